@@ -1,0 +1,141 @@
+// What Vm::function and Vm::type give back, to say more about a native or a class. Use one while its VM lives.
+//
+// A binding that breaks a rule is a `usage` error, which goes to Options::on_error and stays in Vm::status. It
+// binds nothing, and neither do the calls chained to a native or a class that failed.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bide/convert.hpp"
+#include "bide/detail/callable.hpp"
+#include "bide/detail/core.hpp"
+
+namespace bide {
+
+namespace detail {
+
+struct BoundNative;
+struct BoundClass;
+
+/// How the pointer of a class turns into that of its base, and back.
+struct BaseLink {
+    const TypeKey* type = nullptr;
+    std::uint64_t (*up)(std::uint64_t pointer) = nullptr;
+    std::uint64_t (*down)(std::uint64_t pointer) = nullptr;
+};
+
+template <class From, class To>
+std::uint64_t cast_pointer(std::uint64_t pointer) {
+    if constexpr (Entity<From>) {
+        return pointer;
+    } else {
+        return to_pointer(static_cast<To*>(from_pointer<From>(pointer)));
+    }
+}
+
+enum class Handler : std::uint8_t { cancel, resume };
+
+// Each of these does nothing if it is given null, and gives null if it fails.
+BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable);
+BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base);
+BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable callable);
+void bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter);
+void bind_handler(BoundNative* native, Handler handler, Callable callable);
+void bind_defaults(BoundNative* native, std::vector<Default> defaults);
+
+}  // namespace detail
+
+/// A bound function or method.
+///
+/// A handler belongs to the native, not to one call, so it works after a load. It takes the native's arguments, or
+/// the first few of them, after an optional `Call&`.
+class NativeBinding {
+public:
+    /// Values for the last parameters, for calls that leave them out. Errors: more values than parameters.
+    template <class... T>
+    NativeBinding& defaults(T... values) {
+        detail::bind_defaults(native_, {detail::make_default(std::move(values))...});
+        return *this;
+    }
+
+    /// Runs when a process is cancelled while this native's lock is still closed and the call's Objects are alive.
+    /// Errors: a second cancel handler; more parameters than the native has.
+    template <class F>
+    NativeBinding& on_cancel(F handler) {
+        detail::bind_handler(native_, detail::Handler::cancel, detail::make_callable(std::move(handler)));
+        return *this;
+    }
+
+    /// Runs when the process goes on after this native's lock has opened, and makes the call's result.
+    /// Errors: a second resume handler; more parameters than the native has.
+    template <class F>
+    NativeBinding& on_resume(F handler) {
+        detail::bind_handler(native_, detail::Handler::resume, detail::make_callable(std::move(handler)));
+        return *this;
+    }
+
+private:
+    friend class Vm;
+    template <class>
+    friend class ClassBinding;
+
+    explicit NativeBinding(detail::BoundNative* native) noexcept : native_(native) {}
+
+    detail::BoundNative* native_;
+};
+
+/// A bound class. Errors, for each member: a name that this class already has. One may hide a name of its base.
+template <class T>
+class ClassBinding {
+public:
+    /// A member function, or anything that takes the object first (after a `Call&`, if it has one).
+    template <class F>
+    ClassBinding& method(std::string_view name, F function) {
+        return method(name, std::move(function), [](NativeBinding&) {});
+    }
+
+    /// The same, and passes the method's NativeBinding to `refine`, to give it defaults and handlers.
+    template <class F, class Refine>
+    ClassBinding& method(std::string_view name, F function, Refine refine) {
+        NativeBinding native(detail::bind_method(class_, name, detail::make_callable<T>(std::move(function))));
+        refine(native);
+        return *this;
+    }
+
+    /// A data member that scripts read and write.
+    template <class Member, class Class>
+        requires std::is_member_object_pointer_v<Member Class::*>
+    ClassBinding& property(std::string_view name, Member Class::* member) {
+        static_assert(!detail::Entity<T>, "An entity is passed by value, so give its property a getter and a setter.");
+        static_assert(!std::is_same_v<Member, std::string_view>, "A view would outlive the script's String.");
+        return property(name, member, [member](T& object, Member value) { object.*member = std::move(value); });
+    }
+
+    /// A getter that takes the object, and a setter that takes the object and the value.
+    template <class Getter, class Setter>
+    ClassBinding& property(std::string_view name, Getter getter, Setter setter) {
+        detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)),
+                              detail::make_callable<T>(std::move(setter)));
+        return *this;
+    }
+
+    /// A data member or a getter that scripts can only read.
+    template <class Getter>
+    ClassBinding& read_only(std::string_view name, Getter getter) {
+        detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)), {});
+        return *this;
+    }
+
+private:
+    friend class Vm;
+
+    explicit ClassBinding(detail::BoundClass* bound) noexcept : class_(bound) {}
+
+    detail::BoundClass* class_;
+};
+
+}  // namespace bide

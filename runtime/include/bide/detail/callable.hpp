@@ -1,0 +1,212 @@
+// Turns a lambda, a function or a member pointer into something that the library can call. Not part of the API.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "bide/call.hpp"
+#include "bide/convert.hpp"
+
+namespace bide::detail {
+
+struct Callable {
+    void (*invoke)(void* state, Call& call) = nullptr;
+    std::shared_ptr<void> state{};
+    std::uint32_t parameters = 0;  ///< Not counting a Call or a Rest.
+    std::uint32_t required = 0;    ///< Those before the trailing optionals.
+    bool variadic = false;
+};
+
+/// Holds one converted argument for the length of a call.
+template <class T>
+struct Argument {
+    bool read(Call& call, std::size_t index) {
+        if constexpr (Number<T> && !Converted<T>) {
+            if (read_number(CallAccess::bits(call, index), value)) [[likely]] {
+                return true;
+            }
+        } else if constexpr (std::is_same_v<T, bool>) {
+            value = CallAccess::bits(call, index) == true_bits;
+            if (value || CallAccess::bits(call, index) == false_bits) return true;
+        } else if constexpr (Entity<T>) {
+            std::uint64_t id = 0;
+            if (!CallAccess::read_pointer(call, index, &type_key<T>, id)) return false;
+            value = EntityId<T>::from_id(id);
+            return true;
+        }
+        return convert(call, index);
+    }
+    T&& get() noexcept { return std::move(value); }
+
+    bool convert(Call& call, std::size_t index) {
+        Value handle;
+        if (!CallAccess::read_value(call, index, handle)) return false;
+        Result<T> result = handle.as<T>();
+        if (!result) return CallAccess::refuse(call, index, result.error());
+        value = std::move(*result);
+        return true;
+    }
+
+    T value{};
+};
+
+template <>
+struct Argument<std::string_view> {
+    bool read(Call& call, std::size_t index) { return CallAccess::read_text(call, index, value); }
+    [[nodiscard]] std::string_view get() const noexcept { return value; }
+
+    std::string_view value;
+};
+
+template <>
+struct Argument<Rest> {
+    bool read(Call& from, std::size_t index) noexcept {
+        call = &from;
+        first = index;
+        return true;
+    }
+    [[nodiscard]] Rest get() const noexcept { return CallAccess::rest(*call, first); }
+
+    Call* call = nullptr;
+    std::size_t first = 0;
+};
+
+template <Addressed T>
+struct Argument<T> {
+    bool read(Call& call, std::size_t index) { return CallAccess::read_pointer(call, index, &type_key<T>, pointer); }
+    [[nodiscard]] T& get() const noexcept { return *from_pointer<T>(pointer); }
+
+    std::uint64_t pointer = 0;
+};
+
+template <class T>
+struct Argument<std::optional<T>> {
+    bool read(Call& call, std::size_t index) {
+        present = index < CallAccess::count(call) && !CallAccess::is_nothing(call, index);
+        return !present || inner.read(call, index);
+    }
+    std::optional<T> get() { return present ? std::optional<T>(inner.get()) : std::nullopt; }
+
+    Argument<T> inner;
+    bool present = false;
+};
+
+template <class R>
+void give_result(Call& call, R&& result) {
+    using Plain = std::remove_cvref_t<R>;
+    if constexpr (std::is_same_v<Plain, bool>) {
+        CallAccess::give(call, result ? true_bits : false_bits);
+    } else if constexpr (Number<Plain> && !Converted<Plain>) {
+        // Only a wide integer can be too large for a Number.
+        if constexpr (std::is_integral_v<Plain> && sizeof(Plain) == sizeof(std::uint64_t)) {
+            if (static_cast<std::uint64_t>(result) > largest_exact_integer) {
+                call.give(result);
+                return;
+            }
+        }
+        CallAccess::give(call, number_bits(static_cast<double>(result)));
+    } else if constexpr (!std::is_same_v<Plain, Outcome>) {
+        call.give(std::forward<R>(result));
+    }
+}
+
+template <bool TakesCall, class... Parameters>
+struct Signature {
+    template <class F>
+    static Callable erase(F function) {
+        Callable callable;
+        callable.invoke = [](void* state, Call& call) {
+            invoke(*static_cast<F*>(state), call, std::index_sequence_for<Parameters...>{});
+        };
+        callable.state = std::make_shared<F>(std::move(function));
+        (count<Parameters>(callable), ...);
+        return callable;
+    }
+
+private:
+    static constexpr bool rest_is_last() {
+        std::size_t from_rest = 0;
+        ((from_rest += from_rest > 0 || std::is_same_v<std::remove_cvref_t<Parameters>, Rest> ? 1 : 0), ...);
+        return from_rest <= 1;
+    }
+
+    template <class Parameter>
+    static void count(Callable& callable) {
+        using Plain = std::remove_cvref_t<Parameter>;
+        static_assert(rest_is_last(), "A bide::Rest must be the last parameter.");
+        static_assert(!std::is_same_v<Plain, Call>, "A bide::Call& must be the first parameter.");
+        if constexpr (std::is_same_v<Plain, Rest>) {
+            callable.variadic = true;
+        } else {
+            require_lasting<Parameter>();
+            ++callable.parameters;
+            if constexpr (!is_optional<Plain>) callable.required = callable.parameters;
+        }
+    }
+
+    template <class F, std::size_t... Index>
+    static void invoke(F& function, Call& call, std::index_sequence<Index...> /*unused*/) {
+        [[maybe_unused]] std::tuple<Argument<std::remove_cvref_t<Parameters>>...> arguments;
+        if (!(std::get<Index>(arguments).read(call, Index) && ...)) return;
+        const auto run = [&]() -> decltype(auto) {
+            if constexpr (TakesCall) {
+                return std::invoke(function, call, std::get<Index>(arguments).get()...);
+            } else {
+                return std::invoke(function, std::get<Index>(arguments).get()...);
+            }
+        };
+        if constexpr (std::is_void_v<decltype(run())>) {
+            run();
+        } else {
+            give_result(call, run());
+        }
+    }
+};
+
+// These only deduce, and are never called. A std::function's deduction guide does the same for lambdas.
+template <class R, class... Parameters>
+Signature<false, Parameters...> signature_of(std::function<R(Parameters...)>);
+template <class R, class... Parameters>
+Signature<true, Parameters...> signature_of(std::function<R(Call&, Parameters...)>);
+
+template <class Self, class R, class Class, class... Parameters>
+Signature<false, Self, Parameters...> member_signature_of(R (Class::*)(Parameters...));
+template <class Self, class R, class Class, class... Parameters>
+Signature<false, Self, Parameters...> member_signature_of(R (Class::*)(Parameters...) const);
+
+template <class Member, class Class>
+Class class_of(Member Class::*);
+
+/// `Bound` is the class being bound, which may inherit the member from a class that is not.
+template <class Bound = void, class F>
+Callable make_callable(F function) {
+    if constexpr (std::is_member_pointer_v<F>) {
+        using Class = std::conditional_t<std::is_void_v<Bound>, decltype(class_of(function)), Bound>;
+        using Self = std::conditional_t<Entity<Class>, Class, Class&>;
+        if constexpr (std::is_member_function_pointer_v<F>) {
+            return decltype(member_signature_of<Self>(function))::erase(function);
+        } else {
+            return Signature<false, Self>::erase(function);
+        }
+    } else {
+        return decltype(signature_of(std::function{function}))::erase(std::move(function));
+    }
+}
+
+/// A default argument stays a C++ value and is converted at each call, so it is fresh and survives a load.
+using Default = std::function<Result<Value>(Vm&)>;
+
+template <class T>
+Default make_default(T value) {
+    require_lasting<T>();
+    return [value = std::move(value)](Vm& vm) { return to_value(vm, value); };
+}
+
+}  // namespace bide::detail

@@ -1,0 +1,91 @@
+// How failure is reported. These types own their text, so they outlive the VM and may cross threads.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace bide {
+
+/// One mistake that the compiler found.
+struct Diagnostic {
+    std::string file{};        ///< The path that the loader gave for the script.
+    std::uint32_t line = 0;    ///< From 1, or 0 if the mistake is in the file as a whole.
+    std::uint32_t column = 0;  ///< From 1, in code points.
+    std::uint32_t length = 0;  ///< How many code points of that line are marked.
+    std::string message{};
+    std::string hint{};         ///< Empty if there is none.
+    std::string source_line{};  ///< Without its line end.
+};
+
+/// One call under way in a process.
+struct StackFrame {
+    std::string function{};  ///< Empty for a file's top level.
+    std::string file{};      ///< The path that the loader gave for the script.
+    std::uint32_t line = 0;
+};
+
+/// Why a process or a call of the host's failed.
+///
+/// | kind | cause |
+/// | --- | --- |
+/// | `type index argument stack gone lock assert script native budget memory` | as in the language |
+/// | `thrown`, or any other word | a script threw a value with no kind, or with that kind |
+/// | `compile` | a script has mistakes, which `diagnostics` lists |
+/// | `save` | a save cannot be made, read or loaded |
+/// | `file` | a file cannot be read or written |
+/// | `usage` | the host broke a rule of this API |
+struct Error {
+    std::string kind{};
+    std::string message{};
+    std::vector<StackFrame> trace{};  ///< Innermost call first. Empty if no script was running.
+    std::vector<Diagnostic> diagnostics{};
+    std::uint64_t process = 0;  ///< The number of the process that failed, or 0.
+};
+
+/// The text to show a person: place, message, marked source line and hint. It ends in a newline, and control
+/// characters from the script are written as escapes.
+[[nodiscard]] std::string to_text(const Diagnostic& diagnostic);
+
+/// The same for an error: its diagnostics if it has any, else its place, kind, message and trace.
+[[nodiscard]] std::string to_text(const Error& error);
+
+/// Success, or an Error.
+class Status {
+public:
+    Status() noexcept : error_(std::nullopt) {}
+    Status(Error error) noexcept : error_(std::move(error)) {}
+
+    [[nodiscard]] bool ok() const noexcept { return !error_.has_value(); }
+    explicit operator bool() const noexcept { return ok(); }
+
+    /// The error, which lives as long as this object. After a success it is an Error with no kind.
+    [[nodiscard]] const Error& error() const noexcept { return error_ ? *error_ : no_error(); }
+
+private:
+    static const Error& no_error() noexcept;
+
+    std::optional<Error> error_;
+};
+
+/// A value, or an Error. After a failure the value is `T{}`, so reading it unchecked is never undefined.
+template <class T>
+class Result : public Status {
+public:
+    Result(T value) : value_(std::move(value)) {}
+    Result(Error error) : Status(std::move(error)), value_() {}
+
+    [[nodiscard]] T& operator*() & noexcept { return value_; }
+    [[nodiscard]] const T& operator*() const& noexcept { return value_; }
+    /// By value, so that `for (auto& x : *f())` does not dangle.
+    [[nodiscard]] T operator*() && { return std::move(value_); }
+    T* operator->() noexcept { return &value_; }
+    const T* operator->() const noexcept { return &value_; }
+
+private:
+    T value_;
+};
+
+}  // namespace bide

@@ -1,0 +1,64 @@
+// What a host lends to a VM: memory, scripts, a console and limits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "bide/error.hpp"
+
+namespace bide {
+
+class Process;
+
+inline constexpr std::uint64_t default_step_budget = 10'000'000;
+inline constexpr std::uint32_t default_call_depth = 100'000;
+inline constexpr std::size_t default_save_size = std::size_t{1} << 30U;
+
+/// Where all script memory comes from. Set both functions, or neither for the C++ heap. The context must outlive the
+/// VM, which gives every block back by the time it is destroyed.
+struct Allocator {
+    /// Gives a block aligned to `alignment`, a power of two, or null. Null is a `memory` error, and the VM goes on.
+    void* (*allocate)(void* context, std::size_t size, std::size_t alignment) = nullptr;
+    /// Takes a block back, with the size and alignment that it was asked for with.
+    void (*deallocate)(void* context, void* block, std::size_t size, std::size_t alignment) = nullptr;
+    void* context = nullptr;
+};
+
+/// A script as it is stored.
+struct Source {
+    std::string bytes{};  ///< Undecoded. The compiler reads byte-order marks and line ends itself.
+    std::string path{};   ///< What diagnostics and traces call the file. If it is empty they use the script's name.
+};
+
+/// Finds a script by its name, such as `npc/guard`: no extension, and already checked to hold no `.`, `..` or `\`
+/// part. The message of an Error should say why there is no such script. A loader must not call the VM.
+using Loader = std::function<Result<Source>(std::string_view name)>;
+
+/// A callback may use the VM as a native may. What it is passed lives until it returns.
+struct Options {
+    Loader loader{};  ///< Without one, no script can be found.
+
+    /// Gets each line of `print`, without a newline.
+    std::function<void(std::string_view line)> on_print{};
+    /// Gets each uncaught script error. It also gets each `usage` error, so a result that the host ignores hides no
+    /// mistake.
+    std::function<void(const Error& error)> on_error{};
+    /// Gets each process as it finishes, fails or is cancelled.
+    std::function<void(const Process& process)> on_end{};
+
+    Allocator allocator{};
+    std::size_t memory_cap = 0;  ///< Bytes of script memory, or 0 for no cap.
+
+    std::uint64_t seed = 0;                           ///< For `random`.
+    std::uint64_t step_budget = default_step_budget;  ///< Steps for one process in one tick, or 0 for no budget.
+    std::uint32_t call_depth = default_call_depth;    ///< How deep calls, spawns and branches may nest.
+    std::size_t save_size = default_save_size;        ///< A save that would unpack to more bytes is not made.
+
+    bool optimise = true;           ///< Changes speed alone: scripts and saves cannot tell.
+    bool collector_stress = false;  ///< Collects at every chance. It is very slow, and meant for tests.
+};
+
+}  // namespace bide

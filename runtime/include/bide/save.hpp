@@ -1,0 +1,90 @@
+// Saves apart from any VM. A Snapshot and a Save never change, own their bytes, are cheap to copy, and may be used on
+// any thread. An empty one gives `usage` errors.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "bide/convert.hpp"
+#include "bide/detail/core.hpp"
+#include "bide/error.hpp"
+#include "bide/info.hpp"
+#include "bide/options.hpp"
+
+namespace bide {
+
+namespace detail {
+struct SnapshotData;
+struct SaveData;
+}  // namespace detail
+
+/// What rides along in a save. It is copied.
+struct SaveOptions {
+    std::string_view label{};                   ///< UTF-8, for a load menu.
+    std::span<const std::uint8_t> host_data{};  ///< The host's world, each object with its pointer.
+};
+
+/// The state of a VM at one moment, from Vm::snapshot.
+class Snapshot {
+public:
+    /// Compresses it into the bytes of a save. The VM may run on meanwhile, or be destroyed.
+    /// Errors: `save`, `memory`.
+    [[nodiscard]] Result<std::vector<std::uint8_t>> pack() const;
+
+private:
+    friend class Vm;
+
+    std::shared_ptr<const detail::SnapshotData> data_;
+};
+
+/// A save that has been checked and unpacked, for Vm::load.
+class Save {
+public:
+    /// Errors: `save` if it is cut, damaged, foreign or newer, or unpacks to more than `size_limit` bytes; `memory`.
+    [[nodiscard]] static Result<Save> open(std::span<const std::uint8_t> bytes,
+                                           std::size_t size_limit = default_save_size);
+
+    /// Reads the header without unpacking the rest, for a load menu. Errors: as for `open`.
+    [[nodiscard]] static Result<SaveHeader> read_header(std::span<const std::uint8_t> bytes);
+
+    [[nodiscard]] SaveHeader header() const;
+
+    /// Lives as long as this Save or a copy of it.
+    [[nodiscard]] std::span<const std::uint8_t> host_data() const noexcept;
+
+    /// Describes everything in it. That needs no VM and no natives, and runs no script. Errors: `save`, `memory`.
+    [[nodiscard]] Result<SaveContents> inspect() const;
+
+private:
+    friend class Vm;
+
+    std::shared_ptr<const detail::SaveData> data_;
+};
+
+/// Tells a load which new object takes the place of each old one.
+class ObjectStore {
+public:
+    /// `previous_pointer` is what Object::pointer gave when the save was made. For a class with no bound base that is
+    /// its address, or its entity id. `object` is a reference, a pointer or an entity; Vm::load refuses null or a
+    /// handle. An object that the save does not know is ignored.
+    void add(std::uint64_t previous_pointer, ObjectRef object) {
+        matches_.push_back({previous_pointer, object.type_, object.pointer_});
+    }
+
+private:
+    friend class Vm;
+
+    struct Match {
+        std::uint64_t previous_pointer;
+        const detail::TypeKey* type;
+        std::uint64_t pointer;
+    };
+
+    std::vector<Match> matches_;
+};
+
+}  // namespace bide

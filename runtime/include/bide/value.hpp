@@ -1,0 +1,164 @@
+// Handles to script values.
+//
+// A handle keeps its value alive, and copying one is cheap. It belongs to the thread of its VM. It goes *stale* when
+// its VM loads a save or is destroyed. Using a stale handle, or giving one to another VM, is a `usage` error; copying
+// or destroying it is always safe. Nil, Bools and Numbers belong to no VM and never go stale.
+//
+// To get a value back after a load, keep it in a global. A Process comes back from Vm::find_process, an Object from
+// Vm::object, and a Ticket from Vm::pending_locks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bide/detail/core.hpp"
+#include "bide/error.hpp"
+#include "bide/info.hpp"
+
+namespace bide {
+
+class Input;
+
+/// The answers of the built-in `type`.
+enum class Type : std::uint8_t { null, boolean, number, string, list, map, function, process, object };
+
+/// Any script value. It starts as nil; Vm::value makes the others. Every call that gives a Status or a Result can
+/// also fail with `usage` for a stale handle, and with `memory`.
+class Value {
+public:
+    Value() noexcept = default;
+    Value(const Value& other) noexcept : bits_(other.bits_), root_(other.root_) {
+        if (root_ != nullptr) detail::retain(root_);
+    }
+    Value(Value&& other) noexcept
+        : bits_(std::exchange(other.bits_, detail::nil_bits)), root_(std::exchange(other.root_, nullptr)) {}
+    Value& operator=(Value other) noexcept {
+        std::swap(bits_, other.bits_);
+        std::swap(root_, other.root_);
+        return *this;
+    }
+    ~Value() {
+        if (root_ != nullptr) detail::release(root_);
+    }
+
+    [[nodiscard]] bool stale() const noexcept;
+
+    /// Type::null if the handle is stale.
+    [[nodiscard]] Type type() const noexcept;
+
+    /// A copy as a C++ type from the table in convert.hpp.
+    /// Errors: `type`; `argument` for a value out of range; `gone`; `usage` for a class that is not bound.
+    template <class T>
+    [[nodiscard]] Result<T> as() const;
+
+    /// What `str` gives.
+    [[nodiscard]] Result<std::string> text() const;
+
+    /// What `len` gives for a String, a List or a Map. Errors: `type`.
+    [[nodiscard]] Result<std::size_t> size() const;
+
+    /// `list[key]` or `map[key]`. A missing key gives nil. Errors: `type`, `index`.
+    [[nodiscard]] Result<Value> get(const Input& key) const;
+
+    /// `list[key] = value` or `map[key] = value`. Errors: `type`, for a constant too; `index`.
+    Status set(const Input& key, const Input& value) const;
+
+    /// Adds to the end of a List. Errors: `type`, for a constant too.
+    Status push(const Input& value) const;
+
+    /// Takes a key out of a Map, if it is there. Errors: `type`, for a constant too.
+    Status remove(const Input& key) const;
+
+    /// The keys of a Map, in order. Errors: `type`.
+    [[nodiscard]] Result<std::vector<Value>> keys() const;
+
+private:
+    friend struct detail::Access;
+
+    std::uint64_t bits_ = detail::nil_bits;
+    detail::Root* root_ = nullptr;
+};
+
+/// A handle to an Object. One that is empty or stale answers as a gone Object does.
+class Object : public Value {
+public:
+    [[nodiscard]] bool alive() const noexcept;
+
+    /// 1, 2, 3 ... in order of registration, kept across saves. 0 if it is gone.
+    [[nodiscard]] std::uint64_t serial() const noexcept;
+
+    /// What a save records, and ObjectStore::add takes as the previous pointer: the object's address as its root
+    /// class, or its entity id. 0 if it is gone.
+    [[nodiscard]] std::uint64_t pointer() const noexcept;
+};
+
+/// A handle to a process. One that is empty or stale has the number 0 and counts as cancelled.
+class Process : public Value {
+public:
+    /// 1, 2, 3 ... in order of creation, kept across saves.
+    [[nodiscard]] std::uint64_t number() const noexcept;
+
+    [[nodiscard]] ProcessState state() const noexcept;
+
+    /// Whether it has yet to finish, fail or be cancelled.
+    [[nodiscard]] bool alive() const noexcept;
+
+    /// What it returned. Nil unless its state is `finished`.
+    [[nodiscard]] Result<Value> result() const;
+
+    /// Its stack, its lock and its branches.
+    [[nodiscard]] Result<ProcessInfo> info() const;
+};
+
+/// The right to open one lock, once, through Vm::complete or Vm::fail.
+class Ticket {
+public:
+    /// False once it is used, its lock is cancelled or the handle is stale, and for an empty Ticket.
+    [[nodiscard]] bool pending() const noexcept;
+
+private:
+    friend struct detail::Access;
+
+    Value anchor_;
+    std::uint64_t id_ = 0;
+};
+
+namespace detail {
+
+/// The library's way into the handles.
+struct Access {
+    static std::uint64_t bits(const Value& value) noexcept { return value.bits_; }
+    static Root* root(const Value& value) noexcept { return value.root_; }
+
+    /// Takes over one reference to `root`.
+    template <class Handle = Value>
+    static Handle make(std::uint64_t bits, Root* root = nullptr) noexcept {
+        Handle handle;
+        handle.bits_ = bits;
+        handle.root_ = root;
+        return handle;
+    }
+
+    template <class Handle>
+    static Handle narrow(Value value) noexcept {
+        return make<Handle>(value.bits_, std::exchange(value.root_, nullptr));
+    }
+
+    static Ticket ticket(Value anchor, std::uint64_t id) noexcept {
+        Ticket ticket;
+        ticket.anchor_ = std::move(anchor);
+        ticket.id_ = id;
+        return ticket;
+    }
+    static const Value& anchor(const Ticket& ticket) noexcept { return ticket.anchor_; }
+    static std::uint64_t id(const Ticket& ticket) noexcept { return ticket.id_; }
+
+    static Core* core(const Vm& vm) noexcept;
+};
+
+}  // namespace detail
+}  // namespace bide

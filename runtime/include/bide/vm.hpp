@@ -1,0 +1,180 @@
+// The virtual machine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bide/binding.hpp"
+#include "bide/call.hpp"
+#include "bide/convert.hpp"
+#include "bide/error.hpp"
+#include "bide/info.hpp"
+#include "bide/options.hpp"
+#include "bide/save.hpp"
+#include "bide/value.hpp"
+
+namespace bide {
+
+/// A closed lock that one of the host's natives made.
+struct PendingLock {
+    Process process{};
+    std::string native{};  ///< `Move`, or `Sprite.Walk` for a method.
+    std::vector<Value> arguments{};
+    Ticket ticket{};  ///< Pending if the native took a ticket.
+};
+
+/// One world of scripts. It belongs to one thread at a time, and two VMs share nothing.
+///
+/// No exception leaves it, and it stays usable after any error. Besides the errors that it lists, each call can fail
+/// with `memory`, with `usage` for a stale or foreign handle or a class that is not bound, and with the error of an
+/// Input that does not convert. A script's own errors go to Options::on_error, and do not fail the host's call.
+///
+/// "Inside a script" below means inside a native, a handler or a callback.
+class Vm {
+public:
+    explicit Vm(Options options = {}) noexcept;
+    /// Runs no script and no handler. It must not be destroyed inside a script.
+    ~Vm();
+    Vm(const Vm&) = delete;
+    Vm& operator=(const Vm&) = delete;
+
+    /// The first error in making this VM or in binding to it. If it could not be made, every call fails.
+    [[nodiscard]] Status status() const;
+
+    // Binding. Bind before starting or loading the scripts that use the name. Bindings survive a load.
+
+    /// Binds a lambda, a function or a member function as a native. Its parameters and result are types from
+    /// convert.hpp. It may take a `Call&` first and a `Rest` last, and scripts may leave out trailing optionals.
+    /// Errors: a name that is bound already, or that no script could write.
+    template <class F>
+    NativeBinding function(std::string_view name, F native) {
+        return NativeBinding(detail::bind_function(*this, name, detail::make_callable(std::move(native))));
+    }
+
+    /// Binds a class. With a `Base`, which is not virtual, it has that class's members and passes for one.
+    /// Errors: a name or a C++ type that is bound already; a base that is not bound yet.
+    template <class T, class Base = void>
+    ClassBinding<T> type(std::string_view name) {
+        static_assert(detail::Addressed<T> || detail::Entity<T>, "This type is copied to scripts, not referred to.");
+        detail::BaseLink base;
+        if constexpr (!std::is_void_v<Base>) {
+            static_assert(detail::Entity<T> ? detail::Entity<Base> : std::is_base_of_v<Base, T>, "That is no base.");
+            base = {&detail::type_key<Base>, &detail::cast_pointer<T, Base>, &detail::cast_pointer<Base, T>};
+        }
+        return ClassBinding<T>(detail::bind_class(*this, name, &detail::type_key<T>, base));
+    }
+
+    // Processes.
+
+    /// Compiles a script and its imports into the cache, and runs nothing.
+    /// Errors: `script` if it cannot be found; `compile`.
+    [[nodiscard]] Status compile(std::string_view script);
+
+    /// Starts a script, and runs it until it first locks or ends.
+    /// Errors: those of `compile`; `type` or `gone` for an owner that is neither nil nor a living Object.
+    Result<Process> start(std::string_view script, const Input& owner = {}, const Input& args = {});
+
+    /// Calls a function in a new process with no owner, and runs it until it first locks or ends.
+    /// Errors: `type` if it is no Function; `argument` for the wrong number of arguments.
+    Result<Process> call(const Input& function, std::initializer_list<Input> arguments = {});
+    Result<Process> call(const Input& function, std::span<const Value> arguments);
+
+    /// Ends a process as the built-in `cancel` does. One that has ended is left alone.
+    Status cancel(const Process& process);
+
+    /// The living process of that number. Errors: `argument` if there is none.
+    [[nodiscard]] Result<Process> find_process(std::uint64_t number);
+
+    /// Every living process and listener, by number.
+    [[nodiscard]] Result<std::vector<Process>> processes();
+
+    // Time.
+
+    /// Advances the clock, wakes the sleepers that are due, and runs the ready queue until it is empty.
+    /// Errors: `usage` inside a script, or if `seconds` is negative or not finite.
+    Status tick(double seconds);
+
+    /// Runs the ready queue until it is empty, and leaves the clock alone. Errors: `usage` inside a script.
+    Status run_ready();
+
+    /// Whether no process is ready or due to wake, so that only the host can make one run.
+    [[nodiscard]] bool idle() const noexcept;
+
+    [[nodiscard]] std::uint64_t ticks() const noexcept;
+    [[nodiscard]] double time() const noexcept;
+
+    // Events and tickets. These only queue processes, which run in the next `tick` or `run_ready`.
+
+    /// Raises an event on an object, or globally. On an object that is gone or not registered it does nothing.
+    Status raise(ObjectRef object, std::string_view event, const Input& payload = {});
+    Status raise(std::string_view event, const Input& payload = {});
+
+    /// Opens a ticket's lock with a result, or with a `native` error.
+    /// Errors: `usage` if the ticket is not pending, and nobody wakes. Ticket::pending tells beforehand.
+    Status complete(const Ticket& ticket, const Input& result = {});
+    Status fail(const Ticket& ticket, std::string_view message);
+
+    /// Every closed lock that a native made, by process. After a load, use it to put the dialogue box back.
+    [[nodiscard]] Result<std::vector<PendingLock>> pending_locks();
+
+    // Objects. One is registered, and gets its serial, when it first reaches a script or this call.
+
+    Result<Object> object(ObjectRef object);
+
+    /// Makes its Object gone. Call it before the object dies or its id is used again. It runs no script, and does
+    /// nothing for an object that is not registered.
+    Status destroy(ObjectRef object);
+
+    // Values.
+
+    [[nodiscard]] Result<Value> value(const Input& value);
+    [[nodiscard]] Result<Value> list(std::initializer_list<Input> items = {});
+    /// Errors: `index` for a key that is nil or NaN.
+    [[nodiscard]] Result<Value> map(std::initializer_list<Entry> entries = {});
+
+    /// The name has no `$`. A global that was never set is nil. Errors: `usage` for a name no script could write.
+    [[nodiscard]] Result<Value> global(std::string_view name);
+    Status set_global(std::string_view name, const Input& value);
+
+    // Saves.
+
+    /// The first step of saving. Snapshot::pack is the second.
+    /// Errors: `usage` inside a script; `save` past Options::save_size; `argument` if the label is not UTF-8.
+    [[nodiscard]] Result<Snapshot> snapshot(const SaveOptions& options = {});
+
+    /// Both steps at once.
+    [[nodiscard]] Result<std::vector<std::uint8_t>> save(const SaveOptions& options = {});
+
+    /// Replaces all script state with the save's, and makes every handle and ticket stale. It runs no script and no
+    /// handler. If it fails, nothing has changed. A save carries script source, which can call every native.
+    /// Errors: `usage` inside a script; `save` if its contents are wrong, or the store holds a previous pointer
+    /// twice for one root class, or one new object for two Objects.
+    [[nodiscard]] Result<LoadReport> load(const Save& save, const ObjectStore& store = {});
+
+    // Memory. The collector also runs by itself while scripts do.
+
+    /// Collects in short slices for as long as `has_time` says so, and stops early when a cycle ends.
+    /// Errors: `usage` inside a script.
+    Status collect_while(const std::function<bool()>& has_time);
+
+    /// Frees all that is unreachable now. Errors: `usage` inside a script.
+    Status collect();
+
+    /// Bytes of script memory, as Options::memory_cap counts them.
+    [[nodiscard]] std::size_t memory_used() const noexcept;
+
+private:
+    friend struct detail::Access;
+
+    detail::Core* core_ = nullptr;
+};
+
+}  // namespace bide
