@@ -45,6 +45,10 @@ public:
     /// In a resume handler, what opened the lock. Nil elsewhere.
     [[nodiscard]] Value payload() const;
 
+    /// False where a lock would throw, as inside a `defer` block. Ask before starting work that must not be left half
+    /// done.
+    [[nodiscard]] bool can_lock() const noexcept;
+
     /// Locks until the event is raised on the object, or globally. Throws `gone`, or `lock` where none is allowed.
     Outcome lock(ObjectRef object, std::string_view event);
     Outcome lock(std::string_view event);

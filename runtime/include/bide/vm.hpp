@@ -96,6 +96,10 @@ public:
     /// Every living process and listener, by number.
     [[nodiscard]] Result<std::vector<Process>> processes();
 
+    /// How often scripts have called `assert`, so that a test runner can tell a test that checks nothing. It is not
+    /// saved.
+    [[nodiscard]] std::uint64_t asserts_run() const noexcept;
+
     // Time.
 
     /// Advances the clock, wakes the sleepers that are due, and runs the ready queue until it is empty.

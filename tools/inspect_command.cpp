@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "tools/commands.hpp"
+#include "tools/console.hpp"
+
+namespace bide::tools {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Branches nest 100,000 deep, and indenting them all would make the report quadratic.
+constexpr std::uint32_t deepest_indent = 16;
+
+const char* name_of(ProcessState state) {
+    switch (state) {
+        case ProcessState::running: return "running";
+        case ProcessState::ready: return "ready";
+        case ProcessState::locked: return "locked";
+        case ProcessState::listening: return "listening";
+        case ProcessState::finished: return "finished";
+        case ProcessState::failed: return "failed";
+        case ProcessState::cancelled: break;
+    }
+    return "cancelled";
+}
+
+const char* name_of(LockKind kind) {
+    switch (kind) {
+        case LockKind::event: return "event";
+        case LockKind::ticks: return "ticks";
+        case LockKind::time: return "time";
+        case LockKind::process: return "process";
+        case LockKind::ticket: return "ticket";
+        case LockKind::together: return "together";
+        case LockKind::race: break;
+    }
+    return "race";
+}
+
+// A pointer is text, since many JSON readers would round 64 bits.
+std::string pointer_text(const ObjectInfo& object) { return fmt::format("{:#x}", object.pointer); }
+
+void line(std::size_t depth, std::string_view text) {
+    write_output(fmt::format("{:{}}{}\n", "", 2 * depth, printable(text)));
+}
+
+void show_place(std::size_t depth, const std::optional<LockInfo>& lock, const std::vector<StackFrame>& stack) {
+    if (lock) {
+        line(depth, fmt::format("waiting for {}{}{}", lock->text, lock->native.empty() ? "" : " in ", lock->native));
+    }
+    for (const StackFrame& frame : stack) {
+        line(depth,
+             fmt::format("at {}:{}{}{}", frame.file, frame.line, frame.function.empty() ? "" : " in ", frame.function));
+    }
+}
+
+void show_text(const SaveContents& save, std::size_t host_bytes) {
+    line(0, fmt::format("label: {}", save.header.label));
+    line(0, fmt::format("format: {}", save.header.version));
+    line(0, fmt::format("ticks: {} ({:.2f} s)", save.header.ticks, save.header.time));
+    line(0, fmt::format("host data: {} bytes", host_bytes));
+    line(0, fmt::format("globals: {}", save.globals.size()));
+    for (const GlobalInfo& global : save.globals) line(1, fmt::format("${} = {}", global.name, global.text));
+    line(0, fmt::format("objects: {}", save.objects.size()));
+    for (const ObjectInfo& object : save.objects) {
+        line(1, fmt::format("<{} {}> was at {}", object.class_name, object.serial, pointer_text(object)));
+    }
+    line(0, fmt::format("processes: {}", save.processes.size()));
+    for (const ProcessInfo& process : save.processes) {
+        line(1, fmt::format("<Process {}> {}{}", process.number, name_of(process.state),
+                            process.owner == 0 ? "" : fmt::format(", owned by object {}", process.owner)));
+        show_place(2, process.lock, process.stack);
+        for (const BranchInfo& branch : process.branches) {
+            const std::size_t depth = 1 + std::min(branch.depth, deepest_indent);
+            line(depth, "branch");
+            show_place(depth + 1, branch.lock, branch.stack);
+        }
+    }
+}
+
+Json or_null(std::uint64_t serial) { return serial == 0 ? Json() : Json(serial); }
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json as_json(const std::vector<StackFrame>& stack) {
+    Json frames = Json::array();
+    for (const StackFrame& frame : stack) {
+        frames.push_back({{"function", or_null(frame.function)}, {"file", frame.file}, {"line", frame.line}});
+    }
+    return frames;
+}
+
+Json as_json(const std::optional<LockInfo>& lock) {
+    if (!lock) return {};
+    return {{"kind", name_of(lock->kind)},
+            {"native", or_null(lock->native)},
+            {"event", lock->kind == LockKind::event ? Json(lock->event) : Json()},
+            {"object", or_null(lock->object)},
+            {"text", lock->text}};
+}
+
+Json as_json(const ProcessInfo& process) {
+    Json branches = Json::array();
+    for (const BranchInfo& branch : process.branches) {
+        branches.push_back({{"depth", branch.depth}, {"lock", as_json(branch.lock)}, {"stack", as_json(branch.stack)}});
+    }
+    return {{"number", process.number},      {"state", name_of(process.state)}, {"owner", or_null(process.owner)},
+            {"lock", as_json(process.lock)}, {"stack", as_json(process.stack)}, {"branches", std::move(branches)}};
+}
+
+void show_json(const SaveContents& save, std::size_t host_bytes) {
+    Json globals = Json::array();
+    for (const GlobalInfo& global : save.globals) globals.push_back({{"name", global.name}, {"value", global.text}});
+    Json objects = Json::array();
+    for (const ObjectInfo& object : save.objects) {
+        objects.push_back({{"serial", object.serial}, {"class", object.class_name}, {"pointer", pointer_text(object)}});
+    }
+    Json processes = Json::array();
+    for (const ProcessInfo& process : save.processes) processes.push_back(as_json(process));
+    const Json header = {{"label", save.header.label},
+                         {"format", save.header.version},
+                         {"ticks", save.header.ticks},
+                         {"time", save.header.time},
+                         {"host_bytes", host_bytes}};
+    const Json report = {{"header", header},
+                         {"globals", std::move(globals)},
+                         {"objects", std::move(objects)},
+                         {"processes", std::move(processes)}};
+    write_output(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace
+
+ExitCode execute(const InspectCommand& command) {
+    const Result<std::vector<std::uint8_t>> bytes = read_file(command.save);
+    if (!bytes) {
+        complain(bytes.error().message);
+        return ExitCode::bad_save;
+    }
+    const Result<Save> save = Save::open(*bytes);
+    const Result<SaveContents> contents = save ? save->inspect() : save.error();
+    if (!contents) {
+        complain(fmt::format("cannot inspect {}: {}", command.save, contents.error().message));
+        return ExitCode::bad_save;
+    }
+    (command.json ? show_json : show_text)(*contents, save->host_data().size());
+    return ExitCode::success;
+}
+
+}  // namespace bide::tools

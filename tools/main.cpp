@@ -1,0 +1,135 @@
+// The command line of `bide`.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "tools/commands.hpp"
+#include "tools/console.hpp"
+
+namespace bide::tools {
+namespace {
+
+constexpr const char* exit_codes = R"(Exit codes:
+  0  success
+  1  an uncaught script error or a failed test
+  2  a compile error or a wrong command line
+  3  a save that cannot be read, loaded or written)";
+
+/// CLI11 would read 010 as octal and wrap a negative number round, so counts are parsed here.
+template <class Target>
+void add_count(CLI::App& app, const std::string& flag, Target& target, const std::string& help) {
+    const auto read = [flag, &target](const std::string& text) {
+        const std::optional<std::uint64_t> count = parse_count(text);
+        if (!count) throw CLI::ValidationError(flag, "expected a whole number from 0 up, but got '" + text + "'");
+        target = *count;
+    };
+    app.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+/// An empty path is mostly an unset shell variable, and must not pass for a flag that was left out.
+CLI::Option* add_path(CLI::App& app, const std::string& flag, std::string& target, const std::string& help) {
+    return app.add_option(flag, target, help)->check([](const std::string& path) {
+        return path.empty() ? "the path is empty" : "";
+    });
+}
+
+void add_checks(CLI::App& app, Checks& checks) {
+    app.add_flag("--stress", checks.stress, "Save after every tick and go on in a new VM and stage");
+    app.add_flag("--gc-stress", checks.collector_stress, "Collect garbage at every chance");
+    app.add_flag("--no-optimise", checks.no_optimise, "Turn the optimiser off");
+}
+
+CLI::App* add_run(CLI::App& parent, RunCommand& command) {
+    CLI::App& app = *parent.add_subcommand("run", "Run a script on the stage");
+    add_path(app, "FILE", command.file, "The main script")->required()->type_name("");
+    add_path(app, "--root", command.root, "Where script names start (default: FILE's folder)")->type_name("DIR");
+    add_count(app, "--seed", command.play.stage.vm.seed, "The seed of random() (default: 0)");
+    const auto read_choices = [&command](const std::vector<std::string>& lists) {
+        std::vector<std::uint64_t>& all = command.play.stage.choices;
+        for (const std::string& list : lists) {
+            const Result<std::vector<std::uint64_t>> choices = parse_choices(list);
+            if (!choices) throw CLI::ValidationError("--choose", choices.error().message);
+            all.insert(all.end(), choices->begin(), choices->end());
+        }
+    };
+    app.add_option_function<std::vector<std::string>>("--choose", read_choices, "The answers to Choose, such as 0,2")
+        ->allow_extra_args(false)
+        ->type_name("LIST");
+    command.play.stage.vm.step_budget = 0;
+    add_count(app, "--budget", command.play.stage.vm.step_budget, "Steps for a process in one tick (default: none)");
+    add_count(app, "--ticks", command.play.ticks, "Stop after N ticks of this run");
+    add_path(app, "--save", command.save, "Save when the run stops")->type_name("OUT");
+    add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE")->type_name("IN");
+    add_checks(app, command.play.checks);
+    return &app;
+}
+
+CLI::App* add_test(CLI::App& parent, TestCommand& command) {
+    CLI::App& app = *parent.add_subcommand("test", "Run scripts and check their // expect comments");
+    app.add_option("PATH", command.paths, "Scripts, and folders to search outside lib")->required()->type_name("");
+    app.add_option("--filter", command.filter, "Run only the tests with TEXT in their path");
+    add_path(app, "--junit", command.junit, "Also write the results as JUnit XML")->type_name("FILE");
+    add_checks(app, command.checks);
+    return &app;
+}
+
+CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
+    CLI::App& app = *parent.add_subcommand("inspect", "Show what a save holds");
+    add_path(app, "SAVE", command.save, "The save")->required()->type_name("");
+    app.add_flag("--json", command.json, "Write JSON");
+    return &app;
+}
+
+ExitCode dispatch(int count, const char* const* arguments) {
+    CLI::App app("Bide runs game scripts that can be saved in the middle of anything.", "bide");
+    app.set_version_flag("--version", "bide " BIDE_VERSION);
+    app.footer(exit_codes);
+    app.require_subcommand(0, 1);
+    RunCommand run;
+    TestCommand test;
+    InspectCommand inspect;
+    const CLI::App* run_app = add_run(app, run);
+    const CLI::App* test_app = add_test(app, test);
+    const CLI::App* inspect_app = add_inspect(app, inspect);
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::CallForVersion& version) {
+        write_output(std::string(version.what()) + '\n');
+        return ExitCode::success;
+    } catch (const CLI::CallForHelp&) {
+        write_output(app.help());
+        return ExitCode::success;
+    } catch (const CLI::ParseError& error) {
+        complain(error.what());
+        write_error("Run with --help to see the commands and flags.\n");
+        return ExitCode::usage;
+    }
+    if (run_app->parsed()) return execute(run);
+    if (test_app->parsed()) return execute(test);
+    if (inspect_app->parsed()) return execute(inspect);
+    complain("a command is needed");
+    write_error(app.help());
+    return ExitCode::usage;
+}
+
+}  // namespace
+}  // namespace bide::tools
+
+int main(int count, char** arguments) {
+    using bide::tools::ExitCode;
+    // Past a limit on file size, a save must fail with a message and clear up, not kill the command.
+    (void)std::signal(SIGXFSZ, SIG_IGN);
+    ExitCode code = ExitCode::failure;
+    try {
+        code = bide::tools::dispatch(count, arguments);
+        if (!bide::tools::finish_output() && code == ExitCode::success) code = ExitCode::failure;
+    } catch (const std::bad_alloc&) {
+        bide::tools::write_error("bide: out of memory\n");
+    } catch (const std::exception& error) {
+        bide::tools::complain(error.what());
+    }
+    return static_cast<int>(code);
+}

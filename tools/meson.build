@@ -1,0 +1,23 @@
+bide_command = executable(
+  'bide',
+  'console.cpp',
+  'expectations.cpp',
+  'inspect_command.cpp',
+  'junit.cpp',
+  'main.cpp',
+  'player.cpp',
+  'run_command.cpp',
+  'stage.cpp',
+  'stage_data.cpp',
+  'test_command.cpp',
+  cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
+  dependencies: [
+    bide_dep,
+    dependency('CLI11'),
+    dependency('fmt'),
+    dependency('msgpack-c', 'msgpack'),
+    dependency('nlohmann_json'),
+  ],
+  include_directories: include_directories('..'),
+  install: true,
+)

@@ -1,0 +1,225 @@
+#include "tools/stage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+namespace bide::tools {
+namespace {
+
+constexpr double ticks_per_second = 60;
+/// Rounding must not make a move of a whole number of steps take one tick more.
+constexpr double arrival_slack = 1e-9;
+
+constexpr std::string_view move_done = "SpriteMoveDone";
+constexpr std::string_view say_done = "SayDone";
+
+double distance_left(const Sprite& sprite) {
+    const double across = sprite.target_x - sprite.x;
+    const double down = sprite.target_y - sprite.y;
+    return std::sqrt((across * across) + (down * down));
+}
+
+/// Takes one step, and tells whether it reached the target.
+bool step(Sprite& sprite) {
+    const double distance = distance_left(sprite);
+    const double length = sprite.speed / ticks_per_second;
+    if (distance <= length + arrival_slack) {
+        sprite.x = sprite.target_x;
+        sprite.y = sprite.target_y;
+        return true;
+    }
+    if (std::isfinite(distance)) {
+        sprite.x += (sprite.target_x - sprite.x) / distance * length;
+        sprite.y += (sprite.target_y - sprite.y) / distance * length;
+    }
+    return false;
+}
+
+bool will_raise(const Sprite& sprite) {
+    if (sprite.speech_ticks > 0) return true;
+    if (!sprite.moving) return false;
+    const double distance = distance_left(sprite);
+    return distance <= sprite.speed + arrival_slack || (sprite.speed > 0 && std::isfinite(distance));
+}
+
+auto coordinate_setter(double Sprite::* coordinate) {
+    return [coordinate](Sprite& sprite, double value) -> Status {
+        if (!std::isfinite(value)) return Error{"argument", "a sprite's position must be finite"};
+        sprite.*coordinate = value;
+        return {};
+    };
+}
+
+Status set_speed(Sprite& sprite, double speed) {
+    if (std::isnan(speed) || speed < 0) return Error{"argument", "a sprite's speed must be 0 or more"};
+    sprite.speed = speed;
+    return {};
+}
+
+}  // namespace
+
+Stage::Stage(StageOptions options) : options_(std::move(options)), vm_(options_.vm) {
+    bind_sprite();
+    bind_natives();
+}
+
+void Stage::bind_sprite() {
+    vm_.type<Sprite>("Sprite")
+        .read_only("name", &Sprite::name)
+        .property("x", &Sprite::x, coordinate_setter(&Sprite::x))
+        .property("y", &Sprite::y, coordinate_setter(&Sprite::y))
+        .property("speed", &Sprite::speed, set_speed)
+        .property("animation", &Sprite::animation);
+}
+
+void Stage::bind_natives() {
+    vm_.function("CreateSprite", [this](std::string_view name, Rest) -> Sprite& { return create(name); });
+    vm_.function("FindSprite", [this](const std::string& name) { return find(name); });
+    vm_.function("Destroy", [this](Sprite& sprite) { return destroy(sprite); });
+    vm_.function("Animate", [](Sprite& sprite, std::string_view name) { sprite.animation = name; });
+    vm_.function("Move", [this](Call& call, Sprite& sprite, double x, double y) { return move(call, sprite, x, y); })
+        .on_cancel([](Sprite& sprite) { sprite.moving = false; });
+    vm_.function("Say", [this](Call& call, Sprite& sprite, std::string_view text) { return say(call, sprite, text); })
+        .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; });
+    vm_.function("Choose",
+                 [](Call& call, const std::vector<Value>& options) {
+                     return options.empty() ? call.fail("argument", "Choose needs at least one option")
+                                            : call.wait_ticks(1);
+                 })
+        .on_resume([this](const std::vector<Value>& options) { return next_choice(options); });
+    vm_.function("Quit", [this] { quit_ = true; });
+}
+
+Sprite& Stage::create(std::string_view name) {
+    std::list<Sprite>& namesakes = by_name_[std::string(name)];
+    Sprite& sprite = namesakes.emplace_back();
+    sprite.name = name;
+    sprite.order = ++created_;
+    sprite.place = std::prev(namesakes.end());
+    return sprite;
+}
+
+Sprite* Stage::find(const std::string& name) {
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? nullptr : &found->second.front();
+}
+
+Status Stage::destroy(Sprite& sprite) {
+    if (Status destroyed = vm_.destroy(sprite); !destroyed) return destroyed;
+    busy_.erase(sprite.order);
+    const auto namesakes = by_name_.find(sprite.name);
+    namesakes->second.erase(sprite.place);
+    if (namesakes->second.empty()) by_name_.erase(namesakes);
+    return {};
+}
+
+Outcome Stage::move(Call& call, Sprite& sprite, double x, double y) {
+    if (!std::isfinite(x) || !std::isfinite(y)) return call.fail("argument", "the target of Move must be finite");
+    // Inside a defer block the lock throws, and the sprite must be left as it was.
+    if (!call.can_lock()) return call.lock(sprite, move_done);
+    if (sprite.moving) {
+        if (const Status ended = vm_.raise(sprite, move_done, false); !ended) return call.give(ended);
+    }
+    sprite.moving = true;
+    sprite.target_x = x;
+    sprite.target_y = y;
+    busy_.try_emplace(sprite.order, &sprite);
+    return call.lock(sprite, move_done);
+}
+
+Outcome Stage::say(Call& call, Sprite& sprite, std::string_view text) {
+    if (!call.can_lock()) return call.lock(sprite, say_done);
+    if (sprite.speech_ticks > 0) {
+        if (const Status ended = vm_.raise(sprite, say_done, false); !ended) return call.give(ended);
+    }
+    if (options_.vm.on_print) options_.vm.on_print(fmt::format("{}: {}", sprite.name, text));
+    sprite.speech_ticks = Sprite::ticks_per_line;
+    busy_.try_emplace(sprite.order, &sprite);
+    return call.lock(sprite, say_done);
+}
+
+Result<std::uint64_t> Stage::next_choice(const std::vector<Value>& options) {
+    if (choices_used_ < options_.choices.size()) {
+        const std::uint64_t choice = options_.choices[choices_used_++];
+        if (choice < options.size()) return choice;
+        return Error{"argument", fmt::format("the choice {} is past the last of {} options, which count from 0", choice,
+                                             options.size())};
+    }
+    if (!options_.ask || options.empty()) return std::uint64_t{0};
+    std::vector<std::string> texts;
+    for (const Value& option : options) {
+        const Result<std::string> text = option.text();
+        if (!text) return text.error();
+        texts.push_back(*text);
+    }
+    return options_.ask(texts);
+}
+
+Status Stage::start(std::string_view script) {
+    if (Status bound = vm_.status(); !bound) return bound;
+    const Result<Process> main = vm_.start(script);
+    if (!main) return main.error();
+    main_process_ = main->number();
+    label_ = script;
+    return vm_.run_ready();
+}
+
+Result<LoadReport> Stage::load(std::span<const std::uint8_t> bytes) {
+    const Result<Save> save = Save::open(bytes);
+    if (!save) return save.error();
+    ObjectStore store;
+    if (const Status read = read_world(save->host_data(), store); !read) return read.error();
+    label_ = save->header().label;
+    return vm_.load(*save, store);
+}
+
+Result<std::vector<std::uint8_t>> Stage::save() {
+    const std::vector<std::uint8_t> world = write_world();
+    return vm_.save({.label = label_, .host_data = world});
+}
+
+Status Stage::update(Sprite& sprite) {
+    if (sprite.moving && step(sprite)) {
+        sprite.moving = false;
+        if (Status raised = vm_.raise(sprite, move_done, true); !raised) return raised;
+    }
+    if (sprite.speech_ticks > 0 && --sprite.speech_ticks == 0) return vm_.raise(sprite, say_done, true);
+    return {};
+}
+
+Status Stage::tick() {
+    for (auto entry = busy_.begin(); entry != busy_.end();) {
+        Sprite& sprite = *entry->second;
+        if (Status updated = update(sprite); !updated) return updated;
+        entry = sprite.moving || sprite.speech_ticks > 0 ? std::next(entry) : busy_.erase(entry);
+    }
+    return vm_.tick(1 / ticks_per_second);
+}
+
+bool Stage::can_wake() const {
+    return !vm_.idle() || std::ranges::any_of(busy_, [](const auto& entry) { return will_raise(*entry.second); });
+}
+
+Status Stage::check_main_ended() {
+    const Result<Process> main = vm_.find_process(main_process_);
+    if (!main) return {};
+    const Result<ProcessInfo> info = main->info();
+    if (!info) return info.error();
+    std::string lock = info->lock ? info->lock->text : "nothing";
+    // A together or a race says little, so name the first lock inside it too.
+    for (const BranchInfo& branch : info->branches) {
+        if (!branch.lock || branch.lock->kind == LockKind::together || branch.lock->kind == LockKind::race) continue;
+        lock += fmt::format(", in which a branch waits for {}", branch.lock->text);
+        break;
+    }
+    return Error{.kind = "deadlock",
+                 .message = fmt::format("nothing can wake the main process, which is waiting for {}", lock),
+                 .trace = info->stack,
+                 .process = main_process_};
+}
+
+}  // namespace bide::tools
