@@ -1,0 +1,133 @@
+# shellcheck shell=bash disable=SC2016
+# `--save`, `--load` and `bide inspect`.
+
+save_scene() {
+    lines a.bide '$gold = [1, "two"];' 'hero = CreateSprite("hero");' 'fn walk() { Move(hero, 10, 0); }' 'walk();' \
+        'print(hero.x, ticks());'
+    bide 0 run a.bide --ticks 4 --save a.save
+}
+
+test_a_move_goes_on_in_another_process() {
+    save_scene
+    empty out
+    bide 0 run a.bide --load a.save
+    prints "10 10"
+    empty err
+}
+
+test_a_save_outlives_its_script() {
+    save_scene
+    rm a.bide
+    bide 0 run a.bide --load a.save
+    prints "10 10"
+    has err "there is no script a.bide"
+}
+
+test_used_choices_ride_in_the_save() {
+    lines a.bide 'for (i in 0..3) print(Choose([0, 1, 2, 3]));'
+    bide 0 run a.bide --choose 3,1,2 --ticks 1 --save a.save
+    prints 3
+    bide 0 run a.bide --choose 3,1,2 --load a.save
+    prints 1 2
+}
+
+test_a_run_that_has_ended_stays_ended() {
+    lines ends.bide 'print("once");'
+    lines quits.bide 'print("once"); Quit(); wait_ticks(1); print("never");'
+    for name in ends quits; do
+        bide 0 run $name.bide --save a.save
+        prints once
+        bide 0 run $name.bide --load a.save
+        empty out
+    done
+}
+
+test_a_deadlock_is_found_after_a_load() {
+    lines a.bide 'wait_ticks(5);' 'lock("Never");'
+    bide 0 run a.bide --ticks 1 --save a.save
+    bide 1 run a.bide --load a.save
+    has err "a.bide:2: deadlock"
+}
+
+test_bad_saves_are_refused() {
+    save_scene
+    head -c -5 a.save >cut.save
+    { head -c -20 a.save; printf 'twenty other letters'; } >damaged.save
+    : >empty.save
+    mkdir folder.save
+    cp a.save kept.save
+    for save in cut.save damaged.save empty.save folder.save missing.save a.bide; do
+        bide 3 run a.bide --load $save --save a.save
+        has err $save
+        empty out
+        bide 3 inspect $save
+        has err $save
+        empty out
+    done
+    cmp a.save kept.save
+}
+
+test_unwritable_save_paths_name_the_cause() {
+    save_scene
+    mkdir folder
+    mkfifo pipe
+    bide 3 run a.bide --save nowhere/a.save
+    has err "nowhere/a.save: No such file"
+    bide 3 run a.bide --save folder
+    has err "it is a folder"
+    bide 3 run a.bide --save pipe
+    has err "not a plain file"
+}
+
+test_a_failed_write_leaves_the_old_save_whole() {
+    save_scene
+    cp a.save kept.save
+    lines big.bide '$noise = []; for (i in 0..5000) push($noise, random());'
+    (
+        ulimit -f 4
+        bide 3 run big.bide --save a.save
+    )
+    has err "cannot write a.save"
+    cmp a.save kept.save
+    same "$(find . -name '*.tmp')" ""
+}
+
+test_saving_keeps_a_link_and_its_permissions() {
+    save_scene
+    chmod 600 a.save
+    ln -s a.save link.save
+    bide 0 run a.bide --ticks 6 --save link.save
+    [[ -L link.save ]]
+    same "$(stat -c %a a.save)" 600
+    bide 0 inspect a.save
+    has out "ticks: 6"
+}
+
+test_inspect() {
+    save_scene
+    bide 0 inspect a.save
+    has out "ticks: 4"
+    has out '$gold = [1, "two"]'
+    has out "<Sprite 1> was at 0x"
+    has out "<Process 1> locked"
+    has out 'waiting for "SpriteMoveDone" on <Sprite 1> in Move'
+    has out "at a.bide:3 in walk"
+}
+
+test_inspect_json() {
+    save_scene
+    bide 0 inspect a.save --json
+    same "$(jq -c '[.header.ticks, .globals[0].name, .objects[0].class]' out)" '[4,"gold","Sprite"]'
+    same "$(jq -c '.processes[0].lock | [.kind, .native, .event, .object]' out)" '["event","Move","SpriteMoveDone",1]'
+    same "$(jq -c '[.processes[0].stack[] | .function, .line]' out)" '["walk",3,null,4]'
+}
+
+test_inspect_shows_branches_and_keeps_text_as_text() {
+    lines a.bide 'race { wait(9); lock("a\"\u{1b}\n"); }'
+    bide 0 run a.bide --ticks 1 --save a.save
+    bide 0 inspect a.save
+    lacks out $'\e'
+    bide 0 inspect a.save --json
+    same "$(jq -c '.processes[0] | [.lock.kind, .branches[0].lock.kind, .branches[1].lock.event]' out)" \
+        '["race","time","a\"\u001b\n"]'
+}
