@@ -1,0 +1,24 @@
+test_sources = files(
+  'api/binding_test.cpp',
+  'api/limits_test.cpp',
+  'api/process_test.cpp',
+  'api/save_test.cpp',
+  'main.cpp',
+)
+
+bide_tests = executable(
+  'bide-tests',
+  test_sources,
+  dependencies: [bide_dep, dependency('gtest')],
+  include_directories: project_root,
+)
+test('api', bide_tests, protocol: 'gtest', timeout: 300)
+
+strict_host = executable(
+  'strict-host',
+  'api/strict_host.cpp',
+  cpp_args: ['-fno-exceptions', '-Wpedantic'],
+  dependencies: bide_dep,
+  override_options: ['cpp_rtti=false'],
+)
+test('strict host', strict_host)
