@@ -1,0 +1,407 @@
+#include "compiler/generator.hpp"
+
+namespace bide::compiler {
+
+using vm::Op;
+using vm::Value;
+using Role = vm::Live::Role;
+
+void generate(Unit& unit, FunctionScope& file) {
+    try {
+        Generator{unit}.file(file);
+    } catch (const Emitter::TooLarge& fault) {
+        unit.diagnostics.error({fault.offset, fault.offset}, "this function is too large, or holds too many values at once",
+                               "split it into smaller functions");
+    }
+}
+
+// A function is written after the one that encloses it, so each is one run of code.
+void Generator::file(FunctionScope& scope) {
+    waiting_.push_back(&scope);
+    for (size_t index = 0; index < waiting_.size(); ++index) function(*waiting_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    code_.finish();
+}
+
+void Generator::function(FunctionScope& scope) {
+    scope_ = &scope;
+    Node& node = *scope.node;
+    code_.begin_function(*scope.function);
+    const Emitter::Scope frame{code_};
+    if (scope.function->role == vm::Function::Role::file) {
+        imports(node);
+        block(node);
+    } else {
+        parameters(node);
+        statement(node.child(node.count - 1));
+    }
+    code_.emit(Op::ReturnK);
+    code_.add_constant(Value::nil());
+}
+
+void Generator::parameters(Node& function) {
+    const Register count = scope_->function->parameters;
+    for (Register place = 0; place < count; ++place) code_.take_register();
+    Node* parameter = function.first;
+    for (Register place = 0; place < count; ++place, parameter = parameter->next) {
+        if (parameter->first != nullptr) {
+            const Emitter::Scope scope{code_};
+            Label passed;
+            code_.jump(Op::JumpIfPassed, place, passed);
+            // If this one was left out, so were all after it.
+            for (Register later = place + 1; later < count && parameter->has_call; ++later) {
+                code_.hold(Role::constant, later, {}, Value::absent());
+            }
+            into(*parameter->first, place);
+            code_.place(passed);
+        }
+        declare(*parameter->symbol, place);
+    }
+}
+
+// The register holds the variable's first value.
+void Generator::declare(Symbol& symbol, Register place) {
+    symbol.place = place;
+    symbol.has_place = true;
+    if (symbol.is_captured) code_.emit(Op::NewBox, place, place);
+    code_.hold(Role::variable, place, {symbol.block.begin, 0}, Value::of(symbol.name),
+               symbol.is_captured ? vm::Live::Holds::box : vm::Live::Holds::anything);
+}
+
+void Generator::statement(Node& node) {
+    code_.locate(node.at);
+    switch (node.kind) {
+        case NodeKind::expression_statement: {
+            const Emitter::Scope scope{code_};
+            return into(*node.first, code_.take_register());
+        }
+        case NodeKind::assignment: return assignment(node);
+        case NodeKind::variable: return variable(node);
+        case NodeKind::block: return block(node);
+        case NodeKind::if_chain: return if_chain(node);
+        case NodeKind::loop: return loop(node);
+        case NodeKind::range_loop: return range_loop(node);
+        case NodeKind::each_loop: return each_loop(node);
+        case NodeKind::break_loop:
+        case NodeKind::continue_loop:
+            run_defers(loop_->cleanup);
+            return code_.jump(Op::Jump, 0, node.kind == NodeKind::break_loop ? loop_->exit : loop_->next_round);
+        case NodeKind::return_value: return return_value(node);
+        case NodeKind::throw_value: {
+            const Emitter::Scope scope{code_};
+            const Register value = anywhere(*node.first);
+            code_.locate(node.at);
+            return code_.emit(Op::Throw, value);
+        }
+        case NodeKind::try_catch: return try_catch(node);
+        case NodeKind::defer: return defer(node);
+        case NodeKind::together:
+        case NodeKind::race: return branches(node);
+        default: return;
+    }
+}
+
+void Generator::block(Node& node) {
+    const Emitter::Scope scope{code_};
+    const uint32_t outer_cleanup = code_.cleanup();
+    hoist(node);
+    for (Node& child : node) statement(child);
+    run_defers(outer_cleanup);
+    code_.set_cleanup(outer_cleanup);
+}
+
+// A block's functions exist from its start, and so must the variables that they may capture.
+void Generator::hoist(Node& block) {
+    bool has_closures = false;
+    for (Node& node : block) {
+        if (node.kind != NodeKind::declared_function) continue;
+        has_closures = node.symbol->kind == Symbol::Kind::local;
+        if (has_closures) break;
+        waiting_.push_back(node.first->scope);
+    }
+    if (!has_closures) return;
+    for (Node& node : block) {
+        if (node.kind == NodeKind::declared_function || (node.kind == NodeKind::variable && node.symbol->is_captured)) {
+            const Register place = code_.take_register();
+            if (node.symbol->is_captured) load(Value::nil(), place);
+            declare(*node.symbol, place);
+        }
+    }
+    for (Node& node : block) {
+        if (node.kind != NodeKind::declared_function) continue;
+        const Emitter::Scope scope{code_};
+        const auto place = static_cast<Register>(node.symbol->place);
+        const Register value = node.symbol->is_captured ? code_.take_register() : place;
+        closure(*node.first->scope, value);
+        if (value != place) code_.emit(Op::SetBox, value, place);
+    }
+}
+
+void Generator::variable(Node& node) {
+    Symbol& symbol = *node.symbol;
+    if (symbol.kind == Symbol::Kind::local && !symbol.has_place) {
+        const Register place = code_.take_register();
+        const bool may_see_itself = symbol.is_captured && node.first != nullptr && node.first->kind == NodeKind::function;
+        if (node.first == nullptr || may_see_itself) {
+            load(Value::nil(), place);
+        } else {
+            into(*node.first, place);
+        }
+        declare(symbol, place);
+        if (!may_see_itself) return;
+    }
+    const Emitter::Scope scope{code_};
+    write_target(node, {}, node.first != nullptr ? anywhere(*node.first) : in_register({0, Value::nil()}));
+}
+
+void Generator::assignment(Node& node) {
+    const Emitter::Scope scope{code_};
+    Node& target = *node.first;
+    Node& value = *target.next;
+    if (const auto place = own_register(target)) return assign_register(node, *place);
+    const Target parts = prepare_target(target);
+    if (node.operation == TokenKind::assign) {
+        const Source source = right_operand(value);
+        if (!source.constant || target.kind != NodeKind::index) return write_target(target, parts, in_register(source));
+        code_.locate(target.at);
+        code_.emit(Op::SetIndexK, 0, parts.container, parts.key);
+        return code_.add_constant(*source.constant);
+    }
+    const Register current = code_.take_register();
+    read_target(target, parts, current);
+    Label keep;
+    if (node.operation == TokenKind::coalesce) {
+        code_.jump(Op::JumpUnlessNil, current, keep);
+        into(value, current);
+    } else {
+        code_.hold(Role::operand, current, target.span);
+        operate(node.operation, node.at, current, {current}, right_operand(value));
+    }
+    write_target(target, parts, current);
+    code_.place(keep);
+}
+
+void Generator::assign_register(Node& node, Register place) {
+    Node& value = *node.first->next;
+    assigned_ = place;
+    if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) {
+        Label keep;
+        if (node.operation == TokenKind::coalesce) code_.jump(Op::JumpUnlessNil, place, keep);
+        into(value, place);
+        code_.place(keep);
+    } else {
+        hold(*node.first, place);
+        operate(node.operation, node.at, place, {place}, right_operand(value));
+    }
+    assigned_ = no_register;
+}
+
+Generator::Target Generator::prepare_target(Node& target) {
+    Target parts;
+    if (target.kind != NodeKind::index && target.kind != NodeKind::field) return parts;
+    parts.container = anywhere(*target.first);
+    hold(*target.first, parts.container);
+    if (target.kind == NodeKind::index) {
+        parts.key = anywhere(target.child(1));
+        hold(target.child(1), parts.key);
+    }
+    return parts;
+}
+
+void Generator::read_target(Node& target, Target parts, Register destination) {
+    code_.locate(target.at);
+    if (target.kind == NodeKind::index) return code_.emit(Op::GetIndex, destination, parts.container, parts.key);
+    if (target.kind != NodeKind::field) return into(target, destination);
+    code_.emit(Op::GetField, destination, parts.container);
+    code_.add_field(target.name());
+}
+
+void Generator::write_target(Node& target, Target parts, Register value) {
+    code_.locate(target.at);
+    if (target.kind == NodeKind::index) return code_.emit(Op::SetIndex, value, parts.container, parts.key);
+    if (target.kind == NodeKind::field) {
+        code_.emit(Op::SetField, value, parts.container);
+        return code_.add_field(target.name());
+    }
+    if (target.kind == NodeKind::global) {
+        return code_.emit_wide(Op::SetGlobal, value, static_cast<int32_t>(unit_.machine.global_slot(target.name()->view())));
+    }
+    const Symbol& symbol = *target.symbol;
+    if (symbol.kind != Symbol::Kind::local) return code_.emit_wide(Op::SetStore, value, static_cast<int32_t>(symbol.place));
+    if (symbol.owner == scope_) return code_.emit(Op::SetBox, value, symbol.place);
+    code_.emit(Op::SetCapture, value, scope_->capture_positions.at(&symbol));
+}
+
+void Generator::if_chain(Node& node) {
+    Label done;
+    Node* part = node.first;
+    for (; part != nullptr && part->next != nullptr; part = part->next->next) {
+        Label otherwise;
+        branch(*part, false, otherwise);
+        statement(*part->next);
+        if (part->next->next != nullptr) code_.jump(Op::Jump, 0, done);
+        code_.place(otherwise);
+    }
+    if (part != nullptr) statement(*part);
+    code_.place(done);
+}
+
+// Gives the jumps of its `break` statements.
+Label Generator::loop_body(Node& body) {
+    Loop loop{loop_, code_.cleanup()};
+    loop_ = &loop;
+    statement(body);
+    loop_ = loop.outer;
+    code_.place(loop.next_round);
+    return loop.exit;
+}
+
+void Generator::loop(Node& node) {
+    const Emitter::Scope scope{code_};
+    Node& initialiser = *node.first;
+    Node& condition = node.child(1);
+    statement(initialiser);
+    const uint32_t head = code_.pc();
+    code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
+    Label finished;
+    if (condition.kind != NodeKind::omitted) branch(condition, false, finished);
+    const uint32_t body = code_.pc();
+    Label broken = loop_body(node.child(3));
+    if (initialiser.kind == NodeKind::variable && initialiser.symbol->is_captured) {
+        code_.emit(Op::RenewBox, initialiser.symbol->place);
+    }
+    statement(node.child(2));
+    code_.locate(node.at);
+    if (!repeat_while(condition, body)) code_.jump_back(Op::Loop, 0, head);
+    code_.place(finished);
+    code_.place(broken);
+}
+
+// Tests a simple condition again at the foot of the loop, which saves an instruction in each round.
+bool Generator::repeat_while(Node& condition, uint32_t target) {
+    if (!unit_.request.optimise || condition.kind != NodeKind::comparison || condition.count != 2) return false;
+    Node* left = condition.first;
+    Node* right = left->next;
+    const TokenKind operation = right->joiner;
+    if (operation == TokenKind::equal || operation == TokenKind::not_equal) return false;
+    if (operation == TokenKind::more || operation == TokenKind::at_least) std::swap(left, right);
+    const bool is_strict = operation == TokenKind::less || operation == TokenKind::more;
+    const auto first = own_register(*left);
+    const auto second = own_register(*right);
+    const auto bound = known_value(unit_, *right);
+    if (!first || !(second || (bound && is_strict))) return false;
+    code_.jump_back(!second ? Op::LoopIfLessK : is_strict ? Op::LoopIfLess : Op::LoopIfAtMost, *first, target);
+    if (second) {
+        code_.add_bits(*second);
+    } else {
+        code_.add_constant(*bound);
+    }
+    return true;
+}
+
+void Generator::range_loop(Node& node) {
+    const Emitter::Scope scope{code_};
+    const Register cursor = code_.take_register();
+    into(node.child(1), cursor);
+    const Register bound = code_.take_register();
+    {
+        const Emitter::Scope operands{code_};
+        hold(node.child(1), cursor);
+        into(node.child(2), bound);
+    }
+    code_.hold(Role::range_cursor, cursor, {node.at, 0});
+    code_.hold(Role::range_bound, bound, {node.at, 0});
+    Label finished;
+    code_.locate(node.at);
+    code_.jump(Op::RangeEnter, cursor, finished);
+    const uint32_t head = code_.pc();
+    code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
+    Symbol& symbol = *node.first->symbol;
+    const bool shares_cursor = unit_.request.optimise && !symbol.is_assigned && !symbol.is_captured;
+    const Register place = shares_cursor ? cursor : code_.take_register();
+    move(place, cursor);
+    declare(symbol, place);
+    Label broken = loop_body(node.child(3));
+    code_.locate(node.at);
+    code_.jump_back(Op::RangeNext, cursor, head);
+    code_.place(finished);
+    code_.place(broken);
+}
+
+void Generator::each_loop(Node& node) {
+    const Emitter::Scope scope{code_};
+    const Register subject = code_.take_register();
+    into(node.child(2), subject);
+    code_.hold(Role::each_subject, subject, {node.at, 0});
+    code_.hold(Role::each_position, code_.take_register(), {node.at, 0});
+    code_.hold(Role::each_state, code_.take_register(), {node.at, 0});
+    Label next;
+    code_.locate(node.at);
+    code_.jump(Op::EachEnter, subject, next);
+    const uint32_t head = code_.pc();
+    const bool is_pair = node.child(1).kind != NodeKind::omitted;
+    declare(*node.first->symbol, code_.take_register());
+    if (is_pair) declare(*node.child(1).symbol, code_.take_register());
+    code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
+    Label broken = loop_body(node.child(3));
+    code_.place(next);
+    code_.locate(node.at);
+    code_.jump_back(is_pair ? Op::EachNextPair : Op::EachNext, subject, head);
+    code_.place(broken);
+}
+
+void Generator::run_defers(uint32_t down_to) {
+    for (uint32_t index = code_.cleanup(); index != down_to; index = unit_.script.cleanups[index].parent) {
+        const vm::Cleanup cleanup = unit_.script.cleanups[index];
+        if (cleanup.role == vm::Cleanup::Role::armed_defer) code_.jump_back(Op::RunDefer, cleanup.place, cleanup.target);
+    }
+}
+
+void Generator::return_value(Node& node) {
+    const Emitter::Scope scope{code_};
+    Source value = node.first != nullptr ? right_operand(*node.first) : Source{0, Value::nil()};
+    if (!value.constant) {
+        // Defer blocks reuse the registers above their own, so the value waits in the outermost one's.
+        const Register computed = value.place;
+        for (uint32_t index = code_.cleanup(); index != vm::no_index; index = unit_.script.cleanups[index].parent) {
+            const vm::Cleanup& cleanup = unit_.script.cleanups[index];
+            if (cleanup.role == vm::Cleanup::Role::armed_defer) value.place = cleanup.place + 1;
+        }
+        move(value.place, computed);
+    }
+    run_defers(vm::no_index);
+    code_.emit(value.constant ? Op::ReturnK : Op::Return, value.place);
+    if (value.constant) code_.add_constant(*value.constant);
+}
+
+void Generator::try_catch(Node& node) {
+    const uint32_t outer_cleanup = code_.cleanup();
+    const uint32_t index = code_.open_cleanup(vm::Cleanup::Role::try_block, static_cast<Register>(code_.top()), 0);
+    block(*node.first);
+    code_.set_cleanup(outer_cleanup);
+    Label done;
+    code_.jump(Op::Jump, 0, done);
+    unit_.script.cleanups[index].target = code_.pc();
+    const Emitter::Scope scope{code_};
+    declare(*node.child(1).symbol, code_.take_register());
+    block(node.child(2));
+    code_.place(done);
+}
+
+// The block is a subroutine of its frame, so it captures nothing and arming it costs one jump.
+void Generator::defer(Node& node) {
+    const Register state = code_.take_register();
+    code_.take_register();
+    Label armed;
+    code_.jump(Op::Jump, 0, armed);
+    const uint32_t outer_cleanup = code_.cleanup();
+    const uint32_t target = code_.pc();
+    code_.open_cleanup(vm::Cleanup::Role::defer_body, state, 0);
+    block(*node.first);
+    code_.set_cleanup(outer_cleanup);
+    code_.emit(Op::EndDefer, state);
+    code_.place(armed);
+    code_.open_cleanup(vm::Cleanup::Role::armed_defer, state, target);
+    code_.hold(Role::defer, state, {node.at, 0});
+}
+
+}  // namespace bide::compiler

@@ -1,0 +1,12 @@
+compiler_library = static_library(
+  'bide-compiler',
+  re2c.process('lexer.re'),
+  files(
+    'compiler.cpp', 'diagnostics.cpp', 'emitter.cpp', 'evaluator.cpp', 'generate_calls.cpp',
+    'generate_expressions.cpp', 'generate_statements.cpp', 'parse_expressions.cpp', 'parse_statements.cpp',
+    'resolver.cpp', 'source_text.cpp',
+  ),
+  dependencies: vm_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+compiler_dep = declare_dependency(link_with: compiler_library, dependencies: vm_dep)

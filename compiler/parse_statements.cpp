@@ -1,0 +1,366 @@
+#include "compiler/parser.hpp"
+
+namespace bide::compiler {
+
+using enum TokenKind;
+
+namespace {
+
+// Later stages recurse on the tree, and a chain such as `a.b.c` grows it without nesting brackets.
+constexpr uint16_t tallest_tree = 1200;
+
+TokenKind operation_of_assignment(TokenKind kind) {
+    switch (kind) {
+        case assign: return assign;
+        case plus_assign:
+        case increment: return plus;
+        case minus_assign:
+        case decrement: return minus;
+        case star_assign: return star;
+        case slash_assign: return slash;
+        case percent_assign: return percent;
+        case coalesce_assign: return coalesce;
+        default: return end;
+    }
+}
+
+bool is_declaration(const Node& node) {
+    return node.kind == NodeKind::variable || node.kind == NodeKind::constant || node.kind == NodeKind::declared_function;
+}
+
+}  // namespace
+
+Node& parse(Unit& unit) { return Parser{unit}.file(); }
+
+Parser::Parser(Unit& unit) : unit_{unit}, tokens_{lex(unit.machine, unit.script.source, unit.diagnostics)} {}
+
+Parser::Builder::Builder(Parser& parser, NodeKind kind, uint32_t begin, uint32_t at)
+    : parser_{parser}, node_{parser.unit_.make<Node>(kind)}, last_{&node_.first} {
+    node_.span.begin = begin;
+    node_.at = at;
+}
+
+Parser::Builder& Parser::Builder::add(Node& child) {
+    *last_ = &child;
+    last_ = &child.next;
+    ++node_.count;
+    node_.has_call |= child.has_call;
+    node_.height = std::max<uint16_t>(node_.height, child.height + 1);
+    return *this;
+}
+
+Node& Parser::Builder::finish() {
+    const size_t position = parser_.position_;
+    node_.span.end = std::max(node_.span.begin, position > 0 ? parser_.tokens_[position - 1].span.end : 0);
+    if (node_.height > tallest_tree && node_.kind < NodeKind::expression_statement) {
+        parser_.fail({node_.at, node_.at}, "this expression is too long a chain", "split it, using variables");
+    }
+    return node_;
+}
+
+Parser::Nesting::Nesting(Parser& parser) : parser_{parser} {
+    if (parser.depth_ == deepest_nesting) {
+        parser.fail(parser.peek().span, fmt::format("this nests more than {} deep", deepest_nesting),
+                    "move the inner part to a function or a variable");
+    }
+    ++parser.depth_;
+}
+
+std::string_view Parser::text_of(const Token& token) const {
+    return std::string_view{unit_.script.source}.substr(token.span.begin, token.span.end - token.span.begin);
+}
+
+void Parser::fail(Span span, std::string message, std::string hint) {
+    unit_.diagnostics.error(span, std::move(message), std::move(hint));
+    throw Abandoned{};
+}
+
+void Parser::fail_expecting(std::string_view wanted) {
+    const Token& token = peek();
+    const bool follows_error = position_ > 0 && tokens_[position_ - 1].kind == error;
+    if (token.kind == error || follows_error || (token.kind == end && std::exchange(reported_end_, true))) throw Abandoned{};
+    std::string found = fmt::format("`{}`", text_of(token));
+    std::string hint;
+    if (token.kind == end) found = "the end of the file";
+    if (token.kind == TokenKind::string || token.kind == string_head) found = "a string";
+    if (token.kind == string_middle || token.kind == string_tail) found = "`}`";
+    if (is_reserved(token.kind) && wanted.ends_with("name")) hint = fmt::format("{} is a reserved word", found);
+    if (operation_of_assignment(token.kind) != end) hint = "an assignment is a statement of its own; to compare, use ==";
+    // What is missing at the end of a line belongs to that line.
+    const bool blames_previous = position_ > 0 && (token.starts_line || token.kind == end);
+    const uint32_t previous_end = blames_previous ? tokens_[position_ - 1].span.end : 0;
+    fail(blames_previous ? Span{previous_end, previous_end} : token.span,
+         fmt::format("expected {}, but found {}", wanted, found), std::move(hint));
+}
+
+const Token& Parser::expect(TokenKind kind, std::string_view wanted) {
+    if (!at(kind)) fail_expecting(wanted);
+    return take();
+}
+
+Node& Parser::file() {
+    Builder file{*this, NodeKind::block, 0, 0};
+    for (statements(file, false); !at(end); statements(file, false)) {
+        unit_.diagnostics.error(take().span, "this `}` closes nothing");
+    }
+    file.finish().span.end = static_cast<uint32_t>(unit_.script.source.size());
+    return *file.operator->();
+}
+
+void Parser::statements(Builder& parent, bool as_branches) {
+    while (!at(end) && !at(close_curly)) {
+        if (accept(semicolon)) continue;
+        const size_t start = position_;
+        try {
+            if (as_branches) {
+                Builder branch{*this, NodeKind::branch};
+                parent.add(branch.add(body()).finish());
+            } else {
+                parent.add(statement());
+            }
+        } catch (const Abandoned&) {
+            skip_statement(start);
+            parent.add(omitted());
+        }
+    }
+}
+
+void Parser::skip_statement(size_t start) {
+    const size_t fault = position_;
+    if (unit_.diagnostics.is_full()) {
+        position_ = tokens_.size() - 1;
+        return;
+    }
+    position_ = start;
+    for (uint32_t braces = 0; !at(end) && (braces > 0 || !at(close_curly) || position_ == start);) {
+        const Token& token = take();
+        if (token.kind == name) unit_.doubtful_names.insert(token.value.as<vm::String>());
+        if (token.kind == open_curly) ++braces;
+        if (token.kind == close_curly && braces > 0) --braces;
+        if (braces > 0 || position_ < fault || !peek().starts_line || at(word_else) || at(word_catch)) continue;
+        const bool is_at_fault = position_ == fault && !at(error);
+        if (token.kind == semicolon || token.kind == close_curly || token.kind == error || is_at_fault) return;
+    }
+}
+
+void Parser::end_statement() {
+    if (accept(semicolon)) return;
+    try {
+        fail_expecting("`;`");
+    } catch (const Abandoned&) {
+        // A forgotten semicolon spoils nothing else.
+        if (!peek().starts_line && !at(close_curly)) throw;
+    }
+}
+
+Node& Parser::statement() {
+    switch (peek().kind) {
+        case open_curly: return block();
+        case word_if: return if_chain();
+        case word_while: return while_loop();
+        case word_for: return for_loop();
+        case word_break: return keyword_statement(NodeKind::break_loop);
+        case word_continue: return keyword_statement(NodeKind::continue_loop);
+        case word_return: return keyword_statement(NodeKind::return_value);
+        case word_throw: return keyword_statement(NodeKind::throw_value);
+        case word_try: return try_catch();
+        case word_import: return import();
+        case word_defer: {
+            Builder defer{*this, NodeKind::defer};
+            take();
+            return defer.add(block()).finish();
+        }
+        case word_fn: {
+            if (peek(1).kind == open_round) break;
+            Builder declared{*this, NodeKind::declared_function, here(), peek(1).span.begin};
+            Node& definition = function(true);
+            declared->value = definition.value;
+            return declared.add(definition).finish();
+        }
+        case word_spawn: {
+            if (peek(1).kind != open_curly) break;
+            Builder spawned{*this, NodeKind::expression_statement};
+            return spawned.add(spawn()).finish();
+        }
+        case name:
+            if (peek(1).kind != open_curly && peek(1).kind != word_for) break;
+            if (at_word("together")) return branches(NodeKind::together);
+            if (at_word("race")) return branches(NodeKind::race);
+            break;
+        default: break;
+    }
+    Node& node = at(word_const) ? declaration(NodeKind::constant) : simple_statement();
+    end_statement();
+    return node;
+}
+
+Node& Parser::simple_statement() {
+    if (at(word_var)) return declaration(NodeKind::variable);
+    Builder statement{*this, NodeKind::expression_statement};
+    Node& target = expression();
+    statement.add(target);
+    const TokenKind operation = operation_of_assignment(peek().kind);
+    if (operation == end) return statement.finish();
+    const NodeKind kind = target.kind;
+    if (kind != NodeKind::name && kind != NodeKind::global && kind != NodeKind::index && kind != NodeKind::field) {
+        fail(target.span, "cannot assign to this", "assign to a variable, a global, `x[i]` or `x.name`");
+    }
+    statement->kind = NodeKind::assignment;
+    statement->operation = operation;
+    statement->at = here();
+    if (at(increment) || at(decrement)) return statement.add(literal(vm::Value::number(1))).finish();
+    take();
+    return statement.add(expression()).finish();
+}
+
+Node& Parser::named(NodeKind kind, uint32_t begin) {
+    Builder node{*this, kind, begin, here()};
+    node->value = expect(name, "a name").value;
+    return node.finish();
+}
+
+Node& Parser::declaration(NodeKind kind) {
+    Builder node{*this, kind, here(), peek(1).span.begin};
+    take();
+    node->value = expect(name, "a name").value;
+    if (kind == NodeKind::constant || at(assign)) {
+        expect(assign, "`=`");
+        node.add(expression());
+    }
+    return node.finish();
+}
+
+Node& Parser::block() {
+    Builder node{*this, NodeKind::block};
+    const Nesting nesting{*this};
+    const Span opening = expect(open_curly, "`{`").span;
+    statements(node, false);
+    if (!accept(close_curly) && !std::exchange(reported_end_, true)) {
+        unit_.diagnostics.error(opening, "this `{` is never closed");
+    }
+    return node.finish();
+}
+
+Node& Parser::body() {
+    if (at(open_curly)) return block();
+    if (at(semicolon)) {
+        Builder empty{*this, NodeKind::block};
+        take();
+        return empty.finish();
+    }
+    const Nesting nesting{*this};
+    Node& node = statement();
+    if (is_declaration(node)) {
+        fail(node.span, "a declaration cannot stand alone here, as nothing could use it", "declare it before, or put it in { }");
+    }
+    return node;
+}
+
+Node& Parser::condition() {
+    expect(open_round, "`(`");
+    Node& node = expression();
+    expect(close_round, "`)`");
+    return node;
+}
+
+Node& Parser::if_chain() {
+    Builder chain{*this, NodeKind::if_chain};
+    while (accept(word_if)) {
+        chain.add(condition());
+        chain.add(body());
+        if (!accept(word_else)) return chain.finish();
+    }
+    return chain.add(body()).finish();
+}
+
+Node& Parser::while_loop() {
+    Builder loop{*this, NodeKind::loop};
+    loop->operation = take().kind;
+    loop.add(omitted());
+    loop.add(condition());
+    loop.add(omitted());
+    return loop.add(body()).finish();
+}
+
+Node& Parser::for_loop() {
+    Builder loop{*this, NodeKind::loop};
+    loop->operation = take().kind;
+    expect(open_round, "`(`");
+    if (at(word_var) && (peek(2).kind == word_in || peek(2).kind == comma)) {
+        fail(peek().span, "a for-in loop declares its variables itself", "leave out `var`");
+    }
+    if (peek(1).kind == word_in || peek(1).kind == comma) return for_in_loop(loop);
+    loop.add(at(semicolon) ? omitted() : simple_statement());
+    expect(semicolon, "`;`");
+    loop.add(at(semicolon) ? omitted() : expression());
+    expect(semicolon, "`;`");
+    if (at(word_var)) fail_expecting("an assignment or a call");
+    loop.add(at(close_round) ? omitted() : simple_statement());
+    expect(close_round, "`)`");
+    return loop.add(body()).finish();
+}
+
+Node& Parser::for_in_loop(Builder& loop) {
+    loop.add(named(NodeKind::variable, here()));
+    Node& second = accept(comma) ? named(NodeKind::variable, here()) : omitted();
+    expect(word_in, "`in`");
+    Node& subject = expression();
+    if (accept(dot_dot)) {
+        if (second.kind != NodeKind::omitted) fail(second.span, "a loop over a range has one variable");
+        loop->kind = NodeKind::range_loop;
+        loop.add(subject).add(expression());
+    } else {
+        loop->kind = NodeKind::each_loop;
+        loop.add(second).add(subject);
+    }
+    expect(close_round, "`)`");
+    return loop.add(body()).finish();
+}
+
+Node& Parser::keyword_statement(NodeKind kind) {
+    Builder node{*this, kind};
+    take();
+    const bool is_bare = at(semicolon) || at(close_curly);
+    if (kind == NodeKind::throw_value || (kind == NodeKind::return_value && !is_bare)) node.add(expression());
+    end_statement();
+    return node.finish();
+}
+
+Node& Parser::try_catch() {
+    Builder node{*this, NodeKind::try_catch};
+    take();
+    node.add(block());
+    const uint32_t keyword = expect(word_catch, "`catch`").span.begin;
+    expect(open_round, "`(`");
+    node.add(named(NodeKind::variable, keyword));
+    expect(close_round, "`)`");
+    return node.add(block()).finish();
+}
+
+Node& Parser::branches(NodeKind kind) {
+    Builder node{*this, kind};
+    const Token& keyword = take();
+    expect(open_curly, "`{`");
+    statements(node, true);
+    expect(close_curly, "`}`");
+    if (node->count < 2) {
+        unit_.diagnostics.error(keyword.span, fmt::format("`{}` needs at least two branches", text_of(keyword)),
+                                "each statement in it is a branch; put { } around those that run in turn");
+    }
+    return node.finish();
+}
+
+Node& Parser::import() {
+    Builder node{*this, NodeKind::import};
+    take();
+    if (!at(TokenKind::string)) fail_expecting("a script's name in quotes");
+    node.add(literal(peek().value));
+    if (!at_word("as")) fail_expecting("`as`");
+    take();
+    node->at = here();
+    node->value = expect(name, "a name").value;
+    end_statement();
+    return node.finish();
+}
+
+}  // namespace bide::compiler

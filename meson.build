@@ -1,0 +1,33 @@
+project(
+  'bide', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'werror=true'],
+)
+
+cpp = meson.get_compiler('cpp')
+
+# Scripts must compute the same on every platform, so arithmetic is never fused.
+add_project_arguments(
+  cpp.get_supported_arguments('-ffp-contract=off', '-fno-math-errno', '-Wshadow=local', '-Wno-missing-field-initializers'),
+  language: 'cpp',
+)
+
+# g++ 12 sees overlaps that cannot happen inside std::string at -O3.
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
+  add_project_arguments('-Wno-restrict', language: 'cpp')
+endif
+
+fmt_dep = dependency('fmt')
+project_root = include_directories('.')
+
+subdir('vm')
+subdir('compiler')
+subdir('runtime')
+if get_option('tools')
+  subdir('tools')
+endif
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "runtime/process.hpp"
+#include "vm/pointer_table.hpp"
+
+namespace bide::runtime {
+
+// One thing that can be waited for. It is hashed by address alone, so an empty channel whose name has been collected
+// is harmless.
+struct ChannelKey {
+    enum class Kind : uint8_t { event, tick, process, ticket };
+
+    static constexpr uint64_t never = UINT64_MAX;
+
+    Kind kind;
+    ObjectSlot* object;  // Of an event, or null.
+    uint64_t detail;
+
+    // `name` is interned.
+    static ChannelKey event(ObjectSlot* object, const vm::String* name) {
+        return {Kind::event, object, reinterpret_cast<uintptr_t>(name)};
+    }
+    static ChannelKey tick(uint64_t due) { return {Kind::tick, nullptr, due}; }
+    static ChannelKey end_of(const ScriptProcess& process) {
+        return {Kind::process, nullptr, reinterpret_cast<uintptr_t>(&process)};
+    }
+    static ChannelKey ticket(uint64_t number) { return {Kind::ticket, nullptr, number}; }
+
+    vm::String* name() const { return reinterpret_cast<vm::String*>(static_cast<uintptr_t>(detail)); }
+    ScriptProcess* awaited() const { return reinterpret_cast<ScriptProcess*>(static_cast<uintptr_t>(detail)); }
+    uint32_t hash() const { return vm::mix(detail + uint64_t{reinterpret_cast<uintptr_t>(object)} * 0x10001); }
+    bool operator==(const ChannelKey&) const = default;
+};
+
+// The locks and listeners on one key, in the order they were made.
+struct Channel {
+    ChannelKey key;
+    Link waiters;
+    Channel* next_of_object = nullptr;
+    Channel** link_of_object = nullptr;
+};
+
+// Finds a channel in constant time. Empty ones are kept, as most are used again, until the table needs their room.
+class Channels {
+public:
+    explicit Channels(vm::Machine& machine) : heap_{machine.heap}, table_{machine.memory} {}
+    Channels(const Channels&) = delete;
+    Channels& operator=(const Channels&) = delete;
+    ~Channels();
+
+    Channel* find(const ChannelKey& key) const {
+        // Most Objects have one event, and its channel is nearer than the table.
+        if (key.object != nullptr) {
+            Channel* first = key.object->channels;
+            if (first == nullptr || first->key.detail == key.detail) return first;
+            if (first->next_of_object == nullptr) return nullptr;
+        }
+        return table_.find(key.hash(), [&](const Channel* channel) { return channel->key == key; });
+    }
+    Channel& open(const ChannelKey& key) {
+        Channel* found = find(key);
+        return found != nullptr ? *found : add(key);
+    }
+    // It must be empty.
+    void close(Channel& channel);
+
+    template <class Visit>
+    void for_each(Visit visit) const {
+        table_.for_each(visit);
+    }
+
+private:
+    struct Hash {
+        uint32_t operator()(const Channel* channel) const { return channel->key.hash(); }
+    };
+
+    Channel& add(const ChannelKey& key);
+    void close_empty();
+
+    vm::Heap& heap_;
+    vm::PointerTable<Channel, Hash> table_;
+};
+
+}  // namespace bide::runtime

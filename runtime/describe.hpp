@@ -1,0 +1,42 @@
+#pragma once
+
+#include "bide/info.hpp"
+#include "runtime/runtime.hpp"
+
+// Processes and errors as the host is told of them.
+namespace bide::runtime {
+
+struct Place {
+    vm::String* script = nullptr;  // Its name.
+    uint32_t line = 0;
+};
+
+// The innermost line of a user's script that the strand is at.
+Place place_of(Runtime& runtime, const ScriptProcess& process);
+
+// The innermost frames, on through the parents of a branch.
+std::vector<StackFrame> trace_of(Runtime& runtime, const ScriptProcess& process);
+Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::Fault& fault);
+
+ProcessState state_of(const ScriptProcess& process);
+ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process);
+
+// `Move`, or `Sprite.Walk` for a method.
+std::string full_name_of(const vm::Native& native);
+
+// Visits a process and then its branches at every depth, each before its own.
+template <class Visit>
+void for_each_strand(vm::Memory& memory, ScriptProcess& root, Visit visit) {
+    vm::Vector<ScriptProcess*> waiting{&memory};
+    for (ScriptProcess* strand = &root;; waiting.pop_back()) {
+        visit(*strand);
+        if (strand->state == ScriptProcess::State::branched) {
+            const auto branches = strand->value.as<Group>()->branches();
+            std::copy_if(branches.rbegin(), branches.rend(), std::back_inserter(waiting), [](auto* branch) { return branch != nullptr; });
+        }
+        if (waiting.empty()) return;
+        strand = waiting.back();
+    }
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,209 @@
+#include <cmath>
+
+#include "runtime/runtime.hpp"
+#include "runtime/scheduler.hpp"
+#include "vm/operations.hpp"
+
+// Locks, events, sleeps and the destruction of Objects. Running processes is in scheduler.cpp.
+namespace bide::runtime {
+
+using vm::ErrorKind;
+using vm::Value;
+using State = ScriptProcess::State;
+using Wake = ScriptProcess::Wake;
+
+namespace {
+
+// A deadline this near counts as reached, or rounding would make `wait(1)` a tick late.
+constexpr double clock_tolerance = 1e-7;
+
+void check_alive(const ObjectSlot* object, std::string_view action) {
+    if (object != nullptr && object->is_gone()) fail(ErrorKind::gone, "cannot {} an Object that is gone", action);
+}
+
+// A merge sort by the order in which the locks were made. It needs no memory, as a destroy cannot fail.
+void sort_by_rank(Link& list, size_t size) {
+    if (size < 2) return;
+    Link first;
+    Link second;
+    for (size_t index = 0; index < size; ++index) (index < size / 2 ? first : second).push_back(*list.next);
+    sort_by_rank(first, size / 2);
+    sort_by_rank(second, size - size / 2);
+    const auto rank = [](const Link& half) { return half.is_alone() ? HUGE_VAL : half.next->process->value.as_number(); };
+    while (!first.is_alone() || !second.is_alone()) {
+        list.push_back(second.is_alone() || rank(first) < rank(second) ? *first.next : *second.next);
+    }
+}
+
+}  // namespace
+
+void Scheduler::check_can_lock() const {
+    if (running_->no_lock > 0) {
+        fail(ErrorKind::lock, "cannot lock inside a defer block, a sort callback or the top level of an imported file; spawn a process that locks");
+    }
+}
+
+void Scheduler::lock_on_event(ObjectSlot* object, vm::String* event) {
+    check_alive(object, "lock on");
+    lock(ChannelKey::event(object, runtime_.strings.intern(event)));
+}
+
+void Scheduler::sleep_ticks(double count) {
+    if (std::isnan(count)) fail(ErrorKind::argument, "cannot wait for nan ticks");
+    // No game runs for 2^62 ticks, so longer sleeps may as well all end then.
+    const double whole = std::clamp(count, 1.0, 0x1p62);
+    auto ticks = static_cast<uint64_t>(static_cast<int64_t>(whole));
+    if (static_cast<double>(static_cast<int64_t>(ticks)) < whole) ++ticks;
+    lock(ChannelKey::tick(count == HUGE_VAL ? ChannelKey::never : clock.ticks + ticks));
+}
+
+void Scheduler::sleep_seconds(double seconds) {
+    if (std::isnan(seconds)) fail(ErrorKind::argument, "cannot wait for nan seconds");
+    check_can_lock();
+    add_sleeper(*running_, clock.seconds + std::max(seconds, 0.0));
+}
+
+uint64_t Scheduler::lock_on_ticket() {
+    lock(ChannelKey::ticket(++runtime_.last_ticket));
+    return runtime_.last_ticket;
+}
+
+ScriptProcess* Scheduler::holder_of(uint64_t ticket) const {
+    const Channel* channel = channels.find(ChannelKey::ticket(ticket));
+    return channel != nullptr ? channel->waiters.next->process : nullptr;
+}
+
+void Scheduler::unlock(ScriptProcess& process) noexcept {
+    if (process.state == State::sleeping) remove_sleeper(process.sleeper_position);
+    if (process.state == State::locked) {
+        const ChannelKey& key = process.channel->key;
+        if (key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never) --tick_sleepers_;
+    }
+    process.state = State::ready;
+    process.queue.unlink();
+}
+
+ScriptProcess& Scheduler::listen(ObjectSlot* object, vm::String* event, Value function, vm::Object* owner) {
+    check_alive(object, "listen to");
+    vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0);
+    Channel& channel = channels.open(ChannelKey::event(object, runtime_.strings.intern(event)));
+    ScriptProcess& listener = make_blank();
+    listener.owner = owner != nullptr && !owner->is_gone() ? owner : nullptr;
+    listener.number = ++last_number;
+    enlist(listener);
+    join(listener, channel);
+    listener.state = State::listening;
+    listener.value = function;
+    return listener;
+}
+
+void Scheduler::queue_handler(ScriptProcess& listener, Value payload) {
+    if (listener.is_doomed) return;
+    // The handler is new, so it is not scanned in this cycle, and what it takes from the listener must be.
+    runtime_.heap.scan(listener);
+    const size_t count = vm::arity_of(listener.value).most > 0 ? 1 : 0;
+    ScriptProcess& handler = make_call(listener.value, {&payload, count}, listener.owner);
+    handler.is_unstarted_handler = true;
+    ready.push_back(handler.queue);
+}
+
+void Scheduler::raise(ObjectSlot* object, vm::String* event, Value payload) {
+    const vm::String* name = runtime_.strings.find_interned(event);
+    const Channel* channel = name != nullptr ? channels.find(ChannelKey::event(object, name)) : nullptr;
+    if (channel == nullptr) return;
+    uint64_t count = 0;
+    channel->waiters.for_each([&](Link& link) {
+        ++count;
+        if (link.process->state == State::listening) {
+            queue_handler(*link.process, payload);
+        } else {
+            wake(*link.process, Wake::value, payload);
+        }
+    });
+    runtime_.meter.charge_items(count);
+}
+
+void Scheduler::wake_all(Channel& channel, Value payload) noexcept {
+    channel.waiters.for_each([&](Link& link) { wake(*link.process, Wake::value, payload); });
+}
+
+void Scheduler::release_dependants(ObjectSlot& object, Link& listeners) noexcept {
+    object.owned.for_each([this](Link& link) {
+        link.process->is_doomed = true;
+        ready.push_back(link);
+    });
+    Link locked;
+    size_t count = 0;
+    while (Channel* channel = object.channels) {
+        channel->waiters.for_each([&](Link& link) {
+            ScriptProcess& process = *link.process;
+            const bool is_listener = process.state == State::listening;
+            (is_listener ? listeners : locked).push_back(link);
+            count += is_listener ? 0 : 1;
+            process.state = State::ready;
+        });
+        channels.close(*channel);
+    }
+    sort_by_rank(locked, count);
+    locked.for_each([this](Link& link) { wake(*link.process, Wake::gone, Value::nil()); });
+}
+
+void Scheduler::destroy(ObjectSlot& object) noexcept {
+    if (object.is_gone()) return;
+    objects.remove(object);
+    Link listeners;
+    release_dependants(object, listeners);
+    while (!listeners.is_alone()) {
+        ScriptProcess& listener = *listeners.next->process;
+        retire(listener, State::cancelled, Value::nil());
+        runtime_.host.ended(listener);
+    }
+}
+
+void Scheduler::tick(double seconds) noexcept {
+    clock.advance(seconds);
+    if (Channel* due = channels.find(ChannelKey::tick(clock.ticks))) {
+        wake_all(*due, Value::nil());
+        channels.close(*due);
+    }
+    while (!sleepers_.empty() && sleepers_.front().deadline <= clock.seconds + clock_tolerance) {
+        wake(*sleepers_.front().process, Wake::value, Value::nil());
+    }
+    run_ready();
+}
+
+bool Scheduler::can_wake() const {
+    return !ready.is_alone() || tick_sleepers_ > 0 || (!sleepers_.empty() && std::isfinite(sleepers_.front().deadline));
+}
+
+void Scheduler::add_sleeper(ScriptProcess& process, double deadline) {
+    sleepers_.emplace_back();
+    process.state = State::sleeping;
+    place_sleeper(sleepers_.size() - 1, {deadline, ++last_rank, &process});
+}
+
+void Scheduler::remove_sleeper(size_t position) noexcept {
+    const Sleeper last = sleepers_.back();
+    sleepers_.pop_back();
+    if (position < sleepers_.size()) place_sleeper(position, last);
+}
+
+// Moves the hole at `position` up or down to where the sleeper belongs. Each process knows its position, which the
+// standard heap functions cannot keep, so that a cancelled sleep leaves nothing behind.
+void Scheduler::place_sleeper(size_t position, Sleeper sleeper) noexcept {
+    const auto fill_from = [&](size_t source) {
+        sleepers_[position] = sleepers_[source];
+        sleepers_[position].process->sleeper_position = position;
+        position = source;
+    };
+    while (position > 0 && sleeper.is_before(sleepers_[(position - 1) / 2])) fill_from((position - 1) / 2);
+    for (size_t child = 2 * position + 1; child < sleepers_.size(); child = 2 * position + 1) {
+        if (child + 1 < sleepers_.size() && sleepers_[child + 1].is_before(sleepers_[child])) ++child;
+        if (!sleepers_[child].is_before(sleeper)) break;
+        fill_from(child);
+    }
+    sleepers_[position] = sleeper;
+    sleeper.process->sleeper_position = position;
+}
+
+}  // namespace bide::runtime

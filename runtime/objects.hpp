@@ -1,0 +1,40 @@
+#pragma once
+
+#include "runtime/process.hpp"
+#include "vm/pointer_table.hpp"
+
+namespace bide::runtime {
+
+// The living Objects, by root class and pointer.
+class Objects {
+public:
+    explicit Objects(vm::Machine& machine) : heap_{machine.heap}, table_{machine.memory} {}
+    Objects(const Objects&) = delete;
+    Objects& operator=(const Objects&) = delete;
+    // Leaves its Objects to the collector.
+    ~Objects();
+
+    ObjectSlot* find(const vm::Class& type, uint64_t pointer) const;
+    // Registers one that `find` does not know, with the next serial.
+    ObjectSlot& add(vm::Class& type, uint64_t pointer);
+    // For a load. With no type it is gone from the start.
+    ObjectSlot& restore(vm::Class* type, uint64_t pointer, uint64_t serial);
+    // Makes it gone. Scheduler::destroy does the rest.
+    void remove(ObjectSlot& object);
+
+    vm::Vector<ObjectSlot*> by_serial() const;
+
+    uint64_t last_serial = 0;
+
+private:
+    struct Hash {
+        uint32_t operator()(const ObjectSlot* object) const { return vm::mix(object->pointer); }
+    };
+
+    void unpin(ObjectSlot& object);
+
+    vm::Heap& heap_;
+    vm::PointerTable<ObjectSlot, Hash> table_;
+};
+
+}  // namespace bide::runtime

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "vm/machine.hpp"
+
+namespace bide::runtime {
+
+struct Channel;
+struct Group;
+struct ScriptProcess;
+
+// A place in a circular list, so that a process can leave any list at once and joining one cannot fail.
+struct Link {
+    Link* next = this;
+    Link* previous = this;
+    ScriptProcess* process = nullptr;
+
+    Link() = default;
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+    ~Link() = default;
+
+    // For the head of a list, that it is empty.
+    bool is_alone() const { return next == this; }
+
+    void unlink() {
+        previous->next = next;
+        next->previous = previous;
+        next = previous = this;
+    }
+
+    // Moves `link` here from any list that it is in.
+    void push_back(Link& link) {
+        link.previous->next = link.next;
+        link.next->previous = link.previous;
+        link.previous = previous;
+        link.next = this;
+        previous->next = &link;
+        previous = &link;
+    }
+
+    // The visitor may remove the link that it is given.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (Link* link = next; link != this;) visit(*std::exchange(link, link->next));
+    }
+};
+
+// A process, a listener, or a branch of `together` or `race`.
+struct ScriptProcess : vm::Strand {
+    enum class State : uint8_t { ready, locked, sleeping, branched, listening, finished, failed, cancelled };
+
+    // How one that is ready goes on.
+    enum class Wake : uint8_t {
+        proceed,       // At `pc`.
+        value,         // Its call gives `value`.
+        gone,          // Its call throws `gone`.
+        native_error,  // Its call throws `native`, with `value` as the message.
+        fault,         // It throws on the Fault in `value`.
+        unwind,        // It is being cancelled.
+    };
+
+    State state;
+    Wake wake;
+    bool is_branch : 1;
+    bool in_host_native : 1;    // Its lock was made by a native, whose handlers are due.
+    bool lock_was_closed : 1;   // When its cancellation began.
+    bool is_active : 1;         // Running, or waiting on the agenda for something that it set running.
+    bool is_cancelling : 1;
+    bool has_failed : 1;        // With an error that cannot be caught, which has been reported.
+    bool cancel_requested : 1;  // While it was active.
+    bool is_halted : 1;         // One of its branches has locked since, so no more are to start.
+    bool is_doomed : 1;         // Its owner is gone, and `owned` is in the ready queue.
+    bool is_awaited : 1;
+    bool is_unstarted_handler : 1;
+
+    Link queue;  // In the ready queue, the agenda or a channel.
+    union {
+        Link owned;    // In its owner's list.
+        Group* group;  // Of a branch.
+    };
+    ScriptProcess* older;  // Living processes, by number. Branches are not among them.
+    ScriptProcess* newer;
+
+    // Ready: see Wake. Locked: its rank among all locks, as a Number. Branched: its Group. Listening: its function.
+    // Finished: its result.
+    vm::Value value;
+    union {
+        Channel* channel;        // Locked or listening.
+        size_t sleeper_position;  // Sleeping.
+    };
+    uint32_t account;  // Whose budget it draws on, if `account_epoch` is the present one.
+    uint32_t account_epoch;
+
+    bool has_ended() const { return state >= State::finished; }
+    ScriptProcess& root();
+};
+
+// The branches of one `together` or `race`, or the one that runs a module's top level. They follow the header, and
+// each is null once it has ended.
+struct alignas(8) Group : vm::Cell {
+    static constexpr vm::Tag tag = vm::Tag::other;
+    static constexpr vm::Kind cell_kind = vm::Kind::group;
+
+    // Once it is not `open`, the rest of the branches are cancelled and the parent goes on accordingly.
+    enum class Verdict : uint8_t { open, done, fault, fatal, cancelled };
+
+    Verdict verdict;
+    bool is_race;
+    uint32_t count;
+    uint32_t started;
+    uint32_t unfinished;
+    uint32_t cancelled;  // How many have been looked at since the verdict.
+    uint32_t depth;
+    ScriptProcess* parent;
+    ScriptProcess* root;
+    vm::Fault* fault;
+
+    std::span<ScriptProcess*> branches() { return {reinterpret_cast<ScriptProcess**>(this + 1), count}; }
+};
+
+inline ScriptProcess& ScriptProcess::root() { return is_branch ? *group->root : *this; }
+
+// An Object with what waits on it and what it owns.
+struct ObjectSlot : vm::Object {
+    Link owned;
+    Channel* channels;
+};
+
+// The native in which a strand is stopped, and its arguments. For a method the first is the Object.
+struct NativeCall {
+    vm::Native* native;
+    std::span<vm::Value> arguments;
+};
+
+inline NativeCall native_call_of(const vm::Strand& strand) {
+    const vm::Instruction call = strand.pc->narrow;
+    vm::Value* window = strand.base + call.a;
+    if (call.op == vm::Op::CallNative) return {strand.pc[1].as<vm::Native>(), {window + vm::frame_header, call.b}};
+    if (!window->is<vm::Method>()) return {window->as<vm::Native>(), {window + vm::frame_header, call.b}};
+    return {window->as<vm::Method>()->native, {window + 1, call.b + size_t{1}}};
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,101 @@
+#include "runtime/runtime.hpp"
+
+#include "runtime/built_ins/built_ins.hpp"
+#include "runtime/describe.hpp"
+
+namespace bide::runtime {
+
+using vm::Native;
+
+namespace {
+
+vm::MachineOptions machine_options(const Options& options) {
+    return {
+        .allocator = {options.allocator.allocate, options.allocator.deallocate, options.allocator.context},
+        .memory_cap = options.memory_cap,
+        .max_depth = std::max(options.call_depth, 1U),
+        .collector_stress = options.collector_stress,
+    };
+}
+
+vm::Value call_missing(vm::Machine& /*machine*/, Native& self, vm::Value* /*arguments*/, uint32_t /*count*/) {
+    fail(vm::ErrorKind::native, "the native {} is used by a save, but this game does not provide it", self.name->view());
+}
+
+// An error must reach the host even when there is no memory to describe it.
+template <class Describe>
+void send_report(Host& host, ScriptProcess& process, Describe describe) noexcept {
+    Error error;
+    try {
+        error = describe();
+    } catch (const std::exception&) {
+        error = {.kind = "memory", .message = "out of memory"};
+    }
+    error.process = process.root().number;
+    host.report(error);
+}
+
+}  // namespace
+
+Runtime::Runtime(const Options& settings, Host& embedder)
+    : Machine{machine_options(settings)}, options{settings}, host{embedder}, built_ins{&memory}, natives{&memory},
+      scripts{*this}, classes_{&memory}, scheduler_{vm::make_owned<Scheduler>(memory, *this)} {
+    hooks = this;
+    define_general_built_ins(*this);
+    define_container_built_ins(*this);
+    define_string_built_ins(*this);
+    define_number_built_ins(*this);
+    define_process_built_ins(*this);
+}
+
+Native* Runtime::define_native(std::string_view name, Native::Entry entry, uint16_t fewest, uint16_t most) {
+    Native& native = native_or_missing(name);
+    if (native.origin != Native::Origin::missing) return nullptr;
+    native.origin = Native::Origin::host;
+    native.entry = entry;
+    native.fewest = fewest;
+    native.most = most;
+    return &native;
+}
+
+Native& Runtime::make_missing(std::string_view name) {
+    return *make_native(name, Native::Origin::missing, call_missing, 0, Native::any_number);
+}
+
+Native& Runtime::native_or_missing(std::string_view name) {
+    if (const auto found = natives.find(strings.intern(name)); found != natives.end()) return *found->second;
+    Native& native = make_missing(name);
+    natives.emplace(native.name, &native);
+    return native;
+}
+
+vm::Class* Runtime::define_class(std::string_view name, vm::Class* base) {
+    auto type = vm::make_owned<vm::Class>(memory, memory);
+    vm::String* key = type->name = strings.pin(name);
+    type->base = base;
+    const auto [place, is_new] = classes_.try_emplace(key, std::move(type));
+    return is_new ? place->second.get() : nullptr;
+}
+
+vm::Class* Runtime::find_class(std::string_view name) {
+    const auto found = classes_.find(strings.intern(name));
+    return found != classes_.end() ? found->second.get() : nullptr;
+}
+
+void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
+    auto& process = static_cast<ScriptProcess&>(strand);
+    send_report(host, process, [&] { return describe_fault(*this, process, error); });
+}
+
+void Runtime::report_fatal(ScriptProcess& process) noexcept {
+    send_report(host, process, [&] {
+        return Error{.kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
+    });
+}
+
+void Runtime::mark_roots() {
+    host.mark_handles();
+    scheduler_->mark_roots();
+}
+
+}  // namespace bide::runtime

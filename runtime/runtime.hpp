@@ -1,0 +1,78 @@
+#pragma once
+
+#include "bide/options.hpp"
+#include "compiler/compiler.hpp"
+#include "runtime/scheduler.hpp"
+#include "runtime/script_cache.hpp"
+
+namespace bide::runtime {
+
+// What the runtime asks of the layer that faces the host. Each may call back into the runtime as a native may.
+class Host {
+public:
+    // Marks every value that a handle holds, with heap.mark.
+    virtual void mark_handles() = 0;
+    virtual void print(std::string_view line) = 0;
+    virtual Result<Source> load_script(std::string_view name) = 0;
+    virtual void report(const Error& error) noexcept = 0;
+    // For processes and listeners, never branches.
+    virtual void ended(ScriptProcess& process) noexcept = 0;
+    // A lock made by one of the host's natives has opened with `payload`. Gives the call's result, or throws.
+    // `native_call_of(process)` has the native and its arguments.
+    virtual vm::Value resume_native(ScriptProcess& process, vm::Value payload) = 0;
+    // Such a lock was still closed when its process was cancelled.
+    virtual void cancel_native(ScriptProcess& process) noexcept = 0;
+
+protected:
+    ~Host() = default;
+};
+
+// One VM: the machine, with its built-ins, natives, classes, scripts and scheduler. A native's vm::Machine is this.
+class Runtime final : public vm::Machine, private vm::Hooks {
+public:
+    // Both must outlive it. Only the limits, the seed and the allocator are read from `settings`.
+    Runtime(const Options& settings, Host& embedder);
+
+    static Runtime& of(vm::Machine& machine) { return static_cast<Runtime&>(machine); }
+
+    const Options& options;
+    Host& host;
+    vm::HashMap<vm::String*, vm::Value> built_ins;
+    vm::HashMap<vm::String*, vm::Native*> natives;
+    compiler::Intrinsics intrinsics{};
+    ScriptCache scripts;
+    uint64_t last_ticket = 0;
+    uint64_t asserts_run = 0;
+
+    Scheduler& scheduler() { return *scheduler_; }
+    void replace_scheduler(vm::Owned<Scheduler> scheduler) noexcept { scheduler_ = std::move(scheduler); }
+
+    // Absent if there is none.
+    vm::Value find_built_in(vm::String* name) const {
+        const auto found = built_ins.find(name);
+        return found != built_ins.end() ? found->second : vm::Value::absent();
+    }
+    // Null if the name is bound already.
+    vm::Native* define_native(std::string_view name, vm::Native::Entry entry, uint16_t fewest, uint16_t most);
+    // The host's native of that name, or a stand-in that fails when called, until the host binds it.
+    vm::Native& native_or_missing(std::string_view name);
+    vm::Native& make_missing(std::string_view name);
+    // Null if the name is bound already.
+    vm::Class* define_class(std::string_view name, vm::Class* base);
+    vm::Class* find_class(std::string_view name);
+
+    // An error that nothing caught goes to the host.
+    void report(vm::Strand& strand, const vm::Fault& error) noexcept override;
+    // The same for Machine::fatal.
+    void report_fatal(ScriptProcess& process) noexcept;
+
+private:
+    void mark_roots() override;
+    bool mark_next_root() override { return scheduler_->mark_next_root(); }
+    size_t trace(vm::Cell& cell) override { return scheduler_->trace(cell); }
+
+    vm::HashMap<vm::String*, vm::Owned<vm::Class>> classes_;
+    vm::Owned<Scheduler> scheduler_;
+};
+
+}  // namespace bide::runtime

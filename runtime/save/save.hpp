@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bide/info.hpp"
+#include "runtime/runtime.hpp"
+
+// Saves, as docs/save-format.md describes them. Everything here throws SaveFailure and std::bad_alloc.
+namespace bide::runtime {
+
+constexpr uint32_t save_format_version = 1;
+
+struct SaveFailure {
+    std::string message;
+};
+
+using Bytes = std::vector<uint8_t>;
+
+// The text of one version of a script. Snapshots of one VM share it.
+using SharedSource = std::shared_ptr<const std::string>;
+
+// A save before packing, or after unpacking. It needs no VM.
+struct SaveImage {
+    SaveHeader header;
+    std::vector<SharedSource> sources;
+    Bytes state;
+    Bytes host_data;
+};
+
+// The scheduler must not be busy. `label` is valid UTF-8.
+SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data);
+
+Bytes pack_save(const SaveImage& image);
+SaveHeader read_save_header(std::span<const uint8_t> file);
+SaveImage unpack_save(std::span<const uint8_t> file, size_t size_limit);
+
+// The new object, of class `type`, that takes the place of the one that had `previous_pointer`.
+struct Rebinding {
+    uint64_t previous_pointer;
+    vm::Class* type;
+    uint64_t pointer;
+};
+
+// Replaces the runtime's state, or else throws and leaves it. The scheduler must not be busy. Once it has returned,
+// no handle may be marked again.
+LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store);
+
+// `runtime` is a new one, with nothing bound, that is used for nothing else.
+SaveContents inspect_save(Runtime& runtime, const SaveImage& image);
+
+}  // namespace bide::runtime

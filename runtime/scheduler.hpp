@@ -1,0 +1,193 @@
+#pragma once
+
+#include "runtime/channels.hpp"
+#include "runtime/objects.hpp"
+
+namespace bide::runtime {
+
+class Runtime;
+
+// Game time. The sum is compensated, so sixty sixtieths make one second however long the game has run.
+struct Clock {
+    uint64_t ticks = 0;
+    double seconds = 0;
+    double lost = 0;
+
+    void advance(double step) {
+        ++ticks;
+        const double corrected = step - lost;
+        const double sum = seconds + corrected;
+        lost = (sum - seconds) - corrected;
+        seconds = sum;
+    }
+};
+
+// A process in `wait`.
+struct Sleeper {
+    double deadline;
+    uint64_t rank;
+    ScriptProcess* process;
+
+    bool is_before(const Sleeper& other) const {
+        return deadline < other.deadline || (deadline == other.deadline && rank < other.rank);
+    }
+};
+
+// All the script state that is not plain data: processes, what they wait for, Objects and the clock. A load builds a
+// new one beside the old and then swaps them.
+//
+// A spawn, a branch or a cancellation runs before its cause goes on, but not by recursion: the cause goes on the
+// agenda, a stack of processes linked through themselves, and the loop in `drive` takes it up again. So nesting needs
+// no C++ stack, and cancelling needs no memory.
+//
+// Members throw vm::ScriptError and std::bad_alloc unless they say otherwise.
+class Scheduler {
+public:
+    // How deep natives and scripts may call each other, which does use the C++ stack.
+    static constexpr uint32_t deepest_reentry = 200;
+
+    explicit Scheduler(Runtime& runtime);
+
+    Objects objects;
+    Channels channels;
+    Clock clock;
+    uint64_t random_state = 0;
+    uint64_t last_number = 0;
+    uint64_t last_rank = 0;
+    Link ready;  // Of `queue` links, and the `owned` links of doomed processes.
+    ScriptProcess* oldest = nullptr;
+    ScriptProcess* newest = nullptr;
+
+    // The process or branch whose native or handler is running, or null.
+    ScriptProcess* running() const { return running_; }
+    // Whether the caller was called by the scheduler, as a native, a handler or a callback is.
+    bool is_busy() const { return reentry_ > 0; }
+
+    // Making processes. None of these runs it.
+    ScriptProcess& make_call(vm::Value callee, std::span<const vm::Value> arguments, vm::Object* owner);
+    ScriptProcess& make_start(vm::Script& script, vm::Object* owner, vm::Value arguments);
+    ScriptProcess& listen(ObjectSlot* object, vm::String* event, vm::Value function, vm::Object* owner);
+
+    // For built-ins, which return what these give.
+    void check_nesting() const;
+    vm::Value run_child(ScriptProcess& child);
+    vm::Value run_branches(std::span<const vm::Value> closures, bool is_race);
+    vm::Value run_module(vm::Script& module);
+    vm::Value cancel_from_script(ScriptProcess& target);
+
+    // For the host, inside a native or not. Call `check_reentry` before making the process to run.
+    void check_reentry() const;
+    void run_now(ScriptProcess& process) noexcept;
+    void cancel_now(ScriptProcess& target);
+    // For the host, when not busy.
+    void tick(double seconds) noexcept;
+    void run_ready() noexcept;
+    bool can_wake() const;
+
+    // Locking the running process. The native then returns Value::suspended(), or else calls `unlock`.
+    void check_can_lock() const;
+    void lock(const ChannelKey& key) {
+        check_can_lock();
+        join(*running_, channels.open(key));
+    }
+    void lock_on_event(ObjectSlot* object, vm::String* event);
+    void sleep_ticks(double count);
+    void sleep_seconds(double seconds);
+    // Gives the ticket's number, which this VM never gives again.
+    uint64_t lock_on_ticket();
+    // Takes it off its lock, or out of the ready queue.
+    void unlock(ScriptProcess& process) noexcept;
+
+    // Opening locks. These only queue.
+    void raise(ObjectSlot* object, vm::String* event, vm::Value payload);
+    // The process that holds a pending ticket, or null.
+    ScriptProcess* holder_of(uint64_t ticket) const;
+    void wake(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
+        if (process.state != ScriptProcess::State::locked || process.channel->key.kind == ChannelKey::Kind::tick) unlock(process);
+        process.state = ScriptProcess::State::ready;
+        process.wake = how;
+        process.value = value;
+        ready.push_back(process.queue);
+    }
+    void destroy(ObjectSlot& object) noexcept;
+
+    // For saves, which also use the members above.
+    ScriptProcess& make_blank();
+    Group& make_group(ScriptProcess& parent, uint32_t count, bool is_race);
+    void enlist(ScriptProcess& process);
+    void join(ScriptProcess& process, Channel& channel) noexcept {
+        if (channel.key.kind == ChannelKey::Kind::tick && channel.key.detail != ChannelKey::never) ++tick_sleepers_;
+        if (channel.key.kind == ChannelKey::Kind::process) channel.key.awaited()->is_awaited = true;
+        process.state = ScriptProcess::State::locked;
+        process.value = vm::Value::number(static_cast<double>(++last_rank));
+        process.channel = &channel;
+        channel.waiters.push_back(process.queue);
+    }
+    void add_sleeper(ScriptProcess& process, double deadline);
+    std::span<const Sleeper> sleepers() const { return sleepers_; }
+    // All of `destroy` but the ending of listeners, which it leaves in `listeners`.
+    void release_dependants(ObjectSlot& object, Link& listeners) noexcept;
+    // Ends a process or a listener without telling the host.
+    void retire(ScriptProcess& process, ScriptProcess::State how, vm::Value result) noexcept;
+
+    // For the collector.
+    void mark_roots();
+    bool mark_next_root();
+    size_t trace(vm::Cell& cell);
+
+private:
+    class Drive;
+
+    // What is left of one budget in this tick.
+    struct Account {
+        int64_t steps;
+        uint32_t reserve = 0;  // The account that its defer blocks draw on once it has failed.
+        bool is_reserve = false;
+        bool is_reported = false;
+    };
+
+    ScriptProcess& make_process(vm::Function& function, vm::Environment& environment, std::span<const vm::Value> arguments,
+                                vm::Object* owner);
+    void add_branch(Group& group, vm::Function& function, vm::Environment& environment);
+    vm::Value run_group(Group& group);
+    vm::Value pause_running(vm::Value result);
+
+    void push(ScriptProcess& process) noexcept;
+    void drain_agenda() noexcept;
+    void drain_ready() noexcept;
+    void advance(ScriptProcess& process) noexcept;
+    bool advance_group(ScriptProcess& parent) noexcept;
+    vm::Stop resume(ScriptProcess& process) noexcept;
+    vm::Stop resume_slowly(ScriptProcess& process) noexcept;
+    bool recover_from_fatal(ScriptProcess& process) noexcept;
+    void rest(ScriptProcess& process) noexcept;
+    void end(ScriptProcess& process, vm::Stop stop) noexcept;
+    void end_branch(ScriptProcess& branch, vm::Stop stop) noexcept;
+    bool request_cancel(ScriptProcess& target) noexcept;
+    void begin_cancel(ScriptProcess& process) noexcept;
+
+    uint32_t open_account(bool is_reserve) noexcept;
+    void charge_to(ScriptProcess& root) noexcept;
+    void switch_account(uint32_t account) noexcept;
+
+    void wake_all(Channel& channel, vm::Value payload) noexcept;
+    void queue_handler(ScriptProcess& listener, vm::Value payload);
+    void place_sleeper(size_t position, Sleeper sleeper) noexcept;
+    void remove_sleeper(size_t position) noexcept;
+
+    Runtime& runtime_;
+    ScriptProcess* running_ = nullptr;
+    Drive* drive_ = nullptr;
+    uint32_t reentry_ = 0;
+    uint32_t nesting_ = 0;  // Processes on all agendas.
+    vm::Vector<Sleeper> sleepers_;  // A binary heap.
+    size_t tick_sleepers_ = 0;
+    ScriptProcess* unmarked_ = nullptr;
+
+    int64_t budget_;  // Zero for none.
+    vm::Vector<Account> accounts_;
+    uint32_t account_ = 0;
+    uint32_t epoch_ = 1;
+};
+
+}  // namespace bide::runtime

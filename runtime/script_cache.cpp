@@ -1,0 +1,210 @@
+#include "runtime/script_cache.hpp"
+
+#include <algorithm>
+
+#include "compiler/source_text.hpp"
+#include "runtime/runtime.hpp"
+#include "vm/constants.hpp"
+#include "vm/text.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::runtime {
+
+using vm::Value;
+
+namespace {
+
+constexpr uint32_t most_spawned_arguments = 1000;
+constexpr size_t longest_name = 1024;
+constexpr size_t most_remembered_failures = 1024;
+
+// The `defer` is what forbids the callback to lock.
+constexpr std::string_view merge_sort_source = R"(fn sort(list, less) {
+    defer {
+        var count = len(list);
+        var from = copy(list);
+        var to = copy(list);
+        for (var width = 1; width < count; width *= 2) {
+            for (var start = 0; start < count; start += 2 * width) {
+                var left = start;
+                var middle = min(start + width, count);
+                var right = middle;
+                var end = min(middle + width, count);
+                for (place in start..end) {
+                    if (left < middle && (right == end || !less(from[right], from[left]))) {
+                        to[place] = from[left];
+                        left++;
+                    } else {
+                        to[place] = from[right];
+                        right++;
+                    }
+                }
+            }
+            var merged = to;
+            to = from;
+            from = merged;
+        }
+        if (len(list) != count) throw {kind: "argument", message: "sort: the callback changed the length of the List"};
+        for (place in 0..count) list[place] = from[place];
+    }
+    return;
+}
+)";
+
+// No native of the host's may hide a built-in from the functions above.
+class BuiltInsOnly final : public compiler::Surroundings {
+public:
+    explicit BuiltInsOnly(Runtime& runtime) : runtime_{runtime} {}
+
+    Value find(vm::String* name) override { return runtime_.find_built_in(name); }
+    void offer_names(compiler::NearestName& /*nearest*/) override {}
+    Import import(std::string_view /*name*/) override { return {}; }
+
+private:
+    Runtime& runtime_;
+};
+
+std::string native_caller_source(uint32_t count) {
+    std::string arguments;
+    for (uint32_t index = 0; index < count; ++index) arguments += fmt::format("a{}, ", index);
+    return fmt::format("fn call(native, script, line, {0}) {{ return native({0}); }}\n", arguments);
+}
+
+// The one spelling that is accepted, so that a script has one name on every system and in every save.
+std::string proper_spelling(std::string_view name) {
+    std::vector<std::string_view> parts;
+    if (name.ends_with(".bide")) name.remove_suffix(5);
+    for (size_t start = 0; start <= name.size();) {
+        const size_t end = std::min(name.find_first_of("/\\", start), name.size());
+        const std::string_view part = name.substr(start, end - start);
+        if (part == ".." && !parts.empty()) parts.pop_back();
+        if (!part.empty() && part != "." && part != "..") parts.push_back(part);
+        start = end + 1;
+    }
+    return fmt::format("{}", fmt::join(parts, "/"));
+}
+
+void check_name(std::string_view name) {
+    const auto refuse = [](std::string message) { throw ScriptFailure{{.kind = "script", .message = std::move(message)}}; };
+    if (name.size() > longest_name) refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
+    const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
+        return static_cast<uint8_t>(letter) < ' ' || std::string_view{"<>:\"|?*"}.find(letter) != std::string_view::npos;
+    });
+    const std::string proper = proper_spelling(name);
+    if (proper.empty() || has_bad_character || !vm::is_valid_utf8(name)) refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (proper != name) {
+        refuse(fmt::format("{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
+                           vm::quote(name), vm::quote(proper)));
+    }
+}
+
+[[noreturn]] void fail_to_compile(std::string_view name, std::vector<compiler::Diagnostic> found) {
+    Error error{.kind = "compile"};
+    const compiler::Diagnostic& first = found.front();
+    error.message = fmt::format("{} does not compile: {}:{}:{}: {}", vm::quote(name), first.path, first.line, first.column, first.message);
+    for (compiler::Diagnostic& one : found) {
+        error.diagnostics.push_back({std::move(one.path), one.line, one.column, one.width, std::move(one.message),
+                                     std::move(one.hint), std::move(one.source_line)});
+    }
+    throw ScriptFailure{std::move(error)};
+}
+
+}  // namespace
+
+vm::Script& ScriptCache::get(std::string_view name) {
+    const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : runtime_.find_lineage(name);
+    if (known != nullptr && known->current != nullptr) return *known->current;
+    check_name(name);
+    if (!runtime_.scheduler().is_busy() && !is_compiling()) forget_failures();
+    if (const auto failed = failures_.find(name); failed != failures_.end()) throw ScriptFailure{failed->second};
+
+    if (!is_compiling()) import_errors_.clear();
+    importing_.emplace_back(name);
+    try {
+        vm::Script& script = load(name);
+        importing_.pop_back();
+        return *(script.lineage->current = &script);
+    } catch (ScriptFailure& failure) {
+        importing_.pop_back();
+        if (!is_compiling()) std::ranges::move(import_errors_, std::back_inserter(failure.error.diagnostics));
+        if (failures_.size() < most_remembered_failures) failures_.emplace(name, failure.error);
+        throw;
+    } catch (...) {
+        importing_.pop_back();
+        throw;
+    }
+}
+
+vm::Script& ScriptCache::load(std::string_view name) {
+    const Result<Source> source = runtime_.host.load_script(name);
+    if (!source) throw ScriptFailure{{.kind = "script", .message = source.error().message}};
+    const std::string_view path = source->path.empty() ? name : source->path;
+    vm::Text text{&runtime_.memory};
+    if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
+    return add({name, path, text, runtime_.intrinsics, runtime_.options.optimise}, *this);
+}
+
+vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroundings& surroundings) {
+    std::vector<compiler::Diagnostic> found;
+    vm::Owned<vm::Script> script = compiler::compile(runtime_, request, surroundings, found);
+    if (script == nullptr) fail_to_compile(request.name, std::move(found));
+    script->is_internal = is_internal(request.name);
+    return runtime_.add_script(std::move(script));
+}
+
+std::string ScriptCache::path_of(std::string_view name) {
+    const vm::Lineage* lineage = runtime_.find_lineage(name);
+    return lineage != nullptr && lineage->current != nullptr ? std::string{lineage->current->path} : fmt::format("{}.bide", name);
+}
+
+vm::Closure& ScriptCache::internal_function(std::string_view name, std::string (*write_source)(uint32_t), uint32_t parameter) {
+    vm::Lineage& lineage = runtime_.lineage(name);
+    if (lineage.current == nullptr) {
+        BuiltInsOnly surroundings{runtime_};
+        lineage.current = &add({name, name, write_source(parameter), runtime_.intrinsics, runtime_.options.optimise}, surroundings);
+    }
+    // A store of its own keeps these out of the list of modules.
+    return *runtime_.make_closure(lineage.current->functions.back(), runtime_.make_store(*lineage.current, Value::nil()));
+}
+
+vm::Closure& ScriptCache::native_caller(uint32_t count) {
+    if (count > most_spawned_arguments) fail(vm::ErrorKind::argument, "a spawned native takes at most {} arguments", most_spawned_arguments);
+    return internal_function(fmt::format("<call {}>", count), native_caller_source, count);
+}
+
+vm::Closure& ScriptCache::merge_sort() {
+    return internal_function("<sort>", [](uint32_t /*unused*/) { return std::string{merge_sort_source}; }, 0);
+}
+
+Value ScriptCache::find(vm::String* name) {
+    const auto native = runtime_.natives.find(name);
+    if (native != runtime_.natives.end() && native->second->origin == vm::Native::Origin::host) {
+        return Value::of(native->second);
+    }
+    return runtime_.find_built_in(name);
+}
+
+void ScriptCache::offer_names(compiler::NearestName& nearest) {
+    for (const auto& [name, value] : runtime_.built_ins) nearest.offer(name->view());
+    for (const auto& [name, native] : runtime_.natives) {
+        if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
+    }
+}
+
+compiler::Surroundings::Import ScriptCache::import(std::string_view name) {
+    if (const auto first = std::ranges::find(importing_, name); first != importing_.end()) {
+        return {nullptr, fmt::format("these files import each other: {} -> {}", fmt::join(first, importing_.end(), " -> "), name),
+                "move what they share to a file that imports neither"};
+    }
+    if (importing_.size() > deepest_import) return {nullptr, fmt::format("imports nest more than {} deep", deepest_import)};
+    const bool is_known_to_fail = failures_.contains(name);
+    try {
+        return {&get(name)};
+    } catch (ScriptFailure& failure) {
+        if (!is_known_to_fail) std::ranges::move(failure.error.diagnostics, std::back_inserter(import_errors_));
+        if (failure.error.kind == "script") return {nullptr, std::move(failure.error.message)};
+        return {nullptr, fmt::format("cannot import {}, as it has errors", vm::quote(name))};
+    }
+}
+
+}  // namespace bide::runtime

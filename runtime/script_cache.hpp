@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "bide/error.hpp"
+#include "compiler/compiler.hpp"
+
+namespace bide::runtime {
+
+class Runtime;
+
+// A script cannot be found (the kind `script`) or has mistakes (`compile`).
+struct ScriptFailure {
+    Error error;
+};
+
+// Finds scripts through the host's loader, and compiles each once.
+class ScriptCache final : private compiler::Surroundings {
+public:
+    // Importing compiles on the C++ stack.
+    static constexpr size_t deepest_import = 200;
+
+    explicit ScriptCache(Runtime& runtime) : runtime_{runtime} {}
+
+    // Throws ScriptFailure.
+    vm::Script& get(std::string_view name);
+    // A failure is remembered until the host next calls, so a script that retries in a loop does not compile each time.
+    void forget_failures() { failures_.clear(); }
+    // While this holds, the loader is running and no script may.
+    bool is_compiling() const { return !importing_.empty(); }
+
+    // Compiles with the meanings that `surroundings` gives. Throws ScriptFailure.
+    vm::Script& add(const compiler::Request& request, compiler::Surroundings& surroundings);
+    std::string path_of(std::string_view name);
+
+    // A few functions are written in Bide, so that they have frames like any other. Their scripts' names begin with `<`.
+    static bool is_internal(std::string_view name) { return name.starts_with('<'); }
+    static bool is_native_caller(const vm::Script& script) { return script.name().starts_with("<call"); }
+    // fn (native, script, line, `count` arguments)
+    vm::Closure& native_caller(uint32_t count);
+    // fn (list, less)
+    vm::Closure& merge_sort();
+
+private:
+    vm::Script& load(std::string_view name);
+    vm::Closure& internal_function(std::string_view name, std::string (*write_source)(uint32_t), uint32_t parameter);
+
+    vm::Value find(vm::String* name) override;
+    void offer_names(compiler::NearestName& nearest) override;
+    Import import(std::string_view name) override;
+
+    Runtime& runtime_;
+    std::vector<std::string> importing_;
+    std::vector<Diagnostic> import_errors_;
+    std::map<std::string, Error, std::less<>> failures_;
+};
+
+}  // namespace bide::runtime

@@ -1,0 +1,250 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "vm/memory.hpp"
+#include "vm/value.hpp"
+
+// The layout of everything on the collected heap.
+namespace bide::vm {
+
+class Machine;
+struct Function;
+struct Script;
+struct Word;
+
+// The most bytes in a String, and items in a List or a Map.
+constexpr uint32_t max_items = uint32_t{1} << 30;
+
+// `process` and `group` are laid out by the runtime, which also traces them.
+enum class Kind : uint8_t { free, string, list, map, closure, box, store, object, native, method, fault, process, group };
+
+struct Cell {
+    static constexpr uint8_t pinned = 1;      // Never collected.
+    static constexpr uint8_t frozen = 2;      // A constant List or Map.
+    static constexpr uint8_t has_origin = 4;  // Listed in Machine::origins.
+    static constexpr uint8_t interned = 8;    // The only interned String with its text.
+    static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
+
+    Kind kind;
+    uint8_t mark;
+    uint8_t flags;
+
+    bool has(uint8_t flag) const { return (flags & flag) != 0; }
+};
+
+// Holds the text of Strings that were made by appending to one another.
+struct StringBuffer {
+    uint32_t references;
+    uint32_t used;
+    uint32_t capacity;
+
+    char* data() { return reinterpret_cast<char*>(this + 1); }
+};
+
+// Valid UTF-8 with no terminator. The text, or a StringBuffer pointer if `external`, follows the header.
+struct alignas(8) String : Cell {
+    static constexpr Tag tag = Tag::string;
+    static constexpr Kind cell_kind = Kind::string;
+
+    uint32_t hash;    // Zero until it is needed.
+    uint32_t size;    // In bytes.
+    uint32_t length;  // In code points.
+
+    StringBuffer*& buffer() { return *reinterpret_cast<StringBuffer**>(this + 1); }
+    char* data() { return has(external) ? buffer()->data() : reinterpret_cast<char*>(this + 1); }
+    std::string_view view() { return {data(), size}; }
+    bool is_ascii() const { return size == length; }
+};
+
+// A List made at a known small size keeps its items right after the header until it outgrows them.
+struct alignas(8) List : Cell {
+    static constexpr Tag tag = Tag::list;
+    static constexpr Kind cell_kind = Kind::list;
+
+    uint32_t size;
+    Value* items;
+    uint32_t capacity;
+
+    std::span<Value> span() const { return {items, size}; }
+};
+
+struct Entry {
+    Value key;  // Absent once removed.
+    Value value;
+};
+
+// Entries in insertion order, followed by an open-addressed index of entry numbers plus one.
+struct alignas(8) Table {
+    uint32_t count;     // Entries that are present.
+    uint32_t used;      // Entries written, removed ones included.
+    uint32_t capacity;  // Half the size of the index.
+
+    Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
+    uint32_t* index() { return reinterpret_cast<uint32_t*>(entries() + capacity); }
+    static uint64_t bytes(uint32_t capacity) {
+        return sizeof(Table) + uint64_t{capacity} * (sizeof(Entry) + 2 * sizeof(uint32_t));
+    }
+};
+
+// A record, whose keys are those of its Shape and whose values lie in a row, or else a hash table.
+struct alignas(8) Map : Cell {
+    static constexpr Tag tag = Tag::map;
+    static constexpr Kind cell_kind = Kind::map;
+
+    uint8_t capacity;  // Of a record's row.
+    uint16_t shape;    // Below 2 for a table. Odd when frozen, so a cached write never matches a constant.
+    uint16_t fields;   // Of a record.
+    union {
+        Value* values;
+        Table* table;
+    };
+
+    bool is_record() const { return shape > 1; }
+    uint32_t size() const { return is_record() ? fields : table->count; }
+};
+
+// A captured variable.
+struct alignas(8) Box : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::box;
+
+    Value value;
+};
+
+struct Store;
+
+// What a frame runs in: a Closure, or a Store alone.
+struct alignas(8) Environment : Cell {
+    uint32_t count;  // Of captures, or of slots.
+    Store* store;
+};
+
+// The top-level variables of one start of a script, and its function values and constants once they are made.
+struct Store : Environment {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::store;
+
+    Value* slots;
+    Value arguments;
+    Script* script;
+};
+
+// With no store, it stands for a top-level function inside a constant, until `instantiate` replaces it.
+struct Closure : Environment {
+    static constexpr Tag tag = Tag::closure;
+    static constexpr Kind cell_kind = Kind::closure;
+
+    Function* function;
+
+    Box** captures() { return reinterpret_cast<Box**>(reinterpret_cast<char*>(this) + sizeof(Closure)); }
+};
+
+struct Class;
+
+// A built-in or a host's function. It is pinned. Callers check the number of arguments.
+struct alignas(8) Native : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::native;
+    static constexpr uint16_t any_number = UINT16_MAX;
+
+    // Gives a result, Value::suspended() or Value::forwarded(); or throws. It may overwrite its arguments.
+    using Entry = Value (*)(Machine& machine, Native& self, Value* arguments, uint32_t count);
+
+    // `missing` stands in for a native that a save names and the host has not bound.
+    enum class Origin : uint8_t { built_in, host, missing };
+
+    Origin origin;
+    bool can_lock;
+    bool repeatable;  // It has no effect when it runs out of memory, so it can run again after a collection.
+    uint16_t fewest;
+    uint16_t most;
+    Entry entry;
+    String* name;  // Interned and pinned.
+    Class* owner;  // Of a method or a property, whose first argument is the Object.
+    void* data;
+};
+
+struct Member {
+    Native* method = nullptr;
+    Native* getter = nullptr;
+    Native* setter = nullptr;
+};
+
+struct Class {
+    explicit Class(Memory& memory) : members{&memory} {}
+
+    String* name = nullptr;  // Interned and pinned.
+    Class* base = nullptr;
+    HashMap<String*, Member> members;
+    void* data = nullptr;
+
+    const Class* root() const { return base != nullptr ? base->root() : this; }
+    const Member* find(String* key) const {
+        for (const Class* level = this; level != nullptr; level = level->base) {
+            if (auto found = level->members.find(key); found != level->members.end()) return &found->second;
+        }
+        return nullptr;
+    }
+};
+
+// Something of the host's. It is pinned until it is gone.
+struct alignas(8) Object : Cell {
+    static constexpr Tag tag = Tag::object;
+    static constexpr Kind cell_kind = Kind::object;
+
+    Class* type;  // Null once gone.
+    uint64_t pointer;
+    uint64_t serial;
+
+    bool is_gone() const { return type == nullptr; }
+};
+
+// The value of `object.name` where that is a method.
+struct alignas(8) Method : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::method;
+
+    Object* object;
+    Native* native;
+};
+
+// An error in flight, with the places that it has passed.
+struct alignas(8) Fault : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::fault;
+    static constexpr uint32_t kept_frames = 24;
+
+    bool rethrown;   // Its present frame is in the trace already.
+    uint32_t depth;  // Frames passed, which may be more than are kept.
+    Value value;
+    const Word* trace[kept_frames];
+
+    void pass(const Word* place) {
+        if (depth < kept_frames) trace[depth] = place;
+        ++depth;
+    }
+};
+
+// A frame's registers start at its base. Below them lie its Environment and the call that made it.
+constexpr int frame_header = 2;
+
+// A stack of frames: the part of a process or a branch that the interpreter knows.
+struct alignas(8) Strand : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::process;
+
+    uint8_t scanned;  // Equals the heap's colour once this cycle has seen the stack.
+    uint32_t depth;   // Frames on the stack.
+    Word* pc;         // The instruction under way; a call, while the strand is stopped in one.
+    Value* base;
+    Value* stack;
+    Value* limit;
+    Object* owner;
+    uint64_t number;
+    uint32_t no_lock;  // Above zero inside a defer block, a sort callback or a module's top level.
+};
+
+}  // namespace bide::vm

@@ -1,0 +1,39 @@
+#include "vm/code.hpp"
+
+#include <algorithm>
+
+#include "vm/utf8.hpp"
+
+namespace bide::vm {
+
+namespace {
+
+uint32_t value_at(const Vector<Run>& runs, uint32_t pc) {
+    const auto after = std::ranges::upper_bound(runs, pc, {}, &Run::pc);
+    return after == runs.begin() ? no_index : std::prev(after)->value;
+}
+
+}  // namespace
+
+Function& Script::function_at(const Word* word) const {
+    return **std::prev(std::ranges::upper_bound(functions_by_pc, pc_of(word), {}, &Function::first_pc));
+}
+
+uint32_t Script::cleanup_at(const Word* word) const { return value_at(cleanup_runs, pc_of(word)); }
+
+uint32_t Script::offset_at(const Word* word) const { return value_at(offset_runs, pc_of(word)); }
+
+const ResumePoint* Script::call_point_at(const Word* word) const {
+    for (const ResumePoint& point : std::ranges::equal_range(points, pc_of(word), {}, &ResumePoint::pc)) {
+        if (point.role != ResumePoint::Role::loop_head) return &point;
+    }
+    return nullptr;
+}
+
+SourcePosition Script::position_of(uint32_t offset) const {
+    const auto line = std::prev(std::ranges::upper_bound(line_starts, offset));
+    const size_t column = count_code_points(std::string_view{source}.substr(*line, offset - *line));
+    return {static_cast<uint32_t>(line - line_starts.begin()) + 1, static_cast<uint32_t>(column) + 1};
+}
+
+}  // namespace bide::vm

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "vm/cells.hpp"
+#include "vm/opcodes.hpp"
+
+// What the compiler makes. Every `offset` counts bytes in the script's source, and every `pc` words in its code.
+namespace bide::vm {
+
+constexpr uint32_t no_index = UINT32_MAX;
+
+// The version of the language that this build compiles, which a save records for each script.
+constexpr uint32_t language_version = 1;
+
+struct Capture {
+    String* name;
+    bool from_register;  // Of the enclosing frame; otherwise one of the enclosing closure's captures.
+    uint16_t index;
+};
+
+struct Function {
+    enum class Role : uint8_t { file, top_level, nested, spawn_block, branch };
+
+    Word* entry = nullptr;
+    uint32_t frame_size = 0;
+    uint16_t required = 0;
+    uint16_t parameters = 0;
+    Role role = Role::nested;
+    Script* script = nullptr;
+    String* name = nullptr;
+    uint32_t offset = 0;
+    uint32_t first_pc = 0;
+    std::span<const Capture> captures;
+    uint32_t first_capture = 0;
+    uint32_t capture_count = 0;
+    // The deepest stack that a process begun in it has needed, so that the next starts at that size.
+    uint32_t stack_hint = 0;
+    // A top-level function's stand-in inside constants, and the store slot that keeps its value once made.
+    Closure* placeholder = nullptr;
+    uint32_t value_slot = no_index;
+};
+
+// One thing that a frame holds at a resume point. Entries form a tree through `parent`, so that a point costs one
+// index however much is in scope. All but `constant` and `instance` are fixed by syntax and appear in saves.
+struct Live {
+    enum class Role : uint8_t {
+        variable,
+        operand,
+        range_cursor,
+        range_bound,
+        each_subject,
+        each_position,
+        each_state,  // A Map's remaining keys, or a String's byte offset.
+        defer,
+        constant,  // In a register, but not saved: the code gives `value` back.
+        instance,  // The same, for a value that `instantiate` makes.
+    };
+    // What the code takes for granted about an operand, which a load must check.
+    enum class Holds : uint8_t { anything, box, list, map };
+
+    uint32_t parent;
+    Role role;
+    Holds holds;
+    uint16_t place;  // The register.
+    uint32_t begin;  // An operand's span. Else the offset of the declaring block, the loop or the defer.
+    uint32_t end;
+    Value value;  // A variable's name, or the constant.
+};
+
+struct ResumePoint {
+    enum class Role : uint8_t { call, together, race, loop_head };
+
+    uint32_t pc;
+    uint32_t offset;  // Of a call's opening bracket, or of the keyword.
+    uint32_t live;
+    Role role;
+};
+
+// What an error or a cancellation meets on its way out of a frame, innermost first through `parent`.
+struct Cleanup {
+    enum class Role : uint8_t { try_block, armed_defer, defer_body };
+
+    uint32_t parent;
+    Role role;
+    uint16_t place;
+    uint32_t target;
+};
+
+// Says that from `pc` on, until the next entry, `value` holds.
+struct Run {
+    uint32_t pc;
+    uint32_t value;
+};
+
+// A List or Map inside a constant, with the step that leads to it from its parent or the constant's name.
+struct ConstantPart {
+    Value value;
+    uint32_t parent;
+    String* step;
+    uint32_t depth;  // Of containers, itself included.
+    bool names_function = false;
+    uint32_t value_slot = no_index;
+};
+
+struct NamedConstant {
+    String* name;
+    Value value;
+};
+
+struct StoreVariable {
+    String* name;
+    uint32_t slot;
+};
+
+// A name that the script uses and does not declare.
+struct FreeName {
+    String* name;
+    bool is_built_in;
+};
+
+// What all versions of one script share, so that frames of any version can use one store.
+struct Lineage {
+    explicit Lineage(Memory& memory) : slots{&memory} {}
+
+    String* name = nullptr;
+    HashMap<String*, uint32_t> slots;
+    uint32_t slot_count = 0;
+    Script* current = nullptr;  // What the host's loader gave.
+    Store* module = nullptr;
+    bool module_has_run = false;
+};
+
+struct SourcePosition {
+    uint32_t line;
+    uint32_t column;  // In code points. Both count from 1.
+};
+
+// One compiled version of a script.
+struct Script {
+    explicit Script(Memory& memory)
+        : path{&memory}, source{&memory}, code{&memory}, functions{&memory}, functions_by_pc{&memory},
+          top_level_functions{&memory}, captures{&memory}, lives{&memory}, points{&memory}, cleanups{&memory},
+          cleanup_runs{&memory}, offset_runs{&memory}, line_starts{&memory}, constants{&memory}, parts{&memory},
+          variables{&memory}, imports{&memory}, free_names{&memory} {}
+
+    Lineage* lineage = nullptr;
+    Text path;    // For messages.
+    Text source;  // UTF-8 with LF line ends.
+    bool is_internal = false;
+    Vector<Word> code;
+    std::pmr::deque<Function> functions;  // The file itself is the first.
+    Vector<Function*> functions_by_pc;
+    HashMap<String*, Function*> top_level_functions;
+    Vector<Capture> captures;
+    Vector<Live> lives;
+    Vector<ResumePoint> points;  // By pc.
+    Vector<Cleanup> cleanups;
+    Vector<Run> cleanup_runs;
+    Vector<Run> offset_runs;
+    Vector<uint32_t> line_starts;
+    Vector<NamedConstant> constants;  // Those at the top level.
+    Vector<ConstantPart> parts;
+    Vector<StoreVariable> variables;
+    Vector<Script*> imports;
+    Vector<FreeName> free_names;
+    List* roots = nullptr;  // Keeps alive every cell that the above refers to.
+
+    std::string_view name() const { return lineage->name->view(); }
+    uint32_t pc_of(const Word* word) const { return static_cast<uint32_t>(word - code.data()); }
+    Function& function_at(const Word* word) const;
+    uint32_t cleanup_at(const Word* word) const;
+    uint32_t offset_at(const Word* word) const;
+    // The point of the call at `word`, or null if no frame can stop there.
+    const ResumePoint* call_point_at(const Word* word) const;
+    SourcePosition position_of(uint32_t offset) const;
+};
+
+}  // namespace bide::vm

@@ -1,0 +1,328 @@
+#include <algorithm>
+
+#include "vm/heap.hpp"
+#include "vm/machine.hpp"
+
+// Collection. The allocating half of Heap is in heap.cpp.
+namespace bide::vm {
+
+namespace {
+
+// Work is counted in slots: a value scanned, or a cell swept.
+constexpr uint32_t slice_size = 1024;
+constexpr int64_t bytes_between_steps = 32 * 1024;
+// Fast enough that a cycle ends before the heap has grown by another quarter.
+constexpr int64_t work_for_each_byte = 1;
+constexpr int64_t shortest_pause = 1024 * 1024;
+constexpr int64_t stress_work = 48;
+
+}  // namespace
+
+Heap::Heap(Machine& machine, Memory& memory, Meter& meter, bool stress)
+    : stress_{stress}, machine_{machine}, memory_{memory}, meter_{meter}, pages_{memory} {
+    end_cycle();
+    cycles_ = 0;
+}
+
+template <class Visit>
+void Heap::for_each_cell(Visit visit) {
+    for (const CellPages& pages : cell_pages_) {
+        for (Page* page : {pages.swept, pages.unswept}) {
+            for (; page != nullptr; page = page->next) {
+                for (char* slot = page->begin(); slot != page->end(); slot += page->slot_size) {
+                    auto* cell = reinterpret_cast<Cell*>(slot);
+                    if (cell->kind != Kind::free) visit(cell);
+                }
+            }
+        }
+    }
+    for (LargeCell* large = large_cells_; large != nullptr; large = large->next) visit(large->cell());
+}
+
+Heap::~Heap() {
+    for_each_cell([this](Cell* cell) {
+        // The tables that these flags refer to are destroyed already.
+        cell->flags &= static_cast<uint8_t>(~(Cell::interned | Cell::has_origin));
+        finalise(cell);
+    });
+    while (LargeCell* large = large_cells_) {
+        large_cells_ = large->next;
+        memory_.release(large, large->size);
+    }
+    if (gray_ != nullptr) memory_.release(gray_, gray_capacity_ * sizeof(Gray));
+}
+
+void Heap::step() {
+    if (debt_ <= 0) return;
+    if (stress_) {
+        // Small steps, back to back, leave the most chances for a missing barrier to show.
+        advance(stress_work + debt_ / 4);
+        debt_ = 0;
+        return;
+    }
+    advance((debt_ + bytes_between_steps) * work_for_each_byte);
+    if (phase_ != Phase::idle) debt_ = -bytes_between_steps;
+}
+
+bool Heap::step_ahead(size_t work) {
+    if (phase_ == Phase::idle && debt_ < -pause_ / 2) return false;
+    // A cycle begun early keeps what was left of the pause as credit, and earns more for the work done here.
+    advance(static_cast<int64_t>(work));
+    if (phase_ == Phase::idle) return false;
+    debt_ -= static_cast<int64_t>(work) / work_for_each_byte;
+    return true;
+}
+
+void Heap::finish_marking() {
+    if (is_marking()) mark_some(INT64_MAX);
+}
+
+void Heap::collect() {
+    if (phase_ != Phase::idle) advance(INT64_MAX);
+    advance(INT64_MAX);
+    pages_.release_empty_chunks();
+}
+
+void Heap::advance(int64_t work) {
+    if (phase_ == Phase::idle) begin_cycle();
+    if (phase_ == Phase::marking) work = mark_some(work);
+    if (phase_ == Phase::sweeping) sweep_some(work);
+}
+
+void Heap::begin_cycle() {
+    phase_ = Phase::marking;
+    colour_ ^= 1;
+    used_at_start_ = used_;
+    freed_ = 0;
+    machine_.mark_roots();
+}
+
+void Heap::mark(Cell* cell) {
+    if (cell == nullptr || cell->mark == colour_) return;
+    cell->mark = colour_;
+    if (cell->kind != Kind::string && cell->kind != Kind::object) push_gray(cell, UINT32_MAX);
+}
+
+void Heap::mark_all(std::span<const Value> values) {
+    for (const Value value : values) mark(value);
+}
+
+void Heap::push_gray(Cell* cell, uint32_t remaining) {
+    if (gray_size_ == gray_capacity_) [[unlikely]] {
+        const size_t capacity = gray_capacity_ * 2 + 256;
+        auto* larger = static_cast<Gray*>(memory_.try_allocate(capacity * sizeof(Gray)));
+        if (larger == nullptr) {
+            gray_overflowed_ = true;
+            return;
+        }
+        if (gray_ != nullptr) {
+            std::copy_n(gray_, gray_size_, larger);
+            memory_.release(gray_, gray_capacity_ * sizeof(Gray));
+        }
+        gray_ = larger;
+        gray_capacity_ = capacity;
+    }
+    gray_[gray_size_++] = {cell, remaining};
+}
+
+int64_t Heap::mark_some(int64_t work) {
+    while (work > 0) {
+        if (gray_size_ > 0) {
+            work -= static_cast<int64_t>(trace(gray_[--gray_size_])) + 2;
+        } else if (machine_.hooks->mark_next_root()) {
+            --work;
+        } else if (gray_overflowed_) {
+            // With no memory for the list of what is left, look through all that is marked.
+            gray_overflowed_ = false;
+            for_each_cell([this](Cell* cell) {
+                if (cell->mark != colour_) return;
+                trace({cell, 0});
+                while (gray_size_ > 0) trace(gray_[--gray_size_]);
+            });
+        } else {
+            begin_sweep();
+            break;
+        }
+    }
+    return work;
+}
+
+// A `remaining` of zero asks for the whole cell at once, which needs no room on the gray list.
+size_t Heap::trace(Gray gray) {
+    Cell* cell = gray.cell;
+    const uint32_t slice = gray.remaining == 0 ? UINT32_MAX : slice_size;
+    const uint32_t remaining = gray.remaining == 0 ? UINT32_MAX : gray.remaining;
+    const auto next_slice = [&](uint32_t size) {
+        const uint32_t end = std::min(remaining, size);
+        const uint32_t begin = end > slice ? end - slice : 0;
+        if (begin > 0) push_gray(cell, begin);
+        return std::pair{begin, end};
+    };
+    if (cell->has(Cell::has_origin)) mark(machine_.origins.find(cell)->second.store);
+    switch (cell->kind) {
+        case Kind::list: {
+            auto* list = static_cast<List*>(cell);
+            const auto [begin, end] = next_slice(list->size);
+            mark_all({list->items + begin, end - begin});
+            return end - begin;
+        }
+        case Kind::map: {
+            auto* map = static_cast<Map*>(cell);
+            if (map->is_record()) {
+                mark_all({map->values, map->fields});
+                return map->fields;
+            }
+            const auto [begin, end] = next_slice(map->table->used);
+            for (const Entry& entry : std::span{map->table->entries() + begin, end - begin}) {
+                mark(entry.key);
+                mark(entry.value);
+            }
+            return size_t{end - begin} * 2;
+        }
+        case Kind::closure: {
+            auto* closure = static_cast<Closure*>(cell);
+            mark(closure->store);
+            for (Box* box : std::span{closure->captures(), closure->count}) mark(box);
+            return closure->count;
+        }
+        case Kind::store: {
+            auto* store = static_cast<Store*>(cell);
+            mark(store->arguments);
+            mark_all({store->slots, store->count});
+            return store->count;
+        }
+        case Kind::box: mark(static_cast<Box*>(cell)->value); return 1;
+        case Kind::method: mark(static_cast<Method*>(cell)->object); return 1;
+        case Kind::fault: mark(static_cast<Fault*>(cell)->value); return 1;
+        case Kind::process: return scan_strand(*static_cast<Strand*>(cell), remaining, slice);
+        case Kind::group: return machine_.hooks->trace(*cell);
+        default: return 0;
+    }
+}
+
+size_t Heap::scan_strand(Strand& strand, uint32_t remaining, uint32_t slice) {
+    if (strand.scanned == colour_) return 0;
+    strand.mark = colour_;
+    size_t work = 0;
+    if (strand.stack != nullptr) {
+        Value* top = machine_.top_of(strand);
+        const auto end = static_cast<uint32_t>(std::min<size_t>(remaining, static_cast<size_t>(top - strand.stack)));
+        const uint32_t begin = end > slice ? end - slice : 0;
+        if (begin > 0) push_gray(&strand, begin);
+        mark_all({strand.stack + begin, end - begin});
+        work = end - begin;
+        if (begin > 0) return work;
+        // A register that is not yet written may be scanned next time, so none may point at what this cycle frees.
+        std::fill(top, strand.limit, Value::nil());
+    }
+    strand.scanned = colour_;
+    mark(strand.owner);
+    return work + machine_.hooks->trace(strand);
+}
+
+void Heap::begin_sweep() {
+    phase_ = Phase::sweeping;
+    free_cells_.fill(nullptr);
+    for (CellPages& pages : cell_pages_) pages = {.unswept = pages.swept};
+    sweep_class_ = 0;
+    large_cursor_ = &large_cells_;
+    machine_.strings.forget_position();
+}
+
+int64_t Heap::sweep_some(int64_t work) {
+    const size_t used_before = used_;
+    while (work > 0 && sweep_class_ < size_class_count) {
+        CellPages& pages = cell_pages_[sweep_class_];
+        if (Page* page = pages.unswept) {
+            pages.unswept = page->next;
+            work -= page->slot_count;
+            sweep_page(page, pages);
+        } else {
+            ++sweep_class_;
+        }
+    }
+    while (work > 0 && *large_cursor_ != nullptr) {
+        LargeCell* large = *large_cursor_;
+        work -= stress_ ? 1 : 16;
+        Cell* cell = large->cell();
+        if (cell->mark == colour_ || cell->has(Cell::pinned)) {
+            cell->mark = colour_;
+            large_cursor_ = &large->next;
+            continue;
+        }
+        *large_cursor_ = large->next;
+        finalise(cell);
+        used_ -= large->size;
+        memory_.release(large, large->size);
+    }
+    freed_ += used_before - used_;
+    if (work > 0) end_cycle();
+    return work;
+}
+
+void Heap::sweep_page(Page* page, CellPages& pages) {
+    const size_t size = page->slot_size;
+    const uint8_t colour = colour_;
+    FreeSlot* free = nullptr;
+    uint16_t live = 0;
+    for (char* slot = page->end(); slot != page->begin();) {
+        slot -= size;
+        auto* cell = reinterpret_cast<Cell*>(slot);
+        if (cell->kind != Kind::free) {
+            if (cell->mark == colour || cell->has(Cell::pinned)) {
+                cell->mark = colour;
+                ++live;
+                continue;
+            }
+            if (cell->flags != 0) finalise(cell);
+        }
+        free = new (slot) FreeSlot{0, free};
+    }
+    used_ -= size * (page->used - live);
+    page->used = live;
+    page->free = free;
+    if (live == 0) {
+        pages_.give_back(page, spare_bytes());
+        return;
+    }
+    page->next = pages.swept;
+    pages.swept = page;
+    if (free != nullptr) {
+        page->next_available = pages.available;
+        pages.available = page;
+    }
+}
+
+void Heap::end_cycle() {
+    phase_ = Phase::idle;
+    ++cycles_;
+    const size_t live = used_at_start_ - std::min(freed_, used_at_start_);
+    const size_t room = (memory_.cap() - memory_.used()) / 2;
+    const size_t wanted = std::max<size_t>(live / 8 * 5, shortest_pause);
+    pause_ = static_cast<int64_t>(std::max<size_t>(std::min(wanted, room), page_size));
+    debt_ = stress_ ? 0 : -pause_;
+}
+
+void Heap::finalise(Cell* cell) {
+    if (cell->has(Cell::has_origin)) machine_.origins.erase(cell);
+    if (cell->has(Cell::interned)) machine_.strings.forget(static_cast<String*>(cell));
+    if (!cell->has(Cell::external)) return;
+    switch (cell->kind) {
+        case Kind::string: {
+            StringBuffer* buffer = static_cast<String*>(cell)->buffer();
+            if (--buffer->references == 0) release_block(buffer, sizeof(StringBuffer) + buffer->capacity);
+            break;
+        }
+        case Kind::list: release_values(static_cast<List*>(cell)->items, static_cast<List*>(cell)->capacity); break;
+        case Kind::store: release_values(static_cast<Store*>(cell)->slots, static_cast<Store*>(cell)->count); break;
+        case Kind::process: {
+            auto* strand = static_cast<Strand*>(cell);
+            release_values(strand->stack, static_cast<size_t>(strand->limit - strand->stack));
+            break;
+        }
+        case Kind::map: release_storage(*this, *static_cast<Map*>(cell)); break;
+        default: break;
+    }
+}
+
+}  // namespace bide::vm

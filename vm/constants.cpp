@@ -1,0 +1,70 @@
+#include "vm/constants.hpp"
+
+namespace bide::vm {
+
+namespace {
+
+// Slots for these values are given out on first use, as most functions are only ever called.
+Value& kept_value(Machine& machine, Store& store, uint32_t& slot) {
+    if (slot == no_index) slot = store.script->lineage->slot_count++;
+    if (slot >= store.count) machine.grow_store(store);
+    return store.slots[slot];
+}
+
+// The compiler bounds how deep constants nest.
+Value instantiate_part(Machine& machine, Value pattern, Store& store) {
+    const Origin origin = machine.origins.find(pattern.as_cell())->second;
+    uint32_t& slot = origin.script->parts[origin.part].value_slot;
+    if (const Value kept = kept_value(machine, store, slot); !kept.is_nil()) return kept;
+
+    const auto inner = [&](Value value) { return instantiate(machine, value, *origin.script, store); };
+    Value made;
+    if (pattern.is<List>()) {
+        List* list = make_list(machine.heap, pattern.as<List>()->size);
+        for (const Value item : pattern.as<List>()->span()) push(machine.heap, *list, inner(item));
+        list->flags |= Cell::frozen;
+        made = Value::of(list);
+    } else {
+        Map* map = machine.maps.make();
+        const bool is_record = pattern.as<Map>()->is_record();
+        machine.maps.for_each(*pattern.as<Map>(), [&](Value key, Value value) {
+            if (is_record) {
+                machine.maps.set_field(*map, key.as<String>(), inner(value));
+            } else {
+                machine.maps.set(*map, inner(key), inner(value));
+            }
+        });
+        Maps::freeze(*map);
+        made = Value::of(map);
+    }
+    machine.origins.emplace(made.as_cell(), Origin{origin.script, origin.part, &store});
+    made.as_cell()->flags |= Cell::has_origin;
+    return kept_value(machine, store, slot) = made;
+}
+
+}  // namespace
+
+Script* owner_of_pattern(Machine& machine, Value value) {
+    if (value.is<Closure>()) {
+        return value.as<Closure>()->store == nullptr ? value.as<Closure>()->function->script : nullptr;
+    }
+    if (!value.is_cell() || !value.as_cell()->has(Cell::has_origin)) return nullptr;
+    const Origin& origin = machine.origins.find(value.as_cell())->second;
+    return origin.store == nullptr && origin.script->parts[origin.part].names_function ? origin.script : nullptr;
+}
+
+Closure* top_level_function(Machine& machine, Function& function, Store& store) {
+    Value& kept = kept_value(machine, store, function.value_slot);
+    if (kept.is_nil()) kept = Value::of(machine.make_closure(function, &store));
+    return kept.as<Closure>();
+}
+
+Value instantiate(Machine& machine, Value value, const Script& script, Store& store) {
+    Script* owner = owner_of_pattern(machine, value);
+    if (owner == nullptr) return value;
+    Store& home = owner == &script ? store : *machine.module_store(*owner);
+    if (value.is<Closure>()) return Value::of(top_level_function(machine, *value.as<Closure>()->function, home));
+    return instantiate_part(machine, value, home);
+}
+
+}  // namespace bide::vm

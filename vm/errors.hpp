@@ -1,0 +1,37 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// The C++ exceptions that travel inside the libraries. None reaches the host.
+namespace bide::vm {
+
+enum class ErrorKind : uint8_t { type, index, argument, stack, gone, lock, assertion, script, native, budget, memory };
+
+constexpr std::string_view name_of(ErrorKind kind) {
+    constexpr std::string_view names[] = {"type",   "index",  "argument", "stack",  "gone",  "lock",
+                                          "assert", "script", "native",   "budget", "memory"};
+    return names[static_cast<int>(kind)];
+}
+
+// Becomes the Map {kind, message} that a script can catch, unless it is of the kind `budget` or `memory`.
+struct ScriptError {
+    ErrorKind kind;
+    std::string message;
+
+    bool is_fatal() const { return kind == ErrorKind::budget || kind == ErrorKind::memory; }
+};
+
+[[noreturn]] void fail_formatted(ErrorKind kind, fmt::string_view format, fmt::format_args arguments);
+
+template <class... Arguments>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    fail_formatted(kind, format, fmt::make_format_args(arguments...));
+}
+
+}  // namespace bide::vm

@@ -1,0 +1,201 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+
+#include "vm/cells.hpp"
+#include "vm/meter.hpp"
+#include "vm/pages.hpp"
+
+namespace bide::vm {
+
+// Allocates cells and the blocks that they own, and collects them.
+//
+// The collector is incremental and marks a snapshot: all that was reachable when a cycle began survives it, as does
+// all that is made during it. So a store needs `overwrite` on the value that it replaces, a strand needs `scan` before
+// it runs or changes, and nothing is scanned twice. Work happens only in `step` and `collect`, never in an allocation,
+// so C++ may hold cells in locals until it next runs script code.
+class Heap {
+public:
+    enum class Phase : uint8_t { idle, marking, sweeping };
+
+    Heap(Machine& machine, Memory& memory, Meter& meter, bool stress);
+    Heap(const Heap&) = delete;
+    Heap& operator=(const Heap&) = delete;
+    ~Heap();
+
+    // Only the Cell header is initialised.
+    template <class T>
+    T* make(size_t size = sizeof(T)) {
+        const size_t size_class = size_class_of(size);
+        void* slot = nullptr;
+        if (size <= largest_small_size && free_cells_[size_class] != nullptr) [[likely]] {
+            slot = free_cells_[size_class];
+            free_cells_[size_class] = free_cells_[size_class]->next;
+        } else {
+            slot = allocate_cell(size);
+        }
+        auto* cell = static_cast<T*>(slot);
+        cell->kind = T::cell_kind;
+        cell->mark = colour_;
+        cell->flags = 0;
+        return cell;
+    }
+
+    // A block that its owner releases, giving the same size.
+    void* allocate_block(uint64_t size) {
+        if (size <= largest_small_size) {
+            Page* page = block_pages_[size_class_of(size)];
+            if (page != nullptr && page->free->next != nullptr) [[likely]] {
+                return take_block(page);
+            }
+        }
+        return allocate_block_slowly(size);
+    }
+
+    void release_block(void* block, size_t size) {
+        if (size <= largest_small_size && !stress_) {
+            Page* page = Page::of(block);
+            if (page->free != nullptr && page->used > 1) [[likely]] {
+                put_block(page, block);
+                return;
+            }
+        }
+        release_block_slowly(block, size);
+    }
+
+    Value* allocate_values(uint64_t count) { return static_cast<Value*>(allocate_block(count * sizeof(Value))); }
+    void release_values(Value* values, size_t count) { release_block(values, count * sizeof(Value)); }
+
+    bool is_marking() const { return phase_ == Phase::marking; }
+    uint8_t colour() const { return colour_; }
+
+    // The write barrier: call it on a value that is about to be replaced or removed.
+    void overwrite(Value old) {
+        if (is_marking()) [[unlikely]] {
+            mark(old);
+        }
+    }
+    void write(Value& slot, Value value) {
+        overwrite(slot);
+        slot = value;
+    }
+    // For values that are about to move to higher positions, which a scan in slices has already passed.
+    void overwrite_all(std::span<const Value> values) {
+        if (is_marking()) mark_all(values);
+    }
+    // For a cell with no references that was found through a weak table, or that has just lost its pin.
+    void revive(Cell* cell) const { cell->mark = colour_; }
+    void scan(Strand& strand) {
+        if (is_marking() && strand.scanned != colour_) [[unlikely]] {
+            scan_strand(strand, UINT32_MAX, UINT32_MAX);
+        }
+    }
+
+    // For the roots, and for the cells that the runtime lays out.
+    void mark(Value value) {
+        if (value.is_cell()) mark(value.as_cell());
+    }
+    void mark(Cell* cell);
+    void mark_all(std::span<const Value> values);
+
+    // The work that allocation since the last step has paid for.
+    void step();
+    // About `work` slots' worth, ahead of need. It begins a cycle only if one is near. Tells whether work remains.
+    bool step_ahead(size_t work);
+    // After this, nothing that becomes unreachable is looked into again.
+    void finish_marking();
+    // Frees all that is unreachable now.
+    void collect();
+
+    size_t used() const { return used_; }
+    uint64_t cycles() const { return cycles_; }
+
+private:
+    struct LargeCell;
+    struct Gray {
+        Cell* cell;
+        uint32_t remaining;  // A container is scanned from its end down to position zero.
+    };
+    struct CellPages {
+        Page* swept = nullptr;
+        Page* unswept = nullptr;
+        Page* available = nullptr;
+    };
+
+    void* take_block(Page* page) {
+        FreeSlot* slot = page->free;
+        page->free = slot->next;
+        ++page->used;
+        count_allocation(page->slot_size);
+        return slot;
+    }
+    void put_block(Page* page, void* block) {
+        page->free = new (block) FreeSlot{0, page->free};
+        --page->used;
+        used_ -= page->slot_size;
+    }
+    void count_allocation(size_t size) {
+        used_ += size;
+        debt_ += static_cast<int64_t>(size);
+        if (debt_ > 0) [[unlikely]] {
+            meter_.interrupt();
+        }
+    }
+
+    void* allocate_cell(size_t size);
+    void* allocate_block_slowly(uint64_t size);
+    void release_block_slowly(void* block, size_t size);
+
+    template <class Visit>
+    void for_each_cell(Visit visit);
+    void advance(int64_t work);
+    void begin_cycle();
+    int64_t mark_some(int64_t work);
+    void push_gray(Cell* cell, uint32_t remaining);
+    size_t trace(Gray gray);
+    size_t scan_strand(Strand& strand, uint32_t remaining, uint32_t slice);
+    void begin_sweep();
+    int64_t sweep_some(int64_t work);
+    void sweep_page(Page* page, CellPages& pages);
+    void end_cycle();
+    void finalise(Cell* cell);
+    size_t spare_bytes() const;
+
+    Phase phase_ = Phase::idle;
+    uint8_t colour_ = 0;
+    bool stress_;
+    std::array<FreeSlot*, size_class_count> free_cells_{};
+    std::array<Page*, size_class_count> block_pages_{};  // Those with a free slot.
+    size_t used_ = 0;
+    int64_t debt_ = 0;  // Bytes allocated past the point at which the next step is due.
+
+    Machine& machine_;
+    Memory& memory_;
+    Meter& meter_;
+    Pages pages_;
+    std::array<CellPages, size_class_count> cell_pages_{};
+    LargeCell* large_cells_ = nullptr;
+    LargeCell** large_cursor_ = nullptr;
+    size_t sweep_class_ = 0;
+
+    Gray* gray_ = nullptr;
+    size_t gray_size_ = 0;
+    size_t gray_capacity_ = 0;
+    bool gray_overflowed_ = false;
+
+    size_t used_at_start_ = 0;
+    size_t freed_ = 0;
+    int64_t pause_ = 0;  // The bytes allowed between the last cycle and the next.
+    uint64_t cycles_ = 0;
+};
+
+// Precedes a cell that is too large for a page. In stress mode every cell has one, so sanitizers see each apart.
+struct alignas(8) Heap::LargeCell {
+    LargeCell* next;
+    size_t size;
+
+    Cell* cell() { return reinterpret_cast<Cell*>(this + 1); }
+};
+
+}  // namespace bide::vm

@@ -1,0 +1,203 @@
+#include "vm/machine.hpp"
+
+#include <algorithm>
+
+namespace bide::vm {
+
+namespace {
+
+// A rare deep call should not make every later process of the same function large.
+constexpr size_t largest_stack_hint = 32;
+
+const Word* code_of(const Owned<Script>& script) { return script->code.data(); }
+
+}  // namespace
+
+void fail_formatted(ErrorKind kind, fmt::string_view format, fmt::format_args arguments) {
+    throw ScriptError{kind, fmt::vformat(format, arguments)};
+}
+
+Machine::Machine(const MachineOptions& options)
+    : memory{options.allocator, options.memory_cap},
+      heap{*this, memory, meter, options.collector_stress},
+      strings{heap, memory, meter},
+      maps{heap, memory, strings},
+      max_depth{options.max_depth},
+      globals{&memory},
+      global_names{&memory},
+      origins{&memory},
+      global_slots_{&memory},
+      lineages_{&memory},
+      lineages_by_name_{&memory},
+      scripts_{&memory} {
+    error_shape_ = maps.extend(*maps.extend(maps.empty_shape(), strings.pin("kind")), strings.pin("message"));
+    first_call_[0].narrow = {Op::Call, 0, 0, 0};
+    first_call_[call_length].narrow = {Op::Halt, 0, 0, 0};
+}
+
+uint32_t Machine::global_slot(std::string_view name) {
+    String* key = strings.pin(name);
+    reserve_one_more(globals);
+    reserve_one_more(global_names);
+    const auto [place, is_new] = global_slots_.try_emplace(key, static_cast<uint32_t>(globals.size()));
+    if (is_new) {
+        globals.emplace_back();
+        global_names.push_back(key);
+    }
+    return place->second;
+}
+
+Value* Machine::find_global(std::string_view name) {
+    const auto found = global_slots_.find(strings.intern(name));
+    return found != global_slots_.end() ? &globals[found->second] : nullptr;
+}
+
+Lineage* Machine::find_lineage(std::string_view name) {
+    const auto found = lineages_by_name_.find(strings.intern(name));
+    return found != lineages_by_name_.end() ? found->second : nullptr;
+}
+
+Lineage& Machine::lineage(std::string_view name) {
+    if (Lineage* found = find_lineage(name)) return *found;
+    String* key = strings.pin(name);
+    auto made = make_owned<Lineage>(memory, memory);
+    made->name = key;
+    reserve_one_more(lineages_);
+    lineages_by_name_.emplace(key, made.get());
+    return *lineages_.emplace_back(std::move(made));
+}
+
+Script& Machine::add_script(Owned<Script> script) {
+    const auto place = std::ranges::upper_bound(scripts_, code_of(script), std::less{}, code_of);
+    return **scripts_.insert(place, std::move(script));
+}
+
+Script& Machine::script_at(const Word* pc) const {
+    return **std::prev(std::ranges::upper_bound(scripts_, pc, std::less{}, code_of));
+}
+
+Native* Machine::make_native(std::string_view name, Native::Origin origin, Native::Entry entry, uint16_t fewest,
+                             uint16_t most) {
+    String* pinned_name = strings.pin(name);
+    auto* native = heap.make<Native>();
+    native->flags = Cell::pinned;
+    native->origin = origin;
+    native->can_lock = origin != Native::Origin::built_in;
+    native->repeatable = false;
+    native->fewest = fewest;
+    native->most = most;
+    native->entry = entry;
+    native->name = pinned_name;
+    native->owner = nullptr;
+    native->data = nullptr;
+    return native;
+}
+
+Store* Machine::make_store(Script& script, Value arguments) {
+    auto* store = heap.make<Store>();
+    store->count = 0;
+    store->store = store;
+    store->slots = nullptr;
+    store->arguments = arguments;
+    store->script = &script;
+    grow_store(*store);
+    return store;
+}
+
+void Machine::grow_store(Store& store) {
+    const uint32_t count = store.script->lineage->slot_count;
+    if (count <= store.count) return;
+    Value* slots = heap.allocate_values(count);
+    std::fill(std::copy_n(store.slots, store.count, slots), slots + count, Value::nil());
+    if (store.has(Cell::external)) heap.release_values(store.slots, store.count);
+    store.flags |= Cell::external;
+    store.slots = slots;
+    store.count = count;
+}
+
+Store* Machine::prepare_module(Script& script) {
+    Store*& store = script.lineage->module;
+    if (store == nullptr) store = make_store(script, Value::nil());
+    grow_store(*store);
+    return store;
+}
+
+Value Machine::make_error(ErrorKind kind, std::string_view message) {
+    const Value name = Value::of(strings.pin(name_of(kind)));
+    const Value text = Value::of(strings.make(message));
+    Map* map = maps.make_record(*error_shape_, 2);
+    map->values[0] = name;
+    map->values[1] = text;
+    return Value::of(map);
+}
+
+Fault* Machine::make_fault(Value value) {
+    auto* made = heap.make<Fault>();
+    made->rethrown = false;
+    made->depth = 0;
+    made->value = value;
+    return made;
+}
+
+void Machine::allocate_stack(Strand& strand, size_t size) {
+    strand.stack = heap.allocate_values(size);
+    strand.flags = Cell::external;
+    strand.limit = strand.stack + size;
+    strand.base = strand.stack + frame_header;
+    std::fill(strand.stack, strand.limit, Value::nil());
+}
+
+void Machine::begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments) {
+    allocate_stack(strand, std::max(frame_header + function.frame_size, function.stack_hint));
+    strand.base[-2] = value_of(environment);
+    strand.base[-1] = address_of(first_call_);
+    for (size_t index = 0; index < function.parameters; ++index) {
+        strand.base[index] = index < arguments.size() ? arguments[index] : Value::absent();
+    }
+    strand.pc = function.entry;
+    strand.depth = 1;
+}
+
+void Machine::grow_stack(Strand& strand, size_t size) {
+    const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
+    const auto base = static_cast<size_t>(strand.base - strand.stack);
+    size_t new_size = base + size;
+    if (new_size > largest_stack_hint) {
+        new_size = std::max(new_size, old_size * 2);
+    } else {
+        Frame first{strand.pc, strand.base};
+        while (first.base != strand.stack + frame_header) first = first.caller();
+        script_at(first.pc).function_at(first.pc).stack_hint = static_cast<uint32_t>(new_size);
+    }
+    Value* stack = heap.allocate_values(new_size);
+    std::fill(std::copy(strand.stack, strand.limit, stack), stack + new_size, Value::nil());
+    heap.release_values(strand.stack, old_size);
+    strand.stack = stack;
+    strand.base = stack + base;
+    strand.limit = stack + new_size;
+}
+
+Value* Machine::top_of(const Strand& strand) const {
+    const Instruction instruction = strand.pc->narrow;
+    if (is_call(instruction.op)) return strand.base + instruction.a + frame_header + instruction.b;
+    return strand.base + script_at(strand.pc).function_at(strand.pc).frame_size;
+}
+
+void Machine::checkpoint() {
+    if (meter.interrupted) {
+        heap.step();
+        meter.clear_interrupt();
+    }
+    meter.check();
+}
+
+void Machine::mark_roots() {
+    heap.mark_all(globals);
+    heap.mark(result);
+    heap.mark(fault);
+    for (const auto& script : scripts_) heap.mark(script->roots);
+    for (const auto& lineage : lineages_) heap.mark(lineage->module);
+    hooks->mark_roots();
+}
+
+}  // namespace bide::vm

@@ -1,0 +1,183 @@
+#pragma once
+
+#include "vm/code.hpp"
+#include "vm/heap.hpp"
+#include "vm/lists.hpp"
+#include "vm/maps.hpp"
+#include "vm/strings.hpp"
+
+namespace bide::vm {
+
+// What the machine asks of the runtime.
+class Hooks {
+public:
+    // At the start of a cycle: marks the roots that are few.
+    virtual void mark_roots() = 0;
+    // Then, over many steps: marks one of the roots that are many, or tells that none is left.
+    virtual bool mark_next_root() = 0;
+    // Marks what the runtime added to a process or a group, and gives the number of slots.
+    virtual size_t trace(Cell& cell) = 0;
+    // An error left a defer block during cancellation.
+    virtual void report(Strand& strand, const Fault& fault) = 0;
+
+protected:
+    ~Hooks() = default;
+};
+
+struct MachineOptions {
+    HostAllocator allocator;
+    size_t memory_cap = 0;
+    uint32_t max_depth = 100'000;
+    bool collector_stress = false;
+};
+
+// Where a constant List or Map comes from. `store` is set for one that was made for a store.
+struct Origin {
+    Script* script;
+    uint32_t part;
+    Store* store;
+};
+
+// How a strand is to go on.
+enum class Action : uint8_t { proceed, raise_fault, unwind };
+
+// Why it stopped.
+enum class Stop : uint8_t {
+    suspended,  // In a native.
+    returned,   // With Machine::result.
+    failed,     // With Machine::fault, which nothing caught.
+    unwound,    // Its cancellation is complete.
+    fatal,      // With Machine::fatal. Its frames are as they were; `Action::unwind` runs their defer blocks.
+};
+
+// The heap, the code and the interpreter. It knows nothing of scheduling: a native that stops a strand says so with
+// its result, and the runtime decides what runs next.
+class Machine {
+public:
+    explicit Machine(const MachineOptions& options);
+
+    Memory memory;
+    Meter meter;
+    Heap heap;
+    Strings strings;
+    Maps maps;
+    Hooks* hooks = nullptr;
+    uint32_t max_depth;
+
+    Value result;
+    Fault* fault = nullptr;
+    ScriptError fatal{};
+
+    Vector<Value> globals;
+    Vector<String*> global_names;
+    HashMap<const Cell*, Origin> origins;
+
+    // The slot of `$name`, made if need be.
+    uint32_t global_slot(std::string_view name);
+    // Null if no script or host has named it.
+    Value* find_global(std::string_view name);
+
+    Lineage& lineage(std::string_view name);
+    Lineage* find_lineage(std::string_view name);
+    std::span<const Owned<Lineage>> lineages() const { return lineages_; }
+    std::span<const Owned<Script>> scripts() const { return scripts_; }
+    Script& add_script(Owned<Script> script);
+    // Nothing that is still reachable may refer to those that `is_unused` picks.
+    template <class Predicate>
+    void remove_scripts(Predicate is_unused) {
+        std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
+    }
+    Script& script_at(const Word* pc) const;
+
+    Native* make_native(std::string_view name, Native::Origin origin, Native::Entry entry, uint16_t fewest,
+                        uint16_t most);
+    Box* make_box(Value value) {
+        auto* box = heap.make<Box>();
+        box->value = value;
+        return box;
+    }
+    // The caller writes the captures.
+    Closure* make_closure(Function& function, Store* store) {
+        auto* closure = heap.make<Closure>(sizeof(Closure) + function.captures.size() * sizeof(Box*));
+        closure->count = static_cast<uint32_t>(function.captures.size());
+        closure->store = store;
+        closure->function = &function;
+        return closure;
+    }
+    Store* make_store(Script& script, Value arguments);
+    void grow_store(Store& store);
+    // The store of `script` as a module, which may not have run yet.
+    Store* module_store(Script& script) {
+        Store* store = script.lineage->module;
+        return store != nullptr && store->count >= script.lineage->slot_count ? store : prepare_module(script);
+    }
+    // The Map {kind, message}.
+    Value make_error(ErrorKind kind, std::string_view message);
+    Fault* make_fault(Value value);
+
+    // Gives a strand its first frame, which has not begun. The number of arguments must suit the function.
+    void begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments);
+    // Gives a strand an empty stack of `size` slots.
+    void allocate_stack(Strand& strand, size_t size);
+    void release_stack(Strand& strand) {
+        if (strand.stack != nullptr) heap.release_values(strand.stack, static_cast<size_t>(strand.limit - strand.stack));
+        strand.stack = strand.base = strand.limit = nullptr;
+        strand.flags = 0;
+    }
+    // Makes room for `size` slots from the strand's base, which moves.
+    void grow_stack(Strand& strand, size_t size);
+    // The end of the registers that are in use.
+    Value* top_of(const Strand& strand) const;
+    // The call that a strand's first frame returns to.
+    Word* first_call() { return first_call_; }
+
+    // Completes the call in which the strand is stopped.
+    static void deliver(Strand& strand, Value value) {
+        strand.base[strand.pc->narrow.c] = value;
+        strand.pc += call_length;
+    }
+
+    // Runs until the strand stops. It throws nothing. For `raise_fault`, set `fault` first.
+    Stop run(Strand& strand, Action action);
+
+    // Lets the collector work, if it has asked to, then checks the budget.
+    void checkpoint();
+    void mark_roots();
+
+private:
+    // `pending` means that the strand has reached a catch or defer block, and the interpreter goes on there.
+    enum class Outcome : uint8_t { suspended, returned, failed, unwound, pending, raise_fault, unwind };
+
+    Outcome interpret(Strand& strand);
+    Outcome unwind(Strand& strand, Fault* in_flight);
+    bool recover_memory(Strand& strand, const Word*& retried, int64_t& retried_at);
+    Store* prepare_module(Script& script);
+
+    HashMap<String*, uint32_t> global_slots_;
+    Vector<Owned<Lineage>> lineages_;
+    HashMap<String*, Lineage*> lineages_by_name_;
+    Vector<Owned<Script>> scripts_;  // By the address of their code.
+    Shape* error_shape_ = nullptr;
+    Word first_call_[call_length + 1]{};
+};
+
+// A frame of a strand, for walking from the innermost outwards.
+struct Frame {
+    Word* pc;
+    Value* base;
+
+    Environment& environment() const { return *base[-2].as<Environment>(); }
+    Frame caller() const {
+        Word* call = base[-1].as<Word>();
+        return {call, base - call->narrow.a - frame_header};
+    }
+};
+
+inline Value value_of(const Environment& environment) {
+    return environment.kind == Kind::closure ? Value::of(static_cast<const Closure*>(&environment))
+                                             : Value::of(static_cast<const Store*>(&environment));
+}
+
+inline Value address_of(const Word* pc) { return Value::raw(reinterpret_cast<uintptr_t>(pc)); }
+
+}  // namespace bide::vm

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <deque>
+
+#include "vm/strings.hpp"
+
+namespace bide::vm {
+
+// The keys of a record, in order. Shapes and their keys last as long as the VM, so code may cache their numbers.
+struct Shape {
+    static constexpr uint32_t most_fields = 32;
+
+    uint16_t number;
+    uint16_t fields;
+    String** keys;
+    Shape* last_child = nullptr;
+
+    // The key's position, or `fields`.
+    uint32_t find(const String* key) const {
+        uint32_t slot = 0;
+        while (slot < fields && keys[slot] != key) ++slot;
+        return slot;
+    }
+};
+
+void release_storage(Heap& heap, Map& map);
+
+// Makes, reads and writes Maps. Nothing here looks at `frozen`.
+class Maps {
+public:
+    Maps(Heap& heap, Memory& memory, Strings& strings);
+
+    Shape& empty_shape() { return shapes_.front(); }
+    Shape& shape_of(const Map& map) { return *numbered_[map.shape >> 1]; }
+    // The shape with one more key, which must be interned and new to it. Null once either limit is reached.
+    Shape* extend(Shape& shape, String* key);
+
+    // The caller writes the values.
+    Map* make_record(const Shape& shape, uint32_t capacity) {
+        auto* map = heap_.make<Map>(sizeof(Map) + capacity * sizeof(Value));
+        map->capacity = static_cast<uint8_t>(capacity);
+        map->shape = shape.number;
+        map->fields = shape.fields;
+        map->values = reinterpret_cast<Value*>(map + 1);
+        return map;
+    }
+    Map* make() { return make_record(empty_shape(), 4); }
+    Map* copy(const Map& original);
+    static void freeze(Map& map);
+
+    // Where the value is kept, or null. It is valid until the Map next changes.
+    Value* find(const Map& map, Value key) {
+        if (!is_canonical(key) && !make_canonical(key, false)) return nullptr;
+        if (!map.is_record()) return find_in_table(*map.table, key);
+        if (!key.is<String>()) return nullptr;
+        const uint32_t slot = shape_of(map).find(key.as<String>());
+        return slot < map.fields ? &map.values[slot] : nullptr;
+    }
+    Value get(const Map& map, Value key) {
+        const Value* value = find(map, key);
+        return value != nullptr ? *value : Value::nil();
+    }
+    // An `index` error under nil or NaN.
+    void set(Map& map, Value key, Value value);
+    // For a key written in the source: only those make new shapes, so data cannot use them up.
+    void set_field(Map& map, String* key, Value value);
+    // Gives the value, or absent.
+    Value remove(Map& map, Value key);
+
+    // Positions run from zero to `end_of`. The key at one may be absent.
+    static uint32_t end_of(const Map& map) { return map.is_record() ? map.fields : map.table->used; }
+    Entry entry_at(const Map& map, uint32_t position) {
+        if (!map.is_record()) return map.table->entries()[position];
+        return {Value::of(shape_of(map).keys[position]), map.values[position]};
+    }
+    template <class Visit>
+    void for_each(const Map& map, Visit visit) {
+        for (uint32_t position = 0; position < end_of(map); ++position) {
+            const Entry entry = entry_at(map, position);
+            if (!entry.key.is_absent()) visit(entry.key, entry.value);
+        }
+    }
+    List* keys(const Map& map);
+
+    // Equal keys that are canonical have equal bits.
+    static bool is_canonical(Value key) {
+        return key.is<String>() ? key.as<String>()->has(Cell::interned) : key != Value::number(-0.0);
+    }
+    static Value* find_in_table(Table& table, Value key) {
+        const uint32_t mask = table.capacity * 2 - 1;
+        const uint32_t* index = table.index();
+        for (uint32_t probe = mix(key.bits()) & mask; index[probe] != 0; probe = (probe + 1) & mask) {
+            Entry& entry = table.entries()[index[probe] - 1];
+            if (entry.key == key) return &entry.value;
+        }
+        return nullptr;
+    }
+
+private:
+    struct Transition {
+        const Shape* from;
+        const String* key;
+
+        bool operator==(const Transition&) const = default;
+    };
+    struct TransitionHash {
+        size_t operator()(const Transition& transition) const noexcept {
+            return mix(reinterpret_cast<uintptr_t>(transition.key) * 31 + transition.from->number);
+        }
+    };
+
+    bool make_canonical(Value& key, bool add);
+    Shape& add_shape(std::span<String* const> keys, String* last);
+    void add_field(Map& map, const Shape& shape, Value value);
+    void add_entry(Map& map, Value key, Value value);
+    Table* make_table(const Map& from, uint64_t room);
+    void replace_storage(Map& map, Table* table);
+
+    Heap& heap_;
+    Strings& strings_;
+    std::pmr::monotonic_buffer_resource key_memory_;
+    std::pmr::deque<Shape> shapes_;
+    Vector<Shape*> numbered_;
+    std::pmr::unordered_map<Transition, Shape*, TransitionHash> transitions_;
+};
+
+}  // namespace bide::vm

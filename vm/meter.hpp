@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "vm/errors.hpp"
+
+namespace bide::vm {
+
+// Counts steps against a budget. The interpreter tests only `steps < 0`, so the collector gets its turn by moving
+// the count aside: one test on loops and calls serves both.
+struct Meter {
+    static constexpr int64_t unlimited = INT64_MAX / 2;
+    static constexpr uint64_t items_in_a_step = 64;
+
+    int64_t steps = unlimited;
+    int64_t aside = 0;
+    bool interrupted = false;
+
+    int64_t remaining() const { return steps + aside; }
+
+    void set(int64_t budget) {
+        steps = interrupted ? 0 : budget;
+        aside = budget - steps;
+    }
+
+    void interrupt() {
+        interrupted = true;
+        set(remaining());
+    }
+
+    void clear_interrupt() {
+        interrupted = false;
+        set(remaining());
+    }
+
+    void charge(uint64_t count) {
+        steps -= static_cast<int64_t>(count);
+        if (steps < 0) [[unlikely]] {
+            check();
+        }
+    }
+
+    // For work on `count` items or bytes.
+    void charge_items(uint64_t count) {
+        if (count >= items_in_a_step) charge(count / items_in_a_step);
+    }
+
+    void check() const {
+        if (remaining() < 0) fail(ErrorKind::budget, "the process ran past the step budget for one tick");
+    }
+};
+
+}  // namespace bide::vm

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "vm/value.hpp"
+
+// The one table of instructions. The enum, the dispatch, the lengths and the disassembler all follow from it.
+//
+// Operands: `a`, `b`, `c` are registers; `B`, `C` are small numbers; `j` is a jump, and `g` a global's slot and `s` a
+// store's, each in the place of b and c. Then comes at most one more word: `k` a constant, `r` a register, `f` a
+// Function, `n` a Native, `h` a Shape, `y` a field's name with its cache, `m` a divisor's reciprocal.
+// A call's arguments start at a + 2, B is their number, and the result goes to c.
+// clang-format off
+#define BIDE_OPCODES(X) \
+    X(Move,               "ab",   "a = b") \
+    X(Load,               "ak",   "a = k") \
+    X(Instance,           "aBk",  "a = k as made for this store, or for its module if B") \
+    X(GetGlobal,          "ag",   "a = global g") \
+    X(SetGlobal,          "ag",   "global g = a") \
+    X(GetStore,           "as",   "a = top-level variable s") \
+    X(SetStore,           "as",   "top-level variable s = a") \
+    X(NewBox,             "ab",   "a = a new box holding b") \
+    X(RenewBox,           "a",    "a = a new box holding what box a holds") \
+    X(GetBox,             "ab",   "a = what box b holds") \
+    X(SetBox,             "ab",   "box b holds a") \
+    X(GetCapture,         "aB",   "a = captured variable B") \
+    X(SetCapture,         "aB",   "captured variable B = a") \
+    X(NewClosure,         "af",   "a = a closure of f") \
+    X(GetSelf,            "a",    "a = self") \
+    X(GetArguments,       "a",    "a = args") \
+    X(Add,                "abc",  "a = b + c") \
+    X(Subtract,           "abc",  "a = b - c") \
+    X(Multiply,           "abc",  "a = b * c") \
+    X(Divide,             "abc",  "a = b / c") \
+    X(Modulo,             "abc",  "a = b % c") \
+    X(AddK,               "abk",  "a = b + k") \
+    X(SubtractK,          "abk",  "a = b - k") \
+    X(MultiplyK,          "abk",  "a = b * k") \
+    X(DivideK,            "abk",  "a = b / k") \
+    X(KAdd,               "abk",  "a = k + b") \
+    X(KSubtract,          "abk",  "a = k - b") \
+    X(KMultiply,          "abk",  "a = k * b") \
+    X(KDivide,            "abk",  "a = k / b") \
+    X(ModuloK,            "abkm", "a = b % k, where k is whole and positive") \
+    X(Negate,             "ab",   "a = -b") \
+    X(Jump,               "j",    "go to j") \
+    X(JumpIf,             "aj",   "if a is true") \
+    X(JumpUnless,         "aj",   "if a is false") \
+    X(JumpIfNil,          "aj",   "if a == nil") \
+    X(JumpUnlessNil,      "aj",   "if a != nil") \
+    X(JumpIfPassed,       "aj",   "if parameter a was given an argument") \
+    X(JumpIfEqual,        "ajr",  "if a == r") \
+    X(JumpUnlessEqual,    "ajr",  "if a != r") \
+    X(JumpIfEqualK,       "ajk",  "if a == k") \
+    X(JumpUnlessEqualK,   "ajk",  "if a != k") \
+    X(JumpIfLess,         "ajr",  "if a < r") \
+    X(JumpUnlessLess,     "ajr",  "unless a < r") \
+    X(JumpIfAtMost,       "ajr",  "if a <= r") \
+    X(JumpUnlessAtMost,   "ajr",  "unless a <= r") \
+    X(JumpIfLessK,        "ajk",  "if a < k") \
+    X(JumpUnlessLessK,    "ajk",  "unless a < k") \
+    X(JumpIfAtMostK,      "ajk",  "if a <= k") \
+    X(JumpUnlessAtMostK,  "ajk",  "unless a <= k") \
+    X(JumpIfMoreK,        "ajk",  "if a > k") \
+    X(JumpUnlessMoreK,    "ajk",  "unless a > k") \
+    X(JumpIfAtLeastK,     "ajk",  "if a >= k") \
+    X(JumpUnlessAtLeastK, "ajk",  "unless a >= k") \
+    X(Loop,               "j",    "count a step and go back to j") \
+    X(LoopIfLess,         "ajr",  "count a step and go back if a < r") \
+    X(LoopIfAtMost,       "ajr",  "count a step and go back if a <= r") \
+    X(LoopIfLessK,        "ajk",  "count a step and go back if a < k") \
+    X(RangeEnter,         "aj",   "make Numbers of cursor a and bound a + 1; go to j unless the cursor is below it") \
+    X(RangeNext,          "aj",   "add 1 to cursor a; count a step and go back while it is below a + 1") \
+    X(EachEnter,          "aj",   "begin a loop over a, with its state in a + 1 and a + 2; go to j") \
+    X(EachNext,           "aj",   "a + 3 = the next item or key; count a step and go back if there was one") \
+    X(EachNextPair,       "aj",   "the same, with the position or key in a + 3 and the item in a + 4") \
+    X(NewList,            "abC",  "a = a List of the C values from b") \
+    X(ExtendList,         "abC",  "add the C values from b to List a") \
+    X(NewRecord,          "abh",  "a = a Map with the keys of h and the values from b") \
+    X(NewMap,             "a",    "a = {}") \
+    X(ExtendMap,          "abC",  "store the C pairs of key and value from b in Map a") \
+    X(Interpolate,        "abC",  "a = the C values from b, as text, joined") \
+    X(GetField,           "aby",  "a = b.y") \
+    X(SetField,           "aby",  "b.y = a") \
+    X(GetIndex,           "abc",  "a = b[c]") \
+    X(SetIndex,           "abc",  "b[c] = a") \
+    X(SetIndexK,          "bck",  "b[c] = k") \
+    X(Length,             "abn",  "a = len(b); n handles all but the common case") \
+    X(Push,               "abcn", "a = push(b, c)") \
+    X(SquareRoot,         "abn",  "a = sqrt(b)") \
+    X(Floor,              "abn",  "a = floor(b)") \
+    X(Absolute,           "abn",  "a = abs(b)") \
+    X(Minimum,            "abcn", "a = min(b, c)") \
+    X(Maximum,            "abcn", "a = max(b, c)") \
+    X(Call,               "aBcr", "call the value in r") \
+    X(CallFunction,       "aBcf", "call f in this frame's store") \
+    X(CallModule,         "aBcf", "call f in its module's store") \
+    X(CallNative,         "aBcn", "call n") \
+    X(Return,             "a",    "return a") \
+    X(ReturnK,            "k",    "return k") \
+    X(Throw,              "a",    "throw a") \
+    X(RunDefer,           "aj",   "run the defer block at j, keeping in a where to come back to") \
+    X(EndDefer,           "a",    "go on as a says: back, or with the unwinding that a + 1 describes") \
+    X(Halt,               "",     "the strand's first frame has returned")
+// clang-format on
+
+namespace bide::vm {
+
+enum class Op : uint16_t {
+#define BIDE_NAME(name, operands, meaning) name,
+    BIDE_OPCODES(BIDE_NAME)
+#undef BIDE_NAME
+};
+
+struct OpInfo {
+    std::string_view name;
+    std::string_view operands;
+
+    constexpr int length() const {
+        int words = 1;
+        for (const char operand : operands) words += std::string_view{"krfnhym"}.find(operand) != std::string_view::npos;
+        return words;
+    }
+};
+
+inline constexpr OpInfo op_table[] = {
+#define BIDE_INFO(name, operands, meaning) {#name, operands},
+    BIDE_OPCODES(BIDE_INFO)
+#undef BIDE_INFO
+};
+
+constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<size_t>(op)]; }
+constexpr bool is_call(Op op) { return op >= Op::Call && op <= Op::CallNative; }
+
+// All calls are of one length, so a return need not know which it came from.
+constexpr int call_length = 2;
+
+struct Instruction {
+    Op op;
+    uint16_t a;
+    uint16_t b;
+    uint16_t c;
+};
+
+// The same word with b and c as one operand. A jump counts words from the instruction's own start.
+struct WideInstruction {
+    Op op;
+    uint16_t a;
+    int32_t wide;
+};
+
+struct String;
+
+// A field's name, and the shape in which it was last found. The slot is kept in the instruction's c.
+struct FieldCache {
+    static constexpr uint16_t no_shape = UINT16_MAX;
+
+    uint16_t shape;
+    uint16_t name_high;
+    uint32_t name_low;
+
+    static FieldCache of(const String* name) {
+        const uint64_t address = reinterpret_cast<uintptr_t>(name);
+        return {no_shape, static_cast<uint16_t>(address >> 32), static_cast<uint32_t>(address)};
+    }
+    String* name() const { return reinterpret_cast<String*>(static_cast<uintptr_t>(uint64_t{name_high} << 32 | name_low)); }
+};
+
+// Constants and caches lie in the code itself, so a frame needs no table beside it.
+struct alignas(8) Word {
+    union {
+        Instruction narrow;
+        WideInstruction wide;
+        FieldCache field;
+        uint64_t bits;
+        double number;
+        void* pointer;
+    };
+
+    Value constant() const { return Value::from_bits(bits); }
+    template <class T>
+    T* as() const {
+        return static_cast<T*>(pointer);
+    }
+};
+
+}  // namespace bide::vm

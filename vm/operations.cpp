@@ -1,0 +1,298 @@
+#include "vm/operations.hpp"
+
+#include "vm/text.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::vm {
+
+namespace {
+
+bool is_numeric(Value value) { return value.is_number() || value.is<Object>(); }
+
+double numeric(Value value) {
+    if (value.is_number()) return value.as_number();
+    return is_gone(value) ? 0 : static_cast<double>(value.as<Object>()->serial);
+}
+
+std::string number_text(double number) {
+    char digits[longest_number_text];
+    return {digits, write_number(digits, number)};
+}
+
+const Member& member_of(Machine& machine, const Object& object, Value key) {
+    if (object.is_gone()) fail(ErrorKind::gone, "cannot use {} of an Object that is gone", describe(machine, key));
+    String* name = key.is<String>() ? machine.strings.find_interned(key.as<String>()) : nullptr;
+    const Member* member = name != nullptr ? object.type->find(name) : nullptr;
+    if (member == nullptr) {
+        fail(ErrorKind::type, "a {} has no property {}", object.type->name->view(), describe(machine, key));
+    }
+    return *member;
+}
+
+Value get_property(Machine& machine, Value object, Value key) {
+    const Member& member = member_of(machine, *object.as<Object>(), key);
+    if (member.getter != nullptr) return member.getter->entry(machine, *member.getter, &object, 1);
+    if (member.method == nullptr) fail(ErrorKind::type, "the property {} cannot be read", describe(machine, key));
+    auto* method = machine.heap.make<Method>();
+    method->object = object.as<Object>();
+    method->native = member.method;
+    return Value::of(method);
+}
+
+void set_property(Machine& machine, Value object, Value key, Value value) {
+    const Member& member = member_of(machine, *object.as<Object>(), key);
+    if (member.setter == nullptr) {
+        fail(ErrorKind::type, "the property {} of a {} is read-only", describe(machine, key),
+             object.as<Object>()->type->name->view());
+    }
+    Value arguments[] = {object, value};
+    member.setter->entry(machine, *member.setter, arguments, 2);
+}
+
+// Remembers where a record keeps the field, and gives that place.
+Value* cache_field(Machine& machine, Map& map, Word* pc) {
+    Value* value = machine.maps.find(map, Value::of(pc[1].field.name()));
+    if (value != nullptr && map.is_record()) {
+        pc[1].field.shape = map.shape;
+        pc->narrow.c = static_cast<uint16_t>(value - map.values);
+    }
+    return value;
+}
+
+}  // namespace
+
+std::string_view type_name(Value value) {
+    if (value.is_number()) return "Number";
+    if (!value.is_cell()) return value.is_bool() ? "Bool" : "Nil";
+    switch (value.as_cell()->kind) {
+        case Kind::string: return "String";
+        case Kind::list: return "List";
+        case Kind::map: return "Map";
+        case Kind::object: return "Object";
+        case Kind::process: return "Process";
+        default: return "Function";
+    }
+}
+
+std::string a_type_name(Value value) {
+    if (value.is_nil()) return "nil";
+    return fmt::format("{} {}", value.is<Object>() ? "an" : "a", type_name(value));
+}
+
+bool equal(Machine& machine, Value left, Value right) {
+    if (left.is_number() && right.is_number()) return left.as_number() == right.as_number();
+    if (left == right) return true;
+    if (left.is<String>() && right.is<String>()) {
+        auto* first = left.as<String>();
+        auto* second = right.as<String>();
+        if (first->size != second->size || (first->flags & second->flags & Cell::interned) != 0) return false;
+        machine.meter.charge_items(first->size);
+        return first->view() == second->view();
+    }
+    // Each read of `object.method` makes a new value, which should not show.
+    if (left.is<Method>() && right.is<Method>()) {
+        return left.as<Method>()->object == right.as<Method>()->object &&
+               left.as<Method>()->native == right.as<Method>()->native;
+    }
+    if (is_gone(right)) std::swap(left, right);
+    return is_gone(left) && (right.is_nil() || right.as_number() == 0);
+}
+
+bool less(Machine& machine, Value left, Value right, bool or_equal) {
+    if (is_numeric(left) && is_numeric(right)) {
+        return or_equal ? numeric(left) <= numeric(right) : numeric(left) < numeric(right);
+    }
+    if (!left.is<String>() || !right.is<String>()) {
+        // The compiler may have swapped the sides, and the message should not tell.
+        if (type_name(right) < type_name(left)) std::swap(left, right);
+        fail(ErrorKind::type, "cannot order {} and {}: only two Numbers or two Strings have an order",
+             a_type_name(left), a_type_name(right));
+    }
+    machine.meter.charge_items(std::min(left.as<String>()->size, right.as<String>()->size));
+    const int order = left.as<String>()->view().compare(right.as<String>()->view());
+    return or_equal ? order <= 0 : order < 0;
+}
+
+Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right) {
+    if (operation == Arithmetic::add && left.is<String>() && right.is<String>()) {
+        auto* tail = right.as<String>();
+        return Value::of(machine.strings.append(left.as<String>(), tail->view(), tail->length));
+    }
+    if (is_numeric(left) && is_numeric(right)) {
+        const double first = numeric(left);
+        const double second = numeric(right);
+        switch (operation) {
+            case Arithmetic::add: return Value::number(first + second);
+            case Arithmetic::subtract: return Value::number(first - second);
+            case Arithmetic::multiply: return Value::number(first * second);
+            case Arithmetic::divide: return Value::number(first / second);
+            case Arithmetic::modulo: return Value::number(modulo(first, second));
+        }
+    }
+    const bool has_text = operation == Arithmetic::add && (left.is<String>() || right.is<String>());
+    fail(ErrorKind::type, "cannot use {} on {} and {}{}", "+-*/%"[static_cast<int>(operation)], a_type_name(left),
+         a_type_name(right), has_text ? "; to put a value in text, write it in {}, as in \"Gold: {gold}\"" : "");
+}
+
+Value negate(Value value) {
+    if (!is_numeric(value)) fail(ErrorKind::type, "cannot use - on {}", a_type_name(value));
+    return Value::number(-numeric(value));
+}
+
+Value range_bound(Value value) {
+    if (!value.is_number()) fail(ErrorKind::type, "a range needs Numbers, but got {}", a_type_name(value));
+    return value;
+}
+
+uint32_t checked_position(Value position, uint64_t size, Value container) {
+    if (!position.is_number()) {
+        fail(ErrorKind::type, "a position in {} must be a Number, but got {}", a_type_name(container),
+             a_type_name(position));
+    }
+    const double number = position.as_number();
+    if (number != std::floor(number)) fail(ErrorKind::index, "the position {} is not whole", number_text(number));
+    if (number < 0 || number >= static_cast<double>(size)) {
+        fail(ErrorKind::index, "the position {} is outside {} of length {}", number_text(number), a_type_name(container),
+             container.is<List>() ? container.as<List>()->size : container.as<String>()->length);
+    }
+    return static_cast<uint32_t>(number);
+}
+
+void check_writable(Value container) {
+    if (container.as_cell()->has(Cell::frozen)) {
+        fail(ErrorKind::type, "cannot change {} that is a constant; change a copy() of it", a_type_name(container));
+    }
+}
+
+Value get_index(Machine& machine, Value container, Value key) {
+    if (container.is<Map>()) return machine.maps.get(*container.as<Map>(), key);
+    if (container.is<Object>()) return get_property(machine, container, key);
+    if (container.is<List>() && !key.is<String>()) {
+        const List& list = *container.as<List>();
+        return list.items[checked_position(key, list.size, container)];
+    }
+    if (container.is<String>() && !key.is<String>()) {
+        auto* string = container.as<String>();
+        const size_t offset = machine.strings.offset_of(string, checked_position(key, string->length, container));
+        return Value::of(machine.strings.character(string->data() + offset));
+    }
+    fail(ErrorKind::type, "cannot read {} of {}", describe(machine, key), a_type_name(container));
+}
+
+void set_index(Machine& machine, Value container, Value key, Value value) {
+    if (container.is<Map>()) {
+        check_writable(container);
+        machine.maps.set(*container.as<Map>(), key, value);
+    } else if (container.is<Object>()) {
+        set_property(machine, container, key, value);
+    } else if (container.is<List>() && !key.is<String>()) {
+        check_writable(container);
+        const List& list = *container.as<List>();
+        machine.heap.write(list.items[checked_position(key, list.size, container)], value);
+    } else {
+        fail(ErrorKind::type, "cannot set {} of {}", describe(machine, key), a_type_name(container));
+    }
+}
+
+Value get_field(Machine& machine, Value container, Word* pc) {
+    if (!container.is<Map>()) return get_index(machine, container, Value::of(pc[1].field.name()));
+    const Value* value = cache_field(machine, *container.as<Map>(), pc);
+    return value != nullptr ? *value : Value::nil();
+}
+
+void set_field(Machine& machine, Value container, Word* pc, Value value) {
+    if (!container.is<Map>()) return set_index(machine, container, Value::of(pc[1].field.name()), value);
+    check_writable(container);
+    if (Value* slot = cache_field(machine, *container.as<Map>(), pc)) {
+        machine.heap.write(*slot, value);
+    } else {
+        machine.maps.set_field(*container.as<Map>(), pc[1].field.name(), value);
+    }
+}
+
+void begin_each(Machine& machine, Value* state) {
+    const Value subject = state[0];
+    if (subject.is<Map>()) {
+        machine.meter.charge_items(subject.as<Map>()->size());
+        state[2] = Value::of(machine.maps.keys(*subject.as<Map>()));
+    } else if (subject.is<List>() || subject.is<String>()) {
+        state[2] = Value::raw(0);
+    } else {
+        fail(ErrorKind::type, "cannot loop over {}: `for` takes a List, a Map, a String or a range a..b",
+             a_type_name(subject));
+    }
+    state[1] = Value::raw(0);
+}
+
+bool next_each(Machine& machine, Value* state, bool pair) {
+    const Value subject = state[0];
+    uint64_t position = state[1].bits();
+    Value item;
+    if (subject.is<Map>()) {
+        const List& keys = *state[2].as<List>();
+        while (position < keys.size) {
+            const Value key = keys.items[position++];
+            state[1] = Value::raw(position);
+            if (const Value* value = machine.maps.find(*subject.as<Map>(), key)) {
+                state[3] = key;
+                if (pair) state[4] = *value;
+                return true;
+            }
+        }
+        return false;
+    }
+    if (subject.is<List>()) {
+        if (position >= subject.as<List>()->size) return false;
+        item = subject.as<List>()->items[position];
+    } else {
+        auto* string = subject.as<String>();
+        const uint64_t offset = state[2].bits();
+        if (offset >= string->size) return false;
+        item = Value::of(machine.strings.character(string->data() + offset));
+        state[2] = Value::raw(offset + item.as<String>()->size);
+    }
+    state[1] = Value::raw(position + 1);
+    state[3] = pair ? Value::number(static_cast<double>(position)) : item;
+    if (pair) state[4] = item;
+    return true;
+}
+
+std::string wrong_count_message(std::string_view name, uint32_t fewest, uint32_t most, uint32_t given) {
+    const bool is_open = most == Native::any_number;
+    const std::string wanted = fewest == most ? fmt::to_string(most)
+                               : is_open      ? fmt::format("at least {}", fewest)
+                                              : fmt::format("{} to {}", fewest, most);
+    const bool is_one = fewest == 1 && (most == 1 || is_open);
+    return fmt::format("{} takes {} argument{}, but got {}", name, wanted, is_one ? "" : "s", given);
+}
+
+Arity arity_of(Value callee) {
+    if (callee.is<Closure>()) {
+        const Function& function = *callee.as<Closure>()->function;
+        return {function.required, function.parameters, function.name};
+    }
+    if (!is_function(callee)) fail(ErrorKind::type, "cannot call {}", a_type_name(callee));
+    // A method's first argument is its Object, which the script does not count.
+    const uint32_t hidden = callee.is<Method>() ? 1 : 0;
+    const Native& native = hidden != 0 ? *callee.as<Method>()->native : *callee.as<Native>();
+    return {native.fewest - std::min<uint32_t>(hidden, native.fewest),
+            native.most == Native::any_number ? native.most : native.most - hidden, native.name};
+}
+
+void check_call(Value callee, uint32_t count) {
+    const auto [fewest, most, name] = arity_of(callee);
+    if (count < fewest || count > most) {
+        throw ScriptError{ErrorKind::argument,
+                          wrong_count_message(name != nullptr ? name->view() : "the function", fewest, most, count)};
+    }
+}
+
+Value call_native_value(Machine& machine, Value callee, Value* arguments, uint32_t count) {
+    check_call(callee, count);
+    if (callee.is<Native>()) return callee.as<Native>()->entry(machine, *callee.as<Native>(), arguments, count);
+    const Method& method = *callee.as<Method>();
+    arguments[-1] = Value::of(method.object);
+    return method.native->entry(machine, *method.native, arguments - 1, count + 1);
+}
+
+}  // namespace bide::vm

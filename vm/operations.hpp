@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cmath>
+
+#include "vm/machine.hpp"
+
+// What the operators mean, in full. The interpreter handles the common cases itself and comes here for the rest, and
+// the compiler evaluates constants with these.
+namespace bide::vm {
+
+enum class Arithmetic : uint8_t { add, subtract, multiply, divide, modulo };
+
+std::string_view type_name(Value value);
+// "a String", "an Object", "nil".
+std::string a_type_name(Value value);
+
+inline bool is_gone(Value value) { return value.is<Object>() && value.as<Object>()->is_gone(); }
+inline bool equals_nil(Value value) { return value.is_nil() || is_gone(value); }
+inline bool is_function(Value value) { return value.is<Closure>() || value.is<Native>() || value.is<Method>(); }
+
+inline bool is_true(Value value) {
+    if (value.is_cell()) return !is_gone(value);
+    if (value.is_number()) return value.bits() << 1 != 0;
+    return value == Value::boolean(true);
+}
+
+inline double modulo(double left, double right) {
+    if (left >= 1 && left < 0x1p32 && right >= 1 && right < 0x1p32) {
+        const auto whole_left = static_cast<uint32_t>(left);
+        const auto whole_right = static_cast<uint32_t>(right);
+        if (whole_left == left && whole_right == right) return whole_left % whole_right;
+    }
+    const double remainder = std::fmod(left, right);
+    return remainder != 0 && (remainder < 0) != (right < 0) ? remainder + right : remainder;
+}
+
+bool equal(Machine& machine, Value left, Value right);
+bool less(Machine& machine, Value left, Value right, bool or_equal);
+Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right);
+Value negate(Value value);
+// A bound of `a..b`.
+Value range_bound(Value value);
+
+// A whole position below `size`, or an error about `container`.
+uint32_t checked_position(Value position, uint64_t size, Value container);
+void check_writable(Value container);
+
+// Reading or writing a property runs host code, which may run scripts.
+Value get_index(Machine& machine, Value container, Value key);
+void set_index(Machine& machine, Value container, Value key, Value value);
+// These fill the cache of the instruction at `pc`.
+Value get_field(Machine& machine, Value container, Word* pc);
+void set_field(Machine& machine, Value container, Word* pc, Value value);
+
+// `state` is a for-in loop's subject, position and further state, then its variables.
+void begin_each(Machine& machine, Value* state);
+bool next_each(Machine& machine, Value* state, bool pair);
+
+std::string wrong_count_message(std::string_view name, uint32_t fewest, uint32_t most, uint32_t given);
+struct Arity {
+    uint32_t fewest;
+    uint32_t most;
+    String* name;
+};
+// An error unless `callee` is a function.
+Arity arity_of(Value callee);
+// An error unless `callee` is a function that takes `count` arguments.
+void check_call(Value callee, uint32_t count);
+// Calls a Native or a Method. The slot before `arguments` may be overwritten.
+Value call_native_value(Machine& machine, Value callee, Value* arguments, uint32_t count);
+
+}  // namespace bide::vm

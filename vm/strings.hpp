@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+
+#include "vm/heap.hpp"
+#include "vm/pointer_table.hpp"
+
+namespace bide::vm {
+
+// Makes Strings. Constants, map keys and event names are interned, so they compare by address; other Strings are
+// interned only when first used as one of those, so making them needs no hash. All text given must be valid UTF-8.
+class Strings {
+public:
+    Strings(Heap& heap, Memory& memory, Meter& meter) : heap_{heap}, meter_{meter}, table_{memory} {}
+
+    // The caller writes the text.
+    String* make_blank(uint64_t size, uint64_t length) {
+        if (size > max_items) too_long();
+        auto* string = heap_.make<String>(sizeof(String) + static_cast<size_t>(size));
+        string->hash = 0;
+        string->size = static_cast<uint32_t>(size);
+        string->length = static_cast<uint32_t>(length);
+        return string;
+    }
+    String* make(std::string_view text, size_t length);
+    String* make(std::string_view text);
+    // The String of the code point that `text` begins with.
+    String* character(const char* text);
+    // `left` followed by `right`. Appending to the result of an append copies only what is new.
+    String* append(String* left, std::string_view right, size_t right_length);
+
+    String* intern(std::string_view text);
+    String* intern(String* string) { return string->has(Cell::interned) ? string : intern_slowly(string); }
+    // Interned and never collected.
+    String* pin(std::string_view text);
+    // Null if no interned String has that text, which means that no Map has it as a key.
+    String* find_interned(String* string) { return string->has(Cell::interned) ? string : find_twin(string); }
+
+    // The byte offset of a code point, up to and including the length.
+    size_t offset_of(String* string, size_t position) {
+        return string->is_ascii() ? position : walk_to(string, position);
+    }
+
+    // For the collector.
+    void forget(String* string) { table_.erase(string); }
+    void forget_position() { walked_ = nullptr; }
+
+    [[noreturn]] static void too_long();
+
+private:
+    struct StoredHash {
+        uint32_t operator()(const String* string) const { return string->hash; }
+    };
+
+    String* find(std::string_view text, uint32_t hash);
+    String* find_twin(String* string);
+    String* intern_slowly(String* string);
+    size_t walk_to(String* string, size_t position);
+
+    Heap& heap_;
+    Meter& meter_;
+    PointerTable<String, StoredHash> table_;
+    std::array<String*, 128> ascii_{};
+
+    // The last position found, so that indexing along a String that is not ASCII stays linear.
+    String* walked_ = nullptr;
+    size_t walked_position_ = 0;
+    size_t walked_offset_ = 0;
+};
+
+}  // namespace bide::vm

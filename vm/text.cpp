@@ -1,0 +1,304 @@
+#include "vm/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <unordered_set>
+
+#include "vm/names.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::vm {
+
+namespace {
+
+char* write_whole(char* output, int64_t whole) { return std::to_chars(output, output + longest_number_text, whole).ptr; }
+
+char* write_view(char* output, std::string_view text) { return std::ranges::copy(text, output).out; }
+
+template <class Output>
+void append_quoted(Output& output, std::string_view text) {
+    const auto add = [&output](std::string_view part) { output.append(part.data(), part.data() + part.size()); };
+    add("\"");
+    while (!text.empty()) {
+        const char32_t point = first_code_point(text);
+        const size_t size = sequence_size(text[0]);
+        switch (point) {
+            case '\n': add("\\n"); break;
+            case '\t': add("\\t"); break;
+            case '\r': add("\\r"); break;
+            case '"': add("\\\""); break;
+            case '\\': add("\\\\"); break;
+            case '{': add("\\{"); break;
+            case '}': add("\\}"); break;
+            default:
+                if (point < 0x20 || (point >= 0x7F && point < 0xA0)) {
+                    add(fmt::format("\\u{{{:X}}}", static_cast<uint32_t>(point)));
+                } else {
+                    add(text.substr(0, size));
+                }
+        }
+        text.remove_prefix(size);
+    }
+    add("\"");
+}
+
+// Writes containers with a list of its own, as data may nest deeper than the C++ stack allows.
+class Writer {
+public:
+    Writer(Machine& machine, TextBuffer& output, size_t limit, bool counts_steps)
+        : machine_{machine}, output_{output}, limit_{limit}, counts_steps_{counts_steps}, levels_{&machine.memory},
+          open_{&machine.memory} {}
+
+    // Tells whether all of it fitted.
+    bool write(Value value) {
+        begin(value);
+        while (!levels_.empty() && output_.size() <= limit_) {
+            if (counts_steps_) machine_.meter.charge(1);
+            const Level level = levels_.back();
+            if (level.container.is<List>()) {
+                continue_list(*level.container.as<List>(), level);
+            } else {
+                continue_map(*level.container.as<Map>(), level);
+            }
+        }
+        return output_.size() <= limit_;
+    }
+
+private:
+    struct Level {
+        Value container;
+        uint32_t position = 0;
+        bool has_items = false;
+        bool after_bracketed_key = false;
+    };
+
+    void add(std::string_view text) { output_.append(text.data(), text.data() + text.size()); }
+
+    void add_string(std::string_view text, bool quoted) {
+        if (counts_steps_) machine_.meter.charge_items(text.size());
+        if (text.size() > limit_) {
+            size_t end = limit_ + 1;
+            while (end < text.size() && is_continuation(text[end])) ++end;
+            text = text.substr(0, end);
+        }
+        if (quoted) {
+            append_quoted(output_, text);
+        } else {
+            add(text);
+        }
+    }
+
+    void add_function(String* name) {
+        add(name != nullptr ? "<fn " : "<fn");
+        if (name != nullptr) add(name->view());
+        add(">");
+    }
+
+    void begin(Value value) {
+        if (value.is_number()) {
+            char digits[longest_number_text];
+            output_.append(digits, write_number(digits, value.as_number()));
+        } else if (!value.is_cell()) {
+            add(value.is_bool() ? (value == Value::boolean(true) ? "true" : "false") : "nil");
+        } else if (value.is<String>()) {
+            add_string(value.as<String>()->view(), true);
+        } else if (value.is<List>() || value.is<Map>()) {
+            add(value.is<List>() ? "[" : "{");
+            if (open_.insert(value.as_cell()).second) {
+                levels_.push_back({value});
+            } else {
+                add(value.is<List>() ? "...]" : "...}");
+            }
+        } else if (value.is<Closure>()) {
+            add_function(value.as<Closure>()->function->name);
+        } else if (value.is<Native>()) {
+            add_function(value.as<Native>()->name);
+        } else if (value.is<Method>()) {
+            add_function(value.as<Method>()->native->name);
+        } else if (value.is<Strand>()) {
+            add(fmt::format("<Process {}>", value.as<Strand>()->number));
+        } else {
+            const Object& object = *value.as<Object>();
+            add(object.is_gone() ? "<gone>" : fmt::format("<{} {}>", object.type->name->view(), object.serial));
+        }
+    }
+
+    void end(std::string_view bracket) {
+        add(bracket);
+        open_.erase(levels_.back().container.as_cell());
+        levels_.pop_back();
+    }
+
+    void continue_list(const List& list, Level level) {
+        if (level.position == list.size) return end("]");
+        if (level.position > 0) add(", ");
+        ++levels_.back().position;
+        begin(list.items[level.position]);
+    }
+
+    void continue_map(const Map& map, Level level) {
+        if (level.position == Maps::end_of(map)) return end("}");
+        const Entry entry = machine_.maps.entry_at(map, level.position);
+        if (entry.key.is_absent()) {
+            ++levels_.back().position;
+            return;
+        }
+        if (level.after_bracketed_key) {
+            add("]");
+        } else {
+            if (level.has_items) add(", ");
+            if (!entry.key.is<String>()) {
+                add("[");
+                levels_.back().after_bracketed_key = true;
+                return begin(entry.key);
+            }
+            const std::string_view key = entry.key.as<String>()->view();
+            add_string(key, !is_name(key));
+        }
+        add(": ");
+        levels_.back() = {level.container, level.position + 1, true, false};
+        begin(entry.value);
+    }
+
+    Machine& machine_;
+    TextBuffer& output_;
+    size_t limit_;
+    bool counts_steps_;
+    Vector<Level> levels_;
+    std::pmr::unordered_set<const Cell*> open_;
+};
+
+// Digits of one base with single underscores between them. Gives how many bytes they take.
+size_t scan_digits(std::string_view text, bool hexadecimal) {
+    const auto is_digit = [&](size_t at) {
+        if (at >= text.size()) return false;
+        const char letter = static_cast<char>(text[at] | 0x20);
+        return (text[at] >= '0' && text[at] <= '9') || (hexadecimal && letter >= 'a' && letter <= 'f');
+    };
+    size_t size = 0;
+    while (is_digit(size) || (size > 0 && size < text.size() && text[size] == '_' && is_digit(size + 1))) ++size;
+    return size;
+}
+
+bool is_decimal_literal(std::string_view text) {
+    size_t end = scan_digits(text, false);
+    const auto more_digits = [&](size_t from) {
+        const size_t size = scan_digits(text.substr(from), false);
+        end = from + size;
+        return size > 0;
+    };
+    if (end == 0) return false;
+    if (end < text.size() && text[end] == '.' && !more_digits(end + 1)) return false;
+    if (end < text.size() && (text[end] | 0x20) == 'e') {
+        const bool has_sign = end + 1 < text.size() && (text[end + 1] == '+' || text[end + 1] == '-');
+        if (!more_digits(end + (has_sign ? 2 : 1))) return false;
+    }
+    return end == text.size();
+}
+
+// For a literal that is out of a double's range: whether it is too large rather than too small.
+bool is_huge(std::string_view digits) {
+    const size_t mark = std::min(digits.find_first_of("eE"), digits.size());
+    const std::string_view mantissa = digits.substr(0, mark);
+    double exponent = 0;
+    for (const char digit : digits.substr(mark)) {
+        if (digit >= '0' && digit <= '9') exponent = exponent * 10 + (digit - '0');
+    }
+    if (digits.find('-') != std::string_view::npos) exponent = -exponent;
+    const auto point = static_cast<double>(std::min(mantissa.find('.'), mantissa.size()));
+    return point - static_cast<double>(mantissa.find_first_not_of("0.")) + exponent > 0;
+}
+
+}  // namespace
+
+char* write_number(char* output, double number) {
+    if (std::abs(number) < 0x1p53) {
+        const auto whole = static_cast<int64_t>(number);
+        if (static_cast<double>(whole) == number) return write_whole(output, whole);
+    }
+    if (std::isnan(number)) return write_view(output, "nan");
+    if (number < 0) *output++ = '-';
+    if (std::isinf(number)) return write_view(output, "inf");
+
+    // The shortest digits that read back the same, laid out by JavaScript's rules.
+    char scientific[longest_number_text];
+    char* end = std::to_chars(scientific, std::end(scientific), std::abs(number), std::chars_format::scientific).ptr;
+    char* mark = std::find(scientific, end, 'e');
+    int exponent = 0;
+    std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
+    if (exponent < -6 || exponent > 20) {
+        output = write_view(std::copy(scientific, mark, output), exponent < 0 ? "e-" : "e+");
+        return std::to_chars(output, output + 3, std::abs(exponent)).ptr;
+    }
+    const std::string_view digits{scientific, std::remove(scientific, mark, '.')};
+    if (exponent < 0) return write_view(std::fill_n(write_view(output, "0."), -exponent - 1, '0'), digits);
+    const size_t whole_digits = static_cast<size_t>(exponent) + 1;
+    if (digits.size() <= whole_digits) return std::fill_n(write_view(output, digits), whole_digits - digits.size(), '0');
+    return write_view(write_view(write_view(output, digits.substr(0, whole_digits)), "."), digits.substr(whole_digits));
+}
+
+void append_text(Machine& machine, TextBuffer& output, Value value) {
+    if (value.is<String>()) {
+        const std::string_view text = value.as<String>()->view();
+        if (output.size() + text.size() > max_items) Strings::too_long();
+        machine.meter.charge_items(text.size());
+        const size_t size = output.size();
+        output.resize(size + text.size());
+        text.copy(output.data() + size, text.size());
+    } else if (value.is_number()) {
+        const size_t size = output.size();
+        output.reserve(size + longest_number_text);
+        output.resize(static_cast<size_t>(write_number(output.data() + size, value.as_number()) - output.data()));
+    } else if (!Writer{machine, output, max_items, true}.write(value)) {
+        Strings::too_long();
+    }
+}
+
+std::string describe(Machine& machine, Value value, size_t limit) {
+    TextBuffer output{&machine.memory};
+    if (Writer{machine, output, limit, false}.write(value)) return std::string{view_of(output)};
+    while (is_continuation(output[limit])) --limit;
+    return std::string{view_of(output).substr(0, limit)} + "...";
+}
+
+std::string quote(std::string_view text) {
+    std::string output;
+    append_quoted(output, text.substr(0, valid_prefix(text)));
+    return output;
+}
+
+String* interpolate(Machine& machine, std::span<const Value> parts) {
+    // "{log}..." in a loop appends, as `log + ...` does.
+    String* first = parts[0].is<String>() ? parts[0].as<String>() : nullptr;
+    TextBuffer rest{&machine.memory};
+    size_t length = 0;
+    for (const Value part : parts.subspan(first != nullptr ? 1 : 0)) {
+        const size_t start = rest.size();
+        append_text(machine, rest, part);
+        if (part.is<String>()) {
+            length += part.as<String>()->length;
+        } else {
+            length += part.is_number() ? rest.size() - start : count_code_points(view_of(rest).substr(start));
+        }
+    }
+    if (first == nullptr) return machine.strings.make(view_of(rest), length);
+    return rest.size() == 0 ? first : machine.strings.append(first, view_of(rest), length);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+    const bool hexadecimal = text.size() > 2 && text[0] == '0' && (text[1] | 0x20) == 'x';
+    if (hexadecimal) text.remove_prefix(2);
+    if (hexadecimal ? scan_digits(text, true) != text.size() : !is_decimal_literal(text)) return std::nullopt;
+    std::string plain;
+    if (text.find('_') != std::string_view::npos) {
+        std::ranges::remove_copy(text, std::back_inserter(plain), '_');
+        text = plain;
+    }
+    double number = 0;
+    const auto format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
+    if (std::from_chars(text.data(), text.data() + text.size(), number, format).ec == std::errc{}) return number;
+    return hexadecimal || is_huge(text) ? HUGE_VAL : 0.0;
+}
+
+}  // namespace bide::vm
