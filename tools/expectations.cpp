@@ -90,7 +90,8 @@ std::string judge_errors(const std::string& file, std::vector<Mark> marks, const
     return report;
 }
 
-/// One mark covers all the diagnostics on its line, or else those that have no line in this file.
+/// One mark covers all the diagnostics on its line, or else those about the file as a whole. A mistake in an
+/// imported file comes with one on the line of the import, and that is the one to mark.
 std::string judge_diagnostics(const std::string& file, const std::vector<Mark>& marks,
                               const std::vector<Diagnostic>& diagnostics) {
     const auto is_placed = [&](const Diagnostic& each) { return each.file == file && each.line != 0; };
@@ -105,7 +106,7 @@ std::string judge_diagnostics(const std::string& file, const std::vector<Mark>& 
                                 ? std::ranges::find(marks, diagnostic.line, &Mark::line) != marks.end()
                                 : !marks.empty();
         if (!marked) report += "unexpected compile error: " + to_text(diagnostic);
-        if (!is_placed(diagnostic) && !unmet.empty()) unmet.erase(unmet.begin());
+        if (diagnostic.file == file && diagnostic.line == 0 && !unmet.empty()) unmet.erase(unmet.begin());
     }
     for (const std::uint32_t line : unmet) report += fmt::format("line {}: expected a compile error\n", line);
     return report;
@@ -114,7 +115,12 @@ std::string judge_diagnostics(const std::string& file, const std::vector<Mark>& 
 }  // namespace
 
 Result<Expectations> read_expectations(std::string_view bytes) {
-    const std::string text = DECODE(bytes);
+    vm::Text text;
+    if (compiler::decode_source("", bytes, text)) {
+        // The test may expect that very error. Without its NUL bytes, a mark reads the same in every encoding.
+        text = bytes;
+        std::erase(text, '\0');
+    }
     Expectations expected;
     std::uint32_t number = 1;
     for (std::size_t start = 0; start < text.size(); ++number) {

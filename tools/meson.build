@@ -12,12 +12,11 @@ bide_command = executable(
   'test_command.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   dependencies: [
-    bide_dep,
+    internals_dep,
     dependency('CLI11'),
     dependency('fmt'),
     dependency('msgpack-c', 'msgpack'),
     dependency('nlohmann_json'),
   ],
-  include_directories: include_directories('..'),
   install: true,
 )

@@ -87,7 +87,7 @@ void Stage::bind_natives() {
         .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; });
     vm_.function("Choose",
                  [](Call& call, const std::vector<Value>& options) {
-                     return options.empty() ? call.fail("argument", "Choose needs at least one option")
+                     return options.empty() ? call.fail("argument", "there must be at least one option")
                                             : call.wait_ticks(1);
                  })
         .on_resume([this](const std::vector<Value>& options) { return next_choice(options); });
@@ -118,7 +118,7 @@ Status Stage::destroy(Sprite& sprite) {
 }
 
 Outcome Stage::move(Call& call, Sprite& sprite, double x, double y) {
-    if (!std::isfinite(x) || !std::isfinite(y)) return call.fail("argument", "the target of Move must be finite");
+    if (!std::isfinite(x) || !std::isfinite(y)) return call.fail("argument", "the target must be finite");
     // Inside a defer block the lock throws, and the sprite must be left as it was.
     if (!call.can_lock()) return call.lock(sprite, move_done);
     if (sprite.moving) {

@@ -65,7 +65,7 @@ public:
     Outcome give(const Input& result);
 
     /// Ends by throwing `{kind, message}` in the script. A native may also return a failed Status or Result. A C++
-    /// exception, and any kind that scripts cannot catch but `memory`, become a `native` error.
+    /// exception, and any kind that is not one of the language's, become a `native` error.
     Outcome fail(std::string_view kind, std::string_view message);
 
 private:
@@ -74,6 +74,12 @@ private:
 
     Call(detail::Core& core, const std::uint64_t* arguments, std::size_t count) noexcept
         : core_(&core), arguments_(arguments), count_(count), failure_(std::nullopt) {}
+
+    /// These keep what `body` throws as the call's failure, and do nothing once it has one.
+    template <class Body>
+    bool attempt(Body body) noexcept;
+    template <class Body>
+    Outcome attempt_lock(Body body) noexcept;
 
     detail::Core* core_;
     const std::uint64_t* arguments_;

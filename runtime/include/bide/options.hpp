@@ -44,7 +44,7 @@ struct Options {
     /// Gets each line of `print`, without a newline.
     std::function<void(std::string_view line)> on_print{};
     /// Gets each uncaught script error. It also gets each `usage` error, so a result that the host ignores hides no
-    /// mistake.
+    /// mistake. A call on a stale handle has no VM to tell.
     std::function<void(const Error& error)> on_error{};
     /// Gets each process as it finishes, fails or is cancelled.
     std::function<void(const Process& process)> on_end{};

@@ -51,9 +51,9 @@ public:
     /// Reads the header without unpacking the rest, for a load menu. Errors: as for `open`.
     [[nodiscard]] static Result<SaveHeader> read_header(std::span<const std::uint8_t> bytes);
 
-    [[nodiscard]] SaveHeader header() const;
+    /// This and the host data live as long as this Save or a copy of it.
+    [[nodiscard]] const SaveHeader& header() const noexcept;
 
-    /// Lives as long as this Save or a copy of it.
     [[nodiscard]] std::span<const std::uint8_t> host_data() const noexcept;
 
     /// Describes everything in it. That needs no VM and no natives, and runs no script. Errors: `save`, `memory`.

@@ -1,0 +1,171 @@
+#include "bide/binding.hpp"
+
+#include <algorithm>
+
+#include "compiler/lexer.hpp"
+#include "runtime/api/core.hpp"
+#include "runtime/describe.hpp"
+#include "vm/names.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::detail {
+namespace {
+
+using Role = BoundNative::Role;
+
+template <class Body>
+void bind(Core* core, Body body) noexcept {
+    auto status = Core::enter<Status>(core, [&](Core& entered) {
+        body(entered);
+        return Status();
+    });
+    if (!status && core != nullptr) core->note_failed_binding(std::move(status));
+}
+
+void check_word(std::string_view name) {
+    if (!vm::is_valid_utf8(name) || !vm::is_name(name)) {
+        throw Misuse{fmt::format("cannot bind \"{}\": it is not a name that a script could write", name)};
+    }
+}
+
+void check_not_reserved(Core& core, std::string_view name) {
+    const vm::Text text(name, &core.runtime().memory);
+    compiler::Diagnostics diagnostics("", text);
+    if (compiler::is_reserved(compiler::lex(core.runtime(), text, diagnostics).front().kind)) {
+        throw Misuse{fmt::format("cannot bind \"{}\": it is a reserved word", name)};
+    }
+}
+
+std::uint16_t fewest_of(const Callable& callable) { return static_cast<std::uint16_t>(callable.required); }
+
+std::uint16_t most_of(const Callable& callable) {
+    return callable.variadic ? vm::Native::any_number : static_cast<std::uint16_t>(callable.parameters);
+}
+
+vm::String* new_member_name(const BoundClass& owner, std::string_view name) {
+    check_word(name);
+    vm::String* key = owner.core->runtime().strings.pin(name);
+    if (owner.type->members.contains(key)) {
+        throw Misuse{fmt::format("{}.{} is bound already", owner.type->name->view(), name)};
+    }
+    return key;
+}
+
+BoundNative& make_member(const BoundClass& owner, std::string_view name, Role role, Callable callable) {
+    vm::Native* native = owner.core->runtime().make_native(name, vm::Native::Origin::host, Core::call_native,
+                                                           fewest_of(callable), most_of(callable));
+    BoundNative& bound = owner.core->add_native(role, std::move(callable));
+    bound.native = native;
+    native->owner = owner.type;
+    native->data = &bound;
+    return bound;
+}
+
+}  // namespace
+
+BoundNative& Core::add_native(Role role, Callable callable) {
+    return natives_.emplace_front(BoundNative{this, role, std::move(callable)});
+}
+
+BoundClass& Core::add_class(std::string_view name, const TypeKey* key, BaseLink link) {
+    if (const auto twin = classes_.find(key); twin != classes_.end()) {
+        throw Misuse{
+            fmt::format("cannot bind {}: its C++ type is bound already, as {}", name, twin->second.type->name->view())};
+    }
+    if (runtime_->find_class(name) != nullptr) throw Misuse{fmt::format("the class {} is bound already", name)};
+    if (link.type != nullptr && !classes_.contains(link.type)) {
+        throw Misuse{fmt::format("cannot bind {}: its base is not bound yet", name)};
+    }
+    const BoundClass* base = link.type != nullptr ? &class_of(link.type) : nullptr;
+    BoundClass& bound = classes_.emplace(key, BoundClass{this, nullptr, key, base, link}).first->second;
+    try {
+        bound.type = runtime_->define_class(name, base != nullptr ? base->type : nullptr);
+    } catch (...) {
+        classes_.erase(key);
+        throw;
+    }
+    bound.type->data = &bound;
+    return bound;
+}
+
+BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable) {
+    BoundNative* result = nullptr;
+    bind(Access::core(vm), [&](Core& core) {
+        check_word(name);
+        check_not_reserved(core, name);
+        BoundNative& bound = core.add_native(Role::function, std::move(callable));
+        bound.native =
+            core.runtime().define_native(name, Core::call_native, fewest_of(bound.callable), most_of(bound.callable));
+        if (bound.native == nullptr) throw Misuse{fmt::format("the native {} is bound already", name)};
+        bound.native->data = result = &bound;
+    });
+    return result;
+}
+
+BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base) {
+    BoundClass* result = nullptr;
+    bind(Access::core(vm), [&](Core& core) {
+        check_word(name);
+        result = &core.add_class(name, type, base);
+    });
+    return result;
+}
+
+BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable callable) {
+    if (owner == nullptr) return nullptr;
+    BoundNative* result = nullptr;
+    bind(owner->core, [&](Core& /*core*/) {
+        vm::String* key = new_member_name(*owner, name);
+        if (callable.parameters == 0) throw Misuse{fmt::format("the method {} must take its object first", name)};
+        BoundNative& bound = make_member(*owner, name, Role::method, std::move(callable));
+        owner->type->members.emplace(key, vm::Member{.method = bound.native});
+        result = &bound;
+    });
+    return result;
+}
+
+void bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter) {
+    if (owner == nullptr) return;
+    bind(owner->core, [&](Core& /*core*/) {
+        vm::String* key = new_member_name(*owner, name);
+        const bool has_setter = setter.invoke != nullptr;
+        if (getter.parameters != 1 || (has_setter && setter.parameters != 2)) {
+            throw Misuse{
+                fmt::format("the getter of {} must take its object, and its setter the object and a value", name)};
+        }
+        vm::Member member{.getter = make_member(*owner, name, Role::property, std::move(getter)).native};
+        if (has_setter) member.setter = make_member(*owner, name, Role::property, std::move(setter)).native;
+        owner->type->members.emplace(key, member);
+    });
+}
+
+void bind_handler(BoundNative* native, Handler handler, Callable callable) {
+    if (native == nullptr) return;
+    bind(native->core, [&](Core& /*core*/) {
+        const std::string name = runtime::full_name_of(*native->native);
+        const std::string_view kind = handler == Handler::cancel ? "cancel" : "resume";
+        Callable& place = handler == Handler::cancel ? native->on_cancel : native->on_resume;
+        if (place.invoke != nullptr) throw Misuse{fmt::format("{} has a {} handler already", name, kind)};
+        if (callable.parameters > native->callable.parameters) {
+            throw Misuse{fmt::format("the {} handler of {} takes more arguments than the native does", kind, name)};
+        }
+        place = std::move(callable);
+    });
+}
+
+void bind_defaults(BoundNative* native, std::vector<Default> defaults) {
+    if (native == nullptr) return;
+    bind(native->core, [&](Core& /*core*/) {
+        const std::string name = runtime::full_name_of(*native->native);
+        const Callable& callable = native->callable;
+        if (!native->defaults.empty()) throw Misuse{fmt::format("{} has defaults already", name)};
+        if (defaults.size() > callable.parameters - (native->role == Role::method ? 1 : 0)) {
+            throw Misuse{fmt::format("{} has more defaults than parameters", name)};
+        }
+        native->native->fewest =
+            std::min(fewest_of(callable), static_cast<std::uint16_t>(callable.parameters - defaults.size()));
+        native->defaults = std::move(defaults);
+    });
+}
+
+}  // namespace bide::detail

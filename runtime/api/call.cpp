@@ -1,0 +1,250 @@
+// Calling the host's natives and handlers. A failure waits in the Call, and is thrown once the host's frames are gone.
+#include "bide/call.hpp"
+
+#include <algorithm>
+
+#include "runtime/api/core.hpp"
+#include "runtime/api/printable.hpp"
+#include "runtime/describe.hpp"
+#include "vm/operations.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide {
+
+using detail::CallAccess;
+using detail::Core;
+
+namespace {
+
+vm::ErrorKind kind_for_script(std::string_view kind) {
+    for (auto each = vm::ErrorKind::type;; each = static_cast<vm::ErrorKind>(static_cast<int>(each) + 1)) {
+        if (name_of(each) == kind) return each;
+        if (each == vm::ErrorKind::memory) break;
+    }
+    return kind == "compile" ? vm::ErrorKind::script : vm::ErrorKind::native;
+}
+
+const std::uint64_t* bits_of(const vm::Value* values) { return reinterpret_cast<const std::uint64_t*>(values); }
+
+}  // namespace
+
+template <class Body>
+bool Call::attempt(Body body) noexcept {
+    if (failure_) return false;
+    const auto status = Core::enter<Status>(core_, [&](Core& core) {
+        body(core);
+        return Status();
+    });
+    if (!status) failure_ = detail::guard<Error>([&] { return status.error(); });
+    return status.ok();
+}
+
+template <class Body>
+Outcome Call::attempt_lock(Body body) noexcept {
+    attempt([&](Core& core) {
+        if (!may_lock_) vm::fail(vm::ErrorKind::lock, "a handler or a property cannot lock");
+        if (locked_) vm::fail(vm::ErrorKind::lock, "a native can lock only once in a call");
+        body(core);
+        locked_ = true;
+        core.scheduler().running()->in_host_native = true;
+    });
+    return {};
+}
+
+namespace detail {
+
+[[gnu::always_inline]] inline vm::Value Core::invoke(const BoundNative& bound, const Callable& callable, Call& call) {
+    try {
+        callable.invoke(callable.state.get(), call);
+    } catch (...) {
+        if (!call.failure_) call.failure_ = current_error();
+    }
+    if (call.failure_) [[unlikely]] {
+        throw_failure(bound, call);
+    }
+    return call.locked_ ? vm::Value::suspended() : vm::Value::from_bits(Access::bits(call.result_));
+}
+
+vm::Value Core::invoke_with_defaults(const BoundNative& bound, const Callable& callable, Call& call) {
+    const std::size_t parameters = bound.callable.parameters;
+    const std::size_t first_default = parameters - bound.defaults.size();
+    std::vector<std::uint64_t> arguments(call.arguments_, call.arguments_ + call.count_);
+    std::vector<Value> roots;
+    for (std::size_t index = call.count_; index < parameters && !bound.defaults.empty(); ++index) {
+        Value& root = roots.emplace_back();
+        const bool is_made = index < first_default || call.attempt([&](Core& core) {
+            root = core.convert(bound.defaults[index - first_default](core.owner()));
+            (void)core.unwrap(root);
+        });
+        if (!is_made) throw_failure(bound, call);
+        arguments.push_back(Access::bits(root));
+    }
+    call.arguments_ = arguments.data();
+    call.count_ = arguments.size();
+    return invoke(bound, callable, call);
+}
+
+void Core::throw_failure(const BoundNative& bound, Call& call) {
+    if (call.locked_) {
+        runtime::Scheduler& scheduler = call.core_->scheduler();
+        scheduler.unlock(*scheduler.running());
+        scheduler.running()->in_host_native = false;
+    }
+    std::string place = runtime::full_name_of(*bound.native);
+    // A script does not count the Object of a method among its arguments.
+    const std::size_t hidden = bound.role == BoundNative::Role::method ? 1 : 0;
+    if (bound.role != BoundNative::Role::property && call.failed_argument_ > hidden) {
+        place = fmt::format("argument {} of {}", call.failed_argument_ - hidden, place);
+    }
+    const std::string& message = call.failure_->message;
+    fail(kind_for_script(call.failure_->kind), "{}: {}", place,
+         vm::is_valid_utf8(message) ? message : printable(message));
+}
+
+vm::Value Core::call_native(vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
+    const auto& bound = *static_cast<const BoundNative*>(self.data);
+    Call call(*bound.core, bits_of(arguments), count);
+    call.may_lock_ = bound.role != BoundNative::Role::property;
+    if (count < bound.callable.parameters && !bound.defaults.empty()) [[unlikely]] {
+        return invoke_with_defaults(bound, bound.callable, call);
+    }
+    return invoke(bound, bound.callable, call);
+}
+
+vm::Value Core::run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload) {
+    const auto& bound = *static_cast<const BoundNative*>(locked.native->data);
+    // After a load the call may be one that an older version of the native took.
+    const std::size_t given = locked.arguments.size();
+    if (given < handler.required && bound.defaults.empty()) {
+        fail(vm::ErrorKind::argument, "{} was called with {} arguments, but its handler needs {}",
+             runtime::full_name_of(*locked.native), given, handler.required);
+    }
+    const Value rooted_payload = wrap(payload);
+    Call call(*this, bits_of(locked.arguments.data()), given);
+    call.payload_ = &rooted_payload;
+    return bound.defaults.empty() ? invoke(bound, handler, call) : invoke_with_defaults(bound, handler, call);
+}
+
+vm::Value Core::resume_native(runtime::ScriptProcess& process, vm::Value payload) {
+    const runtime::NativeCall locked = runtime::native_call_of(process);
+    const Callable& handler = static_cast<const BoundNative*>(locked.native->data)->on_resume;
+    return handler.invoke != nullptr ? run_handler(locked, handler, payload) : payload;
+}
+
+void Core::cancel_native(runtime::ScriptProcess& process) noexcept {
+    const runtime::NativeCall locked = runtime::native_call_of(process);
+    const Callable& handler = static_cast<const BoundNative*>(locked.native->data)->on_cancel;
+    if (handler.invoke == nullptr || std::ranges::any_of(locked.arguments, vm::is_gone)) return;
+    const auto status = guard<Status>([&] {
+        run_handler(locked, handler, vm::Value::nil());
+        return Status();
+    });
+    // Cancellation cannot be caught, so the error goes to the host.
+    if (status) return;
+    report(guard<Error>([&] {
+        return Error{.kind = status.error().kind,
+                     .message = status.error().message,
+                     .trace = runtime::trace_of(*runtime_, process),
+                     .process = process.root().number};
+    }));
+}
+
+bool CallAccess::refuse(Call& call, std::size_t index, const Error& error) {
+    if (!call.failure_) {
+        call.failure_ = error;
+        call.failed_argument_ = index + 1;
+    }
+    return false;
+}
+
+bool CallAccess::read_value(Call& call, std::size_t index, Value& value) {
+    return call.attempt([&](Core& core) { value = core.wrap(vm::Value::from_bits(call.arguments_[index])); });
+}
+
+bool CallAccess::read_text(Call& call, std::size_t index, std::string_view& text) {
+    const auto value = vm::Value::from_bits(call.arguments_[index]);
+    if (value.is<vm::String>()) [[likely]] {
+        text = value.as<vm::String>()->view();
+        return true;
+    }
+    Value handle;
+    return read_value(call, index, handle) && refuse(call, index, expect(handle, Type::string).error());
+}
+
+bool CallAccess::read_pointer(Call& call, std::size_t index, const TypeKey* type, std::uint64_t& pointer) {
+    const auto value = vm::Value::from_bits(call.arguments_[index]);
+    if (value.is<vm::Object>() && !value.as<vm::Object>()->is_gone()) [[likely]] {
+        if (const BoundClass* bound = bound_class_of(*value.as<vm::Object>()).as(type)) [[likely]] {
+            pointer = bound->from_root(value.as<vm::Object>()->pointer);
+            return true;
+        }
+    }
+    return refuse(call, index, Core::enter<Error>(call.core_, [&](Core& core) -> Error {
+                      wrong_object(&core.class_of(type), value);
+                  }));
+}
+
+bool CallAccess::is_nothing(const Call& call, std::size_t index) noexcept {
+    return vm::equals_nil(vm::Value::from_bits(call.arguments_[index]));
+}
+
+}  // namespace detail
+
+Vm& Call::vm() const noexcept { return core_->owner(); }
+
+Result<Process> Call::process() const {
+    return Core::enter<Result<Process>>(
+        core_, [](Core& core) { return core.wrap<Process>(vm::Value::of(&core.scheduler().running()->root())); });
+}
+
+Value Call::payload() const { return payload_ != nullptr ? *payload_ : Value(); }
+
+bool Call::can_lock() const noexcept { return may_lock_ && !locked_ && core_->scheduler().running()->no_lock == 0; }
+
+Outcome Call::lock(ObjectRef object, std::string_view event) {
+    return attempt_lock(
+        [&](Core& core) { core.scheduler().lock_on_event(&core.make_object(object), core.intern(event)); });
+}
+
+Outcome Call::lock(std::string_view event) {
+    return attempt_lock([&](Core& core) { core.scheduler().lock_on_event(nullptr, core.intern(event)); });
+}
+
+Outcome Call::wait(double seconds) {
+    return attempt_lock([&](Core& core) { core.scheduler().sleep_seconds(seconds); });
+}
+
+Outcome Call::wait_ticks(std::uint64_t ticks) {
+    return attempt_lock([&](Core& core) { core.scheduler().sleep_ticks(static_cast<double>(ticks)); });
+}
+
+Ticket Call::ticket() {
+    Ticket ticket;
+    attempt_lock([&](Core& core) {
+        core.reserve_root();
+        ticket = core.make_ticket(core.scheduler().lock_on_ticket());
+    });
+    return ticket;
+}
+
+Outcome Call::give(const Input& result) {
+    attempt([&](Core& core) {
+        Value value = core.convert(result);
+        (void)core.unwrap(value);
+        result_ = std::move(value);
+    });
+    return {};
+}
+
+Outcome Call::fail(std::string_view kind, std::string_view message) {
+    if (!failure_) failure_ = detail::guard<Error>([&] { return Error{std::string(kind), std::string(message)}; });
+    return {};
+}
+
+Value Rest::operator[](std::size_t index) const {
+    Value value;
+    if (index < size_) CallAccess::read_value(*call_, first_ + index, value);
+    return value;
+}
+
+}  // namespace bide

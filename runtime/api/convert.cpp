@@ -1,0 +1,128 @@
+// The parts of conversion that need no template.
+#include "bide/convert.hpp"
+
+#include "runtime/api/core.hpp"
+#include "vm/operations.hpp"
+#include "vm/text.hpp"
+
+namespace bide::detail {
+namespace {
+
+std::string with_article(std::string_view name) {
+    return fmt::format("{} {}", std::string_view("AEIOU").find(name[0]) != std::string_view::npos ? "an" : "a", name);
+}
+
+std::string_view name_of(Type type) {
+    constexpr std::string_view names[] = {"nil",   "a Bool",     "a Number",  "a String", "a List",
+                                          "a Map", "a Function", "a Process", "an Object"};
+    return names[static_cast<std::size_t>(type)];
+}
+
+}  // namespace
+
+void wrong_type(std::string_view expected, vm::Value got) {
+    const bool has_class = got.is<vm::Object>() && !vm::is_gone(got);
+    fail(vm::ErrorKind::type, "expected {}, got {}", expected,
+         has_class ? with_article(got.as<vm::Object>()->type->name->view()) : vm::a_type_name(got));
+}
+
+void wrong_object(const BoundClass* expected, vm::Value got) {
+    const std::string name = with_article(expected != nullptr ? expected->type->name->view() : "Object");
+    if (vm::is_gone(got)) fail(vm::ErrorKind::gone, "expected {}, got an Object that is gone", name);
+    wrong_type(name, got);
+}
+
+Result<Value> make_string(Vm& vm, std::string_view text) {
+    return Core::enter<Result<Value>>(Access::core(vm),
+                                      [&](Core& core) { return core.wrap(vm::Value::of(core.make_string(text))); });
+}
+
+Result<Value> make_object(Vm& vm, ObjectRef object) {
+    return Core::enter<Result<Value>>(Access::core(vm),
+                                      [&](Core& core) { return core.wrap(vm::Value::of(&core.make_object(object))); });
+}
+
+Result<Value> make_list(Vm& vm) { return vm.list(); }
+
+Result<Value> make_map(Vm& vm) { return vm.map(); }
+
+Error inexact_integer(bool negative, std::uint64_t magnitude) {
+    return guard<Error>([&] {
+        return Error{"argument", fmt::format("the integer {}{} is beyond 2^53, so a Number would round it",
+                                             negative ? "-" : "", magnitude)};
+    });
+}
+
+Error unnamed_enum() {
+    return guard<Error>(
+        [] { return Error{"argument", "the host's enum has a value that its EnumNames does not list"}; });
+}
+
+Status expect(const Value& value, Type type) {
+    return use_handle<Status>(value, [&](vm::Value got, Core* /*core*/) {
+        if (value.type() != type) wrong_type(name_of(type), got);
+        return Status();
+    });
+}
+
+bool is_nothing(const Value& value) noexcept {
+    return !value.stale() && vm::equals_nil(vm::Value::from_bits(Access::bits(value)));
+}
+
+Result<std::string> read_string(const Value& value) {
+    return use_handle<Result<std::string>>(value, [](vm::Value got, Core* /*core*/) {
+        if (!got.is<vm::String>()) wrong_type(name_of(Type::string), got);
+        return std::string(got.as<vm::String>()->view());
+    });
+}
+
+Result<Object> read_object(const Value& value) {
+    return use_handle<Result<Object>>(value, [&](vm::Value got, Core* /*core*/) {
+        if (!got.is<vm::Object>() || vm::is_gone(got)) wrong_object(nullptr, got);
+        return Access::narrow<Object>(value);
+    });
+}
+
+Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type) {
+    return use_handle<Result<std::uint64_t>>(value, [&](vm::Value got, Core* core) {
+        const bool is_alive = got.is<vm::Object>() && !vm::is_gone(got);
+        const BoundClass* bound = is_alive ? bound_class_of(*got.as<vm::Object>()).as(type) : nullptr;
+        if (bound == nullptr) wrong_object(core != nullptr ? &core->class_of(type) : nullptr, got);
+        return bound->from_root(got.as<vm::Object>()->pointer);
+    });
+}
+
+Error bad_integer(const Value& value, std::int64_t lowest, std::uint64_t highest) {
+    return use_handle<Error>(value, [&](vm::Value got, Core* /*core*/) {
+        if (!got.is_number()) wrong_type(name_of(Type::number), got);
+        return Error{"argument",
+                     fmt::format("expected a whole Number from {} to {}, got {}", lowest, highest, *value.text())};
+    });
+}
+
+Error bad_float(const Value& value) {
+    return use_handle<Error>(value, [&](vm::Value got, Core* /*core*/) {
+        if (!got.is_number()) wrong_type(name_of(Type::number), got);
+        return Error{"argument", fmt::format("expected a Number that fits a float, got {}", *value.text())};
+    });
+}
+
+Error bad_name(std::string_view name, std::span<const std::string_view> names) {
+    return guard<Error>([&] {
+        std::string expected;
+        for (std::size_t index = 0; index < names.size(); ++index) {
+            if (index > 0) expected += index + 1 == names.size() ? " or " : ", ";
+            expected += vm::quote(names[index]);
+        }
+        return Error{"argument", fmt::format("expected {}, got {}", expected, vm::quote(name))};
+    });
+}
+
+Error inside(const Value& key, const Error& error) {
+    return use_handle<Error>(key, [&](vm::Value got, Core* core) {
+        const std::string place = core != nullptr ? vm::describe(core->runtime(), got) : *key.text();
+        return Error{error.kind, fmt::format("at [{}]: {}", place, error.message)};
+    });
+}
+
+}  // namespace bide::detail

@@ -1,0 +1,270 @@
+#include "runtime/api/core.hpp"
+
+#include <exception>
+#include <stdexcept>
+
+#include "runtime/api/printable.hpp"
+#include "runtime/save/save.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::detail {
+
+static_assert(first_boxed_bits == vm::Value::first_special && nil_bits == vm::Value::nil().bits() &&
+              false_bits == vm::Value::boolean(false).bits() && true_bits == vm::Value::boolean(true).bits());
+
+namespace {
+
+/// Enough that natives which take and give handles seldom reach the C++ heap.
+constexpr std::size_t most_spare_roots = 64;
+
+void check_utf8(std::string_view text) {
+    const std::size_t valid = vm::valid_prefix(text);
+    if (valid != text.size()) fail(vm::ErrorKind::argument, "the host's text is not UTF-8 at byte {}", valid);
+}
+
+}  // namespace
+
+Error current_error() noexcept {
+    try {
+        try {
+            throw;
+        } catch (Failure& failure) {
+            return std::move(failure.error);
+        } catch (Misuse& misuse) {
+            return {"usage", std::move(misuse.message)};
+        } catch (vm::ScriptError& error) {
+            return {std::string(name_of(error.kind)), std::move(error.message)};
+        } catch (runtime::ScriptFailure& failure) {
+            return std::move(failure.error);
+        } catch (runtime::SaveFailure& failure) {
+            return {"save", std::move(failure.message)};
+        } catch (const std::bad_alloc&) {
+            return {"memory", "out of memory"};
+        } catch (const std::length_error&) {
+            return {"memory", "out of memory"};
+        } catch (const std::exception& error) {
+            return {"native", "a C++ exception was thrown: " + printable(error.what())};
+        } catch (...) {
+            return {"native", "a C++ exception was thrown"};
+        }
+    } catch (...) {
+        // Both strings are short enough to need no allocation.
+        return {"memory", "out of memory"};
+    }
+}
+
+Core* Access::core(const Vm& vm) noexcept { return vm.core_; }
+
+void retain(Root* root) noexcept { ++root->references; }
+
+void release(Root* root) noexcept {
+    if (--root->references > 0) return;
+    if (root->core != nullptr) {
+        root->core->drop_root(root);
+    } else {
+        delete root;
+    }
+}
+
+vm::Value peek(const Value& handle) {
+    if (handle.stale())
+        throw Misuse{"the handle is stale: its VM has loaded a save or been destroyed since it was made"};
+    return vm::Value::from_bits(Access::bits(handle));
+}
+
+Core::Core(Vm& owner, Options options) noexcept : owner_(owner), options_(std::move(options)) {
+    status_ = guard<Status>([this] {
+        if ((options_.allocator.allocate == nullptr) != (options_.allocator.deallocate == nullptr)) {
+            throw Misuse{"an allocator needs both allocate and deallocate"};
+        }
+        runtime_.emplace(options_, static_cast<Host&>(*this));
+        return Status();
+    });
+}
+
+Core::~Core() {
+    make_handles_stale();
+    while (spare_roots_ != nullptr) delete std::exchange(spare_roots_, spare_roots_->next);
+}
+
+Error Core::recover() noexcept {
+    bool is_misuse = false;
+    try {
+        throw;
+    } catch (const Misuse&) {
+        is_misuse = true;
+    } catch (...) {
+        is_misuse = false;
+    }
+    Error error = current_error();
+    // A callback that itself breaks a rule must not be told of it for ever.
+    if (is_misuse && !std::exchange(is_reporting_misuse_, true)) {
+        report(error);
+        is_reporting_misuse_ = false;
+    }
+    // The collector does not run in a host's call, so garbage may be all that stands in the way of the next one.
+    if (error.kind == "memory" && is_made() && is_at_rest()) runtime_->heap.collect();
+    return error;
+}
+
+bool Core::is_at_rest() noexcept {
+    return callbacks_ == 0 && !scheduler().is_busy() && !runtime_->scripts.is_compiling();
+}
+
+void Core::require_rest(std::string_view call) {
+    if (is_at_rest()) return;
+    throw Misuse{
+        fmt::format("{} cannot be called inside a native, a handler or a callback; call it after the tick", call)};
+}
+
+void Core::require_no_loader(std::string_view call) {
+    if (runtime_->scripts.is_compiling()) throw Misuse{fmt::format("{} cannot be called inside the loader", call)};
+}
+
+void Core::reserve_root() {
+    if (spare_roots_ != nullptr) return;
+    spare_roots_ = new Root;
+    spare_roots_->next = nullptr;
+    ++spare_count_;
+}
+
+Root* Core::make_root(vm::Value value) {
+    reserve_root();
+    Root* root = std::exchange(spare_roots_, spare_roots_->next);
+    --spare_count_;
+    *root = {this, value, 1, &roots_, roots_.next};
+    roots_.next->previous = root;
+    roots_.next = root;
+    // Handles are marked when a cycle begins, so one that is made later marks its own value.
+    runtime_->heap.overwrite(value);
+    return root;
+}
+
+void Core::drop_root(Root* root) noexcept {
+    root->previous->next = root->next;
+    root->next->previous = root->previous;
+    if (spare_count_ == most_spare_roots) {
+        delete root;
+        return;
+    }
+    root->next = std::exchange(spare_roots_, root);
+    ++spare_count_;
+}
+
+void Core::make_handles_stale() noexcept {
+    for (Root* root = roots_.next; root != &roots_; root = root->next) root->core = nullptr;
+    roots_.next = roots_.previous = &roots_;
+}
+
+void Core::mark_handles() {
+    for (const Root* root = roots_.next; root != &roots_; root = root->next) runtime_->heap.mark(root->value);
+}
+
+vm::Value Core::unwrap(const Value& handle) const {
+    const vm::Value value = peek(handle);
+    const Root* root = Access::root(handle);
+    if (root != nullptr && root->core != this) throw Misuse{"the handle belongs to another VM"};
+    return value;
+}
+
+Value Core::convert(const Input& input) {
+    if (input.convert_ == nullptr) return {};
+    Result<Value> value = input.convert_(owner_, input.source_);
+    if (!value) throw Failure{value.error()};
+    return std::move(*value);
+}
+
+// The root holds nothing. It tells which VM the ticket is from, and goes stale with the other handles.
+Ticket Core::make_ticket(std::uint64_t id) {
+    return Access::ticket(Access::make(nil_bits, make_root(vm::Value::nil())), id);
+}
+
+vm::String* Core::make_string(std::string_view text) {
+    check_utf8(text);
+    return runtime_->strings.make(text);
+}
+
+vm::String* Core::intern(std::string_view text) {
+    check_utf8(text);
+    return runtime_->strings.intern(text);
+}
+
+const BoundClass& Core::class_of(const TypeKey* key) const {
+    const auto found = classes_.find(key);
+    if (found != classes_.end()) return found->second;
+    throw Misuse{"the C++ class is not bound: bind it with Vm::type, or give it a Converter"};
+}
+
+runtime::ObjectSlot* Core::find_object(ObjectRef object) {
+    if (object.handle_ != nullptr) {
+        const vm::Value value = unwrap(*object.handle_);
+        const bool is_alive = value.is<vm::Object>() && !value.as<vm::Object>()->is_gone();
+        return is_alive ? value.as<runtime::ObjectSlot>() : nullptr;
+    }
+    if (object.type_ == nullptr) return nullptr;
+    const BoundClass& bound = class_of(object.type_);
+    return scheduler().objects.find(*bound.type, bound.to_root(object.pointer_));
+}
+
+runtime::ObjectSlot& Core::make_object(ObjectRef object) {
+    runtime::Objects& objects = scheduler().objects;
+    if (object.type_ == nullptr) {
+        const vm::Value value = object.handle_ != nullptr ? unwrap(*object.handle_) : vm::Value::nil();
+        return value.is<vm::Object>() ? *value.as<runtime::ObjectSlot>() : objects.restore(nullptr, 0, 0);
+    }
+    const BoundClass& bound = class_of(object.type_);
+    const std::uint64_t pointer = bound.to_root(object.pointer_);
+    runtime::ObjectSlot* known = objects.find(*bound.type, pointer);
+    if (known == nullptr) return objects.add(*bound.type, pointer);
+    const BoundClass& before = bound_class_of(*known);
+    if (bound.as(before.key) != nullptr) {
+        // It was first seen through a base.
+        known->type = bound.type;
+    } else if (before.as(bound.key) == nullptr) {
+        throw Misuse{fmt::format("this {} has the pointer of a living {}; call Vm::destroy before an object dies",
+                                 bound.type->name->view(), before.type->name->view())};
+    }
+    return *known;
+}
+
+/// An exception from a callback is the host's mistake, and no script's, so the host is told.
+template <class Body>
+void Core::call_back(std::string_view name, Body body) noexcept {
+    ++callbacks_;
+    Status status = guard<Status>([&] {
+        body();
+        return Status();
+    });
+    --callbacks_;
+    if (status || name == "on_error") return;
+    report(guard<Error>([&] {
+        const Error& error = status.error();
+        return Error{error.kind == "memory" ? "memory" : "usage", fmt::format("{}: {}", name, error.message)};
+    }));
+}
+
+void Core::print(std::string_view line) {
+    if (options_.on_print) call_back("on_print", [&] { options_.on_print(line); });
+}
+
+void Core::report(const Error& error) noexcept {
+    if (options_.on_error) call_back("on_error", [&] { options_.on_error(error); });
+}
+
+void Core::ended(runtime::ScriptProcess& process) noexcept {
+    if (options_.on_end) call_back("on_end", [&] { options_.on_end(wrap<Process>(vm::Value::of(&process))); });
+}
+
+Result<Source> Core::load_script(std::string_view name) {
+    ++callbacks_;
+    auto source = guard<Result<Source>>([&]() -> Result<Source> {
+        if (!options_.loader) return Error{"script", "this VM has no loader"};
+        return options_.loader(name);
+    });
+    --callbacks_;
+    if (source) return source;
+    if (source.error().kind == "memory") throw std::bad_alloc();
+    return Error{"script", printable(fmt::format("cannot load the script \"{}\": {}", name, source.error().message))};
+}
+
+}  // namespace bide::detail

@@ -1,0 +1,202 @@
+// What stands behind a bide::Vm: the runtime, the host's handles and the host's bindings.
+#pragma once
+
+#include <forward_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "bide/vm.hpp"
+#include "runtime/runtime.hpp"
+
+namespace bide::detail {
+
+/// Roots come from the C++ heap, since they may outlive the VM and its allocator.
+struct Root {
+    Core* core = nullptr;  ///< Null once stale.
+    vm::Value value;
+    std::size_t references = 0;
+    Root* previous = this;
+    Root* next = this;
+};
+
+struct BoundClass {
+    Core* core;
+    vm::Class* type;
+    const TypeKey* key;
+    const BoundClass* base;
+    BaseLink link;
+
+    [[nodiscard]] std::uint64_t to_root(std::uint64_t pointer) const {
+        return base != nullptr ? base->to_root(link.up(pointer)) : pointer;
+    }
+    [[nodiscard]] std::uint64_t from_root(std::uint64_t pointer) const {
+        return base != nullptr ? link.down(base->from_root(pointer)) : pointer;
+    }
+    /// This class, or the one of its bases, that has that key.
+    [[nodiscard]] const BoundClass* as(const TypeKey* wanted) const {
+        const BoundClass* level = this;
+        while (level != nullptr && level->key != wanted) level = level->base;
+        return level;
+    }
+};
+
+struct BoundNative {
+    enum class Role : std::uint8_t { function, method, property };
+
+    Core* core;
+    Role role;
+    Callable callable;
+    vm::Native* native = nullptr;
+    Callable on_cancel{};
+    Callable on_resume{};
+    std::vector<Default> defaults{};
+};
+
+/// Thrown when the host breaks a rule of the API.
+struct Misuse {
+    std::string message;
+};
+
+/// Thrown to pass on an Error that a nested call has given, and reported if need be.
+struct Failure {
+    Error error;
+};
+
+/// The exception in flight, of any type, as an Error.
+Error current_error() noexcept;
+
+/// Runs the body of a public call that has no VM, so that no exception reaches the host.
+template <class R, class Body>
+R guard(Body body) noexcept {
+    try {
+        return body();
+    } catch (...) {
+        return current_error();
+    }
+}
+
+/// Members throw, unless they say otherwise.
+class Core final : private runtime::Host {
+public:
+    Core(Vm& owner, Options options) noexcept;
+    Core(const Core&) = delete;
+    Core& operator=(const Core&) = delete;
+    ~Core();
+
+    /// Runs the body of a public call, so that no exception reaches the host. A Vm that was not made has no core.
+    template <class R, class Body>
+    static R enter(Core* core, Body body) noexcept {
+        if (core == nullptr) return Error{"memory", "out of memory"};
+        try {
+            if (!core->is_made()) throw Failure{core->status_.error()};
+            return body(*core);
+        } catch (...) {
+            return core->recover();
+        }
+    }
+
+    [[nodiscard]] bool is_made() const noexcept { return runtime_.has_value(); }
+    [[nodiscard]] Vm& owner() const noexcept { return owner_; }
+    runtime::Runtime& runtime() noexcept { return *runtime_; }
+    runtime::Scheduler& scheduler() noexcept { return runtime_->scheduler(); }
+
+    /// For calls that are not legal inside a script, and for those that are not legal inside the loader.
+    void require_rest(std::string_view call);
+    void require_no_loader(std::string_view call);
+
+    // Handles. Converting an Input may run the host's code, and so the collector: convert them all, then unwrap.
+
+    template <class Handle = Value>
+    Handle wrap(vm::Value value) {
+        return Access::make<Handle>(value.bits(), value.is_cell() ? make_root(value) : nullptr);
+    }
+    [[nodiscard]] vm::Value unwrap(const Value& handle) const;
+    Value convert(const Input& input);
+    Ticket make_ticket(std::uint64_t id);
+    /// After this, the next `wrap` cannot fail.
+    void reserve_root();
+    void drop_root(Root* root) noexcept;
+    void make_handles_stale() noexcept;
+
+    vm::String* make_string(std::string_view text);
+    vm::String* intern(std::string_view text);
+
+    // Objects.
+
+    [[nodiscard]] const BoundClass& class_of(const TypeKey* key) const;
+    /// Null unless it is registered and alive.
+    runtime::ObjectSlot* find_object(ObjectRef object);
+    /// Registers it if need be.
+    runtime::ObjectSlot& make_object(ObjectRef object);
+
+    // Bindings, in binding.cpp.
+
+    [[nodiscard]] const Status& status() const noexcept { return status_; }
+    void note_failed_binding(Status status) noexcept {
+        if (status_) status_ = std::move(status);
+    }
+    BoundNative& add_native(BoundNative::Role role, Callable callable);
+    BoundClass& add_class(std::string_view name, const TypeKey* key, BaseLink link);
+
+    /// The entry of every native, method and property, in call.cpp.
+    static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
+
+private:
+    Error recover() noexcept;
+    [[nodiscard]] bool is_at_rest() noexcept;
+    Root* make_root(vm::Value value);
+    template <class Body>
+    void call_back(std::string_view name, Body body) noexcept;
+
+    // In call.cpp.
+    static vm::Value invoke(const BoundNative& bound, const Callable& callable, Call& call);
+    static vm::Value invoke_with_defaults(const BoundNative& bound, const Callable& callable, Call& call);
+    [[noreturn]] static void throw_failure(const BoundNative& bound, Call& call);
+    vm::Value run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload);
+    vm::Value resume_native(runtime::ScriptProcess& process, vm::Value payload) override;
+    void cancel_native(runtime::ScriptProcess& process) noexcept override;
+
+    void mark_handles() override;
+    void print(std::string_view line) override;
+    Result<Source> load_script(std::string_view name) override;
+    void report(const Error& error) noexcept override;
+    void ended(runtime::ScriptProcess& process) noexcept override;
+
+    Vm& owner_;
+    Options options_;
+    Status status_;
+    Root roots_;
+    Root* spare_roots_ = nullptr;
+    std::size_t spare_count_ = 0;
+    std::uint32_t callbacks_ = 0;  ///< How many of the host's are running.
+    bool is_reporting_misuse_ = false;
+    std::forward_list<BoundNative> natives_;
+    std::unordered_map<const TypeKey*, BoundClass> classes_;
+    std::optional<runtime::Runtime> runtime_;
+};
+
+/// The value of a handle, in whichever VM it belongs to. Throws if it is stale.
+vm::Value peek(const Value& handle);
+
+/// For calls on a handle. `body` takes its value, and its Core, which is null for nil, a Bool or a Number.
+template <class R, class Body>
+R use_handle(const Value& handle, Body body) noexcept {
+    const Root* root = Access::root(handle);
+    if (root == nullptr || root->core == nullptr) return guard<R>([&] { return body(peek(handle), nullptr); });
+    return Core::enter<R>(root->core, [&](Core& core) { return body(root->value, &core); });
+}
+
+inline const BoundClass& bound_class_of(const vm::Object& object) {
+    return *static_cast<const BoundClass*>(object.type->data);
+}
+
+/// Throws a `type` error: "expected a List, got nil".
+[[noreturn]] void wrong_type(std::string_view expected, vm::Value got);
+
+/// Throws `gone` or `type` for a value that is no living Object of the class, or of any class if that is null.
+[[noreturn]] void wrong_object(const BoundClass* expected, vm::Value got);
+
+}  // namespace bide::detail

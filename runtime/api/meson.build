@@ -1,0 +1,11 @@
+api_sources = files(
+  'binding.cpp',
+  'call.cpp',
+  'convert.cpp',
+  'core.cpp',
+  'error.cpp',
+  'files.cpp',
+  'save.cpp',
+  'value.cpp',
+  'vm.cpp',
+)

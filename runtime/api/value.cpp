@@ -1,0 +1,166 @@
+#include "bide/value.hpp"
+
+#include "runtime/api/core.hpp"
+#include "runtime/describe.hpp"
+#include "vm/operations.hpp"
+#include "vm/text.hpp"
+
+namespace bide {
+
+using detail::Access;
+using detail::Core;
+using detail::use_handle;
+using detail::wrong_type;
+
+namespace {
+
+/// Null unless the handle is fresh and holds a `T`.
+template <class T>
+T* cell_of(const Value& handle) noexcept {
+    const auto value = vm::Value::from_bits(Access::bits(handle));
+    return !handle.stale() && value.is<T>() ? value.as<T>() : nullptr;
+}
+
+void require_container(vm::Value value) {
+    if (!value.is<vm::List>() && !value.is<vm::Map>()) wrong_type("a List or a Map", value);
+}
+
+runtime::ScriptProcess& require_process(vm::Value value) {
+    if (!value.is<runtime::ScriptProcess>()) wrong_type("a Process", value);
+    return *value.as<runtime::ScriptProcess>();
+}
+
+}  // namespace
+
+bool Value::stale() const noexcept { return root_ != nullptr && root_->core == nullptr; }
+
+Type Value::type() const noexcept {
+    const auto value = vm::Value::from_bits(bits_);
+    if (stale() || value.is_nil()) return Type::null;
+    if (value.is_number()) return Type::number;
+    if (value.is_bool()) return Type::boolean;
+    if (value.is<vm::String>()) return Type::string;
+    if (value.is<vm::List>()) return Type::list;
+    if (value.is<vm::Map>()) return Type::map;
+    if (value.is<vm::Object>()) return Type::object;
+    return vm::is_function(value) ? Type::function : Type::process;
+}
+
+Result<std::string> Value::text() const {
+    return use_handle<Result<std::string>>(*this, [](vm::Value value, Core* core) -> std::string {
+        if (core != nullptr) {
+            vm::TextBuffer buffer(&core->runtime().memory);
+            vm::append_text(core->runtime(), buffer, value);
+            return std::string(vm::view_of(buffer));
+        }
+        if (value.is_nil()) return "nil";
+        if (value.is_bool()) return vm::is_true(value) ? "true" : "false";
+        char digits[vm::longest_number_text];
+        return {digits, vm::write_number(digits, value.as_number())};
+    });
+}
+
+Result<std::size_t> Value::size() const {
+    return use_handle<Result<std::size_t>>(*this, [](vm::Value value, Core* /*core*/) -> std::size_t {
+        if (value.is<vm::String>()) return value.as<vm::String>()->length;
+        if (value.is<vm::List>()) return value.as<vm::List>()->size;
+        if (value.is<vm::Map>()) return value.as<vm::Map>()->size();
+        wrong_type("a String, a List or a Map", value);
+    });
+}
+
+// A converter may do anything to the VM, so each of these unwraps its own handle again after converting.
+
+Result<Value> Value::get(const Input& key) const {
+    return use_handle<Result<Value>>(*this, [&](vm::Value container, Core* core) {
+        require_container(container);
+        const Value converted = core->convert(key);
+        return core->wrap(vm::get_index(core->runtime(), core->unwrap(*this), core->unwrap(converted)));
+    });
+}
+
+Status Value::set(const Input& key, const Input& value) const {
+    return use_handle<Status>(*this, [&](vm::Value container, Core* core) {
+        require_container(container);
+        const Value new_key = core->convert(key);
+        const Value new_value = core->convert(value);
+        vm::set_index(core->runtime(), core->unwrap(*this), core->unwrap(new_key), core->unwrap(new_value));
+        return Status();
+    });
+}
+
+Status Value::push(const Input& value) const {
+    return use_handle<Status>(*this, [&](vm::Value list, Core* core) {
+        if (!list.is<vm::List>()) wrong_type("a List", list);
+        vm::check_writable(list);
+        const Value item = core->convert(value);
+        vm::push(core->runtime().heap, *core->unwrap(*this).as<vm::List>(), core->unwrap(item));
+        return Status();
+    });
+}
+
+Status Value::remove(const Input& key) const {
+    return use_handle<Status>(*this, [&](vm::Value map, Core* core) {
+        if (!map.is<vm::Map>()) wrong_type("a Map", map);
+        vm::check_writable(map);
+        const Value converted = core->convert(key);
+        core->runtime().maps.remove(*core->unwrap(*this).as<vm::Map>(), core->unwrap(converted));
+        return Status();
+    });
+}
+
+Result<std::vector<Value>> Value::keys() const {
+    return use_handle<Result<std::vector<Value>>>(*this, [](vm::Value map, Core* core) {
+        if (!map.is<vm::Map>()) wrong_type("a Map", map);
+        std::vector<Value> keys;
+        keys.reserve(map.as<vm::Map>()->size());
+        core->runtime().maps.for_each(*map.as<vm::Map>(),
+                                      [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core->wrap(key)); });
+        return keys;
+    });
+}
+
+bool Object::alive() const noexcept {
+    const auto* object = cell_of<vm::Object>(*this);
+    return object != nullptr && !object->is_gone();
+}
+
+std::uint64_t Object::serial() const noexcept { return alive() ? cell_of<vm::Object>(*this)->serial : 0; }
+
+std::uint64_t Object::pointer() const noexcept { return alive() ? cell_of<vm::Object>(*this)->pointer : 0; }
+
+std::uint64_t Process::number() const noexcept {
+    const auto* process = cell_of<runtime::ScriptProcess>(*this);
+    return process != nullptr ? process->number : 0;
+}
+
+ProcessState Process::state() const noexcept {
+    const auto* process = cell_of<runtime::ScriptProcess>(*this);
+    return process != nullptr ? runtime::state_of(*process) : ProcessState::cancelled;
+}
+
+bool Process::alive() const noexcept {
+    const auto* process = cell_of<runtime::ScriptProcess>(*this);
+    return process != nullptr && !process->has_ended();
+}
+
+Result<Value> Process::result() const {
+    return use_handle<Result<Value>>(*this, [](vm::Value value, Core* core) {
+        const runtime::ScriptProcess& process = require_process(value);
+        return process.state == runtime::ScriptProcess::State::finished ? core->wrap(process.value) : Value();
+    });
+}
+
+Result<ProcessInfo> Process::info() const {
+    return use_handle<Result<ProcessInfo>>(*this, [](vm::Value value, Core* core) {
+        runtime::ScriptProcess& process = require_process(value);
+        return runtime::describe_process(core->runtime(), process);
+    });
+}
+
+bool Ticket::pending() const noexcept {
+    const detail::Root* root = Access::root(anchor_);
+    return root != nullptr && root->core != nullptr && root->core->scheduler().holder_of(id_) != nullptr;
+}
+
+}  // namespace bide

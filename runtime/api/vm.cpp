@@ -1,0 +1,302 @@
+// All of Vm but binding and saves.
+#include "bide/vm.hpp"
+
+#include <cmath>
+#include <new>
+
+#include "runtime/api/core.hpp"
+#include "runtime/api/printable.hpp"
+#include "runtime/describe.hpp"
+#include "vm/names.hpp"
+#include "vm/operations.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide {
+
+using detail::Access;
+using detail::Core;
+using detail::Misuse;
+using runtime::ScriptProcess;
+
+namespace {
+
+/// Slots that the collector goes through between two questions to the host: some microseconds of work.
+constexpr std::size_t collector_slice = 2000;
+
+/// For calls that give nothing but success.
+template <class Body>
+Status perform(Core* core, Body body) noexcept {
+    return Core::enter<Status>(core, [&](Core& entered) {
+        body(entered);
+        return Status();
+    });
+}
+
+bool is_made(const Core* core) { return core != nullptr && core->is_made(); }
+
+/// A process that has been made must run, so its handle is set aside first.
+template <class Make>
+Process run_new(Core& core, Make make) {
+    core.scheduler().check_reentry();
+    core.reserve_root();
+    ScriptProcess& process = make();
+    auto handle = core.wrap<Process>(vm::Value::of(&process));
+    core.scheduler().run_now(process);
+    return handle;
+}
+
+Process call_function(Core& core, const Value& function, std::span<const Value> arguments) {
+    core.require_no_loader("call");
+    std::vector<vm::Value> values;
+    values.reserve(arguments.size());
+    for (const Value& argument : arguments) values.push_back(core.unwrap(argument));
+    const vm::Value callee = core.unwrap(function);
+    return run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_call(callee, values, nullptr); });
+}
+
+ScriptProcess& holder_of(Core& core, const Ticket& ticket) {
+    (void)core.unwrap(Access::anchor(ticket));
+    if (!ticket.pending()) throw Misuse{"the ticket is not pending: it is empty or used, or its lock was cancelled"};
+    return *core.scheduler().holder_of(Access::id(ticket));
+}
+
+void check_global_name(std::string_view name) {
+    if (vm::is_valid_utf8(name) && vm::is_name(name)) return;
+    throw Misuse{
+        fmt::format("\"{}\" is not the name of a global{}", name, name.starts_with('$') ? "; leave out the $" : "")};
+}
+
+PendingLock describe_lock(Core& core, ScriptProcess& strand) {
+    const runtime::NativeCall call = runtime::native_call_of(strand);
+    PendingLock lock{core.wrap<Process>(vm::Value::of(&strand.root())), runtime::full_name_of(*call.native)};
+    for (const vm::Value argument : call.arguments) lock.arguments.push_back(core.wrap(argument));
+    if (strand.state == ScriptProcess::State::locked && strand.channel->key.kind == runtime::ChannelKey::Kind::ticket) {
+        lock.ticket = core.make_ticket(strand.channel->key.detail);
+    }
+    return lock;
+}
+
+}  // namespace
+
+Vm::Vm(Options options) noexcept : core_(new(std::nothrow) Core(*this, std::move(options))) {}
+
+// A native's captures may use the VM as they are destroyed, and must then find it gone.
+Vm::~Vm() { delete std::exchange(core_, nullptr); }
+
+Status Vm::status() const {
+    return Core::enter<Status>(core_, [](const Core& core) { return core.status(); });
+}
+
+Status Vm::compile(std::string_view script) {
+    return perform(core_, [&](Core& core) {
+        core.require_no_loader("compile");
+        core.runtime().scripts.get(script);
+    });
+}
+
+Result<Process> Vm::start(std::string_view script, const Input& owner, const Input& args) {
+    return Core::enter<Result<Process>>(core_, [&](Core& core) {
+        core.require_no_loader("start");
+        const Value owner_handle = core.convert(owner);
+        const Value args_handle = core.convert(args);
+        vm::Script& compiled = core.runtime().scripts.get(script);
+        const vm::Value self = core.unwrap(owner_handle);
+        if (vm::is_gone(self)) vm::fail(vm::ErrorKind::gone, "an Object that is gone cannot own a process");
+        if (!self.is_nil() && !self.is<vm::Object>()) detail::wrong_type("an Object or nil as the owner", self);
+        return run_new(core, [&]() -> ScriptProcess& {
+            return core.scheduler().make_start(compiled, self.is_nil() ? nullptr : self.as<vm::Object>(),
+                                               core.unwrap(args_handle));
+        });
+    });
+}
+
+Result<Process> Vm::call(const Input& function, std::initializer_list<Input> arguments) {
+    return Core::enter<Result<Process>>(core_, [&](Core& core) {
+        const Value callee = core.convert(function);
+        std::vector<Value> values;
+        values.reserve(arguments.size());
+        for (const Input& argument : arguments) values.push_back(core.convert(argument));
+        return call_function(core, callee, values);
+    });
+}
+
+Result<Process> Vm::call(const Input& function, std::span<const Value> arguments) {
+    return Core::enter<Result<Process>>(
+        core_, [&](Core& core) { return call_function(core, core.convert(function), arguments); });
+}
+
+Status Vm::cancel(const Process& process) {
+    return perform(core_, [&](Core& core) {
+        core.require_no_loader("cancel");
+        const vm::Value value = core.unwrap(process);
+        if (value.is<ScriptProcess>()) core.scheduler().cancel_now(*value.as<ScriptProcess>());
+    });
+}
+
+Result<Process> Vm::find_process(std::uint64_t number) {
+    return Core::enter<Result<Process>>(core_, [&](Core& core) -> Result<Process> {
+        const ScriptProcess* process = core.scheduler().oldest;
+        while (process != nullptr && process->number < number) process = process->newer;
+        if (process != nullptr && process->number == number) return core.wrap<Process>(vm::Value::of(process));
+        return Error{"argument", fmt::format("no living process has the number {}", number)};
+    });
+}
+
+Result<std::vector<Process>> Vm::processes() {
+    return Core::enter<Result<std::vector<Process>>>(core_, [](Core& core) {
+        std::vector<Process> all;
+        for (const ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
+            all.push_back(core.wrap<Process>(vm::Value::of(process)));
+        }
+        return all;
+    });
+}
+
+std::uint64_t Vm::asserts_run() const noexcept { return is_made(core_) ? core_->runtime().asserts_run : 0; }
+
+Status Vm::tick(double seconds) {
+    return perform(core_, [&](Core& core) {
+        core.require_rest("tick");
+        if (seconds < 0 || !std::isfinite(core.scheduler().clock.seconds + seconds)) {
+            throw Misuse{fmt::format("tick needs a finite number of seconds from 0 up, but got {}", seconds)};
+        }
+        // The host's own calls make garbage too, even in ticks in which no script runs.
+        if (core.runtime().meter.interrupted) core.runtime().checkpoint();
+        core.scheduler().tick(seconds);
+    });
+}
+
+Status Vm::run_ready() {
+    return perform(core_, [](Core& core) {
+        core.require_rest("run_ready");
+        core.scheduler().run_ready();
+    });
+}
+
+bool Vm::idle() const noexcept { return !is_made(core_) || !core_->scheduler().can_wake(); }
+
+std::uint64_t Vm::ticks() const noexcept { return is_made(core_) ? core_->scheduler().clock.ticks : 0; }
+
+double Vm::time() const noexcept { return is_made(core_) ? core_->scheduler().clock.seconds : 0; }
+
+Status Vm::raise(ObjectRef object, std::string_view event, const Input& payload) {
+    return perform(core_, [&](Core& core) {
+        const Value converted = core.convert(payload);
+        const vm::Value value = core.unwrap(converted);
+        vm::String* name = core.intern(event);
+        if (runtime::ObjectSlot* slot = core.find_object(object)) core.scheduler().raise(slot, name, value);
+    });
+}
+
+Status Vm::raise(std::string_view event, const Input& payload) {
+    return perform(core_, [&](Core& core) {
+        const Value converted = core.convert(payload);
+        core.scheduler().raise(nullptr, core.intern(event), core.unwrap(converted));
+    });
+}
+
+Status Vm::complete(const Ticket& ticket, const Input& result) {
+    return perform(core_, [&](Core& core) {
+        const Value converted = core.convert(result);
+        core.scheduler().wake(holder_of(core, ticket), ScriptProcess::Wake::value, core.unwrap(converted));
+    });
+}
+
+Status Vm::fail(const Ticket& ticket, std::string_view message) {
+    return perform(core_, [&](Core& core) {
+        // A system's error text is often in another encoding, and that must not leave the script locked.
+        vm::String* text =
+            core.make_string(vm::is_valid_utf8(message) ? std::string(message) : detail::printable(message));
+        core.scheduler().wake(holder_of(core, ticket), ScriptProcess::Wake::native_error, vm::Value::of(text));
+    });
+}
+
+Result<std::vector<PendingLock>> Vm::pending_locks() {
+    return Core::enter<Result<std::vector<PendingLock>>>(core_, [](Core& core) {
+        std::vector<PendingLock> locks;
+        for (ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
+            runtime::for_each_strand(core.runtime().memory, *process, [&](ScriptProcess& strand) {
+                const bool is_closed =
+                    strand.state == ScriptProcess::State::locked || strand.state == ScriptProcess::State::sleeping;
+                if (strand.in_host_native && is_closed) locks.push_back(describe_lock(core, strand));
+            });
+        }
+        return locks;
+    });
+}
+
+Result<Object> Vm::object(ObjectRef object) {
+    return Core::enter<Result<Object>>(
+        core_, [&](Core& core) { return core.wrap<Object>(vm::Value::of(&core.make_object(object))); });
+}
+
+Status Vm::destroy(ObjectRef object) {
+    return perform(core_, [&](Core& core) {
+        if (runtime::ObjectSlot* slot = core.find_object(object)) core.scheduler().destroy(*slot);
+    });
+}
+
+Result<Value> Vm::value(const Input& value) {
+    return Core::enter<Result<Value>>(core_, [&](Core& core) {
+        Value converted = core.convert(value);
+        (void)core.unwrap(converted);
+        return converted;
+    });
+}
+
+Result<Value> Vm::list(std::initializer_list<Input> items) {
+    return Core::enter<Result<Value>>(core_, [&](Core& core) -> Result<Value> {
+        Value list = core.wrap(vm::Value::of(vm::make_list(core.runtime().heap, items.size())));
+        for (const Input& item : items) {
+            if (const Status added = list.push(item); !added) return added.error();
+        }
+        return list;
+    });
+}
+
+Result<Value> Vm::map(std::initializer_list<Entry> entries) {
+    return Core::enter<Result<Value>>(core_, [&](Core& core) -> Result<Value> {
+        Value map = core.wrap(vm::Value::of(core.runtime().maps.make()));
+        for (const Entry& entry : entries) {
+            if (const Status added = map.set(entry.key, entry.value); !added) return added.error();
+        }
+        return map;
+    });
+}
+
+Result<Value> Vm::global(std::string_view name) {
+    return Core::enter<Result<Value>>(core_, [&](Core& core) {
+        check_global_name(name);
+        const vm::Value* value = core.runtime().find_global(name);
+        return value != nullptr ? core.wrap(*value) : Value();
+    });
+}
+
+Status Vm::set_global(std::string_view name, const Input& value) {
+    return perform(core_, [&](Core& core) {
+        check_global_name(name);
+        const Value converted = core.convert(value);
+        const std::uint32_t slot = core.runtime().global_slot(name);
+        core.runtime().globals[slot] = core.unwrap(converted);
+    });
+}
+
+Status Vm::collect_while(const std::function<bool()>& has_time) {
+    return perform(core_, [&](Core& core) {
+        core.require_rest("collect_while");
+        if (!has_time) throw Misuse{"collect_while needs a function"};
+        while (has_time() && core.runtime().heap.step_ahead(collector_slice)) {
+        }
+    });
+}
+
+Status Vm::collect() {
+    return perform(core_, [](Core& core) {
+        core.require_rest("collect");
+        core.runtime().heap.collect();
+    });
+}
+
+std::size_t Vm::memory_used() const noexcept { return is_made(core_) ? core_->runtime().memory.used() : 0; }
+
+}  // namespace bide
