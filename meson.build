@@ -14,9 +14,9 @@ add_project_arguments(
   language: 'cpp',
 )
 
-# g++ 12 sees overlaps that cannot happen inside std::string at -O3.
+# g++ 12 sees overlaps and overflows that cannot happen, inside std::string and fmt, at -O3.
 if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
-  add_project_arguments('-Wno-restrict', language: 'cpp')
+  add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
 fmt_dep = dependency('fmt')

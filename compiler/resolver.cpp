@@ -101,11 +101,8 @@ private:
         symbol.owner = context_.scope;
         all_.push_back(&symbol);
         if (kind == Symbol::Kind::top_level_variable) {
-            vm::Lineage& lineage = *unit_.script.lineage;
             name->flags |= vm::Cell::pinned;
-            const auto [slot, is_new] = lineage.slots.try_emplace(name, lineage.slot_count);
-            if (is_new) ++lineage.slot_count;
-            symbol.place = slot->second;
+            symbol.place = unit_.script.lineage->slot_of(name);
             unit_.script.variables.push_back({name, symbol.place});
         }
         return symbol;

@@ -16,8 +16,8 @@ constexpr size_t longest_thrown_text = 2000;
 uint32_t line_at(const vm::Script& script, const vm::Word* pc) { return script.position_of(script.offset_at(pc)).line; }
 
 // A process begun in a native has a frame of ScriptCache::native_caller, which keeps the place of the spawn.
-Place spawn_place(const vm::Script& script, const Value* base) {
-    if (!ScriptCache::is_native_caller(script) || script.functions.back().parameters < 3) return {};
+Place spawn_place(const vm::Script& script, const vm::Word* pc, const Value* base) {
+    if (!ScriptCache::is_native_caller(script) || script.function_at(pc).parameters < 3) return {};
     const double line = base[2].as_number();
     return base[1].is<vm::String>() && line >= 1 && line < 1e9 ? Place{base[1].as<vm::String>(), static_cast<uint32_t>(line)} : Place{};
 }
@@ -25,7 +25,7 @@ Place spawn_place(const vm::Script& script, const Value* base) {
 void add_frame(Runtime& runtime, std::vector<StackFrame>& frames, const vm::Word* pc, const Value* base) {
     const vm::Script& script = runtime.script_at(pc);
     if (script.is_internal) {
-        const Place place = base != nullptr ? spawn_place(script, base) : Place{};
+        const Place place = base != nullptr ? spawn_place(script, pc, base) : Place{};
         if (place.script != nullptr) frames.push_back({"spawn", runtime.scripts.path_of(place.script->view()), place.line});
         return;
     }
@@ -94,7 +94,7 @@ Place place_of(Runtime& runtime, const ScriptProcess& process) {
     for (uint32_t depth = process.stack != nullptr ? process.depth : 0; depth > 0; --depth, frame = frame.caller()) {
         const vm::Script& script = runtime.script_at(frame.pc);
         if (!script.is_internal) return {script.lineage->name, line_at(script, frame.pc)};
-        if (depth == 1) return spawn_place(script, frame.base);
+        if (depth == 1) return spawn_place(script, frame.pc, frame.base);
     }
     return {};
 }

@@ -1,7 +1,7 @@
 subdir('api')
 
 public_headers = include_directories('include')
-msgpack_dep = dependency('msgpack-c', 'msgpack')
+msgpack_dep = dependency('msgpack-c', 'msgpack').partial_dependency(compile_args: true)
 
 runtime_library = static_library(
   'bide-runtime',
@@ -11,7 +11,7 @@ runtime_library = static_library(
     'built_ins/strings.cpp',
     'channels.cpp', 'describe.cpp', 'locks.cpp', 'objects.cpp', 'runtime.cpp', 'scheduler.cpp', 'script_cache.cpp',
     'save/file.cpp', 'save/frame_layout.cpp', 'save/read_code.cpp', 'save/read_data.cpp', 'save/read_processes.cpp',
-    'save/reader.cpp', 'save/unpacker.cpp', 'save/writer.cpp',
+    'save/reader.cpp', 'save/unpacker.cpp', 'save/write_data.cpp', 'save/writer.cpp',
   ),
   include_directories: public_headers,
   dependencies: [compiler_dep, msgpack_dep, dependency('libzstd'), dependency('libxxhash').partial_dependency(compile_args: true)],

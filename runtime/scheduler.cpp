@@ -124,16 +124,19 @@ Group& Scheduler::make_group(ScriptProcess& parent, uint32_t count, bool is_race
     return *group;
 }
 
-void Scheduler::add_branch(Group& group, vm::Function& function, vm::Environment& environment) {
-    runtime_.meter.charge(steps_for_a_process);
+ScriptProcess& Scheduler::make_branch(Group& group, uint32_t position) {
     ScriptProcess& branch = make_blank();
-    runtime_.begin(branch, function, environment, {});
     branch.is_branch = true;
     branch.group = &group;
-    branch.number = group.unfinished;
+    branch.number = position;
     branch.owner = group.parent->owner;
     branch.no_lock = group.parent->no_lock;
-    group.branches()[group.unfinished++] = &branch;
+    return *(group.branches()[position] = &branch);
+}
+
+void Scheduler::add_branch(Group& group, vm::Function& function, vm::Environment& environment) {
+    runtime_.meter.charge(steps_for_a_process);
+    runtime_.begin(make_branch(group, group.unfinished++), function, environment, {});
 }
 
 void Scheduler::check_nesting() const {

@@ -114,6 +114,7 @@ public:
     // For saves, which also use the members above.
     ScriptProcess& make_blank();
     Group& make_group(ScriptProcess& parent, uint32_t count, bool is_race);
+    ScriptProcess& make_branch(Group& group, uint32_t position);
     void enlist(ScriptProcess& process);
     void join(ScriptProcess& process, Channel& channel) noexcept {
         if (channel.key.kind == ChannelKey::Kind::tick && channel.key.detail != ChannelKey::never) ++tick_sleepers_;

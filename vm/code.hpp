@@ -45,6 +45,7 @@ struct Function {
 // One thing that a frame holds at a resume point. Entries form a tree through `parent`, so that a point costs one
 // index however much is in scope. All but `constant` and `instance` are fixed by syntax and appear in saves.
 struct Live {
+    // Saves hold these numbers.
     enum class Role : uint8_t {
         variable,
         operand,
@@ -70,6 +71,7 @@ struct Live {
 };
 
 struct ResumePoint {
+    // Saves hold these numbers.
     enum class Role : uint8_t { call, together, race, loop_head };
 
     uint32_t pc;
@@ -130,6 +132,18 @@ struct Lineage {
     Script* current = nullptr;  // What the host's loader gave.
     Store* module = nullptr;
     bool module_has_run = false;
+
+    // `variable` is pinned.
+    uint32_t slot_of(String* variable) {
+        const auto [place, is_new] = slots.try_emplace(variable, slot_count);
+        if (is_new) ++slot_count;
+        return place->second;
+    }
+
+    void forget_module() {
+        module = nullptr;
+        module_has_run = false;
+    }
 };
 
 struct SourcePosition {
@@ -148,6 +162,8 @@ struct Script {
     Lineage* lineage = nullptr;
     Text path;    // For messages.
     Text source;  // UTF-8 with LF line ends.
+    // A copy for snapshots, which outlive the VM. The first that needs it makes it.
+    std::shared_ptr<const std::string> shared_source;
     bool is_internal = false;
     Vector<Word> code;
     std::pmr::deque<Function> functions;  // The file itself is the first.

@@ -80,7 +80,7 @@ public:
     Lineage& lineage(std::string_view name);
     Lineage* find_lineage(std::string_view name);
     std::span<const Owned<Lineage>> lineages() const { return lineages_; }
-    std::span<const Owned<Script>> scripts() const { return scripts_; }
+    std::span<const Owned<Script>> scripts_in_use() const { return scripts_; }
     Script& add_script(Owned<Script> script);
     // Nothing that is still reachable may refer to those that `is_unused` picks.
     template <class Predicate>
@@ -95,6 +95,12 @@ public:
         auto* box = heap.make<Box>();
         box->value = value;
         return box;
+    }
+    Method* make_method(Object& object, Native& native) {
+        auto* method = heap.make<Method>();
+        method->object = &object;
+        method->native = &native;
+        return method;
     }
     // The caller writes the captures.
     Closure* make_closure(Function& function, Store* store) {

@@ -59,6 +59,12 @@ Shape* Maps::extend(Shape& shape, String* key) {
     return shape.last_child = found->second;
 }
 
+Map* Maps::make_table(uint32_t room) {
+    Map* map = make_record(empty_shape(), 0);
+    replace_storage(*map, rehash(*map, room));
+    return map;
+}
+
 Map* Maps::copy(const Map& original) {
     if (original.is_record()) {
         Map* map = make_record(shape_of(original), original.fields);
@@ -66,7 +72,7 @@ Map* Maps::copy(const Map& original) {
         return map;
     }
     Map* map = make_record(empty_shape(), 0);
-    replace_storage(*map, make_table(original, original.size()));
+    replace_storage(*map, rehash(original, original.size()));
     return map;
 }
 
@@ -125,13 +131,13 @@ void Maps::add_entry(Map& map, Value key, Value value) {
     if (map.is_record() || map.table->used == map.table->capacity) {
         const uint64_t size = map.size();
         if (size == max_items) fail(ErrorKind::memory, "a Map cannot hold more than {} keys", max_items);
-        replace_storage(map, make_table(map, size + size / 2 + 1));
+        replace_storage(map, rehash(map, size + size / 2 + 1));
     }
     append_entry(*map.table, key, value);
 }
 
 // Entries only ever move to lower positions, which a scan in slices has yet to reach.
-Table* Maps::make_table(const Map& from, uint64_t room) {
+Table* Maps::rehash(const Map& from, uint64_t room) {
     const auto capacity = static_cast<uint32_t>(std::bit_ceil(std::clamp<uint64_t>(room, 4, max_items)));
     auto* table = new (heap_.allocate_block(Table::bytes(capacity))) Table{0, 0, capacity};
     std::fill_n(table->index(), size_t{capacity} * 2, 0);
@@ -149,10 +155,10 @@ void Maps::replace_storage(Map& map, Table* table) {
 Value Maps::remove(Map& map, Value key) {
     if (map.is_record()) {
         if (find(map, key) == nullptr) return Value::absent();
-        replace_storage(map, make_table(map, map.size()));
+        replace_storage(map, rehash(map, map.size()));
     } else if (map.table->used > 16 && map.table->count < map.table->used / 4) {
         // Otherwise going through a Map that was once large would cost more than its size.
-        replace_storage(map, make_table(map, uint64_t{map.size()} * 2));
+        replace_storage(map, rehash(map, uint64_t{map.size()} * 2));
     }
     Value* slot = find(map, key);
     if (slot == nullptr) return Value::absent();

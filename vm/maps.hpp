@@ -45,6 +45,8 @@ public:
         return map;
     }
     Map* make() { return make_record(empty_shape(), 4); }
+    // An empty Map that is a hash table from the start.
+    Map* make_table(uint32_t room);
     Map* copy(const Map& original);
     static void freeze(Map& map);
 
@@ -113,7 +115,7 @@ private:
     Shape& add_shape(std::span<String* const> keys, String* last);
     void add_field(Map& map, const Shape& shape, Value value);
     void add_entry(Map& map, Value key, Value value);
-    Table* make_table(const Map& from, uint64_t room);
+    Table* rehash(const Map& from, uint64_t room);
     void replace_storage(Map& map, Table* table);
 
     Heap& heap_;

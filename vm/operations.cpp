@@ -33,10 +33,7 @@ Value get_property(Machine& machine, Value object, Value key) {
     const Member& member = member_of(machine, *object.as<Object>(), key);
     if (member.getter != nullptr) return member.getter->entry(machine, *member.getter, &object, 1);
     if (member.method == nullptr) fail(ErrorKind::type, "the property {} cannot be read", describe(machine, key));
-    auto* method = machine.heap.make<Method>();
-    method->object = object.as<Object>();
-    method->native = member.method;
-    return Value::of(method);
+    return Value::of(machine.make_method(*object.as<Object>(), *member.method));
 }
 
 void set_property(Machine& machine, Value object, Value key, Value value) {

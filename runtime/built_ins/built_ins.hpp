@@ -1,0 +1,76 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "runtime/runtime.hpp"
+#include "vm/operations.hpp"
+
+namespace bide::runtime {
+
+// A call of a built-in. The accessors check the type, and name the built-in and the argument if it is wrong.
+struct Invocation {
+    Runtime& runtime;
+    const vm::Native& native;
+    vm::Value* arguments;
+    uint32_t count;
+
+    vm::Value operator[](uint32_t index) const { return index < count ? arguments[index] : vm::Value::nil(); }
+    std::span<const vm::Value> from(uint32_t index) const { return {arguments + index, count - index}; }
+
+    [[noreturn]] void wrong_type(uint32_t index, std::string_view wanted) const;
+    [[noreturn]] void refuse(std::string_view reason) const;
+
+    double number(uint32_t index) const {
+        if (!(*this)[index].is_number()) wrong_type(index, "a Number");
+        return arguments[index].as_number();
+    }
+    template <class T>
+    T& cell(uint32_t index, std::string_view wanted) const {
+        if (!(*this)[index].template is<T>()) wrong_type(index, wanted);
+        return *arguments[index].as<T>();
+    }
+    vm::String& string(uint32_t index) const { return cell<vm::String>(index, "a String"); }
+    vm::List& list(uint32_t index) const { return cell<vm::List>(index, "a List"); }
+    vm::Map& map(uint32_t index) const { return cell<vm::Map>(index, "a Map"); }
+    vm::List& writable_list(uint32_t index) const {
+        vm::List& found = list(index);
+        vm::check_writable(arguments[index]);
+        return found;
+    }
+    vm::Value function(uint32_t index) const {
+        if (!vm::is_function((*this)[index])) wrong_type(index, "a Function");
+        return arguments[index];
+    }
+
+    vm::Value make_string(std::string_view text) const { return vm::Value::of(runtime.strings.make(text)); }
+};
+
+template <vm::Value (*Body)(Invocation)>
+vm::Value entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments, uint32_t count) {
+    return Body({Runtime::of(machine), self, arguments, count});
+}
+
+struct BuiltIn {
+    // Most built-ins change nothing until they have all their memory, so they can run again after a collection.
+    enum class Trait : uint8_t { repeatable, once, locks };
+
+    std::string_view name;
+    vm::Native::Entry entry;
+    uint16_t fewest;
+    uint16_t most;
+    Trait trait = Trait::repeatable;
+};
+
+vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in);
+void define_built_ins(Runtime& runtime, std::initializer_list<BuiltIn> built_ins);
+
+void define_general_built_ins(Runtime& runtime);
+void define_container_built_ins(Runtime& runtime);
+void define_string_built_ins(Runtime& runtime);
+void define_number_built_ins(Runtime& runtime);
+void define_process_built_ins(Runtime& runtime);
+
+// The byte offset of `needle` from `start` on, or npos. It counts steps, as the worst case is not linear.
+size_t find_text(vm::Meter& meter, std::string_view text, std::string_view needle, size_t start = 0);
+
+}  // namespace bide::runtime

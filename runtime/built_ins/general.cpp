@@ -1,0 +1,94 @@
+#include "runtime/built_ins/built_ins.hpp"
+#include "vm/text.hpp"
+
+namespace bide::runtime {
+
+using vm::Value;
+
+void Invocation::wrong_type(uint32_t index, std::string_view wanted) const {
+    fail(vm::ErrorKind::type, "{}: argument {} must be {}, but got {}", native.name->view(), index + 1, wanted,
+         vm::a_type_name((*this)[index]));
+}
+
+void Invocation::refuse(std::string_view reason) const { fail(vm::ErrorKind::argument, "{}: {}", native.name->view(), reason); }
+
+vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in) {
+    vm::Native* native = runtime.make_native(built_in.name, vm::Native::Origin::built_in, built_in.entry, built_in.fewest, built_in.most);
+    native->can_lock = built_in.trait == BuiltIn::Trait::locks;
+    native->repeatable = built_in.trait != BuiltIn::Trait::once;
+    return native;
+}
+
+void define_built_ins(Runtime& runtime, std::initializer_list<BuiltIn> built_ins) {
+    for (const BuiltIn& built_in : built_ins) {
+        const vm::Native* native = make_built_in(runtime, built_in);
+        runtime.built_ins.emplace(native->name, Value::of(native));
+    }
+}
+
+namespace {
+
+Value print(Invocation call) {
+    vm::TextBuffer line{&call.runtime.memory};
+    for (uint32_t index = 0; index < call.count; ++index) {
+        if (index > 0) line.push_back(' ');
+        append_text(call.runtime, line, call[index]);
+    }
+    call.runtime.host.print(vm::view_of(line));
+    return Value::nil();
+}
+
+Value str(Invocation call) { return Value::of(interpolate(call.runtime, call.from(0))); }
+
+Value num(Invocation call) {
+    if (call[0].is_number()) return call[0];
+    std::string_view text = call.string(0).view();
+    call.runtime.meter.charge_items(text.size());
+    constexpr std::string_view spaces = " \t\n\v\f\r";
+    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+    text = text.substr(0, text.find_last_not_of(spaces) + 1);
+    const bool is_negative = text.starts_with('-');
+    if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+    const auto number = vm::parse_number(text);
+    return number ? Value::number(is_negative ? -*number : *number) : Value::nil();
+}
+
+Value type(Invocation call) { return Value::of(call.runtime.strings.intern(vm::type_name(call[0]))); }
+
+Value assert_true(Invocation call) {
+    ++call.runtime.asserts_run;
+    if (vm::is_true(call[0])) return Value::nil();
+    fail(vm::ErrorKind::assertion, "{}", call.count > 1 ? interpolate(call.runtime, call.from(1))->view() : "assertion failed");
+}
+
+Value len(Invocation call) {
+    if (call[0].is<vm::List>()) return Value::number(call.list(0).size);
+    if (call[0].is<vm::Map>()) return Value::number(call.map(0).size());
+    return Value::number(call.cell<vm::String>(0, "a String, a List or a Map").length);
+}
+
+Value copy(Invocation call) {
+    if (call[0].is<vm::List>()) {
+        call.runtime.meter.charge_items(call.list(0).size);
+        return Value::of(make_list(call.runtime.heap, call.list(0).span()));
+    }
+    if (!call[0].is<vm::Map>()) return call[0];
+    call.runtime.meter.charge_items(call.map(0).size());
+    return Value::of(call.runtime.maps.copy(call.map(0)));
+}
+
+}  // namespace
+
+void define_general_built_ins(Runtime& runtime) {
+    define_built_ins(runtime, {
+        {"print", entry_of<print>, 0, vm::Native::any_number},
+        {"str", entry_of<str>, 1, 1},
+        {"num", entry_of<num>, 1, 1},
+        {"type", entry_of<type>, 1, 1},
+        {"assert", entry_of<assert_true>, 1, 2},
+        {"len", entry_of<len>, 1, 1},
+        {"copy", entry_of<copy>, 1, 1},
+    });
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <numbers>
+
+#include "runtime/built_ins/built_ins.hpp"
+
+namespace bide::runtime {
+
+using vm::Value;
+
+namespace {
+
+template <auto Function>
+Value unary(Invocation call) {
+    return Value::foreign_number(Function(call.number(0)));
+}
+
+template <auto Function>
+Value binary(Invocation call) {
+    const double first = call.number(0);
+    return Value::foreign_number(Function(first, call.number(1)));
+}
+
+// NaN in gives NaN out, wherever it stands.
+template <bool Least>
+Value extreme(Invocation call) {
+    double best = call.number(0);
+    for (uint32_t index = 1; index < call.count; ++index) {
+        const double other = call.number(index);
+        if (std::isnan(other) || (Least ? other < best : other > best)) best = other;
+    }
+    return Value::number(best);
+}
+
+Value clamp(Invocation call) {
+    const double number = call.number(0);
+    const double low = call.number(1);
+    const double high = call.number(2);
+    if (!std::islessequal(low, high)) call.refuse("the low bound must not be above the high one");
+    return Value::number(std::clamp(number, low, high));
+}
+
+Value lerp(Invocation call) {
+    const double from = call.number(0);
+    const double to = call.number(1);
+    const double share = call.number(2);
+    // The sum can miss its end by a rounding error, and scripts compare with it.
+    return Value::number(share == 1 ? to : from + (to - from) * share);
+}
+
+// SplitMix64, of which the top 53 bits are used.
+double next_random(uint64_t& state) {
+    uint64_t bits = state += 0x9E37'79B9'7F4A'7C15;
+    bits = (bits ^ (bits >> 30)) * 0xBF58'476D'1CE4'E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D0'49BB'1331'11EB;
+    return static_cast<double>(static_cast<int64_t>((bits ^ (bits >> 31)) >> 11)) * 0x1p-53;
+}
+
+Value random(Invocation call) {
+    uint64_t& state = call.runtime.scheduler().random_state;
+    if (call.count == 0) return Value::number(next_random(state));
+    if (call.count == 1) call.refuse("give no arguments, or the lowest and the highest result");
+    const double low = call.number(0);
+    const double high = call.number(1);
+    if (low != std::floor(low) || high != std::floor(high) || !std::isfinite(high - low)) call.refuse("the bounds must be whole numbers");
+    if (low > high) call.refuse("the low bound must not be above the high one");
+    return Value::number(std::min(high, low + std::floor(next_random(state) * (high - low + 1))));
+}
+
+}  // namespace
+
+void define_number_built_ins(Runtime& runtime) {
+    define_built_ins(runtime, {
+        {"abs", entry_of<unary<[](double x) { return std::abs(x); }>>, 1, 1},
+        {"floor", entry_of<unary<[](double x) { return std::floor(x); }>>, 1, 1},
+        {"ceil", entry_of<unary<[](double x) { return std::ceil(x); }>>, 1, 1},
+        {"round", entry_of<unary<[](double x) { return std::round(x); }>>, 1, 1},
+        {"sqrt", entry_of<unary<[](double x) { return std::sqrt(x); }>>, 1, 1},
+        {"exp", entry_of<unary<[](double x) { return std::exp(x); }>>, 1, 1},
+        {"log", entry_of<unary<[](double x) { return std::log(x); }>>, 1, 1},
+        {"sin", entry_of<unary<[](double x) { return std::sin(x); }>>, 1, 1},
+        {"cos", entry_of<unary<[](double x) { return std::cos(x); }>>, 1, 1},
+        {"tan", entry_of<unary<[](double x) { return std::tan(x); }>>, 1, 1},
+        {"pow", entry_of<binary<[](double x, double y) { return std::pow(x, y); }>>, 2, 2},
+        {"atan2", entry_of<binary<[](double y, double x) { return std::atan2(y, x); }>>, 2, 2},
+        {"min", entry_of<extreme<true>>, 1, vm::Native::any_number},
+        {"max", entry_of<extreme<false>>, 1, vm::Native::any_number},
+        {"clamp", entry_of<clamp>, 3, 3},
+        {"lerp", entry_of<lerp>, 3, 3},
+        {"random", entry_of<random>, 0, 2},
+    });
+    runtime.built_ins.emplace(runtime.strings.pin("PI"), Value::number(std::numbers::pi));
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,148 @@
+#include "runtime/built_ins/built_ins.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::runtime {
+
+using vm::ErrorKind;
+using vm::Value;
+
+namespace {
+
+ScriptProcess& process_at(Invocation call, uint32_t index) { return call.cell<ScriptProcess>(index, "a Process"); }
+
+vm::Object* owner_at(Invocation call, uint32_t index) {
+    if (call[index].is_nil()) return nullptr;
+    auto& owner = call.cell<vm::Object>(index, "an Object or nil");
+    if (owner.is_gone()) fail(ErrorKind::gone, "{}: the owner is gone", call.native.name->view());
+    return &owner;
+}
+
+// The leading arguments `object, "Event"` or `"Event"`.
+struct Event {
+    ObjectSlot* object;
+    vm::String* name;
+    uint32_t rest;
+};
+
+// `fewest` and `most` count what follows.
+Event event_of(Invocation call, uint32_t fewest, uint32_t most) {
+    const bool is_global = call[0].is<vm::String>();
+    ObjectSlot* object = is_global ? nullptr : &call.cell<ObjectSlot>(0, "an Object or an event's name");
+    const uint32_t rest = is_global ? 1 : 2;
+    if (call.count < rest + fewest || call.count > rest + most) {
+        const std::string name = fmt::format("{} {}", call.native.name->view(), is_global ? "with a global event" : "with an Object");
+        throw vm::ScriptError{ErrorKind::argument, vm::wrong_count_message(name, rest + fewest, rest + most, call.count)};
+    }
+    return {object, &call.string(rest - 1), rest};
+}
+
+Value spawn_with(Invocation call, uint32_t callee, vm::Object* owner) {
+    Scheduler& scheduler = call.runtime.scheduler();
+    scheduler.check_nesting();
+    return scheduler.run_child(scheduler.make_call(call[callee], call.from(callee + 1), owner));
+}
+
+Value spawn(Invocation call) { return spawn_with(call, 0, call.runtime.scheduler().running()->owner); }
+Value spawn_for(Invocation call) { return spawn_with(call, 1, owner_at(call, 0)); }
+
+Value start(Invocation call) {
+    const std::string_view name = call.string(0).view();
+    vm::Object* owner = owner_at(call, 1);
+    Scheduler& scheduler = call.runtime.scheduler();
+    scheduler.check_nesting();
+    call.runtime.meter.charge_items(name.size());
+    try {
+        return scheduler.run_child(scheduler.make_start(call.runtime.scripts.get(name), owner, call[2]));
+    } catch (const ScriptFailure& failure) {
+        // The loader's words, and the host's paths, may be in any encoding.
+        const std::string_view message = failure.error.message;
+        fail(ErrorKind::script, "{}", message.substr(0, vm::valid_prefix(message)));
+    }
+}
+
+template <bool IsRace>
+Value branches(Invocation call) {
+    return call.runtime.scheduler().run_branches(call.from(0), IsRace);
+}
+
+Value import(Invocation call) { return call.runtime.scheduler().run_module(*call[0].as<vm::Script>()); }
+
+Value lock(Invocation call) {
+    const Event event = event_of(call, 0, 0);
+    call.runtime.scheduler().lock_on_event(event.object, event.name);
+    return Value::suspended();
+}
+
+Value raise(Invocation call) {
+    const Event event = event_of(call, 0, 1);
+    call.runtime.scheduler().raise(event.object, event.name, call[event.rest]);
+    return Value::nil();
+}
+
+Value on(Invocation call) {
+    const Event event = event_of(call, 1, 1);
+    Scheduler& scheduler = call.runtime.scheduler();
+    return Value::of(&scheduler.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
+}
+
+Value wait(Invocation call) {
+    call.runtime.scheduler().sleep_seconds(call.number(0));
+    return Value::suspended();
+}
+
+Value wait_ticks(Invocation call) {
+    call.runtime.scheduler().sleep_ticks(call.number(0));
+    return Value::suspended();
+}
+
+Value await(Invocation call) {
+    const ScriptProcess& target = process_at(call, 0);
+    if (target.has_ended()) return target.value;
+    Scheduler& scheduler = call.runtime.scheduler();
+    if (&target == &scheduler.running()->root()) fail(ErrorKind::lock, "a process cannot await itself");
+    scheduler.lock(ChannelKey::end_of(target));
+    return Value::suspended();
+}
+
+Value cancel(Invocation call) {
+    return call[0].is_nil() ? Value::nil() : call.runtime.scheduler().cancel_from_script(process_at(call, 0));
+}
+
+Value alive(Invocation call) {
+    if (call[0].is_nil() || call[0].is<vm::Object>()) return Value::boolean(vm::is_true(call[0]));
+    return Value::boolean(!call.cell<ScriptProcess>(0, "a Process, an Object or nil").has_ended());
+}
+
+Value current(Invocation call) { return Value::of(&call.runtime.scheduler().running()->root()); }
+Value ticks(Invocation call) { return Value::number(static_cast<double>(call.runtime.scheduler().clock.ticks)); }
+Value time(Invocation call) { return Value::number(call.runtime.scheduler().clock.seconds); }
+
+}  // namespace
+
+void define_process_built_ins(Runtime& runtime) {
+    using enum BuiltIn::Trait;
+    constexpr uint16_t any = vm::Native::any_number;
+    define_built_ins(runtime, {
+        {"spawn_for", entry_of<spawn_for>, 2, any},
+        {"start", entry_of<start>, 1, 3},
+        {"lock", entry_of<lock>, 1, 2, locks},
+        {"raise", entry_of<raise>, 1, 3, once},
+        {"on", entry_of<on>, 2, 3},
+        {"wait", entry_of<wait>, 1, 1, locks},
+        {"wait_ticks", entry_of<wait_ticks>, 1, 1, locks},
+        {"await", entry_of<await>, 1, 1, locks},
+        {"cancel", entry_of<cancel>, 1, 1},
+        {"alive", entry_of<alive>, 1, 1},
+        {"current", entry_of<current>, 0, 0},
+        {"ticks", entry_of<ticks>, 0, 0},
+        {"time", entry_of<time>, 0, 0},
+    });
+    runtime.intrinsics = {
+        .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, 1, any}),
+        .together = make_built_in(runtime, {"together", entry_of<branches<false>>, 2, any}),
+        .race = make_built_in(runtime, {"race", entry_of<branches<true>>, 2, any}),
+        .import = make_built_in(runtime, {"import", entry_of<import>, 1, 1}),
+    };
+}
+
+}  // namespace bide::runtime

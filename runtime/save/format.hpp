@@ -1,0 +1,66 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "runtime/save/save.hpp"
+
+// The numbers that docs/save-format.md gives meaning to. Saves hold them, so they never change.
+namespace bide::runtime {
+
+// The type of a MessagePack extension that stands for a value on the heap. Its payload is one unsigned number.
+enum class Marker : uint8_t {
+    earlier = 0,
+    list = 1,
+    record = 2,
+    table = 3,
+    constant = 4,
+    cell = 5,
+    store = 6,
+    closure = 7,
+    top_level_function = 8,
+    built_in = 9,
+    native = 10,
+    method = 11,
+    gone_object = 12,
+    living_process = 13,
+    ended_process = 14,
+};
+
+enum class SavedEnding : uint8_t { finished = 0, failed = 1, cancelled = 2 };
+
+enum class SavedState : uint8_t {
+    unstarted = 0,
+    woken = 1,
+    woken_gone = 2,
+    woken_failed = 3,
+    waiting = 4,
+    branched = 5,
+    listening = 6,
+};
+
+enum class SavedWait : uint8_t { event = 0, tick = 1, process = 2, ticket = 3, never = 4 };
+
+template <class... Arguments>
+[[noreturn]] void refuse_save(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    throw SaveFailure{fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
+// For contents that no Bide would write, behind a checksum that is right.
+[[noreturn]] inline void malformed(std::string_view what) { refuse_save("the save is malformed: {}", what); }
+
+inline void require(bool holds, std::string_view otherwise) {
+    if (!holds) malformed(otherwise);
+}
+
+// Garbage may be all that stands in the way of a save or a load, so each gets a second try after a collection.
+template <class Attempt>
+auto with_room(Runtime& runtime, Attempt attempt) {
+    try {
+        return attempt();
+    } catch (const std::bad_alloc&) {
+        runtime.heap.collect();
+    }
+    return attempt();
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <msgpack.h>
+
+#include <cstring>
+
+#include "runtime/save/format.hpp"
+
+namespace bide::runtime {
+
+// Writes a flat stream of MessagePack scalars, gathered into arrays of bounded length so that it can be read in
+// bounded memory. It uses the C packer, as the C++ one writes -0.0 as 0.
+class Packer {
+public:
+    static constexpr uint32_t longest_run = 4096;
+
+    void nil() { msgpack_pack_nil(item().get()); }
+    void boolean(bool truth) { (truth ? msgpack_pack_true : msgpack_pack_false)(item().get()); }
+    void count(uint64_t number) { msgpack_pack_uint64(item().get(), number); }
+    void integer(int64_t number) { msgpack_pack_int64(item().get(), number); }
+    void real(double number) { msgpack_pack_double(item().get(), number); }
+    void text(std::string_view text) { msgpack_pack_str_with_body(item().get(), text.data(), text.size()); }
+    void binary(std::span<const uint8_t> bytes) { msgpack_pack_bin_with_body(item().get(), bytes.data(), bytes.size()); }
+
+    template <class Enum>
+    void code(Enum value) {
+        count(static_cast<uint64_t>(value));
+    }
+
+    void marker(Marker type, uint64_t payload = 0) {
+        const size_t size = payload >> 8 == 0 ? 1 : payload >> 16 == 0 ? 2 : payload >> 32 == 0 ? 4 : 8;
+        uint8_t bytes[8];
+        for (size_t index = 0; index < size; ++index) bytes[index] = static_cast<uint8_t>(payload >> (8 * (size - 1 - index)));
+        msgpack_pack_ext_with_body(item().get(), bytes, size, static_cast<int8_t>(type));
+    }
+
+    size_t size() const { return size_; }
+
+    Bytes finish() {
+        close_run();
+        bytes_.resize(size_);
+        return std::move(bytes_);
+    }
+
+private:
+    // Made afresh for each item, so that the compiler sees which function it calls.
+    struct Sink {
+        msgpack_packer packer;
+
+        msgpack_packer* get() { return &packer; }
+    };
+
+    static int append(void* context, const char* data, size_t size) {
+        auto& self = *static_cast<Packer*>(context);
+        if (self.bytes_.size() - self.size_ < size) self.bytes_.resize(std::max(self.size_ * 2, self.size_ + size + 1024));
+        if (size > 0) std::memcpy(self.bytes_.data() + self.size_, data, size);
+        self.size_ += size;
+        return 0;
+    }
+
+    Sink item() {
+        if (run_length_ == longest_run) close_run();
+        Sink sink{{this, append}};
+        if (run_length_++ == 0) {
+            run_start_ = size_;
+            msgpack_pack_array(sink.get(), longest_run);
+        }
+        return sink;
+    }
+
+    // The header was written for a full run, in the 16-bit form.
+    void close_run() {
+        if (run_length_ == 0) return;
+        bytes_[run_start_ + 1] = static_cast<uint8_t>(run_length_ >> 8);
+        bytes_[run_start_ + 2] = static_cast<uint8_t>(run_length_);
+        run_length_ = 0;
+    }
+
+    Bytes bytes_;
+    size_t size_ = 0;
+    size_t run_start_ = 0;
+    uint32_t run_length_ = 0;
+};
+
+}  // namespace bide::runtime

@@ -1,0 +1,194 @@
+#include <algorithm>
+
+#include "compiler/source_text.hpp"
+#include "runtime/save/reader.hpp"
+#include "vm/constants.hpp"
+#include "vm/text.hpp"
+
+// Scripts, and what a save says of places in them. No bytecode is read: each source is compiled again.
+namespace bide::runtime {
+
+using vm::Value;
+using Role = vm::Live::Role;
+
+namespace {
+
+// The meanings that a script's names had when it was saved.
+class SavedSurroundings final : public compiler::Surroundings {
+public:
+    explicit SavedSurroundings(Runtime& runtime) : imports{&runtime.memory}, is_built_in{&runtime.memory}, runtime_{runtime} {}
+
+    Value find(vm::String* name) override {
+        const auto found = is_built_in.find(name);
+        if (found == is_built_in.end()) return Value::absent();
+        return found->second ? runtime_.find_built_in(name) : Value::of(&runtime_.native_or_missing(name->view()));
+    }
+    void offer_names(compiler::NearestName& /*nearest*/) override {}
+    Import import(std::string_view name) override {
+        const auto found = std::ranges::find(imports, name, &vm::Script::name);
+        return found != imports.end() ? Import{*found} : Import{nullptr, "the import is not in the save"};
+    }
+
+    bool fits(const vm::Script& script) const {
+        return std::ranges::equal(script.imports, imports) && std::ranges::all_of(script.free_names, [this](const vm::FreeName& free) {
+                   const auto found = is_built_in.find(free.name);
+                   return found != is_built_in.end() && found->second == free.is_built_in;
+               });
+    }
+
+    vm::Vector<vm::Script*> imports;
+    vm::HashMap<vm::String*, bool> is_built_in;
+
+private:
+    Runtime& runtime_;
+};
+
+uint64_t key_of(vm::ResumePoint::Role role, uint32_t offset) { return uint64_t{offset} << 8 | static_cast<uint8_t>(role); }
+
+}  // namespace
+
+// Null if the game no longer has it, or it no longer compiles.
+vm::Script* Reader::present_script(std::string_view name) {
+    try {
+        return for_inspection_ ? nullptr : &runtime_.scripts.get(name);
+    } catch (const ScriptFailure&) {
+        return nullptr;
+    }
+}
+
+vm::Native& Reader::host_native(std::string_view name) {
+    vm::Native& native = runtime_.native_or_missing(name);
+    if (native.origin == vm::Native::Origin::missing) missing_natives_.emplace(name);
+    return native;
+}
+
+void Reader::script() {
+    const std::string_view name = input_.text();
+    if (const uint64_t version = input_.count(); version != vm::language_version) {
+        refuse_save("the script {} is in version {} of the language, and this Bide knows version {}", vm::quote(name), version, vm::language_version);
+    }
+    const std::string_view source = *image_.sources[input_.below(image_.sources.size())];
+    require(source.size() <= compiler::largest_source, "a script is too large");
+    const bool was_current = input_.boolean();
+    SavedSurroundings surroundings{runtime_};
+    for (uint32_t left = input_.length(); left > 0; --left) surroundings.imports.push_back(script_numbered(input_.count()).script);
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        vm::String* free = runtime_.strings.intern(input_.text());
+        if (!(surroundings.is_built_in[free] = input_.boolean())) host_native(free->view());
+    }
+
+    const auto is_same = [&](const vm::Script* other) {
+        return other != nullptr && other->name() == name && other->source == source && surroundings.fits(*other);
+    };
+    vm::Script* script = present_script(name);
+    if (!is_same(script)) {
+        const auto known = runtime_.scripts_in_use();
+        const auto found = std::ranges::find_if(known, is_same, &vm::Owned<vm::Script>::get);
+        script = found != known.end() ? found->get() : nullptr;
+    }
+    try {
+        const std::string path = fmt::format("{}.bide{}", name, for_inspection_ ? "" : " (as saved)");
+        const compiler::Request request{name, path, source, runtime_.intrinsics, runtime_.options.optimise, true};
+        if (script == nullptr) script = &runtime_.scripts.add(request, surroundings);
+    } catch (const ScriptFailure& failure) {
+        malformed(failure.error.message);
+    }
+    scripts_used_.push_back(script);
+
+    SavedScript& saved = scripts_.emplace_back(SavedScript{script, was_current, vm::Vector<uint32_t>{&runtime_.memory}});
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        const auto slot = script->lineage->slots.find(runtime_.strings.intern(input_.text()));
+        require(slot != script->lineage->slots.end(), "a variable is not in its script");
+        saved.variable_slots.push_back(slot->second);
+    }
+}
+
+Reader::SavedScript& Reader::script_numbered(uint64_t number) {
+    require(number < scripts_.size(), "a script's number is out of range");
+    return scripts_[static_cast<size_t>(number)];
+}
+
+Reader::ScriptIndex& Reader::index_of(vm::Script& script) {
+    const auto [place, is_new] = indexes_.try_emplace(&script, runtime_.memory);
+    ScriptIndex& index = place->second;
+    if (!is_new) return index;
+    for (vm::Function& function : script.functions) index.functions.emplace(function.offset, &function);
+    for (const vm::ResumePoint& point : script.points) index.points.emplace(key_of(point.role, point.offset), &point);
+    for (uint32_t part = 0; part < script.parts.size(); ++part) {
+        index.parts.emplace(std::pair{script.parts[part].parent, script.parts[part].step->view()}, part);
+    }
+    return index;
+}
+
+uint32_t Reader::function(uint64_t number) {
+    require(number <= functions_.size(), "a function's number is out of range");
+    if (number < functions_.size()) return static_cast<uint32_t>(number);
+    const auto& functions = index_of(*script_numbered(input_.count()).script).functions;
+    const auto found = functions.find(input_.below(UINT32_MAX));
+    require(found != functions.end() && found->second->role > vm::Function::Role::top_level, "a closure's function is not in its script");
+    vm::Function& function = *found->second;
+    require(input_.length() == function.captures.size(), "a closure captures the wrong variables");
+    vm::HashMap<const vm::String*, uint32_t> unseen{&runtime_.memory};
+    for (uint32_t position = 0; position < function.captures.size(); ++position) unseen.emplace(function.captures[position].name, position);
+    SavedFunction& saved = functions_.emplace_back(SavedFunction{&function, vm::Vector<uint32_t>{&runtime_.memory}});
+    while (saved.capture_positions.size() < function.captures.size()) {
+        const auto capture = unseen.extract(runtime_.strings.intern(input_.text()));
+        require(!capture.empty(), "a closure captures the wrong variables");
+        saved.capture_positions.push_back(capture.mapped());
+    }
+    return static_cast<uint32_t>(number);
+}
+
+const FrameLayout& Reader::description() {
+    const uint32_t number = input_.below(layouts_.size() + 1);
+    if (number < layouts_.size()) return layouts_[number];
+    vm::Script& script = *script_numbered(input_.count()).script;
+    const uint64_t function_offset = input_.count();
+    const auto role = input_.code(vm::ResumePoint::Role::race);
+    const auto& points = index_of(script).points;
+    const auto found = points.find(key_of(role, input_.below(UINT32_MAX)));
+    require(found != points.end(), "a frame is at no resume point");
+    const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, script, *found->second);
+    count_stack(layout.remade.size());
+    for (uint32_t index = script.cleanup_at(layout.pc); index != vm::no_index; index = script.cleanups[index].parent) {
+        require(script.cleanups[index].role != vm::Cleanup::Role::defer_body, "a frame is locked inside a defer block");
+    }
+
+    constexpr std::string_view misfit = "a frame does not fit its source";
+    require(function_offset == layout.function->offset && input_.length() == layout.described.size(), misfit);
+    for (const vm::Live& live : layout.described) {
+        require(input_.code(Role::defer) == live.role && input_.count() == live.begin, misfit);
+        if (live.role == Role::operand) require(input_.count() == live.end, misfit);
+        if (live.role == Role::variable) require(input_.text() == live.value.as<vm::String>()->view(), misfit);
+    }
+    return layout;
+}
+
+// The constant that the code has under the saved name and path, or nil.
+Value Reader::constant_origin() {
+    const std::string_view name = input_.text();
+    vm::Script* script = nullptr;
+    if (input_.skip_nil()) {
+        // Frames that stay on the saved source compare against its constants, so that version comes first.
+        const auto found = std::ranges::find_if(scripts_, [&](const SavedScript& saved) { return saved.was_current && saved.script->name() == name; });
+        script = found != scripts_.end() ? found->script : present_script(name);
+    } else {
+        script = script_numbered(input_.count()).script;
+    }
+    vm::Store* store = input_.skip_nil() ? nullptr : &cell<vm::Store>(Marker::store);
+    uint32_t part = vm::no_index;
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        const std::string_view step = input_.text();
+        if (script == nullptr) continue;
+        const auto& parts = index_of(*script).parts;
+        const auto found = parts.find({part, step});
+        if (found == parts.end()) script = nullptr;
+        if (found != parts.end()) part = found->second;
+    }
+    if (script == nullptr || part == vm::no_index) return Value::nil();
+    const vm::ConstantPart& found = script->parts[part];
+    if (!found.names_function) return found.value;
+    return store != nullptr && store->script->lineage == script->lineage ? instantiate(runtime_, found.value, *script, *store) : Value::nil();
+}
+
+}  // namespace bide::runtime

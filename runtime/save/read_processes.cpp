@@ -1,0 +1,255 @@
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/save/reader.hpp"
+#include "vm/constants.hpp"
+#include "vm/operations.hpp"
+#include "vm/utf8.hpp"
+
+// Processes, their frames and their queues. Until a strand has its place in a queue, `is_active` is set on it.
+namespace bide::runtime {
+
+using vm::Value;
+using State = ScriptProcess::State;
+using Wake = ScriptProcess::Wake;
+using Role = vm::Live::Role;
+using Point = vm::ResumePoint::Role;
+
+void Reader::processes() {
+    vm::Vector<ScriptProcess*> unread{&runtime_.memory};
+    uint64_t number = 0;
+    for (uint32_t index = 0; index < process_count_; ++index) {
+        ScriptProcess& process = *strands_[index];
+        const uint64_t step = input_.count();
+        require(step > 0 && step <= scheduler_->last_number - number, "processes are out of order");
+        process.number = number += step;
+        if (!input_.skip_nil()) process.owner = &cell<vm::Object>(Marker::gone_object);
+        scheduler_->enlist(process);
+        strand(process, unread);
+        while (!unread.empty()) {
+            ScriptProcess& branch = *strands_.emplace_back(unread.back());
+            unread.pop_back();
+            strand(branch, unread);
+        }
+        flush();
+    }
+}
+
+void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
+    const SavedState state = input_.code(SavedState::listening);
+    if (state == SavedState::branched) return branches(strand, frames(strand), unread);
+    strand.is_active = true;
+    ++unplaced_;
+    if (state == SavedState::listening || state == SavedState::unstarted) {
+        require(!strand.is_branch, "a branch has not begun");
+        if (state == SavedState::unstarted) return unstarted(strand);
+        strand.state = State::listening;
+        strand.value = value();
+        require(vm::is_function(strand.value), "a listener has no function");
+        return;
+    }
+    require(frames(strand).point->role == Point::call, "a process is locked outside a call");
+    if (state == SavedState::waiting) strand.state = State::locked;
+    strand.wake = state == SavedState::woken_gone ? Wake::gone : state == SavedState::woken_failed ? Wake::native_error : Wake::value;
+    if (state == SavedState::woken || state == SavedState::woken_failed) strand.value = value();
+    require(state != SavedState::woken_failed || strand.value.is<vm::String>(), "an error has no message");
+    if (!input_.skip_nil()) native_call(strand);
+}
+
+void Reader::unstarted(ScriptProcess& strand) {
+    const Value callee = value();
+    require(callee.is<vm::Closure>(), "a process has no function");
+    const uint32_t count = input_.length();
+    vm::check_call(callee, count);
+    stack_.clear();
+    while (stack_.size() < count) stack_.push_back(value());
+    auto& closure = *callee.as<vm::Closure>();
+    count_stack(closure.function->frame_size);
+    runtime_.begin(strand, *closure.function, closure, stack_);
+}
+
+// A frame may be far larger than its description, so their total has a limit of its own.
+void Reader::count_stack(size_t slots) {
+    stack_slots_ += slots;
+    if (stack_slots_ / 2 > runtime_.options.save_size / sizeof(Value) + (1U << 20)) {
+        refuse_save("the save's processes need more memory than the limit on a save's size allows");
+    }
+}
+
+// Gives the innermost frame's layout.
+const FrameLayout& Reader::frames(ScriptProcess& strand) {
+    strand.depth = input_.length();
+    require(strand.depth > 0, "a process has no frames");
+    stack_.clear();
+    const FrameLayout* layout = nullptr;
+    size_t base = vm::frame_header;
+    for (uint32_t left = strand.depth; left > 0; --left) {
+        const vm::Word* call = layout != nullptr ? layout->pc : runtime_.first_call();
+        if (layout != nullptr) {
+            require(layout->point->role == Point::call, "a frame is called from no call");
+            base += call->narrow.a + size_t{vm::frame_header};
+        }
+        layout = &description();
+        if (const size_t end = base + layout->function->frame_size; end > stack_.size()) {
+            count_stack(end - stack_.size());
+            stack_.resize(end);
+        }
+        vm::Environment* environment = nullptr;
+        if (layout->runs_in_store()) {
+            environment = &store_of(*layout->script);
+        } else {
+            auto& closure = cell<vm::Closure>(Marker::closure);
+            require(closure.function == layout->function, "a frame runs another function's closure");
+            environment = &closure;
+        }
+        Value* registers = stack_.data() + base;
+        registers[-2] = value_of(*environment);
+        registers[-1] = address_of(call);
+        for (const vm::Live& live : layout->described) slot(live, registers);
+        for (const vm::Live& live : layout->remade) {
+            registers[live.place] = live.role == Role::instance ? instantiate(runtime_, live.value, *layout->script, *environment->store) : live.value;
+        }
+    }
+    runtime_.allocate_stack(strand, stack_.size());
+    std::ranges::copy(stack_, strand.stack);
+    strand.base = strand.stack + base;
+    strand.pc = layout->pc;
+    return *layout;
+}
+
+void Reader::slot(const vm::Live& live, Value* base) {
+    Value* held = base + live.place;
+    if (live.role == Role::defer) return;
+    if (live.role == Role::each_position) {
+        *held = Value::raw(input_.below(uint64_t{vm::max_items} + 1));
+    } else if (live.role == Role::each_state && held[-2].is<vm::Map>()) {
+        const uint32_t count = input_.length();
+        vm::List* keys = make_list(runtime_.heap, count);
+        for (; keys->size < count; ++keys->size) keys->items[keys->size] = value();
+        *held = Value::of(keys);
+        require(held[-1] == Value::raw(0), "a loop over a Map has a position");
+    } else if (live.role == Role::each_state) {
+        require(held[-2].is<vm::String>() || held[-2].is<vm::List>(), "a loop has nothing to go through");
+        const std::string_view text = held[-2].is<vm::String>() ? held[-2].as<vm::String>()->view() : "";
+        const uint32_t offset = input_.below(text.size() + 1);
+        require(offset == text.size() || !vm::is_continuation(text[offset]), "a loop is inside a character");
+        *held = Value::raw(offset);
+    } else if (live.holds == vm::Live::Holds::box) {
+        *held = Value::of(&cell<vm::Box>(Marker::cell));
+    } else {
+        *held = value();
+        if (live.holds == vm::Live::Holds::anything) return;
+        const bool fits = live.holds == vm::Live::Holds::list ? held->is<vm::List>() : held->is<vm::Map>();
+        require(fits && !held->as_cell()->has(vm::Cell::frozen), "a literal under way is of the wrong type");
+    }
+}
+
+void Reader::branches(ScriptProcess& parent, const FrameLayout& layout, vm::Vector<ScriptProcess*>& unread) {
+    require(layout.point->role != Point::call, "branches belong to no block");
+    const uint32_t count = layout.pc->narrow.b;
+    count_stack(count);
+    Group& group = scheduler_->make_group(parent, count, layout.point->role == Point::race);
+    group.started = count;
+    group.unfinished = input_.length();
+    require(group.unfinished > 0, "a block has no branches");
+    parent.state = State::branched;
+    parent.value = Value::of(&group);
+    uint32_t first_free = 0;
+    for (uint32_t left = group.unfinished; left > 0; --left) {
+        const uint32_t position = input_.below(count);
+        require(position >= first_free, "branches are out of order");
+        first_free = position + 1;
+        unread.push_back(&scheduler_->make_branch(group, position));
+    }
+    std::reverse(unread.end() - group.unfinished, unread.end());
+}
+
+void Reader::native_call(ScriptProcess& strand) {
+    const vm::Instruction call = strand.pc->narrow;
+    const Value callee = value();
+    const bool is_named = call.op == vm::Op::CallNative && callee == Value::of(strand.pc[1].as<vm::Native>());
+    const bool is_value = call.op == vm::Op::Call && (callee.is<vm::Native>() || callee.is<vm::Method>());
+    require((is_named || is_value) && input_.count() == call.b, "a lock does not fit its call");
+    Value* window = strand.base + call.a;
+    window[0] = callee;
+    if (callee.is<vm::Method>()) window[1] = Value::of(callee.as<vm::Method>()->object);
+    for (Value& argument : std::span{window + vm::frame_header, call.b}) argument = value();
+    strand.in_host_native = true;
+}
+
+ScriptProcess& Reader::reference() {
+    last_referred_ += static_cast<uint64_t>(input_.integer());
+    require(last_referred_ < strands_.size(), "a queue holds no process");
+    return *strands_[static_cast<size_t>(last_referred_)];
+}
+
+void Reader::place(ScriptProcess& strand, State state) {
+    require(strand.is_active && strand.state == state, "a process is in the wrong queue, or in two");
+    strand.is_active = false;
+    --unplaced_;
+}
+
+void Reader::queues() {
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        ScriptProcess& strand = reference();
+        if (input_.boolean()) {
+            require(!strand.is_branch, "a branch is queued to be cancelled");
+            strand.is_doomed = true;
+            scheduler_->ready.push_back(strand.owned);
+        } else {
+            place(strand, State::ready);
+            scheduler_->ready.push_back(strand.queue);
+        }
+    }
+    for (uint32_t left = input_.length(); left > 0; --left) channel();
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        ScriptProcess& strand = reference();
+        place(strand, State::locked);
+        const double deadline = input_.real();
+        require(!std::isnan(deadline), "a deadline is not a time");
+        scheduler_->add_sleeper(strand, deadline);
+    }
+    require(unplaced_ == 0, "a process is in no queue");
+}
+
+ChannelKey Reader::channel_key() {
+    switch (input_.code(SavedWait::never)) {
+        case SavedWait::event: {
+            ObjectSlot* object = input_.skip_nil() ? nullptr : &cell<ObjectSlot>(Marker::earlier);
+            const Value name = value();
+            require(name.is<vm::String>() && (object == nullptr || !object->is_gone()), "a lock is on no event");
+            return ChannelKey::event(object, name.as<vm::String>());
+        }
+        case SavedWait::tick: {
+            const uint64_t ticks = input_.count();
+            require(ticks > 0 && ticks <= uint64_t{1} << 62, "a sleep has ended already");
+            return ChannelKey::tick(scheduler_->clock.ticks + ticks);
+        }
+        case SavedWait::process: return ChannelKey::end_of(*strands_[input_.below(process_count_)]);
+        case SavedWait::ticket: return ChannelKey::ticket(++runtime_.last_ticket);
+        default: return ChannelKey::tick(ChannelKey::never);
+    }
+}
+
+void Reader::channel() {
+    const ChannelKey key = channel_key();
+    Channel& channel = scheduler_->channels.open(key);
+    const uint32_t count = input_.length();
+    const bool is_ticket = key.kind == ChannelKey::Kind::ticket;
+    require(!is_ticket || count == 1, "a ticket has no one holder");
+    for (uint32_t left = count; left > 0; --left) {
+        ScriptProcess& strand = reference();
+        if (strand.state == State::listening && key.kind == ChannelKey::Kind::event) {
+            place(strand, State::listening);
+            strand.channel = &channel;
+            channel.waiters.push_back(strand.queue);
+            continue;
+        }
+        place(strand, State::locked);
+        require(!is_ticket || strand.in_host_native, "a ticket belongs to no native");
+        scheduler_->join(strand, channel);
+        if (key.object != nullptr) strand.value = Value::number(static_cast<double>(input_.count()));
+    }
+}
+
+}  // namespace bide::runtime

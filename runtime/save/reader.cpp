@@ -1,0 +1,194 @@
+#include "runtime/save/reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/describe.hpp"
+#include "vm/text.hpp"
+
+// The course of a load, and its small sections.
+namespace bide::runtime {
+
+using vm::Value;
+
+namespace {
+
+// Far more than any game reaches, and far enough from overflow to go on counting.
+constexpr uint64_t largest_counter = uint64_t{1} << 53;
+constexpr size_t longest_inspected_text = 4096;
+
+LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection) {
+    try {
+        return with_room(runtime, [&] { return Reader{runtime, image, store, for_inspection}.load(); });
+    } catch (const vm::ScriptError& error) {
+        malformed(error.message);
+    }
+}
+
+}  // namespace
+
+LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store) {
+    return load(runtime, image, store, false);
+}
+
+SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
+    load(runtime, image, {}, true);
+    SaveContents contents{.header = image.header};
+    for (size_t slot = 0; slot < runtime.globals.size(); ++slot) {
+        if (runtime.globals[slot].is_nil()) continue;
+        contents.globals.push_back({std::string{runtime.global_names[slot]->view()}, describe(runtime, runtime.globals[slot], longest_inspected_text)});
+    }
+    std::ranges::sort(contents.globals, {}, &GlobalInfo::name);
+    for (const ObjectSlot* object : runtime.scheduler().objects.by_serial()) {
+        contents.objects.push_back({object->serial, std::string{object->type->name->view()}, object->pointer});
+    }
+    for (ScriptProcess* process = runtime.scheduler().oldest; process != nullptr; process = process->newer) {
+        contents.processes.push_back(describe_process(runtime, *process));
+    }
+    return contents;
+}
+
+Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection)
+    : runtime_{runtime}, image_{image}, store_{store}, for_inspection_{for_inspection}, input_{image.state},
+      scheduler_{vm::make_owned<Scheduler>(runtime.memory, runtime)}, set_aside_{&runtime.memory},
+      scripts_before_{&runtime.memory}, scripts_used_{&runtime.memory}, scripts_{&runtime.memory},
+      indexes_{&runtime.memory}, functions_{&runtime.memory}, key_sets_{&runtime.memory}, layouts_{&runtime.memory},
+      cells_{&runtime.memory}, unfilled_{&runtime.memory}, globals_{&runtime.memory}, unmatched_class_{runtime.memory},
+      unmatched_{&runtime.memory}, strands_{&runtime.memory}, stack_{&runtime.memory} {
+    // Whichever state loses, the collector must not look into it again, as its code may be gone.
+    runtime.heap.finish_marking();
+    for (const auto& script : runtime.scripts_in_use()) scripts_before_.push_back(script.get());
+    std::ranges::sort(scripts_before_);
+    for (const auto& lineage : runtime.lineages()) set_aside_.push_back({lineage.get(), lineage->module, lineage->module_has_run});
+}
+
+Reader::~Reader() {
+    if (!is_committed_) {
+        for (const auto& lineage : runtime_.lineages()) lineage->forget_module();
+        for (const SetAside& aside : set_aside_) {
+            aside.lineage->module = aside.module;
+            aside.lineage->module_has_run = aside.module_has_run;
+        }
+    }
+    const auto& kept = is_committed_ ? scripts_used_ : scripts_before_;
+    runtime_.remove_scripts([&](const vm::Script& script) {
+        return script.lineage->current != &script && !std::ranges::binary_search(kept, &script);
+    });
+}
+
+LoadReport Reader::load() {
+    for (const auto& lineage : runtime_.lineages()) lineage->forget_module();
+    for (uint32_t left = input_.length(); left > 0; --left) script();
+    std::ranges::sort(scripts_used_);
+    counters();
+    objects();
+    modules();
+    globals();
+    processes();
+    queues();
+    require(input_.rest().empty(), "something follows its end");
+    report_.missing_natives.assign(missing_natives_.begin(), missing_natives_.end());
+    commit();
+    return std::move(report_);
+}
+
+void Reader::counters() {
+    scheduler_->clock = {image_.header.ticks, image_.header.time, input_.real()};
+    const Clock& clock = scheduler_->clock;
+    require(clock.seconds >= 0 && std::isfinite(clock.seconds) && std::isfinite(clock.lost), "its clock is not a time");
+    scheduler_->random_state = input_.count();
+    scheduler_->last_number = input_.count();
+    last_rank_ = input_.count();
+    scheduler_->objects.last_serial = input_.count();
+    require(std::max({clock.ticks, scheduler_->last_number, last_rank_, scheduler_->objects.last_serial}) < largest_counter,
+            "a counter is out of range");
+    process_count_ = input_.length();
+    strands_.reserve(process_count_);
+    while (strands_.size() < process_count_) strands_.push_back(&scheduler_->make_blank());
+}
+
+void Reader::objects() {
+    struct Hash {
+        uint32_t operator()(const Rebinding* match) const { return vm::mix(match->previous_pointer); }
+    };
+    vm::PointerTable<const Rebinding, Hash> matches{runtime_.memory};
+    const auto find_match = [&matches](const vm::Class* root, uint64_t pointer) {
+        return matches.find(vm::mix(pointer), [&](const Rebinding* match) {
+            return match->previous_pointer == pointer && match->type->root() == root;
+        });
+    };
+    for (const Rebinding& match : store_) {
+        if (find_match(match.type->root(), match.previous_pointer) != nullptr) {
+            refuse_save("the object store holds the previous pointer {:#x} twice for the class {}", match.previous_pointer,
+                        match.type->root()->name->view());
+        }
+        matches.insert(&match);
+    }
+
+    vm::Vector<std::pair<std::string_view, vm::Class*>> classes{&runtime_.memory};
+    uint64_t serial = 0;
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        const uint64_t step = input_.count();
+        require(step > 0 && step <= scheduler_->objects.last_serial - serial, "serials are out of order");
+        serial += step;
+        const uint32_t number = input_.below(classes.size() + 1);
+        if (number == classes.size()) {
+            const std::string_view name = input_.text();
+            const std::string_view root = input_.text();
+            if (for_inspection_) runtime_.define_class(name, nullptr);
+            vm::Class* type = runtime_.find_class(for_inspection_ ? name : root);
+            classes.emplace_back(name, type != nullptr || for_inspection_ ? type : runtime_.find_class(name));
+        }
+        const auto [name, type] = classes[number];
+        const uint64_t pointer = input_.count();
+        const Rebinding itself{pointer, type, pointer};
+        const Rebinding* match = for_inspection_ ? &itself : type != nullptr ? find_match(type->root(), pointer) : nullptr;
+        if (match != nullptr && scheduler_->objects.find(*match->type, match->pointer) != nullptr) {
+            refuse_save("the object store gives one new {} for two saved Objects", match->type->name->view());
+        }
+        ObjectSlot& object = scheduler_->objects.restore(match != nullptr ? match->type : nullptr, match != nullptr ? match->pointer : 0, serial);
+        cells_.push_back(Value::of(&object));
+        if (match != nullptr) continue;
+        object.type = &unmatched_class_;
+        unmatched_.push_back(&object);
+        report_.unmatched_objects.push_back({serial, std::string{name}, pointer});
+    }
+    unmatched_class_.name = runtime_.strings.pin("Object");
+}
+
+void Reader::modules() {
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        auto& store = cell<vm::Store>(Marker::store);
+        vm::Lineage& lineage = *store.script->lineage;
+        require(lineage.module == nullptr, "a module is there twice");
+        lineage.module = &store;
+        lineage.module_has_run = input_.boolean();
+    }
+    flush();
+}
+
+void Reader::globals() {
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        const uint32_t slot = runtime_.global_slot(input_.text());
+        globals_.emplace_back(slot, value());
+    }
+    flush();
+}
+
+void Reader::commit() noexcept {
+    for (ObjectSlot* object : unmatched_) {
+        object->type = nullptr;
+        Link listeners;
+        scheduler_->release_dependants(*object, listeners);
+        while (!listeners.is_alone()) scheduler_->retire(*listeners.next->process, ScriptProcess::State::cancelled, Value::nil());
+    }
+    scheduler_->last_rank = std::max(scheduler_->last_rank, last_rank_);
+    std::ranges::fill(runtime_.globals, Value::nil());
+    for (const auto& [slot, value] : globals_) runtime_.globals[slot] = value;
+    runtime_.result = Value::nil();
+    runtime_.fault = nullptr;
+    runtime_.replace_scheduler(std::move(scheduler_));
+    is_committed_ = true;
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "runtime/save/frame_layout.hpp"
+#include "runtime/save/unpacker.hpp"
+
+namespace bide::runtime {
+
+// Builds a save's state beside the runtime's own, checking all of it, and only then puts it in place. The interpreter
+// trusts its registers, so whatever it takes for granted is checked here.
+class Reader {
+public:
+    // With `for_inspection`, classes are made up as needed and each Object keeps its pointer.
+    Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    // Undoes a load that did not finish.
+    ~Reader();
+
+    LoadReport load();
+
+private:
+    struct SavedScript {
+        vm::Script* script;
+        bool was_current;
+        vm::Vector<uint32_t> variable_slots;
+    };
+    struct SavedFunction {
+        vm::Function* function;
+        vm::Vector<uint32_t> capture_positions;
+    };
+    struct KeySet {
+        vm::Vector<vm::String*> keys;
+        vm::Shape* shape;
+    };
+    // A value whose contents are yet to come.
+    struct Unfilled {
+        vm::Value value;
+        Marker marker;
+        uint32_t detail;
+    };
+    struct SetAside {
+        vm::Lineage* lineage;
+        vm::Store* module;
+        bool module_has_run;
+    };
+    // Look-ups in one script, made when first needed.
+    struct ScriptIndex {
+        explicit ScriptIndex(vm::Memory& memory) : functions{&memory}, points{&memory}, parts{&memory} {}
+
+        vm::HashMap<uint32_t, vm::Function*> functions;
+        vm::HashMap<uint64_t, const vm::ResumePoint*> points;
+        std::pmr::map<std::pair<uint32_t, std::string_view>, uint32_t> parts;
+    };
+
+    // reader.cpp
+    void counters();
+    void objects();
+    void modules();
+    void globals();
+    void commit() noexcept;
+
+    // read_code.cpp
+    void script();
+    vm::Script* present_script(std::string_view name);
+    vm::Native& host_native(std::string_view name);
+    SavedScript& script_numbered(uint64_t number);
+    ScriptIndex& index_of(vm::Script& script);
+    uint32_t function(uint64_t number);
+    const FrameLayout& description();
+    vm::Value constant_origin();
+
+    // read_data.cpp
+    vm::Value value();
+    vm::Value any_value(Unpacker::Item item);
+    template <class T>
+    T& cell(Marker marker);
+    vm::Value introduce(Unpacker::Item item);
+    vm::Value container(Unpacker::Item item);
+    vm::Value constant(bool has_origin);
+    vm::Value method();
+    vm::Store& store_of(const vm::Script& script);
+    const KeySet& key_set(uint64_t number);
+    void fill(Unfilled unfilled);
+    void fill_store(vm::Store& store, const SavedScript& saved);
+    void flush();
+
+    // read_processes.cpp
+    void processes();
+    void strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread);
+    void unstarted(ScriptProcess& strand);
+    const FrameLayout& frames(ScriptProcess& strand);
+    void slot(const vm::Live& live, vm::Value* base);
+    void branches(ScriptProcess& parent, const FrameLayout& layout, vm::Vector<ScriptProcess*>& unread);
+    void native_call(ScriptProcess& strand);
+    void count_stack(size_t slots);
+    ScriptProcess& reference();
+    void place(ScriptProcess& strand, ScriptProcess::State state);
+    void queues();
+    ChannelKey channel_key();
+    void channel();
+
+    Runtime& runtime_;
+    const SaveImage& image_;
+    std::span<const Rebinding> store_;
+    bool for_inspection_;
+    bool is_committed_ = false;
+    Unpacker input_;
+    vm::Owned<Scheduler> scheduler_;
+    LoadReport report_;
+    std::set<std::string> missing_natives_;
+
+    vm::Vector<SetAside> set_aside_;
+    vm::Vector<const vm::Script*> scripts_before_;
+    vm::Vector<const vm::Script*> scripts_used_;
+    vm::Vector<SavedScript> scripts_;
+    vm::HashMap<const vm::Script*, ScriptIndex> indexes_;
+    vm::Vector<SavedFunction> functions_;
+    std::pmr::deque<KeySet> key_sets_;
+    std::pmr::deque<FrameLayout> layouts_;
+
+    vm::Vector<vm::Value> cells_;
+    vm::Vector<Unfilled> unfilled_;
+    vm::Vector<std::pair<uint32_t, vm::Value>> globals_;
+    // An Object with no match is of this class until the end, so that it can be owner and be locked on like any other.
+    vm::Class unmatched_class_;
+    vm::Vector<ObjectSlot*> unmatched_;
+
+    vm::Vector<ScriptProcess*> strands_;
+    uint32_t process_count_ = 0;
+    size_t unplaced_ = 0;
+    uint64_t last_referred_ = 0;
+    uint64_t last_rank_ = 0;
+    uint64_t stack_slots_ = 0;
+    vm::Vector<vm::Value> stack_;
+};
+
+// The kinds that are no script values can appear only where they are asked for. Checking the marker first keeps one
+// introduction from nesting in another without end.
+template <class T>
+T& Reader::cell(Marker marker) {
+    const Unpacker::Item item = input_.next(Unpacker::Type::marker);
+    require(item.marker == marker || item.marker == Marker::earlier, "a value has the wrong type");
+    const vm::Value found = any_value(item);
+    require(found.is<T>(), "a value has the wrong type");
+    return *found.as<T>();
+}
+
+}  // namespace bide::runtime

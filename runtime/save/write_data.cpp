@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/save/writer.hpp"
+
+// Values and the heap.
+namespace bide::runtime {
+
+using vm::Value;
+
+Writer::Numbering::Slot& Writer::Numbering::slot_of(const void* address) {
+    const size_t mask = slots_.size() - 1;
+    size_t index = vm::mix(reinterpret_cast<uintptr_t>(address)) & mask;
+    while (slots_[index].address != nullptr && slots_[index].address != address) index = (index + 1) & mask;
+    return slots_[index];
+}
+
+std::pair<uint32_t, bool> Writer::Numbering::add(const void* address) {
+    if (size_t{count_} * 3 >= slots_.size() * 2) {
+        vm::Vector<Slot> old{std::max<size_t>(slots_.size() * 2, 64), slots_.get_allocator()};
+        old.swap(slots_);
+        for (const Slot& slot : old) {
+            if (slot.address != nullptr) slot_of(slot.address) = slot;
+        }
+    }
+    Slot& slot = slot_of(address);
+    if (slot.address != nullptr) return {slot.number, false};
+    slot = {address, count_};
+    return {count_++, true};
+}
+
+void Writer::value(Value value) {
+    if (value.is_number()) {
+        const double number = value.as_number();
+        const int64_t whole = std::abs(number) < 0x1p53 ? static_cast<int64_t>(number) : 0;
+        if (Value::number(static_cast<double>(whole)) == value) return output_.integer(whole);
+        // Processors disagree on the sign of a NaN, and no script can see it.
+        return output_.real(Value::foreign_number(number).as_number());
+    }
+    if (!value.is_cell()) return value.is_bool() ? output_.boolean(value == Value::boolean(true)) : output_.nil();
+    if (value.is<ScriptProcess>() && !value.as<ScriptProcess>()->has_ended()) {
+        return output_.marker(Marker::living_process, value.as<ScriptProcess>()->account);
+    }
+    // Which equal Strings share a cell depends on the optimiser, so all are written as their interned twin.
+    if (value.is<vm::String>()) value = Value::of(runtime_.strings.intern(value.as<vm::String>()));
+    const auto [number, is_new] = cells_.add(value.as_cell());
+    if (!is_new) return output_.marker(Marker::earlier, number);
+    introduce(value);
+    if (output_.size() > runtime_.options.save_size) {
+        refuse_save("the save would be larger than the limit of {} bytes", runtime_.options.save_size);
+    }
+}
+
+void Writer::introduce(Value value) {
+    switch (value.as_cell()->kind) {
+        case vm::Kind::string: return output_.text(value.as<vm::String>()->view());
+        case vm::Kind::object: return output_.marker(Marker::gone_object, value.as<vm::Object>()->serial);
+        case vm::Kind::closure: return introduce_closure(*value.as<vm::Closure>());
+        case vm::Kind::native: {
+            const vm::Native& native = *value.as<vm::Native>();
+            output_.marker(native.origin == vm::Native::Origin::built_in ? Marker::built_in : Marker::native);
+            return output_.text(native.name->view());
+        }
+        case vm::Kind::method: {
+            const vm::Method& method = *value.as<vm::Method>();
+            output_.marker(Marker::method);
+            output_.text(method.native->owner != nullptr ? method.native->owner->name->view() : "");
+            output_.text(method.native->name->view());
+            return this->value(Value::of(method.object));
+        }
+        case vm::Kind::process: {
+            const ScriptProcess& process = *value.as<ScriptProcess>();
+            output_.marker(Marker::ended_process, process.number);
+            output_.code(process.state == ScriptProcess::State::finished ? SavedEnding::finished
+                         : process.state == ScriptProcess::State::failed ? SavedEnding::failed
+                                                                         : SavedEnding::cancelled);
+            break;
+        }
+        case vm::Kind::box: output_.marker(Marker::cell); break;
+        case vm::Kind::store: output_.marker(Marker::store, script(*value.as<vm::Store>()->script)); break;
+        default: introduce_container(value); break;
+    }
+    unwritten_.push_back(value);
+}
+
+void Writer::introduce_container(Value value) {
+    const vm::Cell* cell = value.as_cell();
+    if (cell->has(vm::Cell::frozen)) {
+        output_.marker(Marker::constant, cell->has(vm::Cell::has_origin) ? 1 : 0);
+        if (cell->has(vm::Cell::has_origin)) introduce_constant(runtime_.origins.at(cell));
+    }
+    if (value.is<vm::List>()) return output_.marker(Marker::list, value.as<vm::List>()->size);
+    const vm::Map& map = *value.as<vm::Map>();
+    if (!map.is_record()) return output_.marker(Marker::table, map.size());
+    const vm::Shape& shape = runtime_.maps.shape_of(map);
+    const auto [number, is_new] = key_sets_.add(&shape);
+    output_.marker(Marker::record, number);
+    if (!is_new) return;
+    output_.count(shape.fields);
+    for (vm::String* key : std::span{shape.keys, shape.fields}) output_.text(key->view());
+}
+
+void Writer::introduce_constant(const vm::Origin& origin) {
+    output_.text(origin.script->name());
+    // Naming the version would put its source in the save, which a constant of the present one does not need.
+    if (origin.script == origin.script->lineage->current && origin.store == nullptr) {
+        output_.nil();
+    } else {
+        output_.count(script(*origin.script));
+    }
+    value(origin.store != nullptr ? Value::of(origin.store) : Value::nil());
+    vm::Vector<vm::String*> steps{&runtime_.memory};
+    for (uint32_t part = origin.part; part != vm::no_index; part = origin.script->parts[part].parent) {
+        steps.push_back(origin.script->parts[part].step);
+    }
+    output_.count(steps.size());
+    std::for_each(steps.rbegin(), steps.rend(), [this](vm::String* step) { output_.text(step->view()); });
+}
+
+void Writer::introduce_closure(vm::Closure& closure) {
+    const vm::Function& function = *closure.function;
+    if (function.role == vm::Function::Role::top_level) {
+        output_.marker(Marker::top_level_function, script(*function.script));
+        output_.text(function.name->view());
+        return value(Value::of(closure.store));
+    }
+    const auto [number, is_new] = functions_.add(&function);
+    output_.marker(Marker::closure, number);
+    if (is_new) {
+        output_.count(script(*function.script));
+        output_.count(function.offset);
+        output_.count(function.captures.size());
+        for (const vm::Capture& capture : function.captures) output_.text(capture.name->view());
+    }
+    value(Value::of(closure.store));
+    unwritten_.push_back(Value::of(&closure));
+}
+
+// A module's store may also hold variables of a later version of its script.
+vm::Vector<vm::StoreVariable> Writer::later_variables(const vm::Store& store) {
+    const vm::Script& owner = *store.script;
+    vm::Vector<vm::StoreVariable> extra{&runtime_.memory};
+    if (owner.lineage->module != &store || owner.lineage->slots.size() == owner.variables.size()) return extra;
+    for (const auto& [name, slot] : owner.lineage->slots) {
+        const bool is_set = slot < store.count && !store.slots[slot].is_nil();
+        if (is_set && std::ranges::count(owner.variables, slot, &vm::StoreVariable::slot) == 0) extra.push_back({name, slot});
+    }
+    std::ranges::sort(extra, {}, [](const vm::StoreVariable& variable) { return variable.name->view(); });
+    return extra;
+}
+
+void Writer::contents(Value holder) {
+    switch (holder.as_cell()->kind) {
+        case vm::Kind::box: return value(holder.as<vm::Box>()->value);
+        case vm::Kind::process: return value(holder.as<ScriptProcess>()->value);
+        case vm::Kind::list:
+            for (const Value item : holder.as<vm::List>()->span()) value(item);
+            return;
+        case vm::Kind::closure: {
+            auto& closure = *holder.as<vm::Closure>();
+            for (const vm::Box* box : std::span{closure.captures(), closure.count}) value(Value::of(box));
+            return;
+        }
+        case vm::Kind::store: {
+            const vm::Store& store = *holder.as<vm::Store>();
+            value(store.arguments);
+            for (const vm::StoreVariable& variable : store.script->variables) value(store.slots[variable.slot]);
+            const auto extra = later_variables(store);
+            output_.count(extra.size());
+            for (const vm::StoreVariable& variable : extra) {
+                output_.text(variable.name->view());
+                value(store.slots[variable.slot]);
+            }
+            return;
+        }
+        default: {
+            const vm::Map& map = *holder.as<vm::Map>();
+            runtime_.maps.for_each(map, [&](Value key, Value item) {
+                if (!map.is_record()) value(key);
+                value(item);
+            });
+        }
+    }
+}
+
+void Writer::flush() {
+    for (size_t index = 0; index < unwritten_.size(); ++index) contents(unwritten_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    unwritten_.clear();
+}
+
+}  // namespace bide::runtime

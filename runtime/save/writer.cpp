@@ -1,0 +1,303 @@
+#include "runtime/save/writer.hpp"
+
+#include <algorithm>
+
+#include "runtime/describe.hpp"
+
+// The sections of the state, and processes. Between ticks a strand's `account` means nothing, so it holds the strand's
+// number in the save.
+namespace bide::runtime {
+
+using vm::Value;
+using State = ScriptProcess::State;
+using Wake = ScriptProcess::Wake;
+using Role = vm::Live::Role;
+
+namespace {
+
+SavedState saved_state_of(const ScriptProcess& strand) {
+    if (strand.state == State::branched) return SavedState::branched;
+    if (strand.state == State::listening) return SavedState::listening;
+    if (strand.state != State::ready) return SavedState::waiting;
+    if (strand.wake == Wake::proceed) return SavedState::unstarted;
+    if (strand.wake == Wake::gone) return SavedState::woken_gone;
+    return strand.wake == Wake::native_error ? SavedState::woken_failed : SavedState::woken;
+}
+
+size_t length_of(const Link& list) {
+    size_t length = 0;
+    list.for_each([&length](const Link& /*link*/) { ++length; });
+    return length;
+}
+
+}  // namespace
+
+SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data) {
+    const Clock& clock = runtime.scheduler().clock;
+    SaveImage image{.header = {save_format_version, std::string{label}, clock.ticks, clock.seconds}};
+    with_room(runtime, [&] { Writer{runtime}.write(image); });
+    // With the most that each item's header and each run's can take.
+    constexpr size_t framing = 8;
+    uint64_t size = uint64_t{image.state.size()} + host_data.size() + 2 * framing;
+    for (const SharedSource& source : image.sources) size += source->size() + framing;
+    if (size > runtime.options.save_size || host_data.size() > UINT32_MAX) {
+        refuse_save("the save would be larger than the limit of {} bytes", runtime.options.save_size);
+    }
+    image.host_data.assign(host_data.begin(), host_data.end());
+    return image;
+}
+
+Writer::Writer(Runtime& runtime)
+    : runtime_{runtime}, scheduler_{runtime.scheduler()}, cells_{runtime.memory}, key_sets_{runtime.memory},
+      functions_{runtime.memory}, descriptions_{runtime.memory}, layouts_{&runtime.memory},
+      script_numbers_{&runtime.memory}, scripts_{&runtime.memory}, unwritten_{&runtime.memory}, frames_{&runtime.memory} {}
+
+void Writer::write(SaveImage& image) {
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) process->account = strand_count_++;
+    output_.real(scheduler_.clock.lost);
+    output_.count(scheduler_.random_state);
+    output_.count(scheduler_.last_number);
+    output_.count(scheduler_.last_rank);
+    output_.count(scheduler_.objects.last_serial);
+    output_.count(strand_count_);
+    objects();
+    modules();
+    globals();
+    processes();
+    queues();
+    script_table(image);
+}
+
+// A script's imports are numbered before it.
+uint32_t Writer::script(vm::Script& script) {
+    if (const auto found = script_numbers_.find(&script); found != script_numbers_.end()) return found->second;
+    vm::Vector<std::pair<vm::Script*, size_t>> path{1, {&script, 0}, &runtime_.memory};
+    while (!path.empty()) {
+        auto& [last, next_import] = path.back();
+        if (next_import < last->imports.size()) {
+            vm::Script* import = last->imports[next_import++];
+            if (!script_numbers_.contains(import)) path.emplace_back(import, 0);
+            continue;
+        }
+        script_numbers_.emplace(last, static_cast<uint32_t>(scripts_.size()));
+        scripts_.push_back(last);
+        path.pop_back();
+    }
+    return static_cast<uint32_t>(scripts_.size() - 1);
+}
+
+// It is known last and read first.
+void Writer::script_table(SaveImage& image) {
+    Packer table;
+    vm::HashMap<std::string_view, size_t> source_numbers{&runtime_.memory};
+    image.sources.clear();
+    table.count(scripts_.size());
+    for (vm::Script* script : scripts_) {
+        if (script->shared_source == nullptr) script->shared_source = std::make_shared<const std::string>(script->source);
+        const auto [source, is_new] = source_numbers.try_emplace(script->source, image.sources.size());
+        if (is_new) image.sources.push_back(script->shared_source);
+        table.text(script->name());
+        table.count(vm::language_version);
+        table.count(source->second);
+        table.boolean(script == script->lineage->current);
+        table.count(script->imports.size());
+        for (const vm::Script* import : script->imports) table.count(script_numbers_.at(import));
+        table.count(script->free_names.size());
+        for (const vm::FreeName& free : script->free_names) {
+            table.text(free.name->view());
+            table.boolean(free.is_built_in);
+        }
+        table.count(script->variables.size());
+        for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
+    }
+    image.state = output_.finish();
+    const Bytes front = table.finish();
+    image.state.insert(image.state.begin(), front.begin(), front.end());
+}
+
+void Writer::objects() {
+    const auto living = scheduler_.objects.by_serial();
+    Numbering classes{runtime_.memory};
+    output_.count(living.size());
+    uint64_t serial = 0;
+    for (const ObjectSlot* object : living) {
+        cells_.add(object);
+        output_.count(object->serial - std::exchange(serial, object->serial));
+        const auto [number, is_new] = classes.add(object->type);
+        output_.count(number);
+        if (is_new) {
+            output_.text(object->type->name->view());
+            output_.text(object->type->root()->name->view());
+        }
+        output_.count(object->pointer);
+    }
+}
+
+void Writer::modules() {
+    vm::Vector<const vm::Lineage*> found{&runtime_.memory};
+    for (const auto& lineage : runtime_.lineages()) {
+        if (lineage->module != nullptr) found.push_back(lineage.get());
+    }
+    std::ranges::sort(found, {}, [](const vm::Lineage* lineage) { return lineage->name->view(); });
+    output_.count(found.size());
+    for (const vm::Lineage* lineage : found) {
+        value(Value::of(lineage->module));
+        output_.boolean(lineage->module_has_run);
+    }
+    flush();
+}
+
+void Writer::globals() {
+    vm::Vector<uint32_t> slots{&runtime_.memory};
+    for (uint32_t slot = 0; slot < runtime_.globals.size(); ++slot) {
+        if (!runtime_.globals[slot].is_nil()) slots.push_back(slot);
+    }
+    std::ranges::sort(slots, {}, [this](uint32_t slot) { return runtime_.global_names[slot]->view(); });
+    output_.count(slots.size());
+    for (const uint32_t slot : slots) {
+        output_.text(runtime_.global_names[slot]->view());
+        value(runtime_.globals[slot]);
+    }
+    flush();
+}
+
+void Writer::processes() {
+    uint64_t number = 0;
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+        output_.count(process->number - std::exchange(number, process->number));
+        value(process->owner != nullptr ? Value::of(process->owner) : Value::nil());
+        for_each_strand(runtime_.memory, *process, [this](ScriptProcess& each) { strand(each); });
+        flush();
+    }
+}
+
+void Writer::strand(ScriptProcess& strand) {
+    if (strand.is_branch) strand.account = strand_count_++;
+    const SavedState state = saved_state_of(strand);
+    output_.code(state);
+    if (state == SavedState::listening) return value(strand.value);
+    if (state == SavedState::unstarted) {
+        value(strand.base[-2]);
+        const std::span parameters{strand.base, strand.base[-2].as<vm::Closure>()->function->parameters};
+        const std::span arguments{parameters.begin(), std::ranges::find(parameters, Value::absent())};
+        output_.count(arguments.size());
+        for (const Value argument : arguments) value(argument);
+        return;
+    }
+    frames(strand);
+    if (state == SavedState::branched) {
+        Group& group = *strand.value.as<Group>();
+        output_.count(group.unfinished);
+        for (const ScriptProcess* branch : group.branches()) {
+            if (branch != nullptr) output_.count(branch->number);
+        }
+        return;
+    }
+    if (state == SavedState::woken || state == SavedState::woken_failed) value(strand.value);
+    if (!strand.in_host_native) return output_.nil();
+    const vm::Instruction call = strand.pc->narrow;
+    value(call.op == vm::Op::CallNative ? Value::of(strand.pc[1].as<vm::Native>()) : strand.base[call.a]);
+    output_.count(call.b);
+    for (const Value argument : std::span{strand.base + call.a + vm::frame_header, call.b}) value(argument);
+}
+
+void Writer::frames(const ScriptProcess& strand) {
+    frames_.assign(1, {strand.pc, strand.base});
+    while (frames_.size() < strand.depth) frames_.push_back(frames_.back().caller());
+    output_.count(frames_.size());
+    std::for_each(frames_.rbegin(), frames_.rend(), [this](const vm::Frame& frame) {
+        const FrameLayout& layout = description(frame.pc);
+        value(layout.runs_in_store() ? Value::of(frame.environment().store) : frame.base[-2]);
+        for (const vm::Live& live : layout.described) slot(live, frame.base);
+    });
+}
+
+const FrameLayout& Writer::description(vm::Word* pc) {
+    const auto [number, is_new] = descriptions_.add(pc);
+    output_.count(number);
+    if (!is_new) return layouts_[number];
+    vm::Script& owner = runtime_.script_at(pc);
+    const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, owner, *owner.call_point_at(pc));
+    output_.count(script(owner));
+    output_.count(layout.function->offset);
+    output_.code(layout.point->role);
+    output_.count(layout.point->offset);
+    output_.count(layout.described.size());
+    for (const vm::Live& live : layout.described) {
+        output_.code(live.role);
+        output_.count(live.begin);
+        if (live.role == Role::operand) output_.count(live.end);
+        if (live.role == Role::variable) output_.text(live.value.as<vm::String>()->view());
+    }
+    return layout;
+}
+
+void Writer::slot(const vm::Live& live, const Value* base) {
+    const Value* held = base + live.place;
+    if (live.role == Role::defer) return;
+    if (live.role == Role::each_position) return output_.count(held[-1].is<vm::Map>() ? 0 : held->bits());
+    if (live.role != Role::each_state) return value(*held);
+    if (!held[-2].is<vm::Map>()) return output_.count(held->bits());
+    const std::span remaining = held->as<vm::List>()->span().subspan(static_cast<size_t>(held[-1].bits()));
+    output_.count(remaining.size());
+    for (const Value key : remaining) value(key);
+}
+
+// As a difference, since neighbours in a queue are often neighbours by number.
+void Writer::reference(const ScriptProcess& strand) {
+    output_.integer(int64_t{strand.account} - std::exchange(last_referred_, strand.account));
+}
+
+void Writer::queues() {
+    output_.count(length_of(scheduler_.ready));
+    scheduler_.ready.for_each([this](const Link& link) {
+        reference(*link.process);
+        output_.boolean(&link != &link.process->queue);
+    });
+
+    vm::Vector<std::pair<uint32_t, const Channel*>> channels{&runtime_.memory};
+    scheduler_.channels.for_each([&channels](const Channel* each) {
+        if (!each->waiters.is_alone()) channels.emplace_back(each->waiters.next->process->account, each);
+    });
+    std::ranges::sort(channels);
+    output_.count(channels.size());
+    for (const auto& [first, each] : channels) channel(*each);
+
+    vm::Vector<Sleeper> sleepers{scheduler_.sleepers().begin(), scheduler_.sleepers().end(), &runtime_.memory};
+    std::ranges::sort(sleepers, &Sleeper::is_before);
+    output_.count(sleepers.size());
+    for (const Sleeper& sleeper : sleepers) {
+        reference(*sleeper.process);
+        output_.real(sleeper.deadline);
+    }
+}
+
+void Writer::channel(const Channel& channel) {
+    const ChannelKey& key = channel.key;
+    switch (key.kind) {
+        case ChannelKey::Kind::event:
+            output_.code(SavedWait::event);
+            value(key.object != nullptr ? Value::of(key.object) : Value::nil());
+            value(Value::of(key.name()));
+            break;
+        case ChannelKey::Kind::tick:
+            output_.code(key.detail == ChannelKey::never ? SavedWait::never : SavedWait::tick);
+            if (key.detail != ChannelKey::never) output_.count(key.detail - scheduler_.clock.ticks);
+            break;
+        case ChannelKey::Kind::process:
+            output_.code(SavedWait::process);
+            output_.count(key.awaited()->account);
+            break;
+        case ChannelKey::Kind::ticket: output_.code(SavedWait::ticket); break;
+    }
+    output_.count(length_of(channel.waiters));
+    channel.waiters.for_each([&](const Link& link) {
+        reference(*link.process);
+        // Destroying an Object wakes the waiters of all its events in the order they locked.
+        if (key.object != nullptr && link.process->state == State::locked) {
+            output_.count(static_cast<uint64_t>(link.process->value.as_number()));
+        }
+    });
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/save/frame_layout.hpp"
+#include "runtime/save/packer.hpp"
+
+namespace bide::runtime {
+
+// Writes the state in one pass. A heap value is introduced where it is first mentioned, with just enough to make it,
+// and its contents follow at the next `flush`. So sharing and cycles need no second pass, and depth no recursion.
+class Writer {
+public:
+    explicit Writer(Runtime& runtime);
+
+    void write(SaveImage& image);
+
+private:
+    // Gives each address a number, in order of first sight.
+    class Numbering {
+    public:
+        explicit Numbering(vm::Memory& memory) : slots_{&memory} {}
+
+        // The number, and whether it is new.
+        std::pair<uint32_t, bool> add(const void* address);
+
+    private:
+        struct Slot {
+            const void* address;
+            uint32_t number;
+        };
+
+        Slot& slot_of(const void* address);
+
+        vm::Vector<Slot> slots_;
+        uint32_t count_ = 0;
+    };
+
+    // write_data.cpp
+    void value(vm::Value value);
+    void introduce(vm::Value value);
+    void introduce_container(vm::Value value);
+    void introduce_constant(const vm::Origin& origin);
+    void introduce_closure(vm::Closure& closure);
+    vm::Vector<vm::StoreVariable> later_variables(const vm::Store& store);
+    void contents(vm::Value value);
+    void flush();
+
+    // writer.cpp
+    uint32_t script(vm::Script& script);
+    void script_table(SaveImage& image);
+    void objects();
+    void modules();
+    void globals();
+    void processes();
+    void strand(ScriptProcess& strand);
+    void frames(const ScriptProcess& strand);
+    const FrameLayout& description(vm::Word* pc);
+    void slot(const vm::Live& live, const vm::Value* base);
+    void reference(const ScriptProcess& strand);
+    void queues();
+    void channel(const Channel& channel);
+
+    Runtime& runtime_;
+    Scheduler& scheduler_;
+    Packer output_;
+    Numbering cells_;
+    Numbering key_sets_;
+    Numbering functions_;
+    Numbering descriptions_;
+    std::pmr::deque<FrameLayout> layouts_;
+    vm::HashMap<const vm::Script*, uint32_t> script_numbers_;
+    vm::Vector<vm::Script*> scripts_;
+    vm::Vector<vm::Value> unwritten_;
+    vm::Vector<vm::Frame> frames_;
+    uint32_t strand_count_ = 0;
+    uint32_t last_referred_ = 0;
+};
+
+}  // namespace bide::runtime
