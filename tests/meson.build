@@ -9,8 +9,9 @@ test_sources = files(
 bide_tests = executable(
   'bide-tests',
   test_sources,
-  dependencies: [bide_dep, dependency('gtest')],
-  include_directories: project_root,
+  dependencies: [internals_dep, dependency('gtest')],
+  # These take far longer to optimise than to run.
+  override_options: ['optimization=0'],
 )
 test('api', bide_tests, protocol: 'gtest', timeout: 300)
 

@@ -19,4 +19,6 @@ bide_command = executable(
     dependency('nlohmann_json'),
   ],
   install: true,
+  # Optimising CLI11 and nlohmann under the sanitizers takes long, and the time of a test is not spent in them.
+  override_options: get_option('b_sanitize') == 'none' ? [] : ['optimization=0'],
 )
