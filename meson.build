@@ -3,7 +3,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'werror=true'],
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'werror=true'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -14,7 +14,7 @@ add_project_arguments(
   language: 'cpp',
 )
 
-# g++ 12 sees overlaps and overflows that cannot happen, inside std::string and fmt, at -O3.
+# g++ 12 sees overlaps and overflows that cannot happen, inside std::string and fmt.
 if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif

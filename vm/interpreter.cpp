@@ -20,7 +20,9 @@
 #endif
 
 // Each handler opens a block in which `length` is its own, from the table.
-#define CASE(name) HANDLER(name) if ([[maybe_unused]] constexpr int length = info_of(Op::name).length(); true)
+#define CASE(name)           \
+    __builtin_unreachable(); \
+    HANDLER(name) if ([[maybe_unused]] constexpr int length = info_of(Op::name).length(); true)
 #define NEXT()        \
     do {              \
         pc += length; \
@@ -260,6 +262,7 @@ call_closure: {
 #if !BIDE_THREADED
 dispatch:
     switch (pc->narrow.op) {
+    default:
 #endif
     CASE(Move) {
         A = B;

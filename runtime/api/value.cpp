@@ -21,13 +21,13 @@ T* cell_of(const Value& handle) noexcept {
     return !handle.stale() && value.is<T>() ? value.as<T>() : nullptr;
 }
 
-void require_container(vm::Value value) {
-    if (!value.is<vm::List>() && !value.is<vm::Map>()) wrong_type("a List or a Map", value);
-}
-
-runtime::ScriptProcess& require_process(vm::Value value) {
-    if (!value.is<runtime::ScriptProcess>()) wrong_type("a Process", value);
-    return *value.as<runtime::ScriptProcess>();
+/// For calls that need a handle to one of the types `T`. `body` takes its value and its Core.
+template <class R, class... T, class Body>
+R use_cell(const Value& handle, std::string_view expected, Body body) noexcept {
+    return use_handle<R>(handle, [&](vm::Value value, Core* core) {
+        if (core == nullptr || !(value.is<T>() || ...)) wrong_type(expected, value);
+        return body(value, *core);
+    });
 }
 
 }  // namespace
@@ -72,50 +72,45 @@ Result<std::size_t> Value::size() const {
 // A converter may do anything to the VM, so each of these unwraps its own handle again after converting.
 
 Result<Value> Value::get(const Input& key) const {
-    return use_handle<Result<Value>>(*this, [&](vm::Value container, Core* core) {
-        require_container(container);
-        const Value converted = core->convert(key);
-        return core->wrap(vm::get_index(core->runtime(), core->unwrap(*this), core->unwrap(converted)));
+    return use_cell<Result<Value>, vm::List, vm::Map>(*this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
+        const Value converted = core.convert(key);
+        return core.wrap(vm::get_index(core.runtime(), core.unwrap(*this), core.unwrap(converted)));
     });
 }
 
 Status Value::set(const Input& key, const Input& value) const {
-    return use_handle<Status>(*this, [&](vm::Value container, Core* core) {
-        require_container(container);
-        const Value new_key = core->convert(key);
-        const Value new_value = core->convert(value);
-        vm::set_index(core->runtime(), core->unwrap(*this), core->unwrap(new_key), core->unwrap(new_value));
+    return use_cell<Status, vm::List, vm::Map>(*this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
+        const Value new_key = core.convert(key);
+        const Value new_value = core.convert(value);
+        vm::set_index(core.runtime(), core.unwrap(*this), core.unwrap(new_key), core.unwrap(new_value));
         return Status();
     });
 }
 
 Status Value::push(const Input& value) const {
-    return use_handle<Status>(*this, [&](vm::Value list, Core* core) {
-        if (!list.is<vm::List>()) wrong_type("a List", list);
+    return use_cell<Status, vm::List>(*this, "a List", [&](vm::Value list, Core& core) {
         vm::check_writable(list);
-        const Value item = core->convert(value);
-        vm::push(core->runtime().heap, *core->unwrap(*this).as<vm::List>(), core->unwrap(item));
+        const Value item = core.convert(value);
+        vm::push(core.runtime().heap, *core.unwrap(*this).as<vm::List>(), core.unwrap(item));
         return Status();
     });
 }
 
 Status Value::remove(const Input& key) const {
-    return use_handle<Status>(*this, [&](vm::Value map, Core* core) {
-        if (!map.is<vm::Map>()) wrong_type("a Map", map);
+    return use_cell<Status, vm::Map>(*this, "a Map", [&](vm::Value map, Core& core) {
         vm::check_writable(map);
-        const Value converted = core->convert(key);
-        core->runtime().maps.remove(*core->unwrap(*this).as<vm::Map>(), core->unwrap(converted));
+        const Value converted = core.convert(key);
+        core.runtime().maps.remove(*core.unwrap(*this).as<vm::Map>(), core.unwrap(converted));
         return Status();
     });
 }
 
 Result<std::vector<Value>> Value::keys() const {
-    return use_handle<Result<std::vector<Value>>>(*this, [](vm::Value map, Core* core) {
-        if (!map.is<vm::Map>()) wrong_type("a Map", map);
+    return use_cell<Result<std::vector<Value>>, vm::Map>(*this, "a Map", [](vm::Value map, Core& core) {
         std::vector<Value> keys;
         keys.reserve(map.as<vm::Map>()->size());
-        core->runtime().maps.for_each(*map.as<vm::Map>(),
-                                      [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core->wrap(key)); });
+        core.runtime().maps.for_each(*map.as<vm::Map>(),
+                                      [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core.wrap(key)); });
         return keys;
     });
 }
@@ -145,16 +140,16 @@ bool Process::alive() const noexcept {
 }
 
 Result<Value> Process::result() const {
-    return use_handle<Result<Value>>(*this, [](vm::Value value, Core* core) {
-        const runtime::ScriptProcess& process = require_process(value);
-        return process.state == runtime::ScriptProcess::State::finished ? core->wrap(process.value) : Value();
+    return use_cell<Result<Value>, runtime::ScriptProcess>(*this, "a Process", [](vm::Value value, Core& core) {
+        const runtime::ScriptProcess& process = *value.as<runtime::ScriptProcess>();
+        return process.state == runtime::ScriptProcess::State::finished ? core.wrap(process.value) : Value();
     });
 }
 
 Result<ProcessInfo> Process::info() const {
-    return use_handle<Result<ProcessInfo>>(*this, [](vm::Value value, Core* core) {
-        runtime::ScriptProcess& process = require_process(value);
-        return runtime::describe_process(core->runtime(), process);
+    return use_cell<Result<ProcessInfo>, runtime::ScriptProcess>(*this, "a Process", [](vm::Value value, Core& core) {
+        runtime::ScriptProcess& process = *value.as<runtime::ScriptProcess>();
+        return runtime::describe_process(core.runtime(), process);
     });
 }
 

@@ -45,7 +45,7 @@ TEST(Rebinding, TwoClassesMayShareAnAddress) {
     EXPECT_EQ(host.tick(), "<Crate 1> <Prop 2> 8");
 }
 
-TEST(Rebinding, AMatchIsOnTheRootClass) {
+TEST(Rebinding, AMatchIsOnTheRootClassAndTakesTheClassThatTheStoreGives) {
     struct Hero : Prop, Actor {};
     Host host;
     host.vm.type<Hero, Actor>("Hero");
@@ -56,8 +56,8 @@ TEST(Rebinding, AMatchIsOnTheRootClass) {
     ObjectStore store;
     store.add(host.vm.object(old)->pointer(), static_cast<Actor&>(hero));
     ASSERT_TRUE(host.vm.load(host.save(), store));
-    EXPECT_EQ(host.vm.object(hero)->serial(), 1U);
-    EXPECT_EQ(host.tick(), "<Hero 1> 4");
+    EXPECT_EQ(host.tick(), "<Actor 1> 4");
+    EXPECT_EQ(*host.vm.object(hero)->text(), "<Hero 1>");
 }
 
 TEST(Rebinding, AnObjectWithNoMatchIsGoneAsIfDestroyed) {
