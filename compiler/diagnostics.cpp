@@ -22,7 +22,8 @@ size_t edit_distance(std::string_view first, std::string_view second) {
             int best = static_cast<int>(row + column);
             if (row > 0 && column > 0) {
                 const int change = folded(first[row - 1]) == folded(second[column - 1]) ? 0 : 1;
-                best = std::min({cost[row - 1][column] + 1, cost[row][column - 1] + 1, cost[row - 1][column - 1] + change});
+                best = std::min(
+                    {cost[row - 1][column] + 1, cost[row][column - 1] + 1, cost[row - 1][column - 1] + change});
             }
             if (row > 1 && column > 1 && first[row - 1] == second[column - 2] && first[row - 2] == second[column - 1]) {
                 best = std::min(best, cost[row - 2][column - 2] + 1);
@@ -45,7 +46,8 @@ void Diagnostics::error(Span span, std::string message, std::string hint) {
         .path = std::string{path_},
         .line = static_cast<uint32_t>(std::ranges::count(before, '\n')) + 1,
         .column = static_cast<uint32_t>(vm::count_code_points(before.substr(line_start))) + 1,
-        .width = std::max(static_cast<uint32_t>(vm::count_code_points(source_.substr(span.begin, end - span.begin))), 1U),
+        .width =
+            std::max(static_cast<uint32_t>(vm::count_code_points(source_.substr(span.begin, end - span.begin))), 1U),
         .source_line = std::string{source_.substr(line_start, line_end - line_start)},
         .message = std::move(message),
         .hint = std::move(hint),
@@ -61,7 +63,8 @@ void Diagnostics::move_to(std::vector<Diagnostic>& output) {
 void NearestName::offer(std::string_view name) {
     const size_t allowed = (wanted_.size() + 1) / 3;
     const size_t longer = std::max(name.size(), wanted_.size());
-    if (name == wanted_ || longer > longest_compared || longer - std::min(name.size(), wanted_.size()) > allowed) return;
+    if (name == wanted_ || longer > longest_compared || longer - std::min(name.size(), wanted_.size()) > allowed)
+        return;
     const size_t distance = edit_distance(wanted_, name);
     // Ties go by spelling, as names are offered in no fixed order.
     if (distance <= allowed && (distance < best_distance_ || (distance == best_distance_ && name < best_))) {

@@ -39,7 +39,8 @@ void Emitter::begin_instruction() {
 
 void Emitter::emit(vm::Op op, uint32_t a, uint32_t b, uint32_t c) {
     begin_instruction();
-    script_.code.emplace_back().narrow = {op, static_cast<uint16_t>(a), static_cast<uint16_t>(b), static_cast<uint16_t>(c)};
+    script_.code.emplace_back().narrow = {op, static_cast<uint16_t>(a), static_cast<uint16_t>(b),
+                                          static_cast<uint16_t>(c)};
 }
 
 void Emitter::emit_wide(vm::Op op, Register a, int32_t wide) {

@@ -23,7 +23,9 @@ Value placeholder_of(Unit& unit, vm::Function& function) {
 class Evaluator {
 public:
     Evaluator(Unit& unit, std::span<const std::pair<Symbol*, vm::String*>> constants)
-        : unit_{unit}, machine_{unit.machine}, titles_{constants.begin(), constants.end(), 0, &unit.arena},
+        : unit_{unit},
+          machine_{unit.machine},
+          titles_{constants.begin(), constants.end(), 0, &unit.arena},
           depths_{&unit.arena} {}
 
     void settle(Symbol& symbol) {
@@ -50,7 +52,8 @@ private:
     class Descent {
     public:
         Descent(Evaluator& evaluator, const Node& node) : depth_{evaluator.depth_} {
-            if (depth_ > 8 * deepest_nesting) evaluator.fail(node, "constants depend on one another too deeply", "declare each before its use");
+            if (depth_ > 8 * deepest_nesting)
+                evaluator.fail(node, "constants depend on one another too deeply", "declare each before its use");
             ++depth_;
         }
         Descent(const Descent&) = delete;
@@ -69,11 +72,13 @@ private:
     // Even the side of a `? :` that is not taken must be constant.
     void check_syntax(const Node& node) {
         const Descent descent{*this, node};
-        bool is_allowed = node.kind != NodeKind::global && node.kind != NodeKind::function && node.kind != NodeKind::call &&
-                          node.kind != NodeKind::spawn_call && node.kind != NodeKind::spawn_block;
+        bool is_allowed = node.kind != NodeKind::global && node.kind != NodeKind::function &&
+                          node.kind != NodeKind::call && node.kind != NodeKind::spawn_call &&
+                          node.kind != NodeKind::spawn_block;
         if (node.kind == NodeKind::name) {
             if (node.symbol == nullptr) throw Reported{};
-            is_allowed = node.symbol->kind == Symbol::Kind::constant || node.symbol->kind == Symbol::Kind::top_level_function;
+            is_allowed =
+                node.symbol->kind == Symbol::Kind::constant || node.symbol->kind == Symbol::Kind::top_level_function;
         }
         if (!is_allowed) {
             fail(node, "a constant is made only of literals, operators, other constants and top-level functions",
@@ -110,7 +115,8 @@ private:
             vm::Map* map = machine_.maps.make();
             for (const Node* key = node.first; key != nullptr; key = key->next->next) {
                 const Value key_value = inner(*key);
-                if (key->kind == NodeKind::literal && key_value.is<vm::String>() && node.count <= 2 * vm::Shape::most_fields) {
+                if (key->kind == NodeKind::literal && key_value.is<vm::String>() &&
+                    node.count <= 2 * vm::Shape::most_fields) {
                     machine_.maps.set_field(*map, key_value.as<vm::String>(), inner(*key->next));
                 } else {
                     machine_.maps.set(*map, key_value, inner(*key->next));
@@ -172,7 +178,8 @@ private:
             }
             default: {
                 Value value = evaluate(*node.first);
-                for (const Node* right = node.first->next; right != nullptr; right = right->next) value = join(node, value, *right);
+                for (const Node* right = node.first->next; right != nullptr; right = right->next)
+                    value = join(node, value, *right);
                 return value;
             }
         }
@@ -205,7 +212,8 @@ private:
                 names_function |= record_inner(key, index, [&] { return fmt::format("[key {}]", position); });
                 names_function |= record_inner(item, index, [&] {
                     const bool is_plain = !key.is_cell() || key.is<vm::String>();
-                    return is_plain ? fmt::format("[{}]", describe(machine_, key, vm::max_items)) : fmt::format("[value {}]", position);
+                    return is_plain ? fmt::format("[{}]", describe(machine_, key, vm::max_items))
+                                    : fmt::format("[value {}]", position);
                 });
                 ++position;
             });
@@ -264,7 +272,8 @@ std::optional<Value> known_value(Unit& unit, Node& node) {
     if (const auto value = plain_constant(unit, node)) {
         return owner_of_pattern(unit.machine, *value) == nullptr ? value : std::nullopt;
     }
-    const bool can_fold = node.kind == NodeKind::arithmetic || node.kind == NodeKind::negation || node.kind == NodeKind::field;
+    const bool can_fold =
+        node.kind == NodeKind::arithmetic || node.kind == NodeKind::negation || node.kind == NodeKind::field;
     if (!can_fold || !unit.request.optimise) return std::nullopt;
     if (node.folding == Node::Folding::untried) {
         const auto value = fold(unit, node);

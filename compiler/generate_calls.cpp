@@ -18,7 +18,7 @@ struct InLine {
 
 // Built-ins whose common case is an instruction.
 constexpr InLine in_line_built_ins[] = {
-    {"len", 1, Op::Length},  {"push", 2, Op::Push},   {"sqrt", 1, Op::SquareRoot}, {"floor", 1, Op::Floor},
+    {"len", 1, Op::Length},   {"push", 2, Op::Push},   {"sqrt", 1, Op::SquareRoot}, {"floor", 1, Op::Floor},
     {"abs", 1, Op::Absolute}, {"min", 2, Op::Minimum}, {"max", 2, Op::Maximum},
 };
 
@@ -49,7 +49,8 @@ void Generator::call(Node& node, Register destination) {
     const Value constant = plain_constant(unit_, callee).value_or(Value::nil());
     auto* native = constant.is<vm::Native>() ? constant.as<vm::Native>() : nullptr;
     // Saved source may not fit today's natives. The general call finds that out when it is reached.
-    if (native != nullptr && (count < native->fewest || count > native->most || native->origin == vm::Native::Origin::missing)) {
+    if (native != nullptr &&
+        (count < native->fewest || count > native->most || native->origin == vm::Native::Origin::missing)) {
         native = nullptr;
     }
     if (native != nullptr && call_in_line(node, *native, destination)) return;

@@ -41,7 +41,8 @@ void Generator::into(Node& node, Register destination) {
     switch (node.kind) {
         case NodeKind::name: return name(node, destination);
         case NodeKind::global:
-            return code_.emit_wide(Op::GetGlobal, destination, static_cast<int32_t>(unit_.machine.global_slot(node.name()->view())));
+            return code_.emit_wide(Op::GetGlobal, destination,
+                                   static_cast<int32_t>(unit_.machine.global_slot(node.name()->view())));
         case NodeKind::interpolation:
         case NodeKind::list: return sequence(node, destination);
         case NodeKind::map: return map(node, destination);
@@ -69,7 +70,8 @@ void Generator::into(Node& node, Register destination) {
 }
 
 std::optional<Register> Generator::own_register(const Node& node) const {
-    if (node.kind != NodeKind::name || node.symbol->kind != Symbol::Kind::local || node.symbol->is_captured) return std::nullopt;
+    if (node.kind != NodeKind::name || node.symbol->kind != Symbol::Kind::local || node.symbol->is_captured)
+        return std::nullopt;
     return static_cast<Register>(node.symbol->place);
 }
 
@@ -80,7 +82,9 @@ Register Generator::anywhere(Node& node) {
     return place;
 }
 
-Register Generator::scratch(Register destination) { return destination != assigned_ ? destination : code_.take_register(); }
+Register Generator::scratch(Register destination) {
+    return destination != assigned_ ? destination : code_.take_register();
+}
 
 Register Generator::near(Node& node, Register destination) {
     if (const auto place = own_register(node)) return *place;
@@ -127,7 +131,8 @@ Register Generator::in_register(Source source) {
 
 void Generator::load(Value value, Register destination) {
     const vm::Script* owner = owner_of_pattern(unit_.machine, value);
-    code_.emit(owner != nullptr ? Op::Instance : Op::Load, destination, owner != nullptr && owner != &unit_.script ? 1 : 0);
+    code_.emit(owner != nullptr ? Op::Instance : Op::Load, destination,
+               owner != nullptr && owner != &unit_.script ? 1 : 0);
     code_.add_constant(value);
 }
 
@@ -140,7 +145,8 @@ void Generator::name(Node& node, Register destination) {
     switch (symbol.kind) {
         case Symbol::Kind::self: return code_.emit(Op::GetSelf, destination);
         case Symbol::Kind::arguments: return code_.emit(Op::GetArguments, destination);
-        case Symbol::Kind::top_level_variable: return code_.emit_wide(Op::GetStore, destination, static_cast<int32_t>(symbol.place));
+        case Symbol::Kind::top_level_variable:
+            return code_.emit_wide(Op::GetStore, destination, static_cast<int32_t>(symbol.place));
         default: break;
     }
     if (symbol.owner != scope_) return code_.emit(Op::GetCapture, destination, scope_->capture_positions.at(&symbol));
@@ -154,7 +160,8 @@ void Generator::closure(FunctionScope& scope, Register destination) {
     scope.function->capture_count = static_cast<uint32_t>(scope.captures.size());
     for (const Symbol* symbol : scope.captures) {
         const bool is_own = symbol->owner == scope_;
-        captures.push_back({symbol->name, is_own, is_own ? static_cast<uint16_t>(symbol->place) : scope_->capture_positions.at(symbol)});
+        captures.push_back({symbol->name, is_own,
+                            is_own ? static_cast<uint16_t>(symbol->place) : scope_->capture_positions.at(symbol)});
     }
     waiting_.push_back(&scope);
     code_.emit(Op::NewClosure, destination);
@@ -173,7 +180,8 @@ void Generator::arithmetic(Node& node, Register destination) {
             code_.hold(Role::operand, partial, {node.first->span.begin, previous->span.end});
         }
         // The destination is still free if the left side did not need it.
-        const bool is_free = partial != assigned_ && (left.constant || left.place != partial) && !known_value(unit_, right);
+        const bool is_free =
+            partial != assigned_ && (left.constant || left.place != partial) && !known_value(unit_, right);
         const Source other = is_free ? Source{near(right, partial)} : right_operand(right);
         operate(right.joiner, right.joiner_at, right.next != nullptr ? partial : destination, left, other);
         left = {partial};
@@ -321,18 +329,23 @@ void Generator::sequence(Node& node, Register destination) {
                 if (item == last_call) last_call = nullptr;
                 const Register place = push(*item);
                 // The call could change a container, or destroy an Object, whose text is due now.
-                if (!is_list && last_call != nullptr && !plain_constant(unit_, *item)) code_.emit(Op::Interpolate, place, place, 1);
+                if (!is_list && last_call != nullptr && !plain_constant(unit_, *item))
+                    code_.emit(Op::Interpolate, place, place, 1);
             }
             const uint32_t first = code_.top() - count;
             code_.locate(node.at);
             if (is_first || is_list) {
-                code_.emit(!is_list ? Op::Interpolate : is_first ? Op::NewList : Op::ExtendList, whole, count > 0 ? first : 0, count);
+                code_.emit(!is_list   ? Op::Interpolate
+                           : is_first ? Op::NewList
+                                      : Op::ExtendList,
+                           whole, count > 0 ? first : 0, count);
             } else {
                 code_.emit(Op::Interpolate, whole, whole, count + 1);
             }
         }
         if (is_first && has_groups) {
-            code_.hold(Role::operand, whole, {node.at, node.at + 1}, {}, is_list ? vm::Live::Holds::list : vm::Live::Holds::anything);
+            code_.hold(Role::operand, whole, {node.at, node.at + 1}, {},
+                       is_list ? vm::Live::Holds::list : vm::Live::Holds::anything);
         }
     } while (item != nullptr);
     move(destination, whole);
@@ -343,7 +356,8 @@ vm::Shape* Generator::shape_of(const Node& map) {
     if (map.count == 0 || map.count > 2 * vm::Shape::most_fields) return nullptr;
     vm::Shape* shape = &unit_.machine.maps.empty_shape();
     for (const Node* key = map.first; key != nullptr && shape != nullptr; key = key->next->next) {
-        if (key->kind != NodeKind::literal || !key->value.is<vm::String>() || shape->find(key->name()) < shape->fields) return nullptr;
+        if (key->kind != NodeKind::literal || !key->value.is<vm::String>() || shape->find(key->name()) < shape->fields)
+            return nullptr;
         shape = unit_.machine.maps.extend(*shape, key->name());
     }
     return shape;

@@ -10,7 +10,8 @@ void generate(Unit& unit, FunctionScope& file) {
     try {
         Generator{unit}.file(file);
     } catch (const Emitter::TooLarge& fault) {
-        unit.diagnostics.error({fault.offset, fault.offset}, "this function is too large, or holds too many values at once",
+        unit.diagnostics.error({fault.offset, fault.offset},
+                               "this function is too large, or holds too many values at once",
                                "split it into smaller functions");
     }
 }
@@ -18,7 +19,8 @@ void generate(Unit& unit, FunctionScope& file) {
 // A function is written after the one that encloses it, so each is one run of code.
 void Generator::file(FunctionScope& scope) {
     waiting_.push_back(&scope);
-    for (size_t index = 0; index < waiting_.size(); ++index) function(*waiting_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < waiting_.size(); ++index)
+        function(*waiting_[index]);  // NOLINT(modernize-loop-convert): it grows.
     code_.finish();
 }
 
@@ -140,7 +142,8 @@ void Generator::variable(Node& node) {
     Symbol& symbol = *node.symbol;
     if (symbol.kind == Symbol::Kind::local && !symbol.has_place) {
         const Register place = code_.take_register();
-        const bool may_see_itself = symbol.is_captured && node.first != nullptr && node.first->kind == NodeKind::function;
+        const bool may_see_itself =
+            symbol.is_captured && node.first != nullptr && node.first->kind == NodeKind::function;
         if (node.first == nullptr || may_see_itself) {
             load(Value::nil(), place);
         } else {
@@ -223,10 +226,12 @@ void Generator::write_target(Node& target, Target parts, Register value) {
         return code_.add_field(target.name());
     }
     if (target.kind == NodeKind::global) {
-        return code_.emit_wide(Op::SetGlobal, value, static_cast<int32_t>(unit_.machine.global_slot(target.name()->view())));
+        return code_.emit_wide(Op::SetGlobal, value,
+                               static_cast<int32_t>(unit_.machine.global_slot(target.name()->view())));
     }
     const Symbol& symbol = *target.symbol;
-    if (symbol.kind != Symbol::Kind::local) return code_.emit_wide(Op::SetStore, value, static_cast<int32_t>(symbol.place));
+    if (symbol.kind != Symbol::Kind::local)
+        return code_.emit_wide(Op::SetStore, value, static_cast<int32_t>(symbol.place));
     if (symbol.owner == scope_) return code_.emit(Op::SetBox, value, symbol.place);
     code_.emit(Op::SetCapture, value, scope_->capture_positions.at(&symbol));
 }
@@ -352,7 +357,8 @@ void Generator::each_loop(Node& node) {
 void Generator::run_defers(uint32_t down_to) {
     for (uint32_t index = code_.cleanup(); index != down_to; index = unit_.script.cleanups[index].parent) {
         const vm::Cleanup cleanup = unit_.script.cleanups[index];
-        if (cleanup.role == vm::Cleanup::Role::armed_defer) code_.jump_back(Op::RunDefer, cleanup.place, cleanup.target);
+        if (cleanup.role == vm::Cleanup::Role::armed_defer)
+            code_.jump_back(Op::RunDefer, cleanup.place, cleanup.target);
     }
 }
 

@@ -80,7 +80,8 @@ Node& Parser::spawn() {
     node->has_call = true;
     if (at(open_curly)) return node.add(block()).finish();
     Node& call = postfix();
-    if (call.kind != NodeKind::call) fail(call.span, "`spawn` needs a call or a block", "write `spawn f(x)` or `spawn { ... }`");
+    if (call.kind != NodeKind::call)
+        fail(call.span, "`spawn` needs a call or a block", "write `spawn f(x)` or `spawn { ... }`");
     node->kind = NodeKind::spawn_call;
     return node.add(call).finish();
 }

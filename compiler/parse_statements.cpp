@@ -25,7 +25,8 @@ TokenKind operation_of_assignment(TokenKind kind) {
 }
 
 bool is_declaration(const Node& node) {
-    return node.kind == NodeKind::variable || node.kind == NodeKind::constant || node.kind == NodeKind::declared_function;
+    return node.kind == NodeKind::variable || node.kind == NodeKind::constant ||
+           node.kind == NodeKind::declared_function;
 }
 
 }  // namespace
@@ -78,14 +79,16 @@ void Parser::fail(Span span, std::string message, std::string hint) {
 void Parser::fail_expecting(std::string_view wanted) {
     const Token& token = peek();
     const bool follows_error = position_ > 0 && tokens_[position_ - 1].kind == error;
-    if (token.kind == error || follows_error || (token.kind == end && std::exchange(reported_end_, true))) throw Abandoned{};
+    if (token.kind == error || follows_error || (token.kind == end && std::exchange(reported_end_, true)))
+        throw Abandoned{};
     std::string found = fmt::format("`{}`", text_of(token));
     std::string hint;
     if (token.kind == end) found = "the end of the file";
     if (token.kind == TokenKind::string || token.kind == string_head) found = "a string";
     if (token.kind == string_middle || token.kind == string_tail) found = "`}`";
     if (is_reserved(token.kind) && wanted.ends_with("name")) hint = fmt::format("{} is a reserved word", found);
-    if (operation_of_assignment(token.kind) != end) hint = "an assignment is a statement of its own; to compare, use ==";
+    if (operation_of_assignment(token.kind) != end)
+        hint = "an assignment is a statement of its own; to compare, use ==";
     // What is missing at the end of a line belongs to that line.
     const bool blames_previous = position_ > 0 && (token.starts_line || token.kind == end);
     const uint32_t previous_end = blames_previous ? tokens_[position_ - 1].span.end : 0;
@@ -251,7 +254,8 @@ Node& Parser::body() {
     const Nesting nesting{*this};
     Node& node = statement();
     if (is_declaration(node)) {
-        fail(node.span, "a declaration cannot stand alone here, as nothing could use it", "declare it before, or put it in { }");
+        fail(node.span, "a declaration cannot stand alone here, as nothing could use it",
+             "declare it before, or put it in { }");
     }
     return node;
 }

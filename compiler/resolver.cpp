@@ -17,9 +17,15 @@ constexpr size_t most_arguments = 60'000;
 class Resolver {
 public:
     explicit Resolver(Unit& unit)
-        : unit_{unit}, visible_{&unit.arena}, free_{&unit.arena}, declared_{&unit.machine.memory},
-          all_{&unit.machine.memory}, pending_{&unit.machine.memory}, calls_{&unit.machine.memory},
-          constants_{&unit.machine.memory}, title_counts_{&unit.arena} {}
+        : unit_{unit},
+          visible_{&unit.arena},
+          free_{&unit.arena},
+          declared_{&unit.machine.memory},
+          all_{&unit.machine.memory},
+          pending_{&unit.machine.memory},
+          calls_{&unit.machine.memory},
+          constants_{&unit.machine.memory},
+          title_counts_{&unit.arena} {}
 
     FunctionScope& file(Node& node) {
         file_span_ = node.span;
@@ -32,7 +38,8 @@ public:
         evaluate_constants(unit_, constants_);
         for (const Node* call : calls_) check_arguments(*call);
         for (const Node& statement : node) {
-            if (statement.kind == NodeKind::constant) unit_.script.constants.push_back({statement.name(), statement.symbol->value});
+            if (statement.kind == NodeKind::constant)
+                unit_.script.constants.push_back({statement.name(), statement.symbol->value});
         }
         return scope;
     }
@@ -143,7 +150,8 @@ private:
     void declare_function(Node& node, bool is_top_level) {
         using Role = vm::Function::Role;
         Symbol& symbol = declare(node, is_top_level ? Symbol::Kind::top_level_function : Symbol::Kind::local);
-        symbol.function = make_scope(*node.first, is_top_level ? Role::top_level : Role::nested, node.first->at).function;
+        symbol.function =
+            make_scope(*node.first, is_top_level ? Role::top_level : Role::nested, node.first->at).function;
         if (is_top_level) unit_.script.top_level_functions.emplace(symbol.name, symbol.function);
     }
 
@@ -155,7 +163,8 @@ private:
             case NodeKind::import: {
                 Surroundings::Import found = unit_.surroundings.import(node.first->name()->view());
                 declare(node, Symbol::Kind::module).module = found.script;
-                if (found.script == nullptr) return error(node.first->span, std::move(found.problem), std::move(found.hint));
+                if (found.script == nullptr)
+                    return error(node.first->span, std::move(found.problem), std::move(found.hint));
                 auto& imports = unit_.script.imports;
                 if (std::ranges::find(imports, found.script) == imports.end()) imports.push_back(found.script);
                 break;
@@ -198,7 +207,9 @@ private:
         context_.scope = &scope;
         context_.in_function |= node.kind == NodeKind::function;
         context_.no_return = is_branch ? "a branch" : "";
-        context_.no_break = is_branch ? "a branch" : node.kind == NodeKind::spawn_block ? "a spawn block" : "a function";
+        context_.no_break = is_branch                            ? "a branch"
+                            : node.kind == NodeKind::spawn_block ? "a spawn block"
+                                                                 : "a function";
         for (Node& child : node) {
             if (child.kind == NodeKind::parameter) {
                 if (child.first != nullptr) visit(*child.first);
@@ -242,7 +253,8 @@ private:
         if (!context_.in_loop) {
             error(node.span, fmt::format("`{}` is not inside a loop", word));
         } else if (!context_.no_break.empty()) {
-            error(node.span, fmt::format("`{}` cannot leave {}", word, context_.no_break), "set a variable, and test it afterwards");
+            error(node.span, fmt::format("`{}` cannot leave {}", word, context_.no_break),
+                  "set a variable, and test it afterwards");
         }
     }
 
@@ -295,7 +307,8 @@ private:
             }
             case NodeKind::return_value:
                 if (!context_.no_return.empty()) {
-                    error(node.span, fmt::format("`return` cannot leave {}", context_.no_return), "set a variable, and return it afterwards");
+                    error(node.span, fmt::format("`return` cannot leave {}", context_.no_return),
+                          "set a variable, and return it afterwards");
                 }
                 break;
             case NodeKind::call: calls_.push_back(&node); break;
@@ -314,8 +327,9 @@ private:
         if (symbol != nullptr && !symbol->is_reached && !context_.in_function) {
             if (use == Use::assign) return report_twice(node, *symbol->declaration);
             if (resolve_outside(node) != nullptr) return bind(node, *node.symbol, use);
-            return error(node.span, fmt::format("`{}` is used before it is declared", node.name()->view()),
-                         fmt::format("it is declared on line {}", unit_.script.position_of(symbol->declaration->at).line));
+            return error(
+                node.span, fmt::format("`{}` is used before it is declared", node.name()->view()),
+                fmt::format("it is declared on line {}", unit_.script.position_of(symbol->declaration->at).line));
         }
         if (symbol == nullptr && use == Use::assign && !context_.in_function) {
             symbol = &make_symbol(Symbol::Kind::top_level_variable, node.name(), &node, file_span_);
@@ -329,7 +343,8 @@ private:
         const std::string_view name = symbol.name->view();
         if (symbol.kind == Symbol::Kind::module) {
             node.symbol = nullptr;
-            return error(node.span, fmt::format("`{}` is an import, not a value", name), fmt::format("write `{}.name`", name));
+            return error(node.span, fmt::format("`{}` is an import, not a value", name),
+                         fmt::format("write `{}.name`", name));
         }
         node.symbol = &symbol;
         const bool is_variable = symbol.kind == Symbol::Kind::top_level_variable ||
@@ -346,7 +361,8 @@ private:
         if (symbol.kind != Symbol::Kind::local) return;
         for (FunctionScope* scope = context_.scope; scope != symbol.owner; scope = scope->parent) {
             symbol.is_captured = true;
-            if (!scope->capture_positions.try_emplace(&symbol, static_cast<uint16_t>(scope->captures.size())).second) break;
+            if (!scope->capture_positions.try_emplace(&symbol, static_cast<uint16_t>(scope->captures.size())).second)
+                break;
             scope->captures.push_back(&symbol);
             if (scope->captures.size() == most_captures) error(node.span, "this function captures too many variables");
         }
@@ -363,12 +379,14 @@ private:
         if (alias->module == nullptr) return;
         const vm::Script& module = *alias->module;
         Symbol& symbol = unit_.make<Symbol>(Symbol::Kind::constant, node.name(), &node);
-        if (const auto found = module.top_level_functions.find(node.name()); found != module.top_level_functions.end()) {
+        if (const auto found = module.top_level_functions.find(node.name());
+            found != module.top_level_functions.end()) {
             symbol.kind = Symbol::Kind::top_level_function;
             symbol.function = found->second;
             return bind(node, symbol, use);
         }
-        if (const auto found = std::ranges::find(module.constants, node.name(), &vm::NamedConstant::name); found != module.constants.end()) {
+        if (const auto found = std::ranges::find(module.constants, node.name(), &vm::NamedConstant::name);
+            found != module.constants.end()) {
             symbol.value = found->value;
             return bind(node, symbol, use);
         }
@@ -377,8 +395,10 @@ private:
         for (const auto& [name, function] : module.top_level_functions) nearest.offer(name->view());
         for (const auto& constant : module.constants) nearest.offer(constant.name->view());
         const bool is_variable = std::ranges::count(module.variables, node.name(), &vm::StoreVariable::name) > 0;
-        error(node.name_span(), fmt::format("\"{}\" has no function or constant `{}`", module.name(), node.name()->view()),
-              is_variable ? "a module's variables are its own; give it a function that returns this one" : nearest.hint());
+        error(node.name_span(),
+              fmt::format("\"{}\" has no function or constant `{}`", module.name(), node.name()->view()),
+              is_variable ? "a module's variables are its own; give it a function that returns this one"
+                          : nearest.hint());
     }
 
     // Looks among the natives and built-ins.
@@ -394,7 +414,8 @@ private:
                                                            : Symbol::Kind::arguments;
             symbol = &unit_.make<Symbol>(kind, unit_.keep(node.name()));
             symbol->value = value;
-            const bool is_built_in = kind != Symbol::Kind::native || value.as<vm::Native>()->origin == vm::Native::Origin::built_in;
+            const bool is_built_in =
+                kind != Symbol::Kind::native || value.as<vm::Native>()->origin == vm::Native::Origin::built_in;
             unit_.script.free_names.push_back({node.name(), is_built_in});
         }
         return node.symbol = symbol;
@@ -418,7 +439,8 @@ private:
         std::string hint = nearest.hint();
         if (name == "null" || name == "undefined" || name == "None") hint = "did you mean `nil`?";
         if (pending.use == Use::assign) {
-            hint += fmt::format("{}o make a new variable in a function, write `var {} = ...`", hint.empty() ? "t" : " T", name);
+            hint += fmt::format("{}o make a new variable in a function, write `var {} = ...`",
+                                hint.empty() ? "t" : " T", name);
         }
         error(node.span, fmt::format("unknown name `{}`", name), std::move(hint));
     }
@@ -428,7 +450,8 @@ private:
         if (count > most_arguments) return error({call.at, call.at}, "this call has too many arguments");
         const Symbol* symbol = call.first->kind == NodeKind::name ? call.first->symbol : nullptr;
         if (symbol == nullptr) return;
-        const vm::Function* function = symbol->value.is<vm::Closure>() ? symbol->value.as<vm::Closure>()->function : symbol->function;
+        const vm::Function* function =
+            symbol->value.is<vm::Closure>() ? symbol->value.as<vm::Closure>()->function : symbol->function;
         uint32_t fewest = 0;
         uint32_t most = UINT32_MAX;
         if (function != nullptr) {
@@ -438,7 +461,8 @@ private:
             fewest = symbol->value.as<vm::Native>()->fewest;
             most = symbol->value.as<vm::Native>()->most;
         }
-        if (count < fewest || count > most) error(call.span, vm::wrong_count_message(symbol->name->view(), fewest, most, count));
+        if (count < fewest || count > most)
+            error(call.span, vm::wrong_count_message(symbol->name->view(), fewest, most, count));
     }
 
     Unit& unit_;

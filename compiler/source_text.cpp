@@ -76,16 +76,18 @@ std::optional<Diagnostic> decode_source(std::string_view path, std::string_view 
     }
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
     output.clear();
-    const bool is_whole = is_utf16 ? decode_utf16(bytes.substr(2), bytes[0] == '\xFE', output) : decode_utf8(bytes, output);
+    const bool is_whole =
+        is_utf16 ? decode_utf16(bytes.substr(2), bytes[0] == '\xFE', output) : decode_utf8(bytes, output);
     const size_t decoded = output.size();
     if (decoded > largest_source) return too_large();
     normalise_line_ends(output);
     if (is_whole) return std::nullopt;
     if (is_utf16) return fault_after(path, output, "the file is not valid UTF-16 here", save_again);
-    return fault_after(path, output,
-                       fmt::format("the file is not UTF-8: the byte 0x{:02X} here suggests an encoding such as Windows-1252",
-                                   static_cast<uint8_t>(bytes[decoded])),
-                       save_again);
+    return fault_after(
+        path, output,
+        fmt::format("the file is not UTF-8: the byte 0x{:02X} here suggests an encoding such as Windows-1252",
+                    static_cast<uint8_t>(bytes[decoded])),
+        save_again);
 }
 
 }  // namespace bide::compiler

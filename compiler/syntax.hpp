@@ -7,7 +7,8 @@ namespace bide::compiler {
 struct Symbol;
 struct FunctionScope;
 
-// Each kind lists its children. `?` marks one that may be left out, and `omitted` stands in where that would be unclear.
+// Each kind lists its children. `?` marks one that may be left out, and `omitted` stands in where that would be
+// unclear.
 enum class NodeKind : uint8_t {
     literal,        // `value`.
     name,           // `value` is the name. Once resolved, also `module.member`.
@@ -19,7 +20,8 @@ enum class NodeKind : uint8_t {
     parameter,      // A default?. `value` is the name.
     negation,
     logical_not,
-    // A run of operators of one precedence is one node, so a long sum does not nest. Each child but the first has a `joiner`.
+    // A run of operators of one precedence is one node, so a long sum does not nest. Each child but the first has a
+    // `joiner`.
     arithmetic,
     comparison,
     logical_and,
@@ -34,9 +36,9 @@ enum class NodeKind : uint8_t {
     omitted,
 
     expression_statement,
-    assignment,  // Target, value. `operation` is `assign`, `coalesce` or an arithmetic operator.
-    variable,    // An initialiser?. `value` is the name.
-    constant,    // An initialiser. `value` is the name.
+    assignment,         // Target, value. `operation` is `assign`, `coalesce` or an arithmetic operator.
+    variable,           // An initialiser?. `value` is the name.
+    constant,           // An initialiser. `value` is the name.
     declared_function,  // A function.
     block,
     if_chain,    // Condition, body, condition, body ..., else?.
@@ -101,18 +103,27 @@ struct Node {
 };
 
 struct Symbol {
-    enum class Kind : uint8_t { local, top_level_variable, constant, top_level_function, module, native, self, arguments };
+    enum class Kind : uint8_t {
+        local,
+        top_level_variable,
+        constant,
+        top_level_function,
+        module,
+        native,
+        self,
+        arguments
+    };
     enum class Progress : uint8_t { waiting, under_way, done };
 
     Kind kind;
     vm::String* name = nullptr;
     Node* declaration = nullptr;
-    Span block;                 // Where it is in scope. The start names the declaring block in saves.
-    Symbol* hidden = nullptr;   // What its name meant before.
+    Span block;                // Where it is in scope. The start names the declaring block in saves.
+    Symbol* hidden = nullptr;  // What its name meant before.
     FunctionScope* owner = nullptr;
     bool is_captured = false;
     bool is_assigned = false;
-    bool is_reached = true;     // False for a top-level `var` until its statement.
+    bool is_reached = true;  // False for a top-level `var` until its statement.
     bool has_place = false;
     Progress progress = Progress::done;  // Of evaluating a constant.
     uint32_t place = 0;                  // A register, or a slot of the store.

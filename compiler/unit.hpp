@@ -10,8 +10,13 @@ namespace bide::compiler {
 // What the stages share while they compile one file.
 struct Unit {
     Unit(vm::Machine& target, const Request& wanted, Surroundings& outside, vm::Script& output)
-        : machine{target}, request{wanted}, surroundings{outside}, script{output}, arena{&target.memory},
-          diagnostics{output.path, output.source}, doubtful_names{&arena} {}
+        : machine{target},
+          request{wanted},
+          surroundings{outside},
+          script{output},
+          arena{&target.memory},
+          diagnostics{output.path, output.source},
+          doubtful_names{&arena} {}
 
     vm::Machine& machine;
     const Request& request;

@@ -19,14 +19,17 @@ uint32_t line_at(const vm::Script& script, const vm::Word* pc) { return script.p
 Place spawn_place(const vm::Script& script, const vm::Word* pc, const Value* base) {
     if (!ScriptCache::is_native_caller(script) || script.function_at(pc).parameters < 3) return {};
     const double line = base[2].as_number();
-    return base[1].is<vm::String>() && line >= 1 && line < 1e9 ? Place{base[1].as<vm::String>(), static_cast<uint32_t>(line)} : Place{};
+    return base[1].is<vm::String>() && line >= 1 && line < 1e9
+               ? Place{base[1].as<vm::String>(), static_cast<uint32_t>(line)}
+               : Place{};
 }
 
 void add_frame(Runtime& runtime, std::vector<StackFrame>& frames, const vm::Word* pc, const Value* base) {
     const vm::Script& script = runtime.script_at(pc);
     if (script.is_internal) {
         const Place place = base != nullptr ? spawn_place(script, pc, base) : Place{};
-        if (place.script != nullptr) frames.push_back({"spawn", runtime.scripts.path_of(place.script->view()), place.line});
+        if (place.script != nullptr)
+            frames.push_back({"spawn", runtime.scripts.path_of(place.script->view()), place.line});
         return;
     }
     const vm::Function& function = script.function_at(pc);
@@ -101,7 +104,8 @@ Place place_of(Runtime& runtime, const ScriptProcess& process) {
 
 std::vector<StackFrame> trace_of(Runtime& runtime, const ScriptProcess& process) {
     std::vector<StackFrame> frames;
-    for (const ScriptProcess* strand = &process; frames.size() < vm::Fault::kept_frames; strand = strand->group->parent) {
+    for (const ScriptProcess* strand = &process; frames.size() < vm::Fault::kept_frames;
+         strand = strand->group->parent) {
         add_stack(runtime, frames, *strand, vm::Fault::kept_frames);
         if (!strand->is_branch) break;
     }
@@ -117,7 +121,8 @@ Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::F
     const Value message = field("message").is<vm::String>() ? field("message") : fault.value;
     Error error{
         .kind = std::string{kind.is<vm::String>() ? kind.as<vm::String>()->view() : "thrown"},
-        .message = message.is<vm::String>() ? std::string{message.as<vm::String>()->view()} : describe(runtime, message, longest_thrown_text),
+        .message = message.is<vm::String>() ? std::string{message.as<vm::String>()->view()}
+                                            : describe(runtime, message, longest_thrown_text),
     };
     for (const vm::Word* pc : std::span{fault.trace, std::min(fault.depth, vm::Fault::kept_frames)}) {
         add_frame(runtime, error.trace, pc, nullptr);

@@ -32,7 +32,8 @@ void for_each_strand(vm::Memory& memory, ScriptProcess& root, Visit visit) {
         visit(*strand);
         if (strand->state == ScriptProcess::State::branched) {
             const auto branches = strand->value.as<Group>()->branches();
-            std::copy_if(branches.rbegin(), branches.rend(), std::back_inserter(waiting), [](auto* branch) { return branch != nullptr; });
+            std::copy_if(branches.rbegin(), branches.rend(), std::back_inserter(waiting),
+                         [](auto* branch) { return branch != nullptr; });
         }
         if (waiting.empty()) return;
         strand = waiting.back();

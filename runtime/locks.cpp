@@ -29,7 +29,9 @@ void sort_by_rank(Link& list, size_t size) {
     for (size_t index = 0; index < size; ++index) (index < size / 2 ? first : second).push_back(*list.next);
     sort_by_rank(first, size / 2);
     sort_by_rank(second, size - size / 2);
-    const auto rank = [](const Link& half) { return half.is_alone() ? HUGE_VAL : half.next->process->value.as_number(); };
+    const auto rank = [](const Link& half) {
+        return half.is_alone() ? HUGE_VAL : half.next->process->value.as_number();
+    };
     while (!first.is_alone() || !second.is_alone()) {
         list.push_back(second.is_alone() || rank(first) < rank(second) ? *first.next : *second.next);
     }
@@ -39,7 +41,9 @@ void sort_by_rank(Link& list, size_t size) {
 
 void Scheduler::check_can_lock() const {
     if (running_->no_lock > 0) {
-        fail(ErrorKind::lock, "cannot lock inside a defer block, a sort callback or the top level of an imported file; spawn a process that locks");
+        fail(ErrorKind::lock,
+             "cannot lock inside a defer block, a sort callback or the top level of an imported file; spawn a process "
+             "that locks");
     }
 }
 

@@ -62,9 +62,9 @@ struct ScriptProcess : vm::Strand {
     State state;
     Wake wake;
     bool is_branch : 1;
-    bool in_host_native : 1;    // Its lock was made by a native, whose handlers are due.
-    bool lock_was_closed : 1;   // When its cancellation began.
-    bool is_active : 1;         // Running, or waiting on the agenda for something that it set running.
+    bool in_host_native : 1;   // Its lock was made by a native, whose handlers are due.
+    bool lock_was_closed : 1;  // When its cancellation began.
+    bool is_active : 1;        // Running, or waiting on the agenda for something that it set running.
     bool is_cancelling : 1;
     bool has_failed : 1;        // With an error that cannot be caught, which has been reported.
     bool cancel_requested : 1;  // While it was active.
@@ -85,7 +85,7 @@ struct ScriptProcess : vm::Strand {
     // Finished: its result.
     vm::Value value;
     union {
-        Channel* channel;        // Locked or listening.
+        Channel* channel;         // Locked or listening.
         size_t sleeper_position;  // Sleeping.
     };
     uint32_t account;  // Whose budget it draws on, if `account_epoch` is the present one.

@@ -19,7 +19,8 @@ vm::MachineOptions machine_options(const Options& options) {
 }
 
 vm::Value call_missing(vm::Machine& /*machine*/, Native& self, vm::Value* /*arguments*/, uint32_t /*count*/) {
-    fail(vm::ErrorKind::native, "the native {} is used by a save, but this game does not provide it", self.name->view());
+    fail(vm::ErrorKind::native, "the native {} is used by a save, but this game does not provide it",
+         self.name->view());
 }
 
 // An error must reach the host even when there is no memory to describe it.
@@ -38,8 +39,14 @@ void send_report(Host& host, ScriptProcess& process, Describe describe) noexcept
 }  // namespace
 
 Runtime::Runtime(const Options& settings, Host& embedder)
-    : Machine{machine_options(settings)}, options{settings}, host{embedder}, built_ins{&memory}, natives{&memory},
-      scripts{*this}, classes_{&memory}, scheduler_{vm::make_owned<Scheduler>(memory, *this)} {
+    : Machine{machine_options(settings)},
+      options{settings},
+      host{embedder},
+      built_ins{&memory},
+      natives{&memory},
+      scripts{*this},
+      classes_{&memory},
+      scheduler_{vm::make_owned<Scheduler>(memory, *this)} {
     hooks = this;
     define_general_built_ins(*this);
     define_container_built_ins(*this);
@@ -89,7 +96,8 @@ void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
 
 void Runtime::report_fatal(ScriptProcess& process) noexcept {
     send_report(host, process, [&] {
-        return Error{.kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
+        return Error{
+            .kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
     });
 }
 

@@ -55,7 +55,10 @@ private:
 };
 
 Scheduler::Scheduler(Runtime& runtime)
-    : objects{runtime}, channels{runtime}, random_state{runtime.options.seed}, runtime_{runtime},
+    : objects{runtime},
+      channels{runtime},
+      random_state{runtime.options.seed},
+      runtime_{runtime},
       sleepers_{&runtime.memory},
       budget_{static_cast<int64_t>(std::min<uint64_t>(runtime.options.step_budget, vm::Meter::unlimited))},
       accounts_{1, Account{budget_}, &runtime.memory} {}
@@ -77,7 +80,8 @@ void Scheduler::enlist(ScriptProcess& process) {
     process.older = newest;
     (newest != nullptr ? newest->newer : oldest) = &process;
     newest = &process;
-    if (process.owner != nullptr && !process.owner->is_gone()) static_cast<ObjectSlot*>(process.owner)->owned.push_back(process.owned);
+    if (process.owner != nullptr && !process.owner->is_gone())
+        static_cast<ObjectSlot*>(process.owner)->owned.push_back(process.owned);
 }
 
 ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
@@ -141,7 +145,8 @@ void Scheduler::add_branch(Group& group, vm::Function& function, vm::Environment
 
 void Scheduler::check_nesting() const {
     const uint32_t depth = running_->is_branch ? std::max(nesting_, running_->group->depth) : nesting_;
-    if (depth >= runtime_.max_depth) fail(ErrorKind::stack, "spawns and branches nest more than {} deep", runtime_.max_depth);
+    if (depth >= runtime_.max_depth)
+        fail(ErrorKind::stack, "spawns and branches nest more than {} deep", runtime_.max_depth);
 }
 
 void Scheduler::check_reentry() const {
@@ -171,7 +176,8 @@ Value Scheduler::run_group(Group& group) {
 Value Scheduler::run_branches(std::span<const Value> closures, bool is_race) {
     check_nesting();
     Group& group = make_group(*running_, static_cast<uint32_t>(closures.size()), is_race);
-    for (const Value closure : closures) add_branch(group, *closure.as<vm::Closure>()->function, *closure.as<vm::Closure>());
+    for (const Value closure : closures)
+        add_branch(group, *closure.as<vm::Closure>()->function, *closure.as<vm::Closure>());
     return run_group(group);
 }
 
@@ -272,7 +278,8 @@ void Scheduler::advance(ScriptProcess& process) noexcept {
     running_ = &process;
     if (budget_ != 0) charge_to(process.root());
     Stop stop = resume(process);
-    while (stop == Stop::fatal) stop = recover_from_fatal(process) ? runtime_.run(process, vm::Action::unwind) : Stop::unwound;
+    while (stop == Stop::fatal)
+        stop = recover_from_fatal(process) ? runtime_.run(process, vm::Action::unwind) : Stop::unwound;
     if (stop != Stop::suspended) {
         end(process, stop);
     } else if (process.state == State::locked || process.state == State::sleeping || process.in_host_native) {
@@ -306,7 +313,9 @@ bool Scheduler::advance_group(ScriptProcess& parent) noexcept {
     }
     parent.state = State::ready;
     parent.value = group.verdict == Group::Verdict::fault ? Value::of(group.fault) : Value::nil();
-    parent.wake = group.verdict == Group::Verdict::done ? Wake::value : group.verdict == Group::Verdict::fault ? Wake::fault : Wake::unwind;
+    parent.wake = group.verdict == Group::Verdict::done    ? Wake::value
+                  : group.verdict == Group::Verdict::fault ? Wake::fault
+                                                           : Wake::unwind;
     if (group.verdict == Group::Verdict::fatal) parent.has_failed = parent.is_cancelling = true;
     return true;
 }
@@ -396,9 +405,9 @@ void Scheduler::rest(ScriptProcess& process) noexcept {
 
 void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
     if (process.is_branch) return end_branch(process, stop);
-    const State how = stop == Stop::returned                         ? State::finished
+    const State how = stop == Stop::returned                       ? State::finished
                       : stop == Stop::failed || process.has_failed ? State::failed
-                                                                     : State::cancelled;
+                                                                   : State::cancelled;
     // The report needs the first frame, and a callback that cancels it meanwhile must find nothing to do.
     process.is_cancelling = true;
     if (stop == Stop::failed) runtime_.report(process, *runtime_.fault);

@@ -103,7 +103,8 @@ public:
     // The process that holds a pending ticket, or null.
     ScriptProcess* holder_of(uint64_t ticket) const;
     void wake(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
-        if (process.state != ScriptProcess::State::locked || process.channel->key.kind == ChannelKey::Kind::tick) unlock(process);
+        if (process.state != ScriptProcess::State::locked || process.channel->key.kind == ChannelKey::Kind::tick)
+            unlock(process);
         process.state = ScriptProcess::State::ready;
         process.wake = how;
         process.value = value;
@@ -147,8 +148,8 @@ private:
         bool is_reported = false;
     };
 
-    ScriptProcess& make_process(vm::Function& function, vm::Environment& environment, std::span<const vm::Value> arguments,
-                                vm::Object* owner);
+    ScriptProcess& make_process(vm::Function& function, vm::Environment& environment,
+                                std::span<const vm::Value> arguments, vm::Object* owner);
     void add_branch(Group& group, vm::Function& function, vm::Environment& environment);
     vm::Value run_group(Group& group);
     vm::Value pause_running(vm::Value result);
@@ -180,7 +181,7 @@ private:
     ScriptProcess* running_ = nullptr;
     Drive* drive_ = nullptr;
     uint32_t reentry_ = 0;
-    uint32_t nesting_ = 0;  // Processes on all agendas.
+    uint32_t nesting_ = 0;          // Processes on all agendas.
     vm::Vector<Sleeper> sleepers_;  // A binary heap.
     size_t tick_sleepers_ = 0;
     ScriptProcess* unmarked_ = nullptr;

@@ -85,23 +85,29 @@ std::string proper_spelling(std::string_view name) {
 }
 
 void check_name(std::string_view name) {
-    const auto refuse = [](std::string message) { throw ScriptFailure{{.kind = "script", .message = std::move(message)}}; };
+    const auto refuse = [](std::string message) {
+        throw ScriptFailure{{.kind = "script", .message = std::move(message)}};
+    };
     if (name.size() > longest_name) refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
     const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
-        return static_cast<uint8_t>(letter) < ' ' || std::string_view{"<>:\"|?*"}.find(letter) != std::string_view::npos;
+        return static_cast<uint8_t>(letter) < ' ' ||
+               std::string_view{"<>:\"|?*"}.find(letter) != std::string_view::npos;
     });
     const std::string proper = proper_spelling(name);
-    if (proper.empty() || has_bad_character || !vm::is_valid_utf8(name)) refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (proper.empty() || has_bad_character || !vm::is_valid_utf8(name))
+        refuse(fmt::format("{} is not a script's name", vm::quote(name)));
     if (proper != name) {
-        refuse(fmt::format("{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
-                           vm::quote(name), vm::quote(proper)));
+        refuse(fmt::format(
+            "{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
+            vm::quote(name), vm::quote(proper)));
     }
 }
 
 [[noreturn]] void fail_to_compile(std::string_view name, std::vector<compiler::Diagnostic> found) {
     Error error{.kind = "compile"};
     const compiler::Diagnostic& first = found.front();
-    error.message = fmt::format("{} does not compile: {}:{}:{}: {}", vm::quote(name), first.path, first.line, first.column, first.message);
+    error.message = fmt::format("{} does not compile: {}:{}:{}: {}", vm::quote(name), first.path, first.line,
+                                first.column, first.message);
     for (compiler::Diagnostic& one : found) {
         error.diagnostics.push_back({std::move(one.path), one.line, one.column, one.width, std::move(one.message),
                                      std::move(one.hint), std::move(one.source_line)});
@@ -154,21 +160,26 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
 
 std::string ScriptCache::path_of(std::string_view name) {
     const vm::Lineage* lineage = runtime_.find_lineage(name);
-    return lineage != nullptr && lineage->current != nullptr ? std::string{lineage->current->path} : fmt::format("{}.bide", name);
+    return lineage != nullptr && lineage->current != nullptr ? std::string{lineage->current->path}
+                                                             : fmt::format("{}.bide", name);
 }
 
-vm::Closure& ScriptCache::internal_function(std::string_view name, std::string (*write_source)(uint32_t), uint32_t parameter) {
+vm::Closure& ScriptCache::internal_function(std::string_view name, std::string (*write_source)(uint32_t),
+                                            uint32_t parameter) {
     vm::Lineage& lineage = runtime_.lineage(name);
     if (lineage.current == nullptr) {
         BuiltInsOnly surroundings{runtime_};
-        lineage.current = &add({name, name, write_source(parameter), runtime_.intrinsics, runtime_.options.optimise}, surroundings);
+        lineage.current =
+            &add({name, name, write_source(parameter), runtime_.intrinsics, runtime_.options.optimise}, surroundings);
     }
     // A store of its own keeps these out of the list of modules.
-    return *runtime_.make_closure(lineage.current->functions.back(), runtime_.make_store(*lineage.current, Value::nil()));
+    return *runtime_.make_closure(lineage.current->functions.back(),
+                                  runtime_.make_store(*lineage.current, Value::nil()));
 }
 
 vm::Closure& ScriptCache::native_caller(uint32_t count) {
-    if (count > most_spawned_arguments) fail(vm::ErrorKind::argument, "a spawned native takes at most {} arguments", most_spawned_arguments);
+    if (count > most_spawned_arguments)
+        fail(vm::ErrorKind::argument, "a spawned native takes at most {} arguments", most_spawned_arguments);
     return internal_function(fmt::format("<call {}>", count), native_caller_source, count);
 }
 
@@ -193,10 +204,13 @@ void ScriptCache::offer_names(compiler::NearestName& nearest) {
 
 compiler::Surroundings::Import ScriptCache::import(std::string_view name) {
     if (const auto first = std::ranges::find(importing_, name); first != importing_.end()) {
-        return {nullptr, fmt::format("these files import each other: {} -> {}", fmt::join(first, importing_.end(), " -> "), name),
-                "move what they share to a file that imports neither"};
+        return {
+            nullptr,
+            fmt::format("these files import each other: {} -> {}", fmt::join(first, importing_.end(), " -> "), name),
+            "move what they share to a file that imports neither"};
     }
-    if (importing_.size() > deepest_import) return {nullptr, fmt::format("imports nest more than {} deep", deepest_import)};
+    if (importing_.size() > deepest_import)
+        return {nullptr, fmt::format("imports nest more than {} deep", deepest_import)};
     const bool is_known_to_fail = failures_.contains(name);
     try {
         return {&get(name)};

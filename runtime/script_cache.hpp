@@ -34,7 +34,8 @@ public:
     vm::Script& add(const compiler::Request& request, compiler::Surroundings& surroundings);
     std::string path_of(std::string_view name);
 
-    // A few functions are written in Bide, so that they have frames like any other. Their scripts' names begin with `<`.
+    // A few functions are written in Bide, so that they have frames like any other. Their scripts' names begin with
+    // `<`.
     static bool is_internal(std::string_view name) { return name.starts_with('<'); }
     static bool is_native_caller(const vm::Script& script) { return script.name().starts_with("<call"); }
     // fn (native, script, line, `count` arguments)

@@ -19,7 +19,21 @@ struct Word;
 constexpr uint32_t max_items = uint32_t{1} << 30;
 
 // `process` and `group` are laid out by the runtime, which also traces them.
-enum class Kind : uint8_t { free, string, list, map, closure, box, store, object, native, method, fault, process, group };
+enum class Kind : uint8_t {
+    free,
+    string,
+    list,
+    map,
+    closure,
+    box,
+    store,
+    object,
+    native,
+    method,
+    fault,
+    process,
+    group
+};
 
 struct Cell {
     static constexpr uint8_t pinned = 1;      // Never collected.

@@ -154,10 +154,24 @@ struct SourcePosition {
 // One compiled version of a script.
 struct Script {
     explicit Script(Memory& memory)
-        : path{&memory}, source{&memory}, code{&memory}, functions{&memory}, functions_by_pc{&memory},
-          top_level_functions{&memory}, captures{&memory}, lives{&memory}, points{&memory}, cleanups{&memory},
-          cleanup_runs{&memory}, offset_runs{&memory}, line_starts{&memory}, constants{&memory}, parts{&memory},
-          variables{&memory}, imports{&memory}, free_names{&memory} {}
+        : path{&memory},
+          source{&memory},
+          code{&memory},
+          functions{&memory},
+          functions_by_pc{&memory},
+          top_level_functions{&memory},
+          captures{&memory},
+          lives{&memory},
+          points{&memory},
+          cleanups{&memory},
+          cleanup_runs{&memory},
+          offset_runs{&memory},
+          line_starts{&memory},
+          constants{&memory},
+          parts{&memory},
+          variables{&memory},
+          imports{&memory},
+          free_names{&memory} {}
 
     Lineage* lineage = nullptr;
     Text path;    // For messages.

@@ -24,7 +24,8 @@ std::string operand_text(Machine& machine, const Function& function, const Word*
         case 'C': return fmt::to_string(pc->narrow.c);
         case 'j': return fmt::format("-> {}", pc + pc->wide.wide - function.entry);
         case 'g': return fmt::format("${}", machine.global_names[wide]->view());
-        case 's': return std::string{std::ranges::find(function.script->variables, wide, &StoreVariable::slot)->name->view()};
+        case 's':
+            return std::string{std::ranges::find(function.script->variables, wide, &StoreVariable::slot)->name->view()};
         case 'k': return pc[1].constant().is_absent() ? "<absent>" : describe(machine, pc[1].constant());
         case 'r': return fmt::format("r{}", pc[1].bits);
         case 'f': return name_of(*pc[1].as<Function>());

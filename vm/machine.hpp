@@ -126,7 +126,8 @@ public:
     // Gives a strand an empty stack of `size` slots.
     void allocate_stack(Strand& strand, size_t size);
     void release_stack(Strand& strand) {
-        if (strand.stack != nullptr) heap.release_values(strand.stack, static_cast<size_t>(strand.limit - strand.stack));
+        if (strand.stack != nullptr)
+            heap.release_values(strand.stack, static_cast<size_t>(strand.limit - strand.stack));
         strand.stack = strand.base = strand.limit = nullptr;
         strand.flags = 0;
     }

@@ -33,7 +33,12 @@ void release_storage(Heap& heap, Map& map) {
 }
 
 Maps::Maps(Heap& heap, Memory& memory, Strings& strings)
-    : heap_{heap}, strings_{strings}, key_memory_{&memory}, shapes_{&memory}, numbered_{&memory}, transitions_{&memory} {
+    : heap_{heap},
+      strings_{strings},
+      key_memory_{&memory},
+      shapes_{&memory},
+      numbered_{&memory},
+      transitions_{&memory} {
     numbered_.push_back(nullptr);
     add_shape({}, nullptr);
 }

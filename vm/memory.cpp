@@ -13,7 +13,8 @@ constexpr size_t block_alignment = alignof(std::max_align_t);
 void* Memory::try_allocate(size_t size) noexcept {
     if (size > cap_ - used_) return nullptr;
     const size_t asked = size == 0 ? 1 : size;
-    void* block = host_.allocate != nullptr ? host_.allocate(host_.context, asked, block_alignment) : std::malloc(asked);
+    void* block =
+        host_.allocate != nullptr ? host_.allocate(host_.context, asked, block_alignment) : std::malloc(asked);
     if (block == nullptr) return nullptr;
     used_ += size;
     // A value has room for 48 bits of address.

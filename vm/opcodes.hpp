@@ -119,7 +119,8 @@ struct OpInfo {
 
     constexpr int length() const {
         int words = 1;
-        for (const char operand : operands) words += std::string_view{"krfnhym"}.find(operand) != std::string_view::npos;
+        for (const char operand : operands)
+            words += std::string_view{"krfnhym"}.find(operand) != std::string_view::npos;
         return words;
     }
 };
@@ -164,7 +165,9 @@ struct FieldCache {
         const uint64_t address = reinterpret_cast<uintptr_t>(name);
         return {no_shape, static_cast<uint16_t>(address >> 32), static_cast<uint32_t>(address)};
     }
-    String* name() const { return reinterpret_cast<String*>(static_cast<uintptr_t>(uint64_t{name_high} << 32 | name_low)); }
+    String* name() const {
+        return reinterpret_cast<String*>(static_cast<uintptr_t>(uint64_t{name_high} << 32 | name_low));
+    }
 };
 
 // Constants and caches lie in the code itself, so a frame needs no table beside it.

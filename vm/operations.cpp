@@ -149,7 +149,8 @@ uint32_t checked_position(Value position, uint64_t size, Value container) {
     const double number = position.as_number();
     if (number != std::floor(number)) fail(ErrorKind::index, "the position {} is not whole", number_text(number));
     if (number < 0 || number >= static_cast<double>(size)) {
-        fail(ErrorKind::index, "the position {} is outside {} of length {}", number_text(number), a_type_name(container),
+        fail(ErrorKind::index, "the position {} is outside {} of length {}", number_text(number),
+             a_type_name(container),
              container.is<List>() ? container.as<List>()->size : container.as<String>()->length);
     }
     return static_cast<uint32_t>(number);

@@ -37,7 +37,9 @@ struct alignas(8) Page {
 
     char* begin() { return reinterpret_cast<char*>(this + 1); }
     char* end() { return begin() + size_t{slot_size} * slot_count; }
-    static Page* of(void* slot) { return reinterpret_cast<Page*>(reinterpret_cast<uintptr_t>(slot) & ~(page_size - 1)); }
+    static Page* of(void* slot) {
+        return reinterpret_cast<Page*>(reinterpret_cast<uintptr_t>(slot) & ~(page_size - 1));
+    }
 
     void link(Page*& head);
     void unlink(Page*& head);

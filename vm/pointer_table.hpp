@@ -5,7 +5,9 @@
 namespace bide::vm {
 
 // Spreads the bits of an address or a number over the low half of the result.
-constexpr uint32_t mix(uint64_t bits) { return static_cast<uint32_t>(((bits ^ (bits >> 32)) * 0x9E37'79B9'7F4A'7C15) >> 32); }
+constexpr uint32_t mix(uint64_t bits) {
+    return static_cast<uint32_t>(((bits ^ (bits >> 32)) * 0x9E37'79B9'7F4A'7C15) >> 32);
+}
 
 // An open-addressed set of pointers that does not own them. `Hash` gives the hash of one that is in it.
 template <class T, class Hash>
@@ -45,7 +47,7 @@ public:
     }
 
     void erase(T* item) {
-        size_t hole = Hash{}(item) & mask_;
+        size_t hole = Hash{}(item)&mask_;
         while (slots_[hole] != item) hole = (hole + 1) & mask_;
         // Later items of the run move back, so no tombstone is needed.
         for (size_t index = (hole + 1) & mask_; slots_[index] != nullptr; index = (index + 1) & mask_) {
@@ -71,7 +73,7 @@ public:
 
 private:
     void place(T* item) {
-        size_t index = Hash{}(item) & mask_;
+        size_t index = Hash{}(item)&mask_;
         while (slots_[index] != nullptr) index = (index + 1) & mask_;
         slots_[index] = item;
     }

@@ -12,7 +12,9 @@ namespace bide::vm {
 
 namespace {
 
-char* write_whole(char* output, int64_t whole) { return std::to_chars(output, output + longest_number_text, whole).ptr; }
+char* write_whole(char* output, int64_t whole) {
+    return std::to_chars(output, output + longest_number_text, whole).ptr;
+}
 
 char* write_view(char* output, std::string_view text) { return std::ranges::copy(text, output).out; }
 
@@ -47,7 +49,11 @@ void append_quoted(Output& output, std::string_view text) {
 class Writer {
 public:
     Writer(Machine& machine, TextBuffer& output, size_t limit, bool counts_steps)
-        : machine_{machine}, output_{output}, limit_{limit}, counts_steps_{counts_steps}, levels_{&machine.memory},
+        : machine_{machine},
+          output_{output},
+          limit_{limit},
+          counts_steps_{counts_steps},
+          levels_{&machine.memory},
           open_{&machine.memory} {}
 
     // Tells whether all of it fitted.
@@ -234,7 +240,8 @@ char* write_number(char* output, double number) {
     const std::string_view digits{scientific, std::remove(scientific, mark, '.')};
     if (exponent < 0) return write_view(std::fill_n(write_view(output, "0."), -exponent - 1, '0'), digits);
     const size_t whole_digits = static_cast<size_t>(exponent) + 1;
-    if (digits.size() <= whole_digits) return std::fill_n(write_view(output, digits), whole_digits - digits.size(), '0');
+    if (digits.size() <= whole_digits)
+        return std::fill_n(write_view(output, digits), whole_digits - digits.size(), '0');
     return write_view(write_view(write_view(output, digits.substr(0, whole_digits)), "."), digits.substr(whole_digits));
 }
 

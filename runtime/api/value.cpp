@@ -72,10 +72,11 @@ Result<std::size_t> Value::size() const {
 // A converter may do anything to the VM, so each of these unwraps its own handle again after converting.
 
 Result<Value> Value::get(const Input& key) const {
-    return use_cell<Result<Value>, vm::List, vm::Map>(*this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
-        const Value converted = core.convert(key);
-        return core.wrap(vm::get_index(core.runtime(), core.unwrap(*this), core.unwrap(converted)));
-    });
+    return use_cell<Result<Value>, vm::List, vm::Map>(
+        *this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
+            const Value converted = core.convert(key);
+            return core.wrap(vm::get_index(core.runtime(), core.unwrap(*this), core.unwrap(converted)));
+        });
 }
 
 Status Value::set(const Input& key, const Input& value) const {
@@ -110,7 +111,7 @@ Result<std::vector<Value>> Value::keys() const {
         std::vector<Value> keys;
         keys.reserve(map.as<vm::Map>()->size());
         core.runtime().maps.for_each(*map.as<vm::Map>(),
-                                      [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core.wrap(key)); });
+                                     [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core.wrap(key)); });
         return keys;
     });
 }

@@ -96,7 +96,8 @@ Value sort(Invocation call) {
     if (std::ranges::all_of(list.span(), &Value::is_number)) {
         merge_sort(call.runtime, list, [](Value left, Value right) {
             // NaN goes last, so that the order is total.
-            return left.as_number() < right.as_number() || (std::isnan(right.as_number()) && !std::isnan(left.as_number()));
+            return left.as_number() < right.as_number() ||
+                   (std::isnan(right.as_number()) && !std::isnan(left.as_number()));
         });
     } else if (std::ranges::all_of(list.span(), &Value::is<String>)) {
         merge_sort(call.runtime, list, [&](Value left, Value right) { return less(call.runtime, left, right, false); });
@@ -128,7 +129,8 @@ Value remove(Invocation call) {
 
 size_t clamped_position(Invocation call, uint32_t index, uint32_t length) {
     const double position = call.number(index);
-    if (position != std::floor(position)) fail(ErrorKind::index, "slice: argument {} is not a whole position", index + 1);
+    if (position != std::floor(position))
+        fail(ErrorKind::index, "slice: argument {} is not a whole position", index + 1);
     return static_cast<size_t>(std::clamp<double>(position < 0 ? position + length : position, 0, length));
 }
 
@@ -170,20 +172,20 @@ Value has(Invocation call) {
 
 void define_container_built_ins(Runtime& runtime) {
     define_built_ins(runtime, {
-        {"push", entry_of<push>, 2, 2},
-        {"pop", entry_of<pop>, 1, 1},
-        {"insert", entry_of<insert>, 3, 3},
-        {"remove_at", entry_of<remove_at>, 2, 2},
-        {"filled", entry_of<filled>, 2, 2},
-        {"reverse", entry_of<reverse>, 1, 1},
-        {"sort", entry_of<sort>, 1, 2},
-        {"keys", entry_of<keys>, 1, 1},
-        {"values", entry_of<values>, 1, 1},
-        {"remove", entry_of<remove>, 2, 2},
-        {"slice", entry_of<slice>, 2, 3},
-        {"index_of", entry_of<index_of>, 2, 2},
-        {"has", entry_of<has>, 2, 2},
-    });
+                                  {"push", entry_of<push>, 2, 2},
+                                  {"pop", entry_of<pop>, 1, 1},
+                                  {"insert", entry_of<insert>, 3, 3},
+                                  {"remove_at", entry_of<remove_at>, 2, 2},
+                                  {"filled", entry_of<filled>, 2, 2},
+                                  {"reverse", entry_of<reverse>, 1, 1},
+                                  {"sort", entry_of<sort>, 1, 2},
+                                  {"keys", entry_of<keys>, 1, 1},
+                                  {"values", entry_of<values>, 1, 1},
+                                  {"remove", entry_of<remove>, 2, 2},
+                                  {"slice", entry_of<slice>, 2, 3},
+                                  {"index_of", entry_of<index_of>, 2, 2},
+                                  {"has", entry_of<has>, 2, 2},
+                              });
 }
 
 }  // namespace bide::runtime

@@ -10,10 +10,13 @@ void Invocation::wrong_type(uint32_t index, std::string_view wanted) const {
          vm::a_type_name((*this)[index]));
 }
 
-void Invocation::refuse(std::string_view reason) const { fail(vm::ErrorKind::argument, "{}: {}", native.name->view(), reason); }
+void Invocation::refuse(std::string_view reason) const {
+    fail(vm::ErrorKind::argument, "{}: {}", native.name->view(), reason);
+}
 
 vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in) {
-    vm::Native* native = runtime.make_native(built_in.name, vm::Native::Origin::built_in, built_in.entry, built_in.fewest, built_in.most);
+    vm::Native* native = runtime.make_native(built_in.name, vm::Native::Origin::built_in, built_in.entry,
+                                             built_in.fewest, built_in.most);
     native->can_lock = built_in.trait == BuiltIn::Trait::locks;
     native->repeatable = built_in.trait != BuiltIn::Trait::once;
     return native;
@@ -58,7 +61,8 @@ Value type(Invocation call) { return Value::of(call.runtime.strings.intern(vm::t
 Value assert_true(Invocation call) {
     ++call.runtime.asserts_run;
     if (vm::is_true(call[0])) return Value::nil();
-    fail(vm::ErrorKind::assertion, "{}", call.count > 1 ? interpolate(call.runtime, call.from(1))->view() : "assertion failed");
+    fail(vm::ErrorKind::assertion, "{}",
+         call.count > 1 ? interpolate(call.runtime, call.from(1))->view() : "assertion failed");
 }
 
 Value len(Invocation call) {
@@ -81,14 +85,14 @@ Value copy(Invocation call) {
 
 void define_general_built_ins(Runtime& runtime) {
     define_built_ins(runtime, {
-        {"print", entry_of<print>, 0, vm::Native::any_number},
-        {"str", entry_of<str>, 1, 1},
-        {"num", entry_of<num>, 1, 1},
-        {"type", entry_of<type>, 1, 1},
-        {"assert", entry_of<assert_true>, 1, 2},
-        {"len", entry_of<len>, 1, 1},
-        {"copy", entry_of<copy>, 1, 1},
-    });
+                                  {"print", entry_of<print>, 0, vm::Native::any_number},
+                                  {"str", entry_of<str>, 1, 1},
+                                  {"num", entry_of<num>, 1, 1},
+                                  {"type", entry_of<type>, 1, 1},
+                                  {"assert", entry_of<assert_true>, 1, 2},
+                                  {"len", entry_of<len>, 1, 1},
+                                  {"copy", entry_of<copy>, 1, 1},
+                              });
 }
 
 }  // namespace bide::runtime

@@ -61,7 +61,8 @@ Value random(Invocation call) {
     if (call.count == 1) call.refuse("give no arguments, or the lowest and the highest result");
     const double low = call.number(0);
     const double high = call.number(1);
-    if (low != std::floor(low) || high != std::floor(high) || !std::isfinite(high - low)) call.refuse("the bounds must be whole numbers");
+    if (low != std::floor(low) || high != std::floor(high) || !std::isfinite(high - low))
+        call.refuse("the bounds must be whole numbers");
     if (low > high) call.refuse("the low bound must not be above the high one");
     return Value::number(std::min(high, low + std::floor(next_random(state) * (high - low + 1))));
 }
@@ -69,25 +70,26 @@ Value random(Invocation call) {
 }  // namespace
 
 void define_number_built_ins(Runtime& runtime) {
-    define_built_ins(runtime, {
-        {"abs", entry_of<unary<[](double x) { return std::abs(x); }>>, 1, 1},
-        {"floor", entry_of<unary<[](double x) { return std::floor(x); }>>, 1, 1},
-        {"ceil", entry_of<unary<[](double x) { return std::ceil(x); }>>, 1, 1},
-        {"round", entry_of<unary<[](double x) { return std::round(x); }>>, 1, 1},
-        {"sqrt", entry_of<unary<[](double x) { return std::sqrt(x); }>>, 1, 1},
-        {"exp", entry_of<unary<[](double x) { return std::exp(x); }>>, 1, 1},
-        {"log", entry_of<unary<[](double x) { return std::log(x); }>>, 1, 1},
-        {"sin", entry_of<unary<[](double x) { return std::sin(x); }>>, 1, 1},
-        {"cos", entry_of<unary<[](double x) { return std::cos(x); }>>, 1, 1},
-        {"tan", entry_of<unary<[](double x) { return std::tan(x); }>>, 1, 1},
-        {"pow", entry_of<binary<[](double x, double y) { return std::pow(x, y); }>>, 2, 2},
-        {"atan2", entry_of<binary<[](double y, double x) { return std::atan2(y, x); }>>, 2, 2},
-        {"min", entry_of<extreme<true>>, 1, vm::Native::any_number},
-        {"max", entry_of<extreme<false>>, 1, vm::Native::any_number},
-        {"clamp", entry_of<clamp>, 3, 3},
-        {"lerp", entry_of<lerp>, 3, 3},
-        {"random", entry_of<random>, 0, 2},
-    });
+    define_built_ins(runtime,
+                     {
+                         {"abs", entry_of<unary<[](double x) { return std::abs(x); }>>, 1, 1},
+                         {"floor", entry_of<unary<[](double x) { return std::floor(x); }>>, 1, 1},
+                         {"ceil", entry_of<unary<[](double x) { return std::ceil(x); }>>, 1, 1},
+                         {"round", entry_of<unary<[](double x) { return std::round(x); }>>, 1, 1},
+                         {"sqrt", entry_of<unary<[](double x) { return std::sqrt(x); }>>, 1, 1},
+                         {"exp", entry_of<unary<[](double x) { return std::exp(x); }>>, 1, 1},
+                         {"log", entry_of<unary<[](double x) { return std::log(x); }>>, 1, 1},
+                         {"sin", entry_of<unary<[](double x) { return std::sin(x); }>>, 1, 1},
+                         {"cos", entry_of<unary<[](double x) { return std::cos(x); }>>, 1, 1},
+                         {"tan", entry_of<unary<[](double x) { return std::tan(x); }>>, 1, 1},
+                         {"pow", entry_of<binary<[](double x, double y) { return std::pow(x, y); }>>, 2, 2},
+                         {"atan2", entry_of<binary<[](double y, double x) { return std::atan2(y, x); }>>, 2, 2},
+                         {"min", entry_of<extreme<true>>, 1, vm::Native::any_number},
+                         {"max", entry_of<extreme<false>>, 1, vm::Native::any_number},
+                         {"clamp", entry_of<clamp>, 3, 3},
+                         {"lerp", entry_of<lerp>, 3, 3},
+                         {"random", entry_of<random>, 0, 2},
+                     });
     runtime.built_ins.emplace(runtime.strings.pin("PI"), Value::number(std::numbers::pi));
 }
 

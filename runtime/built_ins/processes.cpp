@@ -30,8 +30,10 @@ Event event_of(Invocation call, uint32_t fewest, uint32_t most) {
     ObjectSlot* object = is_global ? nullptr : &call.cell<ObjectSlot>(0, "an Object or an event's name");
     const uint32_t rest = is_global ? 1 : 2;
     if (call.count < rest + fewest || call.count > rest + most) {
-        const std::string name = fmt::format("{} {}", call.native.name->view(), is_global ? "with a global event" : "with an Object");
-        throw vm::ScriptError{ErrorKind::argument, vm::wrong_count_message(name, rest + fewest, rest + most, call.count)};
+        const std::string name =
+            fmt::format("{} {}", call.native.name->view(), is_global ? "with a global event" : "with an Object");
+        throw vm::ScriptError{ErrorKind::argument,
+                              vm::wrong_count_message(name, rest + fewest, rest + most, call.count)};
     }
     return {object, &call.string(rest - 1), rest};
 }
@@ -82,7 +84,8 @@ Value raise(Invocation call) {
 Value on(Invocation call) {
     const Event event = event_of(call, 1, 1);
     Scheduler& scheduler = call.runtime.scheduler();
-    return Value::of(&scheduler.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
+    return Value::of(
+        &scheduler.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
 }
 
 Value wait(Invocation call) {
@@ -123,20 +126,20 @@ void define_process_built_ins(Runtime& runtime) {
     using enum BuiltIn::Trait;
     constexpr uint16_t any = vm::Native::any_number;
     define_built_ins(runtime, {
-        {"spawn_for", entry_of<spawn_for>, 2, any},
-        {"start", entry_of<start>, 1, 3},
-        {"lock", entry_of<lock>, 1, 2, locks},
-        {"raise", entry_of<raise>, 1, 3, once},
-        {"on", entry_of<on>, 2, 3},
-        {"wait", entry_of<wait>, 1, 1, locks},
-        {"wait_ticks", entry_of<wait_ticks>, 1, 1, locks},
-        {"await", entry_of<await>, 1, 1, locks},
-        {"cancel", entry_of<cancel>, 1, 1},
-        {"alive", entry_of<alive>, 1, 1},
-        {"current", entry_of<current>, 0, 0},
-        {"ticks", entry_of<ticks>, 0, 0},
-        {"time", entry_of<time>, 0, 0},
-    });
+                                  {"spawn_for", entry_of<spawn_for>, 2, any},
+                                  {"start", entry_of<start>, 1, 3},
+                                  {"lock", entry_of<lock>, 1, 2, locks},
+                                  {"raise", entry_of<raise>, 1, 3, once},
+                                  {"on", entry_of<on>, 2, 3},
+                                  {"wait", entry_of<wait>, 1, 1, locks},
+                                  {"wait_ticks", entry_of<wait_ticks>, 1, 1, locks},
+                                  {"await", entry_of<await>, 1, 1, locks},
+                                  {"cancel", entry_of<cancel>, 1, 1},
+                                  {"alive", entry_of<alive>, 1, 1},
+                                  {"current", entry_of<current>, 0, 0},
+                                  {"ticks", entry_of<ticks>, 0, 0},
+                                  {"time", entry_of<time>, 0, 0},
+                              });
     runtime.intrinsics = {
         .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, 1, any}),
         .together = make_built_in(runtime, {"together", entry_of<branches<false>>, 2, any}),

@@ -19,7 +19,8 @@ size_t find_text(vm::Meter& meter, std::string_view text, std::string_view needl
         meter.charge_items(work);
         work %= vm::Meter::items_in_a_step;
         if (text.size() - candidate < needle.size()) break;
-        if (text[candidate + needle.size() - 1] == needle.back() && text.substr(candidate, needle.size()) == needle) return candidate;
+        if (text[candidate + needle.size() - 1] == needle.back() && text.substr(candidate, needle.size()) == needle)
+            return candidate;
         start = candidate + 1;
     }
     return std::string_view::npos;
@@ -94,7 +95,8 @@ Value replace(Invocation call) {
 bool is_space(std::string_view text) {
     const char32_t point = vm::first_code_point(text);
     return (point >= 0x09 && point <= 0x0D) || (point >= 0x2000 && point <= 0x200A) ||
-           std::u32string_view{U" \x85\xA0\x1680\x2028\x2029\x202F\x205F\x3000"}.find(point) != std::u32string_view::npos;
+           std::u32string_view{U" \x85\xA0\x1680\x2028\x2029\x202F\x205F\x3000"}.find(point) !=
+               std::u32string_view::npos;
 }
 
 Value trim(Invocation call) {
@@ -133,7 +135,8 @@ Value fixed(Invocation call) {
     constexpr int most_digits = 20;
     const double number = call.number(0);
     const double wanted = call.number(1);
-    if (wanted < 0 || wanted > most_digits || wanted != std::floor(wanted)) call.refuse("the digits must be a whole number from 0 to 20");
+    if (wanted < 0 || wanted > most_digits || wanted != std::floor(wanted))
+        call.refuse("the digits must be a whole number from 0 to 20");
     if (!std::isfinite(number)) return Value::of(interpolate(call.runtime, {call.arguments, 1}));
     const int digits = static_cast<int>(wanted);
     // to_chars rounds an exact half to even, so one is written whole and rounded here. Only odd multiples of
@@ -141,7 +144,9 @@ Value fixed(Invocation call) {
     const bool is_half = std::fmod(std::ldexp(std::abs(number), digits + 1), 2) == 1;
     char text[400] = "00";
     char* begin = text + 2;
-    char* end = std::to_chars(begin, std::end(text), std::abs(number), std::chars_format::fixed, digits + (is_half ? 1 : 0)).ptr;
+    char* end =
+        std::to_chars(begin, std::end(text), std::abs(number), std::chars_format::fixed, digits + (is_half ? 1 : 0))
+            .ptr;
     if (is_half) {
         end -= digits == 0 ? 2 : 1;
         char* digit = end - 1;
@@ -160,16 +165,16 @@ Value fixed(Invocation call) {
 
 void define_string_built_ins(Runtime& runtime) {
     define_built_ins(runtime, {
-        {"split", entry_of<split>, 2, 2},
-        {"join", entry_of<join>, 2, 2},
-        {"replace", entry_of<replace>, 3, 3},
-        {"trim", entry_of<trim>, 1, 1},
-        {"ascii_upper", entry_of<change_case<'a'>>, 1, 1},
-        {"ascii_lower", entry_of<change_case<'A'>>, 1, 1},
-        {"starts_with", entry_of<has_affix<true>>, 2, 2},
-        {"ends_with", entry_of<has_affix<false>>, 2, 2},
-        {"fixed", entry_of<fixed>, 2, 2},
-    });
+                                  {"split", entry_of<split>, 2, 2},
+                                  {"join", entry_of<join>, 2, 2},
+                                  {"replace", entry_of<replace>, 3, 3},
+                                  {"trim", entry_of<trim>, 1, 1},
+                                  {"ascii_upper", entry_of<change_case<'a'>>, 1, 1},
+                                  {"ascii_lower", entry_of<change_case<'A'>>, 1, 1},
+                                  {"starts_with", entry_of<has_affix<true>>, 2, 2},
+                                  {"ends_with", entry_of<has_affix<false>>, 2, 2},
+                                  {"fixed", entry_of<fixed>, 2, 2},
+                              });
 }
 
 }  // namespace bide::runtime

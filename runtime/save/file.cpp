@@ -48,7 +48,8 @@ Envelope open_envelope(std::span<const uint8_t> file) {
     Envelope envelope;
     const uint64_t version = input.count();
     if (version > save_format_version) {
-        refuse_save("the save is from a newer Bide: its format is version {}, and this one reads up to {}", version, save_format_version);
+        refuse_save("the save is from a newer Bide: its format is version {}, and this one reads up to {}", version,
+                    save_format_version);
     }
     require(version > 0, "its version is zero");
     envelope.header.version = static_cast<uint32_t>(version);
@@ -98,14 +99,16 @@ SaveImage unpack_save(std::span<const uint8_t> file, size_t size_limit) {
     if (envelope.unpacked_size > size_limit) {
         refuse_save("the save unpacks to {} bytes, which is past the limit of {}", envelope.unpacked_size, size_limit);
     }
-    require(ZSTD_getFrameContentSize(envelope.body.data(), envelope.body.size()) == envelope.unpacked_size, "its sizes disagree");
+    require(ZSTD_getFrameContentSize(envelope.body.data(), envelope.body.size()) == envelope.unpacked_size,
+            "its sizes disagree");
     Bytes body(static_cast<size_t>(envelope.unpacked_size));
     require(ZSTD_decompress(body.data(), body.size(), envelope.body.data(), envelope.body.size()) == body.size(),
             "its body does not unpack");
 
     SaveImage image{.header = std::move(envelope.header)};
     Unpacker input{body};
-    for (uint32_t left = input.length(); left > 0; --left) image.sources.push_back(std::make_shared<const std::string>(input.text()));
+    for (uint32_t left = input.length(); left > 0; --left)
+        image.sources.push_back(std::make_shared<const std::string>(input.text()));
     const std::span host_data = input.binary();
     image.host_data.assign(host_data.begin(), host_data.end());
     body.erase(body.begin(), body.end() - static_cast<ptrdiff_t>(input.rest().size()));

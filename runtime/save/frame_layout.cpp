@@ -8,7 +8,11 @@ namespace bide::runtime {
 using Role = vm::Live::Role;
 
 FrameLayout::FrameLayout(vm::Memory& memory, vm::Script& owner, const vm::ResumePoint& place)
-    : script{&owner}, point{&place}, pc{&owner.code[place.pc]}, function{&owner.function_at(pc)}, described{&memory},
+    : script{&owner},
+      point{&place},
+      pc{&owner.code[place.pc]},
+      function{&owner.function_at(pc)},
+      described{&memory},
       remade{&memory} {
     for (uint32_t index = place.live; index != vm::no_index; index = owner.lives[index].parent) {
         const vm::Live& live = owner.lives[index];

@@ -20,7 +20,9 @@ public:
     void integer(int64_t number) { msgpack_pack_int64(item().get(), number); }
     void real(double number) { msgpack_pack_double(item().get(), number); }
     void text(std::string_view text) { msgpack_pack_str_with_body(item().get(), text.data(), text.size()); }
-    void binary(std::span<const uint8_t> bytes) { msgpack_pack_bin_with_body(item().get(), bytes.data(), bytes.size()); }
+    void binary(std::span<const uint8_t> bytes) {
+        msgpack_pack_bin_with_body(item().get(), bytes.data(), bytes.size());
+    }
 
     template <class Enum>
     void code(Enum value) {
@@ -30,7 +32,8 @@ public:
     void marker(Marker type, uint64_t payload = 0) {
         const size_t size = payload >> 8 == 0 ? 1 : payload >> 16 == 0 ? 2 : payload >> 32 == 0 ? 4 : 8;
         uint8_t bytes[8];
-        for (size_t index = 0; index < size; ++index) bytes[index] = static_cast<uint8_t>(payload >> (8 * (size - 1 - index)));
+        for (size_t index = 0; index < size; ++index)
+            bytes[index] = static_cast<uint8_t>(payload >> (8 * (size - 1 - index)));
         msgpack_pack_ext_with_body(item().get(), bytes, size, static_cast<int8_t>(type));
     }
 
@@ -52,7 +55,8 @@ private:
 
     static int append(void* context, const char* data, size_t size) {
         auto& self = *static_cast<Packer*>(context);
-        if (self.bytes_.size() - self.size_ < size) self.bytes_.resize(std::max(self.size_ * 2, self.size_ + size + 1024));
+        if (self.bytes_.size() - self.size_ < size)
+            self.bytes_.resize(std::max(self.size_ * 2, self.size_ + size + 1024));
         if (size > 0) std::memcpy(self.bytes_.data() + self.size_, data, size);
         self.size_ += size;
         return 0;

@@ -16,7 +16,8 @@ namespace {
 // The meanings that a script's names had when it was saved.
 class SavedSurroundings final : public compiler::Surroundings {
 public:
-    explicit SavedSurroundings(Runtime& runtime) : imports{&runtime.memory}, is_built_in{&runtime.memory}, runtime_{runtime} {}
+    explicit SavedSurroundings(Runtime& runtime)
+        : imports{&runtime.memory}, is_built_in{&runtime.memory}, runtime_{runtime} {}
 
     Value find(vm::String* name) override {
         const auto found = is_built_in.find(name);
@@ -30,7 +31,8 @@ public:
     }
 
     bool fits(const vm::Script& script) const {
-        return std::ranges::equal(script.imports, imports) && std::ranges::all_of(script.free_names, [this](const vm::FreeName& free) {
+        return std::ranges::equal(script.imports, imports) &&
+               std::ranges::all_of(script.free_names, [this](const vm::FreeName& free) {
                    const auto found = is_built_in.find(free.name);
                    return found != is_built_in.end() && found->second == free.is_built_in;
                });
@@ -43,7 +45,9 @@ private:
     Runtime& runtime_;
 };
 
-uint64_t key_of(vm::ResumePoint::Role role, uint32_t offset) { return uint64_t{offset} << 8 | static_cast<uint8_t>(role); }
+uint64_t key_of(vm::ResumePoint::Role role, uint32_t offset) {
+    return uint64_t{offset} << 8 | static_cast<uint8_t>(role);
+}
 
 }  // namespace
 
@@ -65,13 +69,15 @@ vm::Native& Reader::host_native(std::string_view name) {
 void Reader::script() {
     const std::string_view name = input_.text();
     if (const uint64_t version = input_.count(); version != vm::language_version) {
-        refuse_save("the script {} is in version {} of the language, and this Bide knows version {}", vm::quote(name), version, vm::language_version);
+        refuse_save("the script {} is in version {} of the language, and this Bide knows version {}", vm::quote(name),
+                    version, vm::language_version);
     }
     const std::string_view source = *image_.sources[input_.below(image_.sources.size())];
     require(source.size() <= compiler::largest_source, "a script is too large");
     const bool was_current = input_.boolean();
     SavedSurroundings surroundings{runtime_};
-    for (uint32_t left = input_.length(); left > 0; --left) surroundings.imports.push_back(script_numbered(input_.count()).script);
+    for (uint32_t left = input_.length(); left > 0; --left)
+        surroundings.imports.push_back(script_numbered(input_.count()).script);
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* free = runtime_.strings.intern(input_.text());
         if (!(surroundings.is_built_in[free] = input_.boolean())) host_native(free->view());
@@ -95,7 +101,8 @@ void Reader::script() {
     }
     scripts_used_.push_back(script);
 
-    SavedScript& saved = scripts_.emplace_back(SavedScript{script, was_current, vm::Vector<uint32_t>{&runtime_.memory}});
+    SavedScript& saved =
+        scripts_.emplace_back(SavedScript{script, was_current, vm::Vector<uint32_t>{&runtime_.memory}});
     for (uint32_t left = input_.length(); left > 0; --left) {
         const auto slot = script->lineage->slots.find(runtime_.strings.intern(input_.text()));
         require(slot != script->lineage->slots.end(), "a variable is not in its script");
@@ -125,11 +132,13 @@ uint32_t Reader::function(uint64_t number) {
     if (number < functions_.size()) return static_cast<uint32_t>(number);
     const auto& functions = index_of(*script_numbered(input_.count()).script).functions;
     const auto found = functions.find(input_.below(UINT32_MAX));
-    require(found != functions.end() && found->second->role > vm::Function::Role::top_level, "a closure's function is not in its script");
+    require(found != functions.end() && found->second->role > vm::Function::Role::top_level,
+            "a closure's function is not in its script");
     vm::Function& function = *found->second;
     require(input_.length() == function.captures.size(), "a closure captures the wrong variables");
     vm::HashMap<const vm::String*, uint32_t> unseen{&runtime_.memory};
-    for (uint32_t position = 0; position < function.captures.size(); ++position) unseen.emplace(function.captures[position].name, position);
+    for (uint32_t position = 0; position < function.captures.size(); ++position)
+        unseen.emplace(function.captures[position].name, position);
     SavedFunction& saved = functions_.emplace_back(SavedFunction{&function, vm::Vector<uint32_t>{&runtime_.memory}});
     while (saved.capture_positions.size() < function.captures.size()) {
         const auto capture = unseen.extract(runtime_.strings.intern(input_.text()));
@@ -170,7 +179,8 @@ Value Reader::constant_origin() {
     vm::Script* script = nullptr;
     if (input_.skip_nil()) {
         // Frames that stay on the saved source compare against its constants, so that version comes first.
-        const auto found = std::ranges::find_if(scripts_, [&](const SavedScript& saved) { return saved.was_current && saved.script->name() == name; });
+        const auto found = std::ranges::find_if(
+            scripts_, [&](const SavedScript& saved) { return saved.was_current && saved.script->name() == name; });
         script = found != scripts_.end() ? found->script : present_script(name);
     } else {
         script = script_numbered(input_.count()).script;
@@ -188,7 +198,9 @@ Value Reader::constant_origin() {
     if (script == nullptr || part == vm::no_index) return Value::nil();
     const vm::ConstantPart& found = script->parts[part];
     if (!found.names_function) return found.value;
-    return store != nullptr && store->script->lineage == script->lineage ? instantiate(runtime_, found.value, *script, *store) : Value::nil();
+    return store != nullptr && store->script->lineage == script->lineage
+               ? instantiate(runtime_, found.value, *script, *store)
+               : Value::nil();
 }
 
 }  // namespace bide::runtime

@@ -29,7 +29,8 @@ Value Reader::any_value(Unpacker::Item item) {
         return Value::of(strands_[static_cast<size_t>(item.number)]);
     }
     if (item.marker == Marker::earlier) {
-        require(item.number < cells_.size() && !cells_[static_cast<size_t>(item.number)].is_nil(), "a reference leads nowhere");
+        require(item.number < cells_.size() && !cells_[static_cast<size_t>(item.number)].is_nil(),
+                "a reference leads nowhere");
         return cells_[static_cast<size_t>(item.number)];
     }
     // Its number comes before those of what its introduction mentions.
@@ -46,7 +47,8 @@ Value Reader::introduce(Unpacker::Item item) {
     switch (item.marker) {
         case Marker::constant: return constant(item.number != 0);
         case Marker::cell: return to_fill(runtime_.make_box(Value::nil()));
-        case Marker::store: return to_fill(runtime_.make_store(*script_numbered(item.number).script, Value::nil()), item.number);
+        case Marker::store:
+            return to_fill(runtime_.make_store(*script_numbered(item.number).script, Value::nil()), item.number);
         case Marker::closure: {
             const uint32_t number = function(item.number);
             vm::Function& found = *functions_[number].function;
@@ -93,7 +95,8 @@ Value Reader::container(Unpacker::Item item) {
         const KeySet& keys = key_set(item.number);
         const uint32_t fields = input_.promise(keys.keys.size());
         made.detail = static_cast<uint32_t>(item.number);
-        made.value = Value::of(keys.shape != nullptr ? runtime_.maps.make_record(*keys.shape, fields) : runtime_.maps.make_table(fields));
+        made.value = Value::of(keys.shape != nullptr ? runtime_.maps.make_record(*keys.shape, fields)
+                                                     : runtime_.maps.make_table(fields));
     }
     return unfilled_.emplace_back(made).value;
 }
@@ -131,7 +134,8 @@ vm::Store& Reader::store_of(const vm::Script& script) {
 const Reader::KeySet& Reader::key_set(uint64_t number) {
     require(number <= key_sets_.size(), "a key set's number is out of range");
     if (number < key_sets_.size()) return key_sets_[static_cast<size_t>(number)];
-    KeySet& set = key_sets_.emplace_back(KeySet{vm::Vector<vm::String*>{&runtime_.memory}, &runtime_.maps.empty_shape()});
+    KeySet& set =
+        key_sets_.emplace_back(KeySet{vm::Vector<vm::String*>{&runtime_.memory}, &runtime_.maps.empty_shape()});
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* key = set.keys.emplace_back(runtime_.strings.intern(input_.text()));
         if (set.shape == nullptr) continue;
@@ -155,7 +159,8 @@ void Reader::fill(Unfilled unfilled) {
             }
             return;
         case Marker::list:
-            for (vm::List& list = *holder.as<vm::List>(); list.size < unfilled.detail; ++list.size) list.items[list.size] = value();
+            for (vm::List& list = *holder.as<vm::List>(); list.size < unfilled.detail; ++list.size)
+                list.items[list.size] = value();
             return;
         default: break;
     }
@@ -189,7 +194,8 @@ void Reader::fill_store(vm::Store& store, const SavedScript& saved) {
 }
 
 void Reader::flush() {
-    for (size_t index = 0; index < unfilled_.size(); ++index) fill(unfilled_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < unfilled_.size(); ++index)
+        fill(unfilled_[index]);  // NOLINT(modernize-loop-convert): it grows.
     unfilled_.clear();
 }
 

@@ -50,7 +50,9 @@ void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
     }
     require(frames(strand).point->role == Point::call, "a process is locked outside a call");
     if (state == SavedState::waiting) strand.state = State::locked;
-    strand.wake = state == SavedState::woken_gone ? Wake::gone : state == SavedState::woken_failed ? Wake::native_error : Wake::value;
+    strand.wake = state == SavedState::woken_gone     ? Wake::gone
+                  : state == SavedState::woken_failed ? Wake::native_error
+                                                      : Wake::value;
     if (state == SavedState::woken || state == SavedState::woken_failed) strand.value = value();
     require(state != SavedState::woken_failed || strand.value.is<vm::String>(), "an error has no message");
     if (!input_.skip_nil()) native_call(strand);
@@ -107,7 +109,9 @@ const FrameLayout& Reader::frames(ScriptProcess& strand) {
         registers[-1] = address_of(call);
         for (const vm::Live& live : layout->described) slot(live, registers);
         for (const vm::Live& live : layout->remade) {
-            registers[live.place] = live.role == Role::instance ? instantiate(runtime_, live.value, *layout->script, *environment->store) : live.value;
+            registers[live.place] = live.role == Role::instance
+                                        ? instantiate(runtime_, live.value, *layout->script, *environment->store)
+                                        : live.value;
         }
     }
     runtime_.allocate_stack(strand, stack_.size());

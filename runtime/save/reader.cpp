@@ -36,7 +36,8 @@ SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
     SaveContents contents{.header = image.header};
     for (size_t slot = 0; slot < runtime.globals.size(); ++slot) {
         if (runtime.globals[slot].is_nil()) continue;
-        contents.globals.push_back({std::string{runtime.global_names[slot]->view()}, describe(runtime, runtime.globals[slot], longest_inspected_text)});
+        contents.globals.push_back({std::string{runtime.global_names[slot]->view()},
+                                    describe(runtime, runtime.globals[slot], longest_inspected_text)});
     }
     std::ranges::sort(contents.globals, {}, &GlobalInfo::name);
     for (const ObjectSlot* object : runtime.scheduler().objects.by_serial()) {
@@ -49,17 +50,33 @@ SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
 }
 
 Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection)
-    : runtime_{runtime}, image_{image}, store_{store}, for_inspection_{for_inspection}, input_{image.state},
-      scheduler_{vm::make_owned<Scheduler>(runtime.memory, runtime)}, set_aside_{&runtime.memory},
-      scripts_before_{&runtime.memory}, scripts_used_{&runtime.memory}, scripts_{&runtime.memory},
-      indexes_{&runtime.memory}, functions_{&runtime.memory}, key_sets_{&runtime.memory}, layouts_{&runtime.memory},
-      cells_{&runtime.memory}, unfilled_{&runtime.memory}, globals_{&runtime.memory}, unmatched_class_{runtime.memory},
-      unmatched_{&runtime.memory}, strands_{&runtime.memory}, stack_{&runtime.memory} {
+    : runtime_{runtime},
+      image_{image},
+      store_{store},
+      for_inspection_{for_inspection},
+      input_{image.state},
+      scheduler_{vm::make_owned<Scheduler>(runtime.memory, runtime)},
+      set_aside_{&runtime.memory},
+      scripts_before_{&runtime.memory},
+      scripts_used_{&runtime.memory},
+      scripts_{&runtime.memory},
+      indexes_{&runtime.memory},
+      functions_{&runtime.memory},
+      key_sets_{&runtime.memory},
+      layouts_{&runtime.memory},
+      cells_{&runtime.memory},
+      unfilled_{&runtime.memory},
+      globals_{&runtime.memory},
+      unmatched_class_{runtime.memory},
+      unmatched_{&runtime.memory},
+      strands_{&runtime.memory},
+      stack_{&runtime.memory} {
     // Whichever state loses, the collector must not look into it again, as its code may be gone.
     runtime.heap.finish_marking();
     for (const auto& script : runtime.scripts_in_use()) scripts_before_.push_back(script.get());
     std::ranges::sort(scripts_before_);
-    for (const auto& lineage : runtime.lineages()) set_aside_.push_back({lineage.get(), lineage->module, lineage->module_has_run});
+    for (const auto& lineage : runtime.lineages())
+        set_aside_.push_back({lineage.get(), lineage->module, lineage->module_has_run});
 }
 
 Reader::~Reader() {
@@ -100,8 +117,9 @@ void Reader::counters() {
     scheduler_->last_number = input_.count();
     last_rank_ = input_.count();
     scheduler_->objects.last_serial = input_.count();
-    require(std::max({clock.ticks, scheduler_->last_number, last_rank_, scheduler_->objects.last_serial}) < largest_counter,
-            "a counter is out of range");
+    require(
+        std::max({clock.ticks, scheduler_->last_number, last_rank_, scheduler_->objects.last_serial}) < largest_counter,
+        "a counter is out of range");
     process_count_ = input_.length();
     strands_.reserve(process_count_);
     while (strands_.size() < process_count_) strands_.push_back(&scheduler_->make_blank());
@@ -119,8 +137,8 @@ void Reader::objects() {
     };
     for (const Rebinding& match : store_) {
         if (find_match(match.type->root(), match.previous_pointer) != nullptr) {
-            refuse_save("the object store holds the previous pointer {:#x} twice for the class {}", match.previous_pointer,
-                        match.type->root()->name->view());
+            refuse_save("the object store holds the previous pointer {:#x} twice for the class {}",
+                        match.previous_pointer, match.type->root()->name->view());
         }
         matches.insert(&match);
     }
@@ -142,11 +160,14 @@ void Reader::objects() {
         const auto [name, type] = classes[number];
         const uint64_t pointer = input_.count();
         const Rebinding itself{pointer, type, pointer};
-        const Rebinding* match = for_inspection_ ? &itself : type != nullptr ? find_match(type->root(), pointer) : nullptr;
+        const Rebinding* match = for_inspection_   ? &itself
+                                 : type != nullptr ? find_match(type->root(), pointer)
+                                                   : nullptr;
         if (match != nullptr && scheduler_->objects.find(*match->type, match->pointer) != nullptr) {
             refuse_save("the object store gives one new {} for two saved Objects", match->type->name->view());
         }
-        ObjectSlot& object = scheduler_->objects.restore(match != nullptr ? match->type : nullptr, match != nullptr ? match->pointer : 0, serial);
+        ObjectSlot& object = scheduler_->objects.restore(match != nullptr ? match->type : nullptr,
+                                                         match != nullptr ? match->pointer : 0, serial);
         cells_.push_back(Value::of(&object));
         if (match != nullptr) continue;
         object.type = &unmatched_class_;
@@ -180,7 +201,8 @@ void Reader::commit() noexcept {
         object->type = nullptr;
         Link listeners;
         scheduler_->release_dependants(*object, listeners);
-        while (!listeners.is_alone()) scheduler_->retire(*listeners.next->process, ScriptProcess::State::cancelled, Value::nil());
+        while (!listeners.is_alone())
+            scheduler_->retire(*listeners.next->process, ScriptProcess::State::cancelled, Value::nil());
     }
     scheduler_->last_rank = std::max(scheduler_->last_rank, last_rank_);
     std::ranges::fill(runtime_.globals, Value::nil());

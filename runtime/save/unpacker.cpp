@@ -27,7 +27,9 @@ public:
     bool visit_negative_integer(int64_t number) { return add(Type::negative, static_cast<uint64_t>(number)); }
     bool visit_float32(float number) { return visit_float64(number); }
     bool visit_float64(double number) { return add(Type::real, std::bit_cast<uint64_t>(number)); }
-    bool visit_str(const char* data, uint32_t size) { return vm::is_valid_utf8({data, size}) && add_bytes(Type::text, data, size); }
+    bool visit_str(const char* data, uint32_t size) {
+        return vm::is_valid_utf8({data, size}) && add_bytes(Type::text, data, size);
+    }
     bool visit_bin(const char* data, uint32_t size) { return add_bytes(Type::binary, data, size); }
 
     // The first byte is the extension's type.
@@ -66,7 +68,8 @@ void Unpacker::refill() {
     bool is_read = false;
     try {
         is_read = msgpack::parse(reinterpret_cast<const char*>(input_.data()), input_.size(), offset_, visitor);
-    } catch (const msgpack::size_overflow&) {  // NOLINT(bugprone-empty-catch): refused below. Only 32-bit builds throw it.
+    } catch (
+        const msgpack::size_overflow&) {  // NOLINT(bugprone-empty-catch): refused below. Only 32-bit builds throw it.
     }
     require(is_read && !items_.empty(), "it is not the MessagePack that Bide writes");
 }

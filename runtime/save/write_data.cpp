@@ -143,7 +143,8 @@ vm::Vector<vm::StoreVariable> Writer::later_variables(const vm::Store& store) {
     if (owner.lineage->module != &store || owner.lineage->slots.size() == owner.variables.size()) return extra;
     for (const auto& [name, slot] : owner.lineage->slots) {
         const bool is_set = slot < store.count && !store.slots[slot].is_nil();
-        if (is_set && std::ranges::count(owner.variables, slot, &vm::StoreVariable::slot) == 0) extra.push_back({name, slot});
+        if (is_set && std::ranges::count(owner.variables, slot, &vm::StoreVariable::slot) == 0)
+            extra.push_back({name, slot});
     }
     std::ranges::sort(extra, {}, [](const vm::StoreVariable& variable) { return variable.name->view(); });
     return extra;
@@ -184,7 +185,8 @@ void Writer::contents(Value holder) {
 }
 
 void Writer::flush() {
-    for (size_t index = 0; index < unwritten_.size(); ++index) contents(unwritten_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < unwritten_.size(); ++index)
+        contents(unwritten_[index]);  // NOLINT(modernize-loop-convert): it grows.
     unwritten_.clear();
 }
 

@@ -48,12 +48,21 @@ SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<cons
 }
 
 Writer::Writer(Runtime& runtime)
-    : runtime_{runtime}, scheduler_{runtime.scheduler()}, cells_{runtime.memory}, key_sets_{runtime.memory},
-      functions_{runtime.memory}, descriptions_{runtime.memory}, layouts_{&runtime.memory},
-      script_numbers_{&runtime.memory}, scripts_{&runtime.memory}, unwritten_{&runtime.memory}, frames_{&runtime.memory} {}
+    : runtime_{runtime},
+      scheduler_{runtime.scheduler()},
+      cells_{runtime.memory},
+      key_sets_{runtime.memory},
+      functions_{runtime.memory},
+      descriptions_{runtime.memory},
+      layouts_{&runtime.memory},
+      script_numbers_{&runtime.memory},
+      scripts_{&runtime.memory},
+      unwritten_{&runtime.memory},
+      frames_{&runtime.memory} {}
 
 void Writer::write(SaveImage& image) {
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) process->account = strand_count_++;
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer)
+        process->account = strand_count_++;
     output_.real(scheduler_.clock.lost);
     output_.count(scheduler_.random_state);
     output_.count(scheduler_.last_number);
@@ -93,7 +102,8 @@ void Writer::script_table(SaveImage& image) {
     image.sources.clear();
     table.count(scripts_.size());
     for (vm::Script* script : scripts_) {
-        if (script->shared_source == nullptr) script->shared_source = std::make_shared<const std::string>(script->source);
+        if (script->shared_source == nullptr)
+            script->shared_source = std::make_shared<const std::string>(script->source);
         const auto [source, is_new] = source_numbers.try_emplace(script->source, image.sources.size());
         if (is_new) image.sources.push_back(script->shared_source);
         table.text(script->name());
