@@ -21,6 +21,7 @@ endif
 
 fmt_dep = dependency('fmt')
 project_root = include_directories('.')
+common_pch = get_option('precompile') ? ['../vm/precompiled/common.hpp'] : []
 
 subdir('vm')
 subdir('compiler')

@@ -6,6 +6,7 @@ compiler_library = static_library(
     'generate_expressions.cpp', 'generate_statements.cpp', 'parse_expressions.cpp', 'parse_statements.cpp',
     'resolver.cpp', 'source_text.cpp',
   ),
+  cpp_pch: common_pch,
   dependencies: vm_dep,
   gnu_symbol_visibility: 'hidden',
 )

@@ -13,6 +13,7 @@ runtime_library = static_library(
     'save/file.cpp', 'save/frame_layout.cpp', 'save/read_code.cpp', 'save/read_data.cpp', 'save/read_processes.cpp',
     'save/reader.cpp', 'save/unpacker.cpp', 'save/write_data.cpp', 'save/writer.cpp',
   ),
+  cpp_pch: common_pch,
   include_directories: public_headers,
   dependencies: [compiler_dep, msgpack_dep, dependency('libzstd'), dependency('libxxhash').partial_dependency(compile_args: true)],
 )

@@ -11,6 +11,7 @@ bide_command = executable(
   'stage_data.cpp',
   'test_command.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
+  cpp_pch: common_pch,
   dependencies: [
     internals_dep,
     dependency('CLI11'),
@@ -19,6 +20,4 @@ bide_command = executable(
     dependency('nlohmann_json'),
   ],
   install: true,
-  # Optimising CLI11 and nlohmann under the sanitizers takes long, and the time of a test is not spent in them.
-  override_options: get_option('b_sanitize') == 'none' ? [] : ['optimization=0'],
 )
