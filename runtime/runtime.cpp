@@ -91,7 +91,13 @@ vm::Class* Runtime::find_class(std::string_view name) {
 
 void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
     auto& process = static_cast<ScriptProcess&>(strand);
-    send_report(host, process, [&] { return describe_fault(*this, process, error); });
+    send_report(host, process, [&] {
+        Error described = describe_fault(*this, process, error);
+        // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
+        const size_t copied = described.kind.size() + described.message.size();
+        meter.steps -= static_cast<int64_t>(copied / vm::Meter::items_in_a_step);
+        return described;
+    });
 }
 
 void Runtime::report_fatal(ScriptProcess& process) noexcept {

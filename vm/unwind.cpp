@@ -97,7 +97,8 @@ Stop Machine::run(Strand& strand, Action action) {
                     fatal = std::move(error);
                     return Stop::fatal;
                 }
-                meter.steps -= steps_for_an_error;
+                const auto steps_for_its_text = static_cast<int64_t>(error.message.size() / Meter::items_in_a_step);
+                meter.steps -= steps_for_an_error + steps_for_its_text;
                 fault = make_fault(make_error(error.kind, error.message));
                 next = Outcome::raise_fault;
             }
