@@ -16,6 +16,7 @@ namespace {
 
 constexpr uint32_t most_spawned_arguments = 1000;
 constexpr size_t longest_name = 1024;
+constexpr std::string_view unportable_characters = "<>:\"|?*";
 constexpr size_t most_remembered_failures = 1024;
 
 // The `defer` is what forbids the callback to lock.
@@ -90,12 +91,15 @@ void check_name(std::string_view name) {
     };
     if (name.size() > longest_name) refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
     const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
-        return static_cast<uint8_t>(letter) < ' ' ||
-               std::string_view{"<>:\"|?*"}.find(letter) != std::string_view::npos;
+        return static_cast<uint8_t>(letter) < ' ' || unportable_characters.find(letter) != std::string_view::npos;
     });
     const std::string proper = proper_spelling(name);
-    if (proper.empty() || has_bad_character || !vm::is_valid_utf8(name))
-        refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (proper.empty() || !vm::is_valid_utf8(name)) refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (has_bad_character) {
+        refuse(fmt::format(
+            "{} is not a script's name: to work on every system, it cannot hold a control character or any of {}",
+            vm::quote(name), unportable_characters));
+    }
     if (proper != name) {
         refuse(fmt::format(
             "{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",

@@ -82,10 +82,10 @@ test_no_tests_is_an_error() {
 }
 
 test_junit_keeps_text_as_text() {
-    lines 't/a<&>.bide' 'print("</failure>\"&\u{0}\u{1b}"); // expect: ]]>'
+    lines 't/<&>/a&b.bide' 'print("</failure>\"&\u{0}\u{1b}"); // expect: ]]>'
     lines t/good.bide 'assert(true);'
     bide 1 test t --junit report.xml
-    same "$(xmllint --xpath 'concat(//testsuite/@tests, //testsuite/@failures, //testcase/@name)' report.xml)" '21a<&>'
+    same "$(xmllint --xpath 'concat(//testsuite/@tests, //testsuite/@failures, //testcase/@name)' report.xml)" '21a&b'
     xmllint --xpath 'string(//failure)' report.xml >failure
     has failure '</failure>"&\u{0}\u{1b}'
     bide 2 test t --junit nowhere/report.xml
