@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
+#include <utility>
 
 #include "vm/utf8.hpp"
 
@@ -42,7 +42,7 @@ void Diagnostics::error(Span span, std::string message, std::string hint) {
     const size_t line_start = before.rfind('\n') + 1;
     const size_t line_end = std::min(source_.find('\n', span.begin), source_.size());
     const size_t end = std::clamp<size_t>(span.end, span.begin, line_end);
-    found_.push_back({
+    Diagnostic found{
         .path = std::string{path_},
         .line = static_cast<uint32_t>(std::ranges::count(before, '\n')) + 1,
         .column = static_cast<uint32_t>(vm::count_code_points(before.substr(line_start))) + 1,
@@ -51,11 +51,13 @@ void Diagnostics::error(Span span, std::string message, std::string hint) {
         .source_line = std::string{source_.substr(line_start, line_end - line_start)},
         .message = std::move(message),
         .hint = std::move(hint),
-    });
+    };
+    const auto place = [](const Diagnostic& one) { return std::pair{one.line, one.column}; };
+    const auto after = std::ranges::upper_bound(found_, place(found), {}, place);
+    found_.insert(after, std::move(found));
 }
 
 void Diagnostics::move_to(std::vector<Diagnostic>& output) {
-    std::ranges::stable_sort(found_, {}, [](const Diagnostic& found) { return std::tie(found.line, found.column); });
     std::ranges::move(found_, std::back_inserter(output));
     found_.clear();
 }

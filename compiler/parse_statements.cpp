@@ -87,7 +87,7 @@ void Parser::fail_expecting(std::string_view wanted) {
     if (token.kind == TokenKind::string || token.kind == string_head) found = "a string";
     if (token.kind == string_middle || token.kind == string_tail) found = "`}`";
     if (is_reserved(token.kind) && wanted.ends_with("name")) hint = fmt::format("{} is a reserved word", found);
-    if (operation_of_assignment(token.kind) != end)
+    if (operation_of_assignment(token.kind) != end && !wanted.starts_with("a name"))
         hint = "an assignment is a statement of its own; to compare, use ==";
     // What is missing at the end of a line belongs to that line.
     const bool blames_previous = position_ > 0 && (token.starts_line || token.kind == end);

@@ -10,10 +10,10 @@ namespace {
 
 // Work is counted in slots: a value scanned, or a cell swept.
 constexpr uint32_t slice_size = 1024;
-constexpr int64_t bytes_between_steps = 32 * 1024;
+constexpr int64_t bytes_between_steps = int64_t{32} * 1024;
 // Fast enough that a cycle ends before the heap has grown by another quarter.
 constexpr int64_t work_for_each_byte = 1;
-constexpr int64_t shortest_pause = 1024 * 1024;
+constexpr int64_t shortest_pause = int64_t{1024} * 1024;
 constexpr int64_t stress_work = 48;
 
 }  // namespace

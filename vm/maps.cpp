@@ -128,6 +128,7 @@ void Maps::add_field(Map& map, const Shape& shape, Value value) {
         map.values = values;
         map.capacity = static_cast<uint8_t>(capacity);
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a record always has its row.
     map.values[map.fields++] = value;
     map.shape = shape.number;
 }
