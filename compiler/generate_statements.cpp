@@ -19,8 +19,8 @@ void generate(Unit& unit, FunctionScope& file) {
 // A function is written after the one that encloses it, so each is one run of code.
 void Generator::file(FunctionScope& scope) {
     waiting_.push_back(&scope);
-    for (size_t index = 0; index < waiting_.size(); ++index)
-        function(*waiting_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < waiting_.size(); ++index) function(*waiting_[index]);
     code_.finish();
 }
 

@@ -24,7 +24,7 @@ void add_count(CLI::App& app, const std::string& flag, Target& target, const std
     const auto read = [flag, &target](const std::string& text) {
         const std::optional<std::uint64_t> count = parse_count(text);
         if (!count) throw CLI::ValidationError(flag, "expected a whole number from 0 up, but got '" + text + "'");
-        target = *count;
+        target = *count;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
     };
     app.add_option_function<std::string>(flag, read, help)->type_name("N");
 }

@@ -80,7 +80,9 @@ void Reader::script() {
         surroundings.imports.push_back(script_numbered(input_.count()).script);
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* free = runtime_.strings.intern(input_.text());
-        if (!(surroundings.is_built_in[free] = input_.boolean())) host_native(free->view());
+        const bool is_built_in = input_.boolean();
+        surroundings.is_built_in[free] = is_built_in;
+        if (!is_built_in) host_native(free->view());
     }
 
     const auto is_same = [&](const vm::Script* other) {

@@ -194,8 +194,8 @@ void Reader::fill_store(vm::Store& store, const SavedScript& saved) {
 }
 
 void Reader::flush() {
-    for (size_t index = 0; index < unfilled_.size(); ++index)
-        fill(unfilled_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < unfilled_.size(); ++index) fill(unfilled_[index]);
     unfilled_.clear();
 }
 

@@ -68,8 +68,9 @@ void Unpacker::refill() {
     bool is_read = false;
     try {
         is_read = msgpack::parse(reinterpret_cast<const char*>(input_.data()), input_.size(), offset_, visitor);
-    } catch (
-        const msgpack::size_overflow&) {  // NOLINT(bugprone-empty-catch): refused below. Only 32-bit builds throw it.
+    } catch (const msgpack::size_overflow&) {
+        // Only 32-bit builds throw it.
+        is_read = false;
     }
     require(is_read && !items_.empty(), "it is not the MessagePack that Bide writes");
 }

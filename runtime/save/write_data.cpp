@@ -185,8 +185,8 @@ void Writer::contents(Value holder) {
 }
 
 void Writer::flush() {
-    for (size_t index = 0; index < unwritten_.size(); ++index)
-        contents(unwritten_[index]);  // NOLINT(modernize-loop-convert): it grows.
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < unwritten_.size(); ++index) contents(unwritten_[index]);
     unwritten_.clear();
 }
 

@@ -43,7 +43,7 @@ private:
     void introduce_constant(const vm::Origin& origin);
     void introduce_closure(vm::Closure& closure);
     vm::Vector<vm::StoreVariable> later_variables(const vm::Store& store);
-    void contents(vm::Value value);
+    void contents(vm::Value holder);
     void flush();
 
     // writer.cpp

@@ -249,7 +249,7 @@ TEST(Values, StaleAndForeignHandlesAreRefused) {
     auto first = std::make_unique<Host>();
     Host second;
     const Value loaded_over = *second.vm.list();
-    const Value outliving = *first->vm.list();
+    Value outliving = *first->vm.list();
     const Value number = *first->vm.value(4);
     second.vm.function("Foreign", [&] { return outliving; });
     EXPECT_TRUE(fails(second.vm.set_global("x", outliving), "usage", "another VM"));
