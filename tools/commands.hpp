@@ -36,6 +36,25 @@ struct InspectCommand {
     bool json = false;
 };
 
+struct DisassembleCommand {
+    std::string file;
+    std::string root;
+    bool no_optimise = false;
+};
+
+/// Where a loader finds a file.
+struct ScriptPlace {
+    std::string root;
+    std::string name;
+};
+
+/// An empty root is the file's folder. Errors: `file`.
+Result<ScriptPlace> find_script(const std::string& file, const std::string& root);
+
+/// Tells why a script cannot be found or compiled.
+ExitCode refuse_script(const Error& error);
+
+ExitCode execute(const DisassembleCommand& command);
 ExitCode execute(const RunCommand& command);
 ExitCode execute(const TestCommand& command);
 ExitCode execute(const InspectCommand& command);

@@ -83,6 +83,14 @@ CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
     return &app;
 }
 
+CLI::App* add_disassemble(CLI::App& parent, DisassembleCommand& command) {
+    CLI::App& app = *parent.add_subcommand("disassemble", "Show the instructions that a script compiles to");
+    add_path(app, "FILE", command.file, "The script")->required()->type_name("");
+    add_path(app, "--root", command.root, "Where script names start (default: FILE's folder)")->type_name("DIR");
+    app.add_flag("--no-optimise", command.no_optimise, "Turn the optimiser off");
+    return &app;
+}
+
 ExitCode dispatch(int count, const char* const* arguments) {
     CLI::App app("Bide runs game scripts that can be saved in the middle of anything.", "bide");
     app.set_version_flag("--version", "bide " BIDE_VERSION);
@@ -91,9 +99,11 @@ ExitCode dispatch(int count, const char* const* arguments) {
     RunCommand run;
     TestCommand test;
     InspectCommand inspect;
+    DisassembleCommand disassemble;
     const CLI::App* run_app = add_run(app, run);
     const CLI::App* test_app = add_test(app, test);
     const CLI::App* inspect_app = add_inspect(app, inspect);
+    const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
         app.parse(count, arguments);
     } catch (const CLI::CallForVersion& version) {
@@ -110,6 +120,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     if (run_app->parsed()) return execute(run);
     if (test_app->parsed()) return execute(test);
     if (inspect_app->parsed()) return execute(inspect);
+    if (disassemble_app->parsed()) return execute(disassemble);
     complain("a command is needed");
     write_error(app.help());
     return ExitCode::usage;

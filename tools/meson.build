@@ -1,6 +1,7 @@
 bide_command = executable(
   'bide',
   'console.cpp',
+  'disassemble_command.cpp',
   'expectations.cpp',
   'inspect_command.cpp',
   'junit.cpp',

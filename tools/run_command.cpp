@@ -54,16 +54,9 @@ std::uint64_t ask_on_terminal(const std::vector<std::string>& options) {
 }
 
 ExitCode start(Player& player, const RunCommand& command) {
-    const Status present = check_file(command.file);
-    const Result<std::string> name = present ? script_name(command) : present.error();
-    const Status started = name ? player.start(*name) : name.error();
-    if (started) return ExitCode::success;
-    if (started.error().diagnostics.empty()) {
-        complain(started.error().message);
-    } else {
-        write_error(to_text(started.error()));
-    }
-    return ExitCode::usage;
+    const Result<ScriptPlace> place = find_script(command.file, command.root);
+    const Status started = place ? player.start(place->name) : place.error();
+    return started ? ExitCode::success : refuse_script(started.error());
 }
 
 ExitCode load(Player& player, const RunCommand& command) {
@@ -102,6 +95,22 @@ bool save(Player& player, const std::string& path) {
 }
 
 }  // namespace
+
+Result<ScriptPlace> find_script(const std::string& file, const std::string& root) {
+    const Status present = check_file(file);
+    const Result<std::string> name = present ? script_name({.file = file, .root = root}) : present.error();
+    if (!name) return name.error();
+    return ScriptPlace{root.empty() ? fs::path(file).parent_path().string() : root, *name};
+}
+
+ExitCode refuse_script(const Error& error) {
+    if (error.diagnostics.empty()) {
+        complain(error.message);
+    } else {
+        write_error(to_text(error));
+    }
+    return ExitCode::usage;
+}
 
 ExitCode execute(const RunCommand& command) {
     if (std::error_code problem; !command.root.empty() && !fs::is_directory(command.root, problem)) {

@@ -64,6 +64,8 @@ public:
 
     [[nodiscard]] std::uint64_t asserts_run() const { return vm_.asserts_run(); }
 
+    Vm& vm() { return vm_; }
+
 private:
     void bind_sprite();
     void bind_natives();
