@@ -120,6 +120,13 @@ ScriptProcess& Scheduler::make_start(vm::Script& script, vm::Object* owner, Valu
     return make_process(script.functions.front(), *runtime_.make_store(script, arguments), {}, owner);
 }
 
+ScriptProcess& Scheduler::make_import(vm::Script& module) {
+    ScriptProcess& process = make_process(module.functions.front(), *runtime_.module_store(module), {}, nullptr);
+    process.no_lock = 1;
+    module.lineage->module_has_run = true;
+    return process;
+}
+
 Group& Scheduler::make_group(ScriptProcess& parent, uint32_t count, bool is_race) {
     const uint32_t depth = parent.is_branch ? parent.group->depth + 1 : 1;
     auto* group = runtime_.heap.make<Group>(sizeof(Group) + count * sizeof(ScriptProcess*));

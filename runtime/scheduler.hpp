@@ -66,6 +66,8 @@ public:
     // Making processes. None of these runs it.
     ScriptProcess& make_call(vm::Value callee, std::span<const vm::Value> arguments, vm::Object* owner);
     ScriptProcess& make_start(vm::Script& script, vm::Object* owner, vm::Value arguments);
+    // The top level of a module that has not run.
+    ScriptProcess& make_import(vm::Script& module);
     ScriptProcess& listen(ObjectSlot* object, vm::String* event, vm::Value function, vm::Object* owner);
 
     // For built-ins, which return what these give.

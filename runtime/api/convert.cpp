@@ -125,4 +125,10 @@ Error inside(const Value& key, const Error& error) {
     });
 }
 
+Error inside(const Value& container, const Input& key, const Error& error) {
+    return use_handle<Error>(container, [&](vm::Value /*container*/, Core* core) {
+        return core != nullptr ? inside(core->convert(key), error) : error;
+    });
+}
+
 }  // namespace bide::detail

@@ -206,6 +206,12 @@ runtime::ObjectSlot* Core::find_object(ObjectRef object) {
     return scheduler().objects.find(*bound.type, bound.to_root(object.pointer_));
 }
 
+std::uint64_t Core::pointer_of(ObjectRef object) {
+    if (object.type_ != nullptr) return class_of(object.type_).to_root(object.pointer_);
+    if (const runtime::ObjectSlot* slot = find_object(object)) return slot->pointer;
+    vm::fail(vm::ErrorKind::gone, "an Object that is gone has no pointer");
+}
+
 runtime::ObjectSlot& Core::make_object(ObjectRef object) {
     runtime::Objects& objects = scheduler().objects;
     if (object.type_ == nullptr) {

@@ -129,6 +129,8 @@ public:
     [[nodiscard]] const BoundClass& class_of(const TypeKey* key) const;
     /// Null unless it is registered and alive.
     runtime::ObjectSlot* find_object(ObjectRef object);
+    /// Throws `gone` for null or a gone Object.
+    [[nodiscard]] std::uint64_t pointer_of(ObjectRef object);
     /// Registers it if need be.
     runtime::ObjectSlot& make_object(ObjectRef object);
 

@@ -7,8 +7,10 @@
 #include "runtime/api/core.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/describe.hpp"
+#include "vm/constants.hpp"
 #include "vm/names.hpp"
 #include "vm/operations.hpp"
+#include "vm/text.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide {
@@ -52,6 +54,16 @@ Process call_function(Core& core, const Value& function, std::span<const Value> 
     for (const Value& argument : arguments) values.push_back(core.unwrap(argument));
     const vm::Value callee = core.unwrap(function);
     return run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_call(callee, values, nullptr); });
+}
+
+vm::Function& function_named(Core& core, const vm::Script& script, std::string_view name) {
+    const auto found = script.top_level_functions.find(core.intern(name));
+    if (found != script.top_level_functions.end()) return *found->second;
+    compiler::NearestName nearest{name};
+    for (const auto& [known, function] : script.top_level_functions) nearest.offer(known->view());
+    const std::string hint = nearest.hint();
+    vm::fail(vm::ErrorKind::argument, "{} has no top-level function {}{}{}", vm::quote(script.name()), vm::quote(name),
+             hint.empty() ? "" : "; ", hint);
 }
 
 ScriptProcess& holder_of(Core& core, const Ticket& ticket) {
@@ -107,6 +119,23 @@ Result<Process> Vm::start(std::string_view script, const Input& owner, const Inp
             return core.scheduler().make_start(compiled, self.is_nil() ? nullptr : self.as<vm::Object>(),
                                                core.unwrap(args_handle));
         });
+    });
+}
+
+Result<Value> Vm::find_function(std::string_view script, std::string_view name) {
+    return Core::enter<Result<Value>>(core_, [&](Core& core) -> Result<Value> {
+        core.require_no_loader("find_function");
+        vm::Script& module = core.runtime().scripts.get(script);
+        vm::Function& function = function_named(core, module, name);
+        if (!module.lineage->module_has_run) {
+            const Process top_level =
+                run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_import(module); });
+            if (top_level.state() != ProcessState::finished) {
+                return Error{"script", fmt::format("the top level of {} failed as it was imported", vm::quote(script))};
+            }
+        }
+        vm::Store& store = *core.runtime().module_store(module);
+        return core.wrap(vm::Value::of(vm::top_level_function(core.runtime(), function, store)));
     });
 }
 
@@ -228,6 +257,10 @@ Result<std::vector<PendingLock>> Vm::pending_locks() {
 Result<Object> Vm::object(ObjectRef object) {
     return Core::enter<Result<Object>>(
         core_, [&](Core& core) { return core.wrap<Object>(vm::Value::of(&core.make_object(object))); });
+}
+
+Result<std::uint64_t> Vm::pointer(ObjectRef object) {
+    return Core::enter<Result<std::uint64_t>>(core_, [&](Core& core) { return core.pointer_of(object); });
 }
 
 Status Vm::destroy(ObjectRef object) {

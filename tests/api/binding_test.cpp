@@ -219,6 +219,17 @@ TEST(Values, ListsMapsAndGlobals) {
     EXPECT_EQ(*host.vm.value(0.1)->text(), "0.1");
 }
 
+TEST(Values, AnItemIsReadAsATypeAndAnErrorNamesItsKey) {
+    Host host;
+    const Value stats = *host.vm.map({{"hp", 3}, {"bag", host.vm.list({"rope"})}});
+    EXPECT_EQ(*stats.get<int>("hp"), 3);
+    EXPECT_EQ(*stats.get("bag")->get<std::string>(0), "rope");
+    EXPECT_EQ(*stats.get<std::optional<int>>("mana"), std::nullopt);
+    EXPECT_TRUE(fails(stats.get<int>("mana"), "type", R"(at ["mana"]: expected a Number)"));
+    EXPECT_TRUE(fails(stats.get("bag")->get<int>(1), "index"));
+    EXPECT_TRUE(fails(Value().get<int>("hp"), "type", "a List or a Map"));
+}
+
 TEST(Values, WrongUsesFail) {
     Host host;
     host.run("const FIXED = [1]; $fixed = FIXED;");

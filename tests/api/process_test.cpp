@@ -49,6 +49,38 @@ TEST(Processes, ACalledFunctionMayEndAtOnceOrLock) {
     EXPECT_EQ(host.vm.call(host.vm.global("add"), {"a", 1})->state(), ProcessState::failed);
 }
 
+TEST(Processes, ATopLevelFunctionIsFoundByNameAndSharesItsModule) {
+    Host host({.collector_stress = true});
+    host.scripts["shop"] = "print(\"open\"); var sold = 0; fn sell(n) { sold += n; wait_ticks(1); return sold; }";
+    const Process first = *host.vm.call(host.vm.find_function("shop", "sell"), {2});
+    host.vm.set_global("found", host.vm.find_function("shop", "sell"));
+    EXPECT_EQ(host.run("import \"shop\" as shop; print($found == shop.sell); print(shop.sell(3));"), "open|true");
+    EXPECT_EQ(host.tick(), "5");
+    EXPECT_EQ(*first.result()->as<int>(), 5);
+
+    host.vm.call(host.vm.find_function("shop", "sell"), {10});
+    Host later;
+    later.scripts = host.scripts;
+    ASSERT_TRUE(later.vm.load(host.save()));
+    const Process second = *later.vm.call(later.vm.find_function("shop", "sell"), {100});
+    EXPECT_EQ(later.tick(), "");
+    EXPECT_EQ(*second.result()->as<int>(), 115);
+}
+
+TEST(Processes, FindingAFunctionSaysWhyItFailed) {
+    Host host;
+    host.scripts["shop"] = "print(\"open\"); fn sell() {}";
+    host.scripts["npc"] = "fn hit() {} wait(1);";
+    EXPECT_TRUE(fails(host.vm.find_function("missing", "sell"), "script", "it is not in the pack"));
+    EXPECT_TRUE(fails(host.vm.call(host.vm.find_function("shop", "sel")), "argument", "did you mean `sell`?"));
+    EXPECT_EQ(host.take(), "");
+    EXPECT_TRUE(fails(host.vm.find_function("npc", "hit"), "script", "the top level of \"npc\" failed"));
+    EXPECT_EQ(host.take(), "!lock");
+
+    host.vm.function("Sell", [](Call& call) { return call.vm().call(call.vm().find_function("shop", "sell")); });
+    EXPECT_EQ(host.run("print(alive(Sell()));"), "open|false");
+}
+
 TEST(Processes, TheHostHearsOfEachEnd) {
     std::vector<ProcessState> ends;
     Host host({.on_end = [&](const Process& process) { ends.push_back(process.state()); }});

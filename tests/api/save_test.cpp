@@ -28,6 +28,19 @@ TEST(Rebinding, TwoObjectsMaySwapAddressesAgainAndAgain) {
     EXPECT_EQ(host.vm.object(second)->serial(), 1U);
 }
 
+TEST(Rebinding, AskingForAPointerRegistersNothing) {
+    Host host;
+    Actor unseen;
+    Actor seen;
+    EXPECT_EQ(*host.vm.pointer(unseen), address(&unseen));
+    const Object object = *host.vm.object(seen);
+    EXPECT_EQ(object.serial(), 1U);
+    EXPECT_EQ(*host.vm.pointer(object), address(&seen));
+    host.vm.destroy(seen);
+    EXPECT_TRUE(fails(host.vm.pointer(object), "gone"));
+    EXPECT_TRUE(fails(host.vm.pointer(nullptr), "gone"));
+}
+
 TEST(Rebinding, TwoClassesMayShareAnAddress) {
     struct Crate {
         Prop prop{5};

@@ -1,6 +1,10 @@
 // Everything that a host needs to embed Bide. Start reading at vm.hpp.
 #pragma once
 
+#ifndef __cpp_concepts
+#error "Bide needs C++20: compile with -std=c++20 or later."
+#endif
+
 #include "bide/binding.hpp"
 #include "bide/call.hpp"
 #include "bide/convert.hpp"

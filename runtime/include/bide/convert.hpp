@@ -158,6 +158,7 @@ Error bad_integer(const Value& value, std::int64_t lowest, std::uint64_t highest
 Error bad_float(const Value& value);
 Error bad_name(std::string_view name, std::span<const std::string_view> names);
 Error inside(const Value& key, const Error& error);
+Error inside(const Value& container, const Input& key, const Error& error);
 
 inline constexpr std::uint64_t largest_exact_integer = std::uint64_t{1} << 53U;
 
@@ -393,6 +394,15 @@ Result<T> Value::as() const {
         static_assert(detail::never<T>,
                       "Read text as std::string and a bound class as a pointer. Other types need a bide::Converter.");
     }
+}
+
+template <class T>
+Result<T> Value::get(const Input& key) const {
+    const Result<Value> value = get(key);
+    if (!value) return value.error();
+    Result<T> result = value->as<T>();
+    if (!result) return detail::inside(*this, key, result.error());
+    return result;
 }
 
 }  // namespace bide

@@ -68,9 +68,10 @@ private:
 /// Tells a load which new object takes the place of each old one.
 class ObjectStore {
 public:
-    /// `previous_pointer` is what Object::pointer gave when the save was made. For a class with no bound base that is
-    /// its address, or its entity id. `object` is a reference, a pointer or an entity; Vm::load refuses null or a
-    /// handle. An object that the save does not know is ignored.
+    /// `previous_pointer` is what Vm::pointer gave when the save was made. For a class with no bound base that is its
+    /// address, or its entity id. `object` is a reference, a pointer or an entity; Vm::load refuses null or a handle.
+    /// The Object takes the class that it is added as, so add it as its own and not as a base. An object that the save
+    /// does not know is ignored.
     void add(std::uint64_t previous_pointer, ObjectRef object) {
         matches_.push_back({previous_pointer, object.type_, object.pointer_});
     }

@@ -64,6 +64,10 @@ public:
     /// `list[key]` or `map[key]`. A missing key gives nil. Errors: `type`, `index`.
     [[nodiscard]] Result<Value> get(const Input& key) const;
 
+    /// `get` and `as` in one. An error names the key.
+    template <class T>
+    [[nodiscard]] Result<T> get(const Input& key) const;
+
     /// `list[key] = value` or `map[key] = value`. Errors: `type`, for a constant too; `index`.
     Status set(const Input& key, const Input& value) const;
 

@@ -82,6 +82,11 @@ public:
     /// Errors: those of `compile`; `type` or `gone` for an owner that is neither nil nor a living Object.
     Result<Process> start(std::string_view script, const Input& owner = {}, const Input& args = {});
 
+    /// A top-level function of a script, as `import` gives it, to pass to `call`. If nothing has imported the script
+    /// yet, its top level first runs, as a process that cannot lock. Its variables are not those of any `start`.
+    /// Errors: those of `compile`; `argument` if it has no such function; `script` if its top level fails now.
+    [[nodiscard]] Result<Value> find_function(std::string_view script, std::string_view name);
+
     /// Calls a function in a new process with no owner, and runs it until it first locks or ends.
     /// Errors: `type` if it is no Function; `argument` for the wrong number of arguments.
     Result<Process> call(const Input& function, std::initializer_list<Input> arguments = {});
@@ -129,9 +134,13 @@ public:
     /// Every closed lock that a native made, by process. After a load, use it to put the dialogue box back.
     [[nodiscard]] Result<std::vector<PendingLock>> pending_locks();
 
-    // Objects. One is registered, and gets its serial, when it first reaches a script or this call.
+    // Objects. One is registered, and gets its serial, when it first reaches a script or `object`.
 
     Result<Object> object(ObjectRef object);
+
+    /// What a save records for the object, as Object::pointer gives it. It registers nothing, so a host that writes
+    /// down its whole world changes no later serial. Errors: `gone` for null or a gone Object.
+    [[nodiscard]] Result<std::uint64_t> pointer(ObjectRef object);
 
     /// Makes its Object gone. Call it before the object dies or its id is used again. It runs no script, and does
     /// nothing for an object that is not registered.
