@@ -3,7 +3,9 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'werror=true'],
+  default_options: [
+    'cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'werror=true', 'pkgconfig.relocatable=true',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -19,6 +21,13 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
+# Inside a game's build, only the library is wanted: it installs nothing, and a newer compiler's warning stops nothing.
+standalone = not meson.is_subproject()
+if not standalone
+  add_project_arguments(cpp.get_supported_arguments('-Wno-error'), language: 'cpp')
+endif
+wanted = {'auto': standalone, 'true': true, 'false': false}
+
 fmt_dep = dependency('fmt')
 project_root = include_directories('.')
 common_pch = get_option('precompile') ? ['../vm/precompiled/common.hpp'] : []
@@ -26,9 +35,15 @@ common_pch = get_option('precompile') ? ['../vm/precompiled/common.hpp'] : []
 subdir('vm')
 subdir('compiler')
 subdir('runtime')
-if get_option('tools')
+if wanted[get_option('tools')]
   subdir('tools')
 endif
-if get_option('tests')
+if wanted[get_option('sample')]
+  subdir('host-sample')
+endif
+if wanted[get_option('tests')]
   subdir('tests')
+endif
+if standalone
+  subdir('packaging')
 endif

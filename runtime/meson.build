@@ -5,7 +5,6 @@ msgpack_dep = dependency('msgpack-c', 'msgpack').partial_dependency(compile_args
 
 runtime_library = static_library(
   'bide-runtime',
-  api_sources,
   files(
     'built_ins/containers.cpp', 'built_ins/general.cpp', 'built_ins/numbers.cpp', 'built_ins/processes.cpp',
     'built_ins/strings.cpp',
@@ -16,9 +15,32 @@ runtime_library = static_library(
   cpp_pch: common_pch,
   include_directories: public_headers,
   dependencies: [compiler_dep, msgpack_dep, dependency('libzstd'), dependency('libxxhash').partial_dependency(compile_args: true)],
+  gnu_symbol_visibility: 'hidden',
 )
 
+# The shared library exports only what api/ defines, so every function of the public headers belongs there.
+export_map = meson.current_source_dir() / 'exports.map'
+libraries = both_libraries(
+  'bide',
+  api_sources,
+  include_directories: [public_headers, project_root],
+  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
+  cpp_pch: common_pch,
+  dependencies: fmt_dep,
+  link_whole: [vm_library, compiler_library, runtime_library],
+  link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
+  link_depends: 'exports.map',
+  version: meson.project_version(),
+  # The headers hold templates and layouts, so a host is rebuilt for each minor release.
+  soversion: '.'.join([meson.project_version().split('.')[0], meson.project_version().split('.')[1]]),
+  build_by_default: standalone,
+  install: standalone,
+)
+# What a host that links the static library must link too.
+system_libraries = ['fmt', 'zstd']
+
 # What a host sees.
-bide_dep = declare_dependency(link_with: runtime_library, include_directories: public_headers)
+bide_dep = declare_dependency(link_with: libraries.get_static_lib(), include_directories: public_headers)
+meson.override_dependency('bide', bide_dep, static: true)
 # For tests that look inside.
-internals_dep = declare_dependency(dependencies: [bide_dep, compiler_dep])
+internals_dep = declare_dependency(dependencies: [bide_dep, fmt_dep], include_directories: project_root)

@@ -20,6 +20,14 @@ strict_host = executable(
   'api/strict_host.cpp',
   cpp_args: ['-fno-exceptions', '-Wpedantic'],
   dependencies: bide_dep,
-  override_options: ['cpp_rtti=false'],
+  override_options: ['cpp_rtti=false', 'optimization=0'],
 )
 test('strict host', strict_host)
+
+# It shows little without ThreadSanitizer, so only `./dev thread-test` builds it.
+executable(
+  'threaded-host',
+  'api/threaded_host.cpp',
+  dependencies: [bide_dep, dependency('threads')],
+  build_by_default: false,
+)

@@ -20,5 +20,5 @@ bide_command = executable(
     dependency('msgpack-c', 'msgpack'),
     dependency('nlohmann_json'),
   ],
-  install: true,
+  install: standalone,
 )

@@ -1,0 +1,1 @@
+executable('minimal-host', 'minimal/main.cpp', dependencies: bide_dep)

@@ -1,0 +1,43 @@
+# What is installed beside the libraries and the command. Every path in it is relative, so the tree can be moved.
+install_subdir('../runtime/include/bide', install_dir: get_option('includedir'))
+
+system_link_arguments = []
+foreach name : system_libraries
+  system_link_arguments += '-l' + name
+endforeach
+
+# Given the library target, Meson would make hosts install the header-only packages that only Bide's build reads.
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(
+  name: 'bide',
+  description: 'A scripting language for games, whose scripts can be saved in the middle of anything',
+  libraries: ['-L${libdir}', '-lbide'],
+  libraries_private: system_link_arguments,
+)
+
+cmake_folder = get_option('libdir') / 'cmake' / 'bide'
+if import('fs').is_absolute(cmake_folder)
+  way_to_prefix = get_option('prefix')
+else
+  way_to_prefix = '.'
+  foreach part : cmake_folder.split('/')
+    way_to_prefix = way_to_prefix / '..'
+  endforeach
+endif
+
+# Meson's CMake module would only fill in these templates too, and needs CMake to do it.
+foreach name : ['bide-config.cmake', 'bide-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    format: 'cmake@',
+    configuration: {
+      'VERSION': meson.project_version(),
+      'WAY_TO_PREFIX': way_to_prefix,
+      'INCLUDEDIR': get_option('includedir'),
+      'SYSTEM_LIBRARIES': ' '.join(system_libraries),
+      'POINTER_SIZE': cpp.sizeof('void*'),
+    },
+    install_dir: cmake_folder,
+  )
+endforeach
