@@ -14,8 +14,6 @@ namespace {
 // A literal is built in groups of this many items or entries. Saves hold the part built so far, so it is fixed.
 constexpr uint32_t group_size = 64;
 
-Op offset_op(Op first, int distance) { return static_cast<Op>(static_cast<int>(first) + distance); }
-
 TokenKind mirrored(TokenKind operation) {
     switch (operation) {
         case TokenKind::less: return TokenKind::more;
@@ -28,7 +26,16 @@ TokenKind mirrored(TokenKind operation) {
 
 bool is_whole_divisor(Value value) {
     const double number = value.as_number();
-    return number >= 1 && number < 0x1p52 && number == std::floor(number);
+    return number >= 1 && number < 0x1p51 && number == std::floor(number);
+}
+
+bool is_unique(Value value) {
+    return value.is_bool() || (value.is<vm::String>() && value.as_cell()->has(vm::Cell::interned));
+}
+
+bool is_small_position(Value value) {
+    const double number = value.as_number();
+    return !std::signbit(number) && number <= UINT16_MAX && number == std::floor(number);
 }
 
 }  // namespace
@@ -62,7 +69,13 @@ void Generator::into(Node& node, Register destination) {
         case NodeKind::index: {
             Target parts{near(*node.first, destination)};
             hold(*node.first, parts.container);
-            if (node.kind == NodeKind::index) parts.key = anywhere(node.child(1));
+            const Source key = node.kind == NodeKind::index ? right_operand(node.child(1)) : Source{};
+            if (key.constant && is_small_position(*key.constant)) {
+                code_.locate(node.at);
+                return code_.emit(Op::GetIndexK, destination, parts.container,
+                                  static_cast<uint32_t>(key.constant->as_number()));
+            }
+            parts.key = in_register(key);
             return read_target(node, parts, destination);
         }
         default: return truth(node, destination);
@@ -301,12 +314,17 @@ void Generator::compare(TokenKind operation, Source left, Source right, bool whe
     if (op == Op::JumpIfEqualK && right.constant == Value::nil()) {
         return code_.jump(when ? Op::JumpIfNil : Op::JumpUnlessNil, first, target);
     }
+    if (op == Op::JumpIfEqualK && is_unique(*right.constant)) op = Op::JumpIfSame;
     // Each `If` is followed by its `Unless` in the table.
     code_.jump(offset_op(op, when ? 0 : 1), first, target);
-    if (right.constant) {
-        code_.add_constant(*right.constant);
+    add_operand(right);
+}
+
+void Generator::add_operand(const Source& source) {
+    if (source.constant) {
+        code_.add_constant(*source.constant);
     } else {
-        code_.add_bits(right.place);
+        code_.add_bits(source.place);
     }
 }
 

@@ -271,14 +271,39 @@ void Generator::loop(Node& node) {
     if (condition.kind != NodeKind::omitted) branch(condition, false, finished);
     const uint32_t body = code_.pc();
     Label broken = loop_body(node.child(3));
+    code_.locate(node.at);
     if (initialiser.kind == NodeKind::variable && initialiser.symbol->is_captured) {
         code_.emit(Op::RenewBox, initialiser.symbol->place);
     }
+    count_quickly(condition, node.child(2), body);
     statement(node.child(2));
     code_.locate(node.at);
     if (!repeat_while(condition, body)) code_.jump_back(Op::Loop, 0, head);
     code_.place(finished);
     code_.place(broken);
+}
+
+// Does the step and the test of `for (...; i < n; i += s)` in one instruction, while they are Numbers and it goes on.
+void Generator::count_quickly(Node& condition, Node& step, uint32_t target) {
+    if (!unit_.request.optimise || condition.kind != NodeKind::comparison || condition.count != 2 ||
+        step.kind != NodeKind::assignment || step.operation != TokenKind::plus) {
+        return;
+    }
+    Node& bound = condition.child(1);
+    Node& stride = step.child(1);
+    const auto counter = own_register(*condition.first);
+    const auto is_simple = [&](Node& node) {
+        return own_register(node) ? own_register(node) != counter : known_value(unit_, node).has_value();
+    };
+    if (!counter || counter != own_register(*step.first) || !is_simple(bound) || !is_simple(stride) ||
+        (bound.joiner != TokenKind::less && bound.joiner != TokenKind::at_most)) {
+        return;
+    }
+    const Source operands[] = {right_operand(stride), right_operand(bound)};
+    const int variant =
+        (bound.joiner == TokenKind::at_most ? 4 : 0) + (operands[0].constant ? 2 : 0) + (operands[1].constant ? 1 : 0);
+    code_.jump_back(vm::offset_op(Op::CountBelow, variant), *counter, target);
+    for (const Source& operand : operands) add_operand(operand);
 }
 
 // Tests a simple condition again at the foot of the loop, which saves an instruction in each round.
@@ -295,11 +320,7 @@ bool Generator::repeat_while(Node& condition, uint32_t target) {
     const auto bound = known_value(unit_, *right);
     if (!first || !(second || (bound && is_strict))) return false;
     code_.jump_back(!second ? Op::LoopIfLessK : is_strict ? Op::LoopIfLess : Op::LoopIfAtMost, *first, target);
-    if (second) {
-        code_.add_bits(*second);
-    } else {
-        code_.add_constant(*bound);
-    }
+    add_operand(right_operand(*right));
     return true;
 }
 

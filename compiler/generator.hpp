@@ -54,6 +54,7 @@ private:
     void write_target(Node& target, Target parts, Register value);
     void if_chain(Node& node);
     void loop(Node& node);
+    void count_quickly(Node& condition, Node& step, uint32_t target);
     bool repeat_while(Node& condition, uint32_t target);
     void range_loop(Node& node);
     void each_loop(Node& node);
@@ -76,6 +77,7 @@ private:
     Source left_operand(Node& node, const Node& right, uint32_t destination);
     Source right_operand(Node& node);
     Register in_register(Source source);
+    void add_operand(const Source& source);
     std::optional<Register> own_register(const Node& node) const;
     void load(vm::Value value, Register destination);
     void move(Register destination, Register source);

@@ -57,13 +57,13 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
         lock.text = is_race ? "the first of its branches" : "all of its branches";
         return lock;
     }
+    if (process.state != State::listening && !runtime.scheduler().is_closed(process)) return std::nullopt;
     if (process.state == State::sleeping) {
         const double deadline = runtime.scheduler().sleepers()[process.sleeper_position].deadline;
         lock.kind = LockKind::time;
         lock.text = std::isinf(deadline) ? "ever" : fmt::format("time {:.6g}", deadline);
         return lock;
     }
-    if (process.state != State::locked && process.state != State::listening) return std::nullopt;
     const ChannelKey& key = process.channel->key;
     switch (key.kind) {
         case ChannelKey::Kind::event:

@@ -17,10 +17,6 @@ namespace {
 // A deadline this near counts as reached, or rounding would make `wait(1)` a tick late.
 constexpr double clock_tolerance = 1e-7;
 
-void check_alive(const ObjectSlot* object, std::string_view action) {
-    if (object != nullptr && object->is_gone()) fail(ErrorKind::gone, "cannot {} an Object that is gone", action);
-}
-
 // A merge sort by the order in which the locks were made. It needs no memory, as a destroy cannot fail.
 void sort_by_rank(Link& list, size_t size) {
     if (size < 2) return;
@@ -39,17 +35,19 @@ void sort_by_rank(Link& list, size_t size) {
 
 }  // namespace
 
-void Scheduler::check_can_lock() const {
-    if (running_->no_lock > 0) {
-        fail(ErrorKind::lock,
-             "cannot lock inside a defer block, a sort callback or the top level of an imported file; spawn a process "
-             "that locks");
-    }
+void Scheduler::refuse_lock() {
+    fail(ErrorKind::lock,
+         "cannot lock inside a defer block, a sort callback or the top level of an imported file; spawn a process that "
+         "locks");
 }
 
-void Scheduler::lock_on_event(ObjectSlot* object, vm::String* event) {
-    check_alive(object, "lock on");
-    lock(ChannelKey::event(object, runtime_.strings.intern(event)));
+void Scheduler::refuse_gone(std::string_view action) {
+    fail(ErrorKind::gone, "cannot {} an Object that is gone", action);
+}
+
+bool Scheduler::is_closed(const ScriptProcess& process) const {
+    if (process.state != State::locked) return process.state == State::sleeping;
+    return process.channel->key.kind != ChannelKey::Kind::tick || process.channel->key.detail > clock.ticks;
 }
 
 void Scheduler::sleep_ticks(double count) {
@@ -88,7 +86,7 @@ void Scheduler::unlock(ScriptProcess& process) noexcept {
 }
 
 ScriptProcess& Scheduler::listen(ObjectSlot* object, vm::String* event, Value function, vm::Object* owner) {
-    check_alive(object, "listen to");
+    if (object != nullptr && object->is_gone()) refuse_gone("listen to");
     vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0);
     Channel& channel = channels.open(ChannelKey::event(object, runtime_.strings.intern(event)));
     ScriptProcess& listener = make_blank();
@@ -111,24 +109,21 @@ void Scheduler::queue_handler(ScriptProcess& listener, Value payload) {
     ready.push_back(handler.queue);
 }
 
-void Scheduler::raise(ObjectSlot* object, vm::String* event, Value payload) {
-    const vm::String* name = runtime_.strings.find_interned(event);
-    const Channel* channel = name != nullptr ? channels.find(ChannelKey::event(object, name)) : nullptr;
-    if (channel == nullptr) return;
+void Scheduler::raise_to_all(Channel& channel, Value payload) {
     uint64_t count = 0;
-    channel->waiters.for_each([&](Link& link) {
+    channel.waiters.for_each([&](Link& link) {
         ++count;
         if (link.process->state == State::listening) {
             queue_handler(*link.process, payload);
         } else {
-            wake(*link.process, Wake::value, payload);
+            make_ready(*link.process, Wake::value, payload);
         }
     });
     runtime_.meter.charge_items(count);
 }
 
 void Scheduler::wake_all(Channel& channel, Value payload) noexcept {
-    channel.waiters.for_each([&](Link& link) { wake(*link.process, Wake::value, payload); });
+    channel.waiters.for_each([&](Link& link) { make_ready(*link.process, Wake::value, payload); });
 }
 
 void Scheduler::release_dependants(ObjectSlot& object, Link& listeners) noexcept {
@@ -166,14 +161,19 @@ void Scheduler::destroy(ObjectSlot& object) noexcept {
 
 void Scheduler::tick(double seconds) noexcept {
     clock.advance(seconds);
-    if (Channel* due = channels.find(ChannelKey::tick(clock.ticks))) {
-        wake_all(*due, Value::nil());
-        channels.close(*due);
+    // Its sleepers still point at the channel, so it must not look empty while they may.
+    Channel* due = channels.find(ChannelKey::tick(clock.ticks));
+    Link placeholder;
+    if (due != nullptr) {
+        ready.splice_back(due->waiters);
+        due->waiters.append(placeholder);
     }
     while (!sleepers_.empty() && sleepers_.front().deadline <= clock.seconds + clock_tolerance) {
         wake(*sleepers_.front().process, Wake::value, Value::nil());
     }
     run_ready();
+    placeholder.unlink();
+    if (due != nullptr) channels.close(*due);
 }
 
 bool Scheduler::can_wake() const {

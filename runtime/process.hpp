@@ -28,10 +28,25 @@ struct Link {
         next = previous = this;
     }
 
+    // Moves all of `other`'s links here.
+    void splice_back(Link& other) {
+        if (other.is_alone()) return;
+        other.next->previous = previous;
+        previous->next = other.next;
+        other.previous->next = this;
+        previous = other.previous;
+        other.next = other.previous = &other;
+    }
+
     // Moves `link` here from any list that it is in.
     void push_back(Link& link) {
         link.previous->next = link.next;
         link.next->previous = link.previous;
+        append(link);
+    }
+
+    // The same for one that is in none.
+    void append(Link& link) {
         link.previous = previous;
         link.next = this;
         previous->next = &link;
@@ -91,6 +106,10 @@ struct ScriptProcess : vm::Strand {
     uint32_t account;  // Whose budget it draws on, if `account_epoch` is the present one.
     uint32_t account_epoch;
 
+    // Whether going on needs nothing but its value, and stopping nothing but its lock.
+    bool is_plain() const {
+        return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler;
+    }
     bool has_ended() const { return state >= State::finished; }
     ScriptProcess& root();
 };

@@ -22,50 +22,42 @@ constexpr uint64_t steps_for_a_process = 4;
 
 }  // namespace
 
-// One entry from the host, with an agenda of its own. The outermost begins a new round of budgets.
-class Scheduler::Drive {
-public:
-    explicit Drive(Scheduler& scheduler)
-        : outer{scheduler.drive_}, caller{scheduler.running_}, scheduler_{scheduler}, account_{scheduler.account_} {
-        scheduler.drive_ = this;
-        scheduler.running_ = nullptr;
-        if (scheduler.reentry_++ > 0) return;
-        scheduler.runtime_.scripts.forget_failures();
-        scheduler.accounts_.resize(1);
-        scheduler.accounts_[0] = {scheduler.budget_, 0, true};
-        if (scheduler.budget_ != 0) scheduler.runtime_.meter.set(scheduler.budget_);
-        ++scheduler.epoch_;
-    }
-    Drive(const Drive&) = delete;
-    Drive& operator=(const Drive&) = delete;
-    ~Drive() {
-        scheduler_.drive_ = outer;
-        scheduler_.running_ = caller;
-        scheduler_.switch_account(account_);
-        if (--scheduler_.reentry_ == 0) scheduler_.runtime_.meter.set(vm::Meter::unlimited);
-    }
+Scheduler::Drive::Drive(Scheduler& scheduler)
+    : outer{scheduler.drive_}, caller{scheduler.running_}, scheduler_{scheduler}, account_{scheduler.account_} {
+    scheduler.drive_ = this;
+    scheduler.running_ = nullptr;
+    if (scheduler.reentry_++ > 0) return;
+    scheduler.runtime_.scripts.forget_failures();
+    scheduler.accounts_.resize(1);
+    scheduler.accounts_[0] = {scheduler.budget_, 0, true};
+    if (scheduler.budget_ != 0) scheduler.runtime_.meter.set(scheduler.budget_);
+    ++scheduler.epoch_;
+}
 
-    Link agenda;
-    Drive* outer;
-    ScriptProcess* caller;
-
-private:
-    Scheduler& scheduler_;
-    uint32_t account_;
-};
+Scheduler::Drive::~Drive() {
+    scheduler_.drive_ = outer;
+    scheduler_.running_ = caller;
+    scheduler_.switch_account(account_);
+    if (--scheduler_.reentry_ == 0) scheduler_.runtime_.meter.set(vm::Meter::unlimited);
+}
 
 Scheduler::Scheduler(Runtime& runtime)
     : objects{runtime},
       channels{runtime},
       random_state{runtime.options.seed},
       runtime_{runtime},
+      machine_{runtime},
       sleepers_{&runtime.memory},
       budget_{static_cast<int64_t>(std::min<uint64_t>(runtime.options.step_budget, vm::Meter::unlimited))},
       accounts_{1, Account{budget_}, &runtime.memory} {}
 
 ScriptProcess& Scheduler::make_blank() {
     auto* process = runtime_.heap.make<ScriptProcess>();
-    std::memset(static_cast<void*>(process), 0, sizeof(ScriptProcess));
+    // In two parts, as g++ clears a larger block with an instruction that is slow to start.
+    constexpr size_t half = sizeof(ScriptProcess) / 16 * 8;
+    std::memset(static_cast<void*>(process), 0, half);
+    __asm__("" : "+r"(process));
+    std::memset(reinterpret_cast<char*>(process) + half, 0, sizeof(ScriptProcess) - half);
     process->kind = vm::Kind::process;
     process->mark = process->scanned = runtime_.heap.colour();
     for (Link* link : {&process->queue, &process->owned}) {
@@ -84,8 +76,8 @@ void Scheduler::enlist(ScriptProcess& process) {
         static_cast<ObjectSlot*>(process.owner)->owned.push_back(process.owned);
 }
 
-ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
-                                       std::span<const Value> arguments, vm::Object* owner) {
+[[gnu::flatten]] ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
+                                                        std::span<const Value> arguments, vm::Object* owner) {
     runtime_.meter.charge(steps_for_a_process);
     ScriptProcess& process = make_blank();
     runtime_.begin(process, function, environment, arguments);
@@ -170,9 +162,8 @@ Value Scheduler::pause_running(Value result) {
 }
 
 Value Scheduler::run_child(ScriptProcess& child) {
-    const Value suspended = pause_running(Value::of(&child));
-    push(child);
-    return suspended;
+    pause_running(Value::of(&child));
+    return switch_to(child);
 }
 
 Value Scheduler::run_group(Group& group) {
@@ -220,7 +211,7 @@ void Scheduler::begin_cancel(ScriptProcess& process) noexcept {
     if (process.state == State::branched) {
         process.value.as<Group>()->verdict = Group::Verdict::cancelled;
     } else {
-        process.lock_was_closed = process.in_host_native && process.state != State::ready;
+        process.lock_was_closed = process.in_host_native && is_closed(process);
         unlock(process);
         process.wake = Wake::unwind;
     }
@@ -242,14 +233,15 @@ void Scheduler::cancel_now(ScriptProcess& target) {
 }
 
 void Scheduler::run_ready() noexcept {
-    const Drive drive{*this};
+    Drive drive{*this};
+    drive.runs_ready_queue = true;
     drain_ready();
 }
 
 void Scheduler::push(ScriptProcess& process) noexcept {
     process.is_active = true;
     ++nesting_;
-    drive_->agenda.push_back(process.queue);
+    drive_->agenda.append(process.queue);
 }
 
 void Scheduler::drain_agenda() noexcept {
@@ -264,9 +256,8 @@ void Scheduler::drain_agenda() noexcept {
 
 void Scheduler::drain_ready() noexcept {
     while (!ready.is_alone()) {
-        ScriptProcess& process = *ready.next->process;
+        ScriptProcess& process = next_ready();
         ScriptProcess& root = process.root();
-        __builtin_prefetch(ready.next->next);
         if (root.is_doomed) [[unlikely]] {
             begin_cancel(root);
         } else {
@@ -280,13 +271,15 @@ void Scheduler::drain_ready() noexcept {
     }
 }
 
-void Scheduler::advance(ScriptProcess& process) noexcept {
-    if (process.state == State::branched && !advance_group(process)) return;
-    running_ = &process;
-    if (budget_ != 0) charge_to(process.root());
-    Stop stop = resume(process);
+void Scheduler::advance(ScriptProcess& first) noexcept {
+    if (first.state == State::branched && !advance_group(first)) return;
+    running_ = &first;
+    if (budget_ != 0) charge_to(first.root());
+    Stop stop = resume(first);
+    // A built-in may have switched to another.
     while (stop == Stop::fatal)
-        stop = recover_from_fatal(process) ? runtime_.run(process, vm::Action::unwind) : Stop::unwound;
+        stop = recover_from_fatal(*running_) ? runtime_.run(*running_, vm::Action::unwind) : Stop::unwound;
+    ScriptProcess& process = *running_;
     if (stop != Stop::suspended) {
         end(process, stop);
     } else if (process.state == State::locked || process.state == State::sleeping || process.in_host_native) {

@@ -87,30 +87,33 @@ public:
     bool can_wake() const;
 
     // Locking the running process. The native then returns Value::suspended(), or else calls `unlock`.
-    void check_can_lock() const;
+    void check_can_lock() const {
+        if (running_->no_lock > 0) [[unlikely]]
+            refuse_lock();
+    }
     void lock(const ChannelKey& key) {
         check_can_lock();
         join(*running_, channels.open(key));
     }
-    void lock_on_event(ObjectSlot* object, vm::String* event);
+    inline void lock_on_event(ObjectSlot* object, vm::String* event);
     void sleep_ticks(double count);
     void sleep_seconds(double seconds);
     // Gives the ticket's number, which this VM never gives again.
     uint64_t lock_on_ticket();
+    // What a built-in returns once it has locked. Where it can, it hands the interpreter the next process directly.
+    inline vm::Value yield() noexcept;
     // Takes it off its lock, or out of the ready queue.
     void unlock(ScriptProcess& process) noexcept;
 
     // Opening locks. These only queue.
-    void raise(ObjectSlot* object, vm::String* event, vm::Value payload);
+    inline void raise(ObjectSlot* object, vm::String* event, vm::Value payload);
+    // Whether a process is still held by its lock.
+    bool is_closed(const ScriptProcess& process) const;
     // The process that holds a pending ticket, or null.
     ScriptProcess* holder_of(uint64_t ticket) const;
     void wake(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
-        if (process.state != ScriptProcess::State::locked || process.channel->key.kind == ChannelKey::Kind::tick)
-            unlock(process);
-        process.state = ScriptProcess::State::ready;
-        process.wake = how;
-        process.value = value;
-        ready.push_back(process.queue);
+        unlock(process);
+        make_ready(process, how, value);
     }
     void destroy(ObjectSlot& object) noexcept;
 
@@ -123,9 +126,9 @@ public:
         if (channel.key.kind == ChannelKey::Kind::tick && channel.key.detail != ChannelKey::never) ++tick_sleepers_;
         if (channel.key.kind == ChannelKey::Kind::process) channel.key.awaited()->is_awaited = true;
         process.state = ScriptProcess::State::locked;
-        process.value = vm::Value::number(static_cast<double>(++last_rank));
+        process.value = vm::Value::number(static_cast<double>(static_cast<int64_t>(++last_rank)));
         process.channel = &channel;
-        channel.waiters.push_back(process.queue);
+        channel.waiters.append(process.queue);
     }
     void add_sleeper(ScriptProcess& process, double deadline);
     std::span<const Sleeper> sleepers() const { return sleepers_; }
@@ -140,7 +143,23 @@ public:
     size_t trace(vm::Cell& cell);
 
 private:
-    class Drive;
+    // One entry from the host, with an agenda of its own. The outermost begins a new round of budgets.
+    class Drive {
+    public:
+        explicit Drive(Scheduler& scheduler);
+        Drive(const Drive&) = delete;
+        Drive& operator=(const Drive&) = delete;
+        ~Drive();
+
+        Link agenda;
+        Drive* outer;
+        ScriptProcess* caller;
+        bool runs_ready_queue = false;
+
+    private:
+        Scheduler& scheduler_;
+        uint32_t account_;
+    };
 
     // What is left of one budget in this tick.
     struct Account {
@@ -159,7 +178,7 @@ private:
     void push(ScriptProcess& process) noexcept;
     void drain_agenda() noexcept;
     void drain_ready() noexcept;
-    void advance(ScriptProcess& process) noexcept;
+    void advance(ScriptProcess& first) noexcept;
     bool advance_group(ScriptProcess& parent) noexcept;
     vm::Stop resume(ScriptProcess& process) noexcept;
     vm::Stop resume_slowly(ScriptProcess& process) noexcept;
@@ -174,12 +193,25 @@ private:
     void charge_to(ScriptProcess& root) noexcept;
     void switch_account(uint32_t account) noexcept;
 
+    // For one whose lock, if it has one, is a channel that needs no bookkeeping.
+    void make_ready(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
+        process.state = ScriptProcess::State::ready;
+        process.wake = how;
+        process.value = value;
+        ready.push_back(process.queue);
+    }
+    inline ScriptProcess& next_ready() noexcept;
+    inline vm::Value switch_to(ScriptProcess& next) noexcept;
+    [[noreturn]] static void refuse_lock();
+    [[noreturn]] static void refuse_gone(std::string_view action);
+    void raise_to_all(Channel& channel, vm::Value payload);
     void wake_all(Channel& channel, vm::Value payload) noexcept;
     void queue_handler(ScriptProcess& listener, vm::Value payload);
     void place_sleeper(size_t position, Sleeper sleeper) noexcept;
     void remove_sleeper(size_t position) noexcept;
 
     Runtime& runtime_;
+    vm::Machine& machine_;  // The same, for the inline members, to which Runtime is incomplete.
     ScriptProcess* running_ = nullptr;
     Drive* drive_ = nullptr;
     uint32_t reentry_ = 0;
@@ -193,5 +225,69 @@ private:
     uint32_t account_ = 0;
     uint32_t epoch_ = 1;
 };
+
+void Scheduler::lock_on_event(ObjectSlot* object, vm::String* event) {
+    if (object != nullptr && object->is_gone()) [[unlikely]]
+        refuse_gone("lock on");
+    lock(ChannelKey::event(object, machine_.strings.intern(event)));
+}
+
+void Scheduler::raise(ObjectSlot* object, vm::String* event, vm::Value payload) {
+    const vm::String* name = machine_.strings.find_interned(event);
+    Channel* channel = name != nullptr ? channels.find(ChannelKey::event(object, name)) : nullptr;
+    if (channel == nullptr || channel->waiters.is_alone()) return;
+    const Link& first = *channel->waiters.next;
+    if (&first == channel->waiters.previous && first.process->state == ScriptProcess::State::locked) [[likely]] {
+        make_ready(*first.process, ScriptProcess::Wake::value, payload);
+    } else {
+        raise_to_all(*channel, payload);
+    }
+}
+
+// A crowd does not fit the processor's caches, so this asks early for what the next two will need.
+ScriptProcess& Scheduler::next_ready() noexcept {
+    const Link& second = *ready.next->next;
+    if (second.process != nullptr) {
+        __builtin_prefetch(second.process->base);
+        __builtin_prefetch(second.process->stack);
+        const auto* third = reinterpret_cast<const char*>(second.next);
+        for (const int offset : {-64, 0, 64}) __builtin_prefetch(third + offset);
+    }
+    ScriptProcess& process = *ready.next->process;
+    // A tick moves its sleepers here all at once, without visiting them.
+    if (process.state == ScriptProcess::State::locked && ready.next == &process.queue) {
+        --tick_sleepers_;
+        process.state = ScriptProcess::State::ready;
+        process.wake = ScriptProcess::Wake::value;
+        process.value = vm::Value::nil();
+    }
+    return process;
+}
+
+vm::Value Scheduler::switch_to(ScriptProcess& next) noexcept {
+    next.is_active = true;
+    machine_.current = running_ = &next;
+    if (budget_ != 0) charge_to(next);
+    machine_.heap.scan(next);
+    if (next.wake == ScriptProcess::Wake::value)
+        vm::Machine::deliver(next, std::exchange(next.value, vm::Value::nil()));
+    return vm::Value::switched();
+}
+
+// It takes the step that `drain_agenda` or `drain_ready` would take next, if that is a plain one.
+vm::Value Scheduler::yield() noexcept {
+    const Link& agenda = drive_->agenda;
+    const bool from_agenda = !agenda.is_alone();
+    if (!running_->is_plain() || (!from_agenda && (ready.is_alone() || !drive_->runs_ready_queue)))
+        return vm::Value::suspended();
+    ScriptProcess& next = from_agenda ? *agenda.previous->process : next_ready();
+    if (!next.is_plain() || next.state != ScriptProcess::State::ready || next.wake > ScriptProcess::Wake::value) {
+        return vm::Value::suspended();
+    }
+    running_->is_active = false;
+    next.queue.unlink();
+    nesting_ -= from_agenda ? 1 : 0;
+    return switch_to(next);
+}
 
 }  // namespace bide::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -164,7 +165,7 @@ struct alignas(8) Native : Cell {
     static constexpr Kind cell_kind = Kind::native;
     static constexpr uint16_t any_number = UINT16_MAX;
 
-    // Gives a result, Value::suspended() or Value::forwarded(); or throws. It may overwrite its arguments.
+    // Gives a result or one of Value's signals, or throws. It may overwrite its arguments.
     using Entry = Value (*)(Machine& machine, Native& self, Value* arguments, uint32_t count);
 
     // `missing` stands in for a native that a save names and the host has not bound.
@@ -197,11 +198,20 @@ struct Class {
 
     const Class* root() const { return base != nullptr ? base->root() : this; }
     const Member* find(String* key) const {
+        auto& [name, member] = recent_[(reinterpret_cast<uintptr_t>(key) >> 3) % recent_.size()];
+        if (name == key) return member;
         for (const Class* level = this; level != nullptr; level = level->base) {
-            if (auto found = level->members.find(key); found != level->members.end()) return &found->second;
+            if (auto found = level->members.find(key); found != level->members.end()) {
+                name = key;
+                return member = &found->second;
+            }
         }
         return nullptr;
     }
+
+private:
+    // Members are never removed and their names are pinned, so an entry stays true.
+    mutable std::array<std::pair<const String*, const Member*>, 32> recent_{};
 };
 
 // Something of the host's. It is pinned until it is gone.

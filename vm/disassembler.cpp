@@ -28,6 +28,8 @@ std::string operand_text(Machine& machine, const Function& function, const Word*
             return std::string{std::ranges::find(function.script->variables, wide, &StoreVariable::slot)->name->view()};
         case 'k': return pc[1].constant().is_absent() ? "<absent>" : describe(machine, pc[1].constant());
         case 'r': return fmt::format("r{}", pc[1].bits);
+        case 'q': return fmt::format("r{}", pc[2].bits);
+        case 'm': return pc->narrow.op == Op::ModuloK ? "" : describe(machine, pc[2].constant());
         case 'f': return name_of(*pc[1].as<Function>());
         case 'n': return std::string{pc[1].as<Native>()->name->view()};
         case 'y': return fmt::format(".{}", pc[1].field.name()->view());

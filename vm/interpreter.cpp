@@ -1,6 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include "vm/constants.hpp"
 #include "vm/machine.hpp"
 #include "vm/operations.hpp"
@@ -38,7 +42,7 @@
         if (condition) JUMP(); \
         NEXT();                \
     } while (false)
-#define PUBLISH() (strand.pc = pc)
+#define PUBLISH() (strand->pc = pc)
 // The instruction must have had no effect yet, as it starts again after the collector's turn.
 #define STEP()                              \
     do {                                    \
@@ -52,50 +56,89 @@
 #define K (pc[1].constant())
 #define R (base[pc[1].bits])
 
+// An operand as a double. Any value that is no Number reads as NaN.
+#define NUMBER_A number_in(A)
+#define NUMBER_B number_in(B)
+#define NUMBER_C number_in(C)
+#define NUMBER_R number_in(R)
+#define NUMBER_K (pc[1].number)
+#define NUMBER_Q number_in(base[pc[2].bits])
+#define NUMBER_M (pc[2].number)
+
+// Stops the compiler from keeping, all through a handler's common case, what only its rare case needs.
+#if defined(__GNUC__)
+#define RARELY() __asm__ volatile("" : "+r"(pc) : : "memory")
+#else
+#define RARELY()
+#endif
+#define SLOWLY()   \
+    do {           \
+        RARELY();  \
+        PUBLISH(); \
+    } while (false)
+
 #define ARITHMETIC(name, operation, symbol, left, right)               \
     CASE(name) {                                                       \
-        const double number = number_in(left) symbol number_in(right); \
+        const double number = NUMBER_##left symbol NUMBER_##right;     \
         if (!std::isnan(number)) [[likely]] {                          \
             A = Value::number(number);                                 \
             NEXT();                                                    \
         }                                                              \
-        PUBLISH();                                                     \
+        SLOWLY();                                                      \
         A = arithmetic(*this, Arithmetic::operation, (left), (right)); \
         NEXT();                                                        \
     }
 
-// Sets `holds` to `left < right` or `left <= right`.
-#define ORDER(left, right, or_equal)                                                        \
-    const double first = number_in(left);                                                   \
-    const double second = number_in(right);                                                 \
-    bool holds = (or_equal) ? std::islessequal(first, second) : std::isless(first, second); \
-    if (std::isunordered(first, second)) [[unlikely]] {                                     \
-        PUBLISH();                                                                          \
-        holds = less(*this, (left), (right), (or_equal));                                   \
+// Does `yes` if `left < right`, or `left <= right`, and otherwise `no`.
+#define ORDER(left, right, left_number, right_number, or_equal, yes, no)                        \
+    const double first = left_number;                                                           \
+    const double second = right_number;                                                         \
+    if ((or_equal) ? std::isgreaterequal(second, first) : std::isgreater(second, first)) yes(); \
+    if (!std::isunordered(second, first)) [[likely]]                                            \
+        no();                                                                                   \
+    SLOWLY();                                                                                   \
+    if (less(*this, (left), (right), (or_equal))) yes();                                        \
+    no();
+#define ORDER_JUMPS(name, left, right, or_equal)                                                      \
+    CASE(JumpIf##name){ORDER(left, right, NUMBER_##left, NUMBER_##right, or_equal, JUMP, NEXT)} CASE( \
+        JumpUnless##name) {                                                                           \
+        ORDER(left, right, NUMBER_##left, NUMBER_##right, or_equal, NEXT, JUMP)                       \
     }
-#define ORDER_JUMPS(name, left, right, or_equal) \
-    CASE(JumpIf##name) {                         \
-        ORDER(left, right, or_equal)             \
-        JUMP_IF(holds);                          \
-    }                                            \
-    CASE(JumpUnless##name) {                     \
-        ORDER(left, right, or_equal)             \
-        JUMP_IF(!holds);                         \
-    }
-#define ORDER_LOOP(name, left, right, or_equal) \
-    CASE(LoopIf##name) {                        \
-        STEP();                                 \
-        ORDER(left, right, or_equal)            \
-        JUMP_IF(holds);                         \
+#define ORDER_LOOP(name, left, right, or_equal)                                 \
+    CASE(LoopIf##name) {                                                        \
+        STEP();                                                                 \
+        ORDER(left, right, NUMBER_##left, NUMBER_##right, or_equal, JUMP, NEXT) \
     }
 
-#define EQUALITY(name, right, wanted)                                                 \
-    CASE(name) {                                                                      \
-        const double first = number_in(A);                                            \
-        const double second = number_in(right);                                       \
-        if (!std::isunordered(first, second)) JUMP_IF((first == second) == (wanted)); \
-        PUBLISH();                                                                    \
-        JUMP_IF(equal_quickly(*this, A, (right)) == (wanted));                        \
+#define COUNT(name, step, test, bound)                       \
+    CASE(name) {                                             \
+        const double number = NUMBER_A + NUMBER_##step;      \
+        if (!std::test(NUMBER_##bound, number)) [[unlikely]] \
+            NEXT();                                          \
+        STEP();                                              \
+        A = Value::number(number);                           \
+        JUMP();                                              \
+    }
+
+#define EQUALITY(name, right, wanted)                               \
+    CASE(name) {                                                    \
+        const double first = NUMBER_A;                              \
+        const double second = NUMBER_##right;                       \
+        if (!std::isunordered(first, second)) [[likely]]            \
+            JUMP_IF(std::islessgreater(first, second) != (wanted)); \
+        SLOWLY();                                                   \
+        JUMP_IF(equal_quickly(*this, A, (right)) == (wanted));      \
+    }
+
+#define SAMENESS(name, yes, no)                                                     \
+    CASE(name) {                                                                    \
+        const Value value = A;                                                      \
+        if (value == K) yes();                                                      \
+        if (!value.is<String>() || value.as_cell()->has(Cell::interned)) [[likely]] \
+            no();                                                                   \
+        SLOWLY();                                                                   \
+        if (equal(*this, A, K)) yes();                                              \
+        no();                                                                       \
     }
 
 namespace bide::vm {
@@ -109,15 +152,23 @@ namespace {
     return number;
 }
 
-// Truncates, giving any value for what does not fit, so the caller must convert back and compare.
-[[gnu::always_inline]] inline int64_t truncated(double number) {
-#if defined(__x86_64__) && defined(__GNUC__)
-    using Pair = double __attribute__((vector_size(16)));
-    Pair pair;
-    __asm__("" : "=x"(pair) : "0"(number));
-    return __builtin_ia32_cvttsd2si64(pair);
+// Adding this to a Number from zero up to it rounds it to a whole one, and leaves that in the low bits. It is quicker
+// than converting to an integer and back.
+constexpr double rounder = 0x1p52;
+
+// Whether the value is a Number from +0 up to half of `rounder`.
+[[gnu::always_inline]] inline bool is_modest(Value value) { return value.bits() < Value::number(rounder / 2).bits(); }
+
+// For a modest `left` and a whole, positive `right`. Each step is exact but the quotient, whose rounding can only
+// leave the remainder one `right` short.
+[[gnu::always_inline]] inline double modest_modulo(double left, double right, double quotient) {
+    const double remainder = left - ((quotient + rounder) - rounder) * right;
+#if defined(__SSE2__)
+    // The sign is as good as random, so it must not be a branch.
+    const __m128d short_by = _mm_and_pd(_mm_cmplt_pd(_mm_set1_pd(remainder), _mm_setzero_pd()), _mm_set1_pd(right));
+    return remainder + _mm_cvtsd_f64(short_by);
 #else
-    return std::abs(number) < 0x1p62 ? static_cast<int64_t>(number) : INT64_MIN;
+    return remainder + (remainder < 0 ? right : 0.0);
 #endif
 }
 
@@ -131,22 +182,32 @@ namespace {
     return (left.is_cell() || right.is_cell()) && equal(machine, left, right);
 }
 
-// Where an item or a table's value is kept, or null if that takes more than a glance.
-[[gnu::always_inline]] inline Value* element(Value container, const Value& key) {
-    if (container.is<List>()) [[likely]] {
-        const List& list = *container.as<List>();
-        const double number = number_in(key);
-        const int64_t position = truncated(number);
-        const bool fits = static_cast<uint64_t>(position) < list.size;
-        // NaN cannot fit, so the comparison need not allow for it.
-        if (fits && !std::islessgreater(static_cast<double>(position), number)) [[likely]] {
-            if (list.items == nullptr) __builtin_unreachable();
-            return list.items + position;
-        }
-    } else if (container.is<Map>() && !container.as<Map>()->is_record()) {
-        return Maps::find_in_table(*container.as<Map>()->table, key);
+// Where a List keeps the item, or null if that is an error.
+[[gnu::always_inline]] inline Value* item_of(const List& list, double number) {
+    const double shifted = number + rounder;
+    const uint64_t position = Value::number(shifted).bits() - Value::number(rounder).bits();
+    // NaN cannot fit, so the comparison need not allow for it.
+    if (position >= list.size || std::islessgreater(shifted - rounder, number)) [[unlikely]]
+        return nullptr;
+    if (list.items == nullptr) __builtin_unreachable();
+    return list.items + position;
+}
+
+// Where a Map keeps the field, or null. The instruction's cache takes a record's shape.
+[[gnu::always_inline]] inline Value* field_of(Maps& maps, const Map& map, Word* pc) {
+    const String* name = pc[1].field.name();
+    if (!map.is_record()) return Maps::find_in_table(*map.table, Value::of(name));
+    Value* field = maps.find_in_record(map, name);
+    if (field != nullptr) {
+        pc[1].field.shape = map.shape;
+        pc->narrow.c = static_cast<uint16_t>(field - map.values);
     }
-    return nullptr;
+    return field;
+}
+
+[[gnu::always_inline]] inline Value* entry_of(Maps& maps, const Map& map, Value key) {
+    if (!map.is_record()) return Maps::find_in_table(*map.table, key);
+    return key.is<String>() && Maps::is_canonical(key) ? maps.find_in_record(map, key.as<String>()) : nullptr;
 }
 
 [[gnu::always_inline]] inline Environment& environment_of(const Value* base) { return *base[-2].as<Environment>(); }
@@ -185,30 +246,34 @@ namespace {
 }  // namespace
 
 // NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size): one function, for the gotos.
-Machine::Outcome Machine::interpret(Strand& strand) {
+Machine::Outcome Machine::interpret() {
 #if BIDE_THREADED
 #define BIDE_LABEL(name, operands, meaning) &&handle_##name,
-    static const void* const handlers[] = {BIDE_OPCODES(BIDE_LABEL)};
+    static const void* const table[] = {BIDE_OPCODES(BIDE_LABEL)};
+    // Hiding where it points keeps it in a register, and out of each handler.
+    const void* const* handlers = table;
+    __asm__("" : "+r"(handlers));
 #undef BIDE_LABEL
 #endif
-    Word* pc = strand.pc;
-    Value* base = strand.base;
+    Strand* strand = current;
+    Word* pc = strand->pc;
+    Value* base = strand->base;
 
 // Pushes a frame for `function`, whose arguments and environment are in place.
-#define ENTER(function)                                                                                              \
-    do {                                                                                                             \
-        Value* callee_base = &A + frame_header;                                                                      \
-        if (strand.limit - callee_base < static_cast<ptrdiff_t>((function).frame_size) || strand.depth >= max_depth) \
-            [[unlikely]] {                                                                                           \
-            PUBLISH();                                                                                               \
-            make_room_for_call(*this, strand, (function));                                                           \
-            base = strand.base;                                                                                      \
-            callee_base = &A + frame_header;                                                                         \
-        }                                                                                                            \
-        ++strand.depth;                                                                                              \
-        callee_base[-1] = address_of(pc);                                                                            \
-        strand.base = base = callee_base;                                                                            \
-        pc = (function).entry;                                                                                       \
+#define ENTER(function)                                                                                                \
+    do {                                                                                                               \
+        Value* callee_base = &A + frame_header;                                                                        \
+        if (strand->limit - callee_base < static_cast<ptrdiff_t>((function).frame_size) || strand->depth >= max_depth) \
+            [[unlikely]] {                                                                                             \
+            PUBLISH();                                                                                                 \
+            make_room_for_call(*this, *strand, (function));                                                            \
+            base = strand->base;                                                                                       \
+            callee_base = &A + frame_header;                                                                           \
+        }                                                                                                              \
+        ++strand->depth;                                                                                               \
+        callee_base[-1] = address_of(pc);                                                                              \
+        strand->base = base = callee_base;                                                                             \
+        pc = (function).entry;                                                                                         \
     } while (false)
 
 #define LEAVE(value)                                                           \
@@ -216,27 +281,34 @@ Machine::Outcome Machine::interpret(Strand& strand) {
         const Value returned = (value);                                        \
         pc = reinterpret_cast<Word*>(static_cast<uintptr_t>(base[-1].bits())); \
         base -= pc->narrow.a + size_t{frame_header};                           \
-        strand.base = base;                                                    \
-        --strand.depth;                                                        \
+        strand->base = base;                                                   \
+        --strand->depth;                                                       \
         C = returned;                                                          \
         pc += call_length;                                                     \
         DISPATCH();                                                            \
     } while (false)
 
-#define FINISH_NATIVE(call)                                            \
-    do {                                                               \
-        PUBLISH();                                                     \
-        const Value returned = (call);                                 \
-        if (returned == Value::suspended()) return Outcome::suspended; \
-        if (returned == Value::forwarded()) [[unlikely]]               \
-            goto call_closure;                                         \
-        C = returned;                                                  \
-        NEXT();                                                        \
+#define FINISH_NATIVE(call)                                    \
+    do {                                                       \
+        PUBLISH();                                             \
+        const Value returned = (call);                         \
+        if (!returned.is_signal()) {                           \
+            C = returned;                                      \
+            NEXT();                                            \
+        }                                                      \
+        if (returned == Value::switched()) [[likely]] {        \
+            strand = current;                                  \
+            pc = strand->pc;                                   \
+            base = strand->base;                               \
+            DISPATCH();                                        \
+        }                                                      \
+        if (returned == Value::forwarded()) goto call_closure; \
+        return Outcome::suspended;                             \
     } while (false)
 
 #define BUILT_IN(count)                              \
     do {                                             \
-        PUBLISH();                                   \
+        SLOWLY();                                    \
         A = call_built_in(*this, pc, base, (count)); \
         NEXT();                                      \
     } while (false)
@@ -329,7 +401,7 @@ dispatch:
                 NEXT();
             }
             CASE(GetSelf) {
-                A = strand.owner != nullptr ? Value::of(strand.owner) : Value::nil();
+                A = strand->owner != nullptr ? Value::of(strand->owner) : Value::nil();
                 NEXT();
             }
             CASE(GetArguments) {
@@ -351,42 +423,23 @@ dispatch:
             ARITHMETIC(KDivide, divide, /, K, B)
 
             CASE(Modulo) {
-                const double left = number_in(B);
-                const double right = number_in(C);
-                const int64_t whole_left = truncated(left);
-                const int64_t whole_right = truncated(right);
-                // Comparing bits also turns away -0, whose sign the remainder keeps.
-                if (Value::number(static_cast<double>(whole_left)) == B &&
-                    Value::number(static_cast<double>(whole_right)) == C && whole_left >= 0 && whole_right > 0)
-                    [[likely]] {
-                    const bool is_small = ((whole_left | whole_right) >> 32) == 0;
-                    const int64_t remainder =
-                        is_small ? static_cast<uint32_t>(whole_left) % static_cast<uint32_t>(whole_right)
-                                 : whole_left % whole_right;
-                    A = Value::number(static_cast<double>(remainder));
+                const double right = NUMBER_C;
+                if (is_modest(B) && is_modest(C) && right >= 1 && (right + rounder) - rounder == right) [[likely]] {
+                    A = Value::number(modest_modulo(NUMBER_B, right, NUMBER_B / right));
                     NEXT();
                 }
-                PUBLISH();
+                SLOWLY();
                 A = arithmetic(*this, Arithmetic::modulo, B, C);
                 NEXT();
             }
             CASE(ModuloK) {
-                // Below 2^52, with a whole divisor, the product and the difference are exact, and the quotient is off
-                // by at most one, which the range test catches.
-                constexpr double rounder = 0x1p52;
-                const double left = number_in(B);
-                const double right = pc[1].number;
-                if (B.bits() < Value::number(rounder).bits()) [[likely]] {
-                    const double remainder = left - static_cast<double>(truncated(left * pc[2].number)) * right;
-                    if (Value::number(remainder).bits() < pc[1].bits) [[likely]] {
-                        A = Value::number(remainder);
-                        NEXT();
-                    }
-                    A = Value::number(remainder < 0 ? remainder + right : remainder - right);
+                const double left = NUMBER_B;
+                if (std::isgreater(left, 0) && std::isless(left, rounder / 2)) [[likely]] {
+                    A = Value::number(modest_modulo(left, NUMBER_K, left * NUMBER_M));
                     NEXT();
                 }
-                PUBLISH();
-                A = arithmetic(*this, Arithmetic::modulo, B, K);
+                SLOWLY();
+                A = left == 0 ? B : arithmetic(*this, Arithmetic::modulo, B, K);
                 NEXT();
             }
             CASE(Negate) {
@@ -396,8 +449,8 @@ dispatch:
             }
 
             CASE(Jump) { JUMP(); }
-            CASE(JumpIf) { JUMP_IF(A == Value::boolean(true) || is_true(A)); }
-            CASE(JumpUnless) { JUMP_IF(A == Value::boolean(false) || !is_true(A)); }
+            CASE(JumpIf) { JUMP_IF(A == Value::boolean(true) || (A != Value::boolean(false) && is_true(A))); }
+            CASE(JumpUnless) { JUMP_IF(A == Value::boolean(false) || (A != Value::boolean(true) && !is_true(A))); }
             CASE(JumpIfNil) { JUMP_IF(equals_nil(A)); }
             CASE(JumpUnlessNil) { JUMP_IF(!equals_nil(A)); }
             CASE(JumpIfPassed) { JUMP_IF(!A.is_absent()); }
@@ -405,6 +458,8 @@ dispatch:
             EQUALITY(JumpUnlessEqual, R, false)
             EQUALITY(JumpIfEqualK, K, true)
             EQUALITY(JumpUnlessEqualK, K, false)
+            SAMENESS(JumpIfSame, JUMP, NEXT)
+            SAMENESS(JumpUnlessSame, NEXT, JUMP)
             ORDER_JUMPS(Less, A, R, false)
             ORDER_JUMPS(AtMost, A, R, true)
             ORDER_JUMPS(LessK, A, K, false)
@@ -419,6 +474,14 @@ dispatch:
             ORDER_LOOP(Less, A, R, false)
             ORDER_LOOP(AtMost, A, R, true)
             ORDER_LOOP(LessK, A, K, false)
+            COUNT(CountBelow, R, isgreater, Q)
+            COUNT(CountBelowK, R, isgreater, M)
+            COUNT(CountKBelow, K, isgreater, Q)
+            COUNT(CountKBelowK, K, isgreater, M)
+            COUNT(CountUpTo, R, isgreaterequal, Q)
+            COUNT(CountUpToK, R, isgreaterequal, M)
+            COUNT(CountKUpTo, K, isgreaterequal, Q)
+            COUNT(CountKUpToK, K, isgreaterequal, M)
             CASE(RangeEnter) {
                 const Value* state = &A;
                 if (std::isless(number_in(state[0]), number_in(state[1]))) [[likely]] {
@@ -508,47 +571,89 @@ dispatch:
 
             CASE(GetField) {
                 const Value container = B;
-                if (container.is<Map>() && container.as<Map>()->shape == pc[1].field.shape) [[likely]] {
-                    A = container.as<Map>()->values[pc->narrow.c];
+                if (container.is<Map>()) [[likely]] {
+                    const Map& map = *container.as<Map>();
+                    if (map.shape == pc[1].field.shape) [[likely]] {
+                        A = map.values[pc->narrow.c];
+                        NEXT();
+                    }
+                    RARELY();
+                    const Value* field = field_of(maps, map, pc);
+                    A = field != nullptr ? *field : Value::nil();
                     NEXT();
                 }
-                PUBLISH();
-                A = get_field(*this, container, pc);
+                SLOWLY();
+                A = get_index(*this, container, Value::of(pc[1].field.name()));
                 NEXT();
             }
             CASE(SetField) {
                 const Value container = B;
-                if (container.is<Map>() && container.as<Map>()->shape == pc[1].field.shape) [[likely]] {
-                    heap.write(container.as<Map>()->values[pc->narrow.c], A);
-                    NEXT();
+                if (container.is<Map>()) [[likely]] {
+                    const Map& map = *container.as<Map>();
+                    if (map.shape == pc[1].field.shape) [[likely]] {
+                        heap.write(map.values[pc->narrow.c], A);
+                        NEXT();
+                    }
+                    RARELY();
+                    if (Value* field = map.has(Cell::frozen) ? nullptr : field_of(maps, map, pc)) {
+                        heap.write(*field, A);
+                        NEXT();
+                    }
                 }
-                PUBLISH();
-                set_field(*this, container, pc, A);
+                SLOWLY();
+                set_field(*this, container, pc[1].field.name(), A);
                 NEXT();
             }
             CASE(GetIndex) {
-                if (const Value* item = element(B, C)) [[likely]] {
-                    A = *item;
-                    NEXT();
+                const Value container = B;
+                if (container.is<List>()) [[likely]] {
+                    if (const Value* item = item_of(*container.as<List>(), NUMBER_C)) [[likely]] {
+                        A = *item;
+                        NEXT();
+                    }
+                } else if (container.is<Map>()) {
+                    RARELY();
+                    const Value* entry = entry_of(maps, *container.as<Map>(), C);
+                    if (entry != nullptr || Maps::is_canonical(C)) [[likely]] {
+                        A = entry != nullptr ? *entry : Value::nil();
+                        NEXT();
+                    }
                 }
-                PUBLISH();
+                SLOWLY();
                 A = get_index(*this, B, C);
                 NEXT();
             }
-#define SET_INDEX(name, value)                                               \
-    CASE(name) {                                                             \
-        Value* item = element(B, C);                                         \
-        if (item != nullptr && !B.as_cell()->has(Cell::frozen)) [[likely]] { \
-            heap.write(*item, (value));                                      \
-            NEXT();                                                          \
-        }                                                                    \
-        PUBLISH();                                                           \
-        set_index(*this, B, C, (value));                                     \
-        NEXT();                                                              \
+            CASE(GetIndexK) {
+                const Value container = B;
+                if (container.is<List>() && pc->narrow.c < container.as<List>()->size) [[likely]] {
+                    A = container.as<List>()->items[pc->narrow.c];
+                    NEXT();
+                }
+                SLOWLY();
+                A = get_index(*this, B, Value::number(pc->narrow.c));
+                NEXT();
+            }
+#define SET_INDEX(name, value)                                                            \
+    CASE(name) {                                                                          \
+        const Value container = B;                                                        \
+        if (container.is<List>() && !container.as_cell()->has(Cell::frozen)) [[likely]] { \
+            if (Value* item = item_of(*container.as<List>(), NUMBER_C)) [[likely]] {      \
+                heap.write(*item, (value));                                               \
+                NEXT();                                                                   \
+            }                                                                             \
+        } else if (container.is<Map>() && !container.as_cell()->has(Cell::frozen)) {      \
+            RARELY();                                                                     \
+            if (Value* entry = entry_of(maps, *container.as<Map>(), C)) {                 \
+                heap.write(*entry, (value));                                              \
+                NEXT();                                                                   \
+            }                                                                             \
+        }                                                                                 \
+        SLOWLY();                                                                         \
+        set_index(*this, B, C, (value));                                                  \
+        NEXT();                                                                           \
     }
             SET_INDEX(SetIndex, A)
             SET_INDEX(SetIndexK, K)
-
             CASE(Length) {
                 if (!B.is<List>() && !B.is<String>()) BUILT_IN(1);
                 A = Value::number(B.is<List>() ? B.as<List>()->size : B.as<String>()->length);
@@ -567,8 +672,8 @@ dispatch:
                 NEXT();
             }
             CASE(Floor) {
-                if (B.bits() >= Value::number(0x1p52).bits()) BUILT_IN(1);
-                A = Value::number(static_cast<double>(truncated(number_in(B))));
+                if (!is_modest(B)) BUILT_IN(1);
+                A = Value::number(static_cast<double>(static_cast<int64_t>(NUMBER_B)));
                 NEXT();
             }
             CASE(Absolute) {
@@ -628,12 +733,12 @@ dispatch:
                 return Outcome::raise_fault;
             }
             CASE(RunDefer) {
-                ++strand.no_lock;
+                ++strand->no_lock;
                 A = address_of(pc + length);
                 JUMP();
             }
             CASE(EndDefer) {
-                --strand.no_lock;
+                --strand->no_lock;
                 const Value* state = &A;
                 if (!state[0].is_absent()) {
                     pc = state[0].as<Word>();

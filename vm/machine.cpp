@@ -139,25 +139,6 @@ Fault* Machine::make_fault(Value value) {
     return made;
 }
 
-void Machine::allocate_stack(Strand& strand, size_t size) {
-    strand.stack = heap.allocate_values(size);
-    strand.flags = Cell::external;
-    strand.limit = strand.stack + size;
-    strand.base = strand.stack + frame_header;
-    std::fill(strand.stack, strand.limit, Value::nil());
-}
-
-void Machine::begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments) {
-    allocate_stack(strand, std::max(frame_header + function.frame_size, function.stack_hint));
-    strand.base[-2] = value_of(environment);
-    strand.base[-1] = address_of(first_call_);
-    for (size_t index = 0; index < function.parameters; ++index) {
-        strand.base[index] = index < arguments.size() ? arguments[index] : Value::absent();
-    }
-    strand.pc = function.entry;
-    strand.depth = 1;
-}
-
 void Machine::grow_stack(Strand& strand, size_t size) {
     const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
     const auto base = static_cast<size_t>(strand.base - strand.stack);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "vm/code.hpp"
 #include "vm/heap.hpp"
 #include "vm/lists.hpp"
@@ -64,6 +66,7 @@ public:
     Hooks* hooks = nullptr;
     uint32_t max_depth;
 
+    Strand* current = nullptr;  // In the innermost `run`.
     Value result;
     Fault* fault = nullptr;
     ScriptError fatal{};
@@ -122,9 +125,15 @@ public:
     Fault* make_fault(Value value);
 
     // Gives a strand its first frame, which has not begun. The number of arguments must suit the function.
-    void begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments);
+    inline void begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments);
     // Gives a strand an empty stack of `size` slots.
-    void allocate_stack(Strand& strand, size_t size);
+    void allocate_stack(Strand& strand, size_t size) {
+        strand.stack = heap.allocate_values(size);
+        strand.flags = Cell::external;
+        strand.limit = strand.stack + size;
+        strand.base = strand.stack + frame_header;
+        std::fill_n(strand.stack, size, Value::nil());
+    }
     void release_stack(Strand& strand) {
         if (strand.stack != nullptr)
             heap.release_values(strand.stack, static_cast<size_t>(strand.limit - strand.stack));
@@ -144,8 +153,15 @@ public:
         strand.pc += call_length;
     }
 
-    // Runs until the strand stops. It throws nothing. For `raise_fault`, set `fault` first.
-    Stop run(Strand& strand, Action action);
+    // Runs until the strand stops, or the one that a native has switched to. It throws nothing. For `raise_fault`, set
+    // `fault` first.
+    Stop run(Strand& strand, Action action) {
+        heap.scan(strand);
+        Strand* outer = std::exchange(current, &strand);
+        const Stop stop = run_current(action);
+        current = outer;
+        return stop;
+    }
 
     // Lets the collector work, if it has asked to, then checks the budget.
     void checkpoint();
@@ -155,7 +171,8 @@ private:
     // `pending` means that the strand has reached a catch or defer block, and the interpreter goes on there.
     enum class Outcome : uint8_t { suspended, returned, failed, unwound, pending, raise_fault, unwind };
 
-    Outcome interpret(Strand& strand);
+    Outcome interpret();
+    Stop run_current(Action action);
     Outcome unwind(Strand& strand, Fault* in_flight);
     bool recover_memory(Strand& strand, const Word*& retried, int64_t& retried_at);
     Store* prepare_module(Script& script);
@@ -186,5 +203,17 @@ inline Value value_of(const Environment& environment) {
 }
 
 inline Value address_of(const Word* pc) { return Value::raw(reinterpret_cast<uintptr_t>(pc)); }
+
+void Machine::begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments) {
+    allocate_stack(strand, std::max(frame_header + function.frame_size, function.stack_hint));
+    Value* base = strand.base;
+    base[-2] = value_of(environment);
+    base[-1] = address_of(first_call_);
+    for (size_t index = 0; index < function.parameters; ++index) {
+        base[index] = index < arguments.size() ? arguments[index] : Value::absent();
+    }
+    strand.pc = function.entry;
+    strand.depth = 1;
+}
 
 }  // namespace bide::vm

@@ -54,9 +54,16 @@ public:
     Value* find(const Map& map, Value key) {
         if (!is_canonical(key) && !make_canonical(key, false)) return nullptr;
         if (!map.is_record()) return find_in_table(*map.table, key);
-        if (!key.is<String>()) return nullptr;
-        const uint32_t slot = shape_of(map).find(key.as<String>());
-        return slot < map.fields ? &map.values[slot] : nullptr;
+        return key.is<String>() ? find_in_record(map, key.as<String>()) : nullptr;
+    }
+    // For code that meets many shapes, or asks for a field that is not there. `key` is interned.
+    Value* find_in_record(const Map& map, const String* key) {
+        const uint64_t question = uint64_t{reinterpret_cast<uintptr_t>(key)} << 16 | map.shape;
+        Answer& answer = answers_[mix(question) % answers_.size()];
+        if (answer.question != question) [[unlikely]] {
+            answer = {question, shape_of(map).find(key)};
+        }
+        return answer.slot < map.fields ? &map.values[answer.slot] : nullptr;
     }
     Value get(const Map& map, Value key) {
         const Value* value = find(map, key);
@@ -99,6 +106,11 @@ public:
     }
 
 private:
+    // It stays true if the key is collected, as a later String at that address cannot be in the shape either.
+    struct Answer {
+        uint64_t question;
+        uint32_t slot;
+    };
     struct Transition {
         const Shape* from;
         const String* key;
@@ -123,6 +135,7 @@ private:
     std::pmr::monotonic_buffer_resource key_memory_;
     std::pmr::deque<Shape> shapes_;
     Vector<Shape*> numbered_;
+    std::array<Answer, 512> answers_{};
     std::pmr::unordered_map<Transition, Shape*, TransitionHash> transitions_;
 };
 

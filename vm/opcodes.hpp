@@ -8,8 +8,9 @@
 // The one table of instructions. The enum, the dispatch, the lengths and the disassembler all follow from it.
 //
 // Operands: `a`, `b`, `c` are registers; `B`, `C` are small numbers; `j` is a jump, and `g` a global's slot and `s` a
-// store's, each in the place of b and c. Then comes at most one more word: `k` a constant, `r` a register, `f` a
-// Function, `n` a Native, `h` a Shape, `y` a field's name with its cache, `m` a divisor's reciprocal.
+// store's, each in the place of b and c. A second word may hold: `k` a constant, `r` a register, `f` a
+// Function, `n` a Native, `h` a Shape, `y` a field's name with its cache.
+// A third may hold: `m` a constant, `q` a register.
 // A call's arguments start at a + 2, B is their number, and the result goes to c.
 // clang-format off
 #define BIDE_OPCODES(X) \
@@ -42,7 +43,7 @@
     X(KSubtract,          "abk",  "a = k - b") \
     X(KMultiply,          "abk",  "a = k * b") \
     X(KDivide,            "abk",  "a = k / b") \
-    X(ModuloK,            "abkm", "a = b % k, where k is whole and positive") \
+    X(ModuloK,            "abkm", "a = b % k, where k is whole and positive and m is 1 / k") \
     X(Negate,             "ab",   "a = -b") \
     X(Jump,               "j",    "go to j") \
     X(JumpIf,             "aj",   "if a is true") \
@@ -54,6 +55,8 @@
     X(JumpUnlessEqual,    "ajr",  "if a != r") \
     X(JumpIfEqualK,       "ajk",  "if a == k") \
     X(JumpUnlessEqualK,   "ajk",  "if a != k") \
+    X(JumpIfSame,         "ajk",  "if a == k, where k is a Bool or an interned String") \
+    X(JumpUnlessSame,     "ajk",  "if a != k, likewise") \
     X(JumpIfLess,         "ajr",  "if a < r") \
     X(JumpUnlessLess,     "ajr",  "unless a < r") \
     X(JumpIfAtMost,       "ajr",  "if a <= r") \
@@ -70,6 +73,14 @@
     X(LoopIfLess,         "ajr",  "count a step and go back if a < r") \
     X(LoopIfAtMost,       "ajr",  "count a step and go back if a <= r") \
     X(LoopIfLessK,        "ajk",  "count a step and go back if a < k") \
+    X(CountBelow,         "ajrq", "if a + r < q, store it in a, count a step and go back; else leave all to what follows") \
+    X(CountBelowK,        "ajrm", "the same, if a + r < m") \
+    X(CountKBelow,        "ajkq", "the same, if a + k < q") \
+    X(CountKBelowK,       "ajkm", "the same, if a + k < m") \
+    X(CountUpTo,          "ajrq", "the same, if a + r <= q") \
+    X(CountUpToK,         "ajrm", "the same, if a + r <= m") \
+    X(CountKUpTo,         "ajkq", "the same, if a + k <= q") \
+    X(CountKUpToK,        "ajkm", "the same, if a + k <= m") \
     X(RangeEnter,         "aj",   "make Numbers of cursor a and bound a + 1; go to j unless the cursor is below it") \
     X(RangeNext,          "aj",   "add 1 to cursor a; count a step and go back while it is below a + 1") \
     X(EachEnter,          "aj",   "begin a loop over a, with its state in a + 1 and a + 2; go to j") \
@@ -84,6 +95,7 @@
     X(GetField,           "aby",  "a = b.y") \
     X(SetField,           "aby",  "b.y = a") \
     X(GetIndex,           "abc",  "a = b[c]") \
+    X(GetIndexK,          "abC",  "a = b[C]") \
     X(SetIndex,           "abc",  "b[c] = a") \
     X(SetIndexK,          "bck",  "b[c] = k") \
     X(Length,             "abn",  "a = len(b); n handles all but the common case") \
@@ -120,7 +132,7 @@ struct OpInfo {
     constexpr int length() const {
         int words = 1;
         for (const char operand : operands)
-            words += std::string_view{"krfnhym"}.find(operand) != std::string_view::npos;
+            words += std::string_view{"krfnhymq"}.find(operand) != std::string_view::npos;
         return words;
     }
 };
@@ -132,6 +144,8 @@ inline constexpr OpInfo op_table[] = {
 };
 
 constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<size_t>(op)]; }
+// For families whose members stand in a fixed order in the table.
+constexpr Op offset_op(Op first, int distance) { return static_cast<Op>(static_cast<int>(first) + distance); }
 constexpr bool is_call(Op op) { return op >= Op::Call && op <= Op::CallNative; }
 
 // All calls are of one length, so a return need not know which it came from.

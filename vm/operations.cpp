@@ -46,16 +46,6 @@ void set_property(Machine& machine, Value object, Value key, Value value) {
     member.setter->entry(machine, *member.setter, arguments, 2);
 }
 
-// Remembers where a record keeps the field, and gives that place.
-Value* cache_field(Machine& machine, Map& map, Word* pc) {
-    Value* value = machine.maps.find(map, Value::of(pc[1].field.name()));
-    if (value != nullptr && map.is_record()) {
-        pc[1].field.shape = map.shape;
-        pc->narrow.c = static_cast<uint16_t>(value - map.values);
-    }
-    return value;
-}
-
 }  // namespace
 
 std::string_view type_name(Value value) {
@@ -192,20 +182,10 @@ void set_index(Machine& machine, Value container, Value key, Value value) {
     }
 }
 
-Value get_field(Machine& machine, Value container, Word* pc) {
-    if (!container.is<Map>()) return get_index(machine, container, Value::of(pc[1].field.name()));
-    const Value* value = cache_field(machine, *container.as<Map>(), pc);
-    return value != nullptr ? *value : Value::nil();
-}
-
-void set_field(Machine& machine, Value container, Word* pc, Value value) {
-    if (!container.is<Map>()) return set_index(machine, container, Value::of(pc[1].field.name()), value);
+void set_field(Machine& machine, Value container, String* name, Value value) {
+    if (!container.is<Map>()) return set_index(machine, container, Value::of(name), value);
     check_writable(container);
-    if (Value* slot = cache_field(machine, *container.as<Map>(), pc)) {
-        machine.heap.write(*slot, value);
-    } else {
-        machine.maps.set_field(*container.as<Map>(), pc[1].field.name(), value);
-    }
+    machine.maps.set_field(*container.as<Map>(), name, value);
 }
 
 void begin_each(Machine& machine, Value* state) {

@@ -25,11 +25,6 @@ inline bool is_true(Value value) {
 }
 
 inline double modulo(double left, double right) {
-    if (left >= 1 && left < 0x1p32 && right >= 1 && right < 0x1p32) {
-        const auto whole_left = static_cast<uint32_t>(left);
-        const auto whole_right = static_cast<uint32_t>(right);
-        if (whole_left == left && whole_right == right) return whole_left % whole_right;
-    }
     const double remainder = std::fmod(left, right);
     return remainder != 0 && (remainder < 0) != (right < 0) ? remainder + right : remainder;
 }
@@ -48,9 +43,7 @@ void check_writable(Value container);
 // Reading or writing a property runs host code, which may run scripts.
 Value get_index(Machine& machine, Value container, Value key);
 void set_index(Machine& machine, Value container, Value key, Value value);
-// These fill the cache of the instruction at `pc`.
-Value get_field(Machine& machine, Value container, Word* pc);
-void set_field(Machine& machine, Value container, Word* pc, Value value);
+void set_field(Machine& machine, Value container, String* name, Value value);
 
 // `state` is a for-in loop's subject, position and further state, then its variables.
 void begin_each(Machine& machine, Value* state);

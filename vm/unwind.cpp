@@ -21,6 +21,7 @@ bool is_repeatable(const Strand& strand) {
         case Op::GetField:
         case Op::SetField:
         case Op::GetIndex:
+        case Op::GetIndexK:
         case Op::SetIndex:
         case Op::SetIndexK: return !strand.base[pc->narrow.b].is<Object>();
         default: return true;
@@ -81,8 +82,7 @@ bool Machine::recover_memory(Strand& strand, const Word*& retried, int64_t& retr
     return true;
 }
 
-Stop Machine::run(Strand& strand, Action action) {
-    heap.scan(strand);
+Stop Machine::run_current(Action action) {
     Outcome next = action == Action::proceed       ? Outcome::pending
                    : action == Action::raise_fault ? Outcome::raise_fault
                                                    : Outcome::unwind;
@@ -91,7 +91,7 @@ Stop Machine::run(Strand& strand, Action action) {
     for (;;) {
         try {
             try {
-                if (next == Outcome::pending) next = interpret(strand);
+                if (next == Outcome::pending) next = interpret();
             } catch (ScriptError& error) {
                 if (error.is_fatal()) {
                     fatal = std::move(error);
@@ -103,7 +103,7 @@ Stop Machine::run(Strand& strand, Action action) {
                 next = Outcome::raise_fault;
             }
         } catch (const std::bad_alloc&) {
-            if (recover_memory(strand, retried, retried_at)) continue;
+            if (recover_memory(*current, retried, retried_at)) continue;
             // Short enough to need no allocation.
             fatal = {ErrorKind::memory, "out of memory"};
             return Stop::fatal;
@@ -113,8 +113,8 @@ Stop Machine::run(Strand& strand, Action action) {
             case Outcome::returned: return Stop::returned;
             case Outcome::failed: return Stop::failed;
             case Outcome::unwound: return Stop::unwound;
-            case Outcome::raise_fault: next = unwind(strand, fault); break;
-            case Outcome::unwind: next = unwind(strand, nullptr); break;
+            case Outcome::raise_fault: next = unwind(*current, fault); break;
+            case Outcome::unwind: next = unwind(*current, nullptr); break;
             case Outcome::pending: break;
         }
     }

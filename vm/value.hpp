@@ -33,6 +33,8 @@ public:
     static constexpr Value absent() { return Value{first_special + 3}; }
     // Returned by a native whose process has stopped running.
     static constexpr Value suspended() { return Value{first_special + 4}; }
+    // Returned by a native whose process has stopped, once it has made Machine::current the strand to go on with.
+    static constexpr Value switched() { return Value{first_special + 6}; }
     // Returned by a native that has put a closure in the callee's slot, to be called with the same arguments.
     static constexpr Value forwarded() { return Value{first_special + 5}; }
     // Positions and code addresses in registers read as tiny Numbers, so the collector passes over them.
@@ -49,6 +51,8 @@ public:
     constexpr bool is_cell() const { return bits_ >= first_cell; }
     constexpr bool is_nil() const { return bits_ == first_special; }
     constexpr bool is_bool() const { return *this == boolean(true) || *this == boolean(false); }
+    // Whether a native gave one of the three answers that are not values.
+    constexpr bool is_signal() const { return bits_ - suspended().bits_ < 3; }
     constexpr bool is_absent() const { return *this == absent(); }
 
     // Any other value reads as NaN, so one test of a result checks both operands.

@@ -245,8 +245,7 @@ Result<std::vector<PendingLock>> Vm::pending_locks() {
         std::vector<PendingLock> locks;
         for (ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
             runtime::for_each_strand(core.runtime().memory, *process, [&](ScriptProcess& strand) {
-                const bool is_closed =
-                    strand.state == ScriptProcess::State::locked || strand.state == ScriptProcess::State::sleeping;
+                const bool is_closed = core.scheduler().is_closed(strand);
                 if (strand.in_host_native && is_closed) locks.push_back(describe_lock(core, strand));
             });
         }

@@ -17,7 +17,12 @@ struct Invocation {
     vm::Value operator[](uint32_t index) const { return index < count ? arguments[index] : vm::Value::nil(); }
     std::span<const vm::Value> from(uint32_t index) const { return {arguments + index, count - index}; }
 
-    [[noreturn]] void wrong_type(uint32_t index, std::string_view wanted) const;
+    // Passing no `this` on lets the compiler keep an Invocation in registers.
+    [[noreturn, gnu::always_inline]] void wrong_type(uint32_t index, std::string_view wanted) const {
+        refuse_type(native, index, (*this)[index], wanted);
+    }
+    [[noreturn]] static void refuse_type(const vm::Native& native, uint32_t index, vm::Value got,
+                                         std::string_view wanted);
     [[noreturn]] void refuse(std::string_view reason) const;
 
     double number(uint32_t index) const {
@@ -47,6 +52,12 @@ struct Invocation {
 
 template <vm::Value (*Body)(Invocation)>
 vm::Value entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments, uint32_t count) {
+    return Body({Runtime::of(machine), self, arguments, count});
+}
+
+// For the few on which the speed of a whole game rests.
+template <vm::Value (*Body)(Invocation)>
+[[gnu::flatten]] vm::Value flat_entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments, uint32_t count) {
     return Body({Runtime::of(machine), self, arguments, count});
 }
 

@@ -5,9 +5,9 @@ namespace bide::runtime {
 
 using vm::Value;
 
-void Invocation::wrong_type(uint32_t index, std::string_view wanted) const {
+void Invocation::refuse_type(const vm::Native& native, uint32_t index, Value got, std::string_view wanted) {
     fail(vm::ErrorKind::type, "{}: argument {} must be {}, but got {}", native.name->view(), index + 1, wanted,
-         vm::a_type_name((*this)[index]));
+         vm::a_type_name(got));
 }
 
 void Invocation::refuse(std::string_view reason) const {

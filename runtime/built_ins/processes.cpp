@@ -24,21 +24,25 @@ struct Event {
     uint32_t rest;
 };
 
+[[noreturn, gnu::noinline]] void refuse_count(const vm::Native& native, bool is_global, uint32_t fewest, uint32_t most,
+                                              uint32_t count) {
+    const std::string name =
+        fmt::format("{} {}", native.name->view(), is_global ? "with a global event" : "with an Object");
+    throw vm::ScriptError{ErrorKind::argument, vm::wrong_count_message(name, fewest, most, count)};
+}
+
 // `fewest` and `most` count what follows.
-Event event_of(Invocation call, uint32_t fewest, uint32_t most) {
+[[gnu::always_inline]] inline Event event_of(Invocation call, uint32_t fewest, uint32_t most) {
     const bool is_global = call[0].is<vm::String>();
     ObjectSlot* object = is_global ? nullptr : &call.cell<ObjectSlot>(0, "an Object or an event's name");
     const uint32_t rest = is_global ? 1 : 2;
     if (call.count < rest + fewest || call.count > rest + most) {
-        const std::string name =
-            fmt::format("{} {}", call.native.name->view(), is_global ? "with a global event" : "with an Object");
-        throw vm::ScriptError{ErrorKind::argument,
-                              vm::wrong_count_message(name, rest + fewest, rest + most, call.count)};
+        refuse_count(call.native, is_global, rest + fewest, rest + most, call.count);
     }
     return {object, &call.string(rest - 1), rest};
 }
 
-Value spawn_with(Invocation call, uint32_t callee, vm::Object* owner) {
+[[gnu::always_inline]] inline Value spawn_with(Invocation call, uint32_t callee, vm::Object* owner) {
     Scheduler& scheduler = call.runtime.scheduler();
     scheduler.check_nesting();
     return scheduler.run_child(scheduler.make_call(call[callee], call.from(callee + 1), owner));
@@ -72,7 +76,7 @@ Value import(Invocation call) { return call.runtime.scheduler().run_module(*call
 Value lock(Invocation call) {
     const Event event = event_of(call, 0, 0);
     call.runtime.scheduler().lock_on_event(event.object, event.name);
-    return Value::suspended();
+    return call.runtime.scheduler().yield();
 }
 
 Value raise(Invocation call) {
@@ -90,12 +94,12 @@ Value on(Invocation call) {
 
 Value wait(Invocation call) {
     call.runtime.scheduler().sleep_seconds(call.number(0));
-    return Value::suspended();
+    return call.runtime.scheduler().yield();
 }
 
 Value wait_ticks(Invocation call) {
     call.runtime.scheduler().sleep_ticks(call.number(0));
-    return Value::suspended();
+    return call.runtime.scheduler().yield();
 }
 
 Value await(Invocation call) {
@@ -104,7 +108,7 @@ Value await(Invocation call) {
     Scheduler& scheduler = call.runtime.scheduler();
     if (&target == &scheduler.running()->root()) fail(ErrorKind::lock, "a process cannot await itself");
     scheduler.lock(ChannelKey::end_of(target));
-    return Value::suspended();
+    return call.runtime.scheduler().yield();
 }
 
 Value cancel(Invocation call) {
@@ -128,11 +132,11 @@ void define_process_built_ins(Runtime& runtime) {
     define_built_ins(runtime, {
                                   {"spawn_for", entry_of<spawn_for>, 2, any},
                                   {"start", entry_of<start>, 1, 3},
-                                  {"lock", entry_of<lock>, 1, 2, locks},
-                                  {"raise", entry_of<raise>, 1, 3, once},
+                                  {"lock", flat_entry_of<lock>, 1, 2, locks},
+                                  {"raise", flat_entry_of<raise>, 1, 3, once},
                                   {"on", entry_of<on>, 2, 3},
                                   {"wait", entry_of<wait>, 1, 1, locks},
-                                  {"wait_ticks", entry_of<wait_ticks>, 1, 1, locks},
+                                  {"wait_ticks", flat_entry_of<wait_ticks>, 1, 1, locks},
                                   {"await", entry_of<await>, 1, 1, locks},
                                   {"cancel", entry_of<cancel>, 1, 1},
                                   {"alive", entry_of<alive>, 1, 1},
