@@ -35,6 +35,7 @@ common_pch = get_option('precompile') ? ['../vm/precompiled/common.hpp'] : []
 subdir('vm')
 subdir('compiler')
 subdir('runtime')
+subdir('testing')
 if wanted[get_option('tools')]
   subdir('tools')
 endif

@@ -1,5 +1,6 @@
 # What is installed beside the libraries and the command. Every path in it is relative, so the tree can be moved.
 install_subdir('../runtime/include/bide', install_dir: get_option('includedir'))
+install_headers('../testing/include/bide/testing.hpp', subdir: 'bide')
 
 system_link_arguments = []
 foreach name : system_libraries
@@ -13,6 +14,11 @@ pkgconfig.generate(
   description: 'A scripting language for games, whose scripts can be saved in the middle of anything',
   libraries: ['-L${libdir}', '-lbide'],
   libraries_private: system_link_arguments,
+)
+pkgconfig.generate(
+  name: 'bide-testing',
+  description: 'The runner of Bide script tests, with the static Bide that it needs',
+  libraries: ['${libdir}/libbide-testing.a', '${libdir}/libbide.a'] + system_link_arguments,
 )
 
 cmake_folder = get_option('libdir') / 'cmake' / 'bide'

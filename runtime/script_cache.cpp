@@ -71,6 +71,15 @@ std::string native_caller_source(uint32_t count) {
     return fmt::format("fn call(native, script, line, {0}) {{ return native({0}); }}\n", arguments);
 }
 
+// Both counts are at most `most_spawned_arguments`, so they share one number.
+std::string redirection_source(uint32_t counts) {
+    std::string parameters;
+    std::string arguments;
+    for (uint32_t index = 0; index < counts >> 16; ++index) parameters += fmt::format("a{}, ", index);
+    for (uint32_t index = 1; index < (counts & 0xFFFF); ++index) arguments += fmt::format("args[{}], ", index);
+    return fmt::format("fn redirect({}) {{ return args[0]({}); }}\n", parameters, arguments);
+}
+
 // The one spelling that is accepted, so that a script has one name on every system and in every save.
 std::string proper_spelling(std::string_view name) {
     std::vector<std::string_view> parts;
@@ -189,6 +198,15 @@ vm::Closure& ScriptCache::native_caller(uint32_t count) {
 
 vm::Closure& ScriptCache::merge_sort() {
     return internal_function("<sort>", [](uint32_t /*unused*/) { return std::string{merge_sort_source}; }, 0);
+}
+
+vm::Closure& ScriptCache::redirection(uint32_t ignored, vm::List& call) {
+    if (ignored > most_spawned_arguments || call.size > most_spawned_arguments + 1)
+        fail(vm::ErrorKind::argument, "a replaced native takes at most {} arguments", most_spawned_arguments);
+    vm::Closure& closure = internal_function(fmt::format("<redirect {} {}>", ignored, call.size), redirection_source,
+                                             ignored << 16 | call.size);
+    closure.store->arguments = Value::of(&call);
+    return closure;
 }
 
 Value ScriptCache::find(vm::String* name) {

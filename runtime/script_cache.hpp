@@ -42,6 +42,8 @@ public:
     vm::Closure& native_caller(uint32_t count);
     // fn (list, less)
     vm::Closure& merge_sort();
+    // fn (`ignored` arguments), which calls the first item of `call` with the others.
+    vm::Closure& redirection(uint32_t ignored, vm::List& call);
 
 private:
     vm::Script& load(std::string_view name);

@@ -1,5 +1,6 @@
 test_sources = files(
   'api/binding_test.cpp',
+  'api/describe_test.cpp',
   'api/limits_test.cpp',
   'api/process_test.cpp',
   'api/save_test.cpp',
@@ -9,7 +10,8 @@ test_sources = files(
 bide_tests = executable(
   'bide-tests',
   test_sources,
-  dependencies: [internals_dep, dependency('gtest')],
+  cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
+  dependencies: [bide_testing_dep, internals_dep, dependency('gtest')],
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )

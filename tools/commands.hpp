@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/player.hpp"
+#include "testing/place.hpp"
+#include "testing/player.hpp"
 
 namespace bide::tools {
 
@@ -16,19 +17,23 @@ enum class ExitCode : std::uint8_t {
     bad_save = 3,
 };
 
-struct RunCommand {
+/// A main script as the command line gives it. An empty root or host is left to the project file.
+struct ScriptFlags {
     std::string file;
-    std::string root;  ///< Empty for the file's folder.
+    std::string root;
+    std::string host;
+};
+
+struct RunCommand {
+    ScriptFlags script;
     std::string load;
     std::string save;
-    PlayOptions play;
+    runner::PlayOptions play;
 };
 
 struct TestCommand {
-    std::vector<std::string> paths;
-    std::string filter;
-    std::string junit;
-    Checks checks;
+    std::string host;
+    TestOptions options;
 };
 
 struct InspectCommand {
@@ -37,19 +42,15 @@ struct InspectCommand {
 };
 
 struct DisassembleCommand {
-    std::string file;
-    std::string root;
+    ScriptFlags script;
     bool no_optimise = false;
 };
 
-/// Where a loader finds a file.
-struct ScriptPlace {
-    std::string root;
-    std::string name;
-};
+/// Gives `options` the script's venue and loader. The file itself need not exist. Errors: `file`.
+Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options);
 
-/// An empty root is the file's folder. Errors: `file`.
-Result<ScriptPlace> find_script(const std::string& file, const std::string& root);
+/// Errors: `file`, unless the file is there and may be run.
+Status check_script(const ScriptFlags& script, const runner::Place& place);
 
 /// Tells why a script cannot be found or compiled.
 ExitCode refuse_script(const Error& error);

@@ -15,14 +15,14 @@ namespace {
 constexpr const char* exit_codes = R"(Exit codes:
   0  success
   1  an uncaught script error or a failed test
-  2  a compile error or a wrong command line
+  2  a compile error, or a wrong command line, project file or host description
   3  a save that cannot be read, loaded or written)";
 
 /// CLI11 would read 010 as octal and wrap a negative number round, so counts are parsed here.
 template <class Target>
 void add_count(CLI::App& app, const std::string& flag, Target& target, const std::string& help) {
     const auto read = [flag, &target](const std::string& text) {
-        const std::optional<std::uint64_t> count = parse_count(text);
+        const std::optional<std::uint64_t> count = runner::parse_count(text);
         if (!count) throw CLI::ValidationError(flag, "expected a whole number from 0 up, but got '" + text + "'");
         target = *count;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
     };
@@ -36,21 +36,32 @@ CLI::Option* add_path(CLI::App& app, const std::string& flag, std::string& targe
     });
 }
 
-void add_checks(CLI::App& app, Checks& checks) {
+void add_checks(CLI::App& app, TestChecks& checks) {
     app.add_flag("--stress", checks.stress, "Save after every tick and go on in a new VM and stage");
     app.add_flag("--gc-stress", checks.collector_stress, "Collect garbage at every chance");
     app.add_flag("--no-optimise", checks.no_optimise, "Turn the optimiser off");
 }
 
+void add_host(CLI::App& app, std::string& host) {
+    add_path(app, "--host", host, "Use stand-ins for the natives that FILE describes (default: from bide.json)")
+        ->type_name("FILE");
+}
+
+void add_script(CLI::App& app, ScriptFlags& script) {
+    add_path(app, "FILE", script.file, "The script")->required()->type_name("");
+    add_path(app, "--root", script.root, "Where script names start (default: from bide.json, or FILE's folder)")
+        ->type_name("DIR");
+    add_host(app, script.host);
+}
+
 CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     CLI::App& app = *parent.add_subcommand("run", "Run a script on the stage");
-    add_path(app, "FILE", command.file, "The main script")->required()->type_name("");
-    add_path(app, "--root", command.root, "Where script names start (default: FILE's folder)")->type_name("DIR");
-    add_count(app, "--seed", command.play.stage.vm.seed, "The seed of random() (default: 0)");
+    add_script(app, command.script);
+    add_count(app, "--seed", command.play.vm.seed, "The seed of random() (default: 0)");
     const auto read_choices = [&command](const std::vector<std::string>& lists) {
-        std::vector<std::uint64_t>& all = command.play.stage.choices;
+        std::vector<std::uint64_t>& all = command.play.choices;
         for (const std::string& list : lists) {
-            const Result<std::vector<std::uint64_t>> choices = parse_choices(list);
+            const Result<std::vector<std::uint64_t>> choices = runner::parse_choices(list);
             if (!choices) throw CLI::ValidationError("--choose", choices.error().message);
             all.insert(all.end(), choices->begin(), choices->end());
         }
@@ -58,8 +69,8 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     app.add_option_function<std::vector<std::string>>("--choose", read_choices, "The answers to Choose, such as 0,2")
         ->allow_extra_args(false)
         ->type_name("LIST");
-    command.play.stage.vm.step_budget = 0;
-    add_count(app, "--budget", command.play.stage.vm.step_budget, "Steps for a process in one tick (default: none)");
+    command.play.vm.step_budget = 0;
+    add_count(app, "--budget", command.play.vm.step_budget, "Steps for a process in one tick (default: none)");
     add_count(app, "--ticks", command.play.ticks, "Stop after N ticks of this run");
     add_path(app, "--save", command.save, "Save when the run stops")->type_name("OUT");
     add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE")->type_name("IN");
@@ -69,10 +80,13 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
 
 CLI::App* add_test(CLI::App& parent, TestCommand& command) {
     CLI::App& app = *parent.add_subcommand("test", "Run scripts and check their // expect comments");
-    app.add_option("PATH", command.paths, "Scripts, and folders to search outside lib")->required()->type_name("");
-    app.add_option("--filter", command.filter, "Run only the tests with TEXT in their path");
-    add_path(app, "--junit", command.junit, "Also write the results as JUnit XML")->type_name("FILE");
-    add_checks(app, command.checks);
+    app.add_option("PATH", command.options.paths, "Scripts, and folders to search outside lib")
+        ->required()
+        ->type_name("");
+    add_host(app, command.host);
+    app.add_option("--filter", command.options.filter, "Run only the tests with TEXT in their path");
+    add_path(app, "--junit", command.options.junit, "Also write the results as JUnit XML")->type_name("FILE");
+    add_checks(app, command.options.checks);
     return &app;
 }
 
@@ -85,8 +99,7 @@ CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
 
 CLI::App* add_disassemble(CLI::App& parent, DisassembleCommand& command) {
     CLI::App& app = *parent.add_subcommand("disassemble", "Show the instructions that a script compiles to");
-    add_path(app, "FILE", command.file, "The script")->required()->type_name("");
-    add_path(app, "--root", command.root, "Where script names start (default: FILE's folder)")->type_name("DIR");
+    add_script(app, command.script);
     app.add_flag("--no-optimise", command.no_optimise, "Turn the optimiser off");
     return &app;
 }

@@ -8,11 +8,13 @@
 
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/venues.hpp"
 
 namespace bide::tools {
 namespace {
 
 namespace fs = std::filesystem;
+using runner::Player;
 
 Status check_file(const std::string& file) {
     std::error_code problem;
@@ -20,22 +22,6 @@ Status check_file(const std::string& file) {
     if (problem) return Error{"file", fmt::format("cannot run {}: {}", file, problem.message())};
     if (fs::is_directory(status)) return Error{"file", fmt::format("cannot run {}: it is a folder", file)};
     return {};
-}
-
-/// The name by which the loader finds the file.
-Result<std::string> script_name(const RunCommand& command) {
-    const fs::path file = command.file;
-    if (file.extension() != ".bide") {
-        return Error{"file", fmt::format("cannot run {}: a script's name must end in .bide", command.file)};
-    }
-    if (command.root.empty()) return file.stem().string();
-    // Only the folders are resolved, since the file may be a link to somewhere else.
-    std::error_code problem;
-    const fs::path folder = fs::relative(file.has_parent_path() ? file.parent_path() : ".", command.root, problem);
-    if (problem || folder.empty() || *folder.begin() == "..") {
-        return Error{"file", fmt::format("cannot run {}: it is not inside the root {}", command.file, command.root)};
-    }
-    return (folder / file.stem()).lexically_normal().generic_string();
 }
 
 std::uint64_t ask_on_terminal(const std::vector<std::string>& options) {
@@ -49,13 +35,13 @@ std::uint64_t ask_on_terminal(const std::vector<std::string>& options) {
             if (byte == EOF) return 0;
             line.push_back(static_cast<char>(byte));
         }
-        if (const auto choice = parse_count(line); choice && *choice < options.size()) return *choice;
+        if (const auto choice = runner::parse_count(line); choice && *choice < options.size()) return *choice;
     }
 }
 
-ExitCode start(Player& player, const RunCommand& command) {
-    const Result<ScriptPlace> place = find_script(command.file, command.root);
-    const Status started = place ? player.start(place->name) : place.error();
+ExitCode start(Player& player, const ScriptFlags& script, const runner::Place& place) {
+    const Status usable = check_script(script, place);
+    const Status started = usable ? player.start(place.name) : usable;
     return started ? ExitCode::success : refuse_script(started.error());
 }
 
@@ -71,14 +57,15 @@ ExitCode load(Player& player, const RunCommand& command) {
         return ExitCode::bad_save;
     }
     // A save carries its own source, so it outlives its script. But the name may also be a slip.
-    if (!check_file(command.file)) {
-        complain(fmt::format("warning: there is no script {}, so the save goes on in its own source", command.file));
+    if (!check_file(command.script.file)) {
+        complain(
+            fmt::format("warning: there is no script {}, so the save goes on in its own source", command.script.file));
     }
     for (const ObjectInfo& object : report->unmatched_objects) {
-        complain(fmt::format("warning: <{} {}> is not on the stage, so it is gone", object.class_name, object.serial));
+        complain(fmt::format("warning: <{} {}> is not in this world, so it is gone", object.class_name, object.serial));
     }
     for (const std::string& native : report->missing_natives) {
-        complain(fmt::format("warning: the save uses {}, which the stage does not have", native));
+        complain(fmt::format("warning: the save uses {}, which this world does not have", native));
     }
     return ExitCode::success;
 }
@@ -96,11 +83,25 @@ bool save(Player& player, const std::string& path) {
 
 }  // namespace
 
-Result<ScriptPlace> find_script(const std::string& file, const std::string& root) {
-    const Status present = check_file(file);
-    const Result<std::string> name = present ? script_name({.file = file, .root = root}) : present.error();
-    if (!name) return name.error();
-    return ScriptPlace{root.empty() ? fs::path(file).parent_path().string() : root, *name};
+Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options) {
+    if (const Status rooted = runner::check_root(script.root); !rooted) return rooted.error();
+    Venues venues(script.host, isatty(STDIN_FILENO) != 0 ? ask_on_terminal : nullptr);
+    Result<runner::Venue> venue = venues.find(script.file);
+    if (!venue) return venue.error();
+    options.venue = std::move(*venue);
+    if (!script.root.empty()) options.venue.root = script.root;
+    runner::Place place = runner::place_of(script.file, options.venue.root);
+    options.vm.loader = place.loader;
+    return place;
+}
+
+Status check_script(const ScriptFlags& script, const runner::Place& place) {
+    if (Status present = check_file(script.file); !present) return present;
+    if (fs::path(script.file).extension() != ".bide") {
+        return Error{"file", fmt::format("cannot run {}: a script's name must end in .bide", script.file)};
+    }
+    if (script.root.empty() || place.is_inside_root) return {};
+    return Error{"file", fmt::format("cannot run {}: it is not inside the root {}", script.file, script.root)};
 }
 
 ExitCode refuse_script(const Error& error) {
@@ -113,28 +114,26 @@ ExitCode refuse_script(const Error& error) {
 }
 
 ExitCode execute(const RunCommand& command) {
-    if (std::error_code problem; !command.root.empty() && !fs::is_directory(command.root, problem)) {
-        complain(fmt::format("cannot use {} as the root: {}", command.root,
-                             problem ? problem.message() : "it is not a folder"));
+    runner::PlayOptions options = command.play;
+    const Result<runner::Place> place = place_script(command.script, options);
+    if (!place) return refuse_script(place.error());
+    if (options.venue.has_stand_ins && !options.choices.empty()) {
+        complain("--choose answers the stage's Choose, but this run has stand-ins for a game's natives");
         return ExitCode::usage;
     }
 
     bool failed = false;
-    PlayOptions options = command.play;
-    options.stage.vm.loader =
-        directory(command.root.empty() ? fs::path(command.file).parent_path().string() : command.root);
-    options.stage.vm.on_print = [](std::string_view line) {
+    options.vm.on_print = [](std::string_view line) {
         write_output(line);
         write_output("\n");
     };
-    options.stage.vm.on_error = [&failed](const Error& error) {
+    options.vm.on_error = [&failed](const Error& error) {
         failed = true;
         write_error(to_text(error));
     };
-    if (isatty(STDIN_FILENO) != 0) options.stage.ask = ask_on_terminal;
 
     Player player(std::move(options));
-    const ExitCode began = command.load.empty() ? start(player, command) : load(player, command);
+    const ExitCode began = command.load.empty() ? start(player, command.script, *place) : load(player, command);
     if (began != ExitCode::success) return began;
     if (const Status played = player.play(); !played) {
         complain(played.error().message);

@@ -62,7 +62,7 @@ Status set_speed(Sprite& sprite, double speed) {
 
 }  // namespace
 
-Stage::Stage(StageOptions options) : options_(std::move(options)), vm_(options_.vm) {
+Stage::Stage(Vm& vm, const TestSetup& setup, Ask ask) : vm_(vm), setup_(setup), ask_(std::move(ask)) {
     bind_sprite();
     bind_natives();
 }
@@ -136,53 +136,30 @@ Outcome Stage::say(Call& call, Sprite& sprite, std::string_view text) {
     if (sprite.speech_ticks > 0) {
         if (const Status ended = vm_.raise(sprite, say_done, false); !ended) return call.give(ended);
     }
-    if (options_.vm.on_print) options_.vm.on_print(fmt::format("{}: {}", sprite.name, text));
+    setup_.print(fmt::format("{}: {}", sprite.name, text));
     sprite.speech_ticks = Sprite::ticks_per_line;
     busy_.try_emplace(sprite.order, &sprite);
     return call.lock(sprite, say_done);
 }
 
 Result<std::uint64_t> Stage::next_choice(const std::vector<Value>& options) {
-    if (choices_used_ < options_.choices.size()) {
-        const std::uint64_t choice = options_.choices[choices_used_++];
+    if (choices_used_ < setup_.choices.size()) {
+        const std::uint64_t choice = setup_.choices[choices_used_++];
         if (choice < options.size()) return choice;
         return Error{"argument", fmt::format("the choice {} is past the last of {} options, which count from 0", choice,
                                              options.size())};
     }
-    if (!options_.ask || options.empty()) return std::uint64_t{0};
+    if (!ask_ || options.empty()) return std::uint64_t{0};
     std::vector<std::string> texts;
     for (const Value& option : options) {
         const Result<std::string> text = option.text();
         if (!text) return text.error();
         texts.push_back(*text);
     }
-    return options_.ask(texts);
+    return ask_(texts);
 }
 
-Status Stage::start(std::string_view script) {
-    if (Status bound = vm_.status(); !bound) return bound;
-    const Result<Process> main = vm_.start(script);
-    if (!main) return main.error();
-    main_process_ = main->number();
-    label_ = script;
-    return vm_.run_ready();
-}
-
-Result<LoadReport> Stage::load(std::span<const std::uint8_t> bytes) {
-    const Result<Save> save = Save::open(bytes);
-    if (!save) return save.error();
-    ObjectStore store;
-    if (const Status read = read_world(save->host_data(), store); !read) return read.error();
-    label_ = save->header().label;
-    return vm_.load(*save, store);
-}
-
-Result<std::vector<std::uint8_t>> Stage::save() {
-    const std::vector<std::uint8_t> world = write_world();
-    return vm_.save({.label = label_, .host_data = world});
-}
-
-Status Stage::update(Sprite& sprite) {
+Status Stage::update_sprite(Sprite& sprite) {
     if (sprite.moving && step(sprite)) {
         sprite.moving = false;
         if (Status raised = vm_.raise(sprite, move_done, true); !raised) return raised;
@@ -191,35 +168,17 @@ Status Stage::update(Sprite& sprite) {
     return {};
 }
 
-Status Stage::tick() {
+Status Stage::update() {
     for (auto entry = busy_.begin(); entry != busy_.end();) {
         Sprite& sprite = *entry->second;
-        if (Status updated = update(sprite); !updated) return updated;
+        if (Status updated = update_sprite(sprite); !updated) return updated;
         entry = sprite.moving || sprite.speech_ticks > 0 ? std::next(entry) : busy_.erase(entry);
     }
-    return vm_.tick(1 / ticks_per_second);
+    return {};
 }
 
-bool Stage::can_wake() const {
-    return !vm_.idle() || std::ranges::any_of(busy_, [](const auto& entry) { return will_raise(*entry.second); });
-}
-
-Status Stage::check_main_ended() {
-    const Result<Process> main = vm_.find_process(main_process_);
-    if (!main) return {};
-    const Result<ProcessInfo> info = main->info();
-    if (!info) return info.error();
-    std::string lock = info->lock ? info->lock->text : "nothing";
-    // A together or a race says little, so name the first lock inside it too.
-    for (const BranchInfo& branch : info->branches) {
-        if (!branch.lock || branch.lock->kind == LockKind::together || branch.lock->kind == LockKind::race) continue;
-        lock += fmt::format(", in which a branch waits for {}", branch.lock->text);
-        break;
-    }
-    return Error{.kind = "deadlock",
-                 .message = fmt::format("nothing can wake the main process, which is waiting for {}", lock),
-                 .trace = info->stack,
-                 .process = main_process_};
+bool Stage::is_busy() const {
+    return std::ranges::any_of(busy_, [](const auto& entry) { return will_raise(*entry.second); });
 }
 
 }  // namespace bide::tools

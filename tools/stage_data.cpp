@@ -101,7 +101,7 @@ bool is_sound(const Sprite& sprite) {
 
 }  // namespace
 
-std::vector<std::uint8_t> Stage::write_world() const {
+Result<std::vector<std::uint8_t>> Stage::save() {
     std::vector<const Sprite*> sprites;
     for (const auto& [name, namesakes] : by_name_) {
         for (const Sprite& sprite : namesakes) sprites.push_back(&sprite);
@@ -109,7 +109,7 @@ std::vector<std::uint8_t> Stage::write_world() const {
     std::ranges::sort(sprites, {}, &Sprite::order);
 
     Writer writer;
-    writer.write(signature, main_process_, choices_used_, quit_);
+    writer.write(signature, choices_used_, quit_);
     for (const Sprite* sprite : sprites) {
         const std::uint64_t address = reinterpret_cast<std::uintptr_t>(sprite);
         writer.write(address, sprite->name, sprite->animation, sprite->x, sprite->y, sprite->speed, sprite->target_x,
@@ -118,14 +118,14 @@ std::vector<std::uint8_t> Stage::write_world() const {
     return writer.take();
 }
 
-Status Stage::read_world(std::span<const std::uint8_t> bytes, ObjectStore& store) {
+Status Stage::load(std::span<const std::uint8_t> bytes, ObjectStore& store) {
     Reader reader(bytes);
     std::string found;
     if (!reader.read(found) || found != signature) {
         return Error{"save", "it was made by another host, not by the stage of this command"};
     }
     const Error damaged{"save", "the stage's data in it is damaged"};
-    if (!reader.read(main_process_, choices_used_, quit_)) return damaged;
+    if (!reader.read(choices_used_, quit_)) return damaged;
     while (!reader.at_end()) {
         std::uint64_t address = 0;
         std::string name;

@@ -61,6 +61,18 @@ BoundNative& make_member(const BoundClass& owner, std::string_view name, Role ro
     return bound;
 }
 
+std::string checked_doc(std::string_view owner, std::string_view text) {
+    if (!vm::is_valid_utf8(text)) throw Misuse{fmt::format("the doc of {} is not UTF-8", owner)};
+    return std::string(text);
+}
+
+void declare_event(DeclaredEvents& events, std::string_view name, const Shape& payload, std::string_view doc) {
+    if (!vm::is_valid_utf8(name)) throw Misuse{"the name of an event is not UTF-8"};
+    if (!events.emplace(name, DeclaredEvent{&payload, checked_doc(name, doc)}).second) {
+        throw Misuse{fmt::format("the event {} is declared already", name)};
+    }
+}
+
 }  // namespace
 
 BoundNative& Core::add_native(Role role, Callable callable) {
@@ -124,8 +136,9 @@ BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable call
     return result;
 }
 
-void bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter) {
-    if (owner == nullptr) return;
+BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter) {
+    if (owner == nullptr) return nullptr;
+    BoundNative* result = nullptr;
     bind(owner->core, [&](Core& /*core*/) {
         vm::String* key = new_member_name(*owner, name);
         const bool has_setter = setter.invoke != nullptr;
@@ -136,7 +149,9 @@ void bind_property(BoundClass* owner, std::string_view name, Callable getter, Ca
         vm::Member member{.getter = make_member(*owner, name, Role::property, std::move(getter)).native};
         if (has_setter) member.setter = make_member(*owner, name, Role::property, std::move(setter)).native;
         owner->type->members.emplace(key, member);
+        result = static_cast<BoundNative*>(member.getter->data);
     });
+    return result;
 }
 
 void bind_handler(BoundNative* native, Handler handler, Callable callable) {
@@ -166,6 +181,47 @@ void bind_defaults(BoundNative* native, std::vector<Default> defaults) {
             std::min(fewest_of(callable), static_cast<std::uint16_t>(callable.parameters - defaults.size()));
         native->defaults = std::move(defaults);
     });
+}
+
+void bind_doc(BoundNative* native, std::string_view text) {
+    if (native == nullptr) return;
+    bind(native->core,
+         [&](Core& /*core*/) { native->doc = checked_doc(runtime::full_name_of(*native->native), text); });
+}
+
+void bind_doc(BoundClass* owner, std::string_view text) {
+    if (owner == nullptr) return;
+    bind(owner->core, [&](Core& /*core*/) { owner->doc = checked_doc(owner->type->name->view(), text); });
+}
+
+void bind_names(BoundNative* native, std::initializer_list<std::string_view> names) {
+    if (native == nullptr) return;
+    bind(native->core, [&](Core& /*core*/) {
+        const std::size_t wanted = native->callable.parameters - (native->role == Role::method ? 1 : 0);
+        if (names.size() != wanted) {
+            throw Misuse{fmt::format("{} needs one name for each parameter: {}, not {}",
+                                     runtime::full_name_of(*native->native), wanted, names.size())};
+        }
+        std::ranges::for_each(names, check_word);
+        native->parameter_names.assign(names.begin(), names.end());
+    });
+}
+
+void bind_result(BoundNative* native, const Shape& result) {
+    if (native != nullptr) native->declared_result = &result;
+}
+
+void bind_never_locks(BoundNative* native) {
+    if (native != nullptr) native->may_lock = false;
+}
+
+void bind_event(Vm& vm, std::string_view name, const Shape& payload, std::string_view doc) {
+    bind(Access::core(vm), [&](Core& core) { declare_event(core.events(), name, payload, doc); });
+}
+
+void bind_event(BoundClass* owner, std::string_view name, const Shape& payload, std::string_view doc) {
+    if (owner == nullptr) return;
+    bind(owner->core, [&](Core& /*core*/) { declare_event(owner->events, name, payload, doc); });
 }
 
 }  // namespace bide::detail

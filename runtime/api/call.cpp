@@ -42,7 +42,7 @@ bool Call::attempt(Body body) noexcept {
 template <class Body>
 Outcome Call::attempt_lock(Body body) noexcept {
     attempt([&](Core& core) {
-        if (!may_lock_) vm::fail(vm::ErrorKind::lock, "a handler or a property cannot lock");
+        if (!may_lock_) vm::fail(vm::ErrorKind::lock, "a handler, a property or a never_locks native cannot lock");
         if (locked_) vm::fail(vm::ErrorKind::lock, "a native can lock only once in a call");
         body(core);
         locked_ = true;
@@ -104,11 +104,16 @@ void Core::throw_failure(const BoundNative& bound, Call& call) {
 vm::Value Core::call_native(vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
     const auto& bound = *static_cast<const BoundNative*>(self.data);
     Call call(*bound.core, bits_of(arguments), count);
-    call.may_lock_ = bound.role != BoundNative::Role::property;
+    call.may_lock_ = bound.may_lock;
     if (count < bound.callable.parameters && !bound.defaults.empty()) [[unlikely]] {
         return invoke_with_defaults(bound, bound.callable, call);
     }
     return invoke(bound, bound.callable, call);
+}
+
+vm::Value Core::call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments) {
+    Call call(*bound.core, bits_of(arguments.data()), arguments.size());
+    return invoke(bound, callable, call);
 }
 
 vm::Value Core::run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload) {

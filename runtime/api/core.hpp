@@ -2,6 +2,7 @@
 #pragma once
 
 #include <forward_list>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,12 +23,21 @@ struct Root {
     Root* next = this;
 };
 
+struct DeclaredEvent {
+    const Shape* payload;
+    std::string doc;
+};
+
+using DeclaredEvents = std::map<std::string, DeclaredEvent, std::less<>>;
+
 struct BoundClass {
     Core* core;
     vm::Class* type;
     const TypeKey* key;
     const BoundClass* base;
     BaseLink link;
+    std::string doc{};
+    DeclaredEvents events{};
 
     [[nodiscard]] std::uint64_t to_root(std::uint64_t pointer) const {
         return base != nullptr ? base->to_root(link.up(pointer)) : pointer;
@@ -53,6 +63,12 @@ struct BoundNative {
     Callable on_cancel{};
     Callable on_resume{};
     std::vector<Default> defaults{};
+    bool may_lock = role != Role::property;
+    std::string doc{};
+    std::vector<std::string> parameter_names{};
+    const Shape* declared_result = nullptr;
+    /// Its own entry, while a test has put another in front of it.
+    vm::Native::Entry intercepted_entry = nullptr;
 };
 
 /// Thrown when the host breaks a rule of the API.
@@ -142,6 +158,13 @@ public:
     }
     BoundNative& add_native(BoundNative::Role role, Callable callable);
     BoundClass& add_class(std::string_view name, const TypeKey* key, BaseLink link);
+    /// One whose binding failed has no `native`.
+    std::forward_list<BoundNative>& natives() noexcept { return natives_; }
+    [[nodiscard]] const std::unordered_map<const TypeKey*, BoundClass>& classes() const noexcept { return classes_; }
+    DeclaredEvents& events() noexcept { return events_; }
+
+    /// Runs `callable` as a handler of `bound` would be run, but with no defaults. In call.cpp.
+    static vm::Value call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments);
 
     /// The entry of every native, method and property, in call.cpp.
     static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
@@ -177,6 +200,7 @@ private:
     bool is_reporting_misuse_ = false;
     std::forward_list<BoundNative> natives_;
     std::unordered_map<const TypeKey*, BoundClass> classes_;
+    DeclaredEvents events_;
     std::optional<runtime::Runtime> runtime_;
 };
 

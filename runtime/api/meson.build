@@ -3,6 +3,7 @@ api_sources = files(
   'call.cpp',
   'convert.cpp',
   'core.cpp',
+  'description.cpp',
   'error.cpp',
   'files.cpp',
   'save.cpp',

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -43,9 +45,16 @@ enum class Handler : std::uint8_t { cancel, resume };
 BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable);
 BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base);
 BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable callable);
-void bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter);
+BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter);
 void bind_handler(BoundNative* native, Handler handler, Callable callable);
 void bind_defaults(BoundNative* native, std::vector<Default> defaults);
+void bind_doc(BoundNative* native, std::string_view text);
+void bind_doc(BoundClass* owner, std::string_view text);
+void bind_names(BoundNative* native, std::initializer_list<std::string_view> names);
+void bind_result(BoundNative* native, const Shape& result);
+void bind_never_locks(BoundNative* native);
+void bind_event(Vm& vm, std::string_view name, const Shape& payload, std::string_view doc);
+void bind_event(BoundClass* owner, std::string_view name, const Shape& payload, std::string_view doc);
 
 }  // namespace detail
 
@@ -78,6 +87,33 @@ public:
         return *this;
     }
 
+    /// Says what it does, for Vm::describe. Errors: text that is not UTF-8.
+    NativeBinding& doc(std::string_view text) {
+        detail::bind_doc(native_, text);
+        return *this;
+    }
+
+    /// Names its parameters, for Vm::describe. A `Call&`, a method's object and a `Rest` have no names.
+    /// Errors: too many or too few names; one that no script could write.
+    NativeBinding& parameters(std::initializer_list<std::string_view> names) {
+        detail::bind_names(native_, names);
+        return *this;
+    }
+
+    /// Tells Vm::describe the result where the C++ type does not show it, as for the payload of a lock.
+    template <class T>
+    NativeBinding& returns() {
+        detail::bind_result(native_, detail::shape<T>);
+        return *this;
+    }
+
+    /// Vm::describe says that a native can lock if it takes a `Call&`. This says that it cannot, and makes it so: a
+    /// lock in it is a `lock` error.
+    NativeBinding& never_locks() {
+        detail::bind_never_locks(native_);
+        return *this;
+    }
+
 private:
     friend class Vm;
     template <class>
@@ -101,7 +137,8 @@ public:
     /// The same, and passes the method's NativeBinding to `refine`, to give it defaults and handlers.
     template <class F, class Refine>
     ClassBinding& method(std::string_view name, F function, Refine refine) {
-        NativeBinding native(detail::bind_method(class_, name, detail::make_callable<T>(std::move(function))));
+        member_ = detail::bind_method(class_, name, detail::make_callable<T>(std::move(function)));
+        NativeBinding native(*member_);
         refine(native);
         return *this;
     }
@@ -118,15 +155,29 @@ public:
     /// A getter that takes the object, and a setter that takes the object and the value.
     template <class Getter, class Setter>
     ClassBinding& property(std::string_view name, Getter getter, Setter setter) {
-        detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)),
-                              detail::make_callable<T>(std::move(setter)));
+        member_ = detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)),
+                                        detail::make_callable<T>(std::move(setter)));
         return *this;
     }
 
     /// A data member or a getter that scripts can only read.
     template <class Getter>
     ClassBinding& read_only(std::string_view name, Getter getter) {
-        detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)), {});
+        member_ = detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)), {});
+        return *this;
+    }
+
+    /// Documents the latest method or property of this chain for Vm::describe, or the class if there is none yet.
+    /// Errors: text that is not UTF-8.
+    ClassBinding& doc(std::string_view text) {
+        member_ ? detail::bind_doc(*member_, text) : detail::bind_doc(class_, text);
+        return *this;
+    }
+
+    /// Declares an event that the host raises on objects of this class, as Vm::event does for a global one.
+    template <class Payload = void>
+    ClassBinding& event(std::string_view name, std::string_view text = {}) {
+        detail::bind_event(class_, name, detail::shape<Payload>, text);
         return *this;
     }
 
@@ -136,6 +187,7 @@ private:
     explicit ClassBinding(detail::BoundClass* bound) noexcept : class_(bound) {}
 
     detail::BoundClass* class_;
+    std::optional<detail::BoundNative*> member_;
 };
 
 }  // namespace bide

@@ -131,6 +131,9 @@ public:
     template <detail::Entity T>
     ObjectRef(const T& entity) noexcept : type_(&detail::type_key<T>), pointer_(EntityId<T>::to_id(entity)) {}
 
+    /// For classes that are made at run time. Not part of the API.
+    ObjectRef(const detail::TypeKey* type, std::uint64_t pointer) noexcept : type_(type), pointer_(pointer) {}
+
 private:
     friend class detail::Core;
     friend class ObjectStore;

@@ -72,6 +72,17 @@ public:
         return ClassBinding<T>(detail::bind_class(*this, name, &detail::type_key<T>, base));
     }
 
+    /// Declares a global event that the host raises, for `describe`. Raising one needs no declaration.
+    /// Errors: an event that is declared already; text that is not UTF-8.
+    template <class Payload = void>
+    void event(std::string_view name, std::string_view doc = {}) {
+        detail::bind_event(*this, name, detail::shape<Payload>, doc);
+    }
+
+    /// The natives, classes and events as JSON, sorted by name, for `bide run --host` and the other tools.
+    /// Errors: that of `status`; `usage` if a native mentions a class that is not bound.
+    [[nodiscard]] Result<std::string> describe() const;
+
     // Processes.
 
     /// Compiles a script and its imports into the cache, and runs nothing.

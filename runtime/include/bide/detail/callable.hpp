@@ -13,6 +13,7 @@
 
 #include "bide/call.hpp"
 #include "bide/convert.hpp"
+#include "bide/detail/shape.hpp"
 
 namespace bide::detail {
 
@@ -22,6 +23,9 @@ struct Callable {
     std::uint32_t parameters = 0;  ///< Not counting a Call or a Rest.
     std::uint32_t required = 0;    ///< Those before the trailing optionals.
     bool variadic = false;
+    bool takes_call = false;
+    const Shape* const* shapes = nullptr;  ///< One for each of `parameters`.
+    const Shape* result = nullptr;
 };
 
 /// Holds one converted argument for the length of a call.
@@ -127,10 +131,16 @@ struct Signature {
         };
         callable.state = std::make_shared<F>(std::move(function));
         (count<Parameters>(callable), ...);
+        callable.takes_call = TakesCall;
+        callable.shapes = shapes;
+        callable.result = &shape<typename std::conditional_t<TakesCall, std::invoke_result<F&, Call&, Parameters...>,
+                                                             std::invoke_result<F&, Parameters...>>::type>;
         return callable;
     }
 
 private:
+    static constexpr const Shape* shapes[] = {&shape<Parameters>..., nullptr};
+
     static constexpr bool rest_is_last() {
         std::size_t from_rest = 0;
         ((from_rest += from_rest > 0 || std::is_same_v<std::remove_cvref_t<Parameters>, Rest> ? 1 : 0), ...);

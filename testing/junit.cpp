@@ -1,4 +1,4 @@
-#include "tools/junit.hpp"
+#include "testing/junit.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,12 @@
 #include <filesystem>
 #include <string_view>
 
-#include "tools/console.hpp"
+#include "runtime/api/printable.hpp"
 
-namespace bide::tools {
+namespace bide::runner {
 namespace {
+
+using detail::printable;
 
 /// XML cannot hold most control characters even as references, so those are spelt out first.
 std::string escape(std::string_view line) {
@@ -62,4 +64,4 @@ std::string to_junit(const std::vector<TestResult>& results) {
                        totals, cases);
 }
 
-}  // namespace bide::tools
+}  // namespace bide::runner

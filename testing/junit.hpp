@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace bide::tools {
+namespace bide::runner {
 
 struct TestResult {
     std::string file;
@@ -14,4 +14,4 @@ struct TestResult {
 
 std::string to_junit(const std::vector<TestResult>& results);
 
-}  // namespace bide::tools
+}  // namespace bide::runner

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace bide::tools {
+namespace bide::runner {
 
 struct Mark {
     std::uint32_t line = 0;
@@ -35,4 +35,4 @@ Result<Expectations> read_expectations(std::string_view bytes);
 /// Says what went wrong, in whole lines, or nothing if the test passed. `file` is the path that traces use.
 std::string judge(const std::string& file, const Expectations& expected, const Transcript& transcript);
 
-}  // namespace bide::tools
+}  // namespace bide::runner

@@ -1,4 +1,4 @@
-#include "tools/expectations.hpp"
+#include "testing/expectations.hpp"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,13 @@
 #include <optional>
 
 #include "compiler/source_text.hpp"
-#include "tools/console.hpp"
-#include "tools/player.hpp"
+#include "runtime/api/printable.hpp"
+#include "testing/player.hpp"
 
-namespace bide::tools {
+namespace bide::runner {
 namespace {
+
+using detail::printable;
 
 /// Enough to find the cause, when a loop fails in the same way thousands of times.
 constexpr std::size_t most_errors_shown = 10;
@@ -143,4 +145,4 @@ std::string judge(const std::string& file, const Expectations& expected, const T
     return report;
 }
 
-}  // namespace bide::tools
+}  // namespace bide::runner

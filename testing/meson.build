@@ -1,0 +1,15 @@
+# The test runner, for the command and for games. It reaches inside the VM, so it goes with the static library.
+testing_headers = include_directories('include')
+
+testing_library = static_library(
+  'bide-testing',
+  files('arguments.cpp', 'expectations.cpp', 'junit.cpp', 'place.cpp', 'player.cpp', 'suite.cpp', 'test_natives.cpp'),
+  cpp_pch: common_pch,
+  include_directories: testing_headers,
+  dependencies: internals_dep,
+  build_by_default: standalone,
+  install: standalone,
+)
+
+bide_testing_dep = declare_dependency(link_with: testing_library, include_directories: testing_headers, dependencies: bide_dep)
+meson.override_dependency('bide-testing', bide_testing_dep, static: true)

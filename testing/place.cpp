@@ -1,0 +1,45 @@
+#include "testing/place.hpp"
+
+#include <fmt/core.h>
+
+#include <bide/files.hpp>
+#include <system_error>
+#include <utility>
+
+namespace bide::runner {
+
+namespace fs = std::filesystem;
+
+Place place_of(const fs::path& file, const std::string& root) {
+    const std::string stem = file.stem().string();
+    Loader beside = directory(file.parent_path().string());
+    if (root.empty()) return {stem, std::move(beside)};
+
+    // Only the folders are resolved, since the file may be a link to somewhere else.
+    std::error_code problem;
+    const fs::path folder = fs::relative(file.has_parent_path() ? file.parent_path() : ".", root, problem);
+    if (!problem && !folder.empty() && *folder.begin() != "..") {
+        return {(folder / stem).lexically_normal().generic_string(), directory(root)};
+    }
+
+    // The test of a script often has that script's name, so it needs another.
+    const std::string name = "(outside)/" + stem;
+    auto loader = [name, stem, beside, inside = directory(root)](std::string_view wanted) {
+        if (wanted == name) return beside(stem);
+        Result<Source> source = inside(wanted);
+        // With the file's own name, a slip would have it start itself for ever.
+        if (source || wanted == stem) return source;
+        Result<Source> other = beside(wanted);
+        return other ? other : source;
+    };
+    return {name, std::move(loader), false};
+}
+
+Status check_root(const std::string& root) {
+    std::error_code problem;
+    if (root.empty() || fs::is_directory(root, problem)) return {};
+    return Error{
+        "file", fmt::format("cannot use {} as the root: {}", root, problem ? problem.message() : "it is not a folder")};
+}
+
+}  // namespace bide::runner

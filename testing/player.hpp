@@ -1,0 +1,85 @@
+// Plays one script in a world from start to end, for both `bide run` and tests.
+#pragma once
+
+#include <bide/testing.hpp>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bide::runner {
+
+/// What a script runs against.
+struct Venue {
+    std::string root;  ///< Empty for the script's own folder.
+    TestWorldFactory factory;
+    bool has_stand_ins = false;
+};
+
+struct PlayOptions {
+    Options vm;
+    Venue venue;
+    std::vector<std::uint64_t> choices;
+    TestChecks checks;
+    double tick_seconds = TestOptions().tick_seconds;
+    std::optional<std::uint64_t> ticks;
+};
+
+/// Reads a list such as `0, 2`. Errors: `argument`.
+Result<std::vector<std::uint64_t>> parse_choices(std::string_view text);
+
+/// Reads a whole number in decimal digits alone.
+std::optional<std::uint64_t> parse_count(std::string_view text);
+
+/// Call `compile`, `start` or `load` first, and go on only if it succeeds.
+class Player {
+public:
+    explicit Player(PlayOptions options);
+
+    /// Makes the world and compiles the script, but runs nothing.
+    Status compile(std::string_view script);
+
+    /// Starts the main script and runs the ready queue.
+    Status start(std::string_view script);
+
+    /// Goes on in a new VM and world.
+    Result<LoadReport> load(std::span<const std::uint8_t> bytes);
+
+    [[nodiscard]] Result<std::vector<std::uint8_t>> save();
+
+    /// Ticks until the script quits, nothing can wake or the ticks run out. A deadlock goes to the VM's `on_error`,
+    /// like a script's own errors. It fails only if the world cannot go on.
+    Status play();
+
+    [[nodiscard]] Vm& vm() { return scene_->vm; }
+    [[nodiscard]] bool ran_out_of_ticks() const { return ran_out_of_ticks_; }
+    [[nodiscard]] std::uint64_t asserts_run() const {
+        return earlier_asserts_ + (scene_ ? scene_->vm.asserts_run() : 0);
+    }
+
+private:
+    struct Scene {
+        explicit Scene(const Options& options) : vm(options) {}
+
+        Vm vm;
+        std::unique_ptr<TestWorld> world;
+    };
+
+    Result<std::unique_ptr<Scene>> make_scene();
+    Status move_to_new_scene();
+    Status check_main_ended();
+
+    PlayOptions options_;
+    TestSetup setup_;
+    std::unique_ptr<Scene> scene_;
+    std::string label_;
+    /// The command's own worlds start no process, so in a save from a file the main one is the first.
+    std::uint64_t main_process_ = 1;
+    std::uint64_t earlier_asserts_ = 0;
+    bool ran_out_of_ticks_ = false;
+};
+
+}  // namespace bide::runner

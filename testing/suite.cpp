@@ -1,0 +1,167 @@
+#include "testing/suite.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include "runtime/api/core.hpp"
+#include "runtime/api/printable.hpp"
+#include "testing/expectations.hpp"
+#include "testing/junit.hpp"
+#include "testing/place.hpp"
+
+namespace bide::runner {
+namespace {
+
+using detail::printable;
+
+namespace fs = std::filesystem;
+
+/// So that a test with an endless loop of locks still ends.
+constexpr std::uint64_t most_ticks = 100'000;
+
+Status find_tests(const std::string& path, std::set<fs::path>& tests) {
+    std::error_code problem;
+    const bool is_folder = fs::is_directory(path, problem);
+    if (!problem && !is_folder) {
+        if (fs::path(path).extension() != ".bide") {
+            return Error{"file", fmt::format("cannot test {}: a script's name must end in .bide", path)};
+        }
+        tests.insert(path);
+        return {};
+    }
+    for (fs::recursive_directory_iterator entry(path, problem), end; !problem && entry != end;
+         entry.increment(problem)) {
+        // A broken link is no folder, so it is kept and fails as a test.
+        if (std::error_code ignored; entry->is_directory(ignored)) {
+            if (entry->path().filename() == "lib") entry.disable_recursion_pending();
+        } else if (entry->path().extension() == ".bide") {
+            tests.insert(entry->path());
+        }
+    }
+    if (problem) return Error{"file", fmt::format("cannot test {}: {}", path, problem.message())};
+    return {};
+}
+
+void add_lines(std::vector<std::string>& lines, std::string_view text) {
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find('\n', start), text.size());
+        lines.emplace_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+}
+
+/// Says how the test went wrong, or nothing. An error means that it could not be run to its end.
+Result<std::string> run_test(const fs::path& file, const Venue& venue, const TestOptions& suite) {
+    const Place place = place_of(file, venue.root);
+    const Result<Source> source = place.loader(place.name);
+    if (!source) return source.error();
+    const Result<Expectations> expected = read_expectations(source->bytes);
+    if (!expected) return expected.error();
+
+    Transcript transcript;
+    PlayOptions options{.venue = venue,
+                        .choices = expected->choices,
+                        .checks = suite.checks,
+                        .tick_seconds = suite.tick_seconds,
+                        .ticks = most_ticks};
+    options.vm.loader = place.loader;
+    options.vm.on_print = [&](std::string_view text) { add_lines(transcript.output, text); };
+    options.vm.on_error = [&](const Error& error) { transcript.errors.push_back(error); };
+
+    Player player(std::move(options));
+    if (const Status started = player.start(place.name); !started) {
+        if (started.error().diagnostics.empty()) return started.error();
+        transcript.diagnostics = started.error().diagnostics;
+    } else if (const Status played = player.play(); !played) {
+        return played.error();
+    }
+    transcript.asserts = player.asserts_run();
+    std::string failure = judge(source->path, *expected, transcript);
+    if (!failure.empty() && player.ran_out_of_ticks()) failure += fmt::format("stopped after {} ticks\n", most_ticks);
+    return failure;
+}
+
+std::string report_of(const TestResult& result) {
+    std::string report = fmt::format("FAIL {}\n", printable(result.file));
+    std::vector<std::string> lines;
+    add_lines(lines, result.failure);
+    lines.pop_back();
+    for (const std::string& line : lines) report += fmt::format("    {}\n", line);
+    return report;
+}
+
+Result<std::set<fs::path>> choose_tests(const TestOptions& options) {
+    std::set<fs::path> tests;
+    for (const std::string& path : options.paths) {
+        if (const Status found = find_tests(path, tests); !found) return found.error();
+    }
+    if (tests.empty()) return Error{"file", "no tests found: there is no .bide file outside folders named lib"};
+    std::erase_if(
+        tests, [&](const fs::path& test) { return test.generic_string().find(options.filter) == std::string::npos; });
+    if (tests.empty()) return Error{"file", fmt::format("no test has '{}' in its path", options.filter)};
+    return tests;
+}
+
+}  // namespace
+
+Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue) {
+    const Result<std::set<fs::path>> files = choose_tests(options);
+    if (!files) return files.error();
+    std::vector<std::pair<fs::path, Venue>> tests;
+    for (const fs::path& file : *files) {
+        Result<Venue> venue = find_venue(file);
+        if (!venue) return venue.error();
+        tests.emplace_back(file, std::move(*venue));
+    }
+
+    TestSummary summary;
+    std::vector<TestResult> results;
+    for (const auto& test : tests) {
+        const auto began = std::chrono::steady_clock::now();
+        // A world that throws fails its own test alone.
+        const auto verdict =
+            detail::guard<Result<std::string>>([&] { return run_test(test.first, test.second, options); });
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+        results.push_back({test.first.generic_string(), verdict ? *verdict : printable(verdict.error().message) + '\n',
+                           taken.count()});
+        if (results.back().failure.empty()) {
+            ++summary.passed;
+        } else {
+            ++summary.failed;
+            options.on_report(report_of(results.back()));
+        }
+    }
+    options.on_report(fmt::format("{} passed, {} failed\n", summary.passed, summary.failed));
+
+    if (options.junit.empty()) return summary;
+    const std::string xml = to_junit(results);
+    const Status written = write_file(options.junit, std::vector<std::uint8_t>(xml.begin(), xml.end()));
+    if (!written) return written.error();
+    return summary;
+}
+
+}  // namespace bide::runner
+
+namespace bide {
+
+Result<TestSummary> run_tests(const TestOptions& options, const TestWorldFactory& factory) {
+    return detail::guard<Result<TestSummary>>([&]() -> Result<TestSummary> {
+        if (!factory) return Error{"usage", "run_tests needs a factory"};
+        if (const Status rooted = runner::check_root(options.root); !rooted) return rooted.error();
+        TestOptions completed = options;
+        if (!completed.on_report) {
+            completed.on_report = [](std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); };
+        }
+        // Every test shares the one factory, which may keep state of its own.
+        return runner::run_suite(completed,
+                                 [&](const auto& /*test*/) { return runner::Venue{options.root, std::cref(factory)}; });
+    });
+}
+
+}  // namespace bide

@@ -1,0 +1,17 @@
+// Finds tests, runs them and reports.
+#pragma once
+
+#include <bide/testing.hpp>
+#include <filesystem>
+#include <functional>
+
+#include "testing/player.hpp"
+
+namespace bide::runner {
+
+using VenueFinder = std::function<Result<Venue>(const std::filesystem::path& test)>;
+
+/// As run_tests, but each test may have its own root and world. An error from `find_venue` means that none is run.
+Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue);
+
+}  // namespace bide::runner
