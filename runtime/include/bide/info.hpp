@@ -83,10 +83,36 @@ struct SaveContents {
     std::vector<ProcessInfo> processes{};  ///< By number.
 };
 
-/// What a load could not keep.
+/// What became of a process when it met the scripts as they are now.
+enum class ProcessFate : std::uint8_t {
+    unchanged,      ///< None of its code was edited.
+    moved,          ///< All of it now runs the new source.
+    on_old_source,  ///< Some of it goes on in the old source, and is tried again at each lock and loop round.
+    dropped,        ///< As LoadOptions asked.
+};
+
+struct ProcessReport {
+    std::uint64_t number = 0;
+    ProcessFate fate = ProcessFate::unchanged;
+    /// The innermost place that stayed behind, with its old line; else the innermost that moved, with its new line.
+    /// Empty if it is unchanged.
+    std::string file{};
+    std::uint32_t line = 0;
+    std::string reason{};  ///< Why it stayed behind.
+    /// An event that it is still locked on, though its new statement no longer names it. It may never be raised.
+    std::string unnamed_event{};
+};
+
+/// What a load or a reload did, and what it could not keep.
 struct LoadReport {
+    std::vector<ProcessReport> processes{};       ///< Listeners too, by number.
     std::vector<ObjectInfo> unmatched_objects{};  ///< The store had no match for these, so they are gone.
     std::vector<std::string> missing_natives{};   ///< Calling one of these fails when it is reached.
+    std::vector<std::string> missing_classes{};   ///< Their Objects are gone.
+    /// Scripts that are deleted or no longer compile. What was running them goes on in the old source.
+    std::vector<std::string> missing_scripts{};
+    std::vector<Error> script_errors{};  ///< For each of those, in the same order, why.
+    std::vector<std::string> changed_scripts{};
 };
 
 }  // namespace bide

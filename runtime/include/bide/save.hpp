@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,24 @@ struct SaveData;
 struct SaveOptions {
     std::string_view label{};                   ///< UTF-8, for a load menu.
     std::span<const std::uint8_t> host_data{};  ///< The host's world, each object with its pointer.
+};
+
+/// Something that a save knows by another name.
+struct Alias {
+    std::string saved_name{};
+    std::string name{};
+};
+
+/// How a save is to meet a game that has been patched since.
+struct LoadOptions {
+    bool dry_run = false;  ///< Only makes the report. The VM's state and handles stay as they are.
+    /// The numbers of processes to leave out. They count as cancelled, but run no `defer` block and no handler.
+    std::vector<std::uint64_t> drop{};
+    std::vector<Alias> renamed_natives{};
+    std::vector<Alias> renamed_scripts{};
+    /// Runs no source but the loader's. A process that cannot move is dropped, and calling a function that cannot is
+    /// a `script` error.
+    bool refuse_saved_source = false;
 };
 
 /// The state of a VM at one moment, from Vm::snapshot.
