@@ -1,25 +1,23 @@
 #include "compiler/compiler.hpp"
 
 #include "compiler/unit.hpp"
+#include "vm/hash.hpp"
 
 namespace bide::compiler {
 
 namespace {
 
-// Evaluating constants has a budget of its own, so a string that doubles on each line is an error and not a hang.
-class CompileBudget {
-public:
-    explicit CompileBudget(vm::Meter& meter) : meter_{meter}, outer_{meter.remaining()} { meter.set(steps); }
-    CompileBudget(const CompileBudget&) = delete;
-    CompileBudget& operator=(const CompileBudget&) = delete;
-    ~CompileBudget() { meter_.set(outer_); }
-
-private:
-    static constexpr int64_t steps = 2'000'000;
-
-    vm::Meter& meter_;
-    int64_t outer_;
-};
+void find_fingerprint(vm::Script& script) {
+    uint64_t hash = vm::hash_text(script.source);
+    for (const vm::Import& import : script.imports) {
+        hash = vm::combine(hash, import.script->fingerprint);
+        script.import_depth = std::max(script.import_depth, import.script->import_depth + 1);
+    }
+    // A sum, as the order in which names are met is the compiler's own affair.
+    for (const vm::FreeName& free : script.free_names)
+        hash += free.is_built_in() ? 0 : vm::hash_text(free.meaning.as<vm::Native>()->name->view());
+    script.fingerprint = hash;
+}
 
 void find_line_starts(vm::Script& script) {
     size_t start = 0;
@@ -33,7 +31,7 @@ void find_line_starts(vm::Script& script) {
 
 vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surroundings& surroundings,
                               std::vector<Diagnostic>& diagnostics) {
-    const CompileBudget budget{machine.meter};
+    const vm::SeparateBudget budget{machine.meter, compile_budget};
     auto script = vm::make_owned<vm::Script>(machine.memory, machine.memory);
     script->lineage = &machine.lineage(request.name);
     script->path = request.path;
@@ -44,6 +42,7 @@ vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surr
     Unit unit{machine, request, surroundings, *script};
     FunctionScope& file = resolve(unit, parse(unit));
     if (unit.diagnostics.empty()) generate(unit, file);
+    find_fingerprint(*script);
     if (unit.diagnostics.empty()) return script;
     unit.diagnostics.move_to(diagnostics);
     return nullptr;

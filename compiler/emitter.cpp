@@ -15,12 +15,13 @@ void Emitter::begin_function(vm::Function& function) {
     script_.functions_by_pc.push_back(&function);
     locate(function.offset);
     set_cleanup(vm::no_index);
+    emit(vm::Op::CatchUp);
 }
 
 void Emitter::finish() {
     script_.code.shrink_to_fit();
     for (vm::Function* function : script_.functions_by_pc) {
-        function->entry = &script_.code[function->first_pc];
+        function->entry = &script_.code[function->first_pc + 1];
         function->captures = std::span{script_.captures}.subspan(function->first_capture, function->capture_count);
     }
 }

@@ -45,6 +45,17 @@ public:
         symbol.progress = Symbol::Progress::done;
     }
 
+    std::optional<Value> attempt(const Node& node) {
+        try {
+            check_syntax(node);
+            return evaluate(node);
+        } catch (const vm::ScriptError&) {
+            return std::nullopt;
+        } catch (const Reported&) {
+            return std::nullopt;
+        }
+    }
+
 private:
     struct Reported {};
 
@@ -254,7 +265,19 @@ vm::Arithmetic arithmetic_of(TokenKind operation) {
 
 void evaluate_constants(Unit& unit, std::span<const std::pair<Symbol*, vm::String*>> constants) {
     Evaluator evaluator{unit, constants};
-    for (const auto& [symbol, title] : constants) evaluator.settle(*symbol);
+    for (const auto& [symbol, title] : constants) {
+        if (unit.compiled != nullptr) {
+            symbol->value = unit.compiled->constant_values[unit.script.constant_values.size()];
+            symbol->progress = Symbol::Progress::done;
+        }
+        evaluator.settle(*symbol);
+        unit.script.constant_values.push_back(symbol->value);
+    }
+}
+
+std::optional<Value> evaluate_afresh(Unit& unit, const Node& node) {
+    const vm::SeparateBudget budget{unit.machine.meter, compile_budget};
+    return Evaluator{unit, {}}.attempt(node);
 }
 
 std::optional<Value> plain_constant(Unit& unit, const Node& node) {

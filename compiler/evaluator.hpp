@@ -13,6 +13,10 @@ vm::Arithmetic arithmetic_of(TokenKind operation);
 // Gives a constant its value, or reports why it has none. `title` is its name in saves.
 void evaluate_constants(Unit& unit, std::span<const std::pair<Symbol*, vm::String*>> constants);
 
+// The value of an expression that would be legal in a `const`. Containers written in it have no origin, by which a
+// copy for a variable can tell them from the constants that it names.
+std::optional<vm::Value> evaluate_afresh(Unit& unit, const Node& node);
+
 // The value of a literal, or of the name of a constant, a native or a top-level function. These are the operands
 // that a save leaves out. It may be a pattern; see vm/constants.hpp.
 std::optional<vm::Value> plain_constant(Unit& unit, const Node& node);

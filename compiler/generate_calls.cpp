@@ -125,9 +125,11 @@ void Generator::imports(Node& file) {
         if (node.kind != NodeKind::import) continue;
         const Emitter::Scope scope{code_};
         const Register window = open_window(no_register);
+        const uint32_t start = code_.pc();
         code_.locate(node.span.begin);
         load(Value::raw(reinterpret_cast<uintptr_t>(node.symbol->module)), code_.take_register());
         call_native(*unit_.request.intrinsics.import, window, 1, window);
+        end_statement(start, node);
     }
 }
 

@@ -6,6 +6,18 @@ using vm::Op;
 using vm::Value;
 using Role = vm::Live::Role;
 
+namespace {
+
+// A top-level statement that declares a variable, or gives a global its default.
+bool may_be_a_repair(const Node& node) {
+    if (node.kind != NodeKind::assignment) return node.kind == NodeKind::variable;
+    const Node& target = *node.first;
+    if (target.kind == NodeKind::global) return node.operation == TokenKind::coalesce;
+    return target.kind == NodeKind::name && target.symbol->declaration == &target;
+}
+
+}  // namespace
+
 void generate(Unit& unit, FunctionScope& file) {
     try {
         Generator{unit}.file(file);
@@ -102,11 +114,21 @@ void Generator::statement(Node& node) {
     }
 }
 
+// Lets a patch run the statement alone.
+void Generator::end_statement(uint32_t start, const Node& node) {
+    unit_.script.statement_starts.push_back({start, node.span.begin});
+    code_.emit(Op::EndStatement);
+}
+
 void Generator::block(Node& node) {
     const Emitter::Scope scope{code_};
     const uint32_t outer_cleanup = code_.cleanup();
     hoist(node);
-    for (Node& child : node) statement(child);
+    for (Node& child : node) {
+        const uint32_t start = code_.pc();
+        statement(child);
+        if (&node == scope_->node && may_be_a_repair(child)) end_statement(start, child);
+    }
     run_defers(outer_cleanup);
     code_.set_cleanup(outer_cleanup);
 }
@@ -265,6 +287,8 @@ void Generator::loop(Node& node) {
     Node& initialiser = *node.first;
     Node& condition = node.child(1);
     statement(initialiser);
+    code_.locate(node.at);
+    code_.emit(Op::LoopEnter);
     const uint32_t head = code_.pc();
     code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
     Label finished;

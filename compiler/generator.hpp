@@ -43,6 +43,7 @@ private:
     void function(FunctionScope& scope);
     void parameters(Node& function);
     void statement(Node& node);
+    void end_statement(uint32_t start, const Node& node);
     void block(Node& node);
     void hoist(Node& block);
     void declare(Symbol& symbol, Register place);

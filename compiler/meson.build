@@ -4,7 +4,8 @@ compiler_library = static_library(
   files(
     'compiler.cpp', 'diagnostics.cpp', 'emitter.cpp', 'evaluator.cpp', 'generate_calls.cpp',
     'generate_expressions.cpp', 'generate_statements.cpp', 'parse_expressions.cpp', 'parse_statements.cpp',
-    'resolver.cpp', 'source_text.cpp',
+    'resolver.cpp', 'patch/alignment.cpp', 'patch/match.cpp', 'patch/outline.cpp', 'patch/patch.cpp',
+    'source_text.cpp',
   ),
   cpp_pch: common_pch,
   dependencies: vm_dep,

@@ -88,6 +88,8 @@ private:
 
     FunctionScope& make_scope(Node& node, vm::Function::Role role, uint32_t offset) {
         vm::Function& function = unit_.script.functions.emplace_back();
+        vm::Function& named =
+            unit_.compiled != nullptr ? unit_.compiled->functions[unit_.script.functions.size() - 1] : function;
         function.role = role;
         function.script = &unit_.script;
         function.offset = offset;
@@ -100,7 +102,7 @@ private:
                 if (parameter.first == nullptr) function.required = function.parameters;
             }
         }
-        return *(node.scope = &unit_.make<FunctionScope>(unit_.arena, context_.scope, node, function));
+        return *(node.scope = &unit_.make<FunctionScope>(unit_.arena, context_.scope, node, named));
     }
 
     Symbol& make_symbol(Symbol::Kind kind, vm::String* name, Node* declaration, Span block) {
@@ -166,7 +168,8 @@ private:
                 if (found.script == nullptr)
                     return error(node.first->span, std::move(found.problem), std::move(found.hint));
                 auto& imports = unit_.script.imports;
-                if (std::ranges::find(imports, found.script) == imports.end()) imports.push_back(found.script);
+                const vm::Import import{unit_.keep(node.first->name()), found.script};
+                if (std::ranges::find(imports, import) == imports.end()) imports.push_back(import);
                 break;
             }
             default: break;
@@ -414,9 +417,7 @@ private:
                                                            : Symbol::Kind::arguments;
             symbol = &unit_.make<Symbol>(kind, unit_.keep(node.name()));
             symbol->value = value;
-            const bool is_built_in =
-                kind != Symbol::Kind::native || value.as<vm::Native>()->origin == vm::Native::Origin::built_in;
-            unit_.script.free_names.push_back({node.name(), is_built_in});
+            unit_.script.free_names.push_back({node.name(), value});
         }
         return node.symbol = symbol;
     }

@@ -7,6 +7,9 @@
 
 namespace bide::compiler {
 
+// Evaluating constants has a budget of its own, so a string that doubles on each line is an error and not a hang.
+constexpr int64_t compile_budget = 2'000'000;
+
 // What the stages share while they compile one file.
 struct Unit {
     Unit(vm::Machine& target, const Request& wanted, Surroundings& outside, vm::Script& output)
@@ -22,6 +25,8 @@ struct Unit {
     const Request& request;
     Surroundings& surroundings;
     vm::Script& script;
+    // When the source is read again for a patch: its compiled form, whose functions and constants the tree then names.
+    vm::Script* compiled = nullptr;
     // Nodes, symbols and scopes. Their destructors never run.
     std::pmr::monotonic_buffer_resource arena;
     Diagnostics diagnostics;

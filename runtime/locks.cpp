@@ -177,7 +177,8 @@ void Scheduler::tick(double seconds) noexcept {
 }
 
 bool Scheduler::can_wake() const {
-    return !ready.is_alone() || tick_sleepers_ > 0 || (!sleepers_.empty() && std::isfinite(sleepers_.front().deadline));
+    return !ready.is_alone() || !repairs.empty() || tick_sleepers_ > 0 ||
+           (!sleepers_.empty() && std::isfinite(sleepers_.front().deadline));
 }
 
 void Scheduler::add_sleeper(ScriptProcess& process, double deadline) {

@@ -87,6 +87,7 @@ struct ScriptProcess : vm::Strand {
     bool is_doomed : 1;         // Its owner is gone, and `owned` is in the ready queue.
     bool is_awaited : 1;
     bool is_unstarted_handler : 1;
+    bool is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
 
     Link queue;  // In the ready queue, the agenda or a channel.
     union {
@@ -108,7 +109,8 @@ struct ScriptProcess : vm::Strand {
 
     // Whether going on needs nothing but its value, and stopping nothing but its lock.
     bool is_plain() const {
-        return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler;
+        return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler &&
+               !is_on_old_source;
     }
     bool has_ended() const { return state >= State::finished; }
     ScriptProcess& root();
@@ -150,6 +152,12 @@ struct NativeCall {
     vm::Native* native;
     std::span<vm::Value> arguments;
 };
+
+// The Native or Method that a strand is stopped in.
+inline vm::Value callee_of(const vm::Strand& strand) {
+    const vm::Instruction call = strand.pc->narrow;
+    return call.op == vm::Op::CallNative ? vm::Value::of(strand.pc[1].as<vm::Native>()) : strand.base[call.a];
+}
 
 inline NativeCall native_call_of(const vm::Strand& strand) {
     const vm::Instruction call = strand.pc->narrow;

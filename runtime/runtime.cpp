@@ -2,6 +2,7 @@
 
 #include "runtime/built_ins/built_ins.hpp"
 #include "runtime/describe.hpp"
+#include "runtime/patch/mover.hpp"
 
 namespace bide::runtime {
 
@@ -106,6 +107,8 @@ void Runtime::report_fatal(ScriptProcess& process) noexcept {
             .kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
     });
 }
+
+void Runtime::catch_up(vm::Strand& strand) { runtime::catch_up(*this, static_cast<ScriptProcess&>(strand)); }
 
 void Runtime::mark_roots() {
     host.mark_handles();

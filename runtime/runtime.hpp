@@ -67,6 +67,7 @@ public:
     void report_fatal(ScriptProcess& process) noexcept;
 
 private:
+    void catch_up(vm::Strand& strand) override;
     void mark_roots() override;
     bool mark_next_root() override { return scheduler_->mark_next_root(); }
     size_t trace(vm::Cell& cell) override { return scheduler_->trace(cell); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/describe.hpp"
+#include "runtime/patch/mover.hpp"
 #include "runtime/runtime.hpp"
 #include "vm/operations.hpp"
 
@@ -45,6 +46,7 @@ Scheduler::Scheduler(Runtime& runtime)
     : objects{runtime},
       channels{runtime},
       random_state{runtime.options.seed},
+      repairs{&runtime.memory},
       runtime_{runtime},
       machine_{runtime},
       sleepers_{&runtime.memory},
@@ -220,6 +222,7 @@ void Scheduler::begin_cancel(ScriptProcess& process) noexcept {
 
 void Scheduler::run_now(ScriptProcess& process) noexcept {
     const Drive drive{*this};
+    run_repairs();
     push(process);
     drain_agenda();
 }
@@ -234,8 +237,35 @@ void Scheduler::cancel_now(ScriptProcess& target) {
 
 void Scheduler::run_ready() noexcept {
     Drive drive{*this};
+    run_repairs();
     drive.runs_ready_queue = true;
     drain_ready();
+}
+
+// Each runs as a process that takes no number of its own, and cannot lock.
+void Scheduler::run_repairs() noexcept {
+    if (repairs.empty() || drive_->outer != nullptr) return;
+    size_t done = 0;
+    try {
+        for (; done < repairs.size(); ++done) {
+            const Repair repair = repairs[done];
+            runtime_.grow_store(*repair.store);
+            ScriptProcess& process = make_blank();
+            runtime_.begin(process, repair.script->functions.front(), *repair.store, {});
+            process.pc =
+                &repair.script
+                     ->code[std::ranges::find(repair.script->statement_starts, repair.offset, &vm::Run::value)->pc];
+            process.number = last_number;
+            process.no_lock = 1;
+            enlist(process);
+            runtime_.single_statement = &process;
+            push(process);
+            drain_agenda();
+        }
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the rest wait for the next time.
+    }
+    runtime_.single_statement = nullptr;
+    repairs.erase(repairs.begin(), repairs.begin() + static_cast<ptrdiff_t>(done));
 }
 
 void Scheduler::push(ScriptProcess& process) noexcept {
@@ -392,6 +422,13 @@ bool Scheduler::recover_from_fatal(ScriptProcess& process) noexcept {
 // It has locked, or all its branches have.
 void Scheduler::rest(ScriptProcess& process) noexcept {
     process.is_active = false;
+    if (process.is_on_old_source) [[unlikely]] {
+        try {
+            const vm::SeparateBudget budget{runtime_.meter, vm::Meter::unlimited};
+            move_frames(runtime_, process);
+        } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays, and is tried again.
+        }
+    }
     ScriptProcess& root = process.root();
     if (!root.cancel_requested || root.is_cancelling) [[likely]] {
         return;
@@ -413,7 +450,7 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
     if (stop == Stop::failed) runtime_.report(process, *runtime_.fault);
     retire(process, how, stop == Stop::returned ? runtime_.result : Value::nil());
     runtime_.result = Value::nil();
-    runtime_.host.ended(process);
+    if (&process != runtime_.single_statement) runtime_.host.ended(process);
 }
 
 void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept {
@@ -480,6 +517,7 @@ void Scheduler::switch_account(uint32_t account) noexcept {
 
 void Scheduler::mark_roots() {
     unmarked_ = oldest;
+    for (const Repair& repair : repairs) runtime_.heap.mark(repair.store);
     // These go on without passing through the scan that comes before a run.
     if (running_ != nullptr) runtime_.heap.scan(*running_);
     for (const Drive* drive = drive_; drive != nullptr; drive = drive->outer) {

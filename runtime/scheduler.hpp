@@ -33,6 +33,13 @@ struct Sleeper {
     }
 };
 
+// A top-level statement that a patch has added, and that a store which is past it must still run.
+struct Repair {
+    vm::Script* script;
+    vm::Store* store;
+    uint32_t offset;
+};
+
 // All the script state that is not plain data: processes, what they wait for, Objects and the clock. A load builds a
 // new one beside the old and then swaps them.
 //
@@ -54,7 +61,8 @@ public:
     uint64_t random_state = 0;
     uint64_t last_number = 0;
     uint64_t last_rank = 0;
-    Link ready;  // Of `queue` links, and the `owned` links of doomed processes.
+    Link ready;                  // Of `queue` links, and the `owned` links of doomed processes.
+    vm::Vector<Repair> repairs;  // They run before anything else does.
     ScriptProcess* oldest = nullptr;
     ScriptProcess* newest = nullptr;
 
@@ -179,6 +187,7 @@ private:
     void drain_agenda() noexcept;
     void drain_ready() noexcept;
     void advance(ScriptProcess& first) noexcept;
+    void run_repairs() noexcept;
     bool advance_group(ScriptProcess& parent) noexcept;
     vm::Stop resume(ScriptProcess& process) noexcept;
     vm::Stop resume_slowly(ScriptProcess& process) noexcept;

@@ -1,8 +1,10 @@
 #include "runtime/script_cache.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/source_text.hpp"
+#include "runtime/patch/mover.hpp"
 #include "runtime/runtime.hpp"
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
@@ -128,6 +130,18 @@ void check_name(std::string_view name) {
     throw ScriptFailure{std::move(error)};
 }
 
+// Several scripts may fail through one import, whose mistakes are listed once.
+void add_failure(Error& all, const Error& one) {
+    if (all.kind.empty()) all = {.kind = "compile", .message = one.message};
+    for (const Diagnostic& diagnostic : one.diagnostics) {
+        const auto is_same = [&](const Diagnostic& other) {
+            return other.file == diagnostic.file && other.line == diagnostic.line &&
+                   other.message == diagnostic.message;
+        };
+        if (std::ranges::none_of(all.diagnostics, is_same)) all.diagnostics.push_back(diagnostic);
+    }
+}
+
 }  // namespace
 
 vm::Script& ScriptCache::get(std::string_view name) {
@@ -156,11 +170,73 @@ vm::Script& ScriptCache::get(std::string_view name) {
 
 vm::Script& ScriptCache::load(std::string_view name) {
     const Result<Source> source = runtime_.host.load_script(name);
-    if (!source) throw ScriptFailure{{.kind = "script", .message = source.error().message}};
+    const auto known = previous_.find(name);
+    vm::Script* previous = known != previous_.end() ? known->second : nullptr;
+    if (!source && previous == nullptr) throw ScriptFailure{{.kind = "script", .message = source.error().message}};
+    // An editor that saves by renaming leaves no file for a moment. Its imports may have changed all the same.
+    if (!source) return keep_or_compile(*previous, name, previous->path, previous->source);
     const std::string_view path = source->path.empty() ? name : source->path;
     vm::Text text{&runtime_.memory};
     if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
+    if (previous != nullptr) return keep_or_compile(*previous, name, path, text);
     return add({name, path, text, runtime_.intrinsics, runtime_.options.optimise}, *this);
+}
+
+vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
+                                         std::string_view source) {
+    const auto is_same = [this](const vm::Import& each) { return import(each.name->view()).script == each.script; };
+    if (previous.source == source && std::ranges::all_of(previous.imports, is_same)) return previous;
+    return add({name, path, source, runtime_.intrinsics, runtime_.options.optimise}, *this);
+}
+
+vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
+    std::set<const vm::Script*> before;
+    std::map<vm::Lineage*, vm::Script*> currents;
+    for (const auto& script : runtime_.scripts_in_use()) {
+        before.insert(script.get());
+        if (!script->is_internal) currents.emplace(script->lineage, script->lineage->current);
+    }
+    std::map<std::string_view, vm::Lineage*> by_name;
+    for (const auto& [lineage, current] : currents) by_name.emplace(lineage->name->view(), lineage);
+    vm::Vector<vm::Script*> edited{&runtime_.memory};
+    try {
+        for (const auto& [lineage, current] : currents) {
+            if (current != nullptr) previous_.emplace(current->name(), current);
+            lineage->current = nullptr;
+        }
+        Error failure;
+        for (const auto& [name, lineage] : by_name) {
+            try {
+                if (&get(name) != currents[lineage]) report.changed_scripts.emplace_back(name);
+            } catch (const ScriptFailure& failed) {
+                if (currents[lineage] != nullptr) {
+                    add_failure(failure, failed.error);
+                } else {
+                    report.missing_scripts.emplace_back(name);
+                    report.script_errors.push_back(failed.error);
+                }
+            }
+        }
+        if (!failure.kind.empty()) throw ScriptFailure{std::move(failure)};
+        for (const auto& script : runtime_.scripts_in_use()) {
+            const vm::Script* current = script->lineage->current;
+            if (before.contains(script.get()) && !script->is_internal && current != currents[script->lineage])
+                edited.push_back(script.get());
+        }
+        // A superseded version runs as before, so this much may be left behind.
+        for (vm::Script* script : edited) supersede(*script);
+    } catch (...) {
+        previous_.clear();
+        for (const auto& lineage : runtime_.lineages()) {
+            const auto was = currents.find(lineage.get());
+            if (!is_internal(lineage->name->view())) lineage->current = was != currents.end() ? was->second : nullptr;
+        }
+        runtime_.heap.finish_marking();
+        runtime_.remove_scripts([&before](const vm::Script& script) { return !before.contains(&script); });
+        throw;
+    }
+    previous_.clear();
+    return edited;
 }
 
 vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroundings& surroundings) {
@@ -188,6 +264,12 @@ vm::Closure& ScriptCache::internal_function(std::string_view name, std::string (
     // A store of its own keeps these out of the list of modules.
     return *runtime_.make_closure(lineage.current->functions.back(),
                                   runtime_.make_store(*lineage.current, Value::nil()));
+}
+
+bool ScriptCache::is_genuine(std::string_view name, std::string_view source) {
+    const auto count = static_cast<uint32_t>(std::ranges::count(source, ',') - 3) / 2;
+    return name == "<sort>" ? source == merge_sort_source
+                            : count <= most_spawned_arguments && source == native_caller_source(count);
 }
 
 vm::Closure& ScriptCache::native_caller(uint32_t count) {

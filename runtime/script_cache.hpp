@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "bide/error.hpp"
+#include "bide/info.hpp"
 #include "compiler/compiler.hpp"
 
 namespace bide::runtime {
@@ -30,6 +30,10 @@ public:
     // While this holds, the loader is running and no script may.
     bool is_compiling() const { return !importing_.empty(); }
 
+    // Asks the loader again for each current script, and supersedes those that have changed, or whose imports have.
+    // Gives every version that now has a new current one. Throws ScriptFailure, with nothing changed.
+    vm::Vector<vm::Script*> refresh(LoadReport& report);
+
     // Compiles with the meanings that `surroundings` gives. Throws ScriptFailure.
     vm::Script& add(const compiler::Request& request, compiler::Surroundings& surroundings);
     std::string path_of(std::string_view name);
@@ -37,6 +41,8 @@ public:
     // A few functions are written in Bide, so that they have frames like any other. Their scripts' names begin with
     // `<`.
     static bool is_internal(std::string_view name) { return name.starts_with('<'); }
+    // Whether that is the source which this build gives the name.
+    static bool is_genuine(std::string_view name, std::string_view source);
     static bool is_native_caller(const vm::Script& script) { return script.name().starts_with("<call"); }
     // fn (native, script, line, `count` arguments)
     vm::Closure& native_caller(uint32_t count);
@@ -47,6 +53,8 @@ public:
 
 private:
     vm::Script& load(std::string_view name);
+    vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
+                                std::string_view source);
     vm::Closure& internal_function(std::string_view name, std::string (*write_source)(uint32_t), uint32_t parameter);
 
     vm::Value find(vm::String* name) override;
@@ -54,6 +62,8 @@ private:
     Import import(std::string_view name) override;
 
     Runtime& runtime_;
+    // During `refresh`: what each script was.
+    std::map<std::string_view, vm::Script*> previous_;
     std::vector<std::string> importing_;
     std::vector<Diagnostic> import_errors_;
     std::map<std::string, Error, std::less<>> failures_;

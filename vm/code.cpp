@@ -21,6 +21,12 @@ Function& Script::function_at(const Word* word) const {
 
 uint32_t Script::cleanup_at(const Word* word) const { return value_at(cleanup_runs, pc_of(word)); }
 
+bool Script::is_in_defer_body(const Word* word) const {
+    uint32_t index = cleanup_at(word);
+    while (index != no_index && cleanups[index].role != Cleanup::Role::defer_body) index = cleanups[index].parent;
+    return index != no_index;
+}
+
 uint32_t Script::offset_at(const Word* word) const { return value_at(offset_runs, pc_of(word)); }
 
 const ResumePoint* Script::call_point_at(const Word* word) const {

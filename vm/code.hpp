@@ -23,7 +23,7 @@ struct Capture {
 struct Function {
     enum class Role : uint8_t { file, top_level, nested, spawn_block, branch };
 
-    Word* entry = nullptr;
+    Word* entry = nullptr;  // Its first word is a CatchUp, which this skips until the script is superseded.
     uint32_t frame_size = 0;
     uint16_t required = 0;
     uint16_t parameters = 0;
@@ -119,15 +119,34 @@ struct StoreVariable {
 // A name that the script uses and does not declare.
 struct FreeName {
     String* name;
-    bool is_built_in;
+    Value meaning;  // A Native, a built-in Number, or absent for `self` and `args`.
+
+    bool is_built_in() const {
+        return !meaning.is<Native>() || meaning.as<Native>()->origin == Native::Origin::built_in;
+    }
+};
+
+struct Import {
+    String* name;  // As written, which a script that the host has renamed no longer has.
+    Script* script;
+
+    bool operator==(const Import&) const = default;
+};
+
+// An instruction of a loop that CatchUp has taken the place of.
+struct Replaced {
+    uint32_t pc;
+    WideInstruction original;
+    const ResumePoint* head;
 };
 
 // What all versions of one script share, so that frames of any version can use one store.
 struct Lineage {
-    explicit Lineage(Memory& memory) : slots{&memory} {}
+    explicit Lineage(Memory& memory) : slots{&memory}, function_slots{&memory} {}
 
     String* name = nullptr;
     HashMap<String*, uint32_t> slots;
+    HashMap<String*, uint32_t> function_slots;
     uint32_t slot_count = 0;
     Script* current = nullptr;  // What the host's loader gave.
     Store* module = nullptr;
@@ -171,7 +190,10 @@ struct Script {
           parts{&memory},
           variables{&memory},
           imports{&memory},
-          free_names{&memory} {}
+          free_names{&memory},
+          constant_values{&memory},
+          statement_starts{&memory},
+          replaced{&memory} {}
 
     Lineage* lineage = nullptr;
     Text path;    // For messages.
@@ -193,13 +215,32 @@ struct Script {
     Vector<NamedConstant> constants;  // Those at the top level.
     Vector<ConstantPart> parts;
     Vector<StoreVariable> variables;
-    Vector<Script*> imports;
+    Vector<Import> imports;
     Vector<FreeName> free_names;
+    Vector<Value> constant_values;  // Of every `const`, in the order the resolver meets them.
+    Vector<Run> statement_starts;   // With their offsets: the top-level statements that end in Op::EndStatement.
+    uint64_t fingerprint = 0;       // Of the source, the imports and the meanings of the free names.
+    uint32_t import_depth = 0;      // The longest chain of imports below it.
+
+    // Set once it is no longer its lineage's current version.
+    bool is_superseded = false;
+    bool is_refused = false;  // The host does not let it run.
+    Vector<Replaced> replaced;
+    // What compiler/patch has worked out about it, and for which other version.
+    std::shared_ptr<void> outline;
+    std::shared_ptr<void> patch;
+    const Script* patch_target = nullptr;
+
     List* roots = nullptr;  // Keeps alive every cell that the above refers to.
 
     std::string_view name() const { return lineage->name->view(); }
     uint32_t pc_of(const Word* word) const { return static_cast<uint32_t>(word - code.data()); }
     Function& function_at(const Word* word) const;
+    Function* find_function(String* top_level_name) const {
+        const auto found = top_level_functions.find(top_level_name);
+        return found != top_level_functions.end() ? found->second : nullptr;
+    }
+    bool is_in_defer_body(const Word* word) const;
     uint32_t cleanup_at(const Word* word) const;
     uint32_t offset_at(const Word* word) const;
     // The point of the call at `word`, or null if no frame can stop there.

@@ -39,6 +39,8 @@ void Heap::for_each_cell(Visit visit) {
     for (LargeCell* large = large_cells_; large != nullptr; large = large->next) visit(large->cell());
 }
 
+void Heap::visit_cells(const std::function<void(Cell*)>& visit) { for_each_cell(visit); }
+
 Heap::~Heap() {
     for_each_cell([this](Cell* cell) {
         // The tables that these flags refer to are destroyed already.

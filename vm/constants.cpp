@@ -25,15 +25,7 @@ Value instantiate_part(Machine& machine, Value pattern, Store& store) {
         list->flags |= Cell::frozen;
         made = Value::of(list);
     } else {
-        Map* map = machine.maps.make();
-        const bool is_record = pattern.as<Map>()->is_record();
-        machine.maps.for_each(*pattern.as<Map>(), [&](Value key, Value value) {
-            if (is_record) {
-                machine.maps.set_field(*map, key.as<String>(), inner(value));
-            } else {
-                machine.maps.set(*map, inner(key), inner(value));
-            }
-        });
+        Map* map = machine.maps.transform(*pattern.as<Map>(), inner);
         Maps::freeze(*map);
         made = Value::of(map);
     }
@@ -54,8 +46,19 @@ Script* owner_of_pattern(Machine& machine, Value value) {
 }
 
 Closure* top_level_function(Machine& machine, Function& function, Store& store) {
+    // All versions of a function share one slot, so its value keeps its identity through a patch.
+    if (function.value_slot == no_index) {
+        Lineage& lineage = *function.script->lineage;
+        function.name->flags |= Cell::pinned;
+        const auto [place, is_new] = lineage.function_slots.try_emplace(function.name, lineage.slot_count);
+        if (is_new) ++lineage.slot_count;
+        function.value_slot = place->second;
+    }
     Value& kept = kept_value(machine, store, function.value_slot);
-    if (kept.is_nil()) kept = Value::of(machine.make_closure(function, &store));
+    if (kept.is_nil()) {
+        Function* newest = store.script->find_function(function.name);
+        kept = Value::of(machine.make_closure(newest != nullptr ? *newest : function, &store));
+    }
     return kept.as<Closure>();
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 
 #include "vm/cells.hpp"
 #include "vm/meter.hpp"
@@ -107,6 +108,9 @@ public:
     void finish_marking();
     // Frees all that is unreachable now.
     void collect();
+
+    // The visitor must make no cell.
+    void visit_cells(const std::function<void(Cell*)>& visit);
 
     size_t used() const { return used_; }
     uint64_t cycles() const { return cycles_; }

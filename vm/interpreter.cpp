@@ -222,15 +222,6 @@ constexpr double rounder = 0x1p52;
     return native.entry(machine, native, arguments, count);
 }
 
-[[gnu::noinline]] Value new_closure(Machine& machine, Function& function, const Value* base) {
-    Closure* closure = machine.make_closure(function, environment_of(base).store);
-    Box** captures = closure->captures();
-    for (const Capture& capture : function.captures) {
-        *captures++ = capture.from_register ? base[capture.index].as<Box>() : capture_of(base, capture.index);
-    }
-    return Value::of(closure);
-}
-
 [[gnu::noinline]] Value instance(Machine& machine, const Word* pc, const Value* base) {
     const Value pattern = pc[1].constant();
     Script& owner = *owner_of_pattern(machine, pattern);
@@ -397,7 +388,7 @@ dispatch:
             }
             CASE(NewClosure) {
                 PUBLISH();
-                A = new_closure(*this, *pc[1].as<Function>(), base);
+                A = Value::of(close_over(*pc[1].as<Function>(), base));
                 NEXT();
             }
             CASE(GetSelf) {
@@ -749,6 +740,20 @@ dispatch:
                 fault = state[1].as<Fault>();
                 fault->rethrown = true;
                 return Outcome::raise_fault;
+            }
+            CASE(LoopEnter) { NEXT(); }
+            CASE(EndStatement) {
+                if (strand == single_statement && strand->depth == 1) [[unlikely]]
+                    LEAVE(Value::nil());
+                NEXT();
+            }
+            CASE(CatchUp) {
+                STEP();
+                PUBLISH();
+                hooks->catch_up(*strand);
+                pc = strand->pc;
+                base = strand->base;
+                DISPATCH();
             }
             CASE(Halt) {
                 result = base[0];

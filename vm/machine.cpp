@@ -72,6 +72,22 @@ Script& Machine::add_script(Owned<Script> script) {
     return **scripts_.insert(place, std::move(script));
 }
 
+void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept {
+    // A constant that outlives its script is a frozen copy from then on.
+    std::erase_if(origins, [&](const auto& entry) {
+        if (!is_unused(*entry.second.script)) return false;
+        const_cast<Cell*>(entry.first)->flags &= static_cast<uint8_t>(~Cell::has_origin);
+        return true;
+    });
+    for (const auto& script : scripts_) {
+        if (script->patch_target != nullptr && is_unused(*script->patch_target)) {
+            script->patch = nullptr;
+            script->patch_target = nullptr;
+        }
+    }
+    std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
+}
+
 Script& Machine::script_at(const Word* pc) const {
     return **std::prev(std::ranges::upper_bound(scripts_, pc, std::less{}, code_of));
 }
@@ -91,6 +107,16 @@ Native* Machine::make_native(std::string_view name, Native::Origin origin, Nativ
     native->owner = nullptr;
     native->data = nullptr;
     return native;
+}
+
+Closure* Machine::close_over(Function& function, const Value* base) {
+    Closure* closure = make_closure(function, base[-2].as<Environment>()->store);
+    Box** captures = closure->captures();
+    for (const Capture& capture : function.captures) {
+        *captures++ =
+            capture.from_register ? base[capture.index].as<Box>() : base[-2].as<Closure>()->captures()[capture.index];
+    }
+    return closure;
 }
 
 Store* Machine::make_store(Script& script, Value arguments) {
@@ -150,6 +176,12 @@ void Machine::grow_stack(Strand& strand, size_t size) {
         while (first.base != strand.stack + frame_header) first = first.caller();
         script_at(first.pc).function_at(first.pc).stack_hint = static_cast<uint32_t>(new_size);
     }
+    resize_stack(strand, new_size);
+}
+
+void Machine::resize_stack(Strand& strand, size_t new_size) {
+    const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
+    const auto base = static_cast<size_t>(strand.base - strand.stack);
     Value* stack = heap.allocate_values(new_size);
     std::fill(std::copy(strand.stack, strand.limit, stack), stack + new_size, Value::nil());
     heap.release_values(strand.stack, old_size);

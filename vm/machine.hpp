@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "vm/code.hpp"
 #include "vm/heap.hpp"
@@ -21,6 +22,8 @@ public:
     virtual size_t trace(Cell& cell) = 0;
     // An error left a defer block during cancellation.
     virtual void report(Strand& strand, const Fault& fault) = 0;
+    // The strand is at a CatchUp instruction. Sets where it goes on, or throws.
+    virtual void catch_up(Strand& strand) = 0;
 
 protected:
     ~Hooks() = default;
@@ -66,7 +69,8 @@ public:
     Hooks* hooks = nullptr;
     uint32_t max_depth;
 
-    Strand* current = nullptr;  // In the innermost `run`.
+    Strand* current = nullptr;                 // In the innermost `run`.
+    const Strand* single_statement = nullptr;  // See Op::EndStatement.
     Value result;
     Fault* fault = nullptr;
     ScriptError fatal{};
@@ -86,10 +90,7 @@ public:
     std::span<const Owned<Script>> scripts_in_use() const { return scripts_; }
     Script& add_script(Owned<Script> script);
     // Nothing that is still reachable may refer to those that `is_unused` picks.
-    template <class Predicate>
-    void remove_scripts(Predicate is_unused) {
-        std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
-    }
+    void remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept;
     Script& script_at(const Word* pc) const;
 
     Native* make_native(std::string_view name, Native::Origin origin, Native::Entry entry, uint16_t fewest,
@@ -113,6 +114,8 @@ public:
         closure->function = &function;
         return closure;
     }
+    // A closure as the frame with these registers would make it.
+    Closure* close_over(Function& function, const Value* base);
     Store* make_store(Script& script, Value arguments);
     void grow_store(Store& store);
     // The store of `script` as a module, which may not have run yet.
@@ -142,6 +145,7 @@ public:
     }
     // Makes room for `size` slots from the strand's base, which moves.
     void grow_stack(Strand& strand, size_t size);
+    void resize_stack(Strand& strand, size_t new_size);
     // The end of the registers that are in use.
     Value* top_of(const Strand& strand) const;
     // The call that a strand's first frame returns to.

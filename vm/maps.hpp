@@ -90,6 +90,17 @@ public:
         }
     }
     List* keys(const Map& map);
+    // A new Map of the same kind, with each key and value put through `change`.
+    template <class Change>
+    Map* transform(const Map& original, Change change) {
+        Map* map = original.is_record() ? make() : make_table(original.size());
+        for_each(original, [&](Value key, Value value) {
+            if (original.is_record()) return set_field(*map, key.as<String>(), change(value));
+            const Value new_key = change(key);
+            set(*map, new_key, change(value));
+        });
+        return map;
+    }
 
     // Equal keys that are canonical have equal bits.
     static bool is_canonical(Value key) {

@@ -50,4 +50,17 @@ struct Meter {
     }
 };
 
+// For work that is not to count against the script that happens to cause it.
+class SeparateBudget {
+public:
+    SeparateBudget(Meter& meter, int64_t steps) : meter_{meter}, outer_{meter.remaining()} { meter.set(steps); }
+    SeparateBudget(const SeparateBudget&) = delete;
+    SeparateBudget& operator=(const SeparateBudget&) = delete;
+    ~SeparateBudget() { meter_.set(outer_); }
+
+private:
+    Meter& meter_;
+    int64_t outer_;
+};
+
 }  // namespace bide::vm

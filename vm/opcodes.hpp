@@ -69,6 +69,7 @@
     X(JumpUnlessMoreK,    "ajk",  "unless a > k") \
     X(JumpIfAtLeastK,     "ajk",  "if a >= k") \
     X(JumpUnlessAtLeastK, "ajk",  "unless a >= k") \
+    X(LoopEnter,          "",     "nothing; it keeps a place for CatchUp before a loop's first round") \
     X(Loop,               "j",    "count a step and go back to j") \
     X(LoopIfLess,         "ajr",  "count a step and go back if a < r") \
     X(LoopIfAtMost,       "ajr",  "count a step and go back if a <= r") \
@@ -114,6 +115,8 @@
     X(Throw,              "a",    "throw a") \
     X(RunDefer,           "aj",   "run the defer block at j, keeping in a where to come back to") \
     X(EndDefer,           "a",    "go on as a says: back, or with the unwinding that a + 1 describes") \
+    X(EndStatement,       "",     "return, if the strand was made to run just this top-level statement") \
+    X(CatchUp,            "",     "in a superseded version: count a step, and let the runtime move the frame") \
     X(Halt,               "",     "the strand's first frame has returned")
 // clang-format on
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "vm/hash.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::vm {
@@ -15,11 +16,13 @@ namespace {
 constexpr size_t shortest_shared = 256;
 
 uint32_t hash_of(std::string_view text) {
-    const auto hash = static_cast<uint32_t>(XXH3_64bits(text.data(), text.size()));
+    const auto hash = static_cast<uint32_t>(hash_text(text));
     return hash == 0 ? 1 : hash;
 }
 
 }  // namespace
+
+uint64_t hash_text(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
 void Strings::too_long() { fail(ErrorKind::memory, "a String cannot be longer than {} bytes", max_items); }
 

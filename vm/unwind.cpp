@@ -18,6 +18,7 @@ bool is_repeatable(const Strand& strand) {
             const Value callee = strand.base[pc->narrow.a];
             return callee.is<Closure>() || (callee.is<Native>() && callee.as<Native>()->repeatable);
         }
+        case Op::CatchUp: return false;
         case Op::GetField:
         case Op::SetField:
         case Op::GetIndex:

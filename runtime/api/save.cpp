@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "runtime/api/core.hpp"
+#include "runtime/patch/migration.hpp"
 #include "runtime/save/save.hpp"
 #include "vm/utf8.hpp"
 
@@ -70,7 +71,7 @@ Result<std::vector<std::uint8_t>> Vm::save(const SaveOptions& options) {
     });
 }
 
-Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store) {
+Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const LoadOptions& options) {
     return Core::enter<Result<LoadReport>>(core_, [&](Core& core) {
         core.require_rest("load");
         if (!save.data_) throw Misuse{"the Save is empty"};
@@ -81,9 +82,16 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store) {
             const detail::BoundClass& bound = core.class_of(match.type);
             rebindings.push_back({match.previous_pointer, bound.type, bound.to_root(match.pointer)});
         }
-        LoadReport report = runtime::load_save(core.runtime(), *save.data_, rebindings);
-        core.make_handles_stale();
+        LoadReport report = runtime::load_save(core.runtime(), *save.data_, rebindings, options);
+        if (!options.dry_run) core.make_handles_stale();
         return report;
+    });
+}
+
+Result<LoadReport> Vm::reload() {
+    return Core::enter<Result<LoadReport>>(core_, [](Core& core) {
+        core.require_rest("reload");
+        return runtime::reload_scripts(core.runtime());
     });
 }
 

@@ -1,94 +1,103 @@
 #include <algorithm>
 
 #include "compiler/source_text.hpp"
+#include "runtime/patch/mover.hpp"
 #include "runtime/save/reader.hpp"
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
+#include "vm/utf8.hpp"
 
 // Scripts, and what a save says of places in them. No bytecode is read: each source is compiled again.
 namespace bide::runtime {
 
 using vm::Value;
 using Role = vm::Live::Role;
+using compiler::key_of;
 
 namespace {
 
 // The meanings that a script's names had when it was saved.
 class SavedSurroundings final : public compiler::Surroundings {
 public:
-    explicit SavedSurroundings(Runtime& runtime)
-        : imports{&runtime.memory}, is_built_in{&runtime.memory}, runtime_{runtime} {}
+    explicit SavedSurroundings(Runtime& runtime) : imports{&runtime.memory}, meanings{&runtime.memory} {}
 
     Value find(vm::String* name) override {
-        const auto found = is_built_in.find(name);
-        if (found == is_built_in.end()) return Value::absent();
-        return found->second ? runtime_.find_built_in(name) : Value::of(&runtime_.native_or_missing(name->view()));
+        const auto found = meanings.find(name);
+        return found != meanings.end() ? found->second : Value::absent();
     }
     void offer_names(compiler::NearestName& /*nearest*/) override {}
     Import import(std::string_view name) override {
-        const auto found = std::ranges::find(imports, name, &vm::Script::name);
-        return found != imports.end() ? Import{*found} : Import{nullptr, "the import is not in the save"};
+        const auto found = std::ranges::find(imports, name, [](const vm::Import& each) { return each.name->view(); });
+        return found != imports.end() ? Import{found->script} : Import{nullptr, "the import is not in the save"};
     }
 
-    bool fits(const vm::Script& script) const {
+    bool fits(const vm::Script& script) {
         return std::ranges::equal(script.imports, imports) &&
-               std::ranges::all_of(script.free_names, [this](const vm::FreeName& free) {
-                   const auto found = is_built_in.find(free.name);
-                   return found != is_built_in.end() && found->second == free.is_built_in;
-               });
+               std::ranges::all_of(script.free_names,
+                                   [this](const vm::FreeName& free) { return find(free.name) == free.meaning; });
     }
 
-    vm::Vector<vm::Script*> imports;
-    vm::HashMap<vm::String*, bool> is_built_in;
-
-private:
-    Runtime& runtime_;
+    vm::Vector<vm::Import> imports;
+    vm::HashMap<vm::String*, Value> meanings;
 };
 
-uint64_t key_of(vm::ResumePoint::Role role, uint32_t offset) {
-    return uint64_t{offset} << 8 | static_cast<uint8_t>(role);
+std::string_view renamed(const std::vector<Alias>& aliases, std::string_view name) {
+    const auto found = std::ranges::find(aliases, name, &Alias::saved_name);
+    if (found != aliases.end() && !vm::is_valid_utf8(found->name)) refuse_save("the alias for {} is not UTF-8", name);
+    return found != aliases.end() ? found->name : name;
 }
 
 }  // namespace
 
+std::string_view Reader::script_name() { return renamed(options_.renamed_scripts, input_.text()); }
+
 // Null if the game no longer has it, or it no longer compiles.
 vm::Script* Reader::present_script(std::string_view name) {
+    if (for_inspection_ || ScriptCache::is_internal(name) || std::ranges::count(report_.missing_scripts, name) > 0)
+        return nullptr;
     try {
-        return for_inspection_ ? nullptr : &runtime_.scripts.get(name);
-    } catch (const ScriptFailure&) {
+        return &runtime_.scripts.get(name);
+    } catch (ScriptFailure& failure) {
+        report_.missing_scripts.emplace_back(name);
+        report_.script_errors.push_back(std::move(failure.error));
         return nullptr;
     }
 }
 
-vm::Native& Reader::host_native(std::string_view name) {
+vm::Native& Reader::host_native(std::string_view saved_name) {
+    const std::string_view name = renamed(options_.renamed_natives, saved_name);
     vm::Native& native = runtime_.native_or_missing(name);
     if (native.origin == vm::Native::Origin::missing) missing_natives_.emplace(name);
     return native;
 }
 
 void Reader::script() {
-    const std::string_view name = input_.text();
+    const std::string_view name = script_name();
     if (const uint64_t version = input_.count(); version != vm::language_version) {
         refuse_save("the script {} is in version {} of the language, and this Bide knows version {}", vm::quote(name),
                     version, vm::language_version);
     }
     const std::string_view source = *image_.sources[input_.below(image_.sources.size())];
     require(source.size() <= compiler::largest_source, "a script is too large");
-    const bool was_current = input_.boolean();
+    const uint64_t then_current = input_.count();
     SavedSurroundings surroundings{runtime_};
-    for (uint32_t left = input_.length(); left > 0; --left)
-        surroundings.imports.push_back(script_numbered(input_.count()).script);
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        vm::String* written = runtime_.strings.intern(input_.text());
+        surroundings.imports.push_back({written, script_numbered(input_.count()).script});
+    }
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* free = runtime_.strings.intern(input_.text());
-        const bool is_built_in = input_.boolean();
-        surroundings.is_built_in[free] = is_built_in;
-        if (!is_built_in) host_native(free->view());
+        const Value meaning = input_.skip_nil() ? runtime_.find_built_in(free) : Value::of(&host_native(input_.text()));
+        surroundings.meanings[free] = meaning;
     }
+    require(!options_.refuse_saved_source || !ScriptCache::is_internal(name) || ScriptCache::is_genuine(name, source),
+            "it holds source under a name that only Bide uses");
 
     const auto is_same = [&](const vm::Script* other) {
         return other != nullptr && other->name() == name && other->source == source && surroundings.fits(*other);
     };
-    vm::Script* script = present_script(name);
+    vm::Script* const present = present_script(name);
+    vm::Script* script = present;
     if (!is_same(script)) {
         const auto known = runtime_.scripts_in_use();
         const auto found = std::ranges::find_if(known, is_same, &vm::Owned<vm::Script>::get);
@@ -102,6 +111,12 @@ void Reader::script() {
         malformed(failure.error.message);
     }
     scripts_used_.push_back(script);
+    if (script != script->lineage->current) supersede(*script);
+    if (present != nullptr && script != present && present->fingerprint != then_current) {
+        edited_.push_back(script);
+        if (std::ranges::count(report_.changed_scripts, name) == 0) report_.changed_scripts.emplace_back(name);
+    }
+    const bool was_current = script->fingerprint == then_current;
 
     SavedScript& saved =
         scripts_.emplace_back(SavedScript{script, was_current, vm::Vector<uint32_t>{&runtime_.memory}});
@@ -161,9 +176,7 @@ const FrameLayout& Reader::description() {
     require(found != points.end(), "a frame is at no resume point");
     const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, script, *found->second);
     count_stack(layout.remade.size());
-    for (uint32_t index = script.cleanup_at(layout.pc); index != vm::no_index; index = script.cleanups[index].parent) {
-        require(script.cleanups[index].role != vm::Cleanup::Role::defer_body, "a frame is locked inside a defer block");
-    }
+    require(!script.is_in_defer_body(layout.pc), "a frame is locked inside a defer block");
 
     constexpr std::string_view misfit = "a frame does not fit its source";
     require(function_offset == layout.function->offset && input_.length() == layout.described.size(), misfit);
@@ -177,7 +190,7 @@ const FrameLayout& Reader::description() {
 
 // The constant that the code has under the saved name and path, or nil.
 Value Reader::constant_origin() {
-    const std::string_view name = input_.text();
+    const std::string_view name = script_name();
     vm::Script* script = nullptr;
     if (input_.skip_nil()) {
         // Frames that stay on the saved source compare against its constants, so that version comes first.

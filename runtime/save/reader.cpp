@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/describe.hpp"
+#include "runtime/patch/migration.hpp"
 #include "vm/text.hpp"
 
 // The course of a load, and its small sections.
@@ -17,9 +18,10 @@ namespace {
 constexpr uint64_t largest_counter = uint64_t{1} << 53;
 constexpr size_t longest_inspected_text = 4096;
 
-LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection) {
+LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
+                bool for_inspection) {
     try {
-        return with_room(runtime, [&] { return Reader{runtime, image, store, for_inspection}.load(); });
+        return with_room(runtime, [&] { return Reader{runtime, image, store, options, for_inspection}.load(); });
     } catch (const vm::ScriptError& error) {
         malformed(error.message);
     }
@@ -27,12 +29,13 @@ LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebind
 
 }  // namespace
 
-LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store) {
-    return load(runtime, image, store, false);
+LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store,
+                     const LoadOptions& options) {
+    return load(runtime, image, store, options, false);
 }
 
 SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
-    load(runtime, image, {}, true);
+    load(runtime, image, {}, {}, true);
     SaveContents contents{.header = image.header};
     for (size_t slot = 0; slot < runtime.globals.size(); ++slot) {
         if (runtime.globals[slot].is_nil()) continue;
@@ -49,10 +52,12 @@ SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
     return contents;
 }
 
-Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection)
+Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
+               bool for_inspection)
     : runtime_{runtime},
       image_{image},
       store_{store},
+      options_{options},
       for_inspection_{for_inspection},
       input_{image.state},
       scheduler_{vm::make_owned<Scheduler>(runtime.memory, runtime)},
@@ -103,9 +108,11 @@ LoadReport Reader::load() {
     globals();
     processes();
     queues();
+    repairs();
     require(input_.rest().empty(), "something follows its end");
     report_.missing_natives.assign(missing_natives_.begin(), missing_natives_.end());
-    commit();
+    if (!for_inspection_) migrate();
+    if (!options_.dry_run) commit();
     return std::move(report_);
 }
 
@@ -156,6 +163,7 @@ void Reader::objects() {
             if (for_inspection_) runtime_.define_class(name, nullptr);
             vm::Class* type = runtime_.find_class(for_inspection_ ? name : root);
             classes.emplace_back(name, type != nullptr || for_inspection_ ? type : runtime_.find_class(name));
+            if (classes.back().second == nullptr) report_.missing_classes.emplace_back(name);
         }
         const auto [name, type] = classes[number];
         const uint64_t pointer = input_.count();
@@ -191,9 +199,37 @@ void Reader::modules() {
 void Reader::globals() {
     for (uint32_t left = input_.length(); left > 0; --left) {
         const uint32_t slot = runtime_.global_slot(input_.text());
-        globals_.emplace_back(slot, value());
+        const Value held = value();
+        globals_.resize(std::max<size_t>(globals_.size(), slot + size_t{1}));
+        globals_[slot] = held;
     }
     flush();
+}
+
+void Reader::repairs() {
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        vm::Script& script = *script_numbered(input_.count()).script;
+        const uint32_t offset = input_.below(UINT32_MAX);
+        require(std::ranges::count(script.statement_starts, offset, &vm::Run::value) > 0,
+                "a repair is at no statement");
+        vm::Store& store = store_of(script);
+        if (!options_.refuse_saved_source || !script.is_superseded)
+            scheduler_->repairs.push_back({&script, &store, offset});
+    }
+    flush();
+}
+
+void Reader::migrate() {
+    report_.processes.reserve(process_count_);
+    Migration migration{runtime_, *scheduler_, edited_, report_};
+    migration.run(cells_, globals_);
+    std::vector<uint64_t> unwanted = options_.drop;
+    std::ranges::sort(unwanted);
+    for (uint32_t index = 0; index < process_count_; ++index) {
+        const ProcessReport& report = report_.processes[index];
+        const bool is_refused = options_.refuse_saved_source && report.fate == ProcessFate::on_old_source;
+        if (is_refused || std::ranges::binary_search(unwanted, report.number)) migration.drop(*strands_[index]);
+    }
 }
 
 void Reader::commit() noexcept {
@@ -206,7 +242,9 @@ void Reader::commit() noexcept {
     }
     scheduler_->last_rank = std::max(scheduler_->last_rank, last_rank_);
     std::ranges::fill(runtime_.globals, Value::nil());
-    for (const auto& [slot, value] : globals_) runtime_.globals[slot] = value;
+    std::ranges::copy(globals_, runtime_.globals.begin());
+    for (const SavedScript& saved : scripts_)
+        saved.script->is_refused = options_.refuse_saved_source && saved.script->is_superseded;
     runtime_.result = Value::nil();
     runtime_.fault = nullptr;
     runtime_.replace_scheduler(std::move(scheduler_));

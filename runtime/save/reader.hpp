@@ -14,7 +14,8 @@ namespace bide::runtime {
 class Reader {
 public:
     // With `for_inspection`, classes are made up as needed and each Object keeps its pointer.
-    Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, bool for_inspection);
+    Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
+           bool for_inspection);
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     // Undoes a load that did not finish.
@@ -61,12 +62,15 @@ private:
     void objects();
     void modules();
     void globals();
+    void repairs();
+    void migrate();
     void commit() noexcept;
 
     // read_code.cpp
     void script();
+    std::string_view script_name();
     vm::Script* present_script(std::string_view name);
-    vm::Native& host_native(std::string_view name);
+    vm::Native& host_native(std::string_view saved_name);
     SavedScript& script_numbered(uint64_t number);
     ScriptIndex& index_of(vm::Script& script);
     uint32_t function(uint64_t number);
@@ -106,6 +110,7 @@ private:
     Runtime& runtime_;
     const SaveImage& image_;
     std::span<const Rebinding> store_;
+    const LoadOptions& options_;
     bool for_inspection_;
     bool is_committed_ = false;
     Unpacker input_;
@@ -124,7 +129,8 @@ private:
 
     vm::Vector<vm::Value> cells_;
     vm::Vector<Unfilled> unfilled_;
-    vm::Vector<std::pair<uint32_t, vm::Value>> globals_;
+    vm::Vector<vm::Value> globals_;  // By slot.
+    vm::Vector<vm::Script*> edited_{&runtime_.memory};
     // An Object with no match is of this class until the end, so that it can be owner and be locked on like any other.
     vm::Class unmatched_class_;
     vm::Vector<ObjectSlot*> unmatched_;

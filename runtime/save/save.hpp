@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "bide/info.hpp"
+#include "bide/save.hpp"
 #include "runtime/runtime.hpp"
 
 // Saves, as docs/save-format.md describes them. Everything here throws SaveFailure and std::bad_alloc.
@@ -44,7 +44,8 @@ struct Rebinding {
 
 // Replaces the runtime's state, or else throws and leaves it. The scheduler must not be busy. Once it has returned,
 // no handle may be marked again.
-LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store);
+LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store,
+                     const LoadOptions& options);
 
 // `runtime` is a new one, with nothing bound, that is used for nothing else.
 SaveContents inspect_save(Runtime& runtime, const SaveImage& image);

@@ -136,15 +136,21 @@ void Writer::introduce_closure(vm::Closure& closure) {
     unwritten_.push_back(Value::of(&closure));
 }
 
-// A module's store may also hold variables of a later version of its script.
-vm::Vector<vm::StoreVariable> Writer::later_variables(const vm::Store& store) {
+// A store may also hold variables of other versions of its script, which frames on old source still use.
+vm::Vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
     const vm::Script& owner = *store.script;
     vm::Vector<vm::StoreVariable> extra{&runtime_.memory};
-    if (owner.lineage->module != &store || owner.lineage->slots.size() == owner.variables.size()) return extra;
-    for (const auto& [name, slot] : owner.lineage->slots) {
-        const bool is_set = slot < store.count && !store.slots[slot].is_nil();
-        if (is_set && std::ranges::count(owner.variables, slot, &vm::StoreVariable::slot) == 0)
-            extra.push_back({name, slot});
+    if (owner.lineage->slots.size() == owner.variables.size()) return extra;
+    const auto [others, is_new] = foreign_variables_.try_emplace(&owner);
+    if (is_new) {
+        vm::Vector<bool> is_own(owner.lineage->slot_count, false, &runtime_.memory);
+        for (const vm::StoreVariable& variable : owner.variables) is_own[variable.slot] = true;
+        for (const auto& [name, slot] : owner.lineage->slots) {
+            if (!is_own[slot]) others->second.push_back({name, slot});
+        }
+    }
+    for (const vm::StoreVariable& variable : others->second) {
+        if (variable.slot < store.count && !store.slots[variable.slot].is_nil()) extra.push_back(variable);
     }
     std::ranges::sort(extra, {}, [](const vm::StoreVariable& variable) { return variable.name->view(); });
     return extra;
@@ -166,7 +172,7 @@ void Writer::contents(Value holder) {
             const vm::Store& store = *holder.as<vm::Store>();
             value(store.arguments);
             for (const vm::StoreVariable& variable : store.script->variables) value(store.slots[variable.slot]);
-            const auto extra = later_variables(store);
+            const auto extra = other_variables(store);
             output_.count(extra.size());
             for (const vm::StoreVariable& variable : extra) {
                 output_.text(variable.name->view());

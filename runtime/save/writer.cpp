@@ -74,6 +74,7 @@ void Writer::write(SaveImage& image) {
     globals();
     processes();
     queues();
+    repairs();
     script_table(image);
 }
 
@@ -84,7 +85,7 @@ uint32_t Writer::script(vm::Script& script) {
     while (!path.empty()) {
         auto& [last, next_import] = path.back();
         if (next_import < last->imports.size()) {
-            vm::Script* import = last->imports[next_import++];
+            vm::Script* import = last->imports[next_import++].script;
             if (!script_numbers_.contains(import)) path.emplace_back(import, 0);
             continue;
         }
@@ -109,13 +110,20 @@ void Writer::script_table(SaveImage& image) {
         table.text(script->name());
         table.count(vm::language_version);
         table.count(source->second);
-        table.boolean(script == script->lineage->current);
+        table.count(script->lineage->current != nullptr ? script->lineage->current->fingerprint : 0);
         table.count(script->imports.size());
-        for (const vm::Script* import : script->imports) table.count(script_numbers_.at(import));
+        for (const vm::Import& import : script->imports) {
+            table.text(import.name->view());
+            table.count(script_numbers_.at(import.script));
+        }
         table.count(script->free_names.size());
         for (const vm::FreeName& free : script->free_names) {
             table.text(free.name->view());
-            table.boolean(free.is_built_in);
+            if (free.is_built_in()) {
+                table.nil();
+            } else {
+                table.text(free.meaning.as<vm::Native>()->name->view());
+            }
         }
         table.count(script->variables.size());
         for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
@@ -206,7 +214,7 @@ void Writer::strand(ScriptProcess& strand) {
     if (state == SavedState::woken || state == SavedState::woken_failed) value(strand.value);
     if (!strand.in_host_native) return output_.nil();
     const vm::Instruction call = strand.pc->narrow;
-    value(call.op == vm::Op::CallNative ? Value::of(strand.pc[1].as<vm::Native>()) : strand.base[call.a]);
+    value(callee_of(strand));
     output_.count(call.b);
     for (const Value argument : std::span{strand.base + call.a + vm::frame_header, call.b}) value(argument);
 }
@@ -280,6 +288,16 @@ void Writer::queues() {
         reference(*sleeper.process);
         output_.real(sleeper.deadline);
     }
+}
+
+void Writer::repairs() {
+    output_.count(scheduler_.repairs.size());
+    for (const Repair& repair : scheduler_.repairs) {
+        output_.count(script(*repair.script));
+        output_.count(repair.offset);
+        value(Value::of(repair.store));
+    }
+    flush();
 }
 
 void Writer::channel(const Channel& channel) {

@@ -42,7 +42,7 @@ private:
     void introduce_container(vm::Value value);
     void introduce_constant(const vm::Origin& origin);
     void introduce_closure(vm::Closure& closure);
-    vm::Vector<vm::StoreVariable> later_variables(const vm::Store& store);
+    vm::Vector<vm::StoreVariable> other_variables(const vm::Store& store);
     void contents(vm::Value holder);
     void flush();
 
@@ -59,6 +59,7 @@ private:
     void slot(const vm::Live& live, const vm::Value* base);
     void reference(const ScriptProcess& strand);
     void queues();
+    void repairs();
     void channel(const Channel& channel);
 
     Runtime& runtime_;
@@ -73,6 +74,7 @@ private:
     vm::Vector<vm::Script*> scripts_;
     vm::Vector<vm::Value> unwritten_;
     vm::Vector<vm::Frame> frames_;
+    vm::HashMap<const vm::Script*, vm::Vector<vm::StoreVariable>> foreign_variables_{&runtime_.memory};
     uint32_t strand_count_ = 0;
     uint32_t last_referred_ = 0;
 };

@@ -181,7 +181,8 @@ public:
     /// handler. If it fails, nothing has changed. A save carries script source, which can call every native.
     /// Errors: `usage` inside a script; `save` if its contents are wrong, or the store holds a previous pointer
     /// twice for one root class, or one new object for two Objects.
-    [[nodiscard]] Result<LoadReport> load(const Save& save, const ObjectStore& store = {}, const LoadOptions& options = {});
+    [[nodiscard]] Result<LoadReport> load(const Save& save, const ObjectStore& store = {},
+                                          const LoadOptions& options = {});
 
     /// Asks the loader again for every script in use, and moves what is running to those that changed, as a load does.
     /// Handles, tickets and fibers stay as they are. A script that the loader no longer finds stays as it was.

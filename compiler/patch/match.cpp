@@ -1,0 +1,244 @@
+#include "compiler/patch/match.hpp"
+
+#include <algorithm>
+
+namespace bide::compiler {
+
+using Point = vm::ResumePoint::Role;
+
+namespace {
+
+// The items of one side of an alignment.
+struct Items {
+    explicit Items(vm::Memory& memory) : nodes{&memory}, prints{&memory} {}
+
+    void add(const Node& node, Fingerprint print) {
+        nodes.push_back(&node);
+        prints.push_back(print);
+    }
+
+    vm::Vector<const Node*> nodes;
+    vm::Vector<Fingerprint> prints;
+};
+
+// Tells whether every item on both sides has a match.
+template <class Visit>
+bool for_each_match(vm::Memory& memory, const Items& olds, const Items& news, Visit visit) {
+    const auto matches = align(memory, olds.prints, news.prints);
+    for (size_t index = 0; index < matches.size(); ++index) {
+        if (matches[index] != vm::no_index) visit(*olds.nodes[index], *news.nodes[matches[index]]);
+    }
+    return olds.nodes.size() == news.nodes.size() && std::ranges::count(matches, vm::no_index) == 0;
+}
+
+Items statements_of(vm::Memory& memory, Outline& outline, const Node& body) {
+    Items items{memory};
+    if (body.kind != NodeKind::block) {
+        items.add(body, outline.fingerprint(body));
+        return items;
+    }
+    for (const Node& child : body) {
+        if (!Outline::is_declaration(child)) items.add(child, outline.fingerprint(child));
+    }
+    return items;
+}
+
+// The conditions, which are all alike, and then the `else` body, which is like no other.
+Items arms_of(vm::Memory& memory, Outline& outline, const Node& chain) {
+    Items items{memory};
+    for (const Node* part = chain.first; part != nullptr; part = part->next != nullptr ? part->next->next : nullptr) {
+        items.add(*part, part->next != nullptr ? Fingerprint{outline.fingerprint(*part).exact, 0} : Fingerprint{1, 1});
+    }
+    return items;
+}
+
+}  // namespace
+
+Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
+    : before{old_version},
+      after{new_version},
+      sites{&memory},
+      functions{&memory},
+      blocks{&memory},
+      statements{&memory},
+      memory_{memory},
+      arena_{&memory},
+      arounds_{&memory},
+      unchanged_{&arena_},
+      pairs_{&memory},
+      strays_{&memory} {
+    functions.emplace(&before.script.functions.front(), &after.script.functions.front());
+    body(*before.file, *after.file, arounds_.emplace_back(Around{before.file->span.end, after.file->span.end}));
+    find_strays();
+}
+
+void Match::function(const Node& old_node, const Node& new_node) {
+    vm::Function& matched = *new_node.scope->function;
+    functions.emplace(old_node.scope->function, &matched);
+    const Around& around = arounds_.emplace_back(Around{old_node.span.end, new_node.span.end});
+    const Node* old_part = old_node.first;
+    const Node* new_part = new_node.first;
+    // A call in a default runs while later parameters have no values, so only an unchanged list can be trusted.
+    for (; old_node.count == new_node.count && old_part->next != nullptr;
+         old_part = old_part->next, new_part = new_part->next) {
+        expression(*old_part, *new_part, {.old_statement = old_part, .new_statement = new_part, .around = &around});
+    }
+    const Node& old_body = old_node.child(old_node.count - 1);
+    const Node& new_body = new_node.child(new_node.count - 1);
+    body(old_body, new_body, around);
+    // A branch that is one statement starts where that does, and declares nothing itself.
+    if (old_body.kind == NodeKind::block && new_body.kind == NodeKind::block)
+        blocks[matched.offset] = old_node.scope->function->offset;
+}
+
+void Match::body(const Node& old_node, const Node& new_node, const Around& around) {
+    if (old_node.kind == NodeKind::block && new_node.kind == NodeKind::block) {
+        if (&new_node != after.file) blocks[new_node.span.begin] = old_node.span.begin;
+        named_functions(old_node, new_node);
+    }
+    for_each_match(
+        memory_, statements_of(memory_, before, old_node), statements_of(memory_, after, new_node),
+        [&](const Node& old_statement, const Node& new_statement) { statement(old_statement, new_statement, around); });
+}
+
+void Match::named_functions(const Node& old_block, const Node& new_block) {
+    vm::HashMap<const vm::String*, const Node*> declared{&memory_};
+    for (const Node& node : new_block) {
+        if (node.kind == NodeKind::declared_function) declared.emplace(node.name(), node.first);
+    }
+    for (const Node& node : old_block) {
+        const auto found = node.kind == NodeKind::declared_function ? declared.find(node.name()) : declared.end();
+        if (found != declared.end()) function(*node.first, *found->second);
+    }
+}
+
+void Match::statement(const Node& old_node, const Node& new_node, const Around& around) {
+    pairs_.emplace_back(&old_node, &new_node);
+    statements[new_node.span.begin] = old_node.span.begin;
+    if (before.fingerprint(old_node).exact == after.fingerprint(new_node).exact)
+        unchanged_.insert({&old_node, &new_node});
+    const Site holder{&old_node, &new_node, &old_node, &new_node, &old_node, &new_node, &around};
+    switch (old_node.kind) {
+        case NodeKind::block: return body(old_node, new_node, around);
+        case NodeKind::defer: return body(*old_node.first, *new_node.first, around);
+        case NodeKind::if_chain: return if_chain(holder);
+        case NodeKind::loop:
+        case NodeKind::range_loop:
+        case NodeKind::each_loop: return loop(holder);
+        case NodeKind::together:
+        case NodeKind::race: return branches(holder);
+        case NodeKind::try_catch:
+            blocks[new_node.child(1).span.begin] = old_node.child(1).span.begin;
+            body(*old_node.first, *new_node.first, around);
+            return body(old_node.child(2), new_node.child(2), around);
+        default: return expression(old_node, new_node, holder);
+    }
+}
+
+void Match::expression(const Node& old_root, const Node& new_root, const Site& holder) {
+    if (before.fingerprint(old_root).likeness != after.fingerprint(new_root).likeness) return;
+    auto visit = [&](const Node& old_node, const Node& new_node) {
+        if (old_node.kind != new_node.kind) return;
+        if (old_node.kind == NodeKind::function || old_node.kind == NodeKind::spawn_block) function(old_node, new_node);
+        if (old_node.kind != NodeKind::call) return;
+        sites.emplace(key_of(Point::call, old_node.at),
+                      Site{&old_node, &new_node, holder.old_statement, holder.new_statement, &old_root, &new_root,
+                           holder.around});
+    };
+    in_parallel(old_root, new_root, visit);
+}
+
+void Match::if_chain(const Site& holder) {
+    for_each_match(memory_, arms_of(memory_, before, *holder.old_node), arms_of(memory_, after, *holder.new_node),
+                   [&](const Node& old_part, const Node& new_part) {
+                       if (old_part.next == nullptr) return body(old_part, new_part, *holder.around);
+                       expression(old_part, new_part, holder);
+                       body(*old_part.next, *new_part.next, *holder.around);
+                   });
+}
+
+void Match::loop(const Site& holder) {
+    const Node& old_loop = *holder.old_node;
+    const Node& new_loop = *holder.new_node;
+    Site inside = holder;
+    inside.around =
+        &arounds_.emplace_back(Around{holder.around->old_end, holder.around->new_end, holder.around, &new_loop});
+    blocks[new_loop.span.begin] = old_loop.span.begin;
+    sites.emplace(key_of(Point::loop_head, old_loop.at), inside);
+    for (uint32_t part = 0; part < 3; ++part) expression(old_loop.child(part), new_loop.child(part), inside);
+    body(old_loop.child(3), new_loop.child(3), *inside.around);
+}
+
+void Match::branches(const Site& holder) {
+    Items olds{memory_};
+    Items news{memory_};
+    const auto collect = [](Items& items, Outline& outline, const Node& block) {
+        for (const Node& branch : block) {
+            // Adding braces to a branch, or a second statement, must not lose it, so all are alike.
+            items.add(branch, {outline.fingerprint(branch).exact, 0});
+        }
+    };
+    collect(olds, before, *holder.old_node);
+    collect(news, after, *holder.new_node);
+    if (!for_each_match(memory_, olds, news, [](const Node& /*old_branch*/, const Node& /*new_branch*/) {})) return;
+    for (size_t index = 0; index < olds.nodes.size(); ++index) function(*olds.nodes[index], *news.nodes[index]);
+    sites.emplace(key_of(holder.old_node->kind == NodeKind::race ? Point::race : Point::together, holder.old_node->at),
+                  holder);
+}
+
+// A reward may be retuned in the same patch that moves it, so an assignment with no match also goes by its likeness.
+void Match::find_strays() {
+    std::pmr::unordered_set<const Node*> matched{&arena_};
+    for (const auto& [old_node, new_node] : pairs_) {
+        if (old_node->kind == NodeKind::assignment) matched.insert({old_node, new_node});
+    }
+    vm::HashMap<uint64_t, Strays> groups{&arena_};
+    for (const Outline* outline : {&before, &after}) {
+        for (const auto& [node, print, function] : outline->statements) {
+            if (is_unchanged(*node)) continue;
+            const auto add = [&, node = node](uint64_t key) {
+                if (outline == &after && !groups.contains(key)) return;
+                Strays& strays =
+                    groups.try_emplace(key, Strays{vm::Vector<const Node*>{&arena_}, vm::Vector<const Node*>{&arena_}})
+                        .first->second;
+                (outline == &before ? strays.olds : strays.news).push_back(node);
+            };
+            add(print.exact);
+            if (node->kind == NodeKind::assignment && !matched.contains(node)) add(~print.likeness);
+        }
+    }
+    const auto offset = [](const Node* node) { return node->span.begin; };
+    for (auto& [key, strays] : groups) {
+        if (strays.news.empty()) continue;
+        std::ranges::sort(strays.olds, {}, offset);
+        std::ranges::sort(strays.news, {}, offset);
+        strays_.push_back(std::move(strays));
+    }
+    std::ranges::sort(strays_, {}, [](const Strays& strays) { return strays.news.front()->span.begin; });
+}
+
+// A statement is either ahead of the frame, in what is left of its function, or it is not. Copies that were only
+// added or only removed have not crossed.
+const Node* Match::crossing(const Site& site) const {
+    const auto ahead = [](const vm::Vector<const Node*>& nodes, const Node& point, uint32_t end) {
+        const bool is_block = point.kind == NodeKind::together || point.kind == NodeKind::race;
+        const auto offset = [](const Node* node) { return node->span.begin; };
+        return std::span{std::ranges::lower_bound(nodes, is_block ? point.span.end : point.at + 1, {}, offset),
+                         std::ranges::lower_bound(nodes, end, {}, offset)};
+    };
+    for (const Strays& strays : strays_) {
+        const auto old_ahead = ahead(strays.olds, *site.old_node, site.around->old_end);
+        const auto new_ahead = ahead(strays.news, *site.new_node, site.around->new_end);
+        const size_t old_behind = strays.olds.size() - old_ahead.size();
+        const size_t new_behind = strays.news.size() - new_ahead.size();
+        if (new_ahead.size() > old_ahead.size() && new_behind < old_behind) return new_ahead.front();
+        if (new_ahead.size() < old_ahead.size() && new_behind > old_behind) return strays.news.front();
+        // The frame's own statement has gone elsewhere, and another that is only like it stands in its place.
+        const bool is_own = std::ranges::binary_search(strays.olds, site.old_statement->span.begin, {},
+                                                       [](const Node* node) { return node->span.begin; });
+        if (is_own && !Outline::is_compound(*site.old_statement)) return strays.news.front();
+    }
+    return nullptr;
+}
+
+}  // namespace bide::compiler

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "compiler/patch/outline.hpp"
+
+namespace bide::compiler {
+
+constexpr uint64_t key_of(vm::ResumePoint::Role role, uint32_t offset) {
+    return uint64_t{offset} << 8 | static_cast<uint8_t>(role);
+}
+
+// Which parts of an old version of a script are which parts of a new one.
+class Match {
+public:
+    // What surrounds a pair of matched statements.
+    struct Around {
+        uint32_t old_end;  // Of the function.
+        uint32_t new_end;
+        const Around* outer_loop = nullptr;
+        const Node* new_loop = nullptr;  // The innermost.
+    };
+
+    // A resume point that both versions have.
+    struct Site {
+        const Node* old_node;  // The call, the loop, or the `together` or `race`.
+        const Node* new_node;
+        const Node* old_statement;
+        const Node* new_statement;
+        const Node* old_root;  // The statement, or the part of its header, that holds the call.
+        const Node* new_root;
+        const Around* around;
+    };
+
+    Match(vm::Memory& memory, Outline& old_version, Outline& new_version);
+
+    Outline& before;
+    Outline& after;
+    vm::HashMap<uint64_t, Site> sites;  // By `key_of` the old point.
+    vm::HashMap<const vm::Function*, vm::Function*> functions;
+    // From new to old: the offsets of declaring blocks, and of loops and defers.
+    vm::HashMap<uint32_t, uint32_t> blocks;
+    vm::HashMap<uint32_t, uint32_t> statements;
+
+    // A statement of the new version that was on the other side of the point in the old one, or null.
+    const Node* crossing(const Site& site) const;
+    bool is_unchanged(const Node& statement) const { return unchanged_.contains(&statement); }
+
+    // Visits the corresponding parts of two alike expressions or simple statements, but not what is inside a closure.
+    template <class Visit>
+    static void in_parallel(const Node& old_node, const Node& new_node, Visit& visit) {
+        visit(old_node, new_node);
+        if (old_node.kind != new_node.kind || old_node.kind == NodeKind::function ||
+            old_node.kind == NodeKind::spawn_block || Outline::is_literal(old_node)) {
+            return;
+        }
+        const auto skip_text = [&](const Node* part) {
+            while (part != nullptr && old_node.kind == NodeKind::interpolation && part->kind == NodeKind::literal)
+                part = part->next;
+            return part;
+        };
+        const Node* new_child = skip_text(new_node.first);
+        for (const Node* old_child = skip_text(old_node.first); old_child != nullptr && new_child != nullptr;
+             old_child = skip_text(old_child->next), new_child = skip_text(new_child->next)) {
+            in_parallel(*old_child, *new_child, visit);
+        }
+    }
+
+private:
+    // Where the statements with one fingerprint stand, of those that alignment did not find unchanged in their place.
+    struct Strays {
+        vm::Vector<const Node*> olds;
+        vm::Vector<const Node*> news;
+    };
+
+    void function(const Node& old_node, const Node& new_node);
+    void body(const Node& old_node, const Node& new_node, const Around& around);
+    void named_functions(const Node& old_block, const Node& new_block);
+    void statement(const Node& old_node, const Node& new_node, const Around& around);
+    void expression(const Node& old_root, const Node& new_root, const Site& holder);
+    void if_chain(const Site& holder);
+    void loop(const Site& holder);
+    void branches(const Site& holder);
+    void find_strays();
+
+    vm::Memory& memory_;
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::deque<Around> arounds_;
+    std::pmr::unordered_set<const Node*> unchanged_;
+    vm::Vector<std::pair<const Node*, const Node*>> pairs_;
+    vm::Vector<Strays> strays_;
+};
+
+}  // namespace bide::compiler

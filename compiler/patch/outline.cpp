@@ -1,0 +1,156 @@
+#include "compiler/patch/outline.hpp"
+
+#include <algorithm>
+
+#include "vm/hash.hpp"
+
+namespace bide::compiler {
+
+using vm::combine;
+using vm::Value;
+
+namespace {
+
+vm::Script& prepare(vm::Script& scratch, const vm::Script& compiled) {
+    scratch.lineage = compiled.lineage;
+    scratch.source = compiled.source;
+    scratch.roots = compiled.roots;
+    return scratch;
+}
+
+// Names and literal text are interned, so their addresses stand for them. A native goes by what it is, so that one
+// which the host has renamed is unchanged.
+uint64_t identity_of(const Node& node) {
+    const bool is_native = node.kind == NodeKind::name && node.symbol->kind == Symbol::Kind::native;
+    return is_native ? Value::of(node.symbol->value.as<vm::Native>()->name).bits() : node.value.bits();
+}
+
+// Whether the child at `position` is a statement, or a body that stands for its statements.
+bool holds_statement(const Node& node, uint32_t position) {
+    switch (node.kind) {
+        case NodeKind::block:
+        case NodeKind::branch: return true;
+        case NodeKind::if_chain: return position % 2 == 1 || position + 1 == node.count;
+        case NodeKind::loop:
+        case NodeKind::range_loop:
+        case NodeKind::each_loop: return position == 3;
+        default: return false;
+    }
+}
+
+}  // namespace
+
+Outline::Outline(vm::Machine& machine, vm::Script& compiled)
+    : script{compiled},
+      statements{&machine.memory},
+      request_{.optimise = true, .from_save = true},
+      scratch_{machine.memory},
+      unit_{machine, request_, *this, prepare(scratch_, compiled)},
+      prints_{&unit_.arena},
+      uses_{&unit_.arena},
+      locals_{&unit_.arena},
+      top_level_variables_{&machine.memory},
+      top_level_{&unit_.arena} {
+    unit_.compiled = &compiled;
+    file = &parse(unit_);
+    const FunctionScope& scope = resolve(unit_, *file);
+    survey(*file, {&scope, false, nullptr}, false);
+    for (const Node& statement : *file) top_level_.insert(&statement);
+    is_surveyed_ = true;
+}
+
+std::shared_ptr<Outline> Outline::of(vm::Machine& machine, vm::Script& script) {
+    if (script.outline == nullptr) {
+        script.outline =
+            std::allocate_shared<Outline>(std::pmr::polymorphic_allocator<>{&machine.memory}, machine, script);
+    }
+    return std::static_pointer_cast<Outline>(script.outline);
+}
+
+Value Outline::find(vm::String* name) {
+    const auto found = std::ranges::find(script.free_names, name, &vm::FreeName::name);
+    return found != script.free_names.end() ? found->meaning : Value::absent();
+}
+
+Surroundings::Import Outline::import(std::string_view name) {
+    return {std::ranges::find(script.imports, name, [](const vm::Import& each) { return each.name->view(); })->script};
+}
+
+bool Outline::is_compound(const Node& node) {
+    return (node.kind >= NodeKind::block && node.kind <= NodeKind::each_loop) ||
+           (node.kind >= NodeKind::try_catch && node.kind <= NodeKind::branch);
+}
+
+bool Outline::is_literal(const Node& node) {
+    if (node.kind != NodeKind::list && node.kind != NodeKind::map) return node.kind == NodeKind::literal;
+    for (const Node& child : node) {
+        if (!is_literal(child)) return false;
+    }
+    return true;
+}
+
+Fingerprint Outline::fingerprint(const Node& node) {
+    const auto found = prints_.find(&node);
+    return found != prints_.end() ? found->second : survey(const_cast<Node&>(node), {}, false);
+}
+
+std::span<const Outline::Use> Outline::uses_of(const Symbol& variable) const {
+    const auto found = uses_.find(&variable);
+    return found != uses_.end() ? found->second : std::span<const Use>{};
+}
+
+void Outline::note_variable(const Node& node, Place place) {
+    const Symbol& symbol = *node.symbol;
+    if (symbol.kind != Symbol::Kind::local && symbol.kind != Symbol::Kind::top_level_variable) return;
+    if (symbol.declaration == &node) {
+        if (symbol.kind == Symbol::Kind::local) locals_.emplace(std::pair{symbol.name, symbol.block.begin}, &symbol);
+        if (symbol.kind != Symbol::Kind::local) top_level_variables_.push_back(&symbol);
+    }
+    const FunctionScope* home = symbol.kind == Symbol::Kind::local ? symbol.owner : file->scope;
+    const Node* statement = place.statement;
+    const bool is_target = statement != nullptr && statement->kind == NodeKind::assignment && statement->first == &node;
+    const auto add = [&](bool is_write) {
+        uses_[&symbol].push_back({node.at, is_write, place.scope == home && !place.in_defer, statement});
+    };
+    if (node.kind != NodeKind::name || is_target) add(true);
+    if (node.kind == NodeKind::name && (!is_target || statement->operation != TokenKind::assign)) add(false);
+}
+
+// Fingerprints leave out layout and comments, as the tree does, and braces around a body of one statement.
+Fingerprint Outline::survey(Node& node, Place place, bool is_statement) {
+    const bool is_closure = node.kind == NodeKind::function || node.kind == NodeKind::spawn_block;
+    if (is_closure || node.kind == NodeKind::branch) place = {node.scope, false, nullptr};
+    if (node.kind >= NodeKind::expression_statement || node.kind == NodeKind::parameter) place.statement = &node;
+    place.in_defer |= node.kind == NodeKind::defer;
+    if (!is_surveyed_) {
+        if (node.kind == NodeKind::literal || node.kind == NodeKind::field || node.kind == NodeKind::global ||
+            node.kind == NodeKind::name) {
+            unit_.keep(node.value);
+        }
+        const bool has_symbol = node.kind == NodeKind::name || node.kind == NodeKind::variable ||
+                                node.kind == NodeKind::parameter || node.kind == NodeKind::declared_function;
+        if (has_symbol) note_variable(node, place);
+    }
+
+    const uint64_t kind = combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation));
+    Fingerprint print{combine(kind, identity_of(node)), combine(kind, identity_of(node))};
+    uint32_t position = 0;
+    for (Node& child : node) {
+        const bool holds = holds_statement(node, position++);
+        const bool is_body = holds && node.kind != NodeKind::block;
+        Fingerprint inner = survey(child, place, holds && !(is_body && child.kind == NodeKind::block));
+        if (is_body && child.kind == NodeKind::block && child.count == 1) inner = fingerprint(*child.first);
+        print.exact = combine(combine(print.exact, static_cast<uint64_t>(child.joiner)), inner.exact);
+        if (node.kind == NodeKind::interpolation && child.kind == NodeKind::literal) continue;
+        print.likeness = combine(combine(print.likeness, static_cast<uint64_t>(child.joiner)), inner.likeness);
+    }
+    if (is_compound(node) || is_closure) print.likeness = kind;
+    if (is_literal(node)) print.likeness = 0;
+    if (!is_surveyed_ && (is_statement || node.kind == NodeKind::branch)) {
+        prints_.emplace(&node, print);
+        if (is_statement && !is_declaration(node)) statements.push_back({&node, print, place.scope->function});
+    }
+    return print;
+}
+
+}  // namespace bide::compiler

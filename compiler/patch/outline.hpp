@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+
+#include "compiler/patch/alignment.hpp"
+#include "compiler/unit.hpp"
+
+namespace bide::compiler {
+
+// The resolved syntax of a compiled script, with what matching needs to know of it. The tree is parsed again, as
+// keeping every script's would cost memory that only patches need.
+class Outline final : private Surroundings {
+public:
+    struct Statement {
+        Node* node;
+        Fingerprint print;
+        const vm::Function* function;
+    };
+
+    // A mention of a variable.
+    struct Use {
+        uint32_t offset;
+        bool is_write;
+        bool is_in_place;  // False in a closure or a defer block, which may run at any time.
+        const Node* statement;
+    };
+
+    Outline(vm::Machine& machine, vm::Script& compiled);
+
+    // Made on first use, and kept by the script.
+    static std::shared_ptr<Outline> of(vm::Machine& machine, vm::Script& script);
+
+    vm::Script& script;
+    Node* file = nullptr;
+    // At every depth, but for `fn`, `const` and `import`, which do nothing where they stand.
+    vm::Vector<Statement> statements;
+
+    Unit& unit() { return unit_; }
+    // Of a statement, or of an expression.
+    Fingerprint fingerprint(const Node& node);
+    std::span<const Use> uses_of(const Symbol& variable) const;
+    // `block` is as in vm::Live.
+    const Symbol& local(const vm::String* name, uint32_t block) const { return *locals_.at({name, block}); }
+    std::span<const Symbol* const> top_level_variables() const { return top_level_variables_; }
+    // Whether the statement gives the variable its first value whenever its block runs: a loop or a `catch` does not
+    // say what that is, and an assignment inside an `if` may not happen.
+    bool is_unconditional(const Node& statement, const Symbol& variable) const {
+        return variable.kind == Symbol::Kind::local ? prints_.contains(&statement) || statement.first != nullptr
+                                                    : top_level_.contains(&statement);
+    }
+    uint32_t line_of(uint32_t offset) const { return script.position_of(offset).line; }
+
+    static bool is_declaration(const Node& node) {
+        return node.kind == NodeKind::declared_function || node.kind == NodeKind::constant ||
+               node.kind == NodeKind::import;
+    }
+    static bool is_compound(const Node& node);
+    // Whether it counts as one literal, whatever is in it.
+    static bool is_literal(const Node& node);
+
+private:
+    struct Place {
+        const FunctionScope* scope;
+        bool in_defer;
+        const Node* statement;
+    };
+
+    Fingerprint survey(Node& node, Place place, bool is_statement);
+    void note_variable(const Node& node, Place place);
+
+    vm::Value find(vm::String* name) override;
+    void offer_names(NearestName& /*nearest*/) override {}
+    Import import(std::string_view name) override;
+
+    Request request_;
+    vm::Script scratch_;
+    Unit unit_;
+    vm::HashMap<const Node*, Fingerprint> prints_;
+    vm::HashMap<const Symbol*, vm::Vector<Use>> uses_;
+    std::pmr::map<std::pair<const vm::String*, uint32_t>, const Symbol*> locals_;
+    vm::Vector<const Symbol*> top_level_variables_;
+    std::pmr::unordered_set<const Node*> top_level_;
+    bool is_surveyed_ = false;
+};
+
+}  // namespace bide::compiler

@@ -1,0 +1,371 @@
+#include "compiler/patch/patch.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "compiler/evaluator.hpp"
+
+namespace bide::compiler {
+
+using vm::Value;
+using Role = vm::Live::Role;
+using Source = Plan::Step::Source;
+
+namespace {
+
+using LiveKey = std::tuple<Role, uint32_t, uint32_t, uint64_t>;
+
+LiveKey key_of_live(const vm::Live& live) {
+    return {live.role, live.begin, live.end, live.role == Role::variable ? live.value.bits() : 0};
+}
+
+template <class Visit>
+void for_each_live(const vm::Script& script, const vm::ResumePoint& point, Visit visit) {
+    for (uint32_t index = point.live; index != vm::no_index; index = script.lives[index].parent)
+        visit(script.lives[index]);
+}
+
+// From the span of each operand of the new expression to that of the old.
+std::pmr::map<std::pair<uint32_t, uint32_t>, Span> operand_spans(vm::Memory& memory, const Match::Site& site) {
+    std::pmr::map<std::pair<uint32_t, uint32_t>, Span> spans{&memory};
+    const auto add = [&spans](Span old_span, Span new_span) {
+        spans.emplace(std::pair{new_span.begin, new_span.end}, old_span);
+    };
+    auto visit = [&](const Node& old_node, const Node& new_node) {
+        add(old_node.span, new_node.span);
+        if (old_node.kind != new_node.kind || old_node.count != new_node.count) return;
+        if (old_node.kind >= NodeKind::interpolation && old_node.kind <= NodeKind::map)
+            add({old_node.at, old_node.at + 1}, {new_node.at, new_node.at + 1});
+        if (old_node.kind != NodeKind::arithmetic && old_node.kind != NodeKind::comparison) return;
+        for (const Node *old_term = old_node.first, *new_term = new_node.first; old_term != nullptr;
+             old_term = old_term->next, new_term = new_term->next) {
+            add({old_node.first->span.begin, old_term->span.end}, {new_node.first->span.begin, new_term->span.end});
+        }
+    };
+    if (site.old_node->kind != NodeKind::call) return spans;
+    Match::in_parallel(*site.old_root, *site.new_root, visit);
+    if (site.old_statement->kind == NodeKind::range_loop)
+        add(site.old_statement->child(1).span, site.new_statement->child(1).span);
+    return spans;
+}
+
+const Node* global_default(const Node& statement) {
+    const bool is_default = statement.kind == NodeKind::assignment && statement.operation == TokenKind::coalesce;
+    return is_default && statement.first->kind == NodeKind::global ? statement.first : nullptr;
+}
+
+}  // namespace
+
+Patch::Patch(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script)
+    : machine_{machine},
+      from_{old_script},
+      to_{new_script},
+      before_{Outline::of(machine, old_script)},
+      after_{Outline::of(machine, new_script)},
+      match_{machine.memory, *before_, *after_},
+      new_points_{&machine.memory},
+      plans_{&machine.memory},
+      store_plans_{&machine.memory},
+      parts_{&machine.memory},
+      new_variables_{&machine.memory},
+      same_constants_{&machine.memory} {
+    for (const vm::ResumePoint& point : to_.points) new_points_.emplace(key_of(point.role, point.offset), &point);
+
+    std::pmr::map<std::pair<uint32_t, std::string_view>, uint32_t> new_parts{&machine.memory};
+    for (uint32_t part = 0; part < to_.parts.size(); ++part)
+        new_parts.emplace(std::pair{to_.parts[part].parent, to_.parts[part].step->view()}, part);
+    for (const vm::ConstantPart& part : from_.parts) {
+        const bool is_root = part.parent == vm::no_index;
+        const uint32_t parent = is_root ? vm::no_index : parts_[part.parent];
+        const auto found =
+            is_root || parent != vm::no_index ? new_parts.find({parent, part.step->view()}) : new_parts.end();
+        parts_.push_back(found != new_parts.end() && to_.parts[found->second].value.tag() == part.value.tag()
+                             ? found->second
+                             : vm::no_index);
+    }
+
+    std::pmr::unordered_set<const vm::String*> old_names{&machine.memory};
+    for (const vm::StoreVariable& variable : from_.variables) old_names.insert(variable.name);
+    for (const Symbol* variable : after_->top_level_variables()) {
+        if (!old_names.contains(variable->name)) new_variables_.push_back(variable);
+    }
+}
+
+Patch& Patch::between(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script) {
+    if (old_script.patch == nullptr || old_script.patch_target != &new_script) {
+        old_script.patch = std::allocate_shared<Patch>(std::pmr::polymorphic_allocator<>{&machine.memory}, machine,
+                                                       old_script, new_script);
+        old_script.patch_target = &new_script;
+    }
+    return *static_cast<Patch*>(old_script.patch.get());
+}
+
+vm::Function* Patch::counterpart(const vm::Function& function) const {
+    const auto found = match_.functions.find(&function);
+    return found != match_.functions.end() ? found->second : nullptr;
+}
+
+const vm::ConstantPart* Patch::counterpart(uint32_t part) const {
+    return parts_[part] != vm::no_index ? &to_.parts[parts_[part]] : nullptr;
+}
+
+const Plan& Patch::plan(const vm::ResumePoint& point) {
+    if (const auto found = plans_.find(&point); found != plans_.end()) return found->second;
+    Plan made{machine_.memory};
+    made.old_line = before_->line_of(point.offset);
+    made.reason = fill(made, point);
+    return plans_.emplace(&point, std::move(made)).first->second;
+}
+
+std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
+    const vm::Function& function = from_.function_at(&from_.code[point.pc]);
+    const auto found = match_.sites.find(key_of(point.role, point.offset));
+    if (found == match_.sites.end()) {
+        if (counterpart(function) == nullptr && function.name != nullptr)
+            return fmt::format("the function `{}` is gone", function.name->view());
+        if (point.role == vm::ResumePoint::Role::together || point.role == vm::ResumePoint::Role::race) {
+            return "its statement has no match, or its branches do not correspond one to one";
+        }
+        return "its statement, or one around it, has no clear match in the new source";
+    }
+    const Match::Site& site = *(plan.site = &found->second);
+    plan.new_line = after_->line_of(site.new_node->at);
+    const auto target = new_points_.find(key_of(point.role, site.new_node->at));
+    if (target == new_points_.end()) return "the new call cannot lock";
+    plan.pc = &to_.code[target->second->pc];
+    plan.function = &to_.function_at(plan.pc);
+    if (from_.is_in_defer_body(&from_.code[point.pc])) return "it is inside a defer block";
+    if (const Node* crossed = match_.crossing(site)) {
+        return fmt::format("the statement now on line {} has crossed this point, and would run twice or never",
+                           after_->line_of(crossed->span.begin));
+    }
+    if (std::string reason = check_call(plan); !reason.empty()) return reason;
+
+    std::pmr::map<LiveKey, const vm::Live*> saved{&machine_.memory};
+    int defers = 0;
+    for_each_live(from_, point, [&](const vm::Live& live) {
+        saved.emplace(key_of_live(live), &live);
+        defers += live.role == Role::defer ? 1 : 0;
+    });
+    const auto spans = operand_spans(machine_.memory, site);
+    const auto saved_as = [&](vm::Live live) -> const vm::Live* {
+        if (live.role == Role::operand) {
+            const auto span = spans.find({live.begin, live.end});
+            if (span == spans.end()) return nullptr;
+            live.begin = span->second.begin;
+            live.end = span->second.end;
+        } else {
+            const auto& offsets = live.role == Role::variable ? match_.blocks : match_.statements;
+            const auto offset = offsets.find(live.begin);
+            if (offset == offsets.end()) return nullptr;
+            live.begin = offset->second;
+        }
+        const auto held = saved.find(key_of_live(live));
+        return held != saved.end() ? held->second : nullptr;
+    };
+
+    // Innermost first, so where they share a register a variable overrides an operand, and a loop's cursor both.
+    constexpr std::string_view other_defers = "other defer blocks are armed here in the new source";
+    std::string reason;
+    for_each_live(to_, *target->second, [&](const vm::Live& live) {
+        if (!reason.empty()) return;
+        if (live.role == Role::constant || live.role == Role::instance)
+            return plan.steps.push_back({Source::constant, false, live.place, 0, live.value});
+        const vm::Live* held = saved_as(live);
+        if (live.role == Role::variable) {
+            reason = add_variable(plan, live, held);
+        } else if (held == nullptr) {
+            reason = live.role == Role::defer ? other_defers
+                                              : "the new statement needs a value that the old one had not worked out";
+        } else if (live.role == Role::defer) {
+            --defers;
+        } else {
+            plan.steps.push_back({Source::copy, false, live.place, held->place});
+        }
+    });
+    return reason.empty() && defers != 0 ? std::string{other_defers} : reason;
+}
+
+std::string Patch::check_call(Plan& plan) {
+    const Match::Site& site = *plan.site;
+    if (site.old_node->kind != NodeKind::call || is_same_argument(*site.old_node, *site.new_node)) return {};
+    const auto texts_of = [](Outline& outline, const Node& call, auto visit) {
+        for (const Node& argument : call) {
+            const Value value = plain_constant(outline.unit(), argument).value_or(Value::nil());
+            if (value.is<vm::String>()) visit(value.as<vm::String>());
+        }
+    };
+    texts_of(*before_, *site.old_node, [&](vm::String* text) { plan.unnamed.push_back(text); });
+    texts_of(*after_, *site.new_node, [&](vm::String* text) {
+        std::erase_if(plan.unnamed, [text](vm::String* old_text) { return old_text->view() == text->view(); });
+    });
+    const auto is_unused = [](const Node& root, const Node& call) {
+        return root.kind == NodeKind::expression_statement && root.first == &call;
+    };
+    if (is_unused(*site.new_root, *site.new_node)) return {};
+    return "the arguments of the call under way have changed, and its result is used";
+}
+
+// The two are alike. What a closure does is no part of the call that is given it.
+bool Patch::is_same_argument(const Node& old_node, const Node& new_node) {
+    if (old_node.kind != new_node.kind || (old_node.count != new_node.count && old_node.kind != NodeKind::function))
+        return false;
+    if (old_node.kind == NodeKind::function || old_node.kind == NodeKind::spawn_block) return true;
+    if (old_node.kind == NodeKind::literal) return old_node.value == new_node.value;
+    if (old_node.kind == NodeKind::name) {
+        const bool was_constant = old_node.symbol->kind == Symbol::Kind::constant;
+        if (was_constant != (new_node.symbol->kind == Symbol::Kind::constant)) return false;
+        return !was_constant || is_same_constant(old_node.symbol->value, new_node.symbol->value);
+    }
+    // Only the part of a constant that is read matters.
+    if (old_node.kind == NodeKind::field) {
+        const auto old_value = known_value(before_->unit(), const_cast<Node&>(old_node));
+        const auto new_value = known_value(after_->unit(), const_cast<Node&>(new_node));
+        if (old_value && new_value) return is_same_constant(*old_value, *new_value);
+    }
+    for (const Node *old_part = old_node.first, *new_part = new_node.first; old_part != nullptr;
+         old_part = old_part->next, new_part = new_part->next) {
+        if (!is_same_argument(*old_part, *new_part)) return false;
+    }
+    return true;
+}
+
+bool Patch::is_same_constant(Value old_value, Value new_value) {
+    if (old_value == new_value) return true;
+    if (!old_value.is_cell() || old_value.tag() != new_value.tag()) return false;
+    if (old_value.is<vm::String>()) return old_value.as<vm::String>()->view() == new_value.as<vm::String>()->view();
+    if (old_value.is<vm::Closure>())
+        return old_value.as<vm::Closure>()->function->name == new_value.as<vm::Closure>()->function->name;
+    // Constants may share their parts, so a small source can unfold into a vast tree.
+    const std::pair key{old_value.as_cell(), new_value.as_cell()};
+    if (const auto known = same_constants_.find(key); known != same_constants_.end()) return known->second;
+    const auto items_of = [this](Value container) {
+        vm::Vector<Value> items{&machine_.memory};
+        if (container.is<vm::List>())
+            items.assign(container.as<vm::List>()->span().begin(), container.as<vm::List>()->span().end());
+        if (container.is<vm::Map>())
+            machine_.maps.for_each(*container.as<vm::Map>(),
+                                   [&](Value name, Value item) { items.insert(items.end(), {name, item}); });
+        return items;
+    };
+    const bool is_same = std::ranges::equal(items_of(old_value), items_of(new_value),
+                                            [this](Value left, Value right) { return is_same_constant(left, right); });
+    return same_constants_[key] = is_same;
+}
+
+std::string Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved) {
+    auto* name = wanted.value.as<vm::String>();
+    const Symbol& variable = after_->local(name, wanted.begin);
+    const bool needs_box = wanted.holds == vm::Live::Holds::box;
+    if (saved != nullptr) {
+        const bool has_box = saved->holds == vm::Live::Holds::box;
+        // An old closure or branch may still share it, and the two would drift apart.
+        if (has_box && !needs_box && (variable.is_assigned || before_->local(name, saved->begin).is_assigned)) {
+            return fmt::format("`{}` was shared with a closure or a branch, and is no longer", name->view());
+        }
+        plan.steps.push_back(
+            {has_box && !needs_box ? Source::unbox : Source::copy, needs_box && !has_box, wanted.place, saved->place});
+        return {};
+    }
+    Plan::Step& step = plan.steps.emplace_back(Plan::Step{Source::fresh, needs_box, wanted.place});
+    if (variable.function == nullptr) return first_value(variable, {plan.site}, step.value);
+    step.source = Source::closure;
+    step.function = variable.function;
+    return {};
+}
+
+// A loop that began after the variable did may have gone round, or may yet.
+bool Patch::Progress::in_same_loop(const Outline::Use& use, const Symbol& variable) const {
+    for (const Match::Around* around = site->around; around->new_loop != nullptr; around = around->outer_loop) {
+        const Span loop = around->new_loop->span;
+        const bool outlives_rounds = variable.kind != Symbol::Kind::local || variable.block.begin <= loop.begin;
+        if (outlives_rounds && loop.begin <= use.offset && use.offset < loop.end) return true;
+    }
+    return false;
+}
+
+bool Patch::Progress::may_have_passed(const Outline::Use& use, const Symbol& variable) const {
+    if (site == nullptr) return true;
+    // An assignment happens when its statement ends. A closure cannot run before the variable's declaration has.
+    const bool is_behind = (use.is_in_place ? use.statement->span.end : variable.declaration->at) <= site->new_node->at;
+    const bool is_in_branch =
+        site->new_node->kind != NodeKind::call && use.offset < site->new_node->span.end && !use.is_in_place;
+    return is_behind || is_in_branch || in_same_loop(use, variable);
+}
+
+bool Patch::Progress::may_reach(const Outline::Use& use, const Symbol& variable) const {
+    return !use.is_in_place ||
+           (site != nullptr && (use.offset >= site->new_statement->span.begin || in_same_loop(use, variable)));
+}
+
+std::string Patch::first_value(const Symbol& variable, Progress progress, Value& value) {
+    const auto uses = after_->uses_of(variable);
+    const auto is_read = [&](const Outline::Use& use) { return !use.is_write && progress.may_reach(use, variable); };
+    const auto is_written = [&](const Outline::Use& use) {
+        return use.is_write && progress.may_have_passed(use, variable);
+    };
+    // With its first assignment still to come, it is nil, as in a fresh run.
+    const auto& first = *std::ranges::find(uses, variable.declaration->at, &Outline::Use::offset);
+    const bool is_declared_ahead =
+        progress.site != nullptr && first.offset >= progress.site->new_statement->span.begin &&
+        variable.kind != Symbol::Kind::local && first.is_in_place && !progress.in_same_loop(first, variable);
+    const auto writes = std::ranges::count_if(uses, is_written);
+    if (is_declared_ahead || (writes == 0 && variable.declaration->kind != NodeKind::parameter)) return {};
+
+    const Node* statement = first.statement;
+    const bool is_plain = statement != nullptr && after_->is_unconditional(*statement, variable);
+    const Node* initialiser = !is_plain                                 ? nullptr
+                              : statement->kind == NodeKind::assignment ? statement->first->next
+                                                                        : statement->first;
+    const auto pattern = initialiser != nullptr ? evaluate_afresh(after_->unit(), *initialiser)
+                         : is_plain             ? std::optional{Value::nil()}
+                                                : std::nullopt;
+    // What is never read gets its value all the same, as a later patch may read it.
+    if (pattern && writes == 1) value = after_->unit().keep(*pattern);
+    if ((pattern && writes == 1) || std::ranges::none_of(uses, is_read)) return {};
+    return fmt::format("the new variable `{}` (line {}) has no value here: {}", variable.name->view(),
+                       after_->line_of(variable.declaration->at),
+                       pattern ? "an assignment could have changed it by now" : "it does not start from a constant");
+}
+
+const StorePlan& Patch::store_plan(const Plan* file_frame) {
+    if (const auto found = store_plans_.find(file_frame); found != store_plans_.end()) return found->second;
+    StorePlan made{machine_.memory};
+    for (const Symbol* variable : new_variables_) {
+        Value value;
+        made.reason = first_value(*variable, {file_frame != nullptr ? file_frame->site : nullptr}, value);
+        if (!made.reason.empty()) break;
+        made.values.emplace_back(variable->place, value);
+    }
+    return store_plans_.emplace(file_frame, std::move(made)).first->second;
+}
+
+vm::Vector<uint32_t> Patch::repairs(bool is_module) {
+    std::pmr::unordered_set<const vm::String*> had{&machine_.memory};
+    for (const Node& statement : *before_->file) {
+        if (const Node* global = global_default(statement)) had.insert(global->name());
+    }
+    vm::Vector<uint32_t> offsets{&machine_.memory};
+    for (const Node& statement : *after_->file) {
+        const auto lineage = [](const vm::Import& each) { return each.script->lineage; };
+        if (statement.kind == NodeKind::import &&
+            std::ranges::count(from_.imports, statement.symbol->module->lineage, lineage) == 0) {
+            offsets.push_back(statement.span.begin);
+        }
+    }
+    const std::pmr::unordered_set<const Symbol*> gained{new_variables_.begin(), new_variables_.end(), 0,
+                                                        &machine_.memory};
+    for (const Node& statement : *after_->file) {
+        const Node* global = global_default(statement);
+        const Node* declared = statement.kind == NodeKind::assignment ? statement.first : &statement;
+        const bool declares = (declared->kind == NodeKind::name || declared->kind == NodeKind::variable) &&
+                              declared->symbol->declaration == declared;
+        if (global != nullptr ? !had.contains(global->name()) && evaluate_afresh(after_->unit(), *global->next)
+                              : is_module && declares && gained.contains(declared->symbol)) {
+            offsets.push_back(statement.span.begin);
+        }
+    }
+    return offsets;
+}
+
+}  // namespace bide::compiler

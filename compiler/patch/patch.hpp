@@ -1,0 +1,106 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/patch/match.hpp"
+
+namespace bide::compiler {
+
+// How a frame at one resume point of the old version goes to the new one, or why it does not.
+struct Plan {
+    // Fills one register of the new frame.
+    struct Step {
+        enum class Source : uint8_t {
+            copy,      // Of the old register `from`.
+            unbox,     // What the box there holds.
+            constant,  // `value`, as `instantiate` makes it.
+            fresh,     // A fresh copy of `value`.
+            closure,   // Of `function`, once the rest are filled.
+        };
+
+        Source source;
+        bool needs_box;
+        uint16_t to;
+        uint16_t from = 0;
+        vm::Value value;
+        vm::Function* function = nullptr;
+    };
+
+    explicit Plan(vm::Memory& memory) : steps{&memory}, unnamed{&memory} {}
+
+    std::string reason;  // Empty if it moves.
+    uint32_t old_line = 0;
+    uint32_t new_line = 0;  // Zero if the statement has no match.
+    vm::Word* pc = nullptr;
+    vm::Function* function = nullptr;
+    const Match::Site* site = nullptr;
+    vm::Vector<Step> steps;
+    // Strings that the old call was given and the new one is not.
+    vm::Vector<vm::String*> unnamed;
+
+    bool moves() const { return reason.empty(); }
+};
+
+// How a local store gains the new version's variables, or why it cannot.
+struct StorePlan {
+    explicit StorePlan(vm::Memory& memory) : values{&memory} {}
+
+    std::string reason;
+    vm::Vector<std::pair<uint32_t, vm::Value>> values;  // By slot, each to be copied afresh.
+};
+
+// The rules under which what is running in one version of a script goes on in another. Each answer is worked out
+// once, however many processes ask. It only decides; runtime/patch acts.
+class Patch {
+public:
+    Patch(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script);
+
+    // Made on first use, and kept by the old script until it is asked about another new one.
+    static Patch& between(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script);
+
+    const Plan& plan(const vm::ResumePoint& point);
+    // `file_frame` is the plan by which the store's top-level frame is about to move, or null.
+    const StorePlan& store_plan(const Plan* file_frame);
+    // Null if it has no match.
+    vm::Function* counterpart(const vm::Function& function) const;
+    // The new version's constant at the same path, or null.
+    const vm::ConstantPart* counterpart(uint32_t part) const;
+    // The offsets of the top-level statements that a store which is past them must still run.
+    vm::Vector<uint32_t> repairs(bool is_module);
+
+    const Match& match() const { return match_; }
+    vm::Script& target() const { return to_; }
+
+private:
+    // Where a frame is in the new source. With no site, it may have been anywhere.
+    struct Progress {
+        const Match::Site* site;
+
+        bool may_have_passed(const Outline::Use& use, const Symbol& variable) const;
+        bool may_reach(const Outline::Use& use, const Symbol& variable) const;
+        bool in_same_loop(const Outline::Use& use, const Symbol& variable) const;
+    };
+
+    std::string fill(Plan& plan, const vm::ResumePoint& point);
+    std::string check_call(Plan& plan);
+    std::string add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved);
+    // Sets `value` to the pattern that a new variable starts from, or gives the reason why there is none.
+    std::string first_value(const Symbol& variable, Progress progress, vm::Value& value);
+    bool is_same_argument(const Node& old_node, const Node& new_node);
+    bool is_same_constant(vm::Value old_value, vm::Value new_value);
+
+    vm::Machine& machine_;
+    vm::Script& from_;
+    vm::Script& to_;
+    std::shared_ptr<Outline> before_;
+    std::shared_ptr<Outline> after_;
+    Match match_;
+    vm::HashMap<uint64_t, const vm::ResumePoint*> new_points_;
+    vm::HashMap<const vm::ResumePoint*, Plan> plans_;
+    vm::HashMap<const Plan*, StorePlan> store_plans_;
+    vm::Vector<uint32_t> parts_;
+    vm::Vector<const Symbol*> new_variables_;
+    std::pmr::map<std::pair<const vm::Cell*, const vm::Cell*>, bool> same_constants_;
+};
+
+}  // namespace bide::compiler

@@ -1,0 +1,128 @@
+#include "runtime/patch/compatibility.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/patch/patch.hpp"
+
+namespace bide::runtime {
+
+using compiler::Node;
+using compiler::NodeKind;
+using vm::Op;
+
+namespace {
+
+// Which calls a save can stand in. A call of a value may be of anything.
+class Locks {
+public:
+    Locks(const vm::Script& script, const CanLock& can_lock) : can_lock_{can_lock} {
+        std::vector<const vm::Script*> scripts{&script};
+        for (size_t index = 0; index < scripts.size(); ++index) {
+            for (const vm::Import& import : scripts[index]->imports) {
+                if (std::ranges::count(scripts, import.script) == 0) scripts.push_back(import.script);
+            }
+        }
+        for (size_t known = SIZE_MAX; known != locking_.size();) {
+            known = locking_.size();
+            for (const vm::Script* each : scripts) {
+                for (const vm::ResumePoint& point : each->points) {
+                    if (at(*each, point)) locking_.insert(&each->function_at(&each->code[point.pc]));
+                }
+            }
+        }
+    }
+
+    bool at(const vm::Script& script, const vm::ResumePoint& point) const {
+        const vm::Word* pc = &script.code[point.pc];
+        if (point.role == vm::ResumePoint::Role::loop_head || script.is_in_defer_body(pc)) return false;
+        if (pc->narrow.op == Op::CallFunction || pc->narrow.op == Op::CallModule)
+            return locking_.contains(pc[1].as<vm::Function>());
+        return pc->narrow.op == Op::Call || pc[1].as<vm::Native>()->origin == vm::Native::Origin::built_in ||
+               can_lock_(*pc[1].as<vm::Native>());
+    }
+
+private:
+    const CanLock& can_lock_;
+    std::set<const vm::Function*> locking_;
+};
+
+const Node* written_global(const Node& statement) {
+    const Node* target = statement.kind == NodeKind::assignment ? statement.first : nullptr;
+    while (target != nullptr && (target->kind == NodeKind::field || target->kind == NodeKind::index))
+        target = target->first;
+    return target != nullptr && target->kind == NodeKind::global ? target : nullptr;
+}
+
+// A write is missed by a save at a later lock of the function that it is in, or by any save if it is at the top level
+// of a module, unless it is one of those that a load runs.
+void find_missed_writes(compiler::Patch& patch, const std::vector<const compiler::Plan*>& moving, bool is_module,
+                        std::vector<Finding>& findings) {
+    const compiler::Match& match = patch.match();
+    const auto repairs = patch.repairs(is_module);
+    for (const auto& [statement, print, function] : match.after.statements) {
+        const Node* global = written_global(*statement);
+        const uint32_t offset = statement->span.begin;
+        if (global == nullptr || match.is_unchanged(*statement) || std::ranges::count(repairs, offset) > 0) continue;
+        const compiler::Plan* first = nullptr;
+        for (const compiler::Plan* plan : moving) {
+            const bool is_later = plan->function == function && plan->site->new_statement->span.begin > offset;
+            if (is_later && (first == nullptr || plan->old_line < first->old_line)) first = plan;
+        }
+        if (first == nullptr && !(is_module && function->role == vm::Function::Role::file)) continue;
+        findings.push_back(
+            {Finding::Kind::missed_global_write, first != nullptr ? first->old_line : 0, match.after.line_of(offset),
+             fmt::format("a save made after this point misses the new write to ${}", global->name()->view())});
+    }
+}
+
+}  // namespace
+
+std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_script, vm::Script* new_script,
+                                            bool is_module, const CanLock& can_lock) {
+    std::vector<Finding> findings;
+    if (new_script != nullptr && new_script->fingerprint == old_script.fingerprint) return findings;
+    compiler::Patch* patch =
+        new_script != nullptr ? &compiler::Patch::between(runtime, old_script, *new_script) : nullptr;
+    const Locks locks{old_script, can_lock};
+    std::vector<const vm::ResumePoint*> points;
+    for (const vm::ResumePoint& point : old_script.points) {
+        if (locks.at(old_script, point)) points.push_back(&point);
+    }
+    const auto function_of = [&](const vm::ResumePoint& point) -> const vm::Function& {
+        return old_script.function_at(&old_script.code[point.pc]);
+    };
+
+    std::vector<const compiler::Plan*> moving;
+    for (const vm::ResumePoint* point : points) {
+        const uint32_t line = old_script.position_of(point->offset).line;
+        if (patch == nullptr) {
+            findings.push_back({Finding::Kind::stays_on_old_source, line, 0, "its script is gone"});
+            continue;
+        }
+        const compiler::Plan& plan = patch->plan(*point);
+        const vm::Function& function = function_of(*point);
+        std::string reason = plan.reason;
+        // A function may be running while its store's top level is anywhere, or has ended.
+        if (reason.empty() && !is_module)
+            reason = patch->store_plan(function.role == vm::Function::Role::file ? &plan : nullptr).reason;
+        for (const vm::Capture& capture : reason.empty() && function.role != vm::Function::Role::branch
+                                              ? plan.function->captures
+                                              : std::span<const vm::Capture>{}) {
+            if (std::ranges::count(function.captures, capture.name, &vm::Capture::name) == 0) {
+                reason =
+                    fmt::format("the new code uses `{}`, which this closure did not capture", capture.name->view());
+            }
+        }
+        if (reason.empty()) {
+            moving.push_back(&plan);
+        } else {
+            findings.push_back({Finding::Kind::stays_on_old_source, line, plan.new_line, std::move(reason)});
+        }
+    }
+    if (patch != nullptr) find_missed_writes(*patch, moving, is_module, findings);
+    std::ranges::stable_sort(findings, {}, &Finding::old_line);
+    return findings;
+}
+
+}  // namespace bide::runtime

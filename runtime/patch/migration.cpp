@@ -1,0 +1,281 @@
+#include "runtime/patch/migration.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "runtime/describe.hpp"
+
+namespace bide::runtime {
+
+using vm::Value;
+using State = ScriptProcess::State;
+
+namespace {
+
+bool is_unstarted(const ScriptProcess& process) {
+    return process.state == State::ready && process.wake == ScriptProcess::Wake::proceed;
+}
+
+// The function of a listener, or of a handler that has not begun; otherwise nil.
+Value waiting_function(const ScriptProcess& process) {
+    if (process.state == State::listening) return process.value;
+    return is_unstarted(process) ? process.base[-2] : Value::nil();
+}
+
+bool is_old(Value function) {
+    return function.is<vm::Closure>() && function.as<vm::Closure>()->function->script->is_superseded;
+}
+
+}  // namespace
+
+bool Migration::is_edited(const vm::Script& script) const {
+    return std::ranges::find(edited_, &script) != edited_.end();
+}
+
+void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
+    const bool has_old_code =
+        std::ranges::any_of(runtime_.scripts_in_use(), [](const auto& script) { return script->is_superseded; });
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+        const bool waits_in_old = has_old_code && is_old(waiting_function(*process));
+        report_.processes.push_back({process->number, waits_in_old ? ProcessFate::moved : ProcessFate::unchanged});
+        if (waits_in_old && is_unstarted(*process)) {
+            // It begins through its old entry, which passes it on. The closure may move meanwhile, so it gets its own.
+            auto& closure = *process->base[-2].as<vm::Closure>();
+            process->base[-2] = Value::of(moved_closure(runtime_, closure, *closure.function));
+            process->pc = closure.function->entry;
+        }
+    }
+    if (!has_old_code) return;
+    upgrade_stores(cells);
+    auto report = report_.processes.begin();
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer)
+        move_process(*process, *report++);
+    move_closures(cells);
+    report = report_.processes.begin();
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer, ++report) {
+        if (const Value function = waiting_function(*process); report->fate == ProcessFate::moved && !function.is_nil())
+            report_function(function, *report);
+    }
+
+    if (std::ranges::all_of(edited_, [](const vm::Script* script) { return script->parts.empty(); })) return;
+    for (Value& global : globals) replace(global);
+    for (const Value cell : cells) replace_in(cell);
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+        for_each_strand(runtime_.memory, *process, [this](ScriptProcess& strand) { replace_in_frames(strand); });
+    }
+}
+
+// Where a store's top-level frame stands says which of its new variables are still to come, so those frames go first.
+void Migration::upgrade_stores(std::span<const Value> cells) {
+    vm::Vector<const vm::Script*> repaired{&runtime_.memory};
+    vm::Vector<vm::Store*> stores{&runtime_.memory};
+    for (const Value cell : cells) {
+        if (cell.is<vm::Store>() && cell.as<vm::Store>()->script->is_superseded) stores.push_back(cell.as<vm::Store>());
+    }
+    // An import is repaired before its importers, whose statements may call it.
+    std::ranges::stable_sort(stores, {}, [](const vm::Store* store) {
+        const vm::Script* current = store->script->lineage->current;
+        return std::pair{store->script->lineage->module != store, current != nullptr ? current->import_depth : 0};
+    });
+    for (vm::Store* store : stores) queue_repairs(*store, repaired);
+
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+        if (!waiting_function(*process).is_nil() || !process->stack[0].is<vm::Store>()) continue;
+        vm::Frame frame{process->pc, process->base};
+        for (uint32_t depth = process->depth; depth > 1; --depth) frame = frame.caller();
+        vm::Script& script = runtime_.script_at(frame.pc);
+        compiler::Patch* patch =
+            script.function_at(frame.pc).role == vm::Function::Role::file ? patch_of(runtime_, script) : nullptr;
+        const compiler::Plan* plan = patch != nullptr ? &patch->plan(*script.call_point_at(frame.pc)) : nullptr;
+        if (plan != nullptr && plan->moves()) upgrade_store(runtime_, *frame.environment().store, patch, plan);
+    }
+    for (vm::Store* store : stores) upgrade_store(runtime_, *store);
+}
+
+void Migration::queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& repaired) {
+    vm::Script& script = *store.script;
+    const bool is_module = script.lineage->module == &store;
+    compiler::Patch* patch = is_edited(script) ? patch_of(runtime_, script) : nullptr;
+    if (patch == nullptr || (is_module && !script.lineage->module_has_run) || std::ranges::count(repaired, &script) > 0)
+        return;
+    repaired.push_back(&script);
+    for (const uint32_t offset : patch->repairs(is_module))
+        scheduler_.repairs.push_back({&patch->target(), &store, offset});
+}
+
+void Migration::move_process(ScriptProcess& process, ProcessReport& report) {
+    if (!waiting_function(process).is_nil()) return;
+    for_each_strand(runtime_.memory, process, [&](ScriptProcess& strand) {
+        // So that a frame which stays is given a closure of its own.
+        strand.is_on_old_source = false;
+        const Verdict verdict = move_frames(runtime_, strand);
+        if (verdict.unnamed_event != nullptr) report.unnamed_event = verdict.unnamed_event->view();
+        if (verdict.script == nullptr || (report.fate == ProcessFate::on_old_source && !verdict.has_stayed)) return;
+        report.fate = verdict.has_stayed ? ProcessFate::on_old_source : ProcessFate::moved;
+        report.file = verdict.script->path;
+        report.line = verdict.line;
+        report.reason = verdict.reason;
+    });
+}
+
+void Migration::move_closures(std::span<const Value> cells) {
+    for (const Value cell : cells) {
+        auto* closure = cell.is<vm::Closure>() ? cell.as<vm::Closure>() : nullptr;
+        if (closure == nullptr || closure->store == nullptr || closure->function->role != vm::Function::Role::nested)
+            continue;
+        vm::Script& script = *closure->function->script;
+        if (closure->store->script != script.lineage->current || !is_edited(script)) continue;
+        vm::Function* function = patch_of(runtime_, script)->counterpart(*closure->function);
+        // It captures no more than it did, so it can change where it is, and keep its identity.
+        if (vm::Closure* moved = function != nullptr ? moved_closure(runtime_, *closure, *function) : nullptr) {
+            closure->function = function;
+            closure->count = moved->count;
+            std::copy_n(moved->captures(), moved->count, closure->captures());
+        }
+    }
+}
+
+void Migration::report_function(Value function, ProcessReport& report) {
+    auto& closure = *function.as<vm::Closure>();
+    const vm::Function* place = closure.function;
+    if (is_old(function)) {
+        const compiler::Patch* patch = patch_of(runtime_, *place->script);
+        vm::Function* matched = patch != nullptr ? patch->counterpart(*place) : nullptr;
+        const std::string_view refusal = upgrade_store(runtime_, *closure.store);
+        report.reason = patch == nullptr     ? "its script is gone, or no longer compiles"
+                        : matched == nullptr ? "its function has no match in the new source"
+                        : !refusal.empty()   ? refusal
+                        : moved_closure(runtime_, closure, *matched) == nullptr
+                            ? "the new code uses a variable that this closure did not capture"
+                            : "";
+        if (report.reason.empty()) place = matched;
+    }
+    report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;
+    report.file = place->script->path;
+    report.line = place->script->position_of(place->offset).line;
+}
+
+void Migration::replace(Value& value) {
+    if (value.is_cell() && value.as_cell()->has(vm::Cell::has_origin) &&
+        is_edited(*runtime_.origins.at(value.as_cell()).script)) {
+        value = current_constant(runtime_, value);
+    }
+}
+
+void Migration::replace_in(Value holder) {
+    if (!holder.is_cell() || holder.as_cell()->has(vm::Cell::frozen)) return;
+    if (holder.is<vm::Box>()) replace(holder.as<vm::Box>()->value);
+    if (holder.is<ScriptProcess>()) replace(holder.as<ScriptProcess>()->value);
+    if (holder.is<vm::List>())
+        std::ranges::for_each(holder.as<vm::List>()->span(), [this](Value& item) { replace(item); });
+    if (holder.is<vm::Store>()) {
+        auto& store = *holder.as<vm::Store>();
+        replace(store.arguments);
+        // By value, as making a constant for this store may move its slots.
+        for (const auto& [name, slot] : store.script->lineage->slots) {
+            Value value = slot < store.count ? store.slots[slot] : Value::nil();
+            replace(value);
+            if (!value.is_nil()) store.slots[slot] = value;
+        }
+    }
+    if (!holder.is<vm::Map>()) return;
+    auto& map = *holder.as<vm::Map>();
+    bool has_new_key = false;
+    runtime_.maps.for_each(map, [&](Value key, Value value) {
+        Value new_key = key;
+        replace(new_key);
+        has_new_key |= new_key != key;
+        if (value.is_cell()) replace(*runtime_.maps.find(map, key));
+    });
+    if (!has_new_key) return;
+    vm::Map* rebuilt = runtime_.maps.transform(map, [this](Value value) {
+        replace(value);
+        return value;
+    });
+    std::swap(map.table, rebuilt->table);
+}
+
+// A frame on old source keeps the constants of its own version, and a lock its old arguments.
+void Migration::replace_in_frames(ScriptProcess& strand) {
+    replace(strand.value);
+    if (!waiting_function(strand).is_nil()) return;
+    vm::Frame frame{strand.pc, strand.base};
+    for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller()) {
+        if (runtime_.script_at(frame.pc).is_superseded) continue;
+        for (Value& value : std::span{frame.base, frame.pc->narrow.a}) replace(value);
+    }
+}
+
+void Migration::drop(ScriptProcess& process) {
+    vm::Vector<ScriptProcess*> strands{&runtime_.memory};
+    for_each_strand(runtime_.memory, process, [&](ScriptProcess& strand) { strands.push_back(&strand); });
+    for (ScriptProcess* strand : strands) scheduler_.unlock(*strand);
+    scheduler_.retire(process, State::cancelled, Value::nil());
+    std::ranges::lower_bound(report_.processes, process.number, {}, &ProcessReport::number)->fate =
+        ProcessFate::dropped;
+}
+
+namespace {
+
+vm::Vector<Value> all_cells(Runtime& runtime) {
+    runtime.heap.collect();
+    vm::Vector<Value> cells{&runtime.memory};
+    runtime.heap.visit_cells([&cells](vm::Cell* cell) {
+        switch (cell->kind) {
+            case vm::Kind::list: cells.push_back(Value::of(static_cast<vm::List*>(cell))); break;
+            case vm::Kind::map: cells.push_back(Value::of(static_cast<vm::Map*>(cell))); break;
+            case vm::Kind::closure: cells.push_back(Value::of(static_cast<vm::Closure*>(cell))); break;
+            // These three share a tag.
+            case vm::Kind::box:
+            case vm::Kind::store:
+            case vm::Kind::process: cells.push_back(Value::of(static_cast<vm::Box*>(cell))); break;
+            default: break;
+        }
+    });
+    // What keeps a script's own constants alive must go on doing so.
+    std::pmr::unordered_set<const vm::Cell*> roots{&runtime.memory};
+    for (const auto& script : runtime.scripts_in_use()) roots.insert(script->roots);
+    std::erase_if(cells, [&roots](Value cell) { return cell.is<vm::List>() && roots.contains(cell.as_cell()); });
+    return cells;
+}
+
+// Otherwise each reload would keep another version for ever.
+void remove_unused_scripts(Runtime& runtime) {
+    std::pmr::unordered_set<const vm::Script*> used{&runtime.memory};
+    for (const Value cell : all_cells(runtime)) {
+        if (cell.is<vm::Store>()) used.insert(cell.as<vm::Store>()->script);
+        if (cell.is<vm::Closure>() && cell.as<vm::Closure>()->store != nullptr)
+            used.insert(cell.as<vm::Closure>()->function->script);
+        if (!cell.is<ScriptProcess>() || cell.as<ScriptProcess>()->stack == nullptr) continue;
+        const ScriptProcess& strand = *cell.as<ScriptProcess>();
+        vm::Frame frame{strand.pc, strand.base};
+        for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller())
+            used.insert(&runtime.script_at(frame.pc));
+    }
+    for (const Repair& repair : runtime.scheduler().repairs) used.insert(repair.script);
+    for (vm::Vector<const vm::Script*> waiting{used.begin(), used.end(), &runtime.memory}; !waiting.empty();) {
+        const vm::Script* script = waiting.back();
+        waiting.pop_back();
+        for (const vm::Import& import : script->imports) {
+            if (used.insert(import.script).second) waiting.push_back(import.script);
+        }
+    }
+    runtime.remove_scripts(
+        [&used](const vm::Script& script) { return script.lineage->current != &script && !used.contains(&script); });
+}
+
+}  // namespace
+
+LoadReport reload_scripts(Runtime& runtime) {
+    LoadReport report;
+    runtime.result = Value::nil();
+    runtime.fault = nullptr;
+    const vm::Vector<vm::Script*> edited = runtime.scripts.refresh(report);
+    const vm::Vector<Value> cells = edited.empty() ? vm::Vector<Value>{} : all_cells(runtime);
+    runtime.heap.finish_marking();
+    Migration{runtime, runtime.scheduler(), edited, report}.run(cells, runtime.globals);
+    if (!edited.empty()) remove_unused_scripts(runtime);
+    return report;
+}
+
+}  // namespace bide::runtime

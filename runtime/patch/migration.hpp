@@ -1,0 +1,42 @@
+#pragma once
+
+#include "bide/info.hpp"
+#include "runtime/patch/mover.hpp"
+
+namespace bide::runtime {
+
+// Brings a whole state, loaded or live, as far towards the current scripts as the rules allow.
+class Migration {
+public:
+    // `edited` are the superseded versions whose script has changed since the state last met it. The collector must
+    // not be marking.
+    Migration(Runtime& runtime, Scheduler& scheduler, std::span<vm::Script* const> edited, LoadReport& report)
+        : runtime_{runtime}, scheduler_{scheduler}, edited_{edited}, report_{report} {}
+
+    // `cells` are all the state's containers, boxes, stores, closures and ended processes.
+    void run(std::span<const vm::Value> cells, std::span<vm::Value> globals);
+
+    // Takes a process out, with no defer block and no handler run.
+    void drop(ScriptProcess& process);
+
+private:
+    bool is_edited(const vm::Script& script) const;
+    void upgrade_stores(std::span<const vm::Value> cells);
+    void queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& repaired);
+    void move_process(ScriptProcess& process, ProcessReport& report);
+    void move_closures(std::span<const vm::Value> cells);
+    void report_function(vm::Value function, ProcessReport& report);
+    void replace(vm::Value& value);
+    void replace_in(vm::Value holder);
+    void replace_in_frames(ScriptProcess& strand);
+
+    Runtime& runtime_;
+    Scheduler& scheduler_;
+    std::span<vm::Script* const> edited_;
+    LoadReport& report_;
+};
+
+// Hot reload. Throws ScriptFailure, with nothing changed, if a script does not compile.
+LoadReport reload_scripts(Runtime& runtime);
+
+}  // namespace bide::runtime

@@ -1,0 +1,247 @@
+#include "runtime/patch/mover.hpp"
+
+#include <algorithm>
+
+#include "vm/constants.hpp"
+
+namespace bide::runtime {
+
+using compiler::Patch;
+using compiler::Plan;
+using vm::Value;
+using Source = Plan::Step::Source;
+using FunctionRole = vm::Function::Role;
+
+namespace {
+
+// The compiler bounds how deep a pattern nests.
+Value fresh_copy(Runtime& runtime, Value pattern, const vm::Script& script, vm::Store& store) {
+    const auto inner = [&](Value value) { return fresh_copy(runtime, value, script, store); };
+    if ((!pattern.is<vm::List>() && !pattern.is<vm::Map>()) || pattern.as_cell()->has(vm::Cell::has_origin)) {
+        return instantiate(runtime, pattern, script, store);
+    }
+    if (pattern.is<vm::List>()) {
+        vm::List* list = make_list(runtime.heap, pattern.as<vm::List>()->size);
+        for (const Value item : pattern.as<vm::List>()->span()) push(runtime.heap, *list, inner(item));
+        return Value::of(list);
+    }
+    return Value::of(runtime.maps.transform(*pattern.as<vm::Map>(), inner));
+}
+
+vm::Closure* clone(Runtime& runtime, vm::Closure& closure) {
+    vm::Closure* copy = runtime.make_closure(*closure.function, closure.store);
+    std::copy_n(closure.captures(), closure.count, copy->captures());
+    return copy;
+}
+
+// A frame on its way: where it will be, and what it will run in.
+struct Move {
+    vm::Frame frame;
+    const Plan* plan = nullptr;
+    Value environment;
+};
+
+// Fills in `move`, or gives the reason why the frame stays.
+std::string_view prepare(Runtime& runtime, Move& move, Patch& patch, const Plan& plan, const ScriptProcess* parent) {
+    if (!plan.moves()) return plan.reason;
+    vm::Store& store = *move.frame.environment().store;
+    const bool is_file = plan.function->role == FunctionRole::file;
+    if (const auto reason = upgrade_store(runtime, store, &patch, is_file ? &plan : nullptr); !reason.empty())
+        return reason;
+    if (plan.function->role > FunctionRole::top_level) {
+        const vm::Closure* closure =
+            moved_closure(runtime, *move.frame.base[-2].as<vm::Closure>(), *plan.function, parent);
+        if (closure == nullptr) return "the new code uses a variable that this closure did not capture";
+        move.environment = Value::of(closure);
+    }
+    move.plan = &plan;
+    return {};
+}
+
+void fill_registers(Runtime& runtime, const Move& move, Value* registers) {
+    const vm::Script& script = *move.plan->function->script;
+    vm::Store& store = *move.frame.environment().store;
+    for (const Plan::Step& step : move.plan->steps) {
+        Value value;
+        switch (step.source) {
+            case Source::copy: value = current_constant(runtime, move.frame.base[step.from]); break;
+            case Source::unbox:
+                value = current_constant(runtime, move.frame.base[step.from].as<vm::Box>()->value);
+                break;
+            case Source::constant:
+            case Source::fresh: value = fresh_copy(runtime, step.value, script, store); break;
+            case Source::closure: break;
+        }
+        registers[step.to] = step.needs_box ? Value::of(runtime.make_box(value)) : value;
+    }
+    for (const Plan::Step& step : move.plan->steps) {
+        if (step.source != Source::closure) continue;
+        Value& variable = step.needs_box ? registers[step.to].as<vm::Box>()->value : registers[step.to];
+        variable = Value::of(runtime.close_over(*step.function, registers));
+    }
+}
+
+// Lays out the strand's innermost frames anew, in place of what is there. `moves` runs from the outermost of them.
+void rebuild(Runtime& runtime, ScriptProcess& strand, std::span<const Move> moves, bool is_in_call) {
+    const auto start = static_cast<size_t>(moves.front().frame.base - vm::frame_header - strand.stack);
+    vm::Vector<Value> image{&runtime.memory};
+    size_t base = vm::frame_header;
+    vm::Word* pc = nullptr;
+    for (const Move& move : moves) {
+        const Value call = pc != nullptr ? address_of(pc) : move.frame.base[-1];
+        if (pc != nullptr) base += pc->narrow.a + size_t{vm::frame_header};
+        pc = move.plan != nullptr ? move.plan->pc : move.frame.pc;
+        const vm::Function& function =
+            move.plan != nullptr ? *move.plan->function : runtime.script_at(pc).function_at(pc);
+        image.resize(std::max(image.size(), base + function.frame_size));
+        Value* registers = image.data() + base;
+        registers[-2] = move.environment;
+        registers[-1] = call;
+        if (move.plan != nullptr) {
+            fill_registers(runtime, move, registers);
+        } else {
+            std::copy_n(move.frame.base, pc->narrow.a, registers);
+        }
+    }
+    if (is_in_call && strand.in_host_native) {
+        // The lock under way keeps its old arguments.
+        const vm::Instruction call = strand.pc->narrow;
+        Value* window = image.data() + base + pc->narrow.a;
+        std::copy_n(strand.base + call.a, vm::frame_header + call.b, window);
+        window[0] = callee_of(strand);
+    }
+    // Outer frames may reach further than these.
+    const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
+    if (start + image.size() > old_size) runtime.resize_stack(strand, start + image.size());
+    std::ranges::copy(image, strand.stack + start);
+    strand.base = strand.stack + start + base;
+    strand.pc = pc;
+}
+
+// The handlers of a lock belong to its native, which the new call must still name.
+bool keeps_native(const ScriptProcess& strand, const vm::Word* pc) {
+    if (!strand.in_host_native) return true;
+    const bool is_named = pc->narrow.op == vm::Op::CallNative && callee_of(strand) == Value::of(pc[1].as<vm::Native>());
+    return (is_named || pc->narrow.op == vm::Op::Call) && pc->narrow.b == strand.pc->narrow.b;
+}
+
+vm::String* unnamed_event(const ScriptProcess& strand, const Plan& plan) {
+    if (strand.state != ScriptProcess::State::locked || strand.channel->key.kind != ChannelKey::Kind::event)
+        return nullptr;
+    vm::String* event = strand.channel->key.name();
+    return std::ranges::count(plan.unnamed, event->view(), &vm::String::view) > 0 ? event : nullptr;
+}
+
+}  // namespace
+
+Patch* patch_of(Runtime& runtime, vm::Script& script) {
+    vm::Script* current = script.lineage->current;
+    return script.is_superseded && current != nullptr && current != &script ? &Patch::between(runtime, script, *current)
+                                                                            : nullptr;
+}
+
+std::string_view upgrade_store(Runtime& runtime, vm::Store& store, Patch* from, const Plan* file_frame) {
+    vm::Lineage& lineage = *store.script->lineage;
+    Patch* patch = file_frame != nullptr ? from : patch_of(runtime, *store.script);
+    if (patch == nullptr) return {};
+    runtime.grow_store(store);
+    // A module's variables are set by running their statements.
+    if (lineage.module != &store) {
+        const compiler::StorePlan& plan = patch->store_plan(file_frame);
+        if (!plan.reason.empty()) return plan.reason;
+        vm::Script* own = std::exchange(store.script, &patch->target());
+        try {
+            for (const auto& [slot, pattern] : plan.values) {
+                if (!store.slots[slot].is_nil()) continue;
+                const Value value = fresh_copy(runtime, pattern, patch->target(), store);
+                store.slots[slot] = value;
+            }
+        } catch (...) {
+            store.script = own;
+            throw;
+        }
+    }
+    store.script = &patch->target();
+    for (const auto& [name, slot] : lineage.function_slots) {
+        if (slot >= store.count || store.slots[slot].is_nil()) continue;
+        if (vm::Function* newest = store.script->find_function(name))
+            store.slots[slot].as<vm::Closure>()->function = newest;
+    }
+    return {};
+}
+
+vm::Closure* moved_closure(Runtime& runtime, vm::Closure& closure, vm::Function& function,
+                           const ScriptProcess* parent) {
+    const bool can_ask_parent =
+        parent != nullptr && function.role == FunctionRole::branch && &runtime.script_at(parent->pc) == function.script;
+    if (can_ask_parent) return runtime.close_over(function, parent->base);
+    vm::Closure* moved = runtime.make_closure(function, closure.store);
+    std::fill_n(moved->captures(), moved->count, nullptr);
+    const std::span had = closure.function->captures;
+    for (size_t index = 0; index < function.captures.size(); ++index) {
+        const auto found = std::ranges::find(had, function.captures[index].name, &vm::Capture::name);
+        if (found == had.end()) return nullptr;
+        moved->captures()[index] = closure.captures()[found - had.begin()];
+        // The new closure is not scanned in this cycle, and the old one may be dropped before it is.
+        runtime.heap.overwrite(Value::of(moved->captures()[index]));
+    }
+    return moved;
+}
+
+Value current_constant(Runtime& runtime, Value value) {
+    if (!value.is_cell() || !value.as_cell()->has(vm::Cell::has_origin)) return value;
+    const vm::Origin origin = runtime.origins.at(value.as_cell());
+    const Patch* patch = patch_of(runtime, *origin.script);
+    const vm::ConstantPart* part = patch != nullptr ? patch->counterpart(origin.part) : nullptr;
+    if (part == nullptr) return value;
+    if (!part->names_function) return part->value;
+    const bool has_store = origin.store != nullptr && origin.store->script == &patch->target();
+    return has_store ? instantiate(runtime, part->value, patch->target(), *origin.store) : value;
+}
+
+Verdict move_frames(Runtime& runtime, ScriptProcess& strand) {
+    runtime.heap.scan(strand);
+    vm::Vector<Move> moves{strand.depth, &runtime.memory};
+    vm::Frame frame{strand.pc, strand.base};
+    for (size_t index = moves.size(); index-- > 0; frame = frame.caller())
+        moves[index] = {frame, nullptr, frame.base[-2]};
+
+    Verdict verdict;
+    for (Move& move : moves) {
+        vm::Script& script = runtime.script_at(move.frame.pc);
+        if (!script.is_superseded) continue;
+        const vm::ResumePoint& point = *script.call_point_at(move.frame.pc);
+        std::string_view reason = "its script is gone, or no longer compiles";
+        if (Patch* patch = patch_of(runtime, script)) {
+            const Plan& plan = patch->plan(point);
+            const ScriptProcess* parent = strand.is_branch && &move == moves.data() ? strand.group->parent : nullptr;
+            const bool is_same_lock = &move != &moves.back() || !plan.moves() || keeps_native(strand, plan.pc);
+            reason = is_same_lock ? prepare(runtime, move, *patch, plan, parent)
+                                  : "the new call is not of the native that made the lock";
+        }
+        if (move.plan == nullptr) {
+            verdict = {verdict.has_moved, true, &script, script.position_of(point.offset).line, reason};
+            // The closure may move without this frame.
+            if (script.function_at(move.frame.pc).role > FunctionRole::top_level && !strand.is_on_old_source) {
+                move.frame.base[-2] = move.environment = Value::of(clone(runtime, *move.environment.as<vm::Closure>()));
+            }
+            continue;
+        }
+        if (!verdict.has_stayed) verdict = {true, false, move.plan->function->script, move.plan->new_line};
+        verdict.has_moved = true;
+        if (&move == &moves.back()) verdict.unnamed_event = unnamed_event(strand, *move.plan);
+    }
+    if (verdict.has_moved) rebuild(runtime, strand, moves, true);
+    strand.is_on_old_source = verdict.has_stayed;
+    return verdict;
+}
+
+void move_at_loop_head(Runtime& runtime, ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head) {
+    Patch* patch = patch_of(runtime, script);
+    Move move{{strand.pc, strand.base}, nullptr, strand.base[-2]};
+    const ScriptProcess* parent = strand.is_branch && strand.depth == 1 ? strand.group->parent : nullptr;
+    if (patch != nullptr && prepare(runtime, move, *patch, patch->plan(head), parent).empty())
+        rebuild(runtime, strand, {&move, 1}, false);
+}
+
+}  // namespace bide::runtime
