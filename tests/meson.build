@@ -2,6 +2,8 @@ test_sources = files(
   'api/binding_test.cpp',
   'api/describe_test.cpp',
   'api/limits_test.cpp',
+  'api/patch_property_test.cpp',
+  'api/patch_test.cpp',
   'api/process_test.cpp',
   'api/save_test.cpp',
   'main.cpp',
