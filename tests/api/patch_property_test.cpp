@@ -260,7 +260,7 @@ TEST(PatchProperty, ANewDefaultReachesAPlayerWhoIsAlreadyInTheLoop) {
     for (std::uint32_t seed = 0; seed < seeds && !HasFailure(); ++seed) {
         Author author(seed, Blocks::of_one_process);
         const std::string loop = "for (day in 0..3) {" + author.source() + "print(\"dusk\");";
-        const std::string edited = "$fame ??= 0;\n" + loop + "$fame++; }\nprint(\"fame\", $fame);";
+        const std::string edited = "$fame ?\?= 0;\n" + loop + "$fame++; }\nprint(\"fame\", $fame);";
         const std::size_t ticks = author.pick_tick() * (1 + author.below(3));
         SCOPED_TRACE(describe(seed, ticks, loop + "}", edited));
         const Outcome outcome = patch(loop + "}", ticks, edited);

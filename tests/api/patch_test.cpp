@@ -98,7 +98,7 @@ TEST(LoadOptions, ADryRunReportsAndChangesNothing) {
     Host host;
     const Result<Process> running = host.start("$mine = 1; wait_ticks(1); print($mine, $fame);");
     Scripts scripts = host.scripts;
-    scripts["a"] = std::string("$fame ??= 0;") + waits_new;
+    scripts["a"] = std::string("$fame ?\?= 0;") + waits_new;
     scripts["b"] = never_waits;
     EXPECT_EQ(fates(load(host, save, scripts, {.dry_run = true})), "mo");
     EXPECT_TRUE(running->alive());
