@@ -47,11 +47,16 @@ Result<std::unique_ptr<Player::Scene>> Player::make_scene() {
     return scene;
 }
 
-Status Player::compile(std::string_view script) {
+Status Player::make_world() {
     Result<std::unique_ptr<Scene>> made = make_scene();
     if (!made) return made.error();
     scene_ = std::move(*made);
-    return scene_->vm.compile(script);
+    return {};
+}
+
+Status Player::compile(std::string_view script) {
+    const Status made = make_world();
+    return made ? scene_->vm.compile(script) : made;
 }
 
 Status Player::start(std::string_view script) {
@@ -63,7 +68,7 @@ Status Player::start(std::string_view script) {
     return scene_->vm.run_ready();
 }
 
-Result<LoadReport> Player::load(std::span<const std::uint8_t> bytes) {
+Result<LoadReport> Player::load(std::span<const std::uint8_t> bytes, const LoadOptions& options) {
     const Result<Save> save = Save::open(bytes);
     if (!save) return save.error();
     // The old world is still there while the new one is made, so no address can stay the same.
@@ -71,9 +76,12 @@ Result<LoadReport> Player::load(std::span<const std::uint8_t> bytes) {
     if (!made) return made.error();
     Scene& next = **made;
     ObjectStore store;
-    if (const Status read = next.world->load(save->host_data(), store); !read) return read.error();
-    Result<LoadReport> report = next.vm.load(*save, store);
-    if (!report) return report;
+    if (const Status read = next.world->load(save->host_data(), store); !read) {
+        if (!options.dry_run) return read.error();
+        store = {};
+    }
+    Result<LoadReport> report = next.vm.load(*save, store, options);
+    if (!report || options.dry_run) return report;
     restore_test_natives(next.vm);
     if (const Status ready = next.world->after_load(); !ready) return ready.error();
     label_ = save->header().label;
@@ -99,6 +107,7 @@ Status Player::play() {
             return {};
         }
         if (scene_->vm.idle() && !scene_->world->is_busy()) break;
+        if (options_.before_tick) options_.before_tick(scene_->vm);
         if (Status updated = scene_->world->update(); !updated) return updated;
         if (Status ticked = scene_->vm.tick(options_.tick_seconds); !ticked) return ticked;
     }

@@ -3,6 +3,7 @@
 
 #include <bide/testing.hpp>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -26,6 +27,7 @@ struct PlayOptions {
     TestChecks checks;
     double tick_seconds = TestOptions().tick_seconds;
     std::optional<std::uint64_t> ticks;
+    std::function<void(Vm& vm)> before_tick{};
 };
 
 /// Reads a list such as `0, 2`. Errors: `argument`.
@@ -34,10 +36,12 @@ Result<std::vector<std::uint64_t>> parse_choices(std::string_view text);
 /// Reads a whole number in decimal digits alone.
 std::optional<std::uint64_t> parse_count(std::string_view text);
 
-/// Call `compile`, `start` or `load` first, and go on only if it succeeds.
+/// Call `make_world`, `compile`, `start` or `load` first, and go on only if it succeeds.
 class Player {
 public:
     explicit Player(PlayOptions options);
+
+    Status make_world();
 
     /// Makes the world and compiles the script, but runs nothing.
     Status compile(std::string_view script);
@@ -45,8 +49,8 @@ public:
     /// Starts the main script and runs the ready queue.
     Status start(std::string_view script);
 
-    /// Goes on in a new VM and world.
-    Result<LoadReport> load(std::span<const std::uint8_t> bytes);
+    /// Goes on in a new VM and world. A dry run only reports, and also takes the save of another host.
+    Result<LoadReport> load(std::span<const std::uint8_t> bytes, const LoadOptions& options = {});
 
     [[nodiscard]] Result<std::vector<std::uint8_t>> save();
 

@@ -12,7 +12,7 @@ namespace bide::tools {
 
 enum class ExitCode : std::uint8_t {
     success = 0,
-    failure = 1,  ///< An uncaught script error or a failed test.
+    failure = 1,  ///< An uncaught script error, a failed test or a finding.
     usage = 2,    ///< A compile error or a wrong command line.
     bad_save = 3,
 };
@@ -28,6 +28,8 @@ struct RunCommand {
     ScriptFlags script;
     std::string load;
     std::string save;
+    LoadOptions load_options;
+    bool watch = false;
     runner::PlayOptions play;
 };
 
@@ -38,6 +40,16 @@ struct TestCommand {
 
 struct InspectCommand {
     std::string save;
+    std::string root;  ///< If it is given, a load under its scripts is tried.
+    std::string host;
+    LoadOptions load_options;
+    bool json = false;
+};
+
+struct CompatCommand {
+    std::string old_root;
+    std::string new_root;
+    std::string host;
     bool json = false;
 };
 
@@ -49,12 +61,16 @@ struct DisassembleCommand {
 /// Gives `options` the script's venue and loader. The file itself need not exist. Errors: `file`.
 Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options);
 
+/// The same for all the scripts of a root.
+Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options);
+
 /// Errors: `file`, unless the file is there and may be run.
 Status check_script(const ScriptFlags& script, const runner::Place& place);
 
 /// Tells why a script cannot be found or compiled.
 ExitCode refuse_script(const Error& error);
 
+ExitCode execute(const CompatCommand& command);
 ExitCode execute(const DisassembleCommand& command);
 ExitCode execute(const RunCommand& command);
 ExitCode execute(const TestCommand& command);

@@ -6,6 +6,7 @@
 
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/load_report.hpp"
 
 namespace bide::tools {
 namespace {
@@ -41,6 +42,16 @@ const char* name_of(LockKind kind) {
     return "race";
 }
 
+const char* name_of(ProcessFate fate) {
+    switch (fate) {
+        case ProcessFate::unchanged: return "unchanged";
+        case ProcessFate::moved: return "moved";
+        case ProcessFate::on_old_source: return "on_old_source";
+        case ProcessFate::dropped: break;
+    }
+    return "dropped";
+}
+
 // A pointer is text, since many JSON readers would round 64 bits.
 std::string pointer_text(const ObjectInfo& object) { return fmt::format("{:#x}", object.pointer); }
 
@@ -58,7 +69,7 @@ void show_place(std::size_t depth, const std::optional<LockInfo>& lock, const st
     }
 }
 
-void show_text(const SaveContents& save, std::size_t host_bytes) {
+void show_text(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     line(0, fmt::format("label: {}", save.header.label));
     line(0, fmt::format("format: {}", save.header.version));
     line(0, fmt::format("ticks: {} ({:.2f} s)", save.header.ticks, save.header.time));
@@ -80,6 +91,9 @@ void show_text(const SaveContents& save, std::size_t host_bytes) {
             show_place(depth + 1, branch.lock, branch.stack);
         }
     }
+    if (!load) return;
+    line(0, "on load:");
+    for (const std::string& text : report_lines(*load, Detail::everything)) line(1, text);
 }
 
 Json or_null(std::uint64_t serial) { return serial == 0 ? Json() : Json(serial); }
@@ -111,7 +125,29 @@ Json as_json(const ProcessInfo& process) {
             {"lock", as_json(process.lock)}, {"stack", as_json(process.stack)}, {"branches", std::move(branches)}};
 }
 
-void show_json(const SaveContents& save, std::size_t host_bytes) {
+Json as_json(const LoadReport& load) {
+    Json processes = Json::array();
+    for (const ProcessReport& process : load.processes) {
+        processes.push_back({{"number", process.number},
+                             {"fate", name_of(process.fate)},
+                             {"file", or_null(process.file)},
+                             {"line", or_null(process.line)},
+                             {"reason", or_null(process.reason)},
+                             {"unnamed_event", or_null(process.unnamed_event)}});
+    }
+    Json missing_scripts = Json::array();
+    for (std::size_t index = 0; index < load.missing_scripts.size(); ++index) {
+        missing_scripts.push_back(
+            {{"name", load.missing_scripts[index]}, {"error", load.script_errors.at(index).message}});
+    }
+    return {{"processes", std::move(processes)},
+            {"changed_scripts", load.changed_scripts},
+            {"missing_scripts", std::move(missing_scripts)},
+            {"missing_natives", load.missing_natives},
+            {"missing_classes", load.missing_classes}};
+}
+
+void show_json(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     Json globals = Json::array();
     for (const GlobalInfo& global : save.globals) globals.push_back({{"name", global.name}, {"value", global.text}});
     Json objects = Json::array();
@@ -128,7 +164,8 @@ void show_json(const SaveContents& save, std::size_t host_bytes) {
     const Json report = {{"header", header},
                          {"globals", std::move(globals)},
                          {"objects", std::move(objects)},
-                         {"processes", std::move(processes)}};
+                         {"processes", std::move(processes)},
+                         {"load", load ? as_json(*load) : Json()}};
     write_output(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
@@ -146,7 +183,25 @@ ExitCode execute(const InspectCommand& command) {
         complain(fmt::format("cannot inspect {}: {}", command.save, contents.error().message));
         return ExitCode::bad_save;
     }
-    (command.json ? show_json : show_text)(*contents, save->host_data().size());
+
+    std::optional<LoadReport> load;
+    if (!command.root.empty()) {
+        runner::PlayOptions options;
+        if (const Status placed = place_root(command.root, command.host, options); !placed) {
+            return refuse_script(placed.error());
+        }
+        LoadOptions dry_run = command.load_options;
+        dry_run.dry_run = true;
+        Result<LoadReport> report = runner::Player(std::move(options)).load(*bytes, dry_run);
+        if (!report) {
+            complain(fmt::format("cannot load {}: {}", command.save, report.error().message));
+            return ExitCode::bad_save;
+        }
+        // Only the game itself knows which of its objects it would bring back.
+        report->unmatched_objects.clear();
+        load = *std::move(report);
+    }
+    (command.json ? show_json : show_text)(*contents, save->host_data().size(), load);
     return ExitCode::success;
 }
 

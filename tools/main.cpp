@@ -14,18 +14,20 @@ namespace {
 
 constexpr const char* exit_codes = R"(Exit codes:
   0  success
-  1  an uncaught script error or a failed test
+  1  an uncaught script error, a failed test or a finding
   2  a compile error, or a wrong command line, project file or host description
   3  a save that cannot be read, loaded or written)";
 
 /// CLI11 would read 010 as octal and wrap a negative number round, so counts are parsed here.
+std::uint64_t read_count(const std::string& flag, const std::string& text) {
+    const std::optional<std::uint64_t> count = runner::parse_count(text);
+    if (!count) throw CLI::ValidationError(flag, "expected a whole number from 0 up, but got '" + text + "'");
+    return *count;
+}
+
 template <class Target>
 void add_count(CLI::App& app, const std::string& flag, Target& target, const std::string& help) {
-    const auto read = [flag, &target](const std::string& text) {
-        const std::optional<std::uint64_t> count = runner::parse_count(text);
-        if (!count) throw CLI::ValidationError(flag, "expected a whole number from 0 up, but got '" + text + "'");
-        target = *count;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
-    };
+    const auto read = [flag, &target](const std::string& text) { target = read_count(flag, text); };
     app.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
 
@@ -42,8 +44,8 @@ void add_checks(CLI::App& app, TestChecks& checks) {
     app.add_flag("--no-optimise", checks.no_optimise, "Turn the optimiser off");
 }
 
-void add_host(CLI::App& app, std::string& host) {
-    add_path(app, "--host", host, "Use stand-ins for the natives that FILE describes (default: from bide.json)")
+CLI::Option* add_host(CLI::App& app, std::string& host) {
+    return add_path(app, "--host", host, "Use stand-ins for the natives that FILE describes (default: from bide.json)")
         ->type_name("FILE");
 }
 
@@ -52,6 +54,40 @@ void add_script(CLI::App& app, ScriptFlags& script) {
     add_path(app, "--root", script.root, "Where script names start (default: from bide.json, or FILE's folder)")
         ->type_name("DIR");
     add_host(app, script.host);
+}
+
+Alias read_alias(const std::string& flag, const std::string& text) {
+    const std::size_t sign = text.find('=');
+    if (sign == std::string::npos || sign == 0 || sign + 1 == text.size()) {
+        throw CLI::ValidationError(flag, "expected OLD=NEW, but got '" + text + "'");
+    }
+    return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+/// A flag that may be repeated, with one item each time.
+template <class Item>
+CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<Item>& items,
+                      Item (*read)(const std::string& flag, const std::string& text), const std::string& help) {
+    const auto read_all = [flag, &items, read](const std::vector<std::string>& texts) {
+        for (const std::string& text : texts) items.push_back(read(flag, text));
+    };
+    return app.add_option_function<std::vector<std::string>>(flag, read_all, help)->allow_extra_args(false);
+}
+
+/// `load` is the flag that asks for a load.
+void add_load_options(CLI::App& app, LoadOptions& options, CLI::Option* load) {
+    add_list(app, "--drop", options.drop, read_count, "Leave out the process of that number")
+        ->type_name("N")
+        ->needs(load);
+    add_list(app, "--alias-native", options.renamed_natives, read_alias, "A native that was renamed since the save")
+        ->type_name("OLD=NEW")
+        ->needs(load);
+    add_list(app, "--alias-script", options.renamed_scripts, read_alias, "A script that was renamed since the save")
+        ->type_name("OLD=NEW")
+        ->needs(load);
+    app.add_flag("--refuse-saved-source", options.refuse_saved_source,
+                 "Drop what cannot move to the scripts of the root")
+        ->needs(load);
 }
 
 CLI::App* add_run(CLI::App& parent, RunCommand& command) {
@@ -73,8 +109,12 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     add_count(app, "--budget", command.play.vm.step_budget, "Steps for a process in one tick (default: none)");
     add_count(app, "--ticks", command.play.ticks, "Stop after N ticks of this run");
     add_path(app, "--save", command.save, "Save when the run stops")->type_name("OUT");
-    add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE")->type_name("IN");
+    CLI::Option* load = add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE");
+    add_load_options(app, command.load_options, load->type_name("IN"));
     add_checks(app, command.play.checks);
+    // Each load of --stress would take in edits by itself, half written or not.
+    app.add_flag("--watch", command.watch, "Run in real time, and reload scripts when they are edited")
+        ->excludes("--stress");
     return &app;
 }
 
@@ -93,6 +133,18 @@ CLI::App* add_test(CLI::App& parent, TestCommand& command) {
 CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
     CLI::App& app = *parent.add_subcommand("inspect", "Show what a save holds");
     add_path(app, "SAVE", command.save, "The save")->required()->type_name("");
+    CLI::Option* root = add_path(app, "--root", command.root, "Also show what a load under these scripts would do");
+    add_load_options(app, command.load_options, root->type_name("DIR"));
+    add_host(app, command.host)->needs(root);
+    app.add_flag("--json", command.json, "Write JSON");
+    return &app;
+}
+
+CLI::App* add_compat(CLI::App& parent, CompatCommand& command) {
+    CLI::App& app = *parent.add_subcommand("compat", "Find the places where a save would not move to patched scripts");
+    add_path(app, "OLD_ROOT", command.old_root, "The scripts that players have")->required()->type_name("");
+    add_path(app, "NEW_ROOT", command.new_root, "The patched scripts")->required()->type_name("");
+    add_host(app, command.host);
     app.add_flag("--json", command.json, "Write JSON");
     return &app;
 }
@@ -112,10 +164,12 @@ ExitCode dispatch(int count, const char* const* arguments) {
     RunCommand run;
     TestCommand test;
     InspectCommand inspect;
+    CompatCommand compat;
     DisassembleCommand disassemble;
     const CLI::App* run_app = add_run(app, run);
     const CLI::App* test_app = add_test(app, test);
     const CLI::App* inspect_app = add_inspect(app, inspect);
+    const CLI::App* compat_app = add_compat(app, compat);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
         app.parse(count, arguments);
@@ -133,6 +187,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     if (run_app->parsed()) return execute(run);
     if (test_app->parsed()) return execute(test);
     if (inspect_app->parsed()) return execute(inspect);
+    if (compat_app->parsed()) return execute(compat);
     if (disassemble_app->parsed()) return execute(disassemble);
     complain("a command is needed");
     write_error(app.help());

@@ -1,8 +1,10 @@
 bide_command = executable(
   'bide',
+  'compat_command.cpp',
   'console.cpp',
   'disassemble_command.cpp',
   'inspect_command.cpp',
+  'load_report.cpp',
   'main.cpp',
   'project.cpp',
   'run_command.cpp',
@@ -11,6 +13,7 @@ bide_command = executable(
   'stand_ins.cpp',
   'test_command.cpp',
   'venues.cpp',
+  'watcher.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   cpp_pch: common_pch,
   dependencies: [

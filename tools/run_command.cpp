@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
@@ -8,7 +9,9 @@
 
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/load_report.hpp"
 #include "tools/venues.hpp"
+#include "tools/watcher.hpp"
 
 namespace bide::tools {
 namespace {
@@ -51,7 +54,7 @@ ExitCode load(Player& player, const RunCommand& command) {
         complain(bytes.error().message);
         return ExitCode::bad_save;
     }
-    const Result<LoadReport> report = player.load(*bytes);
+    const Result<LoadReport> report = player.load(*bytes, command.load_options);
     if (!report) {
         complain(fmt::format("cannot load {}: {}", command.load, report.error().message));
         return ExitCode::bad_save;
@@ -61,11 +64,11 @@ ExitCode load(Player& player, const RunCommand& command) {
         complain(
             fmt::format("warning: there is no script {}, so the save goes on in its own source", command.script.file));
     }
-    for (const ObjectInfo& object : report->unmatched_objects) {
-        complain(fmt::format("warning: <{} {}> is not in this world, so it is gone", object.class_name, object.serial));
-    }
-    for (const std::string& native : report->missing_natives) {
-        complain(fmt::format("warning: the save uses {}, which this world does not have", native));
+    warn_of(*report);
+    for (const std::uint64_t number : command.load_options.drop) {
+        if (std::ranges::find(report->processes, number, &ProcessReport::number) == report->processes.end()) {
+            complain(fmt::format("warning: the save has no living <Process {}> to drop", number));
+        }
     }
     return ExitCode::success;
 }
@@ -93,6 +96,11 @@ Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOption
     runner::Place place = runner::place_of(script.file, options.venue.root);
     options.vm.loader = place.loader;
     return place;
+}
+
+Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options) {
+    // Only the file's folder counts, as the place where the search for a project file starts.
+    return place_script({(fs::path(root) / "any.bide").string(), root, host}, options);
 }
 
 Status check_script(const ScriptFlags& script, const runner::Place& place) {
@@ -131,6 +139,12 @@ ExitCode execute(const RunCommand& command) {
         failed = true;
         write_error(to_text(error));
     };
+
+    Watcher watcher(place->loader, options.tick_seconds);
+    if (command.watch) {
+        options.vm.loader = watcher.loader();
+        options.before_tick = [&watcher](Vm& vm) { watcher.before_tick(vm); };
+    }
 
     Player player(std::move(options));
     const ExitCode began = command.load.empty() ? start(player, command.script, *place) : load(player, command);

@@ -192,7 +192,8 @@ TEST(PatchProperty, ALayoutChangeMovesEveryFrameOfTheSuite) {
     std::vector<std::string> paths;
     for (const char* folder :
          {"branches", "constants", "defer", "errors", "functions", "processes", "saves", "statements", "variables"}) {
-        for (const auto& entry : std::filesystem::directory_iterator(std::string(BIDE_SCRIPT_TESTS "/") + folder)) {
+        for (const auto& entry :
+             std::filesystem::directory_iterator(std::string(BIDE_TESTS_FOLDER "/../scripts/tests/") + folder)) {
             if (entry.path().extension() == ".bide") paths.push_back(entry.path().string());
         }
     }
