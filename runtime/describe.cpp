@@ -24,6 +24,15 @@ Place spawn_place(const vm::Script& script, const vm::Word* pc, const Value* bas
                : Place{};
 }
 
+// The record of a fiber native's call begins with the native.
+const vm::Native* fiber_native_in(Runtime& runtime, const vm::Frame& frame) {
+    if (!ScriptCache::is_fiber_runner(runtime.script_at(frame.pc))) return nullptr;
+    const Value record = frame.environment().store->arguments;
+    if (!record.is<vm::List>() || record.as<vm::List>()->size == 0) return nullptr;
+    const Value native = record.as<vm::List>()->items[0];
+    return native.is<vm::Native>() ? native.as<vm::Native>() : nullptr;
+}
+
 void add_frame(Runtime& runtime, std::vector<StackFrame>& frames, const vm::Word* pc, const Value* base) {
     const vm::Script& script = runtime.script_at(pc);
     if (script.is_internal) {
@@ -43,13 +52,22 @@ void add_frame(Runtime& runtime, std::vector<StackFrame>& frames, const vm::Word
 void add_stack(Runtime& runtime, std::vector<StackFrame>& frames, const ScriptProcess& process, size_t limit) {
     if (process.stack == nullptr) return;
     vm::Frame frame{process.pc, process.base};
+    size_t placed = frames.size();
     for (uint32_t depth = process.depth; depth > 0 && frames.size() < limit; --depth, frame = frame.caller()) {
+        if (const vm::Native* native = fiber_native_in(runtime, frame)) frames.push_back({full_name_of(*native)});
+        const size_t before = frames.size();
         add_frame(runtime, frames, frame.pc, frame.base);
+        // A fiber native has no lines, so it takes the place of its call.
+        for (; frames.size() > before && placed < frames.size(); ++placed) {
+            frames[placed].file = frames.back().file;
+            frames[placed].line = frames.back().line;
+        }
     }
 }
 
 std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) {
     LockInfo lock;
+    if (const vm::Native* native = fiber_native_of(runtime, process)) lock.native = full_name_of(*native);
     if (process.in_host_native) lock.native = full_name_of(*native_call_of(process).native);
     if (process.state == State::branched) {
         const bool is_race = process.value.as<Group>()->is_race;
@@ -112,18 +130,22 @@ std::vector<StackFrame> trace_of(Runtime& runtime, const ScriptProcess& process)
     return frames;
 }
 
-Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::Fault& fault) {
+Error describe_thrown(Runtime& runtime, Value thrown) {
     const auto field = [&](std::string_view name) {
-        if (!fault.value.is<vm::Map>()) return Value::nil();
-        return runtime.maps.get(*fault.value.as<vm::Map>(), Value::of(runtime.strings.intern(name)));
+        if (!thrown.is<vm::Map>()) return Value::nil();
+        return runtime.maps.get(*thrown.as<vm::Map>(), Value::of(runtime.strings.intern(name)));
     };
     const Value kind = field("kind");
-    const Value message = field("message").is<vm::String>() ? field("message") : fault.value;
-    Error error{
+    const Value message = field("message").is<vm::String>() ? field("message") : thrown;
+    return {
         .kind = std::string{kind.is<vm::String>() ? kind.as<vm::String>()->view() : "thrown"},
         .message = message.is<vm::String>() ? std::string{message.as<vm::String>()->view()}
                                             : describe(runtime, message, longest_thrown_text),
     };
+}
+
+Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::Fault& fault) {
+    Error error = describe_thrown(runtime, fault.value);
     for (const vm::Word* pc : std::span{fault.trace, std::min(fault.depth, vm::Fault::kept_frames)}) {
         add_frame(runtime, error.trace, pc, nullptr);
     }
@@ -155,6 +177,10 @@ ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process) {
         (strand.is_branch ? info.branches.back().lock : info.lock) = lock_of(runtime, strand);
     });
     return info;
+}
+
+const vm::Native* fiber_native_of(Runtime& runtime, const ScriptProcess& process) {
+    return process.stack != nullptr ? fiber_native_in(runtime, {process.pc, process.base}) : nullptr;
 }
 
 std::string full_name_of(const vm::Native& native) {

@@ -16,10 +16,15 @@ Place place_of(Runtime& runtime, const ScriptProcess& process);
 
 // The innermost frames, on through the parents of a branch.
 std::vector<StackFrame> trace_of(Runtime& runtime, const ScriptProcess& process);
+// The kind and the message of a value that was thrown.
+Error describe_thrown(Runtime& runtime, vm::Value thrown);
 Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::Fault& fault);
 
 ProcessState state_of(const ScriptProcess& process);
 ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process);
+
+// The fiber native that the strand's innermost frame runs, or null.
+const vm::Native* fiber_native_of(Runtime& runtime, const ScriptProcess& process);
 
 // `Move`, or `Sprite.Walk` for a method.
 std::string full_name_of(const vm::Native& native);

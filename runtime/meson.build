@@ -26,7 +26,7 @@ libraries = both_libraries(
   include_directories: [public_headers, project_root],
   cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   cpp_pch: common_pch,
-  dependencies: fmt_dep,
+  dependencies: [fmt_dep, dependency('boost', modules: ['context'])],
   link_whole: [vm_library, compiler_library, runtime_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',
@@ -37,7 +37,7 @@ libraries = both_libraries(
   install: standalone,
 )
 # What a host that links the static library must link too.
-system_libraries = ['fmt', 'zstd']
+system_libraries = ['boost_context', 'fmt', 'zstd']
 
 # What a host sees.
 bide_dep = declare_dependency(link_with: libraries.get_static_lib(), include_directories: public_headers)

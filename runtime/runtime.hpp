@@ -38,6 +38,7 @@ public:
     const Options& options;
     Host& host;
     vm::HashMap<vm::String*, vm::Value> built_ins;
+    vm::HashMap<vm::String*, vm::Value> hidden_built_ins{&memory};  // For internal functions and saves alone.
     vm::HashMap<vm::String*, vm::Native*> natives;
     compiler::Intrinsics intrinsics{};
     ScriptCache scripts;
@@ -49,8 +50,9 @@ public:
 
     // Absent if there is none.
     vm::Value find_built_in(vm::String* name) const {
-        const auto found = built_ins.find(name);
-        return found != built_ins.end() ? found->second : vm::Value::absent();
+        if (const auto found = built_ins.find(name); found != built_ins.end()) return found->second;
+        const auto found = hidden_built_ins.find(name);
+        return found != hidden_built_ins.end() ? found->second : vm::Value::absent();
     }
     // Null if the name is bound already.
     vm::Native* define_native(std::string_view name, vm::Native::Entry entry, uint16_t fewest, uint16_t most);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bide/fiber.hpp"
 #include "compiler/source_text.hpp"
 #include "runtime/runtime.hpp"
 #include "vm/constants.hpp"
@@ -78,6 +79,36 @@ std::string redirection_source(uint32_t counts) {
     for (uint32_t index = 0; index < counts >> 16; ++index) parameters += fmt::format("a{}, ", index);
     for (uint32_t index = 1; index < (counts & 0xFFFF); ++index) arguments += fmt::format("args[{}], ", index);
     return fmt::format("fn redirect({}) {{ return args[0]({}); }}\n", parameters, arguments);
+}
+
+// The function's `args` is the record of a fiber native's call. Its parameters only take up the call's arguments.
+std::string fiber_runner_source(uint32_t count) {
+    std::string parameters;
+    for (uint32_t index = 0; index < count; ++index) parameters += fmt::format("a{}, ", index);
+    std::string calls;
+    std::string arguments;
+    for (size_t size = 1; size <= Fiber::most_arguments + 1; ++size) {
+        calls += fmt::format("{}if (size == {}) answer = call[0]({});\n", size > 1 ? "else " : "", size, arguments);
+        arguments += fmt::format("call[{}], ", size);
+    }
+    return fmt::format(R"(fn fiber({}) {{
+    defer {{ fiber_stop(args); }}
+    var call = fiber_step(args, true, nil);
+    while (call[0] != nil) {{
+        var size = len(call);
+        var succeeded = true;
+        var answer;
+        try {{
+{}        }} catch (error) {{
+            succeeded = false;
+            answer = error;
+        }}
+        call = fiber_step(args, succeeded, answer);
+    }}
+    return call[1];
+}}
+)",
+                       parameters, calls);
 }
 
 // The one spelling that is accepted, so that a script has one name on every system and in every save.
@@ -209,12 +240,18 @@ vm::Closure& ScriptCache::redirection(uint32_t ignored, vm::List& call) {
     return closure;
 }
 
+vm::Closure& ScriptCache::fiber_runner(uint32_t count) {
+    if (count > most_spawned_arguments)
+        fail(vm::ErrorKind::argument, "a fiber native takes at most {} arguments", most_spawned_arguments);
+    return internal_function(fmt::format("<fiber {}>", count), fiber_runner_source, count);
+}
+
 Value ScriptCache::find(vm::String* name) {
     const auto native = runtime_.natives.find(name);
     if (native != runtime_.natives.end() && native->second->origin == vm::Native::Origin::host) {
         return Value::of(native->second);
     }
-    return runtime_.find_built_in(name);
+    return runtime_.built_ins.contains(name) ? runtime_.find_built_in(name) : Value::absent();
 }
 
 void ScriptCache::offer_names(compiler::NearestName& nearest) {

@@ -44,6 +44,12 @@ public:
     vm::Closure& merge_sort();
     // fn (`ignored` arguments), which calls the first item of `call` with the others.
     vm::Closure& redirection(uint32_t ignored, vm::List& call);
+    // fn (`count` arguments), which runs the fiber native whose record the caller makes the `args` of its store.
+    vm::Closure& fiber_runner(uint32_t count);
+    static bool is_fiber_runner(const vm::Script& script) { return script.name().starts_with("<fiber"); }
+
+    // What a free name means in a script that is compiled now, or absent.
+    vm::Value meaning_of(vm::String* name) { return find(name); }
 
 private:
     vm::Script& load(std::string_view name);

@@ -160,6 +160,8 @@ void bind_handler(BoundNative* native, Handler handler, Callable callable) {
         const std::string name = runtime::full_name_of(*native->native);
         const std::string_view kind = handler == Handler::cancel ? "cancel" : "resume";
         Callable& place = handler == Handler::cancel ? native->on_cancel : native->on_resume;
+        if (native->fiber_body != nullptr)
+            throw Misuse{fmt::format("the fiber native {} takes no {} handler", name, kind)};
         if (place.invoke != nullptr) throw Misuse{fmt::format("{} has a {} handler already", name, kind)};
         if (callable.parameters > native->callable.parameters) {
             throw Misuse{fmt::format("the {} handler of {} takes more arguments than the native does", kind, name)};

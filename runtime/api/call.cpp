@@ -190,7 +190,8 @@ bool CallAccess::read_pointer(Call& call, std::size_t index, const TypeKey* type
 }
 
 bool CallAccess::is_nothing(const Call& call, std::size_t index) noexcept {
-    return vm::equals_nil(vm::Value::from_bits(call.arguments_[index]));
+    const auto value = vm::Value::from_bits(call.arguments_[index]);
+    return vm::equals_nil(value) && !call.core_->fibers.counts_as_alive(value);
 }
 
 }  // namespace detail

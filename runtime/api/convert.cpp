@@ -66,7 +66,9 @@ Status expect(const Value& value, Type type) {
 }
 
 bool is_nothing(const Value& value) noexcept {
-    return !value.stale() && vm::equals_nil(vm::Value::from_bits(Access::bits(value)));
+    const auto held = vm::Value::from_bits(Access::bits(value));
+    return !value.stale() && vm::equals_nil(held) &&
+           (held.is_nil() || !Access::root(value)->core->fibers.counts_as_alive(held));
 }
 
 Result<std::string> read_string(const Value& value) {
@@ -77,14 +79,16 @@ Result<std::string> read_string(const Value& value) {
 }
 
 Result<Object> read_object(const Value& value) {
-    return use_handle<Result<Object>>(value, [&](vm::Value got, Core* /*core*/) {
-        if (!got.is<vm::Object>() || vm::is_gone(got)) wrong_object(nullptr, got);
+    return use_handle<Result<Object>>(value, [&](vm::Value got, Core* core) {
+        if (!got.is<vm::Object>() || (vm::is_gone(got) && !core->fibers.counts_as_alive(got)))
+            wrong_object(nullptr, got);
         return Access::narrow<Object>(value);
     });
 }
 
 Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type) {
     return use_handle<Result<std::uint64_t>>(value, [&](vm::Value got, Core* core) {
+        if (core != nullptr) core->require_no_replay("read the host's objects");
         const bool is_alive = got.is<vm::Object>() && !vm::is_gone(got);
         const BoundClass* bound = is_alive ? bound_class_of(*got.as<vm::Object>()).as(type) : nullptr;
         if (bound == nullptr) wrong_object(core != nullptr ? &core->class_of(type) : nullptr, got);

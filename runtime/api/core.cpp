@@ -78,11 +78,19 @@ Core::Core(Vm& owner, Options options) noexcept : owner_(owner), options_(std::m
             throw Misuse{"an allocator needs both allocate and deallocate"};
         }
         runtime_.emplace(options_, static_cast<Host&>(*this));
+        try {
+            fibers.define_built_ins();
+        } catch (...) {
+            runtime_.reset();
+            throw;
+        }
         return Status();
     });
 }
 
 Core::~Core() {
+    make_handles_stale();
+    fibers.drop_all();
     make_handles_stale();
     while (spare_roots_ != nullptr) delete std::exchange(spare_roots_, spare_roots_->next);
 }
@@ -108,7 +116,8 @@ Error Core::recover() noexcept {
 }
 
 bool Core::is_at_rest() noexcept {
-    return callbacks_ == 0 && !scheduler().is_busy() && !runtime_->scripts.is_compiling();
+    return callbacks_ == 0 && !scheduler().is_busy() && !runtime_->scripts.is_compiling() &&
+           fibers.running() == nullptr;
 }
 
 void Core::require_rest(std::string_view call) {
@@ -119,6 +128,14 @@ void Core::require_rest(std::string_view call) {
 
 void Core::require_no_loader(std::string_view call) {
     if (runtime_->scripts.is_compiling()) throw Misuse{fmt::format("{} cannot be called inside the loader", call)};
+    // Scripts and the compiler need more stack than a fiber has.
+    if (fibers.running() != nullptr) {
+        throw Misuse{fmt::format("{} cannot be called on a fiber native's stack; use Fiber::call", call)};
+    }
+}
+
+void Core::require_no_replay(std::string_view call) const {
+    if (fibers.is_replayable()) throw Misuse{fmt::format("a fiber native must {} inside Fiber::once", call)};
 }
 
 void Core::reserve_root() {
@@ -258,6 +275,7 @@ void Core::report(const Error& error) noexcept {
 }
 
 void Core::ended(runtime::ScriptProcess& process) noexcept {
+    fibers.process_ended(process);
     if (options_.on_end) call_back("on_end", [&] { options_.on_end(wrap<Process>(vm::Value::of(&process))); });
 }
 

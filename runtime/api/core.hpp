@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bide/vm.hpp"
+#include "runtime/api/fibers.hpp"
 #include "runtime/runtime.hpp"
 
 namespace bide::detail {
@@ -69,6 +70,8 @@ struct BoundNative {
     const Shape* declared_result = nullptr;
     /// Its own entry, while a test has put another in front of it.
     vm::Native::Entry intercepted_entry = nullptr;
+    vm::Native::Entry fiber_body = nullptr;  ///< For a fiber native, what runs on its stack.
+    std::uint32_t fiber_version = 0;
 };
 
 /// Thrown when the host breaks a rule of the API.
@@ -119,9 +122,14 @@ public:
     runtime::Runtime& runtime() noexcept { return *runtime_; }
     runtime::Scheduler& scheduler() noexcept { return runtime_->scheduler(); }
 
-    /// For calls that are not legal inside a script, and for those that are not legal inside the loader.
+    /// For calls that are not legal inside a script, and for those that are not legal inside the loader or
+    /// on a fiber's stack.
     void require_rest(std::string_view call);
     void require_no_loader(std::string_view call);
+    /// For calls whose effect a fiber's replay would repeat, or whose result it would not.
+    void require_no_replay(std::string_view call) const;
+
+    Fibers fibers{*this};
 
     // Handles. Converting an Input may run the host's code, and so the collector: convert them all, then unwrap.
 

@@ -83,6 +83,9 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store) {
         }
         LoadReport report = runtime::load_save(core.runtime(), *save.data_, rebindings);
         core.make_handles_stale();
+        core.fibers.drop_all();
+        // A fiber that is returning can still make handles to its old arguments.
+        core.make_handles_stale();
         return report;
     });
 }

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "runtime/api/core.hpp"
+#include "runtime/api/fiber_record.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/describe.hpp"
 #include "vm/constants.hpp"
@@ -84,6 +85,17 @@ PendingLock describe_lock(Core& core, ScriptProcess& strand) {
     for (const vm::Value argument : call.arguments) lock.arguments.push_back(core.wrap(argument));
     if (strand.state == ScriptProcess::State::locked && strand.channel->key.kind == runtime::ChannelKey::Kind::ticket) {
         lock.ticket = core.make_ticket(strand.channel->key.detail);
+    }
+    return lock;
+}
+
+/// A lock that a fiber native made through a built-in.
+PendingLock describe_fiber_lock(Core& core, ScriptProcess& strand) {
+    const vm::Value record = vm::Frame{strand.pc, strand.base}.environment().store->arguments;
+    PendingLock lock{core.wrap<Process>(vm::Value::of(&strand.root())),
+                     runtime::full_name_of(*runtime::fiber_native_of(core.runtime(), strand))};
+    for (const vm::Value argument : detail::FiberRecord{core.runtime(), record}.copy_arguments().span()) {
+        lock.arguments.push_back(core.wrap(argument));
     }
     return lock;
 }
@@ -210,6 +222,7 @@ double Vm::time() const noexcept { return is_made(core_) ? core_->scheduler().cl
 
 Status Vm::raise(ObjectRef object, std::string_view event, const Input& payload) {
     return perform(core_, [&](Core& core) {
+        core.require_no_replay("call Vm::raise");
         const Value converted = core.convert(payload);
         const vm::Value value = core.unwrap(converted);
         vm::String* name = core.intern(event);
@@ -219,6 +232,7 @@ Status Vm::raise(ObjectRef object, std::string_view event, const Input& payload)
 
 Status Vm::raise(std::string_view event, const Input& payload) {
     return perform(core_, [&](Core& core) {
+        core.require_no_replay("call Vm::raise");
         const Value converted = core.convert(payload);
         core.scheduler().raise(nullptr, core.intern(event), core.unwrap(converted));
     });
@@ -226,6 +240,7 @@ Status Vm::raise(std::string_view event, const Input& payload) {
 
 Status Vm::complete(const Ticket& ticket, const Input& result) {
     return perform(core_, [&](Core& core) {
+        core.require_no_replay("call Vm::complete");
         const Value converted = core.convert(result);
         core.scheduler().wake(holder_of(core, ticket), ScriptProcess::Wake::value, core.unwrap(converted));
     });
@@ -233,6 +248,7 @@ Status Vm::complete(const Ticket& ticket, const Input& result) {
 
 Status Vm::fail(const Ticket& ticket, std::string_view message) {
     return perform(core_, [&](Core& core) {
+        core.require_no_replay("call Vm::fail");
         // A system's error text is often in another encoding, and that must not leave the script locked.
         vm::String* text =
             core.make_string(vm::is_valid_utf8(message) ? std::string(message) : detail::printable(message));
@@ -246,7 +262,11 @@ Result<std::vector<PendingLock>> Vm::pending_locks() {
         for (ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
             runtime::for_each_strand(core.runtime().memory, *process, [&](ScriptProcess& strand) {
                 const bool is_closed = core.scheduler().is_closed(strand);
-                if (strand.in_host_native && is_closed) locks.push_back(describe_lock(core, strand));
+                if (strand.in_host_native && is_closed) {
+                    locks.push_back(describe_lock(core, strand));
+                } else if (is_closed && runtime::fiber_native_of(core.runtime(), strand) != nullptr) {
+                    locks.push_back(describe_fiber_lock(core, strand));
+                }
             });
         }
         return locks;
@@ -298,6 +318,7 @@ Result<Value> Vm::map(std::initializer_list<Entry> entries) {
 
 Result<Value> Vm::global(std::string_view name) {
     return Core::enter<Result<Value>>(core_, [&](Core& core) {
+        core.require_no_replay("call Vm::global");
         check_global_name(name);
         const vm::Value* value = core.runtime().find_global(name);
         return value != nullptr ? core.wrap(*value) : Value();
@@ -306,6 +327,7 @@ Result<Value> Vm::global(std::string_view name) {
 
 Status Vm::set_global(std::string_view name, const Input& value) {
     return perform(core_, [&](Core& core) {
+        core.require_no_replay("call Vm::set_global");
         check_global_name(name);
         const Value converted = core.convert(value);
         const std::uint32_t slot = core.runtime().global_slot(name);

@@ -84,7 +84,7 @@ constexpr std::string_view battle = R"(
     wolf = Recruit("theirs");
     spawn_for(wolf, fn () { defer { print("the wolf stops"); } while (true) wait_ticks(1); });
     try { knight.March({column: 300, row: 0}); } catch (e) { print(e.kind); }
-    print(knight.March({column: 3, row: 0}), knight.cell);
+    print(Advance(knight), knight.cell);
     while (wolf) {
         Order(Units("theirs")).Strike();
         print(wolf ? wolf.health : "slain");
@@ -169,6 +169,9 @@ public:
                 at(unit).marching = true;
                 return call.lock(unit, "Arrived");
             });
+        vm_.fiber("Advance", {}, [](bide::Fiber& fiber, const bide::Object& unit) {
+            return fiber.call("Unit.March", unit, fiber.once([] { return Cell{3, 0}; }));
+        });
         vm_.function("Recruit", [this](Side side) { return recruit(side); });
         vm_.function("Units", [this](Side side) { return units_of(side); });
         vm_.function("Weakest", [this](Side side) { return weakest(side); });

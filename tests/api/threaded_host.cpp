@@ -13,14 +13,14 @@ constexpr int threads = 4;
 constexpr int ticks = 120;
 constexpr int ticks_between_saves = 15;
 
-// It keeps the compiler, the collector, strings, maps, events and errors busy.
+// It keeps the compiler, the collector, strings, maps, events, errors and fibers busy.
 constexpr const char* script = R"(
     $log = [];
     on("Beat", fn (n) { push($log, "beat {n} {random(1, 1000)}"); });
     for (id in 0..20) spawn {
         var seen = {};
         while (true) {
-            race { Rest(self); wait_ticks(random(1, 4)); }
+            race { Doze(self); wait_ticks(random(1, 4)); }
             seen["tick {ticks() % 7}"] = filled(50, id);
             var names = keys(seen);
             sort(names, fn (a, b) { return a > b; });
@@ -48,6 +48,7 @@ struct World {
     World() {
         vm.type<Counter>("Counter").property("count", &Counter::count);
         vm.function("Rest", [](bide::Call& call, Counter& on) { return call.lock(on, "Wake"); });
+        vm.fiber("Doze", {}, [](bide::Fiber& fiber, const bide::Object& on) { return fiber.call("Rest", on); });
     }
 
     void tick() {

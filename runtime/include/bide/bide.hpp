@@ -9,6 +9,7 @@
 #include "bide/call.hpp"
 #include "bide/convert.hpp"
 #include "bide/error.hpp"
+#include "bide/fiber.hpp"
 #include "bide/files.hpp"
 #include "bide/info.hpp"
 #include "bide/options.hpp"

@@ -36,6 +36,7 @@ struct StackFrame {
 /// | `compile` | a script has mistakes, which `diagnostics` lists |
 /// | `save` | a save cannot be made, read or loaded |
 /// | `file` | a file cannot be read or written |
+/// | `cancelled` | a fiber native must return |
 /// | `usage` | the host broke a rule of this API |
 struct Error {
     std::string kind{};

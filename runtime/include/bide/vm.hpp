@@ -16,6 +16,7 @@
 #include "bide/call.hpp"
 #include "bide/convert.hpp"
 #include "bide/error.hpp"
+#include "bide/fiber.hpp"
 #include "bide/info.hpp"
 #include "bide/options.hpp"
 #include "bide/save.hpp"
@@ -41,7 +42,7 @@ struct PendingLock {
 class Vm {
 public:
     explicit Vm(Options options = {}) noexcept;
-    /// Runs no script and no handler. It must not be destroyed inside a script.
+    /// Runs no script and no handler, but lets each fiber native return. It must not be destroyed inside a script.
     ~Vm();
     Vm(const Vm&) = delete;
     Vm& operator=(const Vm&) = delete;
@@ -57,6 +58,13 @@ public:
     template <class F>
     NativeBinding function(std::string_view name, F native) {
         return NativeBinding(detail::bind_function(*this, name, detail::make_callable(std::move(native))));
+    }
+
+    /// Binds a fiber native, which takes a `Fiber&` first and locks through it. See fiber.hpp. Its other parameters
+    /// are as for `function`, but it takes the host's objects as Object. Errors: those of `function`; a handler.
+    template <class F>
+    NativeBinding fiber(std::string_view name, FiberOptions options, F native) {
+        return NativeBinding(detail::bind_fiber(*this, name, options, detail::make_fiber_callable(std::move(native))));
     }
 
     /// Binds a class. With a `Base`, which is not virtual, it has that class's members and passes for one.
