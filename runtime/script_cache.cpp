@@ -1,8 +1,10 @@
 #include "runtime/script_cache.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
+#include "bide/fiber.hpp"
 #include "compiler/source_text.hpp"
 #include "runtime/patch/mover.hpp"
 #include "runtime/runtime.hpp"
@@ -73,13 +75,42 @@ std::string native_caller_source(uint32_t count) {
     return fmt::format("fn call(native, script, line, {0}) {{ return native({0}); }}\n", arguments);
 }
 
-// Both counts are at most `most_spawned_arguments`, so they share one number.
-std::string redirection_source(uint32_t counts) {
+std::string redirection_source(uint32_t ignored, uint32_t call_size) {
     std::string parameters;
     std::string arguments;
-    for (uint32_t index = 0; index < counts >> 16; ++index) parameters += fmt::format("a{}, ", index);
-    for (uint32_t index = 1; index < (counts & 0xFFFF); ++index) arguments += fmt::format("args[{}], ", index);
+    for (uint32_t index = 0; index < ignored; ++index) parameters += fmt::format("a{}, ", index);
+    for (uint32_t index = 1; index < call_size; ++index) arguments += fmt::format("args[{}], ", index);
     return fmt::format("fn redirect({}) {{ return args[0]({}); }}\n", parameters, arguments);
+}
+
+// The function's `args` is the record of a fiber native's call. Its parameters only take up the call's arguments.
+std::string fiber_runner_source(uint32_t count) {
+    std::string parameters;
+    for (uint32_t index = 0; index < count; ++index) parameters += fmt::format("a{}, ", index);
+    std::string calls;
+    std::string arguments;
+    for (size_t size = 1; size <= Fiber::most_arguments + 1; ++size) {
+        calls += fmt::format("{}if (size == {}) answer = call[0]({});\n", size > 1 ? "else " : "", size, arguments);
+        arguments += fmt::format("call[{}], ", size);
+    }
+    return fmt::format(R"(fn fiber({}) {{
+    defer {{ fiber_stop(args); }}
+    var call = fiber_step(args, true, nil);
+    while (call[0] != nil) {{
+        var size = len(call);
+        var succeeded = true;
+        var answer;
+        try {{
+{}        }} catch (error) {{
+            succeeded = false;
+            answer = error;
+        }}
+        call = fiber_step(args, succeeded, answer);
+    }}
+    return call[1];
+}}
+)",
+                       parameters, calls);
 }
 
 // The one spelling that is accepted, so that a script has one name on every system and in every save.
@@ -174,7 +205,11 @@ vm::Script& ScriptCache::load(std::string_view name) {
     vm::Script* previous = known != previous_.end() ? known->second : nullptr;
     if (!source && previous == nullptr) throw ScriptFailure{{.kind = "script", .message = source.error().message}};
     // An editor that saves by renaming leaves no file for a moment. Its imports may have changed all the same.
-    if (!source) return keep_or_compile(*previous, name, previous->path, previous->source);
+    if (!source) {
+        refresh_report_->missing_scripts.emplace_back(name);
+        refresh_report_->script_errors.push_back({.kind = "script", .message = source.error().message});
+        return keep_or_compile(*previous, name, previous->path, previous->source);
+    }
     const std::string_view path = source->path.empty() ? name : source->path;
     vm::Text text{&runtime_.memory};
     if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
@@ -199,6 +234,7 @@ vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
     std::map<std::string_view, vm::Lineage*> by_name;
     for (const auto& [lineage, current] : currents) by_name.emplace(lineage->name->view(), lineage);
     vm::Vector<vm::Script*> edited{&runtime_.memory};
+    refresh_report_ = &report;
     try {
         for (const auto& [lineage, current] : currents) {
             if (current != nullptr) previous_.emplace(current->name(), current);
@@ -253,42 +289,54 @@ std::string ScriptCache::path_of(std::string_view name) {
                                                              : fmt::format("{}.bide", name);
 }
 
-vm::Closure& ScriptCache::internal_function(std::string_view name, std::string (*write_source)(uint32_t),
-                                            uint32_t parameter) {
+// The name says all there is to it, as in `<call 2>`. Empty if this build has no such script.
+std::string ScriptCache::internal_source(std::string_view name) {
+    uint32_t counts[2] = {};
+    size_t position = 0;
+    for (uint32_t& count : counts) {
+        position = name.find(' ', position + 1);
+        if (position == std::string_view::npos) break;
+        std::from_chars(name.data() + position + 1, name.data() + name.size(), count);
+        if (count > most_spawned_arguments + 1) return {};
+    }
+    if (name.starts_with("<call ")) return native_caller_source(counts[0]);
+    if (name.starts_with("<fiber ")) return fiber_runner_source(counts[0]);
+    if (name.starts_with("<redirect ")) return redirection_source(counts[0], counts[1]);
+    return name == "<sort>" ? std::string{merge_sort_source} : "";
+}
+
+vm::Closure& ScriptCache::internal_function(std::string_view name) {
     vm::Lineage& lineage = runtime_.lineage(name);
     if (lineage.current == nullptr) {
         BuiltInsOnly surroundings{runtime_};
         lineage.current =
-            &add({name, name, write_source(parameter), runtime_.intrinsics, runtime_.options.optimise}, surroundings);
+            &add({name, name, internal_source(name), runtime_.intrinsics, runtime_.options.optimise}, surroundings);
     }
     // A store of its own keeps these out of the list of modules.
     return *runtime_.make_closure(lineage.current->functions.back(),
                                   runtime_.make_store(*lineage.current, Value::nil()));
 }
 
-bool ScriptCache::is_genuine(std::string_view name, std::string_view source) {
-    const auto count = static_cast<uint32_t>(std::ranges::count(source, ',') - 3) / 2;
-    return name == "<sort>" ? source == merge_sort_source
-                            : count <= most_spawned_arguments && source == native_caller_source(count);
-}
-
 vm::Closure& ScriptCache::native_caller(uint32_t count) {
     if (count > most_spawned_arguments)
         fail(vm::ErrorKind::argument, "a spawned native takes at most {} arguments", most_spawned_arguments);
-    return internal_function(fmt::format("<call {}>", count), native_caller_source, count);
+    return internal_function(fmt::format("<call {}>", count));
 }
 
-vm::Closure& ScriptCache::merge_sort() {
-    return internal_function("<sort>", [](uint32_t /*unused*/) { return std::string{merge_sort_source}; }, 0);
-}
+vm::Closure& ScriptCache::merge_sort() { return internal_function("<sort>"); }
 
 vm::Closure& ScriptCache::redirection(uint32_t ignored, vm::List& call) {
     if (ignored > most_spawned_arguments || call.size > most_spawned_arguments + 1)
         fail(vm::ErrorKind::argument, "a replaced native takes at most {} arguments", most_spawned_arguments);
-    vm::Closure& closure = internal_function(fmt::format("<redirect {} {}>", ignored, call.size), redirection_source,
-                                             ignored << 16 | call.size);
+    vm::Closure& closure = internal_function(fmt::format("<redirect {} {}>", ignored, call.size));
     closure.store->arguments = Value::of(&call);
     return closure;
+}
+
+vm::Closure& ScriptCache::fiber_runner(uint32_t count) {
+    if (count > most_spawned_arguments)
+        fail(vm::ErrorKind::argument, "a fiber native takes at most {} arguments", most_spawned_arguments);
+    return internal_function(fmt::format("<fiber {}>", count));
 }
 
 Value ScriptCache::find(vm::String* name) {
@@ -296,7 +344,7 @@ Value ScriptCache::find(vm::String* name) {
     if (native != runtime_.natives.end() && native->second->origin == vm::Native::Origin::host) {
         return Value::of(native->second);
     }
-    return runtime_.find_built_in(name);
+    return runtime_.built_ins.contains(name) ? runtime_.find_built_in(name) : Value::absent();
 }
 
 void ScriptCache::offer_names(compiler::NearestName& nearest) {

@@ -41,8 +41,7 @@ public:
     // A few functions are written in Bide, so that they have frames like any other. Their scripts' names begin with
     // `<`.
     static bool is_internal(std::string_view name) { return name.starts_with('<'); }
-    // Whether that is the source which this build gives the name.
-    static bool is_genuine(std::string_view name, std::string_view source);
+    static std::string internal_source(std::string_view name);
     static bool is_native_caller(const vm::Script& script) { return script.name().starts_with("<call"); }
     // fn (native, script, line, `count` arguments)
     vm::Closure& native_caller(uint32_t count);
@@ -50,20 +49,27 @@ public:
     vm::Closure& merge_sort();
     // fn (`ignored` arguments), which calls the first item of `call` with the others.
     vm::Closure& redirection(uint32_t ignored, vm::List& call);
+    // fn (`count` arguments), which runs the fiber native whose record the caller makes the `args` of its store.
+    vm::Closure& fiber_runner(uint32_t count);
+    static bool is_fiber_runner(const vm::Script& script) { return script.name().starts_with("<fiber"); }
+
+    // What a free name means in a script that is compiled now, or absent.
+    vm::Value meaning_of(vm::String* name) { return find(name); }
 
 private:
     vm::Script& load(std::string_view name);
     vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                 std::string_view source);
-    vm::Closure& internal_function(std::string_view name, std::string (*write_source)(uint32_t), uint32_t parameter);
+    vm::Closure& internal_function(std::string_view name);
 
     vm::Value find(vm::String* name) override;
     void offer_names(compiler::NearestName& nearest) override;
     Import import(std::string_view name) override;
 
     Runtime& runtime_;
-    // During `refresh`: what each script was.
+    // During `refresh`: what each script was, and where to name those that are missing.
     std::map<std::string_view, vm::Script*> previous_;
+    LoadReport* refresh_report_ = nullptr;
     std::vector<std::string> importing_;
     std::vector<Diagnostic> import_errors_;
     std::map<std::string, Error, std::less<>> failures_;

@@ -83,7 +83,11 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
             rebindings.push_back({match.previous_pointer, bound.type, bound.to_root(match.pointer)});
         }
         LoadReport report = runtime::load_save(core.runtime(), *save.data_, rebindings, options);
-        if (!options.dry_run) core.make_handles_stale();
+        if (options.dry_run) return report;
+        core.make_handles_stale();
+        core.fibers.drop_all();
+        // A fiber that is returning can still make handles to its old arguments.
+        core.make_handles_stale();
         return report;
     });
 }

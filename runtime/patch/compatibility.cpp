@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/patch/patch.hpp"
+#include "runtime/patch/mover.hpp"
 
 namespace bide::runtime {
 
@@ -97,7 +97,7 @@ std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_sc
     for (const vm::ResumePoint* point : points) {
         const uint32_t line = old_script.position_of(point->offset).line;
         if (patch == nullptr) {
-            findings.push_back({Finding::Kind::stays_on_old_source, line, 0, "its script is gone"});
+            findings.push_back({Finding::Kind::stays_on_old_source, line, 0, std::string{missing_script_reason}});
             continue;
         }
         const compiler::Plan& plan = patch->plan(*point);
@@ -110,8 +110,7 @@ std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_sc
                                               ? plan.function->captures
                                               : std::span<const vm::Capture>{}) {
             if (std::ranges::count(function.captures, capture.name, &vm::Capture::name) == 0) {
-                reason =
-                    fmt::format("the new code uses `{}`, which this closure did not capture", capture.name->view());
+                reason = missing_capture_reason;
             }
         }
         if (reason.empty()) {

@@ -142,12 +142,11 @@ void Migration::report_function(Value function, ProcessReport& report) {
         const compiler::Patch* patch = patch_of(runtime_, *place->script);
         vm::Function* matched = patch != nullptr ? patch->counterpart(*place) : nullptr;
         const std::string_view refusal = upgrade_store(runtime_, *closure.store);
-        report.reason = patch == nullptr     ? "its script is gone, or no longer compiles"
+        report.reason = patch == nullptr     ? missing_script_reason
                         : matched == nullptr ? "its function has no match in the new source"
                         : !refusal.empty()   ? refusal
-                        : moved_closure(runtime_, closure, *matched) == nullptr
-                            ? "the new code uses a variable that this closure did not capture"
-                            : "";
+                        : moved_closure(runtime_, closure, *matched) == nullptr ? missing_capture_reason
+                                                                                : "";
         if (report.reason.empty()) place = matched;
     }
     report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;

@@ -51,7 +51,7 @@ std::string_view prepare(Runtime& runtime, Move& move, Patch& patch, const Plan&
     if (plan.function->role > FunctionRole::top_level) {
         const vm::Closure* closure =
             moved_closure(runtime, *move.frame.base[-2].as<vm::Closure>(), *plan.function, parent);
-        if (closure == nullptr) return "the new code uses a variable that this closure did not capture";
+        if (closure == nullptr) return missing_capture_reason;
         move.environment = Value::of(closure);
     }
     move.plan = &plan;
@@ -211,7 +211,7 @@ Verdict move_frames(Runtime& runtime, ScriptProcess& strand) {
         vm::Script& script = runtime.script_at(move.frame.pc);
         if (!script.is_superseded) continue;
         const vm::ResumePoint& point = *script.call_point_at(move.frame.pc);
-        std::string_view reason = "its script is gone, or no longer compiles";
+        std::string_view reason = missing_script_reason;
         if (Patch* patch = patch_of(runtime, script)) {
             const Plan& plan = patch->plan(point);
             const ScriptProcess* parent = strand.is_branch && &move == moves.data() ? strand.group->parent : nullptr;

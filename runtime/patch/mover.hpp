@@ -7,6 +7,9 @@
 // leaves something on old source.
 namespace bide::runtime {
 
+constexpr std::string_view missing_script_reason = "its script is gone, or no longer compiles";
+constexpr std::string_view missing_capture_reason = "the new code uses a variable that this closure did not capture";
+
 // What became of a strand's frames. The place is that of the innermost that stayed, or else that moved.
 struct Verdict {
     bool has_moved = false;

@@ -90,7 +90,8 @@ void Reader::script() {
         const Value meaning = input_.skip_nil() ? runtime_.find_built_in(free) : Value::of(&host_native(input_.text()));
         surroundings.meanings[free] = meaning;
     }
-    require(!options_.refuse_saved_source || !ScriptCache::is_internal(name) || ScriptCache::is_genuine(name, source),
+    require(!options_.refuse_saved_source || !ScriptCache::is_internal(name) ||
+                ScriptCache::internal_source(name) == source,
             "it holds source under a name that only Bide uses");
 
     const auto is_same = [&](const vm::Script* other) {
