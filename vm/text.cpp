@@ -81,13 +81,17 @@ private:
 
     void add(std::string_view text) { output_.append(text.data(), text.data() + text.size()); }
 
+    // Just enough to pass the limit. The rest is never looked at, as nothing may be counting steps.
+    std::string_view shortened(std::string_view text) const {
+        if (text.size() <= limit_) return text;
+        size_t end = limit_ + 1;
+        while (end < text.size() && is_continuation(text[end])) ++end;
+        return text.substr(0, end);
+    }
+
     void add_string(std::string_view text, bool quoted) {
         if (counts_steps_) machine_.meter.charge_items(text.size());
-        if (text.size() > limit_) {
-            size_t end = limit_ + 1;
-            while (end < text.size() && is_continuation(text[end])) ++end;
-            text = text.substr(0, end);
-        }
+        text = shortened(text);
         if (quoted) {
             append_quoted(output_, text);
         } else {
@@ -159,7 +163,7 @@ private:
                 levels_.back().after_bracketed_key = true;
                 return begin(entry.key);
             }
-            const std::string_view key = entry.key.as<String>()->view();
+            const std::string_view key = shortened(entry.key.as<String>()->view());
             add_string(key, !is_name(key));
         }
         add(": ");
