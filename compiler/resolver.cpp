@@ -28,9 +28,10 @@ public:
           title_counts_{&unit.arena} {}
 
     FunctionScope& file(Node& node) {
-        file_span_ = node.span;
+        // One past the end, so that a block which fills the file is not taken for the file.
+        file_span_ = {node.span.begin, node.span.end + 1};
         FunctionScope& scope = make_scope(node, vm::Function::Role::file, 0);
-        context_ = {.scope = &scope, .block = node.span};
+        context_ = {.scope = &scope, .block = file_span_};
         for (Node& statement : node) declare_top_level(statement);
         statements(node, true);
         // Only now is it known which names the file declares by assigning to them.
