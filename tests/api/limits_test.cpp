@@ -11,7 +11,8 @@ namespace {
 struct CountingAllocator {
     static void* allocate(void* context, std::size_t size, std::size_t alignment) {
         auto& self = *static_cast<CountingAllocator*>(context);
-        if (self.calls++ >= self.first_failure) return nullptr;
+        const std::size_t call = self.calls++;
+        if (self.fails_once ? call == self.first_failure : call >= self.first_failure) return nullptr;
         void* block = ::operator new(size, std::align_val_t{alignment});
         self.blocks[block] = {size, alignment};
         return block;
@@ -32,6 +33,7 @@ struct CountingAllocator {
     std::map<void*, std::pair<std::size_t, std::size_t>> blocks;
     std::size_t calls = 0;
     std::size_t first_failure = std::numeric_limits<std::size_t>::max();
+    bool fails_once = false;
 };
 
 constexpr const char* busy_script = R"(
@@ -67,6 +69,48 @@ TEST(Memory, EachAllocationMayFailAndTheVmGoesOn) {
     }
 }
 
+// Under the collector's stress each value is an allocation of its own, so each is seen to fail.
+TEST(Memory, EachValueMayFailOnceOrForGood) {
+    constexpr const char* script = R"(
+        fn label(n = 1) { return "item {[n]}"; }
+        const TABLE = {make: label};
+        var seen = {};
+        on("Add", fn (n) { seen[TABLE.make(n)] = split("b a", " "); });
+        raise("Add", 2);
+        race { { defer { $left = true; } lock("Never"); } await(spawn wait(0)); }
+        for (key, words in seen) sort(words, fn (a, b) { return a < b; });
+        try { seen.missing.x = 1; } catch (e) { print(seen, e.kind, $left); }
+    )";
+    const std::string expected = R"({"item [2]": ["a", "b"]} type true)";
+    for (const bool once : {false, true}) {
+        for (std::size_t allowed = 0;; ++allowed) {
+            SCOPED_TRACE(allowed);
+            CountingAllocator allocator{.fails_once = once};
+            Options options = allocator.options();
+            options.collector_stress = true;
+            bool failed = false;
+            {
+                Host host(options);
+                allocator.fail_after(allowed);
+                const Result<Process> started = host.start(script);
+                const std::string output = host.tick();
+                failed = allocator.has_failed();
+                allocator.recover();
+                // A failure is either got over or reported.
+                if (!started) {
+                    ASSERT_TRUE(failed && fails(started, "memory"));
+                } else if (output != expected) {
+                    ASSERT_TRUE(failed && mentions(output, "!memory")) << output;
+                }
+                ASSERT_EQ(host.run("print([1]);"), "[1]");
+                ASSERT_TRUE(host.vm.save());
+            }
+            ASSERT_TRUE(allocator.blocks.empty());
+            if (!failed) break;
+        }
+    }
+}
+
 TEST(Memory, ALoadThatRunsOutChangesNothing) {
     Host source;
     source.run(busy_script);
@@ -99,7 +143,7 @@ TEST(Memory, TheCapEndsOneProcessButGarbageDoesNotCount) {
     EXPECT_EQ(host.run("for (i in 0..500) $junk = filled(10000, i); print(\"churned\");"), "churned");
     EXPECT_EQ(host.run(R"(var hoard = []; defer { print("tidied"); }
                           try { while (true) push(hoard, [1, 2]); } catch (e) { print("caught"); })"),
-              "tidied|!memory");
+              "!memory|tidied");
     EXPECT_EQ(host.tick(), "bystander");
     EXPECT_TRUE(fails(host.vm.value(std::string(2 * cap, 'x')), "memory"));
     EXPECT_TRUE(host.vm.collect());
@@ -108,12 +152,16 @@ TEST(Memory, TheCapEndsOneProcessButGarbageDoesNotCount) {
 
 TEST(Memory, TheHostCanCollectInSlices) {
     Host host;
-    host.run("$big = []; for (i in 0..50000) push($big, [i]);");
+    host.run("$big = []; for (i in 0..8000) push($big, filled(100, i));");
     host.vm.collect();
     const std::size_t full = host.vm.memory_used();
     host.vm.set_global("big", nullptr);
+    // No cycle is near, so spare time is not spent on one.
+    host.vm.collect_while([] { return true; });
+    EXPECT_GE(host.vm.memory_used(), full);
+    ASSERT_TRUE(host.vm.value(std::string(full / 2, 'x')));
     host.vm.collect_while([] { return false; });
-    EXPECT_EQ(host.vm.memory_used(), full);
+    EXPECT_GT(host.vm.memory_used(), full);
     int frames = 0;
     for (; frames < 100000 && host.vm.memory_used() > full / 2; ++frames) {
         int slices = 1;
@@ -129,7 +177,29 @@ TEST(Budget, IsForOneTickAndCannotBeCaught) {
     EXPECT_EQ(host.tick() + host.tick(), "");
     EXPECT_EQ(host.tick(), "fits");
     EXPECT_EQ(host.run("defer { print(\"tidied\"); } try { for (i in 0..1100) {} } catch (e) { print(\"caught\"); }"),
-              "tidied|!budget");
+              "!budget|tidied");
+}
+
+TEST(Budget, AProcessCostsFourStepsAndAnErrorSixtyFour) {
+    Host host({.step_budget = 7000});
+    // A round and a call come on top of each.
+    EXPECT_EQ(host.run("for (i in 0..1150) spawn {} print(\"fits\");"), "fits");
+    EXPECT_EQ(host.run("for (i in 0..1180) spawn {} print(\"fits\");"), "!budget");
+    EXPECT_EQ(host.run("for (i in 0..105) try { $no.x = 1; } catch (e) {} print(\"fits\");"), "fits");
+    EXPECT_EQ(host.run("for (i in 0..110) try { $no.x = 1; } catch (e) {} print(\"fits\");"), "!budget");
+}
+
+TEST(Budget, CountsTheTextOfAnUncaughtError) {
+    Host host({.step_budget = 1500});
+    host.vm.set_global("text", std::string(64000, 'x'));
+    EXPECT_EQ(host.run("for (i in 0..5) spawn { throw $text; }"), "!thrown|!thrown|!budget");
+}
+
+TEST(Depth, CallsNestAHundredThousandDeepByDefault) {
+    Host host;
+    // The file's top level is the first frame.
+    EXPECT_EQ(host.run("fn down(n) { return n == 1 ? 1 : 1 + down(n - 1); } print(down(99999)); down(100000);"),
+              "99999|!stack");
 }
 
 TEST(Depth, TheHostSetsHowDeepCallsNest) {
@@ -142,8 +212,8 @@ TEST(Depth, NativesAndScriptsCallingEachOtherAreLimited) {
     host.vm.function("Again",
                      [](Call& call, const Value& function, int left) { return call.vm().call(function, {left}); });
     host.run("fn down(n) { $left = n; if (n > 0) Again(down, n - 1); } $down = down;");
-    EXPECT_EQ(host.run("$down(190); print($left);"), "0");
-    EXPECT_EQ(host.run("$down(210); print($left > 0);"), "!stack|true");
+    EXPECT_EQ(host.run("$down(200); print($left);"), "0");
+    EXPECT_EQ(host.run("$down(201); print($left);"), "!stack|1");
 }
 
 }  // namespace
