@@ -5,6 +5,8 @@ test_sources = files(
   'api/limits_test.cpp',
   'api/process_test.cpp',
   'api/save_test.cpp',
+  'core/compiler_test.cpp',
+  'core/saved_state_test.cpp',
   'main.cpp',
 )
 
@@ -13,6 +15,7 @@ bide_tests = executable(
   test_sources,
   cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
   dependencies: [bide_testing_dep, internals_dep, dependency('gtest')],
+  cpp_pch: get_option('precompile') ? ['precompiled/tests.hpp'] : [],
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )
