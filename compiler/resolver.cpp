@@ -134,7 +134,7 @@ private:
 
     void report_twice(const Node& earlier, const Node& later) {
         error(later.name_span(), fmt::format("`{}` is declared twice in this block", later.name()->view()),
-              fmt::format("it is first declared on line {}", unit_.script.position_of(earlier.at).line));
+              fmt::format("it is first declared on line {}", unit_.script.line_of(earlier.at)));
     }
 
     void declare_constant(Node& node) {
@@ -331,9 +331,8 @@ private:
         if (symbol != nullptr && !symbol->is_reached && !context_.in_function) {
             if (use == Use::assign) return report_twice(node, *symbol->declaration);
             if (resolve_outside(node) != nullptr) return bind(node, *node.symbol, use);
-            return error(
-                node.span, fmt::format("`{}` is used before it is declared", node.name()->view()),
-                fmt::format("it is declared on line {}", unit_.script.position_of(symbol->declaration->at).line));
+            return error(node.span, fmt::format("`{}` is used before it is declared", node.name()->view()),
+                         fmt::format("it is declared on line {}", unit_.script.line_of(symbol->declaration->at)));
         }
         if (symbol == nullptr && use == Use::assign && !context_.in_function) {
             symbol = &make_symbol(Symbol::Kind::top_level_variable, node.name(), &node, file_span_);

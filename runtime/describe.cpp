@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t longest_thrown_text = 2000;
 
-uint32_t line_at(const vm::Script& script, const vm::Word* pc) { return script.position_of(script.offset_at(pc)).line; }
+uint32_t line_at(const vm::Script& script, const vm::Word* pc) { return script.line_of(script.offset_at(pc)); }
 
 // A process begun in a native has a frame of ScriptCache::native_caller, which keeps the place of the spawn.
 Place spawn_place(const vm::Script& script, const vm::Word* pc, const Value* base) {

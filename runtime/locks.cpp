@@ -89,6 +89,7 @@ ScriptProcess& Scheduler::listen(ObjectSlot* object, vm::String* event, Value fu
     if (object != nullptr && object->is_gone()) refuse_gone("listen to");
     vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0);
     Channel& channel = channels.open(ChannelKey::event(object, runtime_.strings.intern(event)));
+    runtime_.meter.charge(steps_for_a_process);
     ScriptProcess& listener = make_blank();
     listener.owner = owner != nullptr && !owner->is_gone() ? owner : nullptr;
     listener.number = ++last_number;

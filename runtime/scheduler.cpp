@@ -16,13 +16,6 @@ using vm::Value;
 using State = ScriptProcess::State;
 using Wake = ScriptProcess::Wake;
 
-namespace {
-
-// A process is some 256 bytes to set up. Counting them stops a storm of spawns or handlers before it fills memory.
-constexpr uint64_t steps_for_a_process = 4;
-
-}  // namespace
-
 Scheduler::Drive::Drive(Scheduler& scheduler)
     : outer{scheduler.drive_}, caller{scheduler.running_}, scheduler_{scheduler}, account_{scheduler.account_} {
     scheduler.drive_ = this;

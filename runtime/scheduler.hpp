@@ -53,6 +53,9 @@ public:
     // How deep natives and scripts may call each other, which does use the C++ stack.
     static constexpr uint32_t deepest_reentry = 200;
 
+    // A process is some 256 bytes to set up. Counting them stops a storm of spawns or handlers before it fills memory.
+    static constexpr uint64_t steps_for_a_process = 4;
+
     explicit Scheduler(Runtime& runtime);
 
     Objects objects;

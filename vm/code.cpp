@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "vm/utf8.hpp"
-
 namespace bide::vm {
 
 namespace {
@@ -36,10 +34,8 @@ const ResumePoint* Script::call_point_at(const Word* word) const {
     return nullptr;
 }
 
-SourcePosition Script::position_of(uint32_t offset) const {
-    const auto line = std::prev(std::ranges::upper_bound(line_starts, offset));
-    const size_t column = count_code_points(std::string_view{source}.substr(*line, offset - *line));
-    return {static_cast<uint32_t>(line - line_starts.begin()) + 1, static_cast<uint32_t>(column) + 1};
+uint32_t Script::line_of(uint32_t offset) const {
+    return static_cast<uint32_t>(std::ranges::upper_bound(line_starts, offset) - line_starts.begin());
 }
 
 }  // namespace bide::vm

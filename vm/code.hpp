@@ -165,11 +165,6 @@ struct Lineage {
     }
 };
 
-struct SourcePosition {
-    uint32_t line;
-    uint32_t column;  // In code points. Both count from 1.
-};
-
 // One compiled version of a script.
 struct Script {
     explicit Script(Memory& memory)
@@ -245,7 +240,7 @@ struct Script {
     uint32_t offset_at(const Word* word) const;
     // The point of the call at `word`, or null if no frame can stop there.
     const ResumePoint* call_point_at(const Word* word) const;
-    SourcePosition position_of(uint32_t offset) const;
+    uint32_t line_of(uint32_t offset) const;  // From 1.
 };
 
 }  // namespace bide::vm

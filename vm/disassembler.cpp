@@ -11,7 +11,7 @@ namespace {
 std::string name_of(const Function& function) {
     if (function.name != nullptr) return std::string{function.name->view()};
     if (function.role == Function::Role::file) return "<file>";
-    return fmt::format("<line {}>", function.script->position_of(function.offset).line);
+    return fmt::format("<line {}>", function.script->line_of(function.offset));
 }
 
 std::string operand_text(Machine& machine, const Function& function, const Word* pc, char operand) {

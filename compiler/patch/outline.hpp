@@ -48,7 +48,7 @@ public:
         return variable.kind == Symbol::Kind::local ? prints_.contains(&statement) || statement.first != nullptr
                                                     : top_level_.contains(&statement);
     }
-    uint32_t line_of(uint32_t offset) const { return script.position_of(offset).line; }
+    uint32_t line_of(uint32_t offset) const { return script.line_of(offset); }
 
     static bool is_declaration(const Node& node) {
         return node.kind == NodeKind::declared_function || node.kind == NodeKind::constant ||

@@ -95,7 +95,7 @@ std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_sc
 
     std::vector<const compiler::Plan*> moving;
     for (const vm::ResumePoint* point : points) {
-        const uint32_t line = old_script.position_of(point->offset).line;
+        const uint32_t line = old_script.line_of(point->offset);
         if (patch == nullptr) {
             findings.push_back({Finding::Kind::stays_on_old_source, line, 0, std::string{missing_script_reason}});
             continue;

@@ -151,7 +151,7 @@ void Migration::report_function(Value function, ProcessReport& report) {
     }
     report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;
     report.file = place->script->path;
-    report.line = place->script->position_of(place->offset).line;
+    report.line = place->script->line_of(place->offset);
 }
 
 void Migration::replace(Value& value) {

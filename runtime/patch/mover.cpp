@@ -220,7 +220,7 @@ Verdict move_frames(Runtime& runtime, ScriptProcess& strand) {
                                   : "the new call is not of the native that made the lock";
         }
         if (move.plan == nullptr) {
-            verdict = {verdict.has_moved, true, &script, script.position_of(point.offset).line, reason};
+            verdict = {verdict.has_moved, true, &script, script.line_of(point.offset), reason};
             // The closure may move without this frame.
             if (script.function_at(move.frame.pc).role > FunctionRole::top_level && !strand.is_on_old_source) {
                 move.frame.base[-2] = move.environment = Value::of(clone(runtime, *move.environment.as<vm::Closure>()));
