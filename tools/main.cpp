@@ -37,7 +37,7 @@ CLI::Option* add_path(CLI::App& app, const std::string& flag, std::string& targe
 }
 
 void add_checks(CLI::App& app, TestChecks& checks) {
-    app.add_flag("--stress", checks.stress, "Save after every tick and go on in a new VM and stage");
+    app.add_flag("--stress", checks.stress, "Save after every tick and go on in a new VM and world");
     app.add_flag("--gc-stress", checks.collector_stress, "Collect garbage at every chance");
     app.add_flag("--no-optimise", checks.no_optimise, "Turn the optimiser off");
 }

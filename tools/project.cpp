@@ -134,7 +134,11 @@ Result<Project> read_project(const fs::path& file) {
             if (path.empty() || path.find('\0') != std::string::npos) node->refuse("expected a path");
             // The file may have been written on Windows.
             std::ranges::replace(path, '\\', '/');
-            return (file.parent_path() / path).lexically_normal().string();
+            // The shortest way to it reads best in errors and traces.
+            std::error_code problem;
+            const fs::path joined = file.parent_path() / path;
+            const fs::path near = fs::proximate(joined, problem);
+            return (problem ? joined : near).string();
         };
         Project project{file.string(), path_at("host"), path_at("root")};
         if (const Status rooted = runner::check_root(project.root); !rooted) top.refuse(rooted.error().message);

@@ -23,6 +23,9 @@ test_the_tests_of_a_game_pass_on_stand_ins() {
     prints "4 passed, 0 failed"
     cd tests || exit
     bide 0 test voyage.bide
+    cd ../scripts || exit
+    bide 1 run voyage.bide
+    same "$(tail -n 1 err)" "    at voyage.bide:1"
 }
 
 test_the_host_flag_takes_the_place_of_the_stage() {
