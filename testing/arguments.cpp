@@ -11,7 +11,7 @@ using detail::Shape;
 
 Status check_number(const Value& value, const Shape& shape) {
     if (shape.single) return value.as<float>();
-    const Result<double> number = value.as<double>();
+    Result<double> number = value.as<double>();
     if (!number || !shape.whole) return number;
     const bool fits = *number >= static_cast<double>(shape.lowest) && *number < static_cast<double>(shape.highest) + 1;
     return fits && std::floor(*number) == *number ? Status() : detail::bad_integer(value, shape.lowest, shape.highest);
@@ -19,13 +19,13 @@ Status check_number(const Value& value, const Shape& shape) {
 
 Status check_string(const Value& value, const Shape& shape) {
     if (shape.names.empty()) return detail::expect(value, Type::string);
-    const Result<std::string> text = value.as<std::string>();
+    Result<std::string> text = value.as<std::string>();
     if (!text || std::ranges::find(shape.names, *text) != shape.names.end()) return text;
     return detail::bad_name(*text, shape.names);
 }
 
 Status check_item(const Value& container, const Value& key, const Shape& shape) {
-    const Result<Value> item = container.get(key);
+    Result<Value> item = container.get(key);
     if (!item) return item;
     Status status = shape.key != nullptr ? check_value(key, *shape.key) : Status();
     if (status) status = check_value(*item, *shape.item);

@@ -108,7 +108,7 @@ Result<const BoundNative*> find_native(Vm& vm, std::string_view name) {
 }
 
 Status check_replacement(Vm& vm, std::string_view name, const Value& function) {
-    const Result<const BoundNative*> bound = find_native(vm, name);
+    Result<const BoundNative*> bound = find_native(vm, name);
     if (!bound || function.type() == Type::null) return bound;
     if (Status is_function = detail::expect(function, Type::function); !is_function) return is_function;
     const detail::Callable& callable = (*bound)->callable;
@@ -119,7 +119,7 @@ Status check_replacement(Vm& vm, std::string_view name, const Value& function) {
 
 Status replace(Vm& vm, std::string_view name, const Value& function) {
     if (Status fits = check_replacement(vm, name, function); !fits) return fits;
-    const Result<Value> all = hidden_map(vm, replacements);
+    Result<Value> all = hidden_map(vm, replacements);
     if (!all) return all;
     intercept_natives(*Access::core(vm));
     return all->set(name, function);
@@ -133,7 +133,7 @@ Result<Value> record_calls(Vm& vm, Rest wanted) {
         if (const Status found = find_native(vm, *name); !found) return found.error();
         if (const Status added = names->set(*name, true); !added) return added.error();
     }
-    const Result<Value> all = hidden_map(vm, records);
+    Result<Value> all = hidden_map(vm, records);
     if (!all) return all;
     Result<Value> list = vm.list();
     if (const Status added = all->set(list, names); !added) return added.error();
