@@ -8,13 +8,27 @@ namespace bide::vm {
 
 namespace {
 
-// Work is counted in slots: a value scanned, or a cell swept.
+// Work is counted in slots: a value scanned, or a share of a page swept.
 constexpr uint32_t slice_size = 1024;
 constexpr int64_t bytes_between_steps = int64_t{32} * 1024;
-// Fast enough that a cycle ends before the heap has grown by another quarter.
-constexpr int64_t work_for_each_byte = 1;
 constexpr int64_t shortest_pause = int64_t{1024} * 1024;
 constexpr int64_t stress_work = 48;
+// A smaller heap is collected in a few milliseconds, so its cycles are best got over with.
+constexpr size_t large_heap = size_t{16} * 1024 * 1024;
+// A page takes about as long to sweep whatever the size of its cells.
+constexpr int64_t page_work = 512;
+
+// Unless it is inlined, g++ may take it for a function with no effect and drop the call.
+[[gnu::always_inline]] inline void prefetch([[maybe_unused]] Value value) {
+#ifdef __GNUC__
+    if (!value.is_cell()) return;
+    // A small record often lies across two cache lines.
+    constexpr uintptr_t record_end = 40;
+    const auto address = reinterpret_cast<uintptr_t>(value.as_cell());
+    __builtin_prefetch(reinterpret_cast<void*>(address));
+    __builtin_prefetch(reinterpret_cast<void*>(address + record_end));
+#endif
+}
 
 }  // namespace
 
@@ -60,7 +74,9 @@ void Heap::step() {
         debt_ = 0;
         return;
     }
-    advance((debt_ + bytes_between_steps) * work_for_each_byte);
+    if (observer != nullptr) observer->begin_work();
+    advance((debt_ + bytes_between_steps) / bytes_for_each_slot());
+    if (observer != nullptr) observer->end_work();
     if (phase_ != Phase::idle) debt_ = -bytes_between_steps;
 }
 
@@ -69,7 +85,7 @@ bool Heap::step_ahead(size_t work) {
     // A cycle begun early keeps what was left of the pause as credit, and earns more for the work done here.
     advance(static_cast<int64_t>(work));
     if (phase_ == Phase::idle) return false;
-    debt_ -= static_cast<int64_t>(work) / work_for_each_byte;
+    debt_ -= static_cast<int64_t>(work) * bytes_for_each_slot();
     return true;
 }
 
@@ -89,6 +105,12 @@ void Heap::advance(int64_t work) {
     if (phase_ == Phase::sweeping) sweep_some(work);
 }
 
+// The allocation that pays for one slot of work. At the slower pace a heap grows by a quarter to a third while it is
+// marked, so that pace needs room under the cap.
+int64_t Heap::bytes_for_each_slot() const {
+    return used_at_start_ > large_heap && used_at_start_ < memory_.cap() - memory_.used() ? 2 : 1;
+}
+
 void Heap::begin_cycle() {
     phase_ = Phase::marking;
     colour_ ^= 1;
@@ -104,6 +126,12 @@ void Heap::mark(Cell* cell) {
 }
 
 void Heap::mark_all(std::span<const Value> values) {
+    // In a large heap each cell is a cache miss, so several are fetched at once.
+    constexpr size_t lead = 16;
+    for (; values.size() > lead; values = values.subspan(1)) {
+        prefetch(values[lead]);
+        mark(values.front());
+    }
     for (const Value value : values) mark(value);
 }
 
@@ -220,6 +248,12 @@ size_t Heap::scan_strand(Strand& strand, uint32_t remaining, uint32_t slice) {
     return work + machine_.hooks->trace(strand);
 }
 
+void Heap::scan_whole(Strand& strand) {
+    if (observer != nullptr) observer->begin_work();
+    scan_strand(strand, UINT32_MAX, UINT32_MAX);
+    if (observer != nullptr) observer->end_work();
+}
+
 void Heap::begin_sweep() {
     phase_ = Phase::sweeping;
     free_cells_.fill(nullptr);
@@ -235,7 +269,7 @@ int64_t Heap::sweep_some(int64_t work) {
         CellPages& pages = cell_pages_[sweep_class_];
         if (Page* page = pages.unswept) {
             pages.unswept = page->next;
-            work -= page->slot_count;
+            work -= page_work;
             sweep_page(page, pages);
         } else {
             ++sweep_class_;
@@ -298,7 +332,10 @@ void Heap::end_cycle() {
     ++cycles_;
     const size_t live = used_at_start_ - std::min(freed_, used_at_start_);
     const size_t room = (memory_.cap() - memory_.used()) / 2;
-    const size_t wanted = std::max<size_t>(live / 8 * 5, shortest_pause);
+    size_t wanted = live / 8 * 5;
+    // What was made during a long cycle has survived it, and counts towards the next, or the heap would double.
+    if (used_at_start_ > large_heap) wanted = live / 5 * 8 - std::min(used_, live / 5 * 8);
+    wanted = std::max<size_t>(wanted, shortest_pause);
     pause_ = static_cast<int64_t>(std::max<size_t>(std::min(wanted, room), page_size));
     debt_ = stress_ ? 0 : -pause_;
 }

@@ -19,6 +19,16 @@ class Heap {
 public:
     enum class Phase : uint8_t { idle, marking, sweeping };
 
+    // Told of the collector's work that scripts cause, so that a benchmark can time it. The calls may nest.
+    class Observer {
+    public:
+        virtual void begin_work() = 0;
+        virtual void end_work() = 0;
+
+    protected:
+        ~Observer() = default;
+    };
+
     Heap(Machine& machine, Memory& memory, Meter& meter, bool stress);
     Heap(const Heap&) = delete;
     Heap& operator=(const Heap&) = delete;
@@ -88,7 +98,7 @@ public:
     void revive(Cell* cell) const { cell->mark = colour_; }
     void scan(Strand& strand) {
         if (is_marking() && strand.scanned != colour_) [[unlikely]] {
-            scan_strand(strand, UINT32_MAX, UINT32_MAX);
+            scan_whole(strand);
         }
     }
 
@@ -110,6 +120,8 @@ public:
 
     size_t used() const { return used_; }
     uint64_t cycles() const { return cycles_; }
+
+    Observer* observer = nullptr;
 
 private:
     struct LargeCell;
@@ -150,11 +162,13 @@ private:
     template <class Visit>
     void for_each_cell(Visit visit);
     void advance(int64_t work);
+    int64_t bytes_for_each_slot() const;
     void begin_cycle();
     int64_t mark_some(int64_t work);
     void push_gray(Cell* cell, uint32_t remaining);
     size_t trace(Gray gray);
     size_t scan_strand(Strand& strand, uint32_t remaining, uint32_t slice);
+    void scan_whole(Strand& strand);
     void begin_sweep();
     int64_t sweep_some(int64_t work);
     void sweep_page(Page* page, CellPages& pages);
