@@ -38,6 +38,7 @@ subdir('runtime')
 subdir('testing')
 if wanted[get_option('tools')]
   subdir('tools')
+  subdir('tests/bench')
 endif
 if wanted[get_option('sample')]
   subdir('host-sample')

@@ -1,0 +1,21 @@
+# Nothing here is built by default or installed. `./dev bench` asks for the target `bench`.
+bench_targets = [bide_command]
+foreach host, package : {'lua-host': 'lua5.4', 'luajit-host': 'luajit'}
+  peer = dependency(package, required: false, include_type: 'system')
+  if peer.found()
+    bench_targets += executable(host, 'lua_host.cpp', dependencies: peer, build_by_default: false)
+  endif
+endforeach
+
+bench_targets += executable(
+  'bide-bench',
+  files('collector.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'measure.cpp', 'programs.cpp'),
+  cpp_args: [
+    '-DBIDE_COMMAND="@0@"'.format(bide_command.full_path()),
+    '-DBENCH_SOURCES="@0@"'.format(meson.current_source_dir()),
+    '-DBENCH_HOSTS="@0@"'.format(meson.current_build_dir()),
+  ],
+  dependencies: [internals_dep, fmt_dep],
+  build_by_default: false,
+)
+alias_target('bench', bench_targets)
