@@ -214,7 +214,13 @@ void bind_result(BoundNative* native, const Shape& result) {
 }
 
 void bind_never_locks(BoundNative* native) {
-    if (native != nullptr) native->may_lock = false;
+    if (native == nullptr) return;
+    bind(native->core, [&](Core& /*core*/) {
+        if (native->fiber_body != nullptr) {
+            throw Misuse{fmt::format("{} is a fiber native, so it can lock", native->native->name->view())};
+        }
+        native->may_lock = false;
+    });
 }
 
 void bind_event(Vm& vm, std::string_view name, const Shape& payload, std::string_view doc) {

@@ -24,6 +24,7 @@ Fiber& running_fiber(const Call& call) noexcept { return Access::core(call.vm())
 BoundNative* bind_fiber(Vm& vm, std::string_view name, FiberOptions options, Callable callable) {
     BoundNative* bound = bind_function(vm, name, std::move(callable));
     if (bound == nullptr) return nullptr;
+    bound->declared_result = bound->callable.result;
     bound->fiber_version = options.version;
     bound->fiber_body = std::exchange(bound->native->entry, Fibers::call_native);
     return bound;

@@ -67,6 +67,11 @@ public:
             .parameters({"ship", "miles", "heading"})
             .defaults(Heading::north)
             .returns<bool>();
+        vm.fiber("Tour", {}, [](Fiber& fiber, const Object& ship, double legs) {
+            double sailed = 0;
+            while (sailed < legs && fiber.call("Sail", ship, 1)) ++sailed;
+            return sailed;
+        });
         vm.function("Ask", [this](Call& call, std::string_view) {
               question_ = call.ticket();
           }).on_resume([](Call& call) { return call.payload().as<std::string>(); });
@@ -153,6 +158,8 @@ TEST(Describe, RefusesWhatWouldMakeItWrong) {
     EXPECT_EQ(error_of([](Vm& vm) { vm.function("F", [] {}).doc("\xE9"); }), "the doc of F is not UTF-8");
     EXPECT_EQ(error_of([](Vm& vm) { vm.type<Hull>("Hull").event("Sunk").event("Sunk"); }),
               "the event Sunk is declared already");
+    EXPECT_EQ(error_of([](Vm& vm) { vm.fiber("F", {}, [](Fiber&) {}).never_locks(); }),
+              "F is a fiber native, so it can lock");
     EXPECT_TRUE(
         error_of([](Vm& vm) { vm.function("F", [](Hull&) {}); }).starts_with("F uses a C++ class that is not bound"));
 }

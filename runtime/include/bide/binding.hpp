@@ -108,7 +108,7 @@ public:
     }
 
     /// Vm::describe says that a native can lock if it takes a `Call&`. This says that it cannot, and makes it so: a
-    /// lock in it is a `lock` error.
+    /// lock in it is a `lock` error. Errors: a fiber native.
     NativeBinding& never_locks() {
         detail::bind_never_locks(native_);
         return *this;
