@@ -18,7 +18,7 @@ add_project_arguments(
 
 # g++ 12 sees overlaps and overflows that cannot happen, inside std::string and fmt.
 if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
-  add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
+  add_project_arguments('-Wno-array-bounds', '-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
 # Inside a game's build, only the library is wanted: it installs nothing, and a newer compiler's warning stops nothing.

@@ -43,7 +43,7 @@ struct Channel {
 // Finds a channel in constant time. Empty ones are kept, as most are used again, until the table needs their room.
 class Channels {
 public:
-    explicit Channels(vm::Machine& machine) : heap_{machine.heap}, table_{machine.memory} {}
+    explicit Channels(vm::Machine& machine) : heap_{machine.heap}, ticks_{machine.memory}, others_{machine.memory} {}
     Channels(const Channels&) = delete;
     Channels& operator=(const Channels&) = delete;
     ~Channels();
@@ -55,7 +55,9 @@ public:
             if (first == nullptr || first->key.detail == key.detail) return first;
             if (first->next_of_object == nullptr) return nullptr;
         }
-        return table_.find(key.hash(), [&](const Channel* channel) { return channel->key == key; });
+        return (key.kind == ChannelKey::Kind::tick ? ticks_ : others_).find(key.hash(), [&](const Channel* channel) {
+            return channel->key == key;
+        });
     }
     Channel& open(const ChannelKey& key) {
         Channel* found = find(key);
@@ -66,7 +68,8 @@ public:
 
     template <class Visit>
     void for_each(Visit visit) const {
-        table_.for_each(visit);
+        ticks_.for_each(visit);
+        others_.for_each(visit);
     }
 
 private:
@@ -74,11 +77,16 @@ private:
         uint32_t operator()(const Channel* channel) const { return channel->key.hash(); }
     };
 
+    using Table = vm::PointerTable<Channel, Hash>;
+
     Channel& add(const ChannelKey& key);
-    void close_empty();
+    Table& table_of(const ChannelKey& key) { return key.kind == ChannelKey::Kind::tick ? ticks_ : others_; }
+    void close_empty(const Table& table);
 
     vm::Heap& heap_;
-    vm::PointerTable<Channel, Hash> table_;
+    // Every tick asks for a new key, which in one large table would miss the cache even when nothing is due.
+    Table ticks_;
+    Table others_;
 };
 
 }  // namespace bide::runtime

@@ -76,18 +76,19 @@ struct ScriptProcess : vm::Strand {
 
     State state;
     Wake wake;
-    bool is_branch : 1;
-    bool in_host_native : 1;   // Its lock was made by a native, whose handlers are due.
-    bool lock_was_closed : 1;  // When its cancellation began.
-    bool is_active : 1;        // Running, or waiting on the agenda for something that it set running.
+    // What `is_plain` tests comes first, in a type that lets the compiler test it all at once.
+    uint8_t is_branch : 1;
+    uint8_t in_host_native : 1;    // Its lock was made by a native, whose handlers are due.
+    uint8_t cancel_requested : 1;  // While it was active.
+    uint8_t is_doomed : 1;         // Its owner is gone, and `owned` is in the ready queue.
+    uint8_t is_unstarted_handler : 1;
+    uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
+    bool lock_was_closed : 1;      // When its cancellation began.
     bool is_cancelling : 1;
-    bool has_failed : 1;        // With an error that cannot be caught, which has been reported.
-    bool cancel_requested : 1;  // While it was active.
-    bool is_halted : 1;         // One of its branches has locked since, so no more are to start.
-    bool is_doomed : 1;         // Its owner is gone, and `owned` is in the ready queue.
+    bool is_active : 1;   // Running, or waiting on the agenda for something that it set running.
+    bool has_failed : 1;  // With an error that cannot be caught, which has been reported.
+    bool is_halted : 1;   // One of its branches has locked since a cancel was requested, so no more are to start.
     bool is_awaited : 1;
-    bool is_unstarted_handler : 1;
-    bool is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
 
     Link queue;  // In the ready queue, the agenda or a channel.
     union {

@@ -73,7 +73,9 @@ bool can_lock(const vm::Native& native) {
 
 std::vector<PlacedFinding> compare(runtime::Runtime& runtime, const Scripts& old_scripts, const Scripts& new_scripts) {
     std::set<const vm::Script*> modules;
-    for (const auto& [name, script] : old_scripts) modules.insert(script->imports.begin(), script->imports.end());
+    for (const auto& [name, script] : old_scripts) {
+        for (const vm::Import& import : script->imports) modules.insert(import.script);
+    }
     std::vector<PlacedFinding> findings;
     for (const auto& [name, old_script] : old_scripts) {
         const auto found = new_scripts.find(name);

@@ -22,9 +22,9 @@ struct Section {
 };
 
 constexpr std::array sections{
-    Section{"programs", programs},   Section{"crowd", crowd},         Section{"natives", natives},
-    Section{"collector", collector}, Section{"compiling", compiling}, Section{"idle", idle},
-    Section{"scaling", scaling},
+    Section{"programs", programs},     Section{"crowd", crowd},         Section{"natives", natives},
+    Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
+    Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"scaling", scaling},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };
