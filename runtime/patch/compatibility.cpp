@@ -97,7 +97,7 @@ std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_sc
     for (const vm::ResumePoint* point : points) {
         const uint32_t line = old_script.line_of(point->offset);
         if (patch == nullptr) {
-            findings.push_back({Finding::Kind::stays_on_old_source, line, 0, std::string{missing_script_reason}});
+            findings.emplace_back(Finding{Finding::Kind::stays_on_old_source, line}).reason = missing_script_reason;
             continue;
         }
         const compiler::Plan& plan = patch->plan(*point);

@@ -105,7 +105,7 @@ void Reader::script() {
         script = found != known.end() ? found->get() : nullptr;
     }
     try {
-        const std::string path = fmt::format("{}.bide{}", name, for_inspection_ ? "" : " (as saved)");
+        const std::string path = fmt::format("{}.bide", name);
         const compiler::Request request{name, path, source, runtime_.intrinsics, runtime_.options.optimise, true};
         if (script == nullptr) script = &runtime_.scripts.add(request, surroundings);
     } catch (const ScriptFailure& failure) {

@@ -62,10 +62,11 @@ void Reader::unstarted(ScriptProcess& strand) {
     const Value callee = value();
     require(callee.is<vm::Closure>(), "a process has no function");
     const uint32_t count = input_.length();
-    vm::check_call(callee, count);
     stack_.clear();
     while (stack_.size() < count) stack_.push_back(value());
     auto& closure = *callee.as<vm::Closure>();
+    // A patch may have changed a top-level function's parameters since its handler was queued.
+    stack_.resize(std::clamp<size_t>(count, closure.function->required, closure.function->parameters));
     count_stack(closure.function->frame_size);
     runtime_.begin(strand, *closure.function, closure, stack_);
 }
