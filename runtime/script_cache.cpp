@@ -277,10 +277,16 @@ vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
 
 vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroundings& surroundings) {
     std::vector<compiler::Diagnostic> found;
-    vm::Owned<vm::Script> script = compiler::compile(runtime_, request, surroundings, found);
-    if (script == nullptr) fail_to_compile(request.name, std::move(found));
-    script->is_internal = is_internal(request.name);
-    return runtime_.add_script(std::move(script));
+    try {
+        vm::Owned<vm::Script> script = compiler::compile(runtime_, request, surroundings, found);
+        if (script == nullptr) fail_to_compile(request.name, std::move(found));
+        script->is_internal = is_internal(request.name);
+        return runtime_.add_script(std::move(script));
+    } catch (...) {
+        // This removes no script, but forgets the constants of the one that was not added.
+        runtime_.remove_scripts([](const vm::Script& /*script*/) { return false; });
+        throw;
+    }
 }
 
 std::string ScriptCache::path_of(std::string_view name) {

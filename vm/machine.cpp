@@ -73,12 +73,6 @@ Script& Machine::add_script(Owned<Script> script) {
 }
 
 void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept {
-    // A constant that outlives its script is a frozen copy from then on.
-    std::erase_if(origins, [&](const auto& entry) {
-        if (!is_unused(*entry.second.script)) return false;
-        const_cast<Cell*>(entry.first)->flags &= static_cast<uint8_t>(~Cell::has_origin);
-        return true;
-    });
     for (const auto& script : scripts_) {
         if (script->patch_target != nullptr && is_unused(*script->patch_target)) {
             script->patch = nullptr;
@@ -86,6 +80,17 @@ void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused
         }
     }
     std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
+    // A constant that outlives its script, or whose script failed to compile, is a frozen copy from then on.
+    const Script* last_found = nullptr;
+    std::erase_if(origins, [&](const auto& entry) {
+        const Script* owner = entry.second.script;
+        if (owner == last_found || std::ranges::find(scripts_, owner, &Owned<Script>::get) != scripts_.end()) {
+            last_found = owner;
+            return false;
+        }
+        const_cast<Cell*>(entry.first)->flags &= static_cast<uint8_t>(~Cell::has_origin);
+        return true;
+    });
 }
 
 Script& Machine::script_at(const Word* pc) const {
