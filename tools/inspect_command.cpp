@@ -69,7 +69,7 @@ void show_place(std::size_t depth, const std::optional<LockInfo>& lock, const st
     }
 }
 
-void show_text(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
+void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     line(0, fmt::format("label: {}", save.header.label));
     line(0, fmt::format("format: {}", save.header.version));
     line(0, fmt::format("ticks: {} ({:.2f} s)", save.header.ticks, save.header.time));
@@ -147,7 +147,7 @@ Json as_json(const LoadReport& load) {
             {"missing_classes", load.missing_classes}};
 }
 
-void show_json(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
+void show_save_as_json(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     Json globals = Json::array();
     for (const GlobalInfo& global : save.globals) globals.push_back({{"name", global.name}, {"value", global.text}});
     Json objects = Json::array();
@@ -201,7 +201,7 @@ ExitCode execute(const InspectCommand& command) {
         report->unmatched_objects.clear();
         load = *std::move(report);
     }
-    (command.json ? show_json : show_text)(*contents, save->host_data().size(), load);
+    (command.json ? show_save_as_json : show_save_as_text)(*contents, save->host_data().size(), load);
     return ExitCode::success;
 }
 

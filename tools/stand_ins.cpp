@@ -17,7 +17,7 @@ namespace {
 using detail::CallAccess;
 using detail::Shape;
 
-constexpr std::string_view signature = "bide stand-ins 1";
+constexpr std::string_view stand_in_signature = "bide stand-ins 1";
 
 struct Property {
     const Shape* gives;
@@ -72,7 +72,7 @@ public:
     [[nodiscard]] bool is_busy() const override { return false; }
 
     Result<std::vector<std::uint8_t>> save() override {
-        std::string text = fmt::format("{}\n", signature);
+        std::string text = fmt::format("{}\n", stand_in_signature);
         for (const auto& [id, type] : objects_) text += fmt::format("{} {}\n", id, type->name);
         return std::vector<std::uint8_t>(text.begin(), text.end());
     }
@@ -80,7 +80,7 @@ public:
     Status load(std::span<const std::uint8_t> host_data, ObjectStore& store) override {
         std::istringstream lines(std::string(host_data.begin(), host_data.end()));
         std::string word;
-        if (!std::getline(lines, word) || word != signature) {
+        if (!std::getline(lines, word) || word != stand_in_signature) {
             return Error{"save", "it was made by another host, not with the stand-ins of a host description"};
         }
         for (std::uint64_t previous = 0; !(lines >> std::ws).eof();) {

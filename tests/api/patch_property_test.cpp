@@ -37,7 +37,7 @@ struct Game : Host {
 };
 
 // A game that was saved under one source, and loaded and finished under another.
-struct Outcome {
+struct Playthrough {
     std::string before;
     std::string after;
     LoadReport report;
@@ -47,7 +47,7 @@ struct Outcome {
     }
 };
 
-Outcome patch(const std::string& old_source, std::size_t ticks, const std::string& new_source) {
+Playthrough patch(const std::string& old_source, std::size_t ticks, const std::string& new_source) {
     Game old(old_source);
     std::string before = old.play_from_start(ticks);
     Game game(new_source);
@@ -183,7 +183,7 @@ void check_layout_change(const std::string& source, std::size_t ticks, std::uint
         edited += letter == '\n' ? line_ends.at(random() % line_ends.size()) : std::string(1, letter);
     }
     SCOPED_TRACE(describe(seed, ticks, source, edited));
-    const Outcome outcome = patch(source, ticks, edited);
+    const Playthrough outcome = patch(source, ticks, edited);
     EXPECT_FALSE(outcome.any(ProcessFate::on_old_source));
     EXPECT_EQ(outcome.after, patch(source, ticks, source).after);
 }
@@ -228,7 +228,7 @@ TEST(PatchProperty, AMovedFrameRunsWhatWasAddedAheadAndNotBehind) {
         const std::size_t ticks = author.pick_tick();
         for (int added = 0; added < 3; ++added) author.insert(false);
         SCOPED_TRACE(describe(seed, ticks, old, author.source()));
-        const Outcome outcome = patch(old, ticks, author.source());
+        const Playthrough outcome = patch(old, ticks, author.source());
         if (!outcome.any(ProcessFate::moved)) continue;
         ++moved;
         // No lock was added, so a game that began under the new source is at the same point after as many ticks.
@@ -248,7 +248,7 @@ TEST(PatchProperty, NoSharedStatementRunsTwiceOrIsSkipped) {
         author.edit();
         SCOPED_TRACE(describe(seed, ticks, old, author.source()));
         const std::string unbroken = Game(old).play_from_start(most_ticks);
-        const Outcome outcome = patch(old, ticks, author.source());
+        const Playthrough outcome = patch(old, ticks, author.source());
         EXPECT_EQ(occurrences(outcome.after, "!"), 0U) << outcome.after;
         for (const std::string& mark : author.marks()) {
             if (std::ranges::count(old_marks, mark) == 0) continue;
@@ -264,7 +264,7 @@ TEST(PatchProperty, ANewDefaultReachesAPlayerWhoIsAlreadyInTheLoop) {
         const std::string edited = "$fame ?\?= 0;\n" + loop + "$fame++; }\nprint(\"fame\", $fame);";
         const std::size_t ticks = author.pick_tick() * (1 + author.below(3));
         SCOPED_TRACE(describe(seed, ticks, loop + "}", edited));
-        const Outcome outcome = patch(loop + "}", ticks, edited);
+        const Playthrough outcome = patch(loop + "}", ticks, edited);
         const std::size_t days_left = 3 - occurrences(outcome.before, "dusk");
         EXPECT_TRUE(outcome.after.ends_with("|fame " + std::to_string(days_left))) << outcome.after;
     }
