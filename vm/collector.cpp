@@ -53,7 +53,7 @@ void Heap::for_each_cell(Visit visit) {
     for (LargeCell* large = large_cells_; large != nullptr; large = large->next) visit(large->cell());
 }
 
-void Heap::visit_cells(const std::function<void(Cell*)>& visit) { for_each_cell(visit); }
+void Heap::visit_cells(const std::function<void(Cell*)>& visit) { for_each_cell(std::cref(visit)); }
 
 Heap::~Heap() {
     for_each_cell([this](Cell* cell) {

@@ -80,7 +80,7 @@ Result<std::string> read_string(const Value& value) {
 
 Result<Object> read_object(const Value& value) {
     return use_handle<Result<Object>>(value, [&](vm::Value got, Core* core) {
-        if (!got.is<vm::Object>() || (vm::is_gone(got) && !core->fibers.counts_as_alive(got)))
+        if (core == nullptr || !got.is<vm::Object>() || (vm::is_gone(got) && !core->fibers.counts_as_alive(got)))
             wrong_object(nullptr, got);
         return Access::narrow<Object>(value);
     });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "runtime/patch/mover.hpp"
 
@@ -120,7 +121,9 @@ std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_sc
         }
     }
     if (patch != nullptr) find_missed_writes(*patch, moving, is_module, findings);
-    std::ranges::stable_sort(findings, {}, &Finding::old_line);
+    std::ranges::sort(findings, {}, [](const Finding& each) {
+        return std::tie(each.old_line, each.kind, each.new_line, each.reason);
+    });
     return findings;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/patch/migration.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_set>
 
 #include "runtime/describe.hpp"
@@ -73,9 +74,10 @@ void Migration::upgrade_stores(std::span<const Value> cells) {
         if (cell.is<vm::Store>() && cell.as<vm::Store>()->script->is_superseded) stores.push_back(cell.as<vm::Store>());
     }
     // An import is repaired before its importers, whose statements may call it.
-    std::ranges::stable_sort(stores, {}, [](const vm::Store* store) {
-        const vm::Script* current = store->script->lineage->current;
-        return std::pair{store->script->lineage->module != store, current != nullptr ? current->import_depth : 0};
+    std::ranges::sort(stores, {}, [](const vm::Store* store) {
+        const vm::Lineage& lineage = *store->script->lineage;
+        return std::tuple{lineage.module != store, lineage.current != nullptr ? lineage.current->import_depth : 0,
+                          lineage.name->view()};
     });
     for (vm::Store* store : stores) queue_repairs(*store, repaired);
 
@@ -147,7 +149,7 @@ void Migration::report_function(Value function, ProcessReport& report) {
                         : !refusal.empty()   ? refusal
                         : moved_closure(runtime_, closure, *matched) == nullptr ? missing_capture_reason
                                                                                 : "";
-        if (report.reason.empty()) place = matched;
+        if (matched != nullptr && report.reason.empty()) place = matched;
     }
     report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;
     report.file = place->script->path;

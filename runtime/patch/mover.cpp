@@ -86,10 +86,10 @@ void rebuild(Runtime& runtime, ScriptProcess& strand, std::span<const Move> move
     const auto start = static_cast<size_t>(moves.front().frame.base - vm::frame_header - strand.stack);
     vm::Vector<Value> image{&runtime.memory};
     size_t base = vm::frame_header;
-    vm::Word* pc = nullptr;
+    auto* pc = moves.front().frame.base[-1].as<vm::Word>();
     for (const Move& move : moves) {
-        const Value call = pc != nullptr ? address_of(pc) : move.frame.base[-1];
-        if (pc != nullptr) base += pc->narrow.a + size_t{vm::frame_header};
+        const Value call = address_of(pc);
+        if (&move != moves.data()) base += pc->narrow.a + size_t{vm::frame_header};
         pc = move.plan != nullptr ? move.plan->pc : move.frame.pc;
         const vm::Function& function =
             move.plan != nullptr ? *move.plan->function : runtime.script_at(pc).function_at(pc);

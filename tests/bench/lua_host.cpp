@@ -1,6 +1,7 @@
 // Runs a Lua file with the C functions that the benchmark needs. It is built once for Lua 5.4 and once for LuaJIT.
 //   usage: HOST FILE ARGUMENT...
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <lua.hpp>
 
@@ -8,7 +9,7 @@ namespace {
 
 int cpu_seconds(lua_State* lua) {
     timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) std::abort();
     lua_pushnumber(lua, static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9);
     return 1;
 }
