@@ -40,10 +40,17 @@ struct Channel {
     Channel** link_of_object = nullptr;
 };
 
+// The channel of one tick. A crowd's sleepers have left the processor's caches by then, and a list gives their
+// addresses only one miss at a time, so they are also kept in a row. It is a hint: no address in it is followed.
+struct TickChannel : Channel {
+    vm::Vector<const void*> addresses;
+};
+
 // Finds a channel in constant time. Empty ones are kept, as most are used again, until the table needs their room.
 class Channels {
 public:
-    explicit Channels(vm::Machine& machine) : heap_{machine.heap}, ticks_{machine.memory}, others_{machine.memory} {}
+    explicit Channels(vm::Machine& machine)
+        : heap_{machine.heap}, ticks_{machine.memory}, others_{machine.memory}, due_ticks_{&machine.memory} {}
     Channels(const Channels&) = delete;
     Channels& operator=(const Channels&) = delete;
     ~Channels();
@@ -62,6 +69,10 @@ public:
     Channel& open(const ChannelKey& key) {
         Channel* found = find(key);
         return found != nullptr ? *found : add(key);
+    }
+    // The channel of a tick that has just come, or null. The caller closes it.
+    TickChannel* take_due(uint64_t tick) {
+        return !due_ticks_.empty() && due_ticks_.front() <= tick ? take_earliest() : nullptr;
     }
     // It must be empty.
     void close(Channel& channel);
@@ -82,11 +93,14 @@ private:
     Channel& add(const ChannelKey& key);
     Table& table_of(const ChannelKey& key) { return key.kind == ChannelKey::Kind::tick ? ticks_ : others_; }
     void close_empty(const Table& table);
+    void release(Channel& channel);
+    TickChannel* take_earliest();
 
     vm::Heap& heap_;
-    // Every tick asks for a new key, which in one large table would miss the cache even when nothing is due.
     Table ticks_;
     Table others_;
+    // A heap of the keys in `ticks_`. Asking a large table for each new tick would miss the cache.
+    vm::Vector<uint64_t> due_ticks_;
 };
 
 }  // namespace bide::runtime

@@ -17,6 +17,11 @@ namespace {
 // A deadline this near counts as reached, or rounding would make `wait(1)` a tick late.
 constexpr double clock_tolerance = 1e-7;
 
+// Those that sleep longer wake too seldom to be worth the memory of TickChannel::addresses.
+constexpr uint64_t longest_hinted_sleep = 600;
+// How many processes ahead of the running one those addresses are fetched.
+constexpr size_t fetch_lead = 8;
+
 // A merge sort by the order in which the locks were made. It needs no memory, as a destroy cannot fail.
 void sort_by_rank(Link& list, size_t size) {
     if (size < 2) return;
@@ -56,7 +61,11 @@ void Scheduler::sleep_ticks(double count) {
     const double whole = std::clamp(count, 1.0, 0x1p62);
     auto ticks = static_cast<uint64_t>(static_cast<int64_t>(whole));
     if (static_cast<double>(static_cast<int64_t>(ticks)) < whole) ++ticks;
-    lock(ChannelKey::tick(count == HUGE_VAL ? ChannelKey::never : clock.ticks + ticks));
+    check_can_lock();
+    Channel& channel = channels.open(ChannelKey::tick(count == HUGE_VAL ? ChannelKey::never : clock.ticks + ticks));
+    if (!channel.waiters.is_alone() && ticks <= longest_hinted_sleep)
+        static_cast<TickChannel&>(channel).addresses.push_back(running_);
+    join(*running_, channel);
 }
 
 void Scheduler::sleep_seconds(double seconds) {
@@ -79,7 +88,12 @@ void Scheduler::unlock(ScriptProcess& process) noexcept {
     if (process.state == State::sleeping) remove_sleeper(process.sleeper_position);
     if (process.state == State::locked) {
         const ChannelKey& key = process.channel->key;
-        if (key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never) --tick_sleepers_;
+        if (key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never) {
+            --tick_sleepers_;
+            // Any one will do: this only keeps them from outnumbering the sleepers.
+            auto& addresses = static_cast<TickChannel*>(process.channel)->addresses;
+            if (!addresses.empty()) addresses.pop_back();
+        }
     }
     process.state = State::ready;
     process.queue.unlink();
@@ -163,16 +177,19 @@ void Scheduler::destroy(ObjectSlot& object) noexcept {
 void Scheduler::tick(double seconds) noexcept {
     clock.advance(seconds);
     // Its sleepers still point at the channel, so it must not look empty while they may.
-    Channel* due = channels.find(ChannelKey::tick(clock.ticks));
+    TickChannel* due = channels.take_due(clock.ticks);
     Link placeholder;
     if (due != nullptr) {
         ready.splice_back(due->waiters);
         due->waiters.append(placeholder);
+        unfetched_ = due->addresses;
+        for (size_t count = 0; count < fetch_lead; ++count) fetch_sleeper();
     }
     while (!sleepers_.empty() && sleepers_.front().deadline <= clock.seconds + clock_tolerance) {
         wake(*sleepers_.front().process, Wake::value, Value::nil());
     }
     run_ready();
+    unfetched_ = {};
     placeholder.unlink();
     if (due != nullptr) channels.close(*due);
 }

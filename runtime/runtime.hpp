@@ -70,6 +70,7 @@ public:
 
 private:
     void catch_up(vm::Strand& strand) override;
+    vm::Value finish() override { return scheduler_->finish_running(); }
     void mark_roots() override;
     bool mark_next_root() override { return scheduler_->mark_next_root(); }
     size_t trace(vm::Cell& cell) override { return scheduler_->trace(cell); }

@@ -156,6 +156,10 @@ Value Scheduler::pause_running(Value result) {
     return Value::suspended();
 }
 
+[[gnu::flatten]] Value Scheduler::spawn(vm::Closure& closure, std::span<const Value> arguments, vm::Object* owner) {
+    return run_child(make_process(*closure.function, closure, arguments, owner));
+}
+
 Value Scheduler::run_child(ScriptProcess& child) {
     pause_running(Value::of(&child));
     return switch_to(child);
@@ -444,6 +448,14 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
     retire(process, how, stop == Stop::returned ? runtime_.result : Value::nil());
     runtime_.result = Value::nil();
     if (&process != runtime_.single_statement) runtime_.host.ended(process);
+}
+
+[[gnu::flatten]] Value Scheduler::finish_running() noexcept {
+    ScriptProcess& process = *running_;
+    if (!process.is_plain() || &process == runtime_.single_statement) return Value::nil();
+    retire(process, State::finished, std::exchange(runtime_.result, Value::nil()));
+    runtime_.host.ended(process);
+    return yield();
 }
 
 void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept {

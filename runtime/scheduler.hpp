@@ -83,6 +83,8 @@ public:
 
     // For built-ins, which return what these give.
     void check_nesting() const;
+    // `make_call` and `run_child` in one, for a closure that is given all its arguments.
+    vm::Value spawn(vm::Closure& closure, std::span<const vm::Value> arguments, vm::Object* owner);
     vm::Value run_child(ScriptProcess& child);
     vm::Value run_branches(std::span<const vm::Value> closures, bool is_race);
     vm::Value run_module(vm::Script& module);
@@ -113,6 +115,9 @@ public:
     uint64_t lock_on_ticket();
     // What a built-in returns once it has locked. Where it can, it hands the interpreter the next process directly.
     inline vm::Value yield() noexcept;
+    // Ends the running process, whose first frame has returned, and yields. Gives nil, having done nothing, unless it
+    // is a plain one.
+    vm::Value finish_running() noexcept;
     // Takes it off its lock, or out of the ready queue.
     void unlock(ScriptProcess& process) noexcept;
 
@@ -212,6 +217,11 @@ private:
         process.value = value;
         ready.push_back(process.queue);
     }
+    [[gnu::always_inline]] void fetch_sleeper() noexcept {
+        if (unfetched_.empty()) return;
+        for (const int offset : {0, 64, 128}) __builtin_prefetch(static_cast<const char*>(unfetched_.front()) + offset);
+        unfetched_ = unfetched_.subspan(1);
+    }
     inline ScriptProcess& next_ready() noexcept;
     inline vm::Value switch_to(ScriptProcess& next) noexcept;
     [[noreturn]] static void refuse_lock();
@@ -230,6 +240,7 @@ private:
     uint32_t nesting_ = 0;          // Processes on all agendas.
     vm::Vector<Sleeper> sleepers_;  // A binary heap.
     size_t tick_sleepers_ = 0;
+    std::span<const void* const> unfetched_;  // Of this tick's sleepers.
     ScriptProcess* unmarked_ = nullptr;
 
     int64_t budget_;  // Zero for none.
@@ -256,18 +267,18 @@ void Scheduler::raise(ObjectSlot* object, vm::String* event, vm::Value payload) 
     }
 }
 
-// A crowd does not fit the processor's caches, so this asks early for what the next two will need.
 ScriptProcess& Scheduler::next_ready() noexcept {
-    const Link& second = *ready.next->next;
-    if (second.process != nullptr) {
-        __builtin_prefetch(second.process->base);
-        __builtin_prefetch(second.process->stack);
-        const auto* third = reinterpret_cast<const char*>(second.next);
-        for (const int offset : {-64, 0, 64}) __builtin_prefetch(third + offset);
+    // A crowd does not fit the processor's caches, so this asks early for the stack of one that is further back.
+    if (const Link& second = *ready.next->next; second.process != nullptr) {
+        if (const ScriptProcess* later = second.next->next->process) {
+            __builtin_prefetch(later->base);
+            __builtin_prefetch(later->stack);
+        }
     }
     ScriptProcess& process = *ready.next->process;
     // A tick moves its sleepers here all at once, without visiting them.
     if (process.state == ScriptProcess::State::locked && ready.next == &process.queue) {
+        fetch_sleeper();
         --tick_sleepers_;
         process.state = ScriptProcess::State::ready;
         process.wake = ScriptProcess::Wake::value;

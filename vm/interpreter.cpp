@@ -279,6 +279,14 @@ Machine::Outcome Machine::interpret() {
         DISPATCH();                                                            \
     } while (false)
 
+#define SWITCH()             \
+    do {                     \
+        strand = current;    \
+        pc = strand->pc;     \
+        base = strand->base; \
+        DISPATCH();          \
+    } while (false)
+
 #define FINISH_NATIVE(call)                                    \
     do {                                                       \
         PUBLISH();                                             \
@@ -287,12 +295,8 @@ Machine::Outcome Machine::interpret() {
             C = returned;                                      \
             NEXT();                                            \
         }                                                      \
-        if (returned == Value::switched()) [[likely]] {        \
-            strand = current;                                  \
-            pc = strand->pc;                                   \
-            base = strand->base;                               \
-            DISPATCH();                                        \
-        }                                                      \
+        if (returned == Value::switched()) [[likely]]          \
+            SWITCH();                                          \
         if (returned == Value::forwarded()) goto call_closure; \
         return Outcome::suspended;                             \
     } while (false)
@@ -339,7 +343,15 @@ dispatch:
                 NEXT();
             }
             CASE(Instance) {
-                PUBLISH();
+                if (K.is<Closure>() && pc->narrow.b == 0) {
+                    const Store& store = *environment_of(base).store;
+                    const uint32_t slot = K.as<Closure>()->function->value_slot;
+                    if (slot < store.count && !store.slots[slot].is_nil()) [[likely]] {
+                        A = store.slots[slot];
+                        NEXT();
+                    }
+                }
+                SLOWLY();
                 A = instance(*this, pc, base);
                 NEXT();
             }
@@ -757,7 +769,10 @@ dispatch:
             }
             CASE(Halt) {
                 result = base[0];
-                return Outcome::returned;
+                PUBLISH();
+                const Value signal = hooks->finish();
+                if (signal == Value::switched()) SWITCH();
+                return signal.is_nil() ? Outcome::returned : Outcome::suspended;
             }
 #if !BIDE_THREADED
     }

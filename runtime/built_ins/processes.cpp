@@ -45,7 +45,11 @@ struct Event {
 [[gnu::always_inline]] inline Value spawn_with(Invocation call, uint32_t callee, vm::Object* owner) {
     Scheduler& scheduler = call.runtime.scheduler();
     scheduler.check_nesting();
-    return scheduler.run_child(scheduler.make_call(call[callee], call.from(callee + 1), owner));
+    const Value function = call[callee];
+    const std::span arguments = call.from(callee + 1);
+    if (function.is<vm::Closure>() && function.as<vm::Closure>()->function->parameters == arguments.size()) [[likely]]
+        return scheduler.spawn(*function.as<vm::Closure>(), arguments, owner);
+    return scheduler.run_child(scheduler.make_call(function, arguments, owner));
 }
 
 Value spawn(Invocation call) { return spawn_with(call, 0, call.runtime.scheduler().running()->owner); }
