@@ -58,6 +58,10 @@ public:
     void add_pointer(void* pointer) { script_.code.emplace_back().pointer = pointer; }
     void add_field(vm::String* name) { script_.code.emplace_back().field = vm::FieldCache::of(unit_.keep(name)); }
 
+    // Marks the instruction just written as arithmetic, whose result the next can take without reading `place`.
+    void note_result(Register place) { result_ = {pc(), place}; }
+    bool is_last_result(Register place) const { return result_ == std::pair{pc(), place}; }
+
     void jump(vm::Op op, Register a, Label& label);
     void jump_back(vm::Op op, Register a, uint32_t target) { emit_wide(op, a, static_cast<int32_t>(target - pc())); }
     void place(Label& label);
@@ -90,6 +94,7 @@ private:
     uint32_t cleanup_ = vm::no_index;
     vm::Vector<Held> held_;
     size_t recorded_ = 0;
+    std::pair<uint32_t, Register> result_;
 };
 
 }  // namespace bide::compiler

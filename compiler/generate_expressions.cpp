@@ -205,8 +205,11 @@ void Generator::operate(TokenKind operation, uint32_t offset, Register destinati
     const int distance = static_cast<int>(arithmetic_of(operation));
     const bool is_modulo = operation == TokenKind::percent;
     code_.locate(offset);
+    const auto is_last = [this](Register place) { return unit_.request.optimise && code_.is_last_result(place); };
     if (right.constant && (!is_modulo || is_whole_divisor(*right.constant))) {
-        code_.emit(is_modulo ? Op::ModuloK : offset_op(Op::AddK, distance), destination, in_register(left));
+        const Register first = in_register(left);
+        const Op plain = is_modulo ? Op::ModuloK : offset_op(Op::AddK, distance);
+        code_.emit(is_last(first) ? offset_op(Op::LastAddK, distance) : plain, destination, first);
         code_.add_constant(*right.constant);
         if (is_modulo) code_.add_constant(Value::number(1 / right.constant->as_number()));
     } else if (left.constant && !is_modulo) {
@@ -214,8 +217,11 @@ void Generator::operate(TokenKind operation, uint32_t offset, Register destinati
         code_.add_constant(*left.constant);
     } else {
         const Register first = in_register(left);
-        code_.emit(offset_op(Op::Add, distance), destination, first, in_register(right));
+        const Register second = in_register(right);
+        const Op family = is_modulo ? Op::Add : is_last(first) ? Op::LastAdd : is_last(second) ? Op::AddLast : Op::Add;
+        code_.emit(offset_op(family, distance), destination, first, second);
     }
+    code_.note_result(destination);
 }
 
 void Generator::coalesce(Node& node, Register destination) {

@@ -21,7 +21,16 @@ TickChannel* Channels::take_earliest() {
     return static_cast<TickChannel*>(channel);
 }
 
-Channel& Channels::add(const ChannelKey& key) {
+Channel* Channels::search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const {
+    const ChannelKey key{kind, object, detail};
+    const Table& table = kind == ChannelKey::Kind::tick ? ticks_ : others_;
+    Channel* found = table.find(key.hash(), [&](const Channel* channel) { return channel->key == key; });
+    if (found != nullptr && object == nullptr) recent_of(key) = found;
+    return found;
+}
+
+Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) {
+    const ChannelKey key{kind, object, detail};
     Table& table = table_of(key);
     if (table.is_full()) {
         const size_t before = table.size();
@@ -31,8 +40,8 @@ Channel& Channels::add(const ChannelKey& key) {
     }
     if (key.kind == ChannelKey::Kind::tick) {
         vm::reserve_one_more(due_ticks_);
-        auto* channel = new (heap_.allocate_block(sizeof(TickChannel)))
-            TickChannel{{key}, vm::Vector<const void*>{table.memory()}};
+        auto* channel =
+            new (heap_.allocate_block(sizeof(TickChannel))) TickChannel{{key}, vm::Vector<const void*>{table.memory()}};
         table.insert(channel);
         due_ticks_.push_back(key.detail);
         std::ranges::push_heap(due_ticks_, std::greater{});
@@ -50,6 +59,7 @@ Channel& Channels::add(const ChannelKey& key) {
 
 void Channels::close(Channel& channel) {
     table_of(channel.key).erase(&channel);
+    if (Channel*& recent = recent_of(channel.key); recent == &channel) recent = nullptr;
     if (channel.link_of_object != nullptr) *channel.link_of_object = channel.next_of_object;
     if (channel.next_of_object != nullptr) channel.next_of_object->link_of_object = channel.link_of_object;
     release(channel);

@@ -56,19 +56,20 @@ public:
     ~Channels();
 
     Channel* find(const ChannelKey& key) const {
-        // Most Objects have one event, and its channel is nearer than the table.
-        if (key.object != nullptr) {
-            Channel* first = key.object->channels;
-            if (first == nullptr || first->key.detail == key.detail) return first;
-            if (first->next_of_object == nullptr) return nullptr;
+        if (key.object == nullptr) {
+            Channel* recent = recent_of(key);
+            if (recent != nullptr && recent->key.detail == key.detail && recent->key.kind == key.kind) [[likely]]
+                return recent;
+            return search(key.kind, nullptr, key.detail);
         }
-        return (key.kind == ChannelKey::Kind::tick ? ticks_ : others_).find(key.hash(), [&](const Channel* channel) {
-            return channel->key == key;
-        });
+        // Most Objects have one event, and its channel is nearer than the table.
+        Channel* first = key.object->channels;
+        if (first == nullptr || first->key.detail == key.detail) return first;
+        return first->next_of_object != nullptr ? search(key.kind, key.object, key.detail) : nullptr;
     }
     Channel& open(const ChannelKey& key) {
         Channel* found = find(key);
-        return found != nullptr ? *found : add(key);
+        return found != nullptr ? *found : add(key.kind, key.object, key.detail);
     }
     // The channel of a tick that has just come, or null. The caller closes it.
     TickChannel* take_due(uint64_t tick) {
@@ -90,7 +91,12 @@ private:
 
     using Table = vm::PointerTable<Channel, Hash>;
 
-    Channel& add(const ChannelKey& key);
+    // These take a key in parts, so that the callers' quick paths keep it in registers.
+    Channel* search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const;
+    Channel& add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail);
+    Channel*& recent_of(const ChannelKey& key) const {
+        return recent_[(key.kind == ChannelKey::Kind::tick ? key.detail : key.detail >> 3) % recent_.size()];
+    }
     Table& table_of(const ChannelKey& key) { return key.kind == ChannelKey::Kind::tick ? ticks_ : others_; }
     void close_empty(const Table& table);
     void release(Channel& channel);
@@ -99,6 +105,7 @@ private:
     vm::Heap& heap_;
     Table ticks_;
     Table others_;
+    mutable std::array<Channel*, 256> recent_{};  // Of those with no Object.
     // A heap of the keys in `ticks_`. Asking a large table for each new tick would miss the cache.
     vm::Vector<uint64_t> due_ticks_;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -15,13 +16,26 @@
 
 #if defined(__GNUC__) && !defined(BIDE_PORTABLE_DISPATCH)
 #define BIDE_THREADED 1
-#define DISPATCH() goto* handlers[static_cast<size_t>(pc->narrow.op)]
+#define DISPATCH_WITH_LAST() goto* handlers[static_cast<size_t>(pc->narrow.op)]
 #define HANDLER(name) handle_##name:
 #else
 #define BIDE_THREADED 0
-#define DISPATCH() goto dispatch
+#define DISPATCH_WITH_LAST() goto dispatch
 #define HANDLER(name) case Op::name:
 #endif
+
+// `last` holds the result of arithmetic for the next instruction, which spares it the wait for a store and a load.
+// Any other handler gives it up, or the compiler would keep it through every call.
+#if defined(__GNUC__) && defined(__x86_64__)
+#define FORGET_LAST() __asm__ volatile("" : "=x"(last))
+#else
+#define FORGET_LAST() (last = 0)
+#endif
+#define DISPATCH()            \
+    do {                      \
+        FORGET_LAST();        \
+        DISPATCH_WITH_LAST(); \
+    } while (false)
 
 // Each handler opens a block in which `length` is its own, from the table.
 #define CASE(name)           \
@@ -31,6 +45,20 @@
     do {              \
         pc += length; \
         DISPATCH();   \
+    } while (false)
+#define GIVE(value)           \
+    do {                      \
+        A = (value);          \
+        last = NUMBER_A;      \
+        pc += length;         \
+        DISPATCH_WITH_LAST(); \
+    } while (false)
+#define GIVE_NUMBER(number)                                      \
+    do {                                                         \
+        last = (number);                                         \
+        std::memcpy(static_cast<void*>(&A), &last, sizeof last); \
+        pc += length;                                            \
+        DISPATCH_WITH_LAST();                                    \
     } while (false)
 #define JUMP()               \
     do {                     \
@@ -77,16 +105,29 @@
         PUBLISH(); \
     } while (false)
 
-#define ARITHMETIC(name, operation, symbol, left, right)               \
-    CASE(name) {                                                       \
-        const double number = NUMBER_##left symbol NUMBER_##right;     \
-        if (!std::isnan(number)) [[likely]] {                          \
-            A = Value::number(number);                                 \
-            NEXT();                                                    \
-        }                                                              \
-        SLOWLY();                                                      \
-        A = arithmetic(*this, Arithmetic::operation, (left), (right)); \
-        NEXT();                                                        \
+#define ARITHMETIC_ON(name, operation, result, left, right)              \
+    CASE(name) {                                                         \
+        const double number = (result);                                  \
+        if (!std::isnan(number)) [[likely]]                              \
+            GIVE_NUMBER(number);                                         \
+        SLOWLY();                                                        \
+        GIVE(arithmetic(*this, Arithmetic::operation, (left), (right))); \
+    }
+#define ARITHMETIC(name, operation, symbol)                             \
+    ARITHMETIC_ON(name, operation, NUMBER_B symbol NUMBER_C, B, C)      \
+    ARITHMETIC_ON(name##K, operation, NUMBER_B symbol NUMBER_K, B, K)   \
+    ARITHMETIC_ON(K##name, operation, NUMBER_K symbol NUMBER_B, K, B)   \
+    ARITHMETIC_ON(Last##name, operation, last symbol NUMBER_C, B, C)    \
+    ARITHMETIC_ON(Last##name##K, operation, last symbol NUMBER_K, B, K) \
+    ARITHMETIC_ON(name##Last, operation, NUMBER_B symbol last, B, C)
+
+#define MODULO_K(name, number)                                                    \
+    CASE(name) {                                                                  \
+        const double left = (number);                                             \
+        if (std::isgreater(left, 0) && std::isless(left, rounder / 2)) [[likely]] \
+            GIVE_NUMBER(modest_modulo(left, NUMBER_K, left* NUMBER_M));           \
+        SLOWLY();                                                                 \
+        GIVE(left == 0 ? B : arithmetic(*this, Arithmetic::modulo, B, K));        \
     }
 
 // Does `yes` if `left < right`, or `left <= right`, and otherwise `no`.
@@ -249,6 +290,8 @@ Machine::Outcome Machine::interpret() {
     Strand* strand = current;
     Word* pc = strand->pc;
     Value* base = strand->base;
+    // An instruction that starts again, after running out of memory, then takes its slow path.
+    double last = std::numeric_limits<double>::quiet_NaN();
 
 // Pushes a frame for `function`, whose arguments and environment are in place.
 #define ENTER(function)                                                                                                \
@@ -308,7 +351,7 @@ Machine::Outcome Machine::interpret() {
         NEXT();                                      \
     } while (false)
 
-    DISPATCH();
+    DISPATCH_WITH_LAST();
 
 interrupted:
     // The step is given back while the collector works, and taken again when the instruction restarts.
@@ -412,38 +455,18 @@ dispatch:
                 NEXT();
             }
 
-            ARITHMETIC(Add, add, +, B, C)
-            ARITHMETIC(Subtract, subtract, -, B, C)
-            ARITHMETIC(Multiply, multiply, *, B, C)
-            ARITHMETIC(Divide, divide, /, B, C)
-            ARITHMETIC(AddK, add, +, B, K)
-            ARITHMETIC(SubtractK, subtract, -, B, K)
-            ARITHMETIC(MultiplyK, multiply, *, B, K)
-            ARITHMETIC(DivideK, divide, /, B, K)
-            ARITHMETIC(KAdd, add, +, K, B)
-            ARITHMETIC(KSubtract, subtract, -, K, B)
-            ARITHMETIC(KMultiply, multiply, *, K, B)
-            ARITHMETIC(KDivide, divide, /, K, B)
-
+            ARITHMETIC(Add, add, +)
+            ARITHMETIC(Subtract, subtract, -)
+            ARITHMETIC(Multiply, multiply, *)
+            ARITHMETIC(Divide, divide, /)
+            MODULO_K(ModuloK, NUMBER_B)
+            MODULO_K(LastModuloK, last)
             CASE(Modulo) {
                 const double right = NUMBER_C;
-                if (is_modest(B) && is_modest(C) && right >= 1 && (right + rounder) - rounder == right) [[likely]] {
-                    A = Value::number(modest_modulo(NUMBER_B, right, NUMBER_B / right));
-                    NEXT();
-                }
+                if (is_modest(B) && is_modest(C) && right >= 1 && (right + rounder) - rounder == right) [[likely]]
+                    GIVE_NUMBER(modest_modulo(NUMBER_B, right, NUMBER_B / right));
                 SLOWLY();
-                A = arithmetic(*this, Arithmetic::modulo, B, C);
-                NEXT();
-            }
-            CASE(ModuloK) {
-                const double left = NUMBER_B;
-                if (std::isgreater(left, 0) && std::isless(left, rounder / 2)) [[likely]] {
-                    A = Value::number(modest_modulo(left, NUMBER_K, left * NUMBER_M));
-                    NEXT();
-                }
-                SLOWLY();
-                A = left == 0 ? B : arithmetic(*this, Arithmetic::modulo, B, K);
-                NEXT();
+                GIVE(arithmetic(*this, Arithmetic::modulo, B, C));
             }
             CASE(Negate) {
                 PUBLISH();

@@ -44,6 +44,19 @@
     X(KMultiply,          "abk",  "a = k * b") \
     X(KDivide,            "abk",  "a = k / b") \
     X(ModuloK,            "abkm", "a = b % k, where k is whole and positive and m is 1 / k") \
+    X(LastAdd,            "abc",  "Add, where b is the result of the arithmetic just before") \
+    X(LastSubtract,       "abc",  "Subtract, likewise") \
+    X(LastMultiply,       "abc",  "Multiply, likewise") \
+    X(LastDivide,         "abc",  "Divide, likewise") \
+    X(LastAddK,           "abk",  "AddK, likewise") \
+    X(LastSubtractK,      "abk",  "SubtractK, likewise") \
+    X(LastMultiplyK,      "abk",  "MultiplyK, likewise") \
+    X(LastDivideK,        "abk",  "DivideK, likewise") \
+    X(LastModuloK,        "abkm", "ModuloK, likewise") \
+    X(AddLast,            "abc",  "Add, where c is the result of the arithmetic just before") \
+    X(SubtractLast,       "abc",  "Subtract, likewise") \
+    X(MultiplyLast,       "abc",  "Multiply, likewise") \
+    X(DivideLast,         "abc",  "Divide, likewise") \
     X(Negate,             "ab",   "a = -b") \
     X(Jump,               "j",    "go to j") \
     X(JumpIf,             "aj",   "if a is true") \

@@ -55,8 +55,8 @@ private:
 
     static int append(void* context, const char* data, size_t size) {
         auto& self = *static_cast<Packer*>(context);
-        if (self.bytes_.size() - self.size_ < size)
-            self.bytes_.resize(std::max(self.size_ * 2, self.size_ + size + 1024));
+        // The capacity doubles, but only the part that will soon be written is touched.
+        if (self.bytes_.size() - self.size_ < size) self.bytes_.resize(self.size_ + size + 4096);
         if (size > 0) std::memcpy(self.bytes_.data() + self.size_, data, size);
         self.size_ += size;
         return 0;

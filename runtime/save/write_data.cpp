@@ -8,25 +8,15 @@ namespace bide::runtime {
 
 using vm::Value;
 
-Writer::Numbering::Slot& Writer::Numbering::slot_of(const void* address) {
-    const size_t mask = slots_.size() - 1;
-    size_t index = vm::mix(reinterpret_cast<uintptr_t>(address)) & mask;
-    while (slots_[index].address != nullptr && slots_[index].address != address) index = (index + 1) & mask;
-    return slots_[index];
-}
-
 std::pair<uint32_t, bool> Writer::Numbering::add(const void* address) {
-    if (size_t{count_} * 3 >= slots_.size() * 2) {
-        vm::Vector<Slot> old{std::max<size_t>(slots_.size() * 2, 64), slots_.get_allocator()};
-        old.swap(slots_);
-        for (const Slot& slot : old) {
-            if (slot.address != nullptr) slot_of(slot.address) = slot;
-        }
-    }
-    Slot& slot = slot_of(address);
-    if (slot.address != nullptr) return {slot.number, false};
-    slot = {address, count_};
-    return {count_++, true};
+    const uintptr_t position = reinterpret_cast<uintptr_t>(address) / grain;
+    const uintptr_t key = position / std::tuple_size_v<Region>;
+    auto& recent = recent_[key % recent_.size()];
+    if (recent.second == nullptr || recent.first != key) recent = {key, &regions_[key]};
+    uint32_t& slot = (*recent.second)[position % std::tuple_size_v<Region>];
+    const bool is_new = slot == 0;
+    if (is_new) slot = ++count_;
+    return {slot - 1, is_new};
 }
 
 void Writer::value(Value value) {

@@ -16,23 +16,21 @@ public:
     void write(SaveImage& image);
 
 private:
-    // Gives each address a number, in order of first sight.
+    // Gives each address a number, in order of first sight. No two are within 16 bytes of each other. Neighbours in
+    // memory are kept together, as one large hash table would miss the cache for each.
     class Numbering {
     public:
-        explicit Numbering(vm::Memory& memory) : slots_{&memory} {}
+        explicit Numbering(vm::Memory& memory) : regions_{&memory} {}
 
         // The number, and whether it is new.
         std::pair<uint32_t, bool> add(const void* address);
 
     private:
-        struct Slot {
-            const void* address;
-            uint32_t number;
-        };
+        static constexpr size_t grain = 16;
+        using Region = std::array<uint32_t, 256>;  // Each number plus one.
 
-        Slot& slot_of(const void* address);
-
-        vm::Vector<Slot> slots_;
+        vm::HashMap<uintptr_t, Region> regions_;
+        std::array<std::pair<uintptr_t, Region*>, 32> recent_{};
         uint32_t count_ = 0;
     };
 
