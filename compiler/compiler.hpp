@@ -12,10 +12,12 @@ constexpr uint32_t deepest_nesting = 200;
 
 // Natives that stand for syntax. The compiler only calls them; the runtime gives them meaning.
 struct Intrinsics {
-    vm::Native* spawn;     // (callee, arguments ...)
-    vm::Native* together;  // (closures ...)
-    vm::Native* race;      // (closures ...)
-    vm::Native* import;    // (the Script's address)
+    vm::Native* spawn;         // (callee, arguments ...)
+    vm::Native* together;      // (closures ...)
+    vm::Native* race;          // (closures ...)
+    vm::Native* together_for;  // (subject, closure), or (from, to, closure)
+    vm::Native* race_for;
+    vm::Native* import;  // (the Script's address)
 };
 
 // What a script's free names and imports mean.

@@ -114,10 +114,22 @@ void Generator::branches(Node& node) {
     const Emitter::Scope scope{code_};
     const bool is_race = node.kind == NodeKind::race;
     const Register window = open_window(no_register);
-    for (const Node& branch : node) closure(*branch.scope, code_.take_register());
+    {
+        const Emitter::Scope operands{code_};
+        for (Node& part : node) {
+            if (part.kind == NodeKind::branch) {
+                closure(*part.scope, code_.take_register());
+            } else {
+                push(part);
+            }
+        }
+    }
+    code_.locate(node.at);
     code_.resume_point(is_race ? Point::race : Point::together, node.at);
     const Intrinsics& intrinsics = unit_.request.intrinsics;
-    call_native(is_race ? *intrinsics.race : *intrinsics.together, window, node.count, window);
+    vm::Native* block_form = is_race ? intrinsics.race : intrinsics.together;
+    vm::Native* loop_form = is_race ? intrinsics.race_for : intrinsics.together_for;
+    call_native(node.operation == TokenKind::word_for ? *loop_form : *block_form, window, node.count, window);
 }
 
 void Generator::imports(Node& file) {

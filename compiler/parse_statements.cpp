@@ -344,6 +344,7 @@ Node& Parser::try_catch() {
 Node& Parser::branches(NodeKind kind) {
     Builder node{*this, kind};
     const Token& keyword = take();
+    if (at(word_for)) return branches_for(node, keyword);
     expect(open_curly, "`{`");
     statements(node, true);
     expect(close_curly, "`}`");
@@ -352,6 +353,29 @@ Node& Parser::branches(NodeKind kind) {
                                 "each statement in it is a branch; put { } around those that run in turn");
     }
     return node.finish();
+}
+
+Node& Parser::branches_for(Builder& node, const Token& keyword) {
+    Builder branch{*this, NodeKind::branch};
+    node->operation = take().kind;
+    expect(open_round, "`(`");
+    if (at(word_var) && (peek(2).kind == word_in || peek(2).kind == comma)) {
+        fail(peek().span, "a for-in loop declares its variables itself", "leave out `var`");
+    }
+    if (peek(1).kind != word_in && peek(1).kind != comma) {
+        fail(peek().span, fmt::format("`{} for` needs to know all its rounds before they start", text_of(keyword)),
+             "write `for (x in list)` or `for (i in 0..n)`");
+    }
+    branch.add(named(NodeKind::parameter, here()));
+    if (accept(comma)) branch.add(named(NodeKind::parameter, here()));
+    expect(word_in, "`in`");
+    node.add(expression());
+    if (accept(dot_dot)) {
+        if (branch->count > 1) fail(branch->child(1).span, "a loop over a range has one variable");
+        node.add(expression());
+    }
+    expect(close_round, "`)`");
+    return node.add(branch.add(body()).finish()).finish();
 }
 
 Node& Parser::import() {

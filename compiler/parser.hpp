@@ -75,6 +75,7 @@ private:
     Node& keyword_statement(NodeKind kind);
     Node& try_catch();
     Node& branches(NodeKind kind);
+    Node& branches_for(Builder& node, const Token& keyword);
     Node& import();
     Node& omitted() { return Builder{*this, NodeKind::omitted}.finish(); }
 

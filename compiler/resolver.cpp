@@ -94,7 +94,7 @@ private:
         function.role = role;
         function.script = &unit_.script;
         function.offset = offset;
-        if (node.kind == NodeKind::function) {
+        if (node.kind == NodeKind::function || node.kind == NodeKind::branch) {
             if (!node.value.is_nil()) function.name = unit_.keep(node.name());
             if (node.count > most_arguments) error({node.at, node.at}, "this function has too many parameters");
             for (const Node& parameter : node) {
@@ -208,7 +208,9 @@ private:
     void function(Node& node, FunctionScope& scope) {
         const Block block{*this, {scope.function->offset, node.span.end}};
         const bool is_branch = node.kind == NodeKind::branch;
+        const bool is_round = is_branch && node.count > 1;
         context_.scope = &scope;
+        context_.in_loop |= is_round;
         context_.in_function |= node.kind == NodeKind::function;
         context_.no_return = is_branch ? "a branch" : "";
         context_.no_break = is_branch                            ? "a branch"
@@ -218,7 +220,7 @@ private:
             if (child.kind == NodeKind::parameter) {
                 if (child.first != nullptr) visit(*child.first);
                 declare(child, Symbol::Kind::local);
-            } else if (child.kind == NodeKind::block) {
+            } else if (child.kind == NodeKind::block && !is_round) {
                 statements(child, false);
             } else {
                 body(child);

@@ -51,9 +51,9 @@ enum class NodeKind : uint8_t {
     throw_value,
     try_catch,  // Block, variable, block.
     defer,      // A block.
-    together,   // Branches.
+    together,   // Branches. If `operation` is `for`: a subject, or from and to; then one branch.
     race,
-    branch,  // A statement.
+    branch,  // The parameters that a `for` gives it, then a statement.
     import,  // A literal with the script's name. `value` is the alias.
 };
 

@@ -8,7 +8,7 @@ namespace bide::runtime {
 // One thing that can be waited for. It is hashed by address alone, so an empty channel whose name has been collected
 // is harmless.
 struct ChannelKey {
-    enum class Kind : uint8_t { event, tick, process, ticket };
+    enum class Kind : uint8_t { event, tick, process, ticket, inbox };
 
     static constexpr uint64_t never = UINT64_MAX;
 
@@ -23,6 +23,9 @@ struct ChannelKey {
     static ChannelKey tick(uint64_t due) { return {Kind::tick, nullptr, due}; }
     static ChannelKey end_of(const ScriptProcess& process) {
         return {Kind::process, nullptr, reinterpret_cast<uintptr_t>(&process)};
+    }
+    static ChannelKey payload_of(const ScriptProcess& inbox) {
+        return {Kind::inbox, nullptr, reinterpret_cast<uintptr_t>(&inbox)};
     }
     static ChannelKey ticket(uint64_t number) { return {Kind::ticket, nullptr, number}; }
 

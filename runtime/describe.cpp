@@ -82,6 +82,13 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
         lock.text = std::isinf(deadline) ? "ever" : fmt::format("time {:.6g}", deadline);
         return lock;
     }
+    if (process.is_paused_in_sleep()) {
+        const bool is_in_ticks = process.state == State::paused_in_ticks;
+        lock.kind = is_in_ticks ? LockKind::ticks : LockKind::time;
+        lock.text = fmt::format("a resume, and then {:.6g} {}{}", process.sleep_left, is_in_ticks ? "tick" : "second",
+                                process.sleep_left == 1 ? "" : "s");
+        return lock;
+    }
     const ChannelKey& key = process.channel->key;
     switch (key.kind) {
         case ChannelKey::Kind::event:
@@ -99,6 +106,10 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
         case ChannelKey::Kind::process:
             lock.kind = LockKind::process;
             lock.text = "the end of " + describe(runtime, Value::of(key.awaited()));
+            break;
+        case ChannelKey::Kind::inbox:
+            lock.kind = LockKind::inbox;
+            lock.text = "a payload in " + describe(runtime, Value::of(key.awaited()));
             break;
         case ChannelKey::Kind::ticket:
             lock.kind = LockKind::ticket;
@@ -170,8 +181,11 @@ ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process) {
         .number = process.number,
         .state = state_of(process),
         .owner = process.owner != nullptr && !process.owner->is_gone() ? process.owner->serial : 0,
+        .paused = is_paused(process),
+        .skipping = runtime.scheduler().skips.is_skipped(process),
+        .payloads = process.is_inbox ? count_payloads(process) : 0,
     };
-    for_each_strand(runtime.memory, process, [&](const ScriptProcess& strand) {
+    for_each_strand(process, [&](const ScriptProcess& strand) {
         if (strand.is_branch) info.branches.push_back({strand.group->depth});
         add_stack(runtime, strand.is_branch ? info.branches.back().stack : info.stack, strand, SIZE_MAX);
         (strand.is_branch ? info.branches.back().lock : info.lock) = lock_of(runtime, strand);

@@ -21,6 +21,8 @@ Error describe_thrown(Runtime& runtime, vm::Value thrown);
 Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::Fault& fault);
 
 ProcessState state_of(const ScriptProcess& process);
+// One that is about to be cancelled has lost its owner, and that one's pause with it.
+inline bool is_paused(const ScriptProcess& process) { return process.is_paused && !process.is_doomed; }
 ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process);
 
 // The fiber native that the strand's innermost frame runs, or null.
@@ -28,21 +30,5 @@ const vm::Native* fiber_native_of(Runtime& runtime, const ScriptProcess& process
 
 // `Move`, or `Sprite.Walk` for a method.
 std::string full_name_of(const vm::Native& native);
-
-// Visits a process and then its branches at every depth, each before its own.
-template <class Visit>
-void for_each_strand(vm::Memory& memory, ScriptProcess& root, Visit visit) {
-    vm::Vector<ScriptProcess*> waiting{&memory};
-    for (ScriptProcess* strand = &root;; waiting.pop_back()) {
-        visit(*strand);
-        if (strand->state == ScriptProcess::State::branched) {
-            const auto branches = strand->value.as<Group>()->branches();
-            std::copy_if(branches.rbegin(), branches.rend(), std::back_inserter(waiting),
-                         [](auto* branch) { return branch != nullptr; });
-        }
-        if (waiting.empty()) return;
-        strand = waiting.back();
-    }
-}
 
 }  // namespace bide::runtime

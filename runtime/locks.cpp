@@ -14,9 +14,6 @@ using Wake = ScriptProcess::Wake;
 
 namespace {
 
-// A deadline this near counts as reached, or rounding would make `wait(1)` a tick late.
-constexpr double clock_tolerance = 1e-7;
-
 // Those that sleep longer wake too seldom to be worth the memory of TickChannel::addresses.
 constexpr uint64_t longest_hinted_sleep = 600;
 // How many processes ahead of the running one those addresses are fetched.
@@ -51,7 +48,7 @@ void Scheduler::refuse_gone(std::string_view action) {
 }
 
 bool Scheduler::is_closed(const ScriptProcess& process) const {
-    if (process.state != State::locked) return process.state == State::sleeping;
+    if (process.state != State::locked) return process.state == State::sleeping || process.is_paused_in_sleep();
     return process.channel->key.kind != ChannelKey::Kind::tick || process.channel->key.detail > clock.ticks;
 }
 
@@ -71,7 +68,42 @@ void Scheduler::sleep_ticks(double count) {
 void Scheduler::sleep_seconds(double seconds) {
     if (std::isnan(seconds)) fail(ErrorKind::argument, "cannot wait for nan seconds");
     check_can_lock();
-    add_sleeper(*running_, clock.seconds + std::max(seconds, 0.0));
+    add_sleeper(*running_, deadline_after(std::max(seconds, 0.0)), ++last_rank);
+}
+
+// Rounded, so that two sleeps which end together on paper wake in the order they began, however their sums came out.
+double Scheduler::deadline_after(double seconds) const {
+    constexpr double rounder = 0x1p20;
+    const double deadline = clock.seconds + seconds;
+    return deadline < rounder ? (deadline + rounder) - rounder : deadline;
+}
+
+uint64_t Scheduler::rank_of(const ScriptProcess& closed) const {
+    return closed.state == State::sleeping ? sleepers_[closed.sleeper_position].rank
+                                           : static_cast<uint64_t>(closed.value.as_number());
+}
+
+std::optional<Sleep> Scheduler::sleep_of(ScriptProcess& strand) const {
+    if (strand.state == State::sleeping) {
+        const double left = sleepers_[strand.sleeper_position].deadline - clock.seconds;
+        return std::isfinite(left) ? std::optional{Sleep{&strand, false, left, rank_of(strand)}} : std::nullopt;
+    }
+    if (strand.state != State::locked || !is_closed(strand)) return std::nullopt;
+    const ChannelKey& key = strand.channel->key;
+    if (key.kind != ChannelKey::Kind::tick || key.detail == ChannelKey::never) return std::nullopt;
+    return Sleep{&strand, true, static_cast<double>(key.detail - clock.ticks), rank_of(strand)};
+}
+
+void Scheduler::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
+    if (is_in_ticks) {
+        Channel& channel = channels.open(ChannelKey::tick(clock.ticks + static_cast<uint64_t>(std::max(left, 1.0))));
+        unlock(strand);
+        join(strand, channel);
+    } else if (strand.state == State::sleeping) {
+        place_sleeper(strand.sleeper_position, {deadline_after(left), rank_of(strand), &strand});
+    } else {
+        add_sleeper(strand, deadline_after(left), ++last_rank);
+    }
 }
 
 uint64_t Scheduler::lock_on_ticket() {
@@ -95,13 +127,22 @@ void Scheduler::unlock(ScriptProcess& process) noexcept {
             if (!addresses.empty()) addresses.pop_back();
         }
     }
+    const bool had_turn = process.state == State::ready && process.wake == Wake::take;
     process.state = State::ready;
     process.queue.unlink();
+    if (had_turn) [[unlikely]] {
+        process.wake = Wake::value;
+        wake_taker(*process.value.as<ScriptProcess>());
+    }
 }
 
 ScriptProcess& Scheduler::listen(ObjectSlot* object, vm::String* event, Value function, vm::Object* owner) {
-    if (object != nullptr && object->is_gone()) refuse_gone("listen to");
     vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0);
+    return make_listener(object, event, function, owner);
+}
+
+ScriptProcess& Scheduler::make_listener(ObjectSlot* object, vm::String* event, Value value, vm::Object* owner) {
+    if (object != nullptr && object->is_gone()) refuse_gone("listen to");
     Channel& channel = channels.open(ChannelKey::event(object, runtime_.strings.intern(event)));
     runtime_.meter.charge(steps_for_a_process);
     ScriptProcess& listener = make_blank();
@@ -110,17 +151,19 @@ ScriptProcess& Scheduler::listen(ObjectSlot* object, vm::String* event, Value fu
     enlist(listener);
     join(listener, channel);
     listener.state = State::listening;
-    listener.value = function;
+    listener.value = value;
     return listener;
 }
 
 void Scheduler::queue_handler(ScriptProcess& listener, Value payload) {
-    if (listener.is_doomed) return;
+    if (listener.is_doomed || listener.is_paused) return;
+    if (listener.is_inbox) return keep_payload(listener, payload);
     // The handler is new, so it is not scanned in this cycle, and what it takes from the listener must be.
     runtime_.heap.scan(listener);
     const size_t count = vm::arity_of(listener.value).most > 0 ? 1 : 0;
     ScriptProcess& handler = make_call(listener.value, {&payload, count}, listener.owner);
     handler.is_unstarted_handler = true;
+    handler.starter = 0;
     ready.push_back(handler.queue);
 }
 
@@ -185,7 +228,7 @@ void Scheduler::tick(double seconds) noexcept {
         unfetched_ = due->addresses;
         for (size_t count = 0; count < fetch_lead; ++count) fetch_sleeper();
     }
-    while (!sleepers_.empty() && sleepers_.front().deadline <= clock.seconds + clock_tolerance) {
+    while (!sleepers_.empty() && sleepers_.front().deadline <= clock.seconds + Clock::tolerance) {
         wake(*sleepers_.front().process, Wake::value, Value::nil());
     }
     run_ready();
@@ -194,15 +237,15 @@ void Scheduler::tick(double seconds) noexcept {
     if (due != nullptr) channels.close(*due);
 }
 
-bool Scheduler::can_wake() const {
+bool Scheduler::can_wake() {
     return !ready.is_alone() || !repairs.empty() || tick_sleepers_ > 0 ||
-           (!sleepers_.empty() && std::isfinite(sleepers_.front().deadline));
+           (!sleepers_.empty() && std::isfinite(sleepers_.front().deadline)) || skips.has_work();
 }
 
-void Scheduler::add_sleeper(ScriptProcess& process, double deadline) {
+void Scheduler::add_sleeper(ScriptProcess& process, double deadline, uint64_t rank) {
     sleepers_.emplace_back();
     process.state = State::sleeping;
-    place_sleeper(sleepers_.size() - 1, {deadline, ++last_rank, &process});
+    place_sleeper(sleepers_.size() - 1, {deadline, rank, &process});
 }
 
 void Scheduler::remove_sleeper(size_t position) noexcept {

@@ -28,6 +28,7 @@ ObjectSlot& Objects::restore(vm::Class* type, uint64_t pointer, uint64_t serial)
     object->serial = serial;
     new (&object->owned) Link;
     object->channels = nullptr;
+    object->pauses = 0;
     if (type != nullptr) {
         object->flags = vm::Cell::pinned;
         table_.insert(object);

@@ -62,7 +62,18 @@ struct Link {
 
 // A process, a listener, or a branch of `together` or `race`.
 struct ScriptProcess : vm::Strand {
-    enum class State : uint8_t { ready, locked, sleeping, branched, listening, finished, failed, cancelled };
+    enum class State : uint8_t {
+        ready,  // In the ready queue; or in none, if it was woken while paused.
+        locked,
+        sleeping,
+        paused_in_ticks,  // Its sleep has stopped counting.
+        paused_in_seconds,
+        branched,
+        listening,
+        finished,
+        failed,
+        cancelled,
+    };
 
     // How one that is ready goes on.
     enum class Wake : uint8_t {
@@ -72,6 +83,8 @@ struct ScriptProcess : vm::Strand {
         native_error,  // Its call throws `native`, with `value` as the message.
         fault,         // It throws on the Fault in `value`.
         unwind,        // It is being cancelled.
+        take,          // Its call takes from the inbox in `value`, or locks again.
+        skip,          // Its call finishes through a skip handler. It runs at once, so no save holds this.
     };
 
     State state;
@@ -83,12 +96,14 @@ struct ScriptProcess : vm::Strand {
     uint8_t is_doomed : 1;         // Its owner is gone, and `owned` is in the ready queue.
     uint8_t is_unstarted_handler : 1;
     uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
+    uint8_t is_paused : 1;         // By its own count or its owner's. Never set on a branch.
     bool lock_was_closed : 1;      // When its cancellation began.
     bool is_cancelling : 1;
     bool is_active : 1;   // Running, or waiting on the agenda for something that it set running.
     bool has_failed : 1;  // With an error that cannot be caught, which has been reported.
     bool is_halted : 1;   // One of its branches has locked since a cancel was requested, so no more are to start.
     bool is_awaited : 1;
+    bool is_inbox : 1;
 
     Link queue;  // In the ready queue, the agenda or a channel.
     union {
@@ -98,12 +113,16 @@ struct ScriptProcess : vm::Strand {
     ScriptProcess* older;  // Living processes, by number. Branches are not among them.
     ScriptProcess* newer;
 
-    // Ready: see Wake. Locked: its rank among all locks, as a Number. Branched: its Group. Listening: its function.
-    // Finished: its result.
+    uint64_t starter;  // The number of the process that spawned or started it, or zero.
+
+    // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Group.
+    // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.
     vm::Value value;
     union {
         Channel* channel;         // Locked or listening.
         size_t sleeper_position;  // Sleeping.
+        double sleep_left;        // Paused in a sleep.
+        uint64_t kept_rank;       // Woken while paused: the order of that among all such.
     };
     uint32_t account;  // Whose budget it draws on, if `account_epoch` is the present one.
     uint32_t account_epoch;
@@ -111,9 +130,11 @@ struct ScriptProcess : vm::Strand {
     // Whether going on needs nothing but its value, and stopping nothing but its lock.
     bool is_plain() const {
         return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler &&
-               !is_on_old_source;
+               !is_on_old_source && !is_paused;
     }
     bool has_ended() const { return state >= State::finished; }
+    bool is_paused_in_sleep() const { return state == State::paused_in_ticks || state == State::paused_in_seconds; }
+    bool has_kept_wake() const { return state == State::ready && queue.is_alone() && !is_active; }
     ScriptProcess& root();
 };
 
@@ -142,10 +163,30 @@ struct alignas(8) Group : vm::Cell {
 
 inline ScriptProcess& ScriptProcess::root() { return is_branch ? *group->root : *this; }
 
+// Visits a process and then its branches at every depth, each before its own. The visitor must end none of them.
+template <class Visit>
+void for_each_strand(ScriptProcess& root, Visit visit) {
+    const auto first_from = [](Group& group, uint64_t position) -> ScriptProcess* {
+        for (ScriptProcess* branch : group.branches().subspan(static_cast<size_t>(position))) {
+            if (branch != nullptr) return branch;
+        }
+        return nullptr;
+    };
+    for (ScriptProcess* strand = &root; strand != nullptr;) {
+        visit(*strand);
+        const bool has_branches = strand->state == ScriptProcess::State::branched;
+        ScriptProcess* next = has_branches ? first_from(*strand->value.as<Group>(), 0) : nullptr;
+        for (; next == nullptr && strand != &root; strand = strand->group->parent)
+            next = first_from(*strand->group, strand->number + 1);
+        strand = next;
+    }
+}
+
 // An Object with what waits on it and what it owns.
 struct ObjectSlot : vm::Object {
     Link owned;
     Channel* channels;
+    uint64_t pauses;  // Of all that it owns.
 };
 
 // The native in which a strand is stopped, and its arguments. For a method the first is the Object.

@@ -22,6 +22,10 @@ public:
     virtual vm::Value resume_native(ScriptProcess& process, vm::Value payload) = 0;
     // Such a lock was still closed when its process was cancelled.
     virtual void cancel_native(ScriptProcess& process) noexcept = 0;
+    // Whether a strand's closed lock can finish through a skip handler, of its native or of the fiber native around.
+    virtual bool has_skip_handler(ScriptProcess& process) noexcept = 0;
+    // It has just been taken off such a lock. Gives the call's result, or throws.
+    virtual vm::Value skip_native(ScriptProcess& process, bool is_in_native) = 0;
 
 protected:
     ~Host() = default;

@@ -38,6 +38,8 @@ Scheduler::Drive::~Drive() {
 Scheduler::Scheduler(Runtime& runtime)
     : objects{runtime},
       channels{runtime},
+      pauses{*this, runtime.memory},
+      skips{runtime, *this},
       random_state{runtime.options.seed},
       repairs{&runtime.memory},
       runtime_{runtime},
@@ -67,8 +69,10 @@ void Scheduler::enlist(ScriptProcess& process) {
     process.older = newest;
     (newest != nullptr ? newest->newer : oldest) = &process;
     newest = &process;
-    if (process.owner != nullptr && !process.owner->is_gone())
-        static_cast<ObjectSlot*>(process.owner)->owned.push_back(process.owned);
+    if (process.owner == nullptr || process.owner->is_gone()) return;
+    auto& owner = static_cast<ObjectSlot&>(*process.owner);
+    owner.owned.push_back(process.owned);
+    process.is_paused = owner.pauses > 0;
 }
 
 [[gnu::flatten]] ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
@@ -78,6 +82,7 @@ void Scheduler::enlist(ScriptProcess& process) {
     runtime_.begin(process, function, environment, arguments);
     process.owner = owner != nullptr && !owner->is_gone() ? owner : nullptr;
     process.number = ++last_number;
+    process.starter = running_ != nullptr ? running_->root().number : 0;
     // Account zero stands for no cause.
     process.account = account_;
     process.account_epoch = account_ != 0 ? epoch_ : 0;
@@ -132,9 +137,10 @@ ScriptProcess& Scheduler::make_branch(Group& group, uint32_t position) {
     return *(group.branches()[position] = &branch);
 }
 
-void Scheduler::add_branch(Group& group, vm::Function& function, vm::Environment& environment) {
+void Scheduler::add_branch(Group& group, vm::Function& function, vm::Environment& environment,
+                           std::span<const Value> arguments) {
     runtime_.meter.charge(steps_for_a_process);
-    runtime_.begin(make_branch(group, group.unfinished++), function, environment, {});
+    runtime_.begin(make_branch(group, group.unfinished++), function, environment, arguments);
 }
 
 void Scheduler::check_nesting() const {
@@ -149,7 +155,7 @@ void Scheduler::check_reentry() const {
     }
 }
 
-Value Scheduler::pause_running(Value result) {
+Value Scheduler::set_aside_running(Value result) {
     running_->wake = Wake::value;
     running_->value = result;
     push(*running_);
@@ -161,13 +167,13 @@ Value Scheduler::pause_running(Value result) {
 }
 
 Value Scheduler::run_child(ScriptProcess& child) {
-    pause_running(Value::of(&child));
+    set_aside_running(Value::of(&child));
     return switch_to(child);
 }
 
 Value Scheduler::run_group(Group& group) {
     running_->state = State::branched;
-    return pause_running(Value::of(&group));
+    return set_aside_running(Value::of(&group));
 }
 
 Value Scheduler::run_branches(std::span<const Value> closures, bool is_race) {
@@ -175,6 +181,16 @@ Value Scheduler::run_branches(std::span<const Value> closures, bool is_race) {
     Group& group = make_group(*running_, static_cast<uint32_t>(closures.size()), is_race);
     for (const Value closure : closures)
         add_branch(group, *closure.as<vm::Closure>()->function, *closure.as<vm::Closure>());
+    return run_group(group);
+}
+
+Value Scheduler::run_rounds(vm::Closure& body, std::span<const Value> arguments, bool is_race) {
+    if (arguments.empty()) return Value::nil();
+    check_nesting();
+    const size_t each = body.function->parameters;
+    Group& group = make_group(*running_, static_cast<uint32_t>(arguments.size() / each), is_race);
+    for (; !arguments.empty(); arguments = arguments.subspan(each))
+        add_branch(group, *body.function, body, arguments.first(each));
     return run_group(group);
 }
 
@@ -199,7 +215,7 @@ bool Scheduler::request_cancel(ScriptProcess& target) noexcept {
 
 Value Scheduler::cancel_from_script(ScriptProcess& target) {
     if (!request_cancel(target)) return Value::nil();
-    const Value suspended = pause_running(Value::nil());
+    const Value suspended = set_aside_running(Value::nil());
     begin_cancel(target);
     return suspended;
 }
@@ -237,6 +253,7 @@ void Scheduler::run_ready() noexcept {
     run_repairs();
     drive.runs_ready_queue = true;
     drain_ready();
+    if (!skips.named().empty()) skips.run();
 }
 
 // Each runs as a process that takes no number of its own, and cannot lock.
@@ -287,6 +304,8 @@ void Scheduler::drain_ready() noexcept {
         ScriptProcess& root = process.root();
         if (root.is_doomed) [[unlikely]] {
             begin_cancel(root);
+        } else if (root.is_paused) [[unlikely]] {
+            keep_wake(process);
         } else {
             process.queue.unlink();
             // With the root beneath it, the whole process counts as running, and gets the last word when all is still.
@@ -296,6 +315,12 @@ void Scheduler::drain_ready() noexcept {
         }
         drain_agenda();
     }
+}
+
+void Scheduler::keep_wake(ScriptProcess& strand) noexcept {
+    strand.queue.unlink();
+    strand.kept_rank = ++last_rank;
+    if (strand.wake == Wake::take) wake_taker(*strand.value.as<ScriptProcess>());
 }
 
 void Scheduler::advance(ScriptProcess& first) noexcept {
@@ -374,6 +399,15 @@ Stop Scheduler::resume_slowly(ScriptProcess& process) noexcept {
                     if (has_handlers) process.value = runtime_.host.resume_native(process, process.value);
                     vm::Machine::deliver(process, std::exchange(process.value, Value::nil()));
                     break;
+                case Wake::skip: vm::Machine::deliver(process, runtime_.host.skip_native(process, has_handlers)); break;
+                case Wake::take: {
+                    process.wake = Wake::value;
+                    const Value payload = take(*process.value.as<ScriptProcess>(), true);
+                    if (payload == Value::suspended()) return Stop::suspended;
+                    process.value = Value::nil();
+                    vm::Machine::deliver(process, payload);
+                    break;
+                }
                 case Wake::gone: fail(ErrorKind::gone, "the Object was destroyed while this process was locked on it");
                 case Wake::native_error: fail(ErrorKind::native, "{}", process.value.as<vm::String>()->view());
                 case Wake::fault:
@@ -426,6 +460,8 @@ void Scheduler::rest(ScriptProcess& process) noexcept {
         } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays, and is tried again.
         }
     }
+    if (process.is_paused) [[unlikely]]
+        pauses.stop_sleeps(process);
     ScriptProcess& root = process.root();
     if (!root.cancel_requested || root.is_cancelling) [[likely]] {
         return;
@@ -462,7 +498,16 @@ void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept
     runtime_.heap.scan(process);
     runtime_.release_stack(process);
     process.state = how;
-    process.value = result;
+    if (process.is_inbox) [[unlikely]] {
+        close_inbox(process);
+    } else {
+        process.value = result;
+    }
+    if (process.is_paused) [[unlikely]] {
+        pauses.forget(process);
+        process.is_paused = false;
+    }
+    if (!skips.named().empty()) skips.end(process);
     process.owner = nullptr;
     process.is_active = false;
     process.queue.unlink();
@@ -511,6 +556,12 @@ void Scheduler::charge_to(ScriptProcess& root) noexcept {
         root.account_epoch = epoch_;
     }
     switch_account(root.account);
+}
+
+uint64_t Scheduler::renew_budget(ScriptProcess& root) noexcept {
+    if (budget_ == 0 || std::exchange(root.account_epoch, 0) != epoch_ || root.account >= accounts_.size()) return 0;
+    const int64_t left = root.account == account_ ? runtime_.meter.remaining() : accounts_[root.account].steps;
+    return static_cast<uint64_t>(budget_ - std::clamp<int64_t>(left, 0, budget_));
 }
 
 void Scheduler::switch_account(uint32_t account) noexcept {

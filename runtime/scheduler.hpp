@@ -2,6 +2,8 @@
 
 #include "runtime/channels.hpp"
 #include "runtime/objects.hpp"
+#include "runtime/pauses.hpp"
+#include "runtime/skips.hpp"
 
 namespace bide::runtime {
 
@@ -9,12 +11,17 @@ class Runtime;
 
 // Game time. The sum is compensated, so sixty sixtieths make one second however long the game has run.
 struct Clock {
+    // A deadline this near counts as reached, or rounding would make `wait(1)` a tick late.
+    static constexpr double tolerance = 1e-7;
+
     uint64_t ticks = 0;
     double seconds = 0;
     double lost = 0;
+    double last_step = 1.0 / 60;  // That was above zero. It is the length of a tick in a skip.
 
     void advance(double step) {
         ++ticks;
+        if (step > 0) last_step = step;
         const double corrected = step - lost;
         const double sum = seconds + corrected;
         lost = (sum - seconds) - corrected;
@@ -40,6 +47,10 @@ struct Repair {
     uint32_t offset;
 };
 
+uint32_t count_payloads(ScriptProcess& inbox);
+// Leaves just the payloads in its List.
+void drop_taken_payloads(ScriptProcess& inbox);
+
 // All the script state that is not plain data: processes, what they wait for, Objects and the clock. A load builds a
 // new one beside the old and then swaps them.
 //
@@ -60,6 +71,8 @@ public:
 
     Objects objects;
     Channels channels;
+    Pauses pauses;
+    Skips skips;
     Clock clock;
     uint64_t random_state = 0;
     uint64_t last_number = 0;
@@ -80,6 +93,7 @@ public:
     // The top level of a module that has not run.
     ScriptProcess& make_import(vm::Script& module);
     ScriptProcess& listen(ObjectSlot* object, vm::String* event, vm::Value function, vm::Object* owner);
+    ScriptProcess& make_inbox(ObjectSlot* object, vm::String* event, vm::Object* owner);
 
     // For built-ins, which return what these give.
     void check_nesting() const;
@@ -87,6 +101,10 @@ public:
     vm::Value spawn(vm::Closure& closure, std::span<const vm::Value> arguments, vm::Object* owner);
     vm::Value run_child(ScriptProcess& child);
     vm::Value run_branches(std::span<const vm::Value> closures, bool is_race);
+    // One branch for each round. Their arguments follow one another.
+    vm::Value run_rounds(vm::Closure& body, std::span<const vm::Value> arguments, bool is_race);
+    // Gives the oldest payload, or else locks and gives Value::suspended().
+    vm::Value take(ScriptProcess& inbox, bool has_had_turn = false);
     vm::Value run_module(vm::Script& module);
     vm::Value cancel_from_script(ScriptProcess& target);
 
@@ -97,7 +115,7 @@ public:
     // For the host, when not busy.
     void tick(double seconds) noexcept;
     void run_ready() noexcept;
-    bool can_wake() const;
+    bool can_wake();
 
     // Locking the running process. The native then returns Value::suspended(), or else calls `unlock`.
     void check_can_lock() const {
@@ -133,6 +151,19 @@ public:
     }
     void destroy(ObjectSlot& object) noexcept;
 
+    // For Pauses and Skips.
+    uint64_t rank_of(const ScriptProcess& closed) const;
+    std::optional<Sleep> sleep_of(ScriptProcess& strand) const;
+    // In place of the sleep that it is in, counting or not.
+    void put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left);
+    // Gives the steps that it had used.
+    uint64_t renew_budget(ScriptProcess& root) noexcept;
+    // Going through branches costs a script steps, though it fails only at its next one.
+    void count_visit(uint64_t count = 1) noexcept {
+        if (running_ != nullptr) machine_.meter.steps -= static_cast<int64_t>(count);
+    }
+    void drain_ready() noexcept;
+
     // For saves, which also use the members above.
     ScriptProcess& make_blank();
     Group& make_group(ScriptProcess& parent, uint32_t count, bool is_race);
@@ -146,7 +177,7 @@ public:
         process.channel = &channel;
         channel.waiters.append(process.queue);
     }
-    void add_sleeper(ScriptProcess& process, double deadline);
+    void add_sleeper(ScriptProcess& process, double deadline, uint64_t rank);
     std::span<const Sleeper> sleepers() const { return sleepers_; }
     // All of `destroy` but the ending of listeners, which it leaves in `listeners`.
     void release_dependants(ObjectSlot& object, Link& listeners) noexcept;
@@ -187,13 +218,15 @@ private:
 
     ScriptProcess& make_process(vm::Function& function, vm::Environment& environment,
                                 std::span<const vm::Value> arguments, vm::Object* owner);
-    void add_branch(Group& group, vm::Function& function, vm::Environment& environment);
+    ScriptProcess& make_listener(ObjectSlot* object, vm::String* event, vm::Value value, vm::Object* owner);
+    void add_branch(Group& group, vm::Function& function, vm::Environment& environment,
+                    std::span<const vm::Value> arguments = {});
     vm::Value run_group(Group& group);
-    vm::Value pause_running(vm::Value result);
+    vm::Value set_aside_running(vm::Value result);
 
     void push(ScriptProcess& process) noexcept;
     void drain_agenda() noexcept;
-    void drain_ready() noexcept;
+    void keep_wake(ScriptProcess& strand) noexcept;
     void advance(ScriptProcess& first) noexcept;
     void run_repairs() noexcept;
     bool advance_group(ScriptProcess& parent) noexcept;
@@ -229,6 +262,10 @@ private:
     void raise_to_all(Channel& channel, vm::Value payload);
     void wake_all(Channel& channel, vm::Value payload) noexcept;
     void queue_handler(ScriptProcess& listener, vm::Value payload);
+    void keep_payload(ScriptProcess& inbox, vm::Value payload);
+    void wake_taker(ScriptProcess& inbox) noexcept;
+    void close_inbox(ScriptProcess& inbox) noexcept;
+    double deadline_after(double seconds) const;
     void place_sleeper(size_t position, Sleeper sleeper) noexcept;
     void remove_sleeper(size_t position) noexcept;
 

@@ -86,8 +86,8 @@ void Match::function(const Node& old_node, const Node& new_node) {
     const Node& old_body = old_node.child(old_node.count - 1);
     const Node& new_body = new_node.child(new_node.count - 1);
     body(old_body, new_body, around);
-    // A branch that is one statement starts where that does, and declares nothing itself.
-    if (old_body.kind == NodeKind::block && new_body.kind == NodeKind::block)
+    // A branch that is one statement starts where that does, and declares nothing itself, unless it has a `for`.
+    if ((old_body.kind == NodeKind::block && new_body.kind == NodeKind::block) || new_node.count > 1)
         blocks[matched.offset] = old_node.scope->function->offset;
 }
 
@@ -174,10 +174,16 @@ void Match::branches(const Site& holder) {
     Items news{memory_};
     const auto collect = [](Items& items, Outline& outline, const Node& block) {
         for (const Node& branch : block) {
+            if (branch.kind != NodeKind::branch) continue;
             // Adding braces to a branch, or a second statement, must not lose it, so all are alike.
             items.add(branch, {outline.fingerprint(branch).exact, 0});
         }
     };
+    if (holder.old_node->operation == TokenKind::word_for) {
+        if (holder.old_node->count != holder.new_node->count) return;
+        for (uint32_t part = 0; part + 1 < holder.old_node->count; ++part)
+            expression(holder.old_node->child(part), holder.new_node->child(part), holder);
+    }
     collect(olds, before, *holder.old_node);
     collect(news, after, *holder.new_node);
     if (!for_each_match(memory_, olds, news, [](const Node& /*old_branch*/, const Node& /*new_branch*/) {})) return;

@@ -28,8 +28,8 @@ uint64_t identity_of(const Node& node) {
 // Whether the child at `position` is a statement, or a body that stands for its statements.
 bool holds_statement(const Node& node, uint32_t position) {
     switch (node.kind) {
-        case NodeKind::block:
-        case NodeKind::branch: return true;
+        case NodeKind::block: return true;
+        case NodeKind::branch: return position + 1 == node.count;
         case NodeKind::if_chain: return position % 2 == 1 || position + 1 == node.count;
         case NodeKind::loop:
         case NodeKind::range_loop:

@@ -46,6 +46,8 @@ std::pmr::map<std::pair<uint32_t, uint32_t>, Span> operand_spans(vm::Memory& mem
     Match::in_parallel(*site.old_root, *site.new_root, visit);
     if (site.old_statement->kind == NodeKind::range_loop)
         add(site.old_statement->child(1).span, site.new_statement->child(1).span);
+    if (site.old_statement->kind == NodeKind::together || site.old_statement->kind == NodeKind::race)
+        add(site.old_statement->first->span, site.new_statement->first->span);
     return spans;
 }
 

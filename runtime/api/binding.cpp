@@ -158,9 +158,13 @@ void bind_handler(BoundNative* native, Handler handler, Callable callable) {
     if (native == nullptr) return;
     bind(native->core, [&](Core& /*core*/) {
         const std::string name = runtime::full_name_of(*native->native);
-        const std::string_view kind = handler == Handler::cancel ? "cancel" : "resume";
-        Callable& place = handler == Handler::cancel ? native->on_cancel : native->on_resume;
-        if (native->fiber_body != nullptr)
+        const std::string_view kind = handler == Handler::cancel ? "cancel"
+                                      : handler == Handler::skip ? "skip"
+                                                                 : "resume";
+        Callable& place = handler == Handler::cancel ? native->on_cancel
+                          : handler == Handler::skip ? native->on_skip
+                                                     : native->on_resume;
+        if (native->fiber_body != nullptr && handler != Handler::skip)
             throw Misuse{fmt::format("the fiber native {} takes no {} handler", name, kind)};
         if (place.invoke != nullptr) throw Misuse{fmt::format("{} has a {} handler already", name, kind)};
         if (callable.parameters > native->callable.parameters) {

@@ -154,6 +154,30 @@ void Core::cancel_native(runtime::ScriptProcess& process) noexcept {
     }));
 }
 
+bool can_skip(const vm::Native& native, std::span<const vm::Value> arguments) noexcept {
+    return native.origin == vm::Native::Origin::host &&
+           static_cast<const BoundNative*>(native.data)->on_skip.invoke != nullptr &&
+           std::ranges::none_of(arguments, vm::is_gone);
+}
+
+bool Core::has_skip_handler(runtime::ScriptProcess& process) noexcept {
+    if (fibers.has_skip_handler(process)) return true;
+    if (!process.in_host_native) return false;
+    const runtime::NativeCall locked = runtime::native_call_of(process);
+    return can_skip(*locked.native, locked.arguments);
+}
+
+vm::Value Core::skip_native(runtime::ScriptProcess& process, bool is_in_native) {
+    if (fibers.has_skip_handler(process)) {
+        if (is_in_native) cancel_native(process);
+        fibers.cut_next_step();
+        return vm::Value::nil();
+    }
+    const runtime::NativeCall locked = runtime::native_call_of(process);
+    const Callable& handler = static_cast<const BoundNative*>(locked.native->data)->on_skip;
+    return resume_native(process, run_handler(locked, handler, vm::Value::nil()));
+}
+
 bool CallAccess::refuse(Call& call, std::size_t index, const Error& error) {
     if (!call.failure_) {
         call.failure_ = error;
@@ -206,6 +230,11 @@ Result<Process> Call::process() const {
 Value Call::payload() const { return payload_ != nullptr ? *payload_ : Value(); }
 
 bool Call::can_lock() const noexcept { return may_lock_ && !locked_ && core_->scheduler().running()->no_lock == 0; }
+
+bool Call::skipping() const noexcept {
+    runtime::Scheduler& scheduler = core_->scheduler();
+    return scheduler.running() != nullptr && scheduler.skips.is_skipped(scheduler.running()->root());
+}
 
 Outcome Call::lock(ObjectRef object, std::string_view event) {
     return attempt_lock(

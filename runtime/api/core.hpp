@@ -63,6 +63,7 @@ struct BoundNative {
     vm::Native* native = nullptr;
     Callable on_cancel{};
     Callable on_resume{};
+    Callable on_skip{};
     std::vector<Default> defaults{};
     bool may_lock = role != Role::property;
     std::string doc{};
@@ -73,6 +74,9 @@ struct BoundNative {
     vm::Native::Entry fiber_body = nullptr;  ///< For a fiber native, what runs on its stack.
     std::uint32_t fiber_version = 0;
 };
+
+/// Whether a call of the native with these arguments can finish through a skip handler.
+bool can_skip(const vm::Native& native, std::span<const vm::Value> arguments) noexcept;
 
 /// Thrown when the host breaks a rule of the API.
 struct Misuse {
@@ -174,6 +178,8 @@ public:
     /// Runs `callable` as a handler of `bound` would be run, but with no defaults. In call.cpp.
     static vm::Value call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments);
 
+    vm::Value run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload);
+
     /// The entry of every native, method and property, in call.cpp.
     static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
 
@@ -188,9 +194,10 @@ private:
     static vm::Value invoke(const BoundNative& bound, const Callable& callable, Call& call);
     static vm::Value invoke_with_defaults(const BoundNative& bound, const Callable& callable, Call& call);
     [[noreturn]] static void throw_failure(const BoundNative& bound, Call& call);
-    vm::Value run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload);
     vm::Value resume_native(runtime::ScriptProcess& process, vm::Value payload) override;
     void cancel_native(runtime::ScriptProcess& process) noexcept override;
+    bool has_skip_handler(runtime::ScriptProcess& process) noexcept override;
+    vm::Value skip_native(runtime::ScriptProcess& process, bool is_in_native) override;
 
     void mark_handles() override;
     void print(std::string_view line) override;

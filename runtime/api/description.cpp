@@ -144,6 +144,7 @@ private:
         if (callable.variadic) members.push_back(member("variadic", "true"));
         members.push_back(member("result", type(result_of(bound), user)));
         if (callable.takes_call && bound.may_lock) members.push_back(member("locks", "true"));
+        if (bound.on_skip.invoke != nullptr) members.push_back(member("skips", "true"));
         return block("{}", members);
     }
 

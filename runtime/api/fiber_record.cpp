@@ -131,6 +131,8 @@ double FiberRecord::version() const {
     return fields_.items[version_field].as_number();
 }
 
+std::span<const vm::Value> FiberRecord::arguments() const { return list_in(fields_.items[arguments_field]).span(); }
+
 List& FiberRecord::copy_arguments() const { return list_in(copy_data(runtime_, fields_.items[arguments_field])); }
 
 vm::Value FiberRecord::checkpoint() const {

@@ -38,6 +38,7 @@ public:
 
     [[nodiscard]] vm::Native& native() const;
     [[nodiscard]] double version() const;
+    [[nodiscard]] std::span<const vm::Value> arguments() const;
     /// A new copy at each call.
     [[nodiscard]] vm::List& copy_arguments() const;
 

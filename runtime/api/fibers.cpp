@@ -17,6 +17,16 @@ constexpr std::size_t most_spare_stacks = 64;
 
 bool is_done(const FiberRun& run) { return run.stack.has_returned() || run.state.is_abandoned; }
 
+bool can_skip_record(runtime::Runtime& runtime, vm::Value record) noexcept {
+    try {
+        const FiberRecord journal{runtime, record};
+        return can_skip(journal.native(), journal.arguments());
+    } catch (...) {
+        // A damaged record fails when its process goes on.
+        return false;
+    }
+}
+
 }  // namespace
 
 Fiber& running_fiber(const Call& call) noexcept { return Access::core(call.vm())->fibers.running()->fiber; }
@@ -72,10 +82,31 @@ FiberRun* Fibers::find(vm::Value record) const {
     return found != by_record_.end() ? found->second : nullptr;
 }
 
+bool Fibers::has_skip_handler(const runtime::ScriptProcess& strand) const noexcept {
+    return runtime::fiber_native_of(core_.runtime(), strand) != nullptr &&
+           can_skip_record(core_.runtime(), vm::Frame{strand.pc, strand.base}.environment().store->arguments);
+}
+
+vm::Value Fibers::finish_by_skipping(vm::Value record) {
+    stop(record);
+    const FiberRecord journal{core_.runtime(), record};
+    vm::List& arguments = journal.copy_arguments();
+    const Value rooted = core_.wrap(vm::Value::of(&arguments));
+    const Callable& handler = static_cast<const BoundNative*>(journal.native().data)->on_skip;
+    const vm::Value result[] = {vm::Value::nil(),
+                                core_.run_handler({&journal.native(), arguments.span()}, handler, vm::Value::nil())};
+    return vm::Value::of(vm::make_list(core_.runtime().heap, result));
+}
+
 // Gives [function, arguments ...] for a call to make, or [nil, result].
 vm::Value Fibers::step(vm::Value record, bool succeeded, vm::Value answer) {
     runtime::Runtime& runtime = core_.runtime();
+    const bool was_cut = std::exchange(is_cut_, false);
     FiberRecord journal{runtime, record};
+    if (journal.is_waiting() && succeeded && can_skip_record(runtime, record) &&
+        (was_cut || core_.scheduler().skips.is_skipped(core_.scheduler().running()->root()))) {
+        return finish_by_skipping(record);
+    }
     if (journal.is_waiting() && succeeded) journal.answer(answer);
     if (journal.is_waiting()) journal.answer(runtime::describe_thrown(runtime, answer));
     FiberRun* run = find(record);
@@ -89,6 +120,7 @@ vm::Value Fibers::step(vm::Value record, bool succeeded, vm::Value answer) {
 }
 
 void Fibers::stop(vm::Value record) {
+    is_cut_ = false;
     FiberRecord journal{core_.runtime(), record};
     FiberRun* run = find(record);
     if (run != nullptr) {

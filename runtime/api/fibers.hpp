@@ -35,6 +35,11 @@ public:
     /// A fiber converts an Object as it was when it was received, or a replay would find it otherwise.
     [[nodiscard]] bool counts_as_alive(vm::Value object) const noexcept;
 
+    /// Whether the strand's innermost frame runs a fiber native that a skip handler can finish.
+    [[nodiscard]] bool has_skip_handler(const runtime::ScriptProcess& strand) const noexcept;
+    /// The call that such a one was waiting for has been cut short, and its runner is about to take a step.
+    void cut_next_step() noexcept { is_cut_ = true; }
+
     /// A process that has run out of budget twice skips its defer blocks, and so leaves its fibers behind.
     void process_ended(const runtime::ScriptProcess& process) noexcept {
         if (!by_record_.empty()) cancel_all_of(process);
@@ -45,6 +50,7 @@ public:
 private:
     vm::Value step(vm::Value record, bool succeeded, vm::Value answer);
     void stop(vm::Value record);
+    vm::Value finish_by_skipping(vm::Value record);
     void cancel_all_of(const runtime::ScriptProcess& process) noexcept;
     void end_now(FiberRun& run) noexcept;
 
@@ -57,6 +63,7 @@ private:
 
     Core& core_;
     FiberRun* running_ = nullptr;
+    bool is_cut_ = false;
     std::vector<std::unique_ptr<FiberRun>> all_;
     std::vector<FiberRun*> spare_;
     std::unordered_map<std::uint64_t, FiberRun*> by_record_;

@@ -140,6 +140,16 @@ bool Process::alive() const noexcept {
     return process != nullptr && !process->has_ended();
 }
 
+bool Process::paused() const noexcept {
+    const auto* process = cell_of<runtime::ScriptProcess>(*this);
+    return process != nullptr && runtime::is_paused(*process);
+}
+
+bool Process::skipping() const noexcept {
+    const auto* process = cell_of<runtime::ScriptProcess>(*this);
+    return process != nullptr && Access::root(*this)->core->scheduler().skips.is_skipped(*process);
+}
+
 Result<Value> Process::result() const {
     return use_cell<Result<Value>, runtime::ScriptProcess>(*this, "a Process", [](vm::Value value, Core& core) {
         const runtime::ScriptProcess& process = *value.as<runtime::ScriptProcess>();

@@ -67,6 +67,22 @@ vm::Function& function_named(Core& core, const vm::Script& script, std::string_v
              hint.empty() ? "" : "; ", hint);
 }
 
+template <class Body>
+Status direct(Core* core, const Process& process, Body body) noexcept {
+    return perform(core, [&](Core& entered) {
+        entered.require_no_replay("skip, pause or resume");
+        const vm::Value value = entered.unwrap(process);
+        if (value.is<ScriptProcess>()) body(entered.scheduler(), *value.as<ScriptProcess>());
+    });
+}
+
+runtime::ObjectSlot& living_owner(Core& core, ObjectRef owner) {
+    core.require_no_replay("skip, pause or resume");
+    runtime::ObjectSlot& slot = core.make_object(owner);
+    if (slot.is_gone()) vm::fail(vm::ErrorKind::gone, "an Object that is gone owns nothing to pause or resume");
+    return slot;
+}
+
 ScriptProcess& holder_of(Core& core, const Ticket& ticket) {
     (void)core.unwrap(Access::anchor(ticket));
     if (!ticket.pending()) throw Misuse{"the ticket is not pending: it is empty or used, or its lock was cancelled"};
@@ -174,6 +190,30 @@ Status Vm::cancel(const Process& process) {
     });
 }
 
+Status Vm::skip(const Process& process) {
+    return direct(core_, process, [](auto& scheduler, ScriptProcess& target) { scheduler.skips.begin(target); });
+}
+
+Status Vm::end_skip(const Process& process) {
+    return direct(core_, process, [](auto& scheduler, ScriptProcess& target) { scheduler.skips.end(target); });
+}
+
+Status Vm::pause(const Process& process) {
+    return direct(core_, process, [](auto& scheduler, ScriptProcess& target) { scheduler.pauses.pause(target); });
+}
+
+Status Vm::resume(const Process& process) {
+    return direct(core_, process, [](auto& scheduler, ScriptProcess& target) { scheduler.pauses.resume(target); });
+}
+
+Status Vm::pause_owned(ObjectRef owner) {
+    return perform(core_, [&](Core& core) { core.scheduler().pauses.pause_owned(living_owner(core, owner)); });
+}
+
+Status Vm::resume_owned(ObjectRef owner) {
+    return perform(core_, [&](Core& core) { core.scheduler().pauses.resume_owned(living_owner(core, owner)); });
+}
+
 Result<Process> Vm::find_process(std::uint64_t number) {
     return Core::enter<Result<Process>>(core_, [&](Core& core) -> Result<Process> {
         const ScriptProcess* process = core.scheduler().oldest;
@@ -260,13 +300,16 @@ Result<std::vector<PendingLock>> Vm::pending_locks() {
     return Core::enter<Result<std::vector<PendingLock>>>(core_, [](Core& core) {
         std::vector<PendingLock> locks;
         for (ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
-            runtime::for_each_strand(core.runtime().memory, *process, [&](ScriptProcess& strand) {
+            runtime::for_each_strand(*process, [&](ScriptProcess& strand) {
                 const bool is_closed = core.scheduler().is_closed(strand);
                 if (strand.in_host_native && is_closed) {
                     locks.push_back(describe_lock(core, strand));
                 } else if (is_closed && runtime::fiber_native_of(core.runtime(), strand) != nullptr) {
                     locks.push_back(describe_fiber_lock(core, strand));
+                } else {
+                    return;
                 }
+                locks.back().paused = runtime::is_paused(*process);
             });
         }
         return locks;

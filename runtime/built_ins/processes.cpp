@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/utf8.hpp"
 
@@ -75,6 +77,37 @@ Value branches(Invocation call) {
     return call.runtime.scheduler().run_branches(call.from(0), IsRace);
 }
 
+// What a loop over the same subject, or range, would give its variables.
+vm::Vector<Value> rounds_of(Invocation call, bool is_pair) {
+    Runtime& runtime = call.runtime;
+    vm::Vector<Value> arguments{&runtime.memory};
+    if (call.count == 3) {
+        const double from = vm::range_bound(call[0]).as_number();
+        const double bound = vm::range_bound(call[1]).as_number();
+        if (!(from < bound)) return arguments;
+        const double count = std::ceil(bound - from);
+        if (count > vm::max_items) fail(ErrorKind::memory, "a block cannot have more than {} branches", vm::max_items);
+        runtime.meter.charge(static_cast<uint64_t>(count));
+        // The count also ends a cursor that is too large to grow by one.
+        for (double cursor = from; cursor < bound && static_cast<double>(arguments.size()) <= count;
+             ++cursor)  // NOLINT(cert-flp30-c,clang-analyzer-security.FloatLoopCounter)
+            arguments.push_back(Value::number(cursor));
+        return arguments;
+    }
+    std::array<Value, 5> state{call[0]};
+    for (vm::begin_each(runtime, state.data()); vm::next_each(runtime, state.data(), is_pair);) {
+        runtime.meter.charge(1);
+        arguments.insert(arguments.end(), state.begin() + 3, state.end() - (is_pair ? 0 : 1));
+    }
+    return arguments;
+}
+
+template <bool IsRace>
+Value branches_for(Invocation call) {
+    auto& body = *call[call.count - 1].as<vm::Closure>();
+    return call.runtime.scheduler().run_rounds(body, rounds_of(call, body.function->parameters == 2), IsRace);
+}
+
 Value import(Invocation call) { return call.runtime.scheduler().run_module(*call[0].as<vm::Script>()); }
 
 Value lock(Invocation call) {
@@ -96,6 +129,37 @@ Value on(Invocation call) {
         &scheduler.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
 }
 
+Value inbox(Invocation call) {
+    const Event event = event_of(call, 0, 0);
+    Scheduler& scheduler = call.runtime.scheduler();
+    return Value::of(&scheduler.make_inbox(event.object, event.name, scheduler.running()->owner));
+}
+
+Value take(Invocation call) {
+    const Value payload = call.runtime.scheduler().take(call.cell<ScriptProcess>(0, "an inbox"));
+    return payload == Value::suspended() ? call.runtime.scheduler().yield() : payload;
+}
+
+Value skip(Invocation call) {
+    if (!call[0].is_nil()) call.runtime.scheduler().skips.begin(process_at(call, 0));
+    return Value::nil();
+}
+
+Value skipping(Invocation call) {
+    Scheduler& scheduler = call.runtime.scheduler();
+    return Value::boolean(scheduler.skips.is_skipped(scheduler.running()->root()));
+}
+
+Value pause(Invocation call) {
+    if (!call[0].is_nil()) call.runtime.scheduler().pauses.pause(process_at(call, 0));
+    return Value::nil();
+}
+
+Value resume(Invocation call) {
+    if (!call[0].is_nil()) call.runtime.scheduler().pauses.resume(process_at(call, 0));
+    return Value::nil();
+}
+
 Value wait(Invocation call) {
     call.runtime.scheduler().sleep_seconds(call.number(0));
     return call.runtime.scheduler().yield();
@@ -108,7 +172,7 @@ Value wait_ticks(Invocation call) {
 
 Value await(Invocation call) {
     const ScriptProcess& target = process_at(call, 0);
-    if (target.has_ended()) return target.value;
+    if (target.has_ended()) return target.is_inbox ? Value::nil() : target.value;
     Scheduler& scheduler = call.runtime.scheduler();
     if (&target == &scheduler.running()->root()) fail(ErrorKind::lock, "a process cannot await itself");
     scheduler.lock(ChannelKey::end_of(target));
@@ -139,6 +203,12 @@ void define_process_built_ins(Runtime& runtime) {
                                   {"lock", flat_entry_of<lock>, 1, 2, locks},
                                   {"raise", flat_entry_of<raise>, 1, 3, once},
                                   {"on", entry_of<on>, 2, 3},
+                                  {"inbox", entry_of<inbox>, 1, 2},
+                                  {"take", entry_of<take>, 1, 1, locks},
+                                  {"skip", entry_of<skip>, 1, 1},
+                                  {"skipping", entry_of<skipping>, 0, 0},
+                                  {"pause", entry_of<pause>, 1, 1},
+                                  {"resume", entry_of<resume>, 1, 1},
                                   {"wait", entry_of<wait>, 1, 1, locks},
                                   {"wait_ticks", flat_entry_of<wait_ticks>, 1, 1, locks},
                                   {"await", entry_of<await>, 1, 1, locks},
@@ -152,6 +222,8 @@ void define_process_built_ins(Runtime& runtime) {
         .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, 1, any}),
         .together = make_built_in(runtime, {"together", entry_of<branches<false>>, 2, any}),
         .race = make_built_in(runtime, {"race", entry_of<branches<true>>, 2, any}),
+        .together_for = make_built_in(runtime, {"together for", entry_of<branches_for<false>>, 2, 3}),
+        .race_for = make_built_in(runtime, {"race for", entry_of<branches_for<true>>, 2, 3}),
         .import = make_built_in(runtime, {"import", entry_of<import>, 1, 1}),
     };
 }

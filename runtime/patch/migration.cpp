@@ -62,7 +62,7 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     for (Value& global : globals) replace(global);
     for (const Value cell : cells) replace_in(cell);
     for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
-        for_each_strand(runtime_.memory, *process, [this](ScriptProcess& strand) { replace_in_frames(strand); });
+        for_each_strand(*process, [this](ScriptProcess& strand) { replace_in_frames(strand); });
     }
 }
 
@@ -107,7 +107,7 @@ void Migration::queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& r
 
 void Migration::move_process(ScriptProcess& process, ProcessReport& report) {
     if (!waiting_function(process).is_nil()) return;
-    for_each_strand(runtime_.memory, process, [&](ScriptProcess& strand) {
+    for_each_strand(process, [&](ScriptProcess& strand) {
         // So that a frame which stays is given a closure of its own.
         strand.is_on_old_source = false;
         const Verdict verdict = move_frames(runtime_, strand);
@@ -209,7 +209,7 @@ void Migration::replace_in_frames(ScriptProcess& strand) {
 
 void Migration::drop(ScriptProcess& process) {
     vm::Vector<ScriptProcess*> strands{&runtime_.memory};
-    for_each_strand(runtime_.memory, process, [&](ScriptProcess& strand) { strands.push_back(&strand); });
+    for_each_strand(process, [&](ScriptProcess& strand) { strands.push_back(&strand); });
     for (ScriptProcess* strand : strands) scheduler_.unlock(*strand);
     scheduler_.retire(process, State::cancelled, Value::nil());
     std::ranges::lower_bound(report_.processes, process.number, {}, &ProcessReport::number)->fate =

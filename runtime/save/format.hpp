@@ -36,9 +36,14 @@ enum class SavedState : uint8_t {
     waiting = 4,
     branched = 5,
     listening = 6,
+    woken_taker = 7,
 };
 
-enum class SavedWait : uint8_t { event = 0, tick = 1, process = 2, ticket = 3, never = 4 };
+constexpr bool has_value(SavedState state) {
+    return state == SavedState::woken || state == SavedState::woken_failed || state == SavedState::woken_taker;
+}
+
+enum class SavedWait : uint8_t { event = 0, tick = 1, process = 2, ticket = 3, never = 4, inbox = 5 };
 
 template <class... Arguments>
 [[noreturn]] void refuse_save(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

@@ -149,7 +149,12 @@ void Reader::fill(Unfilled unfilled) {
     const Value holder = unfilled.value;
     switch (unfilled.marker) {
         case Marker::cell: holder.as<vm::Box>()->value = value(); return;
-        case Marker::ended_process: holder.as<ScriptProcess>()->value = value(); return;
+        case Marker::ended_process: {
+            auto& process = *holder.as<ScriptProcess>();
+            process.value = value();
+            if (process.state == ScriptProcess::State::finished || process.value.is_nil()) return;
+            return accept_inbox(process);
+        }
         case Marker::store: return fill_store(*holder.as<vm::Store>(), scripts_[unfilled.detail]);
         case Marker::closure:
             // By index, as reading a value may add to `functions_`.

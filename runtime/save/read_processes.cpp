@@ -18,11 +18,14 @@ using Point = vm::ResumePoint::Role;
 void Reader::processes() {
     vm::Vector<ScriptProcess*> unread{&runtime_.memory};
     uint64_t number = 0;
+    uint64_t starter = 0;
     for (uint32_t index = 0; index < process_count_; ++index) {
         ScriptProcess& process = *strands_[index];
         const uint64_t step = input_.count();
         require(step > 0 && step <= scheduler_->last_number - number, "processes are out of order");
         process.number = number += step;
+        process.starter = starter += static_cast<uint64_t>(input_.integer());
+        require(starter < number, "a process is older than its starter");
         if (!input_.skip_nil()) process.owner = &cell<vm::Object>(Marker::gone_object);
         scheduler_->enlist(process);
         strand(process, unread);
@@ -36,7 +39,7 @@ void Reader::processes() {
 }
 
 void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
-    const SavedState state = input_.code(SavedState::listening);
+    const SavedState state = input_.code(SavedState::woken_taker);
     if (state == SavedState::branched) return branches(strand, frames(strand), unread);
     strand.is_active = true;
     ++unplaced_;
@@ -45,17 +48,25 @@ void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
         if (state == SavedState::unstarted) return unstarted(strand);
         strand.state = State::listening;
         strand.value = value();
-        require(vm::is_function(strand.value), "a listener has no function");
+        if (!vm::is_function(strand.value)) accept_inbox(strand);
         return;
     }
     require(frames(strand).point->role == Point::call, "a process is locked outside a call");
     if (state == SavedState::waiting) strand.state = State::locked;
     strand.wake = state == SavedState::woken_gone     ? Wake::gone
                   : state == SavedState::woken_failed ? Wake::native_error
+                  : state == SavedState::woken_taker  ? Wake::take
                                                       : Wake::value;
-    if (state == SavedState::woken || state == SavedState::woken_failed) strand.value = value();
+    if (has_value(state)) strand.value = value();
+    require(state != SavedState::woken_taker || strand.value.is<ScriptProcess>(), "a taker has no inbox");
     require(state != SavedState::woken_failed || strand.value.is<vm::String>(), "an error has no message");
     if (!input_.skip_nil()) native_call(strand);
+}
+
+void Reader::accept_inbox(ScriptProcess& process) {
+    require(process.value.is<vm::List>() && !process.value.as_cell()->has(vm::Cell::frozen),
+            "a listener has no function, and is no inbox");
+    process.is_inbox = true;
 }
 
 void Reader::unstarted(ScriptProcess& strand) {
@@ -151,22 +162,13 @@ void Reader::slot(const vm::Live& live, Value* base) {
 
 void Reader::branches(ScriptProcess& parent, const FrameLayout& layout, vm::Vector<ScriptProcess*>& unread) {
     require(layout.point->role != Point::call, "branches belong to no block");
-    const uint32_t count = layout.pc->narrow.b;
-    count_stack(count);
+    const uint32_t count = input_.length();
+    require(count > 0, "a block has no branches");
     Group& group = scheduler_->make_group(parent, count, layout.point->role == Point::race);
-    group.started = count;
-    group.unfinished = input_.length();
-    require(group.unfinished > 0, "a block has no branches");
+    group.started = group.unfinished = count;
     parent.state = State::branched;
     parent.value = Value::of(&group);
-    uint32_t first_free = 0;
-    for (uint32_t left = group.unfinished; left > 0; --left) {
-        const uint32_t position = input_.below(count);
-        require(position >= first_free, "branches are out of order");
-        first_free = position + 1;
-        unread.push_back(&scheduler_->make_branch(group, position));
-    }
-    std::reverse(unread.end() - group.unfinished, unread.end());
+    for (uint32_t position = count; position-- > 0;) unread.push_back(&scheduler_->make_branch(group, position));
 }
 
 void Reader::native_call(ScriptProcess& strand) {
@@ -186,6 +188,12 @@ ScriptProcess& Reader::reference() {
     last_referred_ += static_cast<uint64_t>(input_.integer());
     require(last_referred_ < strands_.size(), "a queue holds no process");
     return *strands_[static_cast<size_t>(last_referred_)];
+}
+
+uint64_t Reader::rank() {
+    previous_rank_ += static_cast<uint64_t>(input_.integer());
+    require(previous_rank_ > 0 && previous_rank_ <= last_rank_, "a rank is out of range");
+    return previous_rank_;
 }
 
 void Reader::place(ScriptProcess& strand, State state) {
@@ -210,15 +218,51 @@ void Reader::queues() {
     for (uint32_t left = input_.length(); left > 0; --left) {
         ScriptProcess& strand = reference();
         place(strand, State::locked);
+        const uint64_t order = rank();
         const double deadline = input_.real();
         require(!std::isnan(deadline), "a deadline is not a time");
-        scheduler_->add_sleeper(strand, deadline);
+        scheduler_->add_sleeper(strand, deadline, order);
+    }
+}
+
+void Reader::directing() {
+    const auto process = [this]() -> ScriptProcess& {
+        ScriptProcess& found = reference();
+        require(!found.is_branch, "a branch is skipped or paused by itself");
+        return found;
+    };
+    const auto paused_strand = [this](State state) -> ScriptProcess& {
+        ScriptProcess& found = reference();
+        require(found.root().is_paused || found.root().is_doomed, "a process is held, but not paused");
+        place(found, state);
+        return found;
+    };
+    for (uint32_t left = input_.length(); left > 0; --left) scheduler_->skips.begin(process());
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        ScriptProcess& paused = process();
+        const uint64_t count = input_.count();
+        require(count > 0 && count < largest_counter && scheduler_->pauses.count_of(paused) == 0,
+                "a count of pauses is out of range");
+        scheduler_->pauses.restore(paused, count);
+    }
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        ScriptProcess& strand = paused_strand(State::ready);
+        strand.kept_rank = rank();
+    }
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        ScriptProcess& strand = paused_strand(State::locked);
+        strand.value = Value::number(static_cast<double>(rank()));
+        const bool is_in_ticks = input_.boolean();
+        strand.state = is_in_ticks ? State::paused_in_ticks : State::paused_in_seconds;
+        strand.sleep_left = input_.real();
+        require(std::isfinite(strand.sleep_left) && (!is_in_ticks || strand.sleep_left <= 0x1p62),
+                "a sleep has no length");
     }
     require(unplaced_ == 0, "a process is in no queue");
 }
 
 ChannelKey Reader::channel_key() {
-    switch (input_.code(SavedWait::never)) {
+    switch (input_.code(SavedWait::inbox)) {
         case SavedWait::event: {
             ObjectSlot* object = input_.skip_nil() ? nullptr : &cell<ObjectSlot>(Marker::earlier);
             const Value name = value();
@@ -231,6 +275,11 @@ ChannelKey Reader::channel_key() {
             return ChannelKey::tick(scheduler_->clock.ticks + ticks);
         }
         case SavedWait::process: return ChannelKey::end_of(*strands_[input_.below(process_count_)]);
+        case SavedWait::inbox: {
+            const ScriptProcess& inbox = *strands_[input_.below(process_count_)];
+            require(inbox.is_inbox, "a taker has no inbox");
+            return ChannelKey::payload_of(inbox);
+        }
         case SavedWait::ticket: return ChannelKey::ticket(++runtime_.last_ticket);
         default: return ChannelKey::tick(ChannelKey::never);
     }
@@ -253,7 +302,7 @@ void Reader::channel() {
         place(strand, State::locked);
         require(!is_ticket || strand.in_host_native, "a ticket belongs to no native");
         scheduler_->join(strand, channel);
-        if (key.object != nullptr) strand.value = Value::number(static_cast<double>(input_.count()));
+        strand.value = Value::number(static_cast<double>(rank()));
     }
 }
 

@@ -14,8 +14,6 @@ using vm::Value;
 
 namespace {
 
-// Far more than any game reaches, and far enough from overflow to go on counting.
-constexpr uint64_t largest_counter = uint64_t{1} << 53;
 constexpr size_t longest_inspected_text = 4096;
 
 LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
@@ -108,6 +106,7 @@ LoadReport Reader::load() {
     globals();
     processes();
     queues();
+    directing();
     repairs();
     require(input_.rest().empty(), "something follows its end");
     report_.missing_natives.assign(missing_natives_.begin(), missing_natives_.end());
@@ -117,9 +116,10 @@ LoadReport Reader::load() {
 }
 
 void Reader::counters() {
-    scheduler_->clock = {image_.header.ticks, image_.header.time, input_.real()};
+    scheduler_->clock = {image_.header.ticks, image_.header.time, input_.real(), input_.real()};
     const Clock& clock = scheduler_->clock;
     require(clock.seconds >= 0 && std::isfinite(clock.seconds) && std::isfinite(clock.lost), "its clock is not a time");
+    require(clock.last_step > 0 && std::isfinite(clock.last_step), "its tick has no length");
     scheduler_->random_state = input_.count();
     scheduler_->last_number = input_.count();
     last_rank_ = input_.count();
@@ -176,6 +176,8 @@ void Reader::objects() {
         }
         ObjectSlot& object = scheduler_->objects.restore(match != nullptr ? match->type : nullptr,
                                                          match != nullptr ? match->pointer : 0, serial);
+        object.pauses = input_.count();
+        require(object.pauses < largest_counter, "a counter is out of range");
         cells_.push_back(Value::of(&object));
         if (match != nullptr) continue;
         object.type = &unmatched_class_;
@@ -240,7 +242,7 @@ void Reader::commit() noexcept {
         while (!listeners.is_alone())
             scheduler_->retire(*listeners.next->process, ScriptProcess::State::cancelled, Value::nil());
     }
-    scheduler_->last_rank = std::max(scheduler_->last_rank, last_rank_);
+    scheduler_->last_rank = last_rank_;
     std::ranges::fill(runtime_.globals, Value::nil());
     std::ranges::copy(globals_, runtime_.globals.begin());
     for (const SavedScript& saved : scripts_)

@@ -24,6 +24,9 @@ public:
     LoadReport load();
 
 private:
+    // Far more than any game reaches, and far enough from overflow to go on counting.
+    static constexpr uint64_t largest_counter = uint64_t{1} << 53;
+
     struct SavedScript {
         vm::Script* script;
         bool was_current;
@@ -103,7 +106,10 @@ private:
     void count_stack(size_t slots);
     ScriptProcess& reference();
     void place(ScriptProcess& strand, ScriptProcess::State state);
+    static void accept_inbox(ScriptProcess& process);
+    uint64_t rank();
     void queues();
+    void directing();
     ChannelKey channel_key();
     void channel();
 
@@ -140,6 +146,7 @@ private:
     size_t unplaced_ = 0;
     uint64_t last_referred_ = 0;
     uint64_t last_rank_ = 0;
+    uint64_t previous_rank_ = 0;
     uint64_t stack_slots_ = 0;
     vm::Vector<vm::Value> stack_;
 };

@@ -149,7 +149,9 @@ vm::Vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
 void Writer::contents(Value holder) {
     switch (holder.as_cell()->kind) {
         case vm::Kind::box: return value(holder.as<vm::Box>()->value);
-        case vm::Kind::process: return value(holder.as<ScriptProcess>()->value);
+        case vm::Kind::process:
+            if (holder.as<ScriptProcess>()->is_inbox) drop_taken_payloads(*holder.as<ScriptProcess>());
+            return value(holder.as<ScriptProcess>()->value);
         case vm::Kind::list:
             for (const Value item : holder.as<vm::List>()->span()) value(item);
             return;

@@ -20,6 +20,7 @@ SavedState saved_state_of(const ScriptProcess& strand) {
     if (strand.state == State::listening) return SavedState::listening;
     if (strand.state != State::ready) return SavedState::waiting;
     if (strand.wake == Wake::proceed) return SavedState::unstarted;
+    if (strand.wake == Wake::take) return SavedState::woken_taker;
     if (strand.wake == Wake::gone) return SavedState::woken_gone;
     return strand.wake == Wake::native_error ? SavedState::woken_failed : SavedState::woken;
 }
@@ -64,6 +65,7 @@ void Writer::write(SaveImage& image) {
     for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer)
         process->account = strand_count_++;
     output_.real(scheduler_.clock.lost);
+    output_.real(scheduler_.clock.last_step);
     output_.count(scheduler_.random_state);
     output_.count(scheduler_.last_number);
     output_.count(scheduler_.last_rank);
@@ -74,6 +76,7 @@ void Writer::write(SaveImage& image) {
     globals();
     processes();
     queues();
+    directing();
     repairs();
     script_table(image);
 }
@@ -148,6 +151,7 @@ void Writer::objects() {
             output_.text(object->type->root()->name->view());
         }
         output_.count(object->pointer);
+        output_.count(object->pauses);
     }
 }
 
@@ -181,10 +185,12 @@ void Writer::globals() {
 
 void Writer::processes() {
     uint64_t number = 0;
+    uint64_t starter = 0;
     for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
         output_.count(process->number - std::exchange(number, process->number));
+        output_.integer(static_cast<int64_t>(process->starter - std::exchange(starter, process->starter)));
         value(process->owner != nullptr ? Value::of(process->owner) : Value::nil());
-        for_each_strand(runtime_.memory, *process, [this](ScriptProcess& each) { strand(each); });
+        for_each_strand(*process, [this](ScriptProcess& each) { strand(each); });
         flush();
     }
 }
@@ -193,6 +199,7 @@ void Writer::strand(ScriptProcess& strand) {
     if (strand.is_branch) strand.account = strand_count_++;
     const SavedState state = saved_state_of(strand);
     output_.code(state);
+    if (strand.is_inbox) drop_taken_payloads(strand);
     if (state == SavedState::listening) return value(strand.value);
     if (state == SavedState::unstarted) {
         value(strand.base[-2]);
@@ -203,15 +210,8 @@ void Writer::strand(ScriptProcess& strand) {
         return;
     }
     frames(strand);
-    if (state == SavedState::branched) {
-        Group& group = *strand.value.as<Group>();
-        output_.count(group.unfinished);
-        for (const ScriptProcess* branch : group.branches()) {
-            if (branch != nullptr) output_.count(branch->number);
-        }
-        return;
-    }
-    if (state == SavedState::woken || state == SavedState::woken_failed) value(strand.value);
+    if (state == SavedState::branched) return output_.count(strand.value.as<Group>()->unfinished);
+    if (has_value(state)) value(strand.value);
     if (!strand.in_host_native) return output_.nil();
     const vm::Instruction call = strand.pc->narrow;
     value(callee_of(strand));
@@ -286,7 +286,44 @@ void Writer::queues() {
     output_.count(sleepers.size());
     for (const Sleeper& sleeper : sleepers) {
         reference(*sleeper.process);
+        rank(sleeper.rank);
         output_.real(sleeper.deadline);
+    }
+}
+
+void Writer::rank(uint64_t rank) { output_.integer(static_cast<int64_t>(rank - std::exchange(last_rank_, rank))); }
+
+void Writer::directing() {
+    output_.count(scheduler_.skips.named().size());
+    for (const auto& [number, process] : scheduler_.skips.named()) reference(*process);
+
+    vm::Vector<const ScriptProcess*> paused{&runtime_.memory};
+    vm::Vector<const ScriptProcess*> woken{&runtime_.memory};
+    vm::Vector<const ScriptProcess*> sleepers{&runtime_.memory};
+    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+        if (scheduler_.pauses.count_of(*process) > 0) paused.push_back(process);
+        if (!process->is_paused && !process->is_doomed) continue;
+        for_each_strand(*process, [&](const ScriptProcess& strand) {
+            if (strand.has_kept_wake()) woken.push_back(&strand);
+            if (strand.is_paused_in_sleep()) sleepers.push_back(&strand);
+        });
+    }
+    output_.count(paused.size());
+    for (const ScriptProcess* process : paused) {
+        reference(*process);
+        output_.count(scheduler_.pauses.count_of(*process));
+    }
+    output_.count(woken.size());
+    for (const ScriptProcess* strand : woken) {
+        reference(*strand);
+        rank(strand->kept_rank);
+    }
+    output_.count(sleepers.size());
+    for (const ScriptProcess* strand : sleepers) {
+        reference(*strand);
+        rank(scheduler_.rank_of(*strand));
+        output_.boolean(strand->state == State::paused_in_ticks);
+        output_.real(strand->sleep_left);
     }
 }
 
@@ -313,7 +350,8 @@ void Writer::channel(const Channel& channel) {
             if (key.detail != ChannelKey::never) output_.count(key.detail - scheduler_.clock.ticks);
             break;
         case ChannelKey::Kind::process:
-            output_.code(SavedWait::process);
+        case ChannelKey::Kind::inbox:
+            output_.code(key.kind == ChannelKey::Kind::inbox ? SavedWait::inbox : SavedWait::process);
             output_.count(key.awaited()->account);
             break;
         case ChannelKey::Kind::ticket: output_.code(SavedWait::ticket); break;
@@ -321,10 +359,7 @@ void Writer::channel(const Channel& channel) {
     output_.count(length_of(channel.waiters));
     channel.waiters.for_each([&](const Link& link) {
         reference(*link.process);
-        // Destroying an Object wakes the waiters of all its events in the order they locked.
-        if (key.object != nullptr && link.process->state == State::locked) {
-            output_.count(static_cast<uint64_t>(link.process->value.as_number()));
-        }
+        if (link.process->state == State::locked) rank(scheduler_.rank_of(*link.process));
     });
 }
 

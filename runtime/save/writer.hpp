@@ -57,6 +57,8 @@ private:
     void slot(const vm::Live& live, const vm::Value* base);
     void reference(const ScriptProcess& strand);
     void queues();
+    void rank(uint64_t rank);
+    void directing();
     void repairs();
     void channel(const Channel& channel);
 
@@ -75,6 +77,7 @@ private:
     vm::HashMap<const vm::Script*, vm::Vector<vm::StoreVariable>> foreign_variables_{&runtime_.memory};
     uint32_t strand_count_ = 0;
     uint32_t last_referred_ = 0;
+    uint64_t last_rank_ = 0;
 };
 
 }  // namespace bide::runtime

@@ -39,7 +39,7 @@ std::uint64_t cast_pointer(std::uint64_t pointer) {
     }
 }
 
-enum class Handler : std::uint8_t { cancel, resume };
+enum class Handler : std::uint8_t { cancel, resume, skip };
 
 // Each of these does nothing if it is given null, and gives null if it fails.
 BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable);
@@ -84,6 +84,18 @@ public:
     template <class F>
     NativeBinding& on_resume(F handler) {
         detail::bind_handler(native_, detail::Handler::resume, detail::make_callable(std::move(handler)));
+        return *this;
+    }
+
+    /// Finishes the work at once, when the process is being skipped, this native's lock is still closed and the call's
+    /// Objects are alive. Its result is the lock's payload. Without one, the lock waits as usual.
+    ///
+    /// For a fiber native it takes over at the lock under way, or when the next Fiber::call returns. The fiber is
+    /// cancelled, and the handler's result is the call's.
+    /// Errors: a second skip handler; more parameters than the native has.
+    template <class F>
+    NativeBinding& on_skip(F handler) {
+        detail::bind_handler(native_, detail::Handler::skip, detail::make_callable(std::move(handler)));
         return *this;
     }
 

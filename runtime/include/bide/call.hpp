@@ -49,6 +49,9 @@ public:
     /// done.
     [[nodiscard]] bool can_lock() const noexcept;
 
+    /// What the built-in `skipping` gives, so that a native can leave out a sound or a flash.
+    [[nodiscard]] bool skipping() const noexcept;
+
     /// Locks until the event is raised on the object, or globally. Throws `gone`, or `lock` where none is allowed.
     Outcome lock(ObjectRef object, std::string_view event);
     Outcome lock(std::string_view event);

@@ -1,6 +1,7 @@
 // Descriptions of what a VM or a save holds. They are copies, and do not change when the VM does.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,7 +22,7 @@ enum class ProcessState : std::uint8_t {
     running,
     ready,  ///< In the ready queue.
     locked,
-    listening,  ///< A listener made by `on`.
+    listening,  ///< A listener made by `on` or `inbox`.
     finished,
     failed,
     cancelled,
@@ -35,6 +36,7 @@ enum class LockKind : std::uint8_t {
     ticket,
     together,
     race,
+    inbox,  ///< `take`
 };
 
 /// What a process, a branch or a listener is waiting for.
@@ -60,6 +62,9 @@ struct ProcessInfo {
     std::vector<StackFrame> stack{};  ///< Innermost call first.
     std::optional<LockInfo> lock{};
     std::vector<BranchInfo> branches{};  ///< Flat, each before its own branches, since they nest very deep.
+    bool paused = false;
+    bool skipping = false;
+    std::size_t payloads = 0;  ///< In an inbox.
 };
 
 /// The part of a save that a load menu shows.

@@ -111,6 +111,12 @@ public:
     /// Whether it has yet to finish, fail or be cancelled.
     [[nodiscard]] bool alive() const noexcept;
 
+    /// Whether it is paused, by itself or through its owner.
+    [[nodiscard]] bool paused() const noexcept;
+
+    /// Whether it is being skipped, by itself or through a process that started it and awaits it.
+    [[nodiscard]] bool skipping() const noexcept;
+
     /// What it returned. Nil unless its state is `finished`.
     [[nodiscard]] Result<Value> result() const;
 

@@ -29,7 +29,8 @@ struct PendingLock {
     Process process{};
     std::string native{};  ///< `Move`, or `Sprite.Walk` for a method.
     std::vector<Value> arguments{};
-    Ticket ticket{};  ///< Pending if the native took a ticket.
+    Ticket ticket{};      ///< Pending if the native took a ticket.
+    bool paused = false;  ///< Whether its process is, so that the game can stop the work too.
 };
 
 /// One world of scripts. It belongs to one thread at a time, and two VMs share nothing.
@@ -61,7 +62,8 @@ public:
     }
 
     /// Binds a fiber native, which takes a `Fiber&` first and locks through it. See fiber.hpp. Its other parameters
-    /// are as for `function`, but it takes the host's objects as Object. Errors: those of `function`; a handler.
+    /// are as for `function`, but it takes the host's objects as Object. Errors: those of `function`; a
+    /// cancel or resume handler.
     template <class F>
     NativeBinding fiber(std::string_view name, FiberOptions options, F native) {
         return NativeBinding(detail::bind_fiber(*this, name, options, detail::make_fiber_callable(std::move(native))));
@@ -123,6 +125,22 @@ public:
     /// How often scripts have called `assert`, so that a test runner can tell a test that checks nothing. It is not
     /// saved.
     [[nodiscard]] std::uint64_t asserts_run() const noexcept;
+
+    // Directing. These run no script, and leave alone a process that has ended.
+
+    /// Fast-forwards it as the built-in `skip` does, from the next `tick` or `run_ready`.
+    Status skip(const Process& process);
+    /// Lets a process that was given to `skip` go on at its usual pace.
+    Status end_skip(const Process& process);
+
+    /// As the built-ins of these names. Errors: `argument` for a `resume` with no `pause`.
+    Status pause(const Process& process);
+    Status resume(const Process& process);
+
+    /// The same for every process and listener that an object owns, or comes to own meanwhile. The object keeps a count
+    /// of its own, so a script's `resume` cannot undo the game's pause. Errors: `gone`; `argument` as for `resume`.
+    Status pause_owned(ObjectRef owner);
+    Status resume_owned(ObjectRef owner);
 
     // Time.
 

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "runtime/runtime.hpp"
+
+// Listeners that keep their payloads. A raise wakes one taker, but the payload stays until a taker runs; one that is
+// cancelled or paused before that passes its turn on.
+namespace bide::runtime {
+
+using vm::Value;
+using Wake = ScriptProcess::Wake;
+
+namespace {
+
+vm::List& payloads_of(const ScriptProcess& inbox) { return *inbox.value.as<vm::List>(); }
+
+// How many at the front of its List have been taken. A listener has no frames, so their count is free for this.
+uint32_t& taken_from(ScriptProcess& inbox) { return inbox.depth; }
+
+}  // namespace
+
+// A forged save could share the List with a script, so it may have shrunk.
+uint32_t count_payloads(ScriptProcess& inbox) {
+    return payloads_of(inbox).size - std::min(taken_from(inbox), payloads_of(inbox).size);
+}
+
+void drop_taken_payloads(ScriptProcess& inbox) {
+    vm::List& payloads = payloads_of(inbox);
+    const uint32_t count = count_payloads(inbox);
+    if (count < payloads.size) std::copy_n(payloads.items + (payloads.size - count), count, payloads.items);
+    payloads.size = count;
+    taken_from(inbox) = 0;
+}
+
+ScriptProcess& Scheduler::make_inbox(ObjectSlot* object, vm::String* event, vm::Object* owner) {
+    ScriptProcess& inbox = make_listener(object, event, Value::of(vm::make_list(runtime_.heap, 0)), owner);
+    inbox.is_inbox = true;
+    return inbox;
+}
+
+void Scheduler::keep_payload(ScriptProcess& inbox, Value payload) {
+    runtime_.meter.charge(1);
+    vm::push(runtime_.heap, payloads_of(inbox), payload);
+    wake_taker(inbox);
+}
+
+void Scheduler::wake_taker(ScriptProcess& inbox) noexcept {
+    if (!inbox.is_inbox || count_payloads(inbox) == 0) return;
+    const Channel* takers = channels.find(ChannelKey::payload_of(inbox));
+    if (takers != nullptr && !takers->waiters.is_alone())
+        make_ready(*takers->waiters.next->process, Wake::take, Value::of(&inbox));
+}
+
+Value Scheduler::take(ScriptProcess& inbox, bool has_had_turn) {
+    if (!inbox.is_inbox)
+        fail(vm::ErrorKind::type, "take: <Process {}> is not an inbox; make one with `inbox`", inbox.number);
+    if (count_payloads(inbox) > 0) {
+        Value& oldest_payload = payloads_of(inbox).items[taken_from(inbox)++];
+        const Value payload = oldest_payload;
+        runtime_.heap.write(oldest_payload, Value::nil());
+        if (taken_from(inbox) >= count_payloads(inbox)) drop_taken_payloads(inbox);
+        return payload;
+    }
+    if (inbox.has_ended()) fail(vm::ErrorKind::gone, "take: the inbox is empty, and has ended, so nothing can arrive");
+    lock(ChannelKey::payload_of(inbox));
+    // Another took the payload that it was woken for, so it is still first in line.
+    Link& first = *running_->channel->waiters.next;
+    if (has_had_turn && &first != &running_->queue) first.push_back(running_->queue);
+    return Value::suspended();
+}
+
+void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {
+    Channel* takers = channels.find(ChannelKey::payload_of(inbox));
+    if (takers == nullptr) return;
+    takers->waiters.for_each([&](Link& link) { make_ready(*link.process, Wake::take, Value::of(&inbox)); });
+    channels.close(*takers);
+}
+
+}  // namespace bide::runtime
