@@ -10,6 +10,7 @@ api_sources = files(
   'fiber_stack.cpp',
   'fibers.cpp',
   'files.cpp',
+  'history.cpp',
   'save.cpp',
   'value.cpp',
   'vm.cpp',

@@ -2,9 +2,8 @@
 
 #include <limits>
 
-#include "runtime/api/core.hpp"
+#include "runtime/api/save_data.hpp"
 #include "runtime/patch/migration.hpp"
-#include "runtime/save/save.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide {
@@ -13,8 +12,11 @@ using detail::Core;
 using detail::guard;
 using detail::Misuse;
 
-struct detail::SnapshotData : runtime::SaveImage {};
-struct detail::SaveData : runtime::SaveImage {};
+runtime::SaveImage detail::take_image(Core& core, const SaveOptions& options) {
+    core.require_rest("save or snapshot");
+    if (!vm::is_valid_utf8(options.label)) vm::fail(vm::ErrorKind::argument, "the label is not UTF-8");
+    return runtime::take_snapshot(core.runtime(), options.label, options.host_data);
+}
 
 Result<std::vector<std::uint8_t>> Snapshot::pack() const {
     return guard<Result<runtime::Bytes>>([this] {
@@ -55,11 +57,9 @@ Result<SaveContents> Save::inspect() const {
 
 Result<Snapshot> Vm::snapshot(const SaveOptions& options) {
     return Core::enter<Result<Snapshot>>(core_, [&](Core& core) {
-        core.require_rest("save or snapshot");
-        if (!vm::is_valid_utf8(options.label)) vm::fail(vm::ErrorKind::argument, "the label is not UTF-8");
         Snapshot snapshot;
-        snapshot.data_ = std::make_shared<detail::SnapshotData>(
-            detail::SnapshotData{runtime::take_snapshot(core.runtime(), options.label, options.host_data)});
+        snapshot.data_ =
+            std::make_shared<detail::SnapshotData>(detail::SnapshotData{detail::take_image(core, options)});
         return snapshot;
     });
 }

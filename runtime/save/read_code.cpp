@@ -77,7 +77,8 @@ void Reader::script() {
         refuse_save("the script {} is in version {} of the language, and this Bide knows version {}", vm::quote(name),
                     version, vm::language_version);
     }
-    const std::string_view source = *image_.sources[input_.below(image_.sources.size())];
+    const SharedSource& shared_source = image_.sources[input_.below(image_.sources.size())];
+    const std::string_view source = *shared_source;
     require(source.size() <= compiler::largest_source, "a script is too large");
     const uint64_t then_current = input_.count();
     SavedSurroundings surroundings{runtime_};
@@ -111,6 +112,8 @@ void Reader::script() {
     } catch (const ScriptFailure& failure) {
         malformed(failure.error.message);
     }
+    // Later snapshots then share the text with the one that is being loaded.
+    if (script->shared_source == nullptr && script->source == source) script->shared_source = shared_source;
     scripts_used_.push_back(script);
     if (script != script->lineage->current) supersede(*script);
     if (present != nullptr && script != present && present->fingerprint != then_current) {

@@ -11,6 +11,7 @@
 #include "bide/error.hpp"
 #include "bide/fiber.hpp"
 #include "bide/files.hpp"
+#include "bide/history.hpp"
 #include "bide/info.hpp"
 #include "bide/options.hpp"
 #include "bide/save.hpp"

@@ -60,7 +60,7 @@ private:
     std::shared_ptr<const detail::SnapshotData> data_;
 };
 
-/// A save that has been checked and unpacked, for Vm::load.
+/// A save that has been checked and unpacked, or an entry of a History, for Vm::load.
 class Save {
 public:
     /// Errors: `save` if it is cut, damaged, foreign or newer, or unpacks to more than `size_limit` bytes; `memory`.
@@ -79,6 +79,7 @@ public:
     [[nodiscard]] Result<SaveContents> inspect() const;
 
 private:
+    friend class History;
     friend class Vm;
 
     std::shared_ptr<const detail::SaveData> data_;
