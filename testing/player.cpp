@@ -70,21 +70,24 @@ Status Player::start(std::string_view script) {
 
 Result<LoadReport> Player::load(std::span<const std::uint8_t> bytes, const LoadOptions& options) {
     const Result<Save> save = Save::open(bytes);
-    if (!save) return save.error();
+    return save ? load(*save, options) : save.error();
+}
+
+Result<LoadReport> Player::load(const Save& save, const LoadOptions& options) {
     // The old world is still there while the new one is made, so no address can stay the same.
     Result<std::unique_ptr<Scene>> made = make_scene();
     if (!made) return made.error();
     Scene& next = **made;
     ObjectStore store;
-    if (const Status read = next.world->load(save->host_data(), store); !read) {
+    if (const Status read = next.world->load(save.host_data(), store); !read) {
         if (!options.dry_run) return read.error();
         store = {};
     }
-    Result<LoadReport> report = next.vm.load(*save, store, options);
+    Result<LoadReport> report = next.vm.load(save, store, options);
     if (!report || options.dry_run) return report;
     restore_test_natives(next.vm);
     if (const Status ready = next.world->after_load(); !ready) return ready.error();
-    label_ = save->header().label;
+    label_ = save.header().label;
     earlier_asserts_ = asserts_run();
     scene_ = std::move(*made);
     return report;
@@ -96,8 +99,28 @@ Result<std::vector<std::uint8_t>> Player::save() {
     return scene_->vm.save({.label = label_, .host_data = *world});
 }
 
+Status Player::record(History& history) {
+    const Result<std::vector<std::uint8_t>> world = scene_->world->save();
+    if (!world) return world.error();
+    return history.record(scene_->vm, {.label = label_, .host_data = *world});
+}
+
+Status Player::tick(std::uint64_t& ticks_played) {
+    if (options_.before_tick) options_.before_tick(*this);
+    if (Status updated = scene_->world->update(); !updated) return updated;
+    if (Status ticked = scene_->vm.tick(options_.tick_seconds); !ticked) return ticked;
+    ++ticks_played;
+    if (!options_.after_tick) return {};
+    const std::uint64_t reached = scene_->vm.ticks();
+    Status ended = options_.after_tick(*this);
+    // Ticks that were undone do not count.
+    ticks_played -= reached - scene_->vm.ticks();
+    return ended;
+}
+
 Status Player::play() {
-    for (std::uint64_t ticks = 0;; ++ticks) {
+    std::uint64_t ticks = 0;
+    while (true) {
         if (options_.checks.stress) {
             if (Status moved = move_to_new_scene(); !moved) return moved;
         }
@@ -107,9 +130,7 @@ Status Player::play() {
             return {};
         }
         if (scene_->vm.idle() && !scene_->world->is_busy()) break;
-        if (options_.before_tick) options_.before_tick(scene_->vm);
-        if (Status updated = scene_->world->update(); !updated) return updated;
-        if (Status ticked = scene_->vm.tick(options_.tick_seconds); !ticked) return ticked;
+        if (Status ticked = tick(ticks); !ticked) return ticked;
     }
     if (const Status ended = check_main_ended(); !ended) options_.vm.on_error(ended.error());
     return {};
@@ -128,7 +149,7 @@ Status Player::check_main_ended() {
     if (!main) return {};
     const Result<ProcessInfo> info = main->info();
     if (!info) return info.error();
-    std::string lock = info->lock ? info->lock->text : "nothing";
+    std::string lock = info->lock ? info->lock->text : "a resume";
     // A together or a race says little, so name the first lock inside it too.
     for (const BranchInfo& branch : info->branches) {
         if (!branch.lock || branch.lock->kind == LockKind::together || branch.lock->kind == LockKind::race) continue;

@@ -20,6 +20,8 @@ struct Venue {
     bool has_stand_ins = false;
 };
 
+class Player;
+
 struct PlayOptions {
     Options vm;
     Venue venue;
@@ -27,7 +29,8 @@ struct PlayOptions {
     TestChecks checks;
     double tick_seconds = TestOptions().tick_seconds;
     std::optional<std::uint64_t> ticks;
-    std::function<void(Vm& vm)> before_tick{};
+    std::function<void(Player& player)> before_tick{};
+    std::function<Status(Player& player)> after_tick{};  ///< It may load an earlier state of this run.
 };
 
 /// Reads a list such as `0, 2`. Errors: `argument`.
@@ -51,14 +54,17 @@ public:
 
     /// Goes on in a new VM and world. A dry run only reports, and also takes the save of another host.
     Result<LoadReport> load(std::span<const std::uint8_t> bytes, const LoadOptions& options = {});
+    Result<LoadReport> load(const Save& save, const LoadOptions& options = {});
 
     [[nodiscard]] Result<std::vector<std::uint8_t>> save();
+    Status record(History& history);
 
     /// Ticks until the script quits, nothing can wake or the ticks run out. A deadlock goes to the VM's `on_error`,
     /// like a script's own errors. It fails only if the world cannot go on.
     Status play();
 
     [[nodiscard]] Vm& vm() { return scene_->vm; }
+    [[nodiscard]] TestWorld& world() { return *scene_->world; }
     [[nodiscard]] bool ran_out_of_ticks() const { return ran_out_of_ticks_; }
     [[nodiscard]] std::uint64_t asserts_run() const {
         return earlier_asserts_ + (scene_ ? scene_->vm.asserts_run() : 0);
@@ -73,6 +79,7 @@ private:
     };
 
     Result<std::unique_ptr<Scene>> make_scene();
+    Status tick(std::uint64_t& ticks_played);
     Status move_to_new_scene();
     Status check_main_ended();
 

@@ -7,6 +7,7 @@
 
 #include "testing/place.hpp"
 #include "testing/player.hpp"
+#include "tools/stage.hpp"
 
 namespace bide::tools {
 
@@ -59,7 +60,7 @@ struct DisassembleCommand {
 };
 
 /// Gives `options` the script's venue and loader. The file itself need not exist. Errors: `file`.
-Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options);
+Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask = {});
 
 /// The same for all the scripts of a root.
 Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options);

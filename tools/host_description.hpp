@@ -40,6 +40,7 @@ struct NativeDescription {
     bool variadic = false;
     TypeDescription result;
     bool locks = false;
+    bool skips = false;  ///< It has a skip handler.
 };
 
 struct PropertyDescription {

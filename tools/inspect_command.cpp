@@ -36,6 +36,7 @@ const char* name_of(LockKind kind) {
         case LockKind::time: return "time";
         case LockKind::process: return "process";
         case LockKind::ticket: return "ticket";
+        case LockKind::inbox: return "inbox";
         case LockKind::together: return "together";
         case LockKind::race: break;
     }
@@ -69,6 +70,17 @@ void show_place(std::size_t depth, const std::optional<LockInfo>& lock, const st
     }
 }
 
+std::string heading_of(const ProcessInfo& process) {
+    std::string text = fmt::format("<Process {}> {}", process.number, name_of(process.state));
+    if (process.paused) text += ", paused";
+    if (process.skipping) text += ", skipping";
+    if (process.payloads > 0) {
+        text += fmt::format(", holding {} payload{}", process.payloads, process.payloads == 1 ? "" : "s");
+    }
+    if (process.owner != 0) text += fmt::format(", owned by object {}", process.owner);
+    return text;
+}
+
 void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     line(0, fmt::format("label: {}", save.header.label));
     line(0, fmt::format("format: {}", save.header.version));
@@ -82,8 +94,7 @@ void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const s
     }
     line(0, fmt::format("processes: {}", save.processes.size()));
     for (const ProcessInfo& process : save.processes) {
-        line(1, fmt::format("<Process {}> {}{}", process.number, name_of(process.state),
-                            process.owner == 0 ? "" : fmt::format(", owned by object {}", process.owner)));
+        line(1, heading_of(process));
         show_place(2, process.lock, process.stack);
         for (const BranchInfo& branch : process.branches) {
             const std::size_t depth = 1 + std::min(branch.depth, deepest_indent);
@@ -122,6 +133,7 @@ Json as_json(const ProcessInfo& process) {
         branches.push_back({{"depth", branch.depth}, {"lock", as_json(branch.lock)}, {"stack", as_json(branch.stack)}});
     }
     return {{"number", process.number},      {"state", name_of(process.state)}, {"owner", or_null(process.owner)},
+            {"paused", process.paused},      {"skipping", process.skipping},    {"payloads", process.payloads},
             {"lock", as_json(process.lock)}, {"stack", as_json(process.stack)}, {"branches", std::move(branches)}};
 }
 

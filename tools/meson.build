@@ -1,5 +1,6 @@
 bide_command = executable(
   'bide',
+  'chooser.cpp',
   'compat_command.cpp',
   'console.cpp',
   'disassemble_command.cpp',

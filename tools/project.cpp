@@ -226,12 +226,13 @@ private:
     }
 
     [[nodiscard]] NativeDescription native(const Node& node) const {
-        node.allow_only({"name", "doc", "parameters", "variadic", "result", "locks"});
+        node.allow_only({"name", "doc", "parameters", "variadic", "result", "locks", "skips"});
         NativeDescription result{.name = node.at("name").text(),
                                  .doc = node.text("doc"),
                                  .variadic = node.flag("variadic"),
                                  .result = type_at(node, "result"),
-                                 .locks = node.flag("locks")};
+                                 .locks = node.flag("locks"),
+                                 .skips = node.flag("skips")};
         for (const Node& each : node.list("parameters")) {
             each.allow_only({"name", "type", "optional", "default"});
             if (result.parameters.size() == most_parameters) {

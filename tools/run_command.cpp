@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
+#include "tools/chooser.hpp"
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
 #include "tools/load_report.hpp"
@@ -25,21 +25,6 @@ Status check_file(const std::string& file) {
     if (problem) return Error{"file", fmt::format("cannot run {}: {}", file, problem.message())};
     if (fs::is_directory(status)) return Error{"file", fmt::format("cannot run {}: it is a folder", file)};
     return {};
-}
-
-std::uint64_t ask_on_terminal(const std::vector<std::string>& options) {
-    for (std::size_t index = 0; index < options.size(); ++index) {
-        write_error(fmt::format("  {}) {}\n", index, printable(options[index])));
-    }
-    while (true) {
-        write_error(fmt::format("Choose from 0 to {}: ", options.size() - 1));
-        std::string line;
-        for (int byte = std::getchar(); byte != '\n'; byte = std::getchar()) {
-            if (byte == EOF) return 0;
-            line.push_back(static_cast<char>(byte));
-        }
-        if (const auto choice = runner::parse_count(line); choice && *choice < options.size()) return *choice;
-    }
 }
 
 ExitCode start(Player& player, const ScriptFlags& script, const runner::Place& place) {
@@ -86,9 +71,9 @@ bool save(Player& player, const std::string& path) {
 
 }  // namespace
 
-Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options) {
+Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask) {
     if (const Status rooted = runner::check_root(script.root); !rooted) return rooted.error();
-    Venues venues(script.host, isatty(STDIN_FILENO) != 0 ? ask_on_terminal : nullptr);
+    Venues venues(script.host, std::move(ask));
     Result<runner::Venue> venue = venues.find(script.file);
     if (!venue) return venue.error();
     options.venue = std::move(*venue);
@@ -123,7 +108,14 @@ ExitCode refuse_script(const Error& error) {
 
 ExitCode execute(const RunCommand& command) {
     runner::PlayOptions options = command.play;
-    const Result<runner::Place> place = place_script(command.script, options);
+    Chooser chooser(command.load_options.refuse_saved_source);
+    Stage::Ask ask;
+    if (isatty(STDIN_FILENO) != 0) {
+        ask = [&chooser](const std::vector<std::string>& texts) { return chooser.ask(texts); };
+        options.before_tick = [&chooser](Player& player) { chooser.before_tick(player); };
+        options.after_tick = [&chooser](Player& player) { return chooser.after_tick(player); };
+    }
+    const Result<runner::Place> place = place_script(command.script, options, std::move(ask));
     if (!place) return refuse_script(place.error());
     if (options.venue.has_stand_ins && !options.choices.empty()) {
         complain("--choose answers the stage's Choose, but this run has stand-ins for a game's natives");
@@ -131,11 +123,13 @@ ExitCode execute(const RunCommand& command) {
     }
 
     bool failed = false;
-    options.vm.on_print = [](std::string_view line) {
+    options.vm.on_print = [&chooser](std::string_view line) {
+        if (chooser.is_muted()) return;
         write_output(line);
         write_output("\n");
     };
-    options.vm.on_error = [&failed](const Error& error) {
+    options.vm.on_error = [&chooser, &failed](const Error& error) {
+        if (chooser.is_muted()) return;
         failed = true;
         write_error(to_text(error));
     };
@@ -143,7 +137,10 @@ ExitCode execute(const RunCommand& command) {
     Watcher watcher(place->loader, options.tick_seconds);
     if (command.watch) {
         options.vm.loader = watcher.loader();
-        options.before_tick = [&watcher](Vm& vm) { watcher.before_tick(vm); };
+        options.before_tick = [&watcher, next = options.before_tick](Player& player) {
+            watcher.before_tick(player.vm());
+            if (next) next(player);
+        };
     }
 
     Player player(std::move(options));

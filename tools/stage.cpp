@@ -82,14 +82,12 @@ void Stage::bind_natives() {
     vm_.function("Destroy", [this](Sprite& sprite) { return destroy(sprite); });
     vm_.function("Animate", [](Sprite& sprite, std::string_view name) { sprite.animation = name; });
     vm_.function("Move", [this](Call& call, Sprite& sprite, double x, double y) { return move(call, sprite, x, y); })
-        .on_cancel([](Sprite& sprite) { sprite.moving = false; });
+        .on_cancel([](Sprite& sprite) { sprite.moving = false; })
+        .on_skip([this](Sprite& sprite) { return finish_move(sprite); });
     vm_.function("Say", [this](Call& call, Sprite& sprite, std::string_view text) { return say(call, sprite, text); })
-        .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; });
-    vm_.function("Choose",
-                 [](Call& call, const std::vector<Value>& options) {
-                     return options.empty() ? call.fail("argument", "there must be at least one option")
-                                            : call.wait_ticks(1);
-                 })
+        .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; })
+        .on_skip([this](Sprite& sprite) { return finish_line(sprite); });
+    vm_.function("Choose", [this](Call& call, const std::vector<Value>& options) { return choose(call, options); })
         .on_resume([this](const std::vector<Value>& options) { return next_choice(options); });
     vm_.function("Quit", [this] { quit_ = true; });
 }
@@ -140,6 +138,36 @@ Outcome Stage::say(Call& call, Sprite& sprite, std::string_view text) {
     sprite.speech_ticks = Sprite::ticks_per_line;
     busy_.try_emplace(sprite.order, &sprite);
     return call.lock(sprite, say_done);
+}
+
+Result<bool> Stage::finish_move(Sprite& sprite) {
+    sprite.x = sprite.target_x;
+    sprite.y = sprite.target_y;
+    sprite.moving = false;
+    if (const Status raised = vm_.raise(sprite, move_done, true); !raised) return raised.error();
+    return true;
+}
+
+Result<bool> Stage::finish_line(Sprite& sprite) {
+    sprite.speech_ticks = 0;
+    if (const Status raised = vm_.raise(sprite, say_done, true); !raised) return raised.error();
+    return true;
+}
+
+Outcome Stage::choose(Call& call, const std::vector<Value>& options) {
+    if (options.empty()) return call.fail("argument", "there must be at least one option");
+    may_be_choosing_ = true;
+    return call.wait_ticks(1);
+}
+
+bool Stage::may_ask() {
+    if (!may_be_choosing_) return false;
+    const Result<std::vector<PendingLock>> locks = vm_.pending_locks();
+    if (!locks || std::ranges::count(*locks, "Choose", &PendingLock::native) > 0) return true;
+    // A process that was paused just as it woke has no lock to show.
+    const Result<std::vector<Process>> processes = vm_.processes();
+    may_be_choosing_ = !processes || std::ranges::any_of(*processes, &Process::paused);
+    return may_be_choosing_;
 }
 
 Result<std::uint64_t> Stage::next_choice(const std::vector<Value>& options) {

@@ -35,13 +35,16 @@ struct Sprite {
 class Stage final : public TestWorld {
 public:
     /// Asks a person, once the choices have run out. If it is empty the answer is 0.
-    using Ask = std::function<std::uint64_t(const std::vector<std::string>& options)>;
+    using Ask = std::function<Result<std::uint64_t>(const std::vector<std::string>& options)>;
 
     Stage(Vm& vm, const TestSetup& setup, Ask ask);
 
     Status update() override;
     [[nodiscard]] bool is_busy() const override;
     [[nodiscard]] bool has_quit() const override { return quit_; }
+
+    /// Whether a `Choose` may be under way, so that the next tick may ask.
+    [[nodiscard]] bool may_ask();
 
     // In stage_data.cpp.
     Result<std::vector<std::uint8_t>> save() override;
@@ -56,6 +59,9 @@ private:
     Status destroy(Sprite& sprite);
     Outcome move(Call& call, Sprite& sprite, double x, double y);
     Outcome say(Call& call, Sprite& sprite, std::string_view text);
+    Result<bool> finish_move(Sprite& sprite);
+    Result<bool> finish_line(Sprite& sprite);
+    Outcome choose(Call& call, const std::vector<Value>& options);
     Result<std::uint64_t> next_choice(const std::vector<Value>& options);
     Status update_sprite(Sprite& sprite);
 
@@ -68,6 +74,8 @@ private:
     std::map<std::uint64_t, Sprite*> busy_;
     std::uint64_t created_ = 0;
     std::uint64_t choices_used_ = 0;
+    /// False only if no `Choose` is under way. It spares most ticks a search of all the locks.
+    bool may_be_choosing_ = false;
     bool quit_ = false;
 };
 

@@ -148,6 +148,8 @@ private:
             gives->type == Type::boolean ? call.give(true) : call.give(default_result(*gives));
         };
         detail::bind_handler(bound, detail::Handler::resume, callable(nullptr, {}, resume));
+        // A stand-in has no work to finish, and its result comes from the resume handler.
+        if (described.skips) detail::bind_handler(bound, detail::Handler::skip, callable(nullptr, {}, [](Call&) {}));
     }
 
     void bind_class(const ClassDescription& described) {
