@@ -558,10 +558,18 @@ void Scheduler::charge_to(ScriptProcess& root) noexcept {
     switch_account(root.account);
 }
 
-uint64_t Scheduler::renew_budget(ScriptProcess& root) noexcept {
-    if (budget_ == 0 || std::exchange(root.account_epoch, 0) != epoch_ || root.account >= accounts_.size()) return 0;
-    const int64_t left = root.account == account_ ? runtime_.meter.remaining() : accounts_[root.account].steps;
-    return static_cast<uint64_t>(budget_ - std::clamp<int64_t>(left, 0, budget_));
+uint64_t Scheduler::renew_budgets() noexcept {
+    if (budget_ == 0) return 0;
+    switch_account(0);
+    accounts_[0].steps = runtime_.meter.remaining();
+    uint64_t used = 0;
+    for (const Account& account : accounts_)
+        used += static_cast<uint64_t>(budget_ - std::clamp<int64_t>(account.steps, 0, budget_));
+    accounts_.resize(1);
+    accounts_[0] = {budget_, 0, true};
+    runtime_.meter.set(budget_);
+    ++epoch_;
+    return used;
 }
 
 void Scheduler::switch_account(uint32_t account) noexcept {

@@ -156,8 +156,8 @@ public:
     std::optional<Sleep> sleep_of(ScriptProcess& strand) const;
     // In place of the sleep that it is in, counting or not.
     void put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left);
-    // Gives the steps that it had used.
-    uint64_t renew_budget(ScriptProcess& root) noexcept;
+    // Gives every process a new budget, as a tick does, and tells the steps used before. Nothing may be running.
+    uint64_t renew_budgets() noexcept;
     // Going through branches costs a script steps, though it fails only at its next one.
     void count_visit(uint64_t count = 1) noexcept {
         if (running_ != nullptr) machine_.meter.steps -= static_cast<int64_t>(count);

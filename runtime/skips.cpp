@@ -126,20 +126,20 @@ void Skips::end_earliest_sleeps() {
     }
 }
 
-// Watched, it would have had a new budget after this lock. The budgets that it does use are added up instead.
 void Skips::open(ScriptProcess& strand, Wake how) noexcept {
     ++locks_;
-    steps_ += scheduler_.renew_budget(strand.root());
     scheduler_.wake(strand, how, vm::Value::nil());
 }
 
 bool Skips::may_go_on() const noexcept {
-    return locks_ < most_locks_in_a_tick && visits_ < most_visits_in_a_tick && steps_ <= runtime_.options.step_budget;
+    const uint64_t budget = runtime_.options.step_budget;
+    return locks_ < most_locks_in_a_tick && visits_ < most_visits_in_a_tick && (budget == 0 || steps_ < budget);
 }
 
 void Skips::run() noexcept {
     locks_ = 0;
     visits_ = steps_ = 0;
+    scheduler_.renew_budgets();
     for (bool has_advanced = true; std::exchange(has_advanced, false);) {
         // By number, as what runs may begin and end skips.
         for (auto next = named_.begin(); next != named_.end() && may_go_on();) {
@@ -148,7 +148,11 @@ void Skips::run() noexcept {
                 has_advanced |= advance(*next->second);
             } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again in the next tick.
             }
-            scheduler_.drain_ready();
+            if (!scheduler_.ready.is_alone()) {
+                scheduler_.drain_ready();
+                // Watched, all that ran would have had new budgets by the next lock. What they use is added up instead.
+                steps_ += scheduler_.renew_budgets();
+            }
             next = named_.upper_bound(number);
         }
     }

@@ -1,6 +1,7 @@
 test_sources = files(
   'api/binding_test.cpp',
   'api/describe_test.cpp',
+  'api/directing_test.cpp',
   'api/fiber_test.cpp',
   'api/history_test.cpp',
   'api/limits_test.cpp',
