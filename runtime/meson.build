@@ -28,7 +28,7 @@ libraries = both_libraries(
   include_directories: [public_headers, project_root],
   cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   cpp_pch: common_pch,
-  dependencies: [fmt_dep, dependency('boost', modules: ['context'])],
+  dependencies: [fmt_dep, dependency('libzstd'), dependency('boost', modules: ['context'])],
   link_whole: [vm_library, compiler_library, runtime_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',

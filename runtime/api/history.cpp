@@ -24,11 +24,11 @@ public:
     [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-    void add(runtime::SaveImage image) {
+    void add(SaveData image) {
         try {
             // Another VM has its own copy of a text that is here already.
             for (SharedSource& source : image.sources) source = users_.try_emplace(source).first->first;
-            entries_.push_back(std::make_shared<SaveData>(SaveData{std::move(image)}));
+            entries_.push_back(std::make_shared<SaveData>(std::move(image)));
         } catch (...) {
             std::erase_if(users_, [](const auto& held) { return held.second == 0; });
             throw;
@@ -82,8 +82,8 @@ History::~History() = default;
 Status History::record(Vm& vm, const SaveOptions& options) {
     return detail::Core::enter<Status>(detail::Access::core(vm), [&](detail::Core& core) -> Status {
         const auto passes = [](std::size_t amount, std::size_t limit) { return limit != 0 && amount > limit; };
-        runtime::SaveImage image = detail::take_image(core, options);
-        image.state.shrink_to_fit();
+        detail::SaveData image{detail::take_image(core, options)};
+        image.compress_state();
         image.sources.shrink_to_fit();
         std::size_t alone = detail::HistoryData::size_of(image);
         for (const SharedSource& source : image.sources) alone += source->size();

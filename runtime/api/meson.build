@@ -12,6 +12,7 @@ api_sources = files(
   'files.cpp',
   'history.cpp',
   'save.cpp',
+  'save_data.cpp',
   'value.cpp',
   'vm.cpp',
 )

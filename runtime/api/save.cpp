@@ -51,7 +51,8 @@ Result<SaveContents> Save::inspect() const {
     const Vm scratch({.call_depth = std::numeric_limits<std::int32_t>::max()});
     return Core::enter<Result<SaveContents>>(detail::Access::core(scratch), [this](Core& core) {
         if (!data_) throw Misuse{"the Save is empty"};
-        return runtime::inspect_save(core.runtime(), *data_);
+        runtime::SaveImage room;
+        return runtime::inspect_save(core.runtime(), data_->readable(room));
     });
 }
 
@@ -82,7 +83,8 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
             const detail::BoundClass& bound = core.class_of(match.type);
             rebindings.push_back({match.previous_pointer, bound.type, bound.to_root(match.pointer)});
         }
-        LoadReport report = runtime::load_save(core.runtime(), *save.data_, rebindings, options);
+        runtime::SaveImage room;
+        LoadReport report = runtime::load_save(core.runtime(), save.data_->readable(room), rebindings, options);
         if (options.dry_run) return report;
         core.make_handles_stale();
         core.fibers.drop_all();

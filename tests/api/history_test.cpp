@@ -51,6 +51,7 @@ TEST(History, CarriesTheHostsDataAndRebindsObjects) {
 
     const Save save = *history.at(0);
     EXPECT_EQ(save.header().label, "the gate");
+    EXPECT_EQ(save.inspect()->objects.at(0).pointer, address(&before));
     ASSERT_EQ(save.host_data().size(), 2U);
     EXPECT_EQ(save.host_data().data(), history.at(0)->host_data().data());
     Actor after{save.host_data()[0]};
