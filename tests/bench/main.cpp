@@ -24,7 +24,8 @@ struct Section {
 constexpr std::array sections{
     Section{"programs", programs},     Section{"crowd", crowd},         Section{"natives", natives},
     Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
-    Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"scaling", scaling},
+    Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
+    Section{"scaling", scaling},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

@@ -9,7 +9,10 @@ endforeach
 
 bench_targets += executable(
   'bide-bench',
-  files('collector.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'measure.cpp', 'patches.cpp', 'programs.cpp'),
+  files(
+    'collector.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'measure.cpp', 'patches.cpp', 'programs.cpp',
+    'rewinding.cpp',
+  ),
   cpp_args: [
     '-DBIDE_COMMAND="@0@"'.format(bide_command.full_path()),
     '-DBENCH_SOURCES="@0@"'.format(meson.current_source_dir()),
