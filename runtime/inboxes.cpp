@@ -46,11 +46,16 @@ void Scheduler::keep_payload(ScriptProcess& inbox, Value payload) {
 void Scheduler::wake_taker(ScriptProcess& inbox) noexcept {
     if (!inbox.is_inbox || count_payloads(inbox) == 0) return;
     const Channel* takers = channels.find(ChannelKey::payload_of(inbox));
-    if (takers != nullptr && !takers->waiters.is_alone())
-        make_ready(*takers->waiters.next->process, Wake::take, Value::of(&inbox));
+    if (takers != nullptr && !takers->waiters.is_alone()) give_turn(*takers->waiters.next->process, inbox);
 }
 
-Value Scheduler::take(ScriptProcess& inbox, bool has_had_turn) {
+void Scheduler::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
+    const uint64_t rank = rank_of(taker);
+    make_ready(taker, Wake::take, Value::of(&inbox));
+    taker.kept_rank = rank;
+}
+
+Value Scheduler::take(ScriptProcess& inbox, uint64_t earlier_rank) {
     if (!inbox.is_inbox)
         fail(vm::ErrorKind::type, "take: <Process {}> is not an inbox; make one with `inbox`", inbox.number);
     if (count_payloads(inbox) > 0) {
@@ -62,16 +67,20 @@ Value Scheduler::take(ScriptProcess& inbox, bool has_had_turn) {
     }
     if (inbox.has_ended()) fail(vm::ErrorKind::gone, "take: the inbox is empty, and has ended, so nothing can arrive");
     lock(ChannelKey::payload_of(inbox));
-    // Another took the payload that it was woken for, so it is still first in line.
-    Link& first = *running_->channel->waiters.next;
-    if (has_had_turn && &first != &running_->queue) first.push_back(running_->queue);
+    if (earlier_rank != 0) {
+        // Another took the payload that it was woken for, so it goes back to its place in the line.
+        Link* later = running_->channel->waiters.next;
+        for (; later != &running_->queue && rank_of(*later->process) < earlier_rank; later = later->next) count_visit();
+        running_->value = Value::number(static_cast<double>(earlier_rank));
+        if (later != &running_->queue) later->push_back(running_->queue);
+    }
     return Value::suspended();
 }
 
 void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {
     Channel* takers = channels.find(ChannelKey::payload_of(inbox));
     if (takers == nullptr) return;
-    takers->waiters.for_each([&](Link& link) { make_ready(*link.process, Wake::take, Value::of(&inbox)); });
+    takers->waiters.for_each([&](Link& link) { give_turn(*link.process, inbox); });
     channels.close(*takers);
 }
 

@@ -122,7 +122,7 @@ struct ScriptProcess : vm::Strand {
         Channel* channel;         // Locked or listening.
         size_t sleeper_position;  // Sleeping.
         double sleep_left;        // Paused in a sleep.
-        uint64_t kept_rank;       // Woken while paused: the order of that among all such.
+        uint64_t kept_rank;       // Woken while paused: the order of that. Else, woken to take: its lock's rank.
     };
     uint32_t account;  // Whose budget it draws on, if `account_epoch` is the present one.
     uint32_t account_epoch;

@@ -402,7 +402,7 @@ Stop Scheduler::resume_slowly(ScriptProcess& process) noexcept {
                 case Wake::skip: vm::Machine::deliver(process, runtime_.host.skip_native(process, has_handlers)); break;
                 case Wake::take: {
                     process.wake = Wake::value;
-                    const Value payload = take(*process.value.as<ScriptProcess>(), true);
+                    const Value payload = take(*process.value.as<ScriptProcess>(), process.kept_rank);
                     if (payload == Value::suspended()) return Stop::suspended;
                     process.value = Value::nil();
                     vm::Machine::deliver(process, payload);

@@ -104,7 +104,7 @@ public:
     // One branch for each round. Their arguments follow one another.
     vm::Value run_rounds(vm::Closure& body, std::span<const vm::Value> arguments, bool is_race);
     // Gives the oldest payload, or else locks and gives Value::suspended().
-    vm::Value take(ScriptProcess& inbox, bool has_had_turn = false);
+    vm::Value take(ScriptProcess& inbox, uint64_t earlier_rank = 0);
     vm::Value run_module(vm::Script& module);
     vm::Value cancel_from_script(ScriptProcess& target);
 
@@ -264,6 +264,7 @@ private:
     void queue_handler(ScriptProcess& listener, vm::Value payload);
     void keep_payload(ScriptProcess& inbox, vm::Value payload);
     void wake_taker(ScriptProcess& inbox) noexcept;
+    void give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept;
     void close_inbox(ScriptProcess& inbox) noexcept;
     double deadline_after(double seconds) const;
     void place_sleeper(size_t position, Sleeper sleeper) noexcept;

@@ -114,10 +114,16 @@ void Skips::end_earliest_sleeps() {
     const auto ticks_of = [step](const Sleep& sleep) {
         return sleep.is_in_ticks ? sleep.left : std::max(1.0, std::ceil((sleep.left - Clock::tolerance) / step));
     };
-    const double ticks = ticks_of(std::ranges::min(sleeps_, {}, ticks_of));
+    double ticks = ticks_of(std::ranges::min(sleeps_, {}, ticks_of));
+    const auto is_due = [&](const Sleep& sleep) { return ticks_of(sleep) <= ticks; };
+    // Sleeps that end together must not be parted, or some would fall a tick behind. The game's next tick ends them.
+    if (locks_ + static_cast<uint64_t>(std::ranges::count_if(sleeps_, is_due)) > most_locks_in_a_tick) {
+        locks_ = most_locks_in_a_tick;
+        ticks = std::max(ticks - 1, 0.0);
+    }
     sort_for_waking(sleeps_);
     for (const Sleep& sleep : sleeps_) {
-        if (ticks_of(sleep) <= ticks && locks_ < most_locks_in_a_tick) {
+        if (is_due(sleep) && locks_ < most_locks_in_a_tick) {
             open(*sleep.strand, Wake::value);
         } else {
             const double passed = sleep.is_in_ticks ? ticks : ticks * step;

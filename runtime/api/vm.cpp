@@ -48,13 +48,21 @@ Process run_new(Core& core, Make make) {
     return handle;
 }
 
-Process call_function(Core& core, const Value& function, std::span<const Value> arguments) {
+vm::Object* owner_from(Core& core, const Value& handle) {
+    const vm::Value owner = core.unwrap(handle);
+    if (vm::is_gone(owner)) vm::fail(vm::ErrorKind::gone, "an Object that is gone cannot own a process");
+    if (!owner.is_nil() && !owner.is<vm::Object>()) detail::wrong_type("an Object or nil as the owner", owner);
+    return owner.is_nil() ? nullptr : owner.as<vm::Object>();
+}
+
+Process call_function(Core& core, const Value& owner, const Value& function, std::span<const Value> arguments) {
     core.require_no_loader("call");
     std::vector<vm::Value> values;
     values.reserve(arguments.size());
     for (const Value& argument : arguments) values.push_back(core.unwrap(argument));
     const vm::Value callee = core.unwrap(function);
-    return run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_call(callee, values, nullptr); });
+    vm::Object* self = owner_from(core, owner);
+    return run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_call(callee, values, self); });
 }
 
 vm::Function& function_named(Core& core, const vm::Script& script, std::string_view name) {
@@ -140,12 +148,9 @@ Result<Process> Vm::start(std::string_view script, const Input& owner, const Inp
         const Value owner_handle = core.convert(owner);
         const Value args_handle = core.convert(args);
         vm::Script& compiled = core.runtime().scripts.get(script);
-        const vm::Value self = core.unwrap(owner_handle);
-        if (vm::is_gone(self)) vm::fail(vm::ErrorKind::gone, "an Object that is gone cannot own a process");
-        if (!self.is_nil() && !self.is<vm::Object>()) detail::wrong_type("an Object or nil as the owner", self);
+        vm::Object* self = owner_from(core, owner_handle);
         return run_new(core, [&]() -> ScriptProcess& {
-            return core.scheduler().make_start(compiled, self.is_nil() ? nullptr : self.as<vm::Object>(),
-                                               core.unwrap(args_handle));
+            return core.scheduler().make_start(compiled, self, core.unwrap(args_handle));
         });
     });
 }
@@ -168,18 +173,29 @@ Result<Value> Vm::find_function(std::string_view script, std::string_view name) 
 }
 
 Result<Process> Vm::call(const Input& function, std::initializer_list<Input> arguments) {
+    return call_for({}, function, arguments);
+}
+
+Result<Process> Vm::call(const Input& function, std::span<const Value> arguments) {
+    return call_for({}, function, arguments);
+}
+
+Result<Process> Vm::call_for(const Input& owner, const Input& function, std::initializer_list<Input> arguments) {
     return Core::enter<Result<Process>>(core_, [&](Core& core) {
+        const Value self = core.convert(owner);
         const Value callee = core.convert(function);
         std::vector<Value> values;
         values.reserve(arguments.size());
         for (const Input& argument : arguments) values.push_back(core.convert(argument));
-        return call_function(core, callee, values);
+        return call_function(core, self, callee, values);
     });
 }
 
-Result<Process> Vm::call(const Input& function, std::span<const Value> arguments) {
-    return Core::enter<Result<Process>>(
-        core_, [&](Core& core) { return call_function(core, core.convert(function), arguments); });
+Result<Process> Vm::call_for(const Input& owner, const Input& function, std::span<const Value> arguments) {
+    return Core::enter<Result<Process>>(core_, [&](Core& core) {
+        const Value self = core.convert(owner);
+        return call_function(core, self, core.convert(function), arguments);
+    });
 }
 
 Status Vm::cancel(const Process& process) {

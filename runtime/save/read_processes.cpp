@@ -59,6 +59,7 @@ void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
                                                       : Wake::value;
     if (has_value(state)) strand.value = value();
     require(state != SavedState::woken_taker || strand.value.is<ScriptProcess>(), "a taker has no inbox");
+    if (state == SavedState::woken_taker) strand.kept_rank = rank();
     require(state != SavedState::woken_failed || strand.value.is<vm::String>(), "an error has no message");
     if (!input_.skip_nil()) native_call(strand);
 }

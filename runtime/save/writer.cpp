@@ -212,6 +212,7 @@ void Writer::strand(ScriptProcess& strand) {
     frames(strand);
     if (state == SavedState::branched) return output_.count(strand.value.as<Group>()->unfinished);
     if (has_value(state)) value(strand.value);
+    if (state == SavedState::woken_taker) rank(strand.kept_rank);
     if (!strand.in_host_native) return output_.nil();
     const vm::Instruction call = strand.pc->narrow;
     value(callee_of(strand));

@@ -67,6 +67,20 @@ TEST(Processes, ATopLevelFunctionIsFoundByNameAndSharesItsModule) {
     EXPECT_EQ(*second.result()->as<int>(), 115);
 }
 
+TEST(Processes, AFunctionCanBeCalledForAnOwner) {
+    Host host;
+    Actor actor;
+    host.scripts["npc"] = "fn live(n) { defer { print(\"over\"); } print(self.health + n); wait(9); }";
+    const Value live = *host.vm.find_function("npc", "live");
+    EXPECT_TRUE(host.vm.call_for(actor, live, {5}));
+    EXPECT_EQ(host.take(), "15");
+    const Object gone = *host.vm.object(actor);
+    EXPECT_TRUE(host.vm.destroy(actor));
+    EXPECT_EQ(host.tick(), "over");
+    EXPECT_TRUE(fails(host.vm.call_for(gone, live, {5}), "gone"));
+    EXPECT_TRUE(fails(host.vm.call_for(3, live, {5}), "type", "as the owner"));
+}
+
 TEST(Processes, FindingAFunctionSaysWhyItFailed) {
     Host host;
     host.scripts["shop"] = "print(\"open\"); fn sell() {}";

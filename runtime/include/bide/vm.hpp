@@ -113,6 +113,10 @@ public:
     Result<Process> call(const Input& function, std::initializer_list<Input> arguments = {});
     Result<Process> call(const Input& function, std::span<const Value> arguments);
 
+    /// The same with an owner, as the built-in `spawn_for` has. Errors: those of `call`, and of an owner in `start`.
+    Result<Process> call_for(const Input& owner, const Input& function, std::initializer_list<Input> arguments = {});
+    Result<Process> call_for(const Input& owner, const Input& function, std::span<const Value> arguments);
+
     /// Ends a process as the built-in `cancel` does. One that has ended is left alone.
     Status cancel(const Process& process);
 
