@@ -1,0 +1,69 @@
+// A game from its start to its end: the running Session, and saving, loading, rewinding and reloading it.
+#pragma once
+
+#include <bide/bide.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/session.hpp"
+
+namespace sample {
+
+struct GameOptions {
+    std::string data;  ///< The folder that holds `scripts` and `scenes`.
+    unsigned threads = 1;
+    bool stress = false;  ///< Saves, destroys and loads everything after each frame.
+    int rewind_frames = 10 * frames_in_a_second;
+    std::function<void(std::string_view line)> on_story{};
+    /// Gets each script error, and each failure of a frame's queued work. The game goes on.
+    std::function<void(const bide::Error& error)> on_error{};
+};
+
+/// Every call that fails leaves the running game as it was.
+class Game {
+public:
+    explicit Game(GameOptions options);
+
+    /// Begins a new game in the room of that name. `scene` takes the place of the room's file for as long as this game
+    /// lasts. Nothing but `is_running` may be called until one start has succeeded.
+    bide::Status start(const std::string& room, std::optional<Scene> scene = std::nullopt);
+    [[nodiscard]] bool is_running() const { return session_ != nullptr; }
+
+    /// Fails only under `stress`.
+    bide::Status frame(Buttons held);
+
+    bide::Result<std::vector<std::uint8_t>> save();
+    bide::Status load(std::span<const std::uint8_t> bytes);
+
+    /// Goes back that many frames, or as far as it can. Errors: `index` if it cannot go back at all.
+    bide::Status rewind(std::size_t frames);
+
+    /// Moves the running scripts, and the templates of what is yet to be made, to what the files now hold.
+    bide::Result<bide::LoadReport> reload();
+    /// Whether a script's file has been written, added or removed since the last time this was asked.
+    bool have_scripts_changed();
+
+    /// Of the world, the globals and where each process stands. No address goes into it.
+    bide::Result<std::uint64_t> hash();
+
+    // These last until the next call that is not const.
+    [[nodiscard]] const World& world() const { return session_->world; }
+    [[nodiscard]] bide::Vm& vm() const { return session_->vm; }
+    [[nodiscard]] const FrameTimes& last_frame_times() const { return session_->times; }
+
+private:
+    bide::Status open(const bide::Save& save);
+    void remember();
+
+    GameOptions options_;
+    ThreadPool pool_;
+    Content content_;
+    std::unique_ptr<Session> session_;
+    bide::History history_;
+    std::string script_stamps_;
+};
+
+}  // namespace sample

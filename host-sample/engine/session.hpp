@@ -1,0 +1,71 @@
+// One World with its VM, and the frame that moves them on. A load makes a new one.
+#pragma once
+
+#include <bide/bide.hpp>
+#include <functional>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "engine/systems.hpp"
+#include "engine/thread_pool.hpp"
+#include "engine/world.hpp"
+
+namespace sample {
+
+/// What a game is made from, and where it reports. It outlives its sessions.
+struct Content {
+    /// A template's script is named this, and then the template's name.
+    static constexpr std::string_view template_prefix = "templates/";
+
+    std::string scripts_folder;
+    std::string scenes_folder;
+    Templates templates{};
+    std::map<std::string, Scene> given_scenes{};  ///< These take the place of files.
+    std::function<void(std::string_view line)> on_story{};
+    std::function<void(const bide::Error& error)> on_error{};
+
+    [[nodiscard]] bide::Result<Scene> scene_of(const std::string& room) const;
+};
+
+/// In seconds.
+struct FrameTimes {
+    double systems = 0;
+    double scripts = 0;  ///< Hooks, events and the VM's tick.
+};
+
+class Session {
+public:
+    explicit Session(const Content& game_content);
+
+    /// Starts the script `main`, and presents the room.
+    bide::Status begin(const std::string& room);
+    /// For a new Session, in place of `begin`.
+    bide::Status load(const bide::Save& save);
+
+    void frame(Buttons held, ThreadPool& pool);
+
+    const Content& content;
+    World world;
+    bide::Ticket dialogue_ticket;
+    /// Who last began a Move of each entity, which stands still while that process is paused.
+    std::unordered_map<const Entity*, bide::Process> walkers;
+    bide::Vm vm;
+    FrameTimes times;
+
+private:
+    void add_arrivals();
+    void remove_leavers();
+    void change_room();
+    void present(const RoomChange& change, Scene scene);
+    void run_entity_hooks(const std::vector<Entity*>& entities, std::string_view name);
+    void run_hook(std::string script, std::string_view name, Entity* owner, const bide::Input& argument);
+    void raise_events();
+    void press(Button button);
+    void animate(bool is_new_room);
+    void report(const bide::Status& status) const;
+
+    Systems systems_;
+};
+
+}  // namespace sample

@@ -1,0 +1,27 @@
+// Scenes as YAML, for people and for version control.
+#pragma once
+
+#include <bide/error.hpp>
+#include <string>
+#include <string_view>
+
+#include "scene/scene.hpp"
+
+namespace sample {
+
+inline constexpr int scene_format_version = 1;
+
+/// The entities come out sorted by UUID, so their order in the file means nothing.
+/// Errors: `scene`, with a message that begins `PATH:LINE: `.
+bide::Result<Scene> parse_scene(std::string_view bytes, const std::string& path, const Templates& templates);
+
+/// Each entity lists only how it differs from its template, so a change to that reaches it.
+std::string write_scene(const Scene& scene, const Templates& templates);
+
+/// Errors: those of `parse_scene`; `file`.
+bide::Result<Scene> load_scene(const std::string& path, const Templates& templates);
+
+/// After a failure the old file is whole. Errors: `file`.
+bide::Status save_scene(const Scene& scene, const std::string& path, const Templates& templates);
+
+}  // namespace sample

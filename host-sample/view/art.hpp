@@ -1,0 +1,42 @@
+// The sprites, tiles and letters, read from the text files in `art/`.
+#pragma once
+
+#include <bide/error.hpp>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "view/canvas.hpp"
+
+namespace sample {
+
+class Art {
+public:
+    static constexpr int tile_size = 16;
+    // Every letter has the same room, with its spacing.
+    static constexpr int letter_width = 6;
+    static constexpr int line_height = 10;
+
+    /// Errors: `file`; `art`, with a message that begins `PATH:LINE: `.
+    static bide::Result<Art> read(const std::string& folder);
+
+    /// One of an image's frames, counting round. An unknown name gives a marker that is hard to miss.
+    [[nodiscard]] const Image& image(std::string_view name, std::size_t frame = 0) const;
+    [[nodiscard]] bool has_image(std::string_view name) const { return images_.contains(name); }
+
+    /// One line of UTF-8, with its top left corner at x, y. A character with no letter is drawn as a box.
+    void write(Canvas& canvas, std::string_view text, int x, int y, Colour colour, int scale = 1) const;
+
+private:
+    std::map<std::string, std::vector<Image>, std::less<>> images_;
+    std::map<char32_t, Image> letters_;
+};
+
+/// In pixels, at a scale of 1.
+int width_of(std::string_view text);
+
+/// Breaks UTF-8 at line ends, at spaces where it can, and else inside a word.
+std::vector<std::string> wrap(std::string_view text, int columns);
+
+}  // namespace sample
