@@ -36,12 +36,14 @@ subdir('vm')
 subdir('compiler')
 subdir('runtime')
 subdir('testing')
+# What needs the sample game is left out with it.
+crypt_dep = disabler()
+if wanted[get_option('sample')]
+  subdir('host-sample')
+endif
 if wanted[get_option('tools')]
   subdir('tools')
   subdir('tests/bench')
-endif
-if wanted[get_option('sample')]
-  subdir('host-sample')
 endif
 if wanted[get_option('tests')]
   subdir('tests')

@@ -1,1 +1,38 @@
 executable('minimal-host', 'minimal/main.cpp', dependencies: bide_dep)
+
+# Unless the sample was asked for by name, a machine without these builds the rest.
+crypt_needs = {}
+foreach name : ['yaml-cpp', 'sdl2', 'SDL2_image', 'CLI11']
+  crypt_needs += {name: dependency(name, required: get_option('sample') == 'true', include_type: 'system')}
+  if not crypt_needs[name].found()
+    message('Crypt is left out, as it needs', name)
+    subdir_done()
+  endif
+endforeach
+
+subdir('scene')
+subdir('engine')
+subdir('view')
+subdir('editor')
+subdir('app')
+
+crypt_base_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  compile_args: ['-DCRYPT_DATA="@0@"'.format(meson.current_source_dir())],
+  dependencies: [bide_dep, dependency('threads')],
+)
+crypt_library = static_library(
+  'crypt-parts',
+  scene_sources, engine_sources, view_sources, editor_sources, app_sources,
+  dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], dependency('msgpack-c', 'msgpack')],
+  cpp_pch: get_option('precompile') ? ['precompiled/crypt.hpp'] : [],
+)
+crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)
+
+executable(
+  'crypt',
+  program_sources,
+  dependencies: [crypt_dep, crypt_needs['sdl2'], crypt_needs['SDL2_image'], crypt_needs['CLI11']],
+  # No time is spent in these, and CLI11 is slow to optimise.
+  override_options: ['optimization=0'],
+)

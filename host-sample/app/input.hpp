@@ -21,11 +21,15 @@ struct Input {
     int wheel = 0;  ///< Above zero is away from the player.
     bool wants_to_quit = false;
 
+    bool operator==(const Input&) const = default;
+
     [[nodiscard]] bool is_held(std::string_view key) const { return std::ranges::find(held, key) != held.end(); }
     [[nodiscard]] bool was_pressed(std::string_view key) const {
         return std::ranges::find(pressed, key) != pressed.end();
     }
 };
+
+bool is_key_name(std::string_view name);
 
 /// Arrows or WASD move; `space` or `z` attacks; `e`, `x` or `enter` uses; `g` or `c` is the ghost; `tab` skips.
 Buttons buttons_of(const Input& input);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "app/input.hpp"
 #include "engine/game.hpp"
@@ -13,7 +14,7 @@ namespace sample {
 
 struct PlayOptions {
     GameOptions game;       ///< Its `on_error` also hears of each error that is shown.
-    std::string save_file;  ///< For F5 and F9.
+    std::string save_file;  ///< For F5 and F9. With none, the save is kept in memory.
 };
 
 /// F5 saves, F9 loads, and holding R rewinds. A script that is saved is reloaded, and errors show on the screen.
@@ -32,8 +33,24 @@ public:
     void draw(Canvas& canvas, const Art& art, Rectangle area = Canvas::whole) const;
 
     [[nodiscard]] Game& game() { return game_; }
+    /// Those on the screen, oldest first. Backspace clears them, and so does a reload that succeeds.
+    [[nodiscard]] const std::vector<std::string>& errors() const { return errors_; }
 
 private:
+    void save();
+    void load();
+    void reload();
+    void notify(std::string text);
+    void show(const bide::Error& error);
+    void draw_errors(Canvas& canvas, const Art& art, Rectangle area) const;
+
+    PlayOptions options_;
+    std::vector<std::uint8_t> save_in_memory_;
+    std::vector<std::string> errors_;
+    std::string notice_;
+    int notice_frames_ = 0;
+    int frames_since_poll_ = 0;
+    bool is_rewinding_ = false;
     Game game_;
 };
 

@@ -1,0 +1,185 @@
+#include "app/run.hpp"
+
+#include <bide/files.hpp>
+#include <chrono>
+#include <filesystem>
+#include <iostream>
+#include <thread>
+
+#include "app/play_screen.hpp"
+#include "app/recording.hpp"
+#include "app/report.hpp"
+#include "app/window.hpp"
+#include "editor/editor.hpp"
+
+namespace sample {
+
+namespace {
+
+/// Keeps the steps at 60 a second. A slow machine draws less often, and only then slows down.
+class Pacer {
+public:
+    bool should_draw() {
+        due_ += std::chrono::nanoseconds(std::chrono::seconds(1)) / frames_in_a_second;
+        const auto now = std::chrono::steady_clock::now();
+        if (now > due_ && ++skipped_ <= most_skipped) return false;
+        due_ = std::max(due_, now);
+        skipped_ = 0;
+        return true;
+    }
+    void wait() const { std::this_thread::sleep_until(due_); }
+
+private:
+    static constexpr int most_skipped = 4;
+
+    std::chrono::steady_clock::time_point due_ = std::chrono::steady_clock::now();
+    int skipped_ = 0;
+};
+
+class Application {
+public:
+    explicit Application(const RunOptions& options) : options_(options) {}
+
+    bide::Status start() {
+        if (!options_.replay.empty()) {
+            bide::Result<Recording> replay = Recording::read(options_.replay);
+            if (!replay) return replay.error();
+            replay_ = std::move(*replay);
+        }
+        if (!options_.headless || !options_.screenshot.empty()) {
+            bide::Result<Art> art = Art::read(options_.data + "/art");
+            if (!art) return art.error();
+            art_ = std::move(*art);
+        }
+        if (!options_.headless) {
+            const bide::Status opened = window_.emplace().open(options_.edit ? "Crypt editor" : "Crypt");
+            if (!opened) return opened.error();
+        }
+        const bide::Status started = options_.edit
+                                         ? editor_.emplace(play_options(), print_line).start(options_.scene_file)
+                                         : screen_.emplace(play_options()).start(options_.room);
+        // Better to learn now that it cannot be written than after an hour's play. An old one is kept until the end.
+        std::error_code ignored;
+        return !started || std::filesystem::is_regular_file(options_.record, ignored) ? started : write_recording();
+    }
+
+    void loop() {
+        Pacer pacer;
+        for (std::uint64_t frame = 0; frame != options_.frames; ++frame) {
+            const std::optional<Input> input = next_input();
+            if (!input) return;
+            if (!options_.record.empty()) recorded_.add(*input);
+            if (!update(*input)) return;
+            if (!window_ || !pacer.should_draw()) continue;
+            draw();
+            window_->show(canvas_);
+            pacer.wait();
+        }
+    }
+
+    ExitCode finish() {
+        bool has_written = check(write_recording());
+        if (!options_.screenshot.empty()) {
+            draw();
+            has_written = check(write_png(canvas_, options_.screenshot)) && has_written;
+        }
+        if (screen_ && options_.dump) check(print_dump(screen_->game()));
+        if (screen_ && options_.headless) check(print_hash(screen_->game()));
+        if (!has_written) return exit_bad_input;
+        if (editor_ || !options_.headless) return exit_success;
+        const bool is_only_a_picture = !options_.screenshot.empty() && options_.replay.empty();
+        if (!is_only_a_picture && !screen_->game().world().has_won) {
+            std::cerr << "The game was not won.\n";
+            return exit_failure;
+        }
+        return has_had_error_ ? exit_failure : exit_success;
+    }
+
+private:
+    PlayOptions play_options() {
+        PlayOptions play{.game = {.data = options_.data,
+                                  .threads = options_.threads,
+                                  .stress = options_.stress,
+                                  .on_story = print_line,
+                                  .on_error = [this](const bide::Error& error) { check(error); }},
+                         .save_file = options_.save_file};
+        // A recording's F5 must not replace the player's own save.
+        if (play.save_file.empty() && !options_.headless && options_.replay.empty())
+            play.save_file = default_save_file();
+        if (options_.headless && !replay_.ever_holds("r")) play.game.rewind_frames = 0;
+        return play;
+    }
+
+    bool check(const bide::Status& status) {
+        if (status) return true;
+        print_error(status.error());
+        has_had_error_ = true;
+        return false;
+    }
+
+    // In a window, the player takes over where the recording ends.
+    std::optional<Input> next_input() {
+        std::optional<Input> replayed = replay_.next();
+        if (!window_) return replayed || !options_.frames ? replayed : Input{};
+        Input live = window_->poll();
+        if (!replayed) return live;
+        if (live.wants_to_quit) {
+            replay_ = {};
+            replayed->wants_to_quit = true;
+        }
+        return replayed;
+    }
+
+    /// Whether to go on.
+    bool update(const Input& input) {
+        if (screen_) return !input.wants_to_quit && check(screen_->update(input));
+        editor_->update(input);
+        return !editor_->has_quit();
+    }
+
+    void draw() {
+        if (screen_) return screen_->draw(canvas_, art_);
+        editor_->draw(canvas_, art_);
+    }
+
+    [[nodiscard]] bide::Status write_recording() const {
+        if (options_.record.empty()) return {};
+        const std::string text = recorded_.to_text();
+        return bide::write_file(options_.record, std::vector<std::uint8_t>(text.begin(), text.end()));
+    }
+
+    const RunOptions& options_;
+    Recording replay_;
+    Recording recorded_;
+    Art art_;
+    Canvas canvas_;
+    bool has_had_error_ = false;
+    std::optional<Window> window_;
+    std::optional<PlayScreen> screen_;
+    std::optional<Editor> editor_;
+};
+
+}  // namespace
+
+ExitCode run(const RunOptions& options) {
+    Application application(options);
+    if (const bide::Status started = application.start(); !started) {
+        print_error(started.error());
+        return exit_bad_input;
+    }
+    application.loop();
+    return application.finish();
+}
+
+ExitCode describe_host() {
+    const Content content;
+    const bide::Result<std::string> json = Session(content).vm.describe();
+    if (!json) {
+        print_error(json.error());
+        return exit_failure;
+    }
+    std::cout << *json;
+    return exit_success;
+}
+
+}  // namespace sample

@@ -1,0 +1,49 @@
+// All that needs SDL: the window and its input, PNG files, and the player's folder.
+#pragma once
+
+#include <bide/error.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "app/input.hpp"
+#include "view/canvas.hpp"
+
+struct SDL_Window;
+struct SDL_Renderer;
+struct SDL_Texture;
+
+namespace sample {
+
+class Window {
+public:
+    Window() = default;
+    Window(const Window&) = delete;
+    Window& operator=(const Window&) = delete;
+    ~Window();
+
+    /// Call it once, before the rest. Errors: `window`.
+    bide::Status open(const std::string& title);
+
+    /// What the player has done since the last call.
+    Input poll();
+    void show(const Canvas& canvas);
+
+private:
+    /// Where the canvas goes: at a whole-number scale, unless the window is smaller than it.
+    [[nodiscard]] Rectangle picture() const;
+    void change_key(Input& input, const std::string& key, bool is_down);
+
+    SDL_Window* window_ = nullptr;
+    SDL_Renderer* renderer_ = nullptr;
+    SDL_Texture* texture_ = nullptr;
+    std::vector<std::string> held_;
+};
+
+/// It needs no display. Errors: `file`.
+bide::Status write_png(const Canvas& canvas, const std::string& path);
+
+/// In the system's folder for such things, which this makes. Empty if there is none.
+std::string default_save_file();
+
+}  // namespace sample
