@@ -11,6 +11,14 @@
 
 namespace sample {
 
+/// How an image behaves, from the words after its name.
+struct ImageTraits {
+    bool flickers = false;     ///< Its frames run even while it stands still.
+    bool turns = false;        ///< It points the way that its entity faces.
+    bool has_shadow = true;    ///< Unless it is `flat`, or turns.
+    Colour glow = 0xFFFFB060;  ///< The colour of any light that it gives.
+};
+
 class Art {
 public:
     static constexpr int tile_size = 16;
@@ -24,12 +32,20 @@ public:
     /// One of an image's frames, counting round. An unknown name gives a marker that is hard to miss.
     [[nodiscard]] const Image& image(std::string_view name, std::size_t frame = 0) const;
     [[nodiscard]] bool has_image(std::string_view name) const { return images_.contains(name); }
+    [[nodiscard]] ImageTraits traits(std::string_view name) const;
 
     /// One line of UTF-8, with its top left corner at x, y. A character with no letter is drawn as a box.
     void write(Canvas& canvas, std::string_view text, int x, int y, Colour colour, int scale = 1) const;
 
 private:
-    std::map<std::string, std::vector<Image>, std::less<>> images_;
+    class Reader;
+
+    struct Animation {
+        std::vector<Image> frames;
+        ImageTraits traits;
+    };
+
+    std::map<std::string, Animation, std::less<>> images_;
     std::map<char32_t, Image> letters_;
 };
 

@@ -20,6 +20,12 @@ struct Rectangle {
     }
 };
 
+/// What lies in both, which may have no width or height.
+Rectangle overlap(Rectangle first, Rectangle second);
+
+/// The colour with its alpha multiplied by `opacity`, which is kept between 0 and 1.
+Colour faded(Colour colour, double opacity);
+
 struct Image {
     int width = 0;
     int height = 0;
@@ -48,6 +54,21 @@ public:
     void outline(Rectangle area, Colour colour, int thickness = 1);
     /// With its top left corner at x, y.
     void draw(const Image& image, int x, int y, const ImageStyle& style = {});
+};
+
+/// Narrows a canvas's clip for as long as it lives.
+class ClipScope {
+public:
+    ClipScope(Canvas& canvas, Rectangle area) : canvas_(canvas), before_(canvas.clip) {
+        canvas.clip = overlap(overlap(before_, area), Canvas::whole);
+    }
+    ClipScope(const ClipScope&) = delete;
+    ClipScope& operator=(const ClipScope&) = delete;
+    ~ClipScope() { canvas_.clip = before_; }
+
+private:
+    Canvas& canvas_;
+    Rectangle before_;
 };
 
 }  // namespace sample
