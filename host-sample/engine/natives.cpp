@@ -17,7 +17,6 @@ using bide::Status;
 
 /// A script that spawns without end gets an error before the game crawls.
 constexpr std::size_t most_entities = 100'000;
-constexpr std::size_t most_options = 6;
 constexpr double longest_effect = 3600;
 
 bool is_position(double x, double y) { return std::abs(x) <= farthest_position && std::abs(y) <= farthest_position; }
@@ -183,7 +182,7 @@ void bind_cutscenes(Session& session) {
         .doc("Shows a line until the player has read it. With no speaker it is narration.");
     vm.function("Choose",
                 [&session](Call& call, std::string prompt, std::vector<std::string> options) -> Status {
-                    if (options.empty() || options.size() > most_options)
+                    if (options.empty() || options.size() > Dialogue::most_options)
                         return Error{"argument", "a menu has from 1 to 6 options"};
                     const auto shown = static_cast<std::uint32_t>(prompt.size());
                     open_dialogue(session, call, {"", std::move(prompt), std::move(options), shown});

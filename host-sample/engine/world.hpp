@@ -22,6 +22,8 @@ constexpr Buttons bit_of(Button button) { return 1U << static_cast<unsigned>(but
 
 /// A line, or a menu if it has options.
 struct Dialogue {
+    static constexpr std::size_t most_options = 6;
+
     std::string speaker;
     std::string text;
     std::vector<std::string> options;

@@ -10,6 +10,8 @@
 namespace sample {
 
 inline constexpr int scene_format_version = 1;
+/// In bytes. It bounds the time and the memory that reading takes.
+inline constexpr std::size_t largest_scene_file = std::size_t{4} << 20U;
 
 /// The entities come out sorted by UUID, so their order in the file means nothing.
 /// Errors: `scene`, with a message that begins `PATH:LINE: `.
