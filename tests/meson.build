@@ -43,3 +43,5 @@ executable(
   dependencies: [bide_dep, dependency('threads')],
   build_by_default: false,
 )
+
+subdir('crypt')

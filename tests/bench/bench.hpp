@@ -42,6 +42,7 @@ void idle(Bench& bench);
 void patched_crowd(Bench& bench);
 void aligning(Bench& bench);
 void rewinding(Bench& bench);
+void sample_game(Bench& bench);
 void scaling(Bench& bench);
 
 // Measuring. Everything here throws std::runtime_error if it fails, as a figure from a failed run means nothing.

@@ -25,7 +25,7 @@ constexpr std::array sections{
     Section{"programs", programs},     Section{"crowd", crowd},         Section{"natives", natives},
     Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
     Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
-    Section{"scaling", scaling},
+    Section{"crypt", sample_game},     Section{"scaling", scaling},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

@@ -11,14 +11,14 @@ bench_targets += executable(
   'bide-bench',
   files(
     'collector.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'measure.cpp', 'patches.cpp', 'programs.cpp',
-    'rewinding.cpp',
+    'rewinding.cpp', 'sample_game.cpp',
   ),
   cpp_args: [
     '-DBIDE_COMMAND="@0@"'.format(bide_command.full_path()),
     '-DBENCH_SOURCES="@0@"'.format(meson.current_source_dir()),
     '-DBENCH_HOSTS="@0@"'.format(meson.current_build_dir()),
   ],
-  dependencies: [internals_dep, fmt_dep],
+  dependencies: [internals_dep, fmt_dep, crypt_dep],
   build_by_default: false,
 )
 alias_target('bench', bench_targets)
