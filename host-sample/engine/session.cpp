@@ -169,7 +169,7 @@ void Session::run_hook(std::string script, std::string_view name, Entity* owner,
         if (hook) {
             const bide::Value self = owner != nullptr ? *vm.value(owner) : bide::Value();
             // A hook may leave its parameter out.
-            const bide::Status called = vm.call_for(self, *hook, {argument});
+            const bide::Status called = vm.call_for(self, *hook, {*vm.value(argument)});
             return report(called.error().kind == "argument" ? bide::Status(vm.call_for(self, *hook)) : called);
         }
         if (hook.error().kind != "argument") return report(hook);

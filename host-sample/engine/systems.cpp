@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/world.hpp"
+#include "scene/fields.hpp"
 
 namespace sample {
 
