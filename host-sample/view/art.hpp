@@ -16,7 +16,7 @@ struct ImageTraits {
     bool flickers = false;     ///< Its frames run even while it stands still.
     bool turns = false;        ///< It points the way that its entity faces.
     bool has_shadow = true;    ///< Unless it is `flat`, or turns.
-    Colour glow = 0xFFFFB060;  ///< The colour of any light that it gives.
+    Colour glow = 0xFFFF9420;  ///< The colour of any light that it gives.
 };
 
 class Art {

@@ -30,8 +30,10 @@ void draw_game(Canvas& canvas, const Art& art, const World& world, Rectangle are
     constexpr Colour black = 0xFF000000;
     const ClipScope scope(canvas, area);
     const Viewport viewport = viewport_of(world, area);
-    draw_scene(canvas, art, world.scene, viewport, world.frame);
-    draw_lighting(canvas, art, world.scene, viewport, world.frame);
+    draw_tiles(canvas, art, world.scene, viewport, world.frame);
+    const Lighting lighting(art, world.scene, viewport, canvas.clip, world.frame);
+    lighting.apply(canvas);
+    draw_sprites(canvas, art, world.scene, viewport, world.frame, &lighting);
     if (world.hud.letterbox) {
         canvas.fill({area.x, area.y, area.width, letterbox_height}, black);
         canvas.fill({area.x, area.y + area.height - letterbox_height, area.width, letterbox_height}, black);

@@ -1,7 +1,7 @@
 // The parts of a picture of the game, from the back to the front. Each stays inside the canvas's clip.
 #pragma once
 
-#include "view/scene_view.hpp"
+#include "view/lighting.hpp"
 
 namespace sample {
 
@@ -10,8 +10,9 @@ inline constexpr int letterbox_height = 44;
 
 void draw_tiles(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame);
 
-/// Darkens what has been drawn, except around the sprites that give light.
-void draw_lighting(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame);
+/// Without a lighting, they are fully lit.
+void draw_sprites(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame,
+                  const Lighting* lighting);
 
 /// The hearts, the goal, the hint and the boss's bar.
 void draw_hud(Canvas& canvas, const Art& art, const World& world, Rectangle area);

@@ -45,7 +45,8 @@ void draw_shadow(Canvas& canvas, int centre, int ground, int half_width, int sca
     canvas.fill({centre - inner, ground, 2 * inner, scale}, colour);
 }
 
-void draw_sprite(Canvas& canvas, const Art& art, const Entity& entity, const Viewport& viewport, std::uint64_t frame) {
+void draw_sprite(Canvas& canvas, const Art& art, const Entity& entity, const Viewport& viewport, std::uint64_t frame,
+                 const Lighting* lighting) {
     const Sprite& sprite = *entity.sprite;
     const Transform& transform = entity.transform;
     const ImageTraits traits = art.traits(sprite.image);
@@ -63,6 +64,8 @@ void draw_sprite(Canvas& canvas, const Art& art, const Entity& entity, const Vie
     ImageStyle style{.scale = scale, .opacity = sprite.opacity};
     if (entity.health && entity.health->hurt > 0) {
         style.tint = std::fmod(entity.health->hurt, 8) >= 4 ? 0xE0FFFFFF : 0x90FF3040;
+    } else if (lighting != nullptr) {
+        style.tint = lighting->shade_at(centre, viewport.pixel_y(transform.y));
     }
     const int x = centre - image.width * scale / 2;
     const int y = ground - image.height * scale;
@@ -89,7 +92,11 @@ double Viewport::scene_y(int pixel) const { return static_cast<double>(pixel - p
 void draw_scene(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame) {
     const ClipScope scope(canvas, viewport.area);
     draw_tiles(canvas, art, scene, viewport, frame);
+    draw_sprites(canvas, art, scene, viewport, frame, nullptr);
+}
 
+void draw_sprites(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame,
+                  const Lighting* lighting) {
     // The margins are for the largest image, which is four tiles each way.
     const Rectangle area = canvas.clip;
     const double left = viewport.scene_x(area.x) - 2;
@@ -104,7 +111,8 @@ void draw_scene(Canvas& canvas, const Art& art, const Scene& scene, const Viewpo
         if (is_near && entity.sprite && entity.sprite->visible) order.emplace_back(entity.sprite->layer, at.y, index);
     }
     std::ranges::sort(order);
-    for (const auto& [layer, y, index] : order) draw_sprite(canvas, art, *scene.entities[index], viewport, frame);
+    for (const auto& [layer, y, index] : order)
+        draw_sprite(canvas, art, *scene.entities[index], viewport, frame, lighting);
 }
 
 }  // namespace sample
