@@ -14,7 +14,7 @@ Editor::Editor(PlayOptions play, std::function<void(std::string_view line)> on_s
       document_([this](const std::string& line, Tone tone) { report(line, tone); }),
       files_(document_, play_options_.game.data + "/scenes", [this] { tools_.fit(); }) {
     // Trying out a scene must not cost the player their own savegame.
-    play_options_.save_file += ".editor";
+    if (!play_options_.save_file.empty()) play_options_.save_file += ".editor";
 }
 
 bide::Status Editor::start(const std::string& path) {

@@ -172,7 +172,7 @@ void Widgets::field(Rectangle area, const std::string& id, const std::string& te
     const bool is_next = std::exchange(focuses_next_, id == tabbed_from_);
     if (!focus_ && (is_next || was_clicked(area))) focus_ = Focus{id, area, text, {text}, accept};
     if (focus_ && focus_->id == id) {
-        focus_->area = area;
+        focus_->area = area.y >= clip_.y ? area : Rectangle();
         return entry(area, focus_->line, focus_->was_refused ? theme::red : theme::accent);
     }
     fill(area, theme::well);

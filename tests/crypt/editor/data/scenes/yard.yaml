@@ -1,0 +1,6 @@
+version: 1
+title: Yard
+tiles: |
+  ...
+  ...
+entities: []
