@@ -42,7 +42,7 @@ void draw_hint(Canvas& canvas, const Art& art, std::string_view hint, Rectangle 
     const std::string text = shorten(hint, (area.width - 2 * hud_margin - 24) / style::letter);
     const int width = 2 * width_of(text) + 24;
     const Rectangle box{area.x + (area.width - width) / 2, bottom - 30, width, 30};
-    canvas.fill(box, faded(style::ink, 0.8));
+    canvas.fill(box, faded(style::ink, 0.9));
     canvas.outline(box, 0xFF3C3860, 2);
     style::write(canvas, art, text, box.x + 13, box.y + 7, style::mist);
 }

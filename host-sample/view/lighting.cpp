@@ -23,7 +23,7 @@ Factors factors_of(float red, float green, float blue) {
         return static_cast<Colour>(static_cast<int>(std::min(level, most) * 128));
     };
     std::array<Colour, light_cell> colours{};
-    colours.fill(0x80000000 | part(red, 1.99F) << 16 | part(green, 1.5F) << 8 | part(blue, 1.4F));
+    colours.fill(0x80000000 | part(red, 1.75F) << 16 | part(green, 1.35F) << 8 | part(blue, 1.4F));
     return std::bit_cast<Factors>(colours);
 }
 
@@ -54,10 +54,10 @@ Lighting::Lighting(const Art& art, const Scene& scene, const Viewport& viewport,
         const ImageTraits traits = art.traits(sprite->image);
         const auto time = static_cast<double>((frame + entity->id.low) % 100000);
         const double flicker = traits.flickers ? 0.03 * std::sin(time / 7) + 0.02 * std::sin(time / 3.1) : 0;
-        const double tiles = std::min(sprite->light, farthest_light) * (1.15 + flicker);
+        const double tiles = std::min(sprite->light, farthest_light) * (1.0 + flicker);
         const bool is_seen = add(viewport.pixel_x(entity->transform.x), viewport.pixel_y(entity->transform.y),
                                  tiles * Art::tile_size * viewport.scale, traits.glow,
-                                 (1.45 + 2 * flicker) * std::min(sprite->opacity, 1.0));
+                                 (1.15 + 2 * flicker) * std::min(sprite->opacity, 1.0));
         if (is_seen && ++lights == most_lights) break;
     }
 }
@@ -71,7 +71,7 @@ void Lighting::fill_with_gloom() {
         for (int column = 0; column < columns_; ++column) {
             const float across = static_cast<float>(column) * step - 0.5F;
             const float level = 1 - 0.55F * (across * across + down * down);
-            *cell++ = {0.58F * level, 0.66F * level, 0.76F * level};
+            *cell++ = {0.64F * level, 0.71F * level, 0.84F * level};
         }
     }
 }

@@ -10,7 +10,7 @@ inline constexpr Colour gold = 0xFFF2C465;
 inline constexpr Colour brass = 0xFF9C7440;
 inline constexpr Colour mist = 0xFFA9B0D6;
 inline constexpr Colour ink = 0xFF0B0914;
-inline constexpr Colour panel = 0xF0141126;
+inline constexpr Colour panel = 0xFA141126;
 
 // Of text at twice its size.
 inline constexpr int letter = 2 * Art::letter_width;

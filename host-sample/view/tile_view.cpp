@@ -8,14 +8,19 @@ namespace sample {
 namespace {
 
 bool is_masonry(char symbol) { return symbol == '#' || symbol == '%'; }
+bool is_open(char symbol) { return !is_masonry(symbol) && symbol != void_tile; }
 
-/// A tile, and the four that touch it.
+/// A tile, and the eight around it.
 struct Neighbourhood {
-    char symbol;
-    char left;
-    char right;
-    char above;
-    char below;
+    char symbol = '.';
+    char left = '.';
+    char right = '.';
+    char above = '.';
+    char below = '.';
+    char above_left = '.';
+    char above_right = '.';
+    char below_left = '.';
+    char below_right = '.';
 };
 
 /// The same for a place in every frame, with no pattern that the eye finds.
@@ -63,27 +68,33 @@ struct TilePainter {
         }
     }
 
+    /// Solid rock is dark. It has a pale coping where it meets a room, and a face where the room is in front of it.
     void paint_wall(const Neighbourhood& tile) const {
-        constexpr Colour rim = 0xFF8C88B0;
-        constexpr Colour edge = 0xFF14101F;
-        const bool shows_face = !is_masonry(tile.below);
-        lay("tile_wall_top", variety);
-        const int top_height = shows_face ? 4 : 16;
-        if (!is_masonry(tile.above)) fill({0, 1, 16, 1}, rim);
-        if (!is_masonry(tile.left)) fill({1, 0, 1, top_height}, rim);
-        if (!is_masonry(tile.right)) fill({14, 0, 1, top_height}, rim);
-        if (shows_face) lay("tile_wall_face", variety);
-        if (!is_masonry(tile.above)) fill({0, 0, 16, 1}, edge);
-        if (!is_masonry(tile.left)) fill({0, 0, 1, 16}, edge);
-        if (!is_masonry(tile.right)) fill({15, 0, 1, 16}, edge);
-        if (shows_face && tile.below == void_tile) {
-            for (const int top : {5, 8, 11, 14}) fill({0, top, 16, 16 - top}, faded(void_colour, 0.4));
+        const bool shows_face = is_open(tile.below);
+        lay("tile_rock", variety);
+        if (is_open(tile.left) || is_open(tile.below_left)) lay_coping({0, 0, 5, 16});
+        if (is_open(tile.right) || is_open(tile.below_right)) lay_coping({11, 0, 5, 16});
+        if (is_open(tile.above_left)) lay_coping({0, 0, 5, 5});
+        if (is_open(tile.above_right)) lay_coping({11, 0, 5, 5});
+        if (is_open(tile.above)) lay_coping({0, 0, 16, 5});
+        if (shows_face) {
+            lay_coping({0, 0, 16, 4});
+            lay("tile_wall_face", variety);
         }
-        if (tile.symbol == '%' && !(shows_face && tile.below == void_tile)) {
+        constexpr Colour edge = 0xFF14101F;
+        if (is_open(tile.above)) fill({0, 0, 16, 1}, edge);
+        if (is_open(tile.left)) fill({0, 0, 1, 16}, edge);
+        if (is_open(tile.right)) fill({15, 0, 1, 16}, edge);
+        if (tile.symbol == '%') {
             const double pulse = std::sin(static_cast<double>((frame + variety) % 6283) / 25);
             canvas.draw(art.image("tile_rune", variety / 16), x, y + (shows_face ? 2 * scale : 0),
-                        {.scale = scale, .opacity = 0.6 + 0.3 * pulse});
+                        {.scale = scale, .opacity = 0.7 + 0.3 * pulse});
         }
+    }
+
+    void lay_coping(Rectangle part) const {
+        const ClipScope scope(canvas, on_canvas(part));
+        lay("tile_coping", variety);
     }
 
     void paint_carpet(const Neighbourhood& tile) const {
@@ -95,7 +106,7 @@ struct TilePainter {
         const auto edge = [&](char beside, Rectangle hem, Rectangle braid) {
             if (beside == '_') return;
             fill(hem, 0xFF35152B);
-            fill(braid, 0xFFB0803C);
+            fill(braid, 0xFF8E6838);
         };
         edge(tile.left, {0, 0, 2, 16}, {2, top, 1, height});
         edge(tile.right, {14, 0, 2, 16}, {13, top, 1, height});
@@ -117,16 +128,18 @@ struct TilePainter {
         canvas.draw(art.image(name, which), x, y, {.scale = scale});
     }
 
+    void fill(Rectangle part, Colour colour) const { canvas.fill(on_canvas(part), colour); }
+
     /// `part` is in the tile's own pixels.
-    void fill(Rectangle part, Colour colour) const {
-        canvas.fill({x + part.x * scale, y + part.y * scale, part.width * scale, part.height * scale}, colour);
+    [[nodiscard]] Rectangle on_canvas(Rectangle part) const {
+        return {x + part.x * scale, y + part.y * scale, part.width * scale, part.height * scale};
     }
 };
 
 }  // namespace
 
 void draw_tile(Canvas& canvas, const Art& art, char symbol, int x, int y, int scale) {
-    TilePainter{canvas, art, x, y, scale}.paint({symbol, '.', '.', '.', '.'});
+    TilePainter{canvas, art, x, y, scale}.paint({.symbol = symbol});
 }
 
 void draw_tiles(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame) {
@@ -143,8 +156,9 @@ void draw_tiles(Canvas& canvas, const Art& art, const Scene& scene, const Viewpo
             const TilePainter painter{
                 canvas, art, viewport.pixel_x(column), viewport.pixel_y(row), viewport.scale, variety_at(column, row),
                 frame};
-            painter.paint({scene.tile_at(column, row), scene.tile_at(column - 1, row), scene.tile_at(column + 1, row),
-                           scene.tile_at(column, row - 1), scene.tile_at(column, row + 1)});
+            const auto at = [&](int across, int down) { return scene.tile_at(column + across, row + down); };
+            painter.paint(
+                {at(0, 0), at(-1, 0), at(1, 0), at(0, -1), at(0, 1), at(-1, -1), at(1, -1), at(-1, 1), at(1, 1)});
         }
     }
 }
