@@ -40,6 +40,7 @@ entities:
     template: archer
     transform: {x: 9.5, y: 10.5}
   - id: 30f1e397-96aa-4ed2-908d-e5a1e6647295
+    name: sentry
     template: archer
     transform: {x: 23.5, y: 13.5}
   - id: 3a0acc86-df53-479f-92c0-376d02c6af32
@@ -71,10 +72,10 @@ entities:
     transform: {x: 10.5, y: 2.5}
   - id: 9a901268-1356-4292-950d-294aafd6eb0b
     template: torch
-    transform: {x: 15.5, y: 2.5}
+    transform: {x: 17, y: 2.5}
   - id: cb6346ad-f933-4218-adc2-2842b81cbc2f
     template: torch
-    transform: {x: 21.5, y: 2.5}
+    transform: {x: 20, y: 2.5}
   - id: 11abb855-237b-40e9-bb80-fb67371c3a7f
     template: torch
     transform: {x: 26.5, y: 8.5}
