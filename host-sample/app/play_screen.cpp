@@ -103,7 +103,8 @@ void PlayScreen::notify(std::string text) {
 // The first errors are the ones kept, as the later are often their results.
 void PlayScreen::show(const bide::Error& error) {
     if (options_.game.on_error) options_.game.on_error(error);
-    std::string text = bide::to_text(error);
+    // Without its process's number, one mistake in many entities reads the same.
+    std::string text = bide::to_text({error.kind, error.message, error.trace, error.diagnostics});
     const std::string folder = options_.game.data + "/";
     if (text.starts_with(folder)) text.erase(0, folder.size());
     if (errors_.size() < most_errors_shown && std::ranges::find(errors_, text) == errors_.end())

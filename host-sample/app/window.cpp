@@ -83,6 +83,14 @@ void Window::change_key(Input& input, const std::string& key, bool is_down) {
     if (!is_down) return;
     held_.push_back(key);
     if (!input.was_pressed(key)) input.pressed.push_back(key);
+    // Ctrl may be up again before the frame ends, and must still count with this key.
+    note_held(input);
+}
+
+void Window::note_held(Input& input) const {
+    for (const std::string& key : held_) {
+        if (!input.is_held(key)) input.held.push_back(key);
+    }
 }
 
 Input Window::poll() {
@@ -102,10 +110,7 @@ Input Window::poll() {
             default: break;
         }
     }
-    input.held = held_;
-    for (const std::string& key : input.pressed) {
-        if (!input.is_held(key)) input.held.push_back(key);
-    }
+    note_held(input);
     int x = 0;
     int y = 0;
     SDL_GetMouseState(&x, &y);

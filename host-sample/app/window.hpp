@@ -33,6 +33,7 @@ private:
     /// Where the canvas goes: at a whole-number scale, unless the window is smaller than it.
     [[nodiscard]] Rectangle picture() const;
     void change_key(Input& input, const std::string& key, bool is_down);
+    void note_held(Input& input) const;
 
     SDL_Window* window_ = nullptr;
     SDL_Renderer* renderer_ = nullptr;
