@@ -45,7 +45,7 @@ void Editor::update(const Input& input) {
     if (files_.is_asking()) widgets_.is_listening = false;
     if (playing_) run_game();
     if (playing_) {
-        processes_.update(widgets_, playing_->game());
+        if (const auto row = processes_.update(widgets_, playing_->game())) report(*row, Tone::plain);
     } else {
         tools_.update(widgets_);
         palette_.update(widgets_);

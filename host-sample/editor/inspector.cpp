@@ -137,7 +137,7 @@ void Inspector::show_identity() {
         return entity.template_name.empty() ? std::string("(none)") : entity.template_name;
     });
     widgets_.label(next_row("template"), made_from ? to_text(*made_from) : mixed_values);
-    widgets_.label({property_left, y_, theme::properties.width, property_height},
+    widgets_.label({property_left - 2, y_, theme::properties.width, property_height},
                    entities.size() == 1 ? to_text(entities.front()->id) : "", theme::disabled);
     y_ += theme::row_height;
 }

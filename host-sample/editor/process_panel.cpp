@@ -37,7 +37,8 @@ std::string describe_lock(const std::optional<bide::LockInfo>& lock, const Names
     const auto object = names.find(lock->object);
     const bool is_named = lock->kind == bide::LockKind::event && object != names.end();
     const std::string text = is_named ? '"' + lock->event + "\" on " + object->second : lock->text;
-    return lock->native.empty() || text.find(lock->native) != std::string::npos ? text : lock->native + ": " + text;
+    const bool names_native = lock->native.empty() || text.find(lock->native) != std::string::npos;
+    return (names_native ? "" : lock->native + " ") + "waits for " + text;
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ void ProcessPanel::read(const Game& game) {
     }
 }
 
-void ProcessPanel::update(Widgets& widgets, const Game& game) {
+std::optional<std::string> ProcessPanel::update(Widgets& widgets, const Game& game) {
     if (--frames_until_read_ < 0) {
         read(game);
         frames_until_read_ = frames_between_reads - 1;
@@ -79,9 +80,14 @@ void ProcessPanel::update(Widgets& widgets, const Game& game) {
     constexpr int height = 2 * line + 5;
     const Rectangle area = widgets.panel(theme::processes, "PROCESSES", summary_);
     const int right = area.x + area.width - theme::margin - 2;
+    std::optional<std::string> clicked;
     int y = widgets.begin_scroll(area, scroll_);
     for (const Row& row : rows_) {
         if (widgets.is_in_view({area.x, y, area.width, height})) {
+            if (widgets.row({area.x, y, area.width, height}, false)) {
+                clicked = row.title + (row.place.empty() ? "" : " in " + row.place) + ": " + row.lock +
+                          (row.mode.empty() ? "" : " (" + row.mode + ")");
+            }
             const int left = area.x + theme::margin + 12 * row.depth;
             widgets.fill(row.depth == 0 ? Rectangle{area.x, y, area.width, 1} : Rectangle{left - 6, y, 1, height},
                          theme::control);
@@ -96,6 +102,7 @@ void ProcessPanel::update(Widgets& widgets, const Game& game) {
         y += height;
     }
     widgets.end_scroll(scroll_, y);
+    return clicked;
 }
 
 }  // namespace sample

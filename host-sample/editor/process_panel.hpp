@@ -1,6 +1,7 @@
 // The list of a running game's processes, and what each is locked on.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace sample {
 
 class ProcessPanel {
 public:
-    void update(Widgets& widgets, const Game& game);
+    /// Gives the whole text of a row that is clicked, as the panel may cut it short.
+    std::optional<std::string> update(Widgets& widgets, const Game& game);
 
 private:
     /// A process, or one of its branches.

@@ -116,7 +116,7 @@ void Widgets::outline(Rectangle area, Colour colour) {
 
 void Widgets::label(Rectangle area, std::string_view text, Colour colour) {
     paint([area, colour, shown = cut_to_fit(text, area.width)](Canvas& canvas, const Art& art) {
-        art.write(canvas, shown, area.x, area.y + (area.height - Art::line_height) / 2, colour);
+        art.write(canvas, shown, area.x, area.y + (area.height - Art::line_height) / 2 + 1, colour);
     });
 }
 
@@ -147,7 +147,7 @@ bool Widgets::button(Rectangle area, std::string_view text, const ButtonStyle& s
         tip_owner_ = area;
     }
     label({area.x + (area.width - width_of(text) + 1) / 2, area.y, area.width, area.height}, text,
-          style.is_enabled ? theme::text : theme::disabled);
+          style.is_enabled || style.is_chosen ? theme::text : theme::disabled);
     return style.is_enabled && was_clicked(area);
 }
 

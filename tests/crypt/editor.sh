@@ -118,6 +118,26 @@ test_play_with_a_broken_script() {
     replay play_with_a_broken_script
 }
 
+test_processes() {
+    cat >scripts/main.bide <<'END'
+fn nap() {
+    lock("Dawn");
+}
+pause(spawn nap());
+race {
+    lock("Bell");
+    Say("", "Hush.");
+}
+END
+    replay processes
+}
+
+test_changed_on_disk() {
+    cp scenes/hall.yaml player.save.editor
+    replay changed_on_disk
+    cmp scenes/hall.yaml player.save.editor
+}
+
 test_save_as() {
     replay save_as
     is_hall cellar "$without_left_urn"
