@@ -101,7 +101,10 @@ private:
             float64[index] = static_cast<char>(bits >> (64 - (8 * index)));
         write(float64.data(), float64.size());
     }
-    void put(std::string_view text) { packer().pack_str(size_of(text)).pack_str_body(text.data(), size_of(text)); }
+    void put(std::string_view text) {
+        packer().pack_str(size_of(text));
+        write(text.data(), text.size());
+    }
     void put(const std::string& text) { put(std::string_view(text)); }
     void put(const Scalar& scalar) {
         std::visit([this](const auto& held) { this->put(held); }, scalar);

@@ -14,16 +14,12 @@ namespace sample {
 namespace {
 
 template <class T>
-T& present(T& component) {
-    return component;
-}
-template <class T>
-T& present(std::optional<T>& component) {
-    return *component;
-}
-template <class T>
-const T& present(const std::optional<T>& component) {
-    return *component;
+auto* address_of(T& component) {
+    if constexpr (requires { component.has_value(); }) {
+        return &*component;
+    } else {
+        return &component;
+    }
 }
 
 bide::Error wrong_value(const char* kind, const std::string& expected, const Scalar& value) {
@@ -55,10 +51,10 @@ bide::Status check_gait(const Scalar& value) {
 
 template <auto Component, auto Member, bide::Status (*Check)(const Scalar&)>
 constexpr Field field_of(std::string_view name) {
-    return {name, [](const Components& components) { return Scalar(present(components.*Component).*Member); },
+    return {name, [](const Components& components) { return Scalar(address_of(components.*Component)->*Member); },
             [](Components& components, const Scalar& value) {
                 bide::Status checked = Check(value);
-                auto& member = present(components.*Component).*Member;
+                auto& member = address_of(components.*Component)->*Member;
                 if (checked) member = std::get<std::remove_reference_t<decltype(member)>>(value);
                 return checked;
             }};
@@ -158,10 +154,9 @@ std::string to_text(const Scalar& value) {
 Scalar parse_scalar(std::string_view text) {
     if (text == "true" || text == "false") return text == "true";
     const std::string_view digits = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-    const char* const last = digits.data() + digits.size();
     double number = 0;
-    const auto [stop, problem] = std::from_chars(digits.data(), last, number);
-    if (problem == std::errc() && stop == last && std::isfinite(number)) return number;
+    const auto [stop, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (problem == std::errc() && stop == digits.data() + digits.size() && std::isfinite(number)) return number;
     return std::string(text);
 }
 

@@ -20,7 +20,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     for (const char letter : from) {
         std::size_t diagonal = row[0]++;
         for (std::size_t index = 1; index < row.size(); ++index) {
-            const std::size_t replaced = diagonal + (letter == to[index - 1] ? 0 : 1);
+            const std::size_t replaced = diagonal + (to_lower(letter) == to_lower(to[index - 1]) ? 0 : 1);
             diagonal = row[index];
             row[index] = std::min({replaced, row[index] + 1, row[index - 1] + 1});
         }

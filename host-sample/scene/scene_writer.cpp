@@ -15,9 +15,7 @@ namespace {
 std::string yaml_text(const std::string& text) {
     constexpr std::array<std::string_view, 9> reserved{"true", "false", "null", "yes", "no", "on", "off", "y", "n"};
     std::string lower = text;
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
+    for (char& letter : lower) letter = to_lower(letter);
     const bool is_plain = !lower.empty() && lower.front() >= 'a' && lower.front() <= 'z' && lower.back() != ' ' &&
                           lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789 _-./'") == std::string::npos &&
                           std::ranges::find(reserved, lower) == reserved.end();

@@ -10,6 +10,11 @@ namespace sample {
 
 bool is_utf8(std::string_view bytes);
 
+/// Unlike std::tolower, it is the same in every locale.
+constexpr char to_lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 /// An error of kind `scene`, whose message begins `PATH:LINE: `.
 bide::Error scene_error(const std::string& path, std::size_t line, const std::string& why);
 

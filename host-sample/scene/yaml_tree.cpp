@@ -118,6 +118,15 @@ private:
 
 std::size_t lines_in(std::string_view text) { return static_cast<std::size_t>(std::ranges::count(text, '\n')); }
 
+/// For the causes that an editor does not show.
+std::string hint_for(std::string_view text, std::size_t line) {
+    if (const std::size_t place = text.find(":\u00A0"); place != std::string_view::npos)
+        return "; line " + std::to_string(lines_in(text.substr(0, place)) + 1) + " has a no-break space after a colon";
+    for (; line > 1 && !text.empty(); --line) text.remove_prefix(text.find('\n') + 1);
+    text = text.substr(0, text.find('\n'));
+    return text.find('\t') < text.find_first_not_of(" \t") ? "; indent with spaces, not tabs" : "";
+}
+
 }  // namespace
 
 const YamlNode* YamlNode::find(std::string_view wanted) const {
@@ -131,8 +140,13 @@ bide::Result<YamlNode> parse_yaml(std::string_view bytes, const std::string& pat
     if (const std::size_t marker = ("\n" + *text).find("\n<<<<<<< "); marker != std::string::npos)
         return scene_error(path, lines_in(text->substr(0, marker)) + 1, "a merge conflict is not resolved");
     const auto refuse = [&](std::size_t line, const std::string& why) {
-        return scene_error(path, std::min(line, lines_in(*text)), why);
+        return scene_error(path, std::min(line, lines_in(*text)), why + hint_for(*text, line));
     };
+    // The parser reads a whole run of brackets ahead, at hundreds of bytes each. No scene of the largest size has so
+    // many.
+    constexpr std::ptrdiff_t most_brackets = 500'000;
+    if (std::ranges::count(*text, '[') + std::ranges::count(*text, '{') > most_brackets)
+        return refuse(1, "there are too many brackets for this to be a scene");
     // Without a last comment, the parser lets an open quote swallow the rest of the file.
     std::istringstream stream(*text + "#");
     TreeBuilder builder;

@@ -177,6 +177,11 @@ TEST(SceneFile, NamesTheLineAndTheCauseOfEachFault) {
         {hall_with("    health", "<<<<<<< ours\n    health"), "13: a merge conflict is not resolved"},
         {hall_with("north", "!north"), "9: a scene file has no tags"},
         {hall_text + "---\ntitle: more\n", "19: this is outside the scene"},
+        {hall_with("template: door", "template: DOOR"), R"(10: there is no template "DOOR"; did you mean "door"?)"},
+        {hall_with("  - id", "\t- id"), "8: broken YAML: illegal block entry; indent with spaces, not tabs"},
+        {hall_with("version: ", "version:\u00A0"),
+         "2: broken YAML: illegal map value; line 1 has a no-break space after a colon"},
+        {std::string(600'000, '{'), "1: there are too many brackets"},
         {",", "1: broken YAML"},
         {"version: 1\na: &a [x, x]\nb: &b [*a, *a]\n", "3: a scene file has no aliases"},
         {"version: 1\ntitle: " + std::string(50'000, '['), "2: this is nested too deeply"},
@@ -195,7 +200,8 @@ TEST(SceneFile, SaysWhenItCannotReachAFile) {
 
 TEST(Scene, ACopyIsEqualAndApart) {
     const Scene scene = *parse_hall(hall_text);
-    Scene copy = scene;
+    Scene copy;
+    copy = scene;
     EXPECT_EQ(copy, scene);
     copy.find(scene.entities.at(1)->id)->name = "changed";
     EXPECT_NE(copy, scene);
