@@ -63,7 +63,7 @@ void draw_sprite(Canvas& canvas, const Art& art, const Entity& entity, const Vie
 
     ImageStyle style{.scale = scale, .opacity = sprite.opacity};
     if (entity.health && entity.health->hurt > 0) {
-        style.tint = std::fmod(entity.health->hurt, 8) >= 4 ? 0xE0FFFFFF : 0x90FF3040;
+        style.tint = std::fmod(entity.health->hurt, 8) >= 4 ? 0xB0FFFFFF : 0x90FF3040;
     } else if (lighting != nullptr) {
         style.tint = lighting->shade_at(centre, viewport.pixel_y(transform.y));
     }
