@@ -15,6 +15,22 @@ bool is_key_name(std::string_view name) {
     return std::ranges::find(words, name) != words.end();
 }
 
+void KeyState::change(Input& input, const std::string& key, bool is_down) {
+    if (!is_key_name(key)) return;
+    std::erase(held_, key);
+    if (!is_down) return;
+    held_.push_back(key);
+    if (!input.was_pressed(key)) input.pressed.push_back(key);
+    // Ctrl may be up again before the frame ends, and must still count with this key.
+    note_held(input);
+}
+
+void KeyState::note_held(Input& input) const {
+    for (const std::string& key : held_) {
+        if (!input.is_held(key)) input.held.push_back(key);
+    }
+}
+
 Buttons buttons_of(const Input& input) {
     using enum Button;
     constexpr auto bindings = std::to_array<std::pair<std::string_view, Button>>({{"left", left},

@@ -31,6 +31,18 @@ struct Input {
 
 bool is_key_name(std::string_view name);
 
+/// Turns keys that go down and up at any moment into the Input of each frame.
+class KeyState {
+public:
+    /// A key with no name is ignored.
+    void change(Input& input, const std::string& key, bool is_down);
+    /// Call it at the end of each frame.
+    void note_held(Input& input) const;
+
+private:
+    std::vector<std::string> held_;
+};
+
 /// Arrows or WASD move; `space` or `z` attacks; `e`, `x` or `enter` uses; `g` or `c` is the ghost; `tab` skips.
 Buttons buttons_of(const Input& input);
 

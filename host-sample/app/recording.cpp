@@ -69,9 +69,8 @@ private:
 
     int number(std::string_view text, int least, int most) {
         int value = 0;
-        const char* const end = text.data() + text.size();
-        const auto [stop, problem] = std::from_chars(text.data(), end, value);
-        if (problem != std::errc() || stop != end || value < least || value > most) {
+        const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (problem != std::errc() || stop != text.data() + text.size() || value < least || value > most) {
             refuse("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most) +
                    ", but got '" + std::string(text) + "'");
         }

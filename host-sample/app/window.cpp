@@ -6,6 +6,7 @@
 
 #include <bide/files.hpp>
 #include <cmath>
+#include <memory>
 
 namespace sample {
 
@@ -77,40 +78,24 @@ Rectangle Window::picture() const {
     return {(width - shown_width) / 2, (height - shown_height) / 2, shown_width, shown_height};
 }
 
-void Window::change_key(Input& input, const std::string& key, bool is_down) {
-    if (!is_key_name(key)) return;
-    std::erase(held_, key);
-    if (!is_down) return;
-    held_.push_back(key);
-    if (!input.was_pressed(key)) input.pressed.push_back(key);
-    // Ctrl may be up again before the frame ends, and must still count with this key.
-    note_held(input);
-}
-
-void Window::note_held(Input& input) const {
-    for (const std::string& key : held_) {
-        if (!input.is_held(key)) input.held.push_back(key);
-    }
-}
-
 Input Window::poll() {
     Input input;
     for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
         switch (event.type) {
             case SDL_QUIT: input.wants_to_quit = true; break;
             case SDL_KEYDOWN:
-            case SDL_KEYUP: change_key(input, name_of_key(event.key.keysym.sym), event.type == SDL_KEYDOWN); break;
+            case SDL_KEYUP: keys_.change(input, name_of_key(event.key.keysym.sym), event.type == SDL_KEYDOWN); break;
             case SDL_MOUSEBUTTONDOWN:
             case SDL_MOUSEBUTTONUP:
-                change_key(input, event.button.button == SDL_BUTTON_LEFT ? "mouse" : "mouse2",
-                           event.type == SDL_MOUSEBUTTONDOWN);
+                keys_.change(input, event.button.button == SDL_BUTTON_LEFT ? "mouse" : "mouse2",
+                             event.type == SDL_MOUSEBUTTONDOWN);
                 break;
             case SDL_MOUSEWHEEL: input.wheel += event.wheel.y; break;
             case SDL_TEXTINPUT: input.typed += event.text.text; break;
             default: break;
         }
     }
-    note_held(input);
+    keys_.note_held(input);
     int x = 0;
     int y = 0;
     SDL_GetMouseState(&x, &y);

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <bide/error.hpp>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include "app/input.hpp"
 #include "view/canvas.hpp"
@@ -32,13 +30,11 @@ public:
 private:
     /// Where the canvas goes: at a whole-number scale, unless the window is smaller than it.
     [[nodiscard]] Rectangle picture() const;
-    void change_key(Input& input, const std::string& key, bool is_down);
-    void note_held(Input& input) const;
 
     SDL_Window* window_ = nullptr;
     SDL_Renderer* renderer_ = nullptr;
     SDL_Texture* texture_ = nullptr;
-    std::vector<std::string> held_;
+    KeyState keys_;
 };
 
 /// It needs no display. Errors: `file`.

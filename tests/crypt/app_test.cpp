@@ -1,4 +1,4 @@
-// Recordings, and what the play screen does when a script is edited under it.
+// Keys, recordings, and what the play screen does when a script is edited under it.
 #include <gtest/gtest.h>
 
 #include <filesystem>
@@ -61,6 +61,21 @@ TEST(Recording, AMistakeIsNamedWithItsLine) {
     EXPECT_EQ(mistake("quit now"), "a.txt:2: 'now' is left over");
     EXPECT_EQ(mistake("tap"), "a.txt:2: `tap` needs a key");
     EXPECT_EQ(mistake("with"), "a.txt:2: `with` needs type, wheel, repeat or quit");
+}
+
+TEST(KeyState, CtrlCountsWithAKeyThoughBothAreUpBeforeTheFrameEnds) {
+    KeyState keys;
+    Input first;
+    keys.change(first, "ctrl", true);
+    Input second;
+    keys.change(second, "d", true);
+    keys.change(second, "ctrl", false);
+    keys.change(second, "d", false);
+    keys.note_held(second);
+    EXPECT_EQ(second, (Input{.held = {"ctrl", "d"}, .pressed = {"d"}}));
+    Input third;
+    keys.note_held(third);
+    EXPECT_EQ(third, Input{});
 }
 
 class EditedWhilePlaying : public testing::Test {
