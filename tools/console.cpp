@@ -1,10 +1,32 @@
 #include "tools/console.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace bide::tools {
+namespace {
+
+std::string_view environment(const char* name) {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing in the command sets one.
+    return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+bool is_terminal(Stream stream) {
+    return isatty(stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO) != 0 && environment("TERM") != "dumb";
+}
+
+bool has_colour(Stream stream) { return environment("NO_COLOR").empty() && is_terminal(stream); }
+
+std::string paint(Stream stream, Tone tone, std::string_view text) {
+    constexpr std::string_view codes[] = {"31", "33", "32", "2", "1"};
+    if (text.empty() || !has_colour(stream)) return std::string(text);
+    return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(tone)], text);
+}
 
 // A failed write sets the stream's error flag, which finish_output reads.
 void write_output(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); }

@@ -1,6 +1,8 @@
 // The command's two output streams.
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "runtime/api/printable.hpp"
@@ -8,6 +10,18 @@
 namespace bide::tools {
 
 using detail::printable;
+
+enum class Stream : std::uint8_t { output, error };
+enum class Tone : std::uint8_t { error, warning, success, faint, strong };
+
+/// Whether the stream is a terminal, and TERM is not `dumb`.
+bool is_terminal(Stream stream);
+
+/// Whether it is such a terminal, and NO_COLOR is unset or empty.
+bool has_colour(Stream stream);
+
+/// The text in that tone, or unchanged if the stream has no colour.
+std::string paint(Stream stream, Tone tone, std::string_view text);
 
 /// Writes to standard output, buffered.
 void write_output(std::string_view text);
