@@ -16,6 +16,12 @@ bool may_be_a_repair(const Node& node) {
     return target.kind == NodeKind::name && target.symbol->declaration == &target;
 }
 
+bool does_work(const Node& statement) {
+    using enum NodeKind;
+    const NodeKind kind = statement.kind;
+    return kind != block && kind != constant && kind != declared_function && kind != import && kind != omitted;
+}
+
 }  // namespace
 
 void generate(Unit& unit, FunctionScope& file) {
@@ -30,6 +36,9 @@ void generate(Unit& unit, FunctionScope& file) {
 
 // A function is written after the one that encloses it, so each is one run of code.
 void Generator::file(FunctionScope& scope) {
+    // The library's own scripts have names that begin with `<`.
+    if (unit_.machine.tally != nullptr && !unit_.request.name.starts_with('<'))
+        tally_ = &unit_.machine.tally->file_of(unit_.script);
     waiting_.push_back(&scope);
     // NOLINTNEXTLINE(modernize-loop-convert): it grows.
     for (size_t index = 0; index < waiting_.size(); ++index) function(*waiting_[index]);
@@ -40,6 +49,7 @@ void Generator::function(FunctionScope& scope) {
     scope_ = &scope;
     Node& node = *scope.node;
     code_.begin_function(*scope.function);
+    tally(vm::Tally::Kind::call, scope.function->offset);
     const Emitter::Scope frame{code_};
     if (scope.function->role == vm::Function::Role::file) {
         imports(node);
@@ -81,7 +91,18 @@ void Generator::declare(Symbol& symbol, Register place) {
                symbol.is_captured ? vm::Live::Holds::box : vm::Live::Holds::anything);
 }
 
+void Generator::tally(vm::Tally::Kind kind, uint32_t offset) {
+    if (tally_ == nullptr) return;
+    code_.emit(Op::Tally);
+    code_.add_pointer(&vm::Tally::counter(*tally_, *scope_->function, kind, offset));
+}
+
 void Generator::statement(Node& node) {
+    if (does_work(node)) tally(vm::Tally::Kind::statement, node.span.begin);
+    uncounted_statement(node);
+}
+
+void Generator::uncounted_statement(Node& node) {
     code_.locate(node.at);
     switch (node.kind) {
         case NodeKind::expression_statement: {
@@ -263,6 +284,7 @@ void Generator::if_chain(Node& node) {
     Node* part = node.first;
     for (; part != nullptr && part->next != nullptr; part = part->next->next) {
         Label otherwise;
+        if (part != node.first) tally(vm::Tally::Kind::statement, part->span.begin);
         branch(*part, false, otherwise);
         statement(*part->next);
         if (part->next->next != nullptr) code_.jump(Op::Jump, 0, done);
@@ -273,10 +295,11 @@ void Generator::if_chain(Node& node) {
 }
 
 // Gives the jumps of its `break` statements.
-Label Generator::loop_body(Node& body) {
+Label Generator::loop_body(Node& node) {
     Loop loop{loop_, code_.cleanup()};
     loop_ = &loop;
-    statement(body);
+    tally(vm::Tally::Kind::round, node.span.begin);
+    statement(node.child(3));
     loop_ = loop.outer;
     code_.place(loop.next_round);
     return loop.exit;
@@ -286,7 +309,7 @@ void Generator::loop(Node& node) {
     const Emitter::Scope scope{code_};
     Node& initialiser = *node.first;
     Node& condition = node.child(1);
-    statement(initialiser);
+    uncounted_statement(initialiser);
     code_.locate(node.at);
     code_.emit(Op::LoopEnter);
     const uint32_t head = code_.pc();
@@ -294,13 +317,13 @@ void Generator::loop(Node& node) {
     Label finished;
     if (condition.kind != NodeKind::omitted) branch(condition, false, finished);
     const uint32_t body = code_.pc();
-    Label broken = loop_body(node.child(3));
+    Label broken = loop_body(node);
     code_.locate(node.at);
     if (initialiser.kind == NodeKind::variable && initialiser.symbol->is_captured) {
         code_.emit(Op::RenewBox, initialiser.symbol->place);
     }
     count_quickly(condition, node.child(2), body);
-    statement(node.child(2));
+    uncounted_statement(node.child(2));
     code_.locate(node.at);
     if (!repeat_while(condition, body)) code_.jump_back(Op::Loop, 0, head);
     code_.place(finished);
@@ -370,7 +393,7 @@ void Generator::range_loop(Node& node) {
     const Register place = shares_cursor ? cursor : code_.take_register();
     move(place, cursor);
     declare(symbol, place);
-    Label broken = loop_body(node.child(3));
+    Label broken = loop_body(node);
     code_.locate(node.at);
     code_.jump_back(Op::RangeNext, cursor, head);
     code_.place(finished);
@@ -392,7 +415,7 @@ void Generator::each_loop(Node& node) {
     declare(*node.first->symbol, code_.take_register());
     if (is_pair) declare(*node.child(1).symbol, code_.take_register());
     code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
-    Label broken = loop_body(node.child(3));
+    Label broken = loop_body(node);
     code_.place(next);
     code_.locate(node.at);
     code_.jump_back(is_pair ? Op::EachNextPair : Op::EachNext, subject, head);

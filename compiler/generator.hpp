@@ -4,6 +4,7 @@
 
 #include "compiler/emitter.hpp"
 #include "compiler/evaluator.hpp"
+#include "vm/tally.hpp"
 
 namespace bide::compiler {
 
@@ -42,7 +43,9 @@ private:
     // generate_statements.cpp
     void function(FunctionScope& scope);
     void parameters(Node& function);
+    void tally(vm::Tally::Kind kind, uint32_t offset);
     void statement(Node& node);
+    void uncounted_statement(Node& node);
     void end_statement(uint32_t start, const Node& node);
     void block(Node& node);
     void hoist(Node& block);
@@ -59,7 +62,7 @@ private:
     bool repeat_while(Node& condition, uint32_t target);
     void range_loop(Node& node);
     void each_loop(Node& node);
-    Label loop_body(Node& body);
+    Label loop_body(Node& node);
     void run_defers(uint32_t down_to);
     void return_value(Node& node);
     void try_catch(Node& node);
@@ -112,6 +115,7 @@ private:
     vm::Vector<FunctionScope*> waiting_;
     FunctionScope* scope_ = nullptr;
     Loop* loop_ = nullptr;
+    vm::Tally::File* tally_ = nullptr;
     // The register of the variable being assigned. It is written last, as the expression may read it or fail.
     uint32_t assigned_ = no_register;
 };

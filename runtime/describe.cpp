@@ -65,6 +65,8 @@ void add_stack(Runtime& runtime, std::vector<StackFrame>& frames, const ScriptPr
     }
 }
 
+}  // namespace
+
 std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) {
     LockInfo lock;
     if (const vm::Native* native = fiber_native_of(runtime, process)) lock.native = full_name_of(*native);
@@ -119,7 +121,14 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
     return lock;
 }
 
-}  // namespace
+StackFrame first_frame_of(Runtime& runtime, const ScriptProcess& process) {
+    if (process.stack == nullptr) return {};
+    vm::Frame frame{process.pc, process.base};
+    for (uint32_t depth = process.depth; depth > 1; --depth) frame = frame.caller();
+    std::vector<StackFrame> frames;
+    add_frame(runtime, frames, frame.pc, frame.base);
+    return frames.empty() ? StackFrame{.function = "a native"} : std::move(frames.front());
+}
 
 Place place_of(Runtime& runtime, const ScriptProcess& process) {
     vm::Frame frame{process.pc, process.base};

@@ -14,6 +14,10 @@ struct Place {
 // The innermost line of a user's script that the strand is at.
 Place place_of(Runtime& runtime, const ScriptProcess& process);
 
+// Nothing unless it is locked, listening or in a block of branches.
+std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process);
+// The one that it began in.
+StackFrame first_frame_of(Runtime& runtime, const ScriptProcess& process);
 // The innermost frames, on through the parents of a branch.
 std::vector<StackFrame> trace_of(Runtime& runtime, const ScriptProcess& process);
 // The kind and the message of a value that was thrown.

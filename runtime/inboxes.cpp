@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "runtime/runtime.hpp"
+#include "runtime/trace/tracer.hpp"
 
 // Listeners that keep their payloads. A raise wakes one taker, but the payload stays until a taker runs; one that is
 // cancelled or paused before that passes its turn on.
@@ -50,6 +51,8 @@ void Scheduler::wake_taker(ScriptProcess& inbox) noexcept {
 }
 
 void Scheduler::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->giving_turn(taker, inbox);
     const uint64_t rank = rank_of(taker);
     make_ready(taker, Wake::take, Value::of(&inbox));
     taker.kept_rank = rank;

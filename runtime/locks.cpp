@@ -2,6 +2,7 @@
 
 #include "runtime/runtime.hpp"
 #include "runtime/scheduler.hpp"
+#include "runtime/trace/tracer.hpp"
 #include "vm/operations.hpp"
 
 // Locks, events, sleeps and the destruction of Objects. Running processes is in scheduler.cpp.
@@ -152,6 +153,8 @@ ScriptProcess& Scheduler::make_listener(ObjectSlot* object, vm::String* event, V
     join(listener, channel);
     listener.state = State::listening;
     listener.value = value;
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->began(listener);
     return listener;
 }
 
@@ -207,17 +210,23 @@ void Scheduler::release_dependants(ObjectSlot& object, Link& listeners) noexcept
 
 void Scheduler::destroy(ObjectSlot& object) noexcept {
     if (object.is_gone()) return;
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->destroying(object);
     objects.remove(object);
     Link listeners;
     release_dependants(object, listeners);
     while (!listeners.is_alone()) {
         ScriptProcess& listener = *listeners.next->process;
+        if (runtime_.tracer != nullptr) [[unlikely]]
+            runtime_.tracer->ending(listener, State::cancelled);
         retire(listener, State::cancelled, Value::nil());
         runtime_.host.ended(listener);
     }
 }
 
 void Scheduler::tick(double seconds) noexcept {
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->ticking();
     clock.advance(seconds);
     // Its sleepers still point at the channel, so it must not look empty while they may.
     TickChannel* due = channels.take_due(clock.ticks);
@@ -231,6 +240,8 @@ void Scheduler::tick(double seconds) noexcept {
     while (!sleepers_.empty() && sleepers_.front().deadline <= clock.seconds + Clock::tolerance) {
         wake(*sleepers_.front().process, Wake::value, Value::nil());
     }
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->ticked();
     run_ready();
     unfetched_ = {};
     placeholder.unlink();

@@ -13,6 +13,7 @@ runtime_library = static_library(
     'patch/catch_up.cpp', 'patch/compatibility.cpp', 'patch/migration.cpp', 'patch/mover.cpp',
     'save/file.cpp', 'save/frame_layout.cpp', 'save/read_code.cpp', 'save/read_data.cpp', 'save/read_processes.cpp',
     'save/reader.cpp', 'save/unpacker.cpp', 'save/write_data.cpp', 'save/writer.cpp',
+    'trace/timeline.cpp', 'trace/tracer.cpp',
   ),
   cpp_pch: common_pch,
   include_directories: public_headers,

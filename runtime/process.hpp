@@ -97,6 +97,7 @@ struct ScriptProcess : vm::Strand {
     uint8_t is_unstarted_handler : 1;
     uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
     uint8_t is_paused : 1;         // By its own count or its owner's. Never set on a branch.
+    uint8_t is_traced : 1;         // So it takes no shortcut past the Tracer. Never set on a branch.
     bool lock_was_closed : 1;      // When its cancellation began.
     bool is_cancelling : 1;
     bool is_active : 1;   // Running, or waiting on the agenda for something that it set running.
@@ -130,7 +131,7 @@ struct ScriptProcess : vm::Strand {
     // Whether going on needs nothing but its value, and stopping nothing but its lock.
     bool is_plain() const {
         return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler &&
-               !is_on_old_source && !is_paused;
+               !is_on_old_source && !is_paused && !is_traced;
     }
     bool has_ended() const { return state >= State::finished; }
     bool is_paused_in_sleep() const { return state == State::paused_in_ticks || state == State::paused_in_seconds; }

@@ -3,6 +3,7 @@
 #include "runtime/built_ins/built_ins.hpp"
 #include "runtime/describe.hpp"
 #include "runtime/patch/mover.hpp"
+#include "runtime/trace/tracer.hpp"
 
 namespace bide::runtime {
 
@@ -26,7 +27,7 @@ vm::Value call_missing(vm::Machine& /*machine*/, Native& self, vm::Value* /*argu
 
 // An error must reach the host even when there is no memory to describe it.
 template <class Describe>
-void send_report(Host& host, ScriptProcess& process, Describe describe) noexcept {
+void send_report(Runtime& runtime, ScriptProcess& process, Describe describe) noexcept {
     Error error;
     try {
         error = describe();
@@ -34,15 +35,17 @@ void send_report(Host& host, ScriptProcess& process, Describe describe) noexcept
         error = {.kind = "memory", .message = "out of memory"};
     }
     error.process = process.root().number;
-    host.report(error);
+    if (runtime.tracer != nullptr) runtime.tracer->failed(process, error);
+    runtime.host.report(error);
 }
 
 }  // namespace
 
-Runtime::Runtime(const Options& settings, Host& embedder)
+Runtime::Runtime(const Options& settings, Host& embedder, Tracer* observer)
     : Machine{machine_options(settings)},
       options{settings},
       host{embedder},
+      tracer{observer},
       built_ins{&memory},
       natives{&memory},
       scripts{*this},
@@ -92,7 +95,7 @@ vm::Class* Runtime::find_class(std::string_view name) {
 
 void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
     auto& process = static_cast<ScriptProcess&>(strand);
-    send_report(host, process, [&] {
+    send_report(*this, process, [&] {
         Error described = describe_fault(*this, process, error);
         // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
         const size_t copied = described.kind.size() + described.message.size();
@@ -102,7 +105,7 @@ void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
 }
 
 void Runtime::report_fatal(ScriptProcess& process) noexcept {
-    send_report(host, process, [&] {
+    send_report(*this, process, [&] {
         return Error{
             .kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
     });

@@ -7,6 +7,8 @@
 
 namespace bide::runtime {
 
+class Tracer;
+
 // What the runtime asks of the layer that faces the host. Each may call back into the runtime as a native may.
 class Host {
 public:
@@ -34,13 +36,14 @@ protected:
 // One VM: the machine, with its built-ins, natives, classes, scripts and scheduler. A native's vm::Machine is this.
 class Runtime final : public vm::Machine, private vm::Hooks {
 public:
-    // Both must outlive it. Only the limits, the seed and the allocator are read from `settings`.
-    Runtime(const Options& settings, Host& embedder);
+    // All must outlive it. Only the limits, the seed and the allocator are read from `settings`.
+    Runtime(const Options& settings, Host& embedder, Tracer* observer = nullptr);
 
     static Runtime& of(vm::Machine& machine) { return static_cast<Runtime&>(machine); }
 
     const Options& options;
     Host& host;
+    Tracer* const tracer;  // Or null.
     vm::HashMap<vm::String*, vm::Value> built_ins;
     vm::HashMap<vm::String*, vm::Value> hidden_built_ins{&memory};  // For internal functions and saves alone.
     vm::HashMap<vm::String*, vm::Native*> natives;

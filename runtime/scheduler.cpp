@@ -5,6 +5,7 @@
 #include "runtime/describe.hpp"
 #include "runtime/patch/mover.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/trace/tracer.hpp"
 #include "vm/operations.hpp"
 
 // Making, running, ending and cancelling processes. Locks and the clock are in locks.cpp.
@@ -87,6 +88,8 @@ void Scheduler::enlist(ScriptProcess& process) {
     process.account = account_;
     process.account_epoch = account_ != 0 ? epoch_ : 0;
     enlist(process);
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->began(process);
     return process;
 }
 
@@ -221,6 +224,8 @@ Value Scheduler::cancel_from_script(ScriptProcess& target) {
 }
 
 void Scheduler::begin_cancel(ScriptProcess& process) noexcept {
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->cancelling(process);
     runtime_.heap.scan(process);
     process.is_cancelling = true;
     if (process.state == State::branched) {
@@ -363,6 +368,8 @@ bool Scheduler::advance_group(ScriptProcess& parent) noexcept {
             return false;
         }
     }
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->woken(parent, "its branches");
     parent.state = State::ready;
     parent.value = group.verdict == Group::Verdict::fault ? Value::of(group.fault) : Value::nil();
     parent.wake = group.verdict == Group::Verdict::done    ? Wake::value
@@ -460,6 +467,8 @@ void Scheduler::rest(ScriptProcess& process) noexcept {
         } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays, and is tried again.
         }
     }
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->locked(process);
     if (process.is_paused) [[unlikely]]
         pauses.stop_sleeps(process);
     ScriptProcess& root = process.root();
@@ -474,13 +483,19 @@ void Scheduler::rest(ScriptProcess& process) noexcept {
 }
 
 void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
-    if (process.is_branch) return end_branch(process, stop);
     const State how = stop == Stop::returned                       ? State::finished
                       : stop == Stop::failed || process.has_failed ? State::failed
                                                                    : State::cancelled;
+    if (process.is_branch) {
+        if (runtime_.tracer != nullptr) [[unlikely]]
+            runtime_.tracer->ending(process, how);
+        return end_branch(process, stop);
+    }
     // The report needs the first frame, and a callback that cancels it meanwhile must find nothing to do.
     process.is_cancelling = true;
     if (stop == Stop::failed) runtime_.report(process, *runtime_.fault);
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->ending(process, how);
     retire(process, how, stop == Stop::returned ? runtime_.result : Value::nil());
     runtime_.result = Value::nil();
     if (&process != runtime_.single_statement) runtime_.host.ended(process);

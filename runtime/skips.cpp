@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "runtime/runtime.hpp"
+#include "runtime/trace/tracer.hpp"
 
 namespace bide::runtime {
 
@@ -134,6 +135,8 @@ void Skips::end_earliest_sleeps() {
 
 void Skips::open(ScriptProcess& strand, Wake how) noexcept {
     ++locks_;
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->woken(strand, "a skip");
     scheduler_.wake(strand, how, vm::Value::nil());
 }
 

@@ -790,6 +790,10 @@ dispatch:
                 base = strand->base;
                 DISPATCH();
             }
+            CASE(Tally) {
+                ++*pc[1].as<uint64_t>();
+                NEXT();
+            }
             CASE(Halt) {
                 result = base[0];
                 PUBLISH();

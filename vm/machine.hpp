@@ -11,6 +11,8 @@
 
 namespace bide::vm {
 
+class Tally;
+
 // What the machine asks of the runtime.
 class Hooks {
 public:
@@ -80,6 +82,7 @@ public:
     Vector<Value> globals;
     Vector<String*> global_names;
     HashMap<const Cell*, Origin> origins;
+    Tally* tally = nullptr;  // If it is set, what is compiled from then on counts its statements there.
 
     // The slot of `$name`, made if need be.
     uint32_t global_slot(std::string_view name);

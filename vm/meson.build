@@ -14,7 +14,7 @@ vm_library = static_library(
   re2c.process('names.re'),
   files(
     'code.cpp', 'collector.cpp', 'constants.cpp', 'disassembler.cpp', 'heap.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
-    'maps.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'text.cpp', 'unwind.cpp',
+    'maps.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
   ),
   cpp_args: vm_arguments,
   cpp_pch: common_pch,

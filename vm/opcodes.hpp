@@ -9,7 +9,7 @@
 //
 // Operands: `a`, `b`, `c` are registers; `B`, `C` are small numbers; `j` is a jump, and `g` a global's slot and `s` a
 // store's, each in the place of b and c. A second word may hold: `k` a constant, `r` a register, `f` a
-// Function, `n` a Native, `h` a Shape, `y` a field's name with its cache.
+// Function, `n` a Native, `h` a Shape, `y` a field's name with its cache, `t` a counter.
 // A third may hold: `m` a constant, `q` a register.
 // A call's arguments start at a + 2, B is their number, and the result goes to c.
 // clang-format off
@@ -130,6 +130,7 @@
     X(EndDefer,           "a",    "go on as a says: back, or with the unwinding that a + 1 describes") \
     X(EndStatement,       "",     "return, if the strand was made to run just this top-level statement") \
     X(CatchUp,            "",     "in a superseded version: count a step, and let the runtime move the frame") \
+    X(Tally,              "t",    "add one to t; only in code that was compiled for a profile or coverage") \
     X(Halt,               "",     "the strand's first frame has returned")
 // clang-format on
 
@@ -148,7 +149,7 @@ struct OpInfo {
     constexpr int length() const {
         int words = 1;
         for (const char operand : operands)
-            words += std::string_view{"krfnhymq"}.find(operand) != std::string_view::npos;
+            words += std::string_view{"krfnhytmq"}.find(operand) != std::string_view::npos;
         return words;
     }
 };

@@ -3,8 +3,10 @@
 #include <exception>
 #include <stdexcept>
 
+#include "bide/trace.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/save/save.hpp"
+#include "runtime/trace/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::detail {
@@ -77,7 +79,10 @@ Core::Core(Vm& owner, Options options) noexcept : owner_(owner), options_(std::m
         if ((options_.allocator.allocate == nullptr) != (options_.allocator.deallocate == nullptr)) {
             throw Misuse{"an allocator needs both allocate and deallocate"};
         }
-        runtime_.emplace(options_, static_cast<Host&>(*this));
+        if (options_.trace != nullptr && options_.trace->timeline_)
+            tracer_ = std::make_unique<runtime::Tracer>(options_.trace->timeline_);
+        runtime_.emplace(options_, static_cast<Host&>(*this), tracer_.get());
+        if (tracer_) tracer_->attach(*runtime_);
         try {
             fibers.define_built_ins();
         } catch (...) {

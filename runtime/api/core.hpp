@@ -216,6 +216,7 @@ private:
     std::forward_list<BoundNative> natives_;
     std::unordered_map<const TypeKey*, BoundClass> classes_;
     DeclaredEvents events_;
+    std::unique_ptr<runtime::Tracer> tracer_;
     std::optional<runtime::Runtime> runtime_;
 };
 

@@ -13,6 +13,7 @@ api_sources = files(
   'history.cpp',
   'save.cpp',
   'save_data.cpp',
+  'trace.cpp',
   'value.cpp',
   'vm.cpp',
 )

@@ -4,6 +4,7 @@
 
 #include "runtime/api/save_data.hpp"
 #include "runtime/patch/migration.hpp"
+#include "runtime/trace/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide {
@@ -86,6 +87,7 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
         runtime::SaveImage room;
         LoadReport report = runtime::load_save(core.runtime(), save.data_->readable(room), rebindings, options);
         if (options.dry_run) return report;
+        if (core.runtime().tracer != nullptr) core.runtime().tracer->loaded();
         core.make_handles_stale();
         core.fibers.drop_all();
         // A fiber that is returning can still make handles to its old arguments.

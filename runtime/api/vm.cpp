@@ -8,6 +8,7 @@
 #include "runtime/api/fiber_record.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/describe.hpp"
+#include "runtime/trace/tracer.hpp"
 #include "vm/constants.hpp"
 #include "vm/names.hpp"
 #include "vm/operations.hpp"
@@ -95,6 +96,18 @@ ScriptProcess& holder_of(Core& core, const Ticket& ticket) {
     (void)core.unwrap(Access::anchor(ticket));
     if (!ticket.pending()) throw Misuse{"the ticket is not pending: it is empty or used, or its lock was cancelled"};
     return *core.scheduler().holder_of(Access::id(ticket));
+}
+
+void raise_event(Core& core, runtime::ObjectSlot* object, vm::String* event, vm::Value payload) {
+    if (runtime::Tracer* tracer = core.runtime().tracer) [[unlikely]]
+        return tracer->raise(object, event, payload);
+    core.scheduler().raise(object, event, payload);
+}
+
+void answer_ticket(Core& core, ScriptProcess& holder, ScriptProcess::Wake how, vm::Value value) {
+    if (runtime::Tracer* tracer = core.runtime().tracer) [[unlikely]]
+        tracer->answering(holder, how != ScriptProcess::Wake::value);
+    core.scheduler().wake(holder, how, value);
 }
 
 void check_global_name(std::string_view name) {
@@ -282,7 +295,7 @@ Status Vm::raise(ObjectRef object, std::string_view event, const Input& payload)
         const Value converted = core.convert(payload);
         const vm::Value value = core.unwrap(converted);
         vm::String* name = core.intern(event);
-        if (runtime::ObjectSlot* slot = core.find_object(object)) core.scheduler().raise(slot, name, value);
+        if (runtime::ObjectSlot* slot = core.find_object(object)) raise_event(core, slot, name, value);
     });
 }
 
@@ -290,7 +303,7 @@ Status Vm::raise(std::string_view event, const Input& payload) {
     return perform(core_, [&](Core& core) {
         core.require_no_replay("call Vm::raise");
         const Value converted = core.convert(payload);
-        core.scheduler().raise(nullptr, core.intern(event), core.unwrap(converted));
+        raise_event(core, nullptr, core.intern(event), core.unwrap(converted));
     });
 }
 
@@ -298,7 +311,7 @@ Status Vm::complete(const Ticket& ticket, const Input& result) {
     return perform(core_, [&](Core& core) {
         core.require_no_replay("call Vm::complete");
         const Value converted = core.convert(result);
-        core.scheduler().wake(holder_of(core, ticket), ScriptProcess::Wake::value, core.unwrap(converted));
+        answer_ticket(core, holder_of(core, ticket), ScriptProcess::Wake::value, core.unwrap(converted));
     });
 }
 
@@ -308,7 +321,7 @@ Status Vm::fail(const Ticket& ticket, std::string_view message) {
         // A system's error text is often in another encoding, and that must not leave the script locked.
         vm::String* text =
             core.make_string(vm::is_valid_utf8(message) ? std::string(message) : detail::printable(message));
-        core.scheduler().wake(holder_of(core, ticket), ScriptProcess::Wake::native_error, vm::Value::of(text));
+        answer_ticket(core, holder_of(core, ticket), ScriptProcess::Wake::native_error, vm::Value::of(text));
     });
 }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "runtime/built_ins/built_ins.hpp"
+#include "runtime/trace/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::runtime {
@@ -122,6 +123,13 @@ Value raise(Invocation call) {
     return Value::nil();
 }
 
+// It stands in for `raise` in a VM that is traced, so that others need not ask.
+Value traced_raise(Invocation call) {
+    const Event event = event_of(call, 0, 1);
+    call.runtime.tracer->raise(event.object, event.name, call[event.rest]);
+    return Value::nil();
+}
+
 Value on(Invocation call) {
     const Event event = event_of(call, 1, 1);
     Scheduler& scheduler = call.runtime.scheduler();
@@ -197,11 +205,12 @@ Value time(Invocation call) { return Value::number(call.runtime.scheduler().cloc
 void define_process_built_ins(Runtime& runtime) {
     using enum BuiltIn::Trait;
     constexpr uint16_t any = vm::Native::any_number;
+    const vm::Native::Entry raise_entry = runtime.tracer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
     define_built_ins(runtime, {
                                   {"spawn_for", entry_of<spawn_for>, 2, any},
                                   {"start", entry_of<start>, 1, 3},
                                   {"lock", flat_entry_of<lock>, 1, 2, locks},
-                                  {"raise", flat_entry_of<raise>, 1, 3, once},
+                                  {"raise", raise_entry, 1, 3, once},
                                   {"on", entry_of<on>, 2, 3},
                                   {"inbox", entry_of<inbox>, 1, 2},
                                   {"take", entry_of<take>, 1, 1, locks},

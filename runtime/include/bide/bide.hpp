@@ -15,5 +15,6 @@
 #include "bide/info.hpp"
 #include "bide/options.hpp"
 #include "bide/save.hpp"
+#include "bide/trace.hpp"
 #include "bide/value.hpp"
 #include "bide/vm.hpp"

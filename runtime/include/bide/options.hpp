@@ -12,6 +12,7 @@
 namespace bide {
 
 class Process;
+class Trace;
 
 inline constexpr std::uint64_t default_step_budget = 10'000'000;
 inline constexpr std::uint32_t default_call_depth = 100'000;
@@ -50,6 +51,8 @@ struct Options {
     std::function<void(const Error& error)> on_error{};
     /// Gets each process as it finishes, fails or is cancelled.
     std::function<void(const Process& process)> on_end{};
+    /// Records every lock, and who opened it. It need only be alive as the VM is made. See trace.hpp.
+    Trace* trace = nullptr;
 
     Allocator allocator{};
     std::size_t memory_cap = 0;  ///< Bytes of script memory, or 0 for no cap.
