@@ -122,7 +122,7 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
 }
 
 StackFrame first_frame_of(Runtime& runtime, const ScriptProcess& process) {
-    if (process.stack == nullptr) return {};
+    if (process.stack == nullptr || process.depth == 0) return {};
     vm::Frame frame{process.pc, process.base};
     for (uint32_t depth = process.depth; depth > 1; --depth) frame = frame.caller();
     std::vector<StackFrame> frames;

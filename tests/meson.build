@@ -10,6 +10,7 @@ test_sources = files(
   'api/process_test.cpp',
   'api/save_test.cpp',
   'api/skip_property_test.cpp',
+  'api/trace_test.cpp',
   'core/compiler_test.cpp',
   'core/saved_state_test.cpp',
   'main.cpp',
@@ -35,6 +36,9 @@ strict_host = executable(
   override_options: ['cpp_rtti=false', 'optimization=0'],
 )
 test('strict host', strict_host)
+
+starved_host = executable('starved-host', 'api/starved_host.cpp', dependencies: bide_dep, override_options: ['optimization=0'])
+test('starved host', starved_host)
 
 # It shows little without ThreadSanitizer, so only `./dev thread-test` builds it.
 executable(

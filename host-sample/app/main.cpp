@@ -33,6 +33,7 @@ sample::ExitCode run_command_line(int count, char** arguments) {
     command.add_flag("--stress", options.stress, "Save, destroy and load the game after every frame");
     command.add_option("--save-file", options.save_file, "Where F5 saves and F9 loads")->type_name("FILE");
     command.add_option("--screenshot", options.screenshot, "Write the last frame as a PNG")->type_name("FILE");
+    command.add_option("--trace", options.trace, "Write a timeline of the scripts, for Perfetto")->type_name("FILE");
     auto* dump = command.add_flag("--dump", options.dump, "Print the entities, globals and dialogue at the end");
     command.add_flag("--describe", describe, "Print the game's natives as JSON, for Bide's tools");
     edit->excludes(room, dump);

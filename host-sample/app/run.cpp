@@ -3,6 +3,7 @@
 #include <bide/files.hpp>
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <thread>
 
@@ -41,6 +42,11 @@ public:
     explicit Application(const RunOptions& options) : options_(options) {}
 
     bide::Status start() {
+        if (!options_.trace.empty()) {
+            trace_file_.open(options_.trace, std::ios::binary);
+            if (const bide::Status opened = flush_trace(); !opened) return opened.error();
+            trace_.emplace([this](std::string_view piece) { trace_file_ << piece; });
+        }
         if (!options_.replay.empty()) {
             bide::Result<Recording> replay = Recording::read(options_.replay);
             if (!replay) return replay.error();
@@ -79,6 +85,8 @@ public:
 
     ExitCode finish() {
         bool has_written = check(write_recording());
+        trace_.reset();
+        has_written = check(flush_trace()) && has_written;
         if (!options_.screenshot.empty()) {
             draw();
             has_written = check(write_png(canvas_, options_.screenshot)) && has_written;
@@ -101,7 +109,8 @@ private:
                                   .threads = options_.threads,
                                   .stress = options_.stress,
                                   .on_story = print_line,
-                                  .on_error = [this](const bide::Error& error) { check(error); }},
+                                  .on_error = [this](const bide::Error& error) { check(error); },
+                                  .trace = trace_ ? &*trace_ : nullptr},
                          .save_file = options_.save_file};
         // A recording's F5 must not replace the player's own save.
         if (play.save_file.empty() && !options_.headless && options_.replay.empty())
@@ -148,7 +157,14 @@ private:
         return bide::write_file(options_.record, std::vector<std::uint8_t>(text.begin(), text.end()));
     }
 
+    bide::Status flush_trace() {
+        if (options_.trace.empty() || trace_file_.flush()) return {};
+        return bide::Error{"file", "cannot write " + options_.trace};
+    }
+
     const RunOptions& options_;
+    std::ofstream trace_file_;
+    std::optional<bide::Trace> trace_;
     Recording replay_;
     Recording recorded_;
     Art art_;

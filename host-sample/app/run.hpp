@@ -24,6 +24,7 @@ struct RunOptions {
     std::string save_file;
     std::string screenshot;
     bool dump = false;
+    std::string trace;
 };
 
 ExitCode run(const RunOptions& options);

@@ -55,7 +55,8 @@ Game::Game(GameOptions options)
       content_{.scripts_folder = options_.data + "/scripts",
                .scenes_folder = options_.data + "/scenes",
                .on_story = options_.on_story,
-               .on_error = options_.on_error},
+               .on_error = options_.on_error,
+               .trace = options_.trace},
       history_({.entries = static_cast<std::size_t>(std::max(options_.rewind_frames, 0)) + 1}) {}
 
 bide::Status Game::start(const std::string& room, std::optional<Scene> scene) {

@@ -20,6 +20,7 @@ struct GameOptions {
     std::function<void(std::string_view line)> on_story{};
     /// Gets each script error, and each failure of a frame's queued work. The game goes on.
     std::function<void(const bide::Error& error)> on_error{};
+    bide::Trace* trace = nullptr;
 };
 
 /// Every call that fails leaves the running game as it was.

@@ -48,7 +48,8 @@ Session::Session(const Content& game_content)
     : content(game_content),
       vm({.loader = bide::directory(content.scripts_folder),
           .on_print = content.on_story,
-          .on_error = content.on_error}) {
+          .on_error = content.on_error,
+          .trace = content.trace}) {
     bind_entity_class(*this);
     bind_natives(*this);
 }

@@ -24,6 +24,7 @@ struct Content {
     std::map<std::string, Scene> given_scenes{};  ///< These take the place of files.
     std::function<void(std::string_view line)> on_story{};
     std::function<void(const bide::Error& error)> on_error{};
+    bide::Trace* trace = nullptr;
 
     [[nodiscard]] bide::Result<Scene> scene_of(const std::string& room) const;
 };

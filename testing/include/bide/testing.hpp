@@ -71,6 +71,7 @@ struct TestOptions {
     std::string root{};                ///< Where script names start. If it is empty, each test's own folder.
     std::string filter{};              ///< Runs only the tests with this in their path.
     std::string junit{};               ///< A file to write JUnit XML to, unless it is empty.
+    std::string coverage{};            ///< A file to write LCOV to, unless it is empty. See docs/tracing.md.
     double tick_seconds = 1.0 / 60;
     TestChecks checks{};
     /// Gets the report in pieces, each of whole lines. Without it the report goes to standard output.
@@ -83,7 +84,7 @@ struct TestSummary {
 };
 
 /// Runs each test in a world of its own, and reports the failures and then `N passed, N failed`.
-/// Errors: `file` for a bad path or root, no test at all, or JUnit XML that cannot be written; `usage` for an empty
+/// Errors: `file` for a bad path or root, no test at all, or a report that cannot be written; `usage` for an empty
 /// factory; `memory`. A test that fails is no error.
 [[nodiscard]] Result<TestSummary> run_tests(const TestOptions& options, const TestWorldFactory& factory);
 
