@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/api/core.hpp"
 #include "testing/test_natives.hpp"
 
 namespace bide::runner {
@@ -40,6 +41,7 @@ Player::Player(PlayOptions options) : options_(std::move(options)), setup_{optio
 
 Result<std::unique_ptr<Player::Scene>> Player::make_scene() {
     auto scene = std::make_unique<Scene>(options_.vm);
+    if (scene->vm.status()) detail::Access::core(scene->vm)->runtime().tally = options_.tally;
     scene->world = options_.venue.factory(scene->vm, setup_);
     if (const Status bound = scene->vm.status(); !bound) return bound.error();
     if (!scene->world) return Error{"usage", "the factory made no world"};

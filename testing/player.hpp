@@ -11,6 +11,10 @@
 #include <string_view>
 #include <vector>
 
+namespace bide::vm {
+class Tally;
+}
+
 namespace bide::runner {
 
 /// What a script runs against.
@@ -31,6 +35,7 @@ struct PlayOptions {
     std::optional<std::uint64_t> ticks;
     std::function<void(Player& player)> before_tick{};
     std::function<Status(Player& player)> after_tick{};  ///< It may load an earlier state of this run.
+    vm::Tally* tally = nullptr;  ///< Where statements are counted, if anywhere. It must outlive the Player.
 };
 
 /// Reads a list such as `0, 2`. Errors: `argument`.
