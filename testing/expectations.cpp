@@ -7,6 +7,7 @@
 
 #include "compiler/source_text.hpp"
 #include "runtime/api/printable.hpp"
+#include "testing/diff.hpp"
 #include "testing/player.hpp"
 
 namespace bide::runner {
@@ -50,16 +51,6 @@ Status read_line(std::string_view line, std::uint32_t number, Expectations& expe
         expected.choices.insert(expected.choices.end(), choices->begin(), choices->end());
     }
     return {};
-}
-
-/// Only the first difference is told, since the later ones mostly follow from it.
-std::string judge_output(const std::vector<Mark>& expected, const std::vector<std::string>& output) {
-    const auto [wanted, got] = std::ranges::mismatch(expected, output, {}, &Mark::text);
-    if (wanted == expected.end()) {
-        return got == output.end() ? "" : fmt::format("unexpected output \"{}\"\n", printable(*got));
-    }
-    return fmt::format("line {}: expected output \"{}\" but got {}\n", wanted->line, printable(wanted->text),
-                       got == output.end() ? "no more" : fmt::format("\"{}\"", printable(*got)));
 }
 
 /// The innermost line of the test's own file, or 0 if the error came from other files alone.
@@ -139,7 +130,7 @@ std::string judge(const std::string& file, const Expectations& expected, const T
     // Nothing ran, so the missing output would only be noise.
     if (!report.empty() && !transcript.diagnostics.empty()) return report;
     report += judge_errors(file, expected.errors, transcript.errors);
-    report += judge_output(expected.output, transcript.output);
+    report += diff_output(expected.output, transcript.output);
     const bool expects_nothing = expected.output.empty() && expected.errors.empty() && expected.compile_errors.empty();
     if (report.empty() && expects_nothing && transcript.asserts == 0) return "it expects nothing and runs no assert\n";
     return report;

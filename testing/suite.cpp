@@ -11,6 +11,7 @@
 
 #include "runtime/api/core.hpp"
 #include "runtime/api/printable.hpp"
+#include "testing/coverage.hpp"
 #include "testing/expectations.hpp"
 #include "testing/junit.hpp"
 #include "testing/place.hpp"
@@ -57,7 +58,7 @@ void add_lines(std::vector<std::string>& lines, std::string_view text) {
 }
 
 /// Says how the test went wrong, or nothing. An error means that it could not be run to its end.
-Result<std::string> run_test(const fs::path& file, const Venue& venue, const TestOptions& suite) {
+Result<std::string> run_test(const fs::path& file, const Venue& venue, const TestOptions& suite, Coverage& coverage) {
     const Place place = place_of(file, venue.root);
     const Result<Source> source = place.loader(place.name);
     if (!source) return source.error();
@@ -70,6 +71,7 @@ Result<std::string> run_test(const fs::path& file, const Venue& venue, const Tes
                         .checks = suite.checks,
                         .tick_seconds = suite.tick_seconds,
                         .ticks = most_ticks};
+    if (!suite.coverage.empty()) options.tally = &coverage.add_test(venue);
     options.vm.loader = place.loader;
     options.vm.on_print = [&](std::string_view text) { add_lines(transcript.output, text); };
     options.vm.on_error = [&](const Error& error) { transcript.errors.push_back(error); };
@@ -108,9 +110,16 @@ Result<std::set<fs::path>> choose_tests(const TestOptions& options) {
     return tests;
 }
 
+Status write_coverage(Coverage& coverage, const TestOptions& options) {
+    if (options.coverage.empty()) return {};
+    // Those that the filter left out are tests all the same.
+    const Result<std::set<fs::path>> tests = choose_tests({.paths = options.paths});
+    return tests ? coverage.write(options, *tests) : Status(tests.error());
+}
+
 }  // namespace
 
-Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue) {
+Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue, const OnTest& on_test) {
     const Result<std::set<fs::path>> files = choose_tests(options);
     if (!files) return files.error();
     std::vector<std::pair<fs::path, Venue>> tests;
@@ -121,12 +130,14 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
     }
 
     TestSummary summary;
+    Coverage coverage;
     std::vector<TestResult> results;
     for (const auto& test : tests) {
+        if (on_test) on_test(test.first, summary, tests.size());
         const auto began = std::chrono::steady_clock::now();
         // A world that throws fails its own test alone.
         const auto verdict =
-            detail::guard<Result<std::string>>([&] { return run_test(test.first, test.second, options); });
+            detail::guard<Result<std::string>>([&] { return run_test(test.first, test.second, options, coverage); });
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
         results.push_back({test.first.generic_string(), verdict ? *verdict : printable(verdict.error().message) + '\n',
                            taken.count()});
@@ -139,10 +150,12 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
     }
     options.on_report(fmt::format("{} passed, {} failed\n", summary.passed, summary.failed));
 
-    if (options.junit.empty()) return summary;
+    const Status covered = write_coverage(coverage, options);
+    if (options.junit.empty()) return covered ? Result<TestSummary>(summary) : covered.error();
     const std::string xml = to_junit(results);
     const Status written = write_file(options.junit, std::vector<std::uint8_t>(xml.begin(), xml.end()));
     if (!written) return written.error();
+    if (!covered) return covered.error();
     return summary;
 }
 

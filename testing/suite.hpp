@@ -10,8 +10,10 @@
 namespace bide::runner {
 
 using VenueFinder = std::function<Result<Venue>(const std::filesystem::path& test)>;
+/// Is told of each test before it runs.
+using OnTest = std::function<void(const std::filesystem::path& test, const TestSummary& so_far, std::size_t total)>;
 
 /// As run_tests, but each test may have its own root and world. An error from `find_venue` means that none is run.
-Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue);
+Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue, const OnTest& on_test = {});
 
 }  // namespace bide::runner

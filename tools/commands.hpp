@@ -31,12 +31,20 @@ struct RunCommand {
     std::string save;
     LoadOptions load_options;
     bool watch = false;
+    std::string trace;
+    bool profile = false;
     runner::PlayOptions play;
 };
 
 struct TestCommand {
     std::string host;
     TestOptions options;
+};
+
+struct ReplCommand {
+    ScriptFlags script;  ///< Its file may be empty.
+    std::string load;
+    std::uint64_t seed = 0;
 };
 
 struct InspectCommand {
@@ -47,12 +55,21 @@ struct InspectCommand {
     bool json = false;
 };
 
+struct CheckCommand {
+    std::vector<std::string> paths;
+    std::string root;
+    std::string host;
+    bool json = false;
+};
+
 struct CompatCommand {
     std::string old_root;
     std::string new_root;
     std::string host;
     bool json = false;
 };
+
+struct LspCommand {};
 
 struct DisassembleCommand {
     ScriptFlags script;
@@ -71,8 +88,11 @@ Status check_script(const ScriptFlags& script, const runner::Place& place);
 /// Tells why a script cannot be found or compiled.
 ExitCode refuse_script(const Error& error);
 
+ExitCode execute(const CheckCommand& command);
 ExitCode execute(const CompatCommand& command);
 ExitCode execute(const DisassembleCommand& command);
+ExitCode execute(const ReplCommand& command);
+ExitCode execute(const LspCommand& command);
 ExitCode execute(const RunCommand& command);
 ExitCode execute(const TestCommand& command);
 ExitCode execute(const InspectCommand& command);

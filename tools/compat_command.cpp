@@ -58,7 +58,7 @@ bool compile_all(runtime::Runtime& runtime, const std::set<std::string>& names, 
         } catch (const runtime::ScriptFailure& failure) {
             if (failure.error.diagnostics.empty()) complain(failure.error.message);
             for (const Diagnostic& diagnostic : failure.error.diagnostics) {
-                if (const auto [text, is_new] = shown.insert(to_text(diagnostic)); is_new) write_error(*text);
+                if (shown.insert(to_text(diagnostic)).second) show_error(diagnostic);
             }
         }
     }

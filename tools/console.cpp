@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -12,6 +13,24 @@ namespace {
 std::string_view environment(const char* name) {
     const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing in the command sets one.
     return value == nullptr ? "" : value;
+}
+
+/// A heading starts at the margin, and what belongs to it is indented.
+void write_painted(std::string_view text) {
+    std::string painted;
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        if (!line.starts_with(' ') || line.find_first_not_of(" \t|^") == std::string_view::npos) {
+            painted += paint(Stream::error, Tone::error, line);
+        } else if (line.starts_with("    at ")) {
+            painted += paint(Stream::error, Tone::faint, line);
+        } else {
+            painted += line;
+        }
+        painted += '\n';
+    }
+    write_error(painted);
 }
 
 }  // namespace
@@ -36,7 +55,14 @@ void write_error(std::string_view text) {
     (void)std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-void complain(std::string_view message) { write_error(fmt::format("bide: {}\n", printable(message))); }
+void complain(std::string_view message) {
+    const Tone tone = message.starts_with("warning:") ? Tone::warning : Tone::error;
+    write_error(fmt::format("{} {}\n", paint(Stream::error, tone, "bide:"), printable(message)));
+}
+
+void show_error(const Error& error) { write_painted(to_text(error)); }
+
+void show_error(const Diagnostic& diagnostic) { write_painted(to_text(diagnostic)); }
 
 bool finish_output() {
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return true;

@@ -1,6 +1,7 @@
 // The command's two output streams.
 #pragma once
 
+#include <bide/error.hpp>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -31,6 +32,10 @@ void write_error(std::string_view text);
 
 /// Writes `bide: MESSAGE` to standard error.
 void complain(std::string_view message);
+
+/// Writes what `to_text` gives to standard error, in colour.
+void show_error(const Error& error);
+void show_error(const Diagnostic& diagnostic);
 
 /// False, with a complaint, if some of standard output was lost.
 bool finish_output();

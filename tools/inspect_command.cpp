@@ -1,33 +1,18 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
 #include "tools/load_report.hpp"
+#include "tools/process_report.hpp"
 
 namespace bide::tools {
 namespace {
 
+using tools::name_of;
 using Json = nlohmann::ordered_json;
-
-/// Branches nest 100,000 deep, and indenting them all would make the report quadratic.
-constexpr std::uint32_t deepest_indent = 16;
-
-const char* name_of(ProcessState state) {
-    switch (state) {
-        case ProcessState::running: return "running";
-        case ProcessState::ready: return "ready";
-        case ProcessState::locked: return "locked";
-        case ProcessState::listening: return "listening";
-        case ProcessState::finished: return "finished";
-        case ProcessState::failed: return "failed";
-        case ProcessState::cancelled: break;
-    }
-    return "cancelled";
-}
 
 const char* name_of(LockKind kind) {
     switch (kind) {
@@ -60,27 +45,6 @@ void line(std::size_t depth, std::string_view text) {
     write_output(fmt::format("{:{}}{}\n", "", 2 * depth, printable(text)));
 }
 
-void show_place(std::size_t depth, const std::optional<LockInfo>& lock, const std::vector<StackFrame>& stack) {
-    if (lock) {
-        line(depth, fmt::format("waiting for {}{}{}", lock->text, lock->native.empty() ? "" : " in ", lock->native));
-    }
-    for (const StackFrame& frame : stack) {
-        line(depth,
-             fmt::format("at {}:{}{}{}", frame.file, frame.line, frame.function.empty() ? "" : " in ", frame.function));
-    }
-}
-
-std::string heading_of(const ProcessInfo& process) {
-    std::string text = fmt::format("<Process {}> {}", process.number, name_of(process.state));
-    if (process.paused) text += ", paused";
-    if (process.skipping) text += ", skipping";
-    if (process.payloads > 0) {
-        text += fmt::format(", holding {} payload{}", process.payloads, process.payloads == 1 ? "" : "s");
-    }
-    if (process.owner != 0) text += fmt::format(", owned by object {}", process.owner);
-    return text;
-}
-
 void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     line(0, fmt::format("label: {}", save.header.label));
     line(0, fmt::format("format: {}", save.header.version));
@@ -94,13 +58,7 @@ void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const s
     }
     line(0, fmt::format("processes: {}", save.processes.size()));
     for (const ProcessInfo& process : save.processes) {
-        line(1, heading_of(process));
-        show_place(2, process.lock, process.stack);
-        for (const BranchInfo& branch : process.branches) {
-            const std::size_t depth = 1 + std::min(branch.depth, deepest_indent);
-            line(depth, "branch");
-            show_place(depth + 1, branch.lock, branch.stack);
-        }
+        for (const std::string& text : process_lines(process)) line(1, text);
     }
     if (!load) return;
     line(0, "on load:");

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "tools/console.hpp"
+#include "tools/repl/script_names.hpp"
 
 namespace bide::tools {
 namespace {
@@ -79,6 +80,7 @@ std::vector<std::string> report_lines(const LoadReport& report, Detail detail) {
         }
     }
     for (std::size_t index = 0; index < report.missing_scripts.size(); ++index) {
+        if (report.missing_scripts[index].starts_with(repl::script_prefix)) continue;
         const Error& error = report.script_errors.at(index);
         lines.push_back(error.kind == "compile" ? "warning: the script " + error.message
                                                 : fmt::format("warning: the script \"{}\" is missing: {}",
@@ -97,7 +99,9 @@ std::vector<std::string> report_lines(const LoadReport& report, Detail detail) {
 
     Remarks remarks;
     for (const ProcessReport& process : report.processes) {
-        const bool is_problem = process.fate == ProcessFate::on_old_source || process.fate == ProcessFate::dropped;
+        const bool is_behind =
+            process.fate == ProcessFate::on_old_source && !process.file.starts_with(repl::script_prefix);
+        const bool is_problem = is_behind || process.fate == ProcessFate::dropped;
         if (is_problem || detail == Detail::everything) {
             remarks.add(process, verb_of(process.fate), process.reason.empty() ? "" : ": " + process.reason);
         }

@@ -112,9 +112,20 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     CLI::Option* load = add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE");
     add_load_options(app, command.load_options, load->type_name("IN"));
     add_checks(app, command.play.checks);
+    add_path(app, "--trace", command.trace, "Write a timeline of locks and wake-ups, for Perfetto")->type_name("FILE");
+    app.add_flag("--profile", command.profile, "Print the costliest functions and lines to standard error");
     // Each load of --stress would take in edits by itself, half written or not.
     app.add_flag("--watch", command.watch, "Run in real time, and reload scripts when they are edited")
         ->excludes("--stress");
+    return &app;
+}
+
+CLI::App* add_repl(CLI::App& parent, ReplCommand& command) {
+    CLI::App& app = *parent.add_subcommand("repl", "Try code line by line, tick, raise events and see what is waiting");
+    add_script(app, command.script);
+    app.get_option("FILE")->required(false)->description("A script to start first");
+    add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE")->type_name("SAVE");
+    add_count(app, "--seed", command.seed, "The seed of random() (default: 0)");
     return &app;
 }
 
@@ -126,7 +137,19 @@ CLI::App* add_test(CLI::App& parent, TestCommand& command) {
     add_host(app, command.host);
     app.add_option("--filter", command.options.filter, "Run only the tests with TEXT in their path");
     add_path(app, "--junit", command.options.junit, "Also write the results as JUnit XML")->type_name("FILE");
+    add_path(app, "--coverage", command.options.coverage, "Write the lines that were reached as LCOV")
+        ->type_name("FILE");
     add_checks(app, command.options.checks);
+    return &app;
+}
+
+CLI::App* add_check(CLI::App& parent, CheckCommand& command) {
+    CLI::App& app = *parent.add_subcommand("check", "Find compile errors and likely mistakes, with nothing run");
+    app.add_option("PATH", command.paths, "Scripts, and folders to search")->required()->type_name("");
+    add_path(app, "--root", command.root, "Where script names start (default: from bide.json, or PATH's folder)")
+        ->type_name("DIR");
+    add_host(app, command.host);
+    app.add_flag("--json", command.json, "Write JSON");
     return &app;
 }
 
@@ -162,12 +185,16 @@ ExitCode dispatch(int count, const char* const* arguments) {
     app.footer(exit_codes);
     app.require_subcommand(0, 1);
     RunCommand run;
+    ReplCommand repl;
     TestCommand test;
+    CheckCommand check;
     InspectCommand inspect;
     CompatCommand compat;
     DisassembleCommand disassemble;
     const CLI::App* run_app = add_run(app, run);
+    const CLI::App* repl_app = add_repl(app, repl);
     const CLI::App* test_app = add_test(app, test);
+    const CLI::App* check_app = add_check(app, check);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
@@ -185,7 +212,9 @@ ExitCode dispatch(int count, const char* const* arguments) {
         return ExitCode::usage;
     }
     if (run_app->parsed()) return execute(run);
+    if (repl_app->parsed()) return execute(repl);
     if (test_app->parsed()) return execute(test);
+    if (check_app->parsed()) return execute(check);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
     if (disassemble_app->parsed()) return execute(disassemble);

@@ -10,6 +10,8 @@
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
 #include "tools/load_report.hpp"
+#include "tools/profile.hpp"
+#include "tools/trace_file.hpp"
 #include "tools/venues.hpp"
 #include "tools/watcher.hpp"
 
@@ -69,6 +71,42 @@ bool save(Player& player, const std::string& path) {
     return written.ok();
 }
 
+Status open_trace(TraceFile& trace, const RunCommand& command) {
+    if (command.trace.empty()) return {};
+    // With the file's name left out, the flag takes the next word for it.
+    std::error_code ignored;
+    if (fs::path(command.trace).extension() == ".bide" || fs::equivalent(command.trace, command.load, ignored))
+        return Error{"file", fmt::format("cannot trace to {}: it would replace a script or the save", command.trace)};
+    return trace.open(command.trace);
+}
+
+ExitCode play_to_end(Player& player, const RunCommand& command) {
+    if (const Status played = player.play(); !played) {
+        complain(played.error().message);
+        return played.error().kind == "save" ? ExitCode::bad_save : ExitCode::failure;
+    }
+    return command.save.empty() || save(player, command.save) ? ExitCode::success : ExitCode::bad_save;
+}
+
+/// Plays with the trace and the profile that were asked for.
+ExitCode play_observed(const RunCommand& command, const runner::Place& place, runner::PlayOptions options) {
+    TraceFile trace;
+    if (const Status opened = open_trace(trace, command); !opened) return refuse_script(opened.error());
+    options.vm.trace = trace.trace();
+    vm::Tally tally;
+    if (command.profile) options.tally = &tally;
+
+    Player player(std::move(options));
+    ExitCode code = command.load.empty() ? start(player, command.script, place) : load(player, command);
+    if (code == ExitCode::success) {
+        code = play_to_end(player, command);
+        if (command.profile) write_error(profile_of(tally));
+    }
+    const Status closed = trace.close();
+    if (!closed) complain(closed.error().message);
+    return !closed && code == ExitCode::success ? ExitCode::usage : code;
+}
+
 }  // namespace
 
 Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask) {
@@ -101,7 +139,7 @@ ExitCode refuse_script(const Error& error) {
     if (error.diagnostics.empty()) {
         complain(error.message);
     } else {
-        write_error(to_text(error));
+        show_error(error);
     }
     return ExitCode::usage;
 }
@@ -131,7 +169,7 @@ ExitCode execute(const RunCommand& command) {
     options.vm.on_error = [&chooser, &failed](const Error& error) {
         if (chooser.is_muted()) return;
         failed = true;
-        write_error(to_text(error));
+        show_error(error);
     };
 
     Watcher watcher(place->loader, options.tick_seconds);
@@ -143,15 +181,8 @@ ExitCode execute(const RunCommand& command) {
         };
     }
 
-    Player player(std::move(options));
-    const ExitCode began = command.load.empty() ? start(player, command.script, *place) : load(player, command);
-    if (began != ExitCode::success) return began;
-    if (const Status played = player.play(); !played) {
-        complain(played.error().message);
-        return played.error().kind == "save" ? ExitCode::bad_save : ExitCode::failure;
-    }
-    if (!command.save.empty() && !save(player, command.save)) return ExitCode::bad_save;
-    return failed ? ExitCode::failure : ExitCode::success;
+    const ExitCode code = play_observed(command, *place, std::move(options));
+    return code == ExitCode::success && failed ? ExitCode::failure : code;
 }
 
 }  // namespace bide::tools

@@ -1,16 +1,49 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "testing/suite.hpp"
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/progress.hpp"
 #include "tools/venues.hpp"
 
 namespace bide::tools {
+namespace {
+
+std::string paint_report_line(std::string_view line) {
+    if (line.starts_with("    - ")) return paint(Stream::output, Tone::error, line);
+    if (line.starts_with("    + ")) return paint(Stream::output, Tone::success, line);
+    if (line.starts_with(' ')) return std::string(line);
+    if (line.starts_with("FAIL ")) return paint(Stream::output, Tone::error, line);
+    if (!line.ends_with(" failed")) return std::string(line);
+    return paint(Stream::output, line.ends_with(" 0 failed") ? Tone::success : Tone::error, line);
+}
+
+void write_test_report(std::string_view text) {
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        write_output(paint_report_line(line) + '\n');
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+    }
+}
+
+}  // namespace
 
 ExitCode execute(const TestCommand& command) {
     TestOptions options = command.options;
-    options.on_report = write_output;
+    Progress progress;
+    options.on_report = [&progress](std::string_view text) {
+        progress.clear();
+        write_test_report(text);
+    };
+    const auto on_test = [&progress](const std::filesystem::path& test, const TestSummary& so_far, std::size_t total) {
+        const std::string failures = so_far.failed == 0 ? "" : fmt::format(", {} failed", so_far.failed);
+        progress.show(fmt::format("[{}/{}{}] {}", so_far.passed + so_far.failed + 1, total, failures, test.string()));
+    };
     Venues venues(command.host);
     const Result<TestSummary> summary =
-        runner::run_suite(options, [&](const std::filesystem::path& test) { return venues.find(test); });
+        runner::run_suite(options, [&](const std::filesystem::path& test) { return venues.find(test); }, on_test);
     if (!summary) {
         complain(summary.error().message);
         return ExitCode::usage;

@@ -23,7 +23,7 @@ std::optional<std::string> contents_of(const Result<Source>& source) {
 void reload(Vm& vm) {
     const Result<LoadReport> report = vm.reload();
     if (!report) {
-        write_error(to_text(report.error()));
+        show_error(report.error());
         complain("nothing was reloaded, and the run goes on");
         return;
     }

@@ -31,6 +31,27 @@ test_wrong_output_fails() {
     fails_with 'unexpected output "2"' 'print(1); // expect: 1' 'print(2);'
 }
 
+test_wrong_output_shows_a_diff() {
+    lines a.bide 'for (n in 1..13) if (n != 4) print(n == 11 ? "<b>" : n);'
+    printf '// expect: %s\n' {1..12} >>a.bide
+    bide 1 test a.bide --junit a.xml
+    prints 'FAIL a.bide' '    line 5: expected output "4" but got "5"' '    output (- expected, + printed):' \
+        '      ...' '       3 | 2' '       4 | 3' '    -  5 | 4' '       6 | 5' '       7 | 6' '      ...' '      10 | 9' \
+        '      11 | 10' '    - 12 | 11' '    +    | <b>' '      13 | 12' '0 passed, 1 failed'
+    same "$(xmllint --xpath 'string(//failure)' a.xml)" "$(sed -n 's/^    //p' out)"
+}
+
+test_a_diff_of_huge_output_is_short() {
+    lines a.bide 'long = "é"; for (n in 0..16) long += long;' 'print(long); for (n in 0..50000) print("got", n);'
+    seq -f '// expect: wanted %g' 5000 >>a.bide
+    bide 1 test a.bide
+    has out '-    4 | wanted 2'
+    has out '+      | got 0'
+    has out 'cut short: 5000 lines expected, 50001 printed'
+    (($(wc -c <out) < 3000))
+    lacks out '\x'
+}
+
 test_wrong_errors_fail() {
     fails_with "unexpected error" 'assert(false);'
     fails_with "kind 'type'" 'assert(false); // expect error: type'

@@ -1,0 +1,15 @@
+// A process in words.
+#pragma once
+
+#include <bide/info.hpp>
+#include <string>
+#include <vector>
+
+namespace bide::tools {
+
+const char* name_of(ProcessState state);
+
+/// A heading, and indented below it the lock, the stack and the branches. The text is not yet escaped for a terminal.
+std::vector<std::string> process_lines(const ProcessInfo& process);
+
+}  // namespace bide::tools

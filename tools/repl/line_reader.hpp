@@ -1,0 +1,41 @@
+// Lines from standard input: edited and remembered at a terminal, and plain from a pipe. It also catches Ctrl+C.
+#pragma once
+
+#include <histedit.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace bide::tools::repl {
+
+/// Whether Ctrl+C was pressed since the last line was asked for.
+bool is_interrupted();
+
+/// There can be one at a time.
+class LineReader {
+public:
+    enum class Event : std::uint8_t { line, interrupt, end };
+
+    LineReader();
+    ~LineReader();
+    LineReader(const LineReader&) = delete;
+    LineReader& operator=(const LineReader&) = delete;
+
+    [[nodiscard]] bool is_interactive() const { return editor_ != nullptr; }
+
+    /// `line` gets no line end.
+    Event read(std::string prompt, std::string& line);
+    void remember(const std::string& line);
+
+private:
+    static char* prompt_of(EditLine* editor);
+
+    std::unique_ptr<::History, void (*)(::History*)> history_{nullptr, history_end};
+    std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{nullptr, el_end};
+    std::string history_file_;  ///< Empty if there is nowhere to keep it.
+    std::string prompt_;
+    void (*previous_handler_)(int);
+};
+
+}  // namespace bide::tools::repl

@@ -1,0 +1,328 @@
+#include "tools/repl/translator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "compiler/source_text.hpp"
+#include "compiler/unit.hpp"
+#include "runtime/api/core.hpp"
+#include "vm/text.hpp"
+
+namespace bide::tools::repl {
+namespace {
+
+using compiler::Node;
+using compiler::NodeKind;
+using compiler::TokenKind;
+using NameSet = std::set<std::string>;
+
+Diagnostic to_public(const compiler::Diagnostic& found) {
+    return {found.path, found.line, found.column, found.width, found.message, found.hint, found.source_line};
+}
+
+/// Some text, parsed by the real compiler against the VM's natives and scripts.
+class Reading final : private compiler::Surroundings {
+public:
+    Reading(Vm& vm, std::string_view path, std::string_view text) : runtime_(detail::Access::core(vm)->runtime()) {
+        script_->lineage = &runtime_.lineage("(repl)/reading");
+        script_->path = path;
+        script_->source = text;
+        script_->roots = vm::make_list(runtime_.heap, 0);
+        for (std::size_t start = 0; start != 0 || script_->line_starts.empty(); start = text.find('\n', start) + 1) {
+            script_->line_starts.push_back(static_cast<std::uint32_t>(start));
+        }
+        unit_.emplace(runtime_, request_, static_cast<Surroundings&>(*this), *script_);
+        file_ = &compiler::parse(*unit_);
+    }
+    Reading(const Reading&) = delete;
+    Reading& operator=(const Reading&) = delete;
+    ~Reading() {
+        // This removes no script, but forgets the constants of the one that was only read.
+        runtime_.remove_scripts([](const vm::Script& /*script*/) { return false; });
+    }
+
+    [[nodiscard]] Node& file() const { return *file_; }
+
+    void resolve(const Names& names) {
+        names_ = &names;
+        const vm::SeparateBudget budget{runtime_.meter, compiler::compile_budget};
+        compiler::resolve(*unit_, *file_);
+    }
+
+    /// Call it once.
+    std::vector<Diagnostic> take_mistakes() {
+        std::vector<compiler::Diagnostic> found;
+        unit_->diagnostics.move_to(found);
+        std::vector<Diagnostic> all;
+        std::ranges::transform(found, std::back_inserter(all), to_public);
+        all.insert(all.end(), import_mistakes_.begin(), import_mistakes_.end());
+        return all;
+    }
+
+    [[nodiscard]] vm::Vector<compiler::Token> tokens() const {
+        compiler::Diagnostics ignored(script_->path, script_->source);
+        return compiler::lex(runtime_, script_->source, ignored);
+    }
+
+private:
+    vm::Value find(vm::String* name) override { return runtime_.scripts.meaning_of(name); }
+
+    void offer_names(compiler::NearestName& nearest) override {
+        for (const std::string& name : names_->variables) nearest.offer(name);
+        for (const auto& each : names_->constants) nearest.offer(each.first);
+        for (const auto& each : names_->imports) nearest.offer(each.first);
+        for (const auto& each : runtime_.built_ins) nearest.offer(each.first->view());
+        for (const auto& [name, native] : runtime_.natives) {
+            if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
+        }
+    }
+
+    Import import(std::string_view name) override {
+        try {
+            return {&runtime_.scripts.get(name)};
+        } catch (const runtime::ScriptFailure& failure) {
+            const std::vector<Diagnostic>& found = failure.error.diagnostics;
+            import_mistakes_.insert(import_mistakes_.end(), found.begin(), found.end());
+            return {nullptr, found.empty() ? failure.error.message : "cannot import this, as it has errors"};
+        }
+    }
+
+    runtime::Runtime& runtime_;
+    compiler::Request request_{.intrinsics = runtime_.intrinsics};
+    vm::Owned<vm::Script> script_ = vm::make_owned<vm::Script>(runtime_.memory, runtime_.memory);
+    std::optional<compiler::Unit> unit_;
+    Node* file_ = nullptr;
+    const Names* names_ = nullptr;
+    std::vector<Diagnostic> import_mistakes_;
+};
+
+/// Text that parses, with its last `;`, or why it does not.
+struct Completion {
+    std::string text;
+    std::vector<Diagnostic> mistakes{};
+};
+
+Completion complete(Vm& vm, std::string_view path, std::string_view typed) {
+    vm::Text decoded;
+    if (const auto fault = compiler::decode_source(path, typed, decoded)) return {"", {to_public(*fault)}};
+    const std::string text(decoded);
+    Reading reading(vm, path, text);
+    std::vector<Diagnostic> mistakes = reading.take_mistakes();
+    // Only a missing `;` is supplied: after `if (ready)` one would be taken for the body.
+    if (mistakes.empty() || (mistakes.size() == 1 && mistakes[0].message.starts_with("expected `;`"))) {
+        if (std::string ended = text + "\n;"; Reading(vm, path, ended).take_mistakes().empty())
+            return {std::move(ended)};
+    }
+    // A script would take `{hp: 3}` for a block.
+    if (reading.tokens().front().kind == TokenKind::open_curly) {
+        if (std::string map = "(" + text + "\n);"; Reading(vm, path, map).take_mistakes().empty())
+            return {std::move(map)};
+    }
+    return {text, std::move(mistakes)};
+}
+
+/// Declares those of the `wanted` names that are known. It goes after an input, so that no line or column moves.
+std::string declarations_of(const Names& names, const NameSet& wanted) {
+    std::string text = "\n";
+    for (const std::string& name : wanted) {
+        if (const auto constant = names.constants.find(name); constant != names.constants.end()) {
+            text += fmt::format("import \"{1}\" as _repl_{0}; const {0} = _repl_{0}.{0};\n", name, constant->second);
+        } else if (const auto import = names.imports.find(name); import != names.imports.end()) {
+            text += fmt::format("import {} as {};\n", vm::quote(import->second), name);
+        } else if (names.variables.contains(name)) {
+            text += fmt::format("{} = nil;\n", name);
+        }
+    }
+    return text;
+}
+
+std::string declared_name(const Node& node) { return std::string(node.name()->view()); }
+
+bool belongs_to_module(const Node& node) {
+    return node.kind == NodeKind::constant || node.kind == NodeKind::declared_function;
+}
+
+class Translator {
+public:
+    Translator(Vm& vm, const TypedInput& input, const Names& names, std::string text)
+        : vm_(vm), input_(input), known_(names), typed_(text), text_(std::move(text)) {}
+
+    Result<Translation> run() {
+        survey();
+        Reading reading(vm_, input_.path, text_ + declarations_of(known_, borrowed_));
+        reading.resolve(known_);
+        if (std::vector<Diagnostic> mistakes = reading.take_mistakes(); !mistakes.empty()) {
+            for (Diagnostic& mistake : mistakes) show_as_typed(mistake);
+            return Error{.kind = "compile", .diagnostics = std::move(mistakes)};
+        }
+        std::vector<const Node*> statements;
+        for (const Node& statement : reading.file()) {
+            if (belongs_to_module(statement)) top_level_.insert(statement.symbol);
+            if (statement.span.begin < text_.size()) statements.push_back(&statement);
+        }
+        result_.names = known_;
+        for (const Node* statement : statements) add(*statement, statement == statements.back());
+        finish();
+        return std::move(result_);
+    }
+
+private:
+    /// Finds the names that the input mentions and does not declare.
+    void survey() {
+        const Reading reading(vm_, input_.path, text_);
+        for (const compiler::Token& token : reading.tokens()) {
+            if (token.kind == TokenKind::name) borrowed_.emplace(token.value.as<vm::String>()->view());
+        }
+        for (const Node& node : reading.file()) {
+            const bool is_variable = node.kind == NodeKind::variable;
+            if (is_variable && node.first != nullptr && known_.variables.contains(declared_name(node))) {
+                // As an assignment, `var gold = gold + 1` can read the old value.
+                constexpr std::string_view no_keyword = "   ";
+                text_.replace(node.span.begin, no_keyword.size(), no_keyword);
+            } else if (is_variable || belongs_to_module(node) || node.kind == NodeKind::import) {
+                borrowed_.erase(declared_name(node));
+            }
+        }
+    }
+
+    void show_as_typed(Diagnostic& mistake) const {
+        if (mistake.file != input_.path) return;
+        std::string_view rest = typed_;
+        for (std::uint32_t line = 1; line < mistake.line; ++line) {
+            const std::size_t end = rest.find('\n');
+            if (end == std::string_view::npos) {
+                mistake.line = 0;
+                return;
+            }
+            rest.remove_prefix(end + 1);
+        }
+        mistake.source_line = rest.substr(0, rest.find('\n'));
+    }
+
+    void forget(const std::string& name) {
+        result_.names.variables.erase(name);
+        result_.names.constants.erase(name);
+        result_.names.imports.erase(name);
+    }
+
+    /// Gathers the offsets of the names that live in the Map. The compiler must see the others for itself.
+    void find_uses(const Node& node, bool in_constant, std::set<std::uint32_t>& offsets) {
+        if (node.kind == NodeKind::name && node.symbol != nullptr) {
+            const bool is_variable = node.symbol->kind == compiler::Symbol::Kind::top_level_variable;
+            if (is_variable) result_.names.variables.insert(declared_name(node));
+            if (is_variable || top_level_.contains(node.symbol)) {
+                if (in_constant) {
+                    needed_.insert(declared_name(node));
+                } else {
+                    offsets.insert(node.at);
+                }
+            }
+        }
+        for (const Node& child : node) find_uses(child, in_constant || node.kind == NodeKind::constant, offsets);
+    }
+
+    std::string rewrite(const Node& statement) {
+        std::set<std::uint32_t> offsets;
+        find_uses(statement, false, offsets);
+        const bool is_variable = statement.kind == NodeKind::variable;
+        if (is_variable) offsets.insert(statement.at);
+        std::string text;
+        std::uint32_t position = is_variable ? statement.at : statement.span.begin;
+        for (const std::uint32_t offset : offsets) {
+            text += fmt::format("{}${}.", std::string_view(text_).substr(position, offset - position), values_global);
+            position = offset;
+        }
+        text.append(text_, position, statement.span.end - position);
+        return is_variable && statement.first == nullptr ? text + " = nil" : text;
+    }
+
+    void add(const Node& statement, bool is_last) {
+        const std::string between = text_.substr(position_, statement.span.begin - position_);
+        position_ = statement.span.end;
+        std::string text = rewrite(statement);
+        const std::string blank(static_cast<std::size_t>(std::ranges::count(text, '\n')), '\n');
+        const bool is_import = statement.kind == NodeKind::import;
+        if (is_import || belongs_to_module(statement) || statement.kind == NodeKind::variable) {
+            const std::string name = declared_name(statement);
+            forget(name);
+            if (is_import) {
+                result_.names.imports[name] = statement.first->name()->view();
+            } else if (belongs_to_module(statement)) {
+                result_.names.constants[name] = input_.module;
+                exported_.insert(name);
+            } else {
+                result_.names.variables.insert(name);
+            }
+        } else if (is_last && statement.kind == NodeKind::expression_statement) {
+            text = "return " + text;
+            result_.ending =
+                statement.first->kind == NodeKind::call ? Translation::Ending::call : Translation::Ending::expression;
+        }
+        result_.module += between + (is_import || belongs_to_module(statement) ? text : blank);
+        result_.statements += between + (belongs_to_module(statement) ? blank : text);
+    }
+
+    void finish() {
+        for (const std::string& name : borrowed_) {
+            if (known_.imports.contains(name)) needed_.insert(name);
+        }
+        std::string stores;
+        for (const std::string& name : exported_) {
+            stores += fmt::format("${0}.{1} = {1}; ", values_global, name);
+            needed_.erase(name);
+        }
+        result_.module = exported_.empty() ? "" : result_.module + ";" + declarations_of(known_, needed_);
+        needed_.merge(exported_);
+        result_.statements = stores + result_.statements + ";" + declarations_of(result_.names, needed_);
+    }
+
+    Vm& vm_;
+    const TypedInput& input_;
+    const Names& known_;
+    std::string typed_;
+    std::string text_;
+    NameSet borrowed_;
+    NameSet needed_;
+    NameSet exported_;
+    std::set<const compiler::Symbol*> top_level_;
+    std::uint32_t position_ = 0;
+    Translation result_;
+};
+
+}  // namespace
+
+bool is_unfinished(Vm& vm, std::string_view text) {
+    const Completion completion = complete(vm, "", text);
+    if (completion.mistakes.empty()) return false;
+    int blocks = 0;
+    int brackets = 0;
+    bool is_garbled = false;
+    for (const compiler::Token& token : Reading(vm, "", completion.text).tokens()) {
+        const TokenKind kind = token.kind;
+        blocks += kind == TokenKind::open_curly ? 1 : 0;
+        blocks -= kind == TokenKind::close_curly ? 1 : 0;
+        brackets += kind == TokenKind::open_round || kind == TokenKind::open_square ? 1 : 0;
+        brackets -= kind == TokenKind::close_round || kind == TokenKind::close_square ? 1 : 0;
+        is_garbled |= kind == TokenKind::error;
+    }
+    // A function with a mistake is read to its end, or its later lines would run by themselves.
+    if (blocks > 0 || (brackets > 0 && !is_garbled)) return true;
+    return std::ranges::all_of(completion.mistakes, [](const Diagnostic& mistake) {
+        return mistake.message.ends_with("the end of the file") || mistake.message.ends_with("is never closed");
+    });
+}
+
+Result<Translation> translate(Vm& vm, const TypedInput& input, const Names& names) {
+    return detail::guard<Result<Translation>>([&]() -> Result<Translation> {
+        Completion completion = complete(vm, input.path, input.text);
+        if (!completion.mistakes.empty())
+            return Error{.kind = "compile", .diagnostics = std::move(completion.mistakes)};
+        return Translator(vm, input, names, std::move(completion.text)).run();
+    });
+}
+
+}  // namespace bide::tools::repl
