@@ -384,6 +384,7 @@ private:
         if (alias->module == nullptr) return;
         const vm::Script& module = *alias->module;
         Symbol& symbol = unit_.make<Symbol>(Symbol::Kind::constant, node.name(), &node);
+        symbol.module = alias->module;
         if (const auto found = module.top_level_functions.find(node.name());
             found != module.top_level_functions.end()) {
             symbol.kind = Symbol::Kind::top_level_function;

@@ -310,4 +310,11 @@ Result<HostDescription> read_host_description(const std::string& path) {
     return read_json<HostDescription>(path, [](const Node& top) { return DescriptionReader().read(top); });
 }
 
+Result<HostDescription> parse_host_description(const std::string& text) try {
+    const json value = json::parse(text, nullptr, false);
+    return DescriptionReader().read(Node(value, ""));
+} catch (const Malformed& malformed) {
+    return Error{"file", malformed.message};
+}
+
 }  // namespace bide::tools

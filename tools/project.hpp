@@ -22,4 +22,7 @@ Result<Project> find_project(const std::filesystem::path& script);
 /// Errors: `file`, with the place in it.
 Result<HostDescription> read_host_description(const std::string& path);
 
+/// Reads what Vm::describe has just given. Errors: `file`.
+Result<HostDescription> parse_host_description(const std::string& text);
+
 }  // namespace bide::tools

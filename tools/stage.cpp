@@ -69,27 +69,49 @@ Stage::Stage(Vm& vm, const TestSetup& setup, Ask ask) : vm_(vm), setup_(setup), 
 
 void Stage::bind_sprite() {
     vm_.type<Sprite>("Sprite")
+        .doc("A character or a thing on the stage.")
         .read_only("name", &Sprite::name)
+        .doc("The name that it was created with.")
         .property("x", &Sprite::x, coordinate_setter(&Sprite::x))
+        .doc("Its position across.")
         .property("y", &Sprite::y, coordinate_setter(&Sprite::y))
+        .doc("Its position down.")
         .property("speed", &Sprite::speed, set_speed)
-        .property("animation", &Sprite::animation);
+        .doc("How far it moves in a second.")
+        .property("animation", &Sprite::animation)
+        .doc("The name of the animation that it plays.")
+        .event<bool>(move_done, "A move has ended: with true if it arrived, or false if another took its place.")
+        .event<bool>(say_done, "A line has ended: with true if it was finished, or false if another took its place.");
 }
 
 void Stage::bind_natives() {
-    vm_.function("CreateSprite", [this](std::string_view name, Rest) -> Sprite& { return create(name); });
-    vm_.function("FindSprite", [this](const std::string& name) { return find(name); });
-    vm_.function("Destroy", [this](Sprite& sprite) { return destroy(sprite); });
-    vm_.function("Animate", [](Sprite& sprite, std::string_view name) { sprite.animation = name; });
+    vm_.function("CreateSprite", [this](std::string_view name, Rest) -> Sprite& { return create(name); })
+        .parameters({"name"})
+        .doc("Makes a Sprite at 0, 0. Further arguments are ignored.");
+    vm_.function("FindSprite", [this](const std::string& name) { return find(name); })
+        .parameters({"name"})
+        .doc("The oldest living Sprite of that name, or a gone Object.");
+    vm_.function("Destroy", [this](Sprite& sprite) { return destroy(sprite); })
+        .parameters({"sprite"})
+        .doc("Removes the Sprite, and cancels the processes that it owns.");
+    vm_.function("Animate", [](Sprite& sprite, std::string_view name) { sprite.animation = name; })
+        .parameters({"sprite", "name"})
+        .doc("Sets the Sprite's animation.");
     vm_.function("Move", [this](Call& call, Sprite& sprite, double x, double y) { return move(call, sprite, x, y); })
+        .parameters({"sprite", "x", "y"})
+        .doc("Walks the Sprite to a place, and locks until it arrives. Gives false if another move took over.")
         .on_cancel([](Sprite& sprite) { sprite.moving = false; })
         .on_skip([this](Sprite& sprite) { return finish_move(sprite); });
     vm_.function("Say", [this](Call& call, Sprite& sprite, std::string_view text) { return say(call, sprite, text); })
+        .parameters({"sprite", "text"})
+        .doc("Prints a line of dialogue, and locks for 30 ticks. Gives false if another line took over.")
         .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; })
         .on_skip([this](Sprite& sprite) { return finish_line(sprite); });
     vm_.function("Choose", [this](Call& call, const std::vector<Value>& options) { return choose(call, options); })
+        .parameters({"options"})
+        .doc("Locks until the player picks one of the options, and gives its position, from 0.")
         .on_resume([this](const std::vector<Value>& options) { return next_choice(options); });
-    vm_.function("Quit", [this] { quit_ = true; });
+    vm_.function("Quit", [this] { quit_ = true; }).doc("Ends the run after this tick.");
 }
 
 Sprite& Stage::create(std::string_view name) {

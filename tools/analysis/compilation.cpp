@@ -1,0 +1,164 @@
+#include "tools/analysis/compilation.hpp"
+
+#include "compiler/source_text.hpp"
+#include "vm/hash.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::tools::analysis {
+namespace {
+
+/// The generator's one error is for a function with tens of thousands of values, which no smaller file can hold.
+constexpr std::size_t smallest_generated = 16 << 10;
+
+void index_lines(vm::Script& script) {
+    script.line_starts.clear();
+    std::size_t start = 0;
+    do {
+        script.line_starts.push_back(static_cast<std::uint32_t>(start));
+        start = script.source.find('\n', start) + 1;
+    } while (start != 0);
+}
+
+/// Stops at the end of the line.
+std::uint32_t after_code_points(std::string_view source, std::uint32_t offset, std::uint32_t count) {
+    for (; count > 0 && offset < source.size() && source[offset] != '\n'; --count) {
+        offset += static_cast<std::uint32_t>(vm::sequence_size(source[offset]));
+    }
+    return offset;
+}
+
+}  // namespace
+
+Version::Version(Workshop& home) : Exports(home.runtime.memory), workshop(home) {
+    if (workshop.spare_roots.empty()) {
+        roots = vm::make_list(workshop.runtime.heap, 0);
+    } else {
+        roots = workshop.spare_roots.back();
+        workshop.spare_roots.pop_back();
+    }
+}
+
+Version::~Version() {
+    for (const vm::ConstantPart& part : parts) workshop.runtime.origins.erase(part.value.as_cell());
+    roots->size = 0;
+    workshop.spare_roots.push_back(roots);
+}
+
+Compilation::Compilation(Workshop& workshop, const std::string& name, const Result<Source>& source, Importer importer)
+    : version(std::make_shared<Version>(workshop)),
+      workshop_(workshop),
+      importer_(std::move(importer)),
+      request_{.intrinsics = workshop.runtime.intrinsics, .optimise = false} {
+    // A file's name may be any bytes, but the VM's strings are UTF-8.
+    version->lineage = &workshop.runtime.lineage(vm::is_valid_utf8(name) ? name : "?");
+    vm::Text text(&workshop.runtime.memory);
+    const std::optional<compiler::Diagnostic> fault =
+        source ? compiler::decode_source(name, source->bytes, text) : std::nullopt;
+    version->is_readable = source && !fault;
+    if (version->is_readable) version->source.swap(text);
+    compile();
+    if (!source) errors.push_back({{}, {}, source.error().message, {}});
+    if (fault) {
+        version->source.swap(text);
+        index_lines(*version);
+        take_errors({*fault});
+    }
+    version->is_sound &= errors.empty();
+
+    meanings.emplace(*tree, *version, workshop.host);
+    facts = find_facts(*tree, *meanings);
+    if (!errors.empty()) {
+        const vm::Vector<compiler::Token> all = tokens();
+        add_doubtful_facts(all, facts);
+        export_doubtful_names(all);
+    } else if (Silencing::may_be_in(version->source)) {
+        silencing.read(*version, tokens(), facts.warnings);
+    }
+    sign();
+}
+
+void Compilation::compile() {
+    const vm::SeparateBudget budget{workshop_.runtime.meter, compiler::compile_budget};
+    index_lines(*version);
+    compiler::Unit& unit = unit_.emplace(workshop_.runtime, request_, static_cast<Surroundings&>(*this), *version);
+    tree = &compiler::parse(unit);
+    compiler::FunctionScope& file = compiler::resolve(unit, *tree);
+    if (unit.diagnostics.empty() && version->is_sound && version->source.size() >= smallest_generated) {
+        compiler::generate(unit, file);
+    }
+    std::vector<compiler::Diagnostic> found;
+    unit.diagnostics.move_to(found);
+    take_errors(found);
+}
+
+void Compilation::take_errors(const std::vector<compiler::Diagnostic>& found) {
+    for (const compiler::Diagnostic& each : found) {
+        // That is an import which cannot be read, and has an error of its own.
+        if (each.message.empty()) continue;
+        const std::string_view source = version->source;
+        const std::uint32_t begin = after_code_points(source, version->line_starts.at(each.line - 1), each.column - 1);
+        errors.push_back({{}, {begin, after_code_points(source, begin, each.width)}, each.message, each.hint});
+    }
+}
+
+vm::Vector<compiler::Token> Compilation::tokens() const {
+    const vm::SeparateBudget budget{workshop_.runtime.meter, vm::Meter::unlimited};
+    compiler::Diagnostics reported_before("", version->source);
+    return compiler::lex(workshop_.runtime, version->source, reported_before);
+}
+
+/// A declaration that an error has spoilt becomes a constant with no value, of which an importer says nothing.
+void Compilation::export_doubtful_names(std::span<const compiler::Token> all) {
+    std::unordered_set<const vm::String*> known;
+    for (const vm::NamedConstant& constant : version->constants) known.insert(constant.name);
+    for (std::size_t index = 1; index < all.size(); ++index) {
+        const TokenKind word = all[index - 1].kind;
+        if (all[index].kind != TokenKind::name || (word != TokenKind::word_fn && word != TokenKind::word_const))
+            continue;
+        auto* name = all[index].value.as<vm::String>();
+        if (version->find_function(name) == nullptr && known.insert(name).second) {
+            version->constants.push_back({name, vm::Value::absent()});
+        }
+    }
+}
+
+void Compilation::sign() {
+    std::uint64_t hash = version->is_readable ? 1 : 0;
+    const auto add = [&hash](std::uint64_t part) { hash = vm::combine(hash, part); };
+    const std::string_view source = version->source;
+    for (const Node& node : *tree) {
+        if (node.kind == NodeKind::constant || node.kind == NodeKind::import) {
+            add(vm::hash_text(source.substr(node.span.begin, node.span.end - node.span.begin)));
+        } else if (node.kind == NodeKind::declared_function) {
+            const Effect effect = meanings->effect_of_calling(*node.first);
+            add(vm::hash_text(node.name()->view()));
+            add(node.symbol->function->required);
+            add(node.symbol->function->parameters);
+            add((static_cast<std::uint64_t>(effect.lock) * 2) + (effect.throws ? 1 : 0));
+        }
+    }
+    for (const vm::NamedConstant& constant : version->constants) add(vm::hash_text(constant.name->view()));
+    // Constants may be made of an import's.
+    if (!version->constants.empty()) {
+        for (const auto& import : version->imported) add(import->signature);
+    }
+    version->signature = hash;
+}
+
+void Compilation::offer_names(compiler::NearestName& nearest) {
+    for (const auto& [name, value] : workshop_.runtime.built_ins) nearest.offer(name->view());
+    for (const auto& [name, native] : workshop_.runtime.natives) {
+        if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
+    }
+}
+
+compiler::Surroundings::Import Compilation::import(std::string_view name) {
+    Found found = importer_(name);
+    if (!found.version) return {nullptr, std::move(found.problem), std::move(found.hint)};
+    version->imported.push_back(found.version);
+    version->import_depth = std::max(version->import_depth, found.version->import_depth + 1);
+    version->is_sound &= found.version->is_sound;
+    return {found.version->is_readable ? found.version.get() : nullptr, {}, {}};
+}
+
+}  // namespace bide::tools::analysis

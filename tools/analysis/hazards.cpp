@@ -1,0 +1,120 @@
+#include "tools/analysis/hazards.hpp"
+
+namespace bide::tools::analysis {
+namespace {
+
+bool is_member(const Node& node) { return node.kind == NodeKind::field || node.kind == NodeKind::index; }
+
+bool is_same_place(const Node& one, const Node& other) {
+    if (one.kind != other.kind) return false;
+    switch (one.kind) {
+        case NodeKind::name: return one.symbol == other.symbol;
+        case NodeKind::literal:
+        case NodeKind::global: return one.value.bits() == other.value.bits();
+        case NodeKind::field: return one.name() == other.name() && is_same_place(*one.first, *other.first);
+        case NodeKind::index:
+            return is_same_place(*one.first, *other.first) && is_same_place(one.child(1), other.child(1));
+        default: return false;
+    }
+}
+
+/// Like `contains`, but only in the code that this process runs there and then.
+template <class Test>
+bool runs(const Node& node, const Test& test) {
+    if (runs_apart(node)) return false;
+    if (test(node)) return true;
+    for (const Node& child : node.kind == NodeKind::spawn_call ? *node.first : node) {
+        if (runs(child, test)) return true;
+    }
+    return false;
+}
+
+bool has_own_break(const Node& node) {
+    if (node.kind == NodeKind::break_loop) return true;
+    if (node.kind == NodeKind::loop || node.kind == NodeKind::range_loop || node.kind == NodeKind::each_loop) {
+        return false;
+    }
+    for (const Node& child : node) {
+        if (has_own_break(child)) return true;
+    }
+    return false;
+}
+
+bool runs_other_code(const Node& node) {
+    return node.kind == NodeKind::spawn_block || (node.kind == NodeKind::call && built_in_of(*node.first) != "print");
+}
+
+/// Whether a loop that never locks can change what its condition reads.
+bool can_change_condition(const Node& loop) {
+    const Node& condition = loop.child(1);
+    if (condition.has_call) return true;
+    const auto in_rounds = [&](const auto& test) {
+        return contains(loop.child(2), test) || contains(loop.child(3), test);
+    };
+    bool reads_anything = false;
+    const bool can_change = contains(condition, [&](const Node& read) {
+        if (read.kind != NodeKind::name && read.kind != NodeKind::global && !is_member(read)) return false;
+        if (read.kind == NodeKind::name && read.symbol == nullptr) return true;
+        if (read.kind == NodeKind::name && read.symbol->kind == Symbol::Kind::constant) return false;
+        // The game's own code works out a property, and may give another value each time.
+        if (is_member(read)) return true;
+        reads_anything = true;
+        // Any call may destroy an Object, which is false from then on.
+        return in_rounds([&](const Node& node) {
+            return runs_other_code(node) || (node.kind == NodeKind::assignment && is_same_place(*node.first, read));
+        });
+    });
+    return can_change || !reads_anything;
+}
+
+bool can_lock(const Node& value, const Meanings& meanings) {
+    return value.has_call && runs(value, [&](const Node& node) {
+               return node.kind == NodeKind::call && meanings.effect_of_calling(*node.first).can_lock();
+           });
+}
+
+/// A value that only goes into the call that locks, or only chooses whether to lock, is not kept across the lock.
+bool holds_across_lock(const Node& value, const Node& target, const Meanings& meanings) {
+    if (!value.has_call || runs_apart(value) || value.kind == NodeKind::spawn_call) return false;
+    const bool keeps_operands = value.kind == NodeKind::arithmetic || value.kind == NodeKind::interpolation ||
+                                value.kind == NodeKind::list ||
+                                (value.kind == NodeKind::call && !meanings.effect_of_calling(*value.first).can_lock());
+    bool has_read = false;
+    for (const Node& part : value) {
+        if (holds_across_lock(part, target, meanings)) return true;
+        if (!keeps_operands) continue;
+        if (can_lock(part, meanings)) {
+            if (has_read) return true;
+        } else {
+            has_read |= runs(part, [&](const Node& node) { return is_same_place(node, target); });
+        }
+    }
+    return false;
+}
+
+}  // namespace
+
+bool is_unconditional(const Node& loop) {
+    const Node& condition = loop.child(1);
+    if (condition.kind != NodeKind::literal) return condition.kind == NodeKind::omitted;
+    const vm::Value value = condition.value;
+    return value.is_number() ? value.as_number() != 0 : value.bits() == vm::Value::boolean(true).bits();
+}
+
+bool is_endless(const Node& loop, const Meanings& meanings) {
+    if (!is_unconditional(loop) && can_change_condition(loop)) return false;
+    const auto is_way_out = [&](const Node& node) {
+        return node.kind == NodeKind::return_value || node.kind == NodeKind::throw_value ||
+               (node.kind == NodeKind::call && meanings.effect_of_calling(*node.first) != Effect());
+    };
+    return !runs(loop.child(2), is_way_out) && !runs(loop.child(3), is_way_out) && !has_own_break(loop.child(3));
+}
+
+bool writes_stale_value(const Node& assignment, const Meanings& meanings) {
+    const Node& target = *assignment.first;
+    if (assignment.operation == TokenKind::coalesce) return false;
+    return assignment.operation == TokenKind::assign ? holds_across_lock(*target.next, target, meanings)
+                                                     : can_lock(*target.next, meanings);
+}
+
+}  // namespace bide::tools::analysis

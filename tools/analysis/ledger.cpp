@@ -1,0 +1,128 @@
+#include "tools/analysis/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include "vm/text.hpp"
+
+namespace bide::tools::analysis {
+namespace {
+
+void add_users(const std::unordered_set<const std::string*>& users, Names& changed) {
+    for (const std::string* user : users) changed.insert(*user);
+}
+
+}  // namespace
+
+Ledger::Ledger(const HostDescription& host) {
+    for (const EventDescription& event : host.events) ++events_.accounts[event.name].givers;
+    for (const ClassDescription& owner : host.classes) {
+        for (const EventDescription& event : owner.events) ++events_.accounts[event.name].givers;
+    }
+}
+
+void Ledger::Book::tidy(std::string_view name) {
+    const auto found = accounts.find(name);
+    const Account& account = found->second;
+    if (account.givers == 0 && !account.users.empty()) {
+        unmet.insert(name);
+    } else if (!unmet.empty()) {
+        unmet.erase(name);
+    }
+    if (account.givers == 0 && account.users.empty()) accounts.erase(found);
+}
+
+Names Ledger::Book::names() const {
+    Names all;
+    for (const auto& [name, account] : accounts) all.emplace(name);
+    return all;
+}
+
+std::string Ledger::Book::nearest(std::string_view name, std::string_view prefix) const {
+    compiler::NearestName nearest(name);
+    for (const auto& [other, account] : accounts) {
+        if (account.givers > 0) nearest.offer(other);
+    }
+    std::string hint = nearest.hint();
+    return hint.empty() ? hint : hint.insert(hint.find('`') + 1, prefix);
+}
+
+void Ledger::set_uses(Book& book, const std::string& script, const std::vector<Mention>& uses, bool is_user) {
+    for (const Mention& use : uses) {
+        if (is_user) {
+            if (book.accounts[use.name].users.insert(&script).second) book.tidy(use.name);
+        } else if (const auto found = book.accounts.find(use.name); found != book.accounts.end()) {
+            if (found->second.users.erase(&script) > 0) book.tidy(use.name);
+        }
+    }
+}
+
+void Ledger::count_giver(Book& book, std::string_view name, int step, Names& changed, bool& are_hints_stale) {
+    Account& account = book.accounts[name];
+    const int before = std::exchange(account.givers, account.givers + step);
+    if (before != 0 && account.givers != 0) return;
+    are_hints_stale = true;
+    add_users(account.users, changed);
+    book.tidy(name);
+}
+
+void Ledger::count(const Facts& facts, int step, Names& changed) {
+    bool are_globals_stale = false;
+    bool are_events_stale = false;
+    for (const GlobalWrite& write : facts.global_writes) {
+        Account& account = globals_.accounts[write.name];
+        const bool was_object = account.is_object();
+        if (write.holds == GlobalWrite::Holds::object) account.objects += step;
+        if (write.holds == GlobalWrite::Holds::other) account.others += step;
+        if (account.is_object() != was_object) add_users(account.users, changed);
+        count_giver(globals_, write.name, step, changed, are_globals_stale);
+    }
+    for (const std::string_view event : facts.raises) count_giver(events_, event, step, changed, are_events_stale);
+    for (const auto& [book, is_stale] : {std::pair(&globals_, are_globals_stale), {&events_, are_events_stale}}) {
+        if (!is_stale) continue;
+        for (const std::string_view name : book->unmet) add_users(book->accounts.at(name).users, changed);
+    }
+}
+
+void Ledger::replace(const std::string& script, const Facts* before, const Facts* after, Names& changed) {
+    // The new are counted first, so that what both have never drops to none.
+    if (after != nullptr) count(*after, 1, changed);
+    if (before != nullptr) count(*before, -1, changed);
+    for (const auto& [facts, is_user] : {std::pair(before, false), {after, true}}) {
+        if (facts == nullptr) continue;
+        set_uses(globals_, script, facts->global_reads, is_user);
+        set_uses(events_, script, facts->waits, is_user);
+    }
+    all_.erase(before);
+    if (after != nullptr) all_.insert(after);
+    for (const std::string_view event : events_.unmet) {
+        if ((before != nullptr && before->may_raise(event)) != (after != nullptr && after->may_raise(event))) {
+            add_users(events_.accounts.at(event).users, changed);
+        }
+    }
+}
+
+void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) const {
+    std::unordered_map<std::string_view, std::string> hints;
+    for (const auto& [name, span] : facts.global_reads) {
+        if (!globals_.unmet.contains(name)) continue;
+        const auto [hint, is_new] = hints.try_emplace(name);
+        if (is_new) hint->second = globals_.nearest(name, "$");
+        if (hint->second.empty())
+            hint->second = fmt::format("if the game sets it, write `${} ?\?= nil;` in any script", name);
+        warnings.push_back({warning::unset_global, span, fmt::format("no script sets `${}`", name), hint->second});
+    }
+    for (const auto& [name, span] : facts.global_operands) {
+        const auto found = globals_.accounts.find(name);
+        if (found != globals_.accounts.end() && found->second.is_object())
+            warnings.push_back(arithmetic_on_object(span));
+    }
+    for (const Mention& wait : facts.waits) {
+        const auto may_raise = [&wait](const Facts* other) { return other->may_raise(wait.name); };
+        if (!events_.unmet.contains(wait.name) || std::ranges::any_of(all_, may_raise)) continue;
+        warnings.push_back({warning::unraised_event, wait.span,
+                            fmt::format("no script raises {}, and the host does not declare it", vm::quote(wait.name)),
+                            events_.nearest(wait.name, "")});
+    }
+}
+
+}  // namespace bide::tools::analysis

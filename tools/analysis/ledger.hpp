@@ -1,0 +1,52 @@
+// Who sets and reads each global, and who raises and awaits each event, over a whole project.
+#pragma once
+
+#include <unordered_set>
+
+#include "tools/analysis/warnings.hpp"
+
+namespace bide::tools::analysis {
+
+/// Its upkeep costs only as much as the script that changed.
+class Ledger {
+public:
+    explicit Ledger(const HostDescription& host);
+
+    /// Either may be null. Adds to `changed` the scripts whose warnings may differ now. The name and the new facts must
+    /// last until they are replaced.
+    void replace(const std::string& script, const Facts* before, const Facts* after, Names& changed);
+
+    void add_warnings(const Facts& facts, std::vector<Finding>& warnings) const;
+
+    [[nodiscard]] Names globals() const { return globals_.names(); }
+    [[nodiscard]] Names events() const { return events_.names(); }
+
+private:
+    struct Account {
+        int givers = 0;  ///< The places that set it or raise it.
+        int objects = 0;
+        int others = 0;
+        std::unordered_set<const std::string*> users;
+
+        [[nodiscard]] bool is_object() const { return objects > 0 && others == 0; }
+    };
+
+    struct Book {
+        std::unordered_map<std::string_view, Account> accounts;
+        std::unordered_set<std::string_view> unmet;  ///< Those with users and no givers.
+
+        void tidy(std::string_view name);
+        [[nodiscard]] Names names() const;
+        [[nodiscard]] std::string nearest(std::string_view name, std::string_view prefix) const;
+    };
+
+    void count(const Facts& facts, int step, Names& changed);
+    static void count_giver(Book& book, std::string_view name, int step, Names& changed, bool& are_hints_stale);
+    static void set_uses(Book& book, const std::string& script, const std::vector<Mention>& uses, bool is_user);
+
+    Book globals_;
+    Book events_;
+    std::unordered_set<const Facts*> all_;
+};
+
+}  // namespace bide::tools::analysis

@@ -1,0 +1,303 @@
+#include "tools/analysis/warnings.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/analysis/hazards.hpp"
+
+namespace bide::tools::analysis {
+namespace {
+
+/// Whether the parts of an interpolation or a sum that are known leave room for the text.
+bool may_spell(const Node& joined, std::string_view text) {
+    std::size_t position = 0;
+    for (const Node& part : joined) {
+        const std::optional<std::string_view> piece = text_of(part);
+        if (!piece) continue;
+        if (&part == joined.first && !text.starts_with(*piece)) return false;
+        if (part.next == nullptr && !text.ends_with(*piece)) return false;
+        position = text.find(*piece, position);
+        if (position == std::string_view::npos) return false;
+        position += piece->size();
+    }
+    return true;
+}
+
+bool has_known_text(const Node& joined) {
+    for (const Node& part : joined) {
+        if (text_of(part)) return true;
+    }
+    return false;
+}
+
+class Inspector {
+public:
+    explicit Inspector(const Meanings& meanings) : meanings_(meanings) {}
+
+    Facts inspect(const Node& file) {
+        visit(file);
+        return std::move(facts_);
+    }
+
+private:
+    struct Context {
+        bool in_defer = false;
+        bool in_try = false;
+        bool has_break = false;  ///< Of the nearest loop.
+    };
+
+    void warn(std::string_view name, Span span, std::string message, std::string hint = {}) {
+        facts_.warnings.push_back({name, span, std::move(message), std::move(hint)});
+    }
+
+    /// Tells whether the code after the node can be reached.
+    bool visit(const Node& node) {
+        switch (node.kind) {
+            case NodeKind::literal:
+            case NodeKind::name:
+                if (const auto text = text_of(node)) facts_.texts.push_back(*text);
+                return true;
+            case NodeKind::global: facts_.global_reads.push_back({node.name()->view(), node.span}); return true;
+            case NodeKind::import: return true;
+            // A constant that is just a text counts where it is used.
+            case NodeKind::constant: return text_of(*node.first) || visit(*node.first);
+            case NodeKind::variable: check_use(node); break;
+            case NodeKind::call: check_lock(node); return call(node);
+            case NodeKind::spawn_call: return call(*node.first);
+            case NodeKind::assignment: return assignment(node);
+            case NodeKind::block: return block(node);
+            case NodeKind::if_chain: return if_chain(node);
+            case NodeKind::loop:
+            case NodeKind::range_loop:
+            case NodeKind::each_loop: return loop(node);
+            case NodeKind::function:
+            case NodeKind::spawn_block: return visit_in({}, node);
+            case NodeKind::defer: return visit_in({.in_defer = true, .in_try = context_.in_try}, node);
+            case NodeKind::try_catch: return try_catch(node);
+            case NodeKind::break_loop: context_.has_break = true; return false;
+            case NodeKind::continue_loop:
+            case NodeKind::return_value:
+            case NodeKind::throw_value: children(node); return false;
+            case NodeKind::interpolation:
+            case NodeKind::arithmetic:
+            case NodeKind::negation:
+            case NodeKind::comparison: operation(node); break;
+            default: break;
+        }
+        children(node);
+        return true;
+    }
+
+    void children(const Node& node) {
+        for (const Node& child : node) visit(child);
+    }
+
+    bool visit_in(Context context, const Node& node) {
+        const Context outer = std::exchange(context_, context);
+        children(node);
+        context_ = outer;
+        return true;
+    }
+
+    bool block(const Node& node) {
+        bool is_reached = true;
+        std::optional<Span> dead;
+        for (const Node& statement : node) {
+            const bool is_hoisted = statement.kind == NodeKind::declared_function ||
+                                    statement.kind == NodeKind::constant || statement.kind == NodeKind::import;
+            if (!is_reached && !is_hoisted && !dead) dead = statement.span;
+            is_reached &= visit(statement);
+        }
+        if (dead) warn(warning::unreachable_code, *dead, "this can never run, as the code before it never goes on");
+        return is_reached;
+    }
+
+    bool if_chain(const Node& node) {
+        bool goes_on = node.count % 2 == 0;
+        std::uint32_t position = 0;
+        for (const Node& child : node) {
+            const bool is_body = position++ % 2 == 1 || child.next == nullptr;
+            goes_on |= visit(child) && is_body;
+        }
+        return goes_on;
+    }
+
+    bool try_catch(const Node& node) {
+        const bool was_in_try = std::exchange(context_.in_try, true);
+        const bool goes_on = visit(*node.first);
+        context_.in_try = was_in_try;
+        return visit(node.child(2)) || goes_on;
+    }
+
+    bool loop(const Node& node) {
+        const bool outer_has_break = std::exchange(context_.has_break, false);
+        for (const Node& child : node) {
+            if (node.kind == NodeKind::loop || child.kind != NodeKind::variable) visit(child);
+        }
+        const bool has_break = std::exchange(context_.has_break, outer_has_break);
+        if (node.kind != NodeKind::loop || has_break) return true;
+        // Inside a `try`, any error may be the way out that is meant.
+        if (!context_.in_try && is_endless(node, meanings_)) {
+            const std::uint32_t keyword_size = node.operation == TokenKind::word_for ? 3 : 5;
+            warn(warning::endless_loop, {node.at, node.at + keyword_size}, "this loop never locks and has no way out",
+                 "nothing else runs until it locks; put `wait_ticks(1);` or a `break` in it");
+        }
+        return !is_unconditional(node);
+    }
+
+    void check_use(const Node& declaration) {
+        const std::string_view name = declaration.name()->view();
+        if (name.starts_with('_') || meanings_.variable(*declaration.symbol).is_read) return;
+        warn(warning::unused_variable, declaration.name_span(), fmt::format("the variable `{}` is never read", name),
+             fmt::format("remove it, or name it `_{}`", name));
+    }
+
+    void check_lock(const Node& node) {
+        if (!context_.in_defer || meanings_.effect_of_calling(*node.first).lock != Effect::Lock::can) return;
+        warn(warning::lock_in_defer, node.span, "this call can lock, which is an error inside `defer`",
+             "write `spawn` before it, so that it runs as a process of its own");
+    }
+
+    void check_operand(const Node& operand) {
+        if (operand.kind == NodeKind::global) facts_.global_operands.push_back({operand.name()->view(), operand.span});
+        if (meanings_.class_of(operand)) facts_.warnings.push_back(arithmetic_on_object(operand.span));
+    }
+
+    void operation(const Node& node) {
+        if (node.kind == NodeKind::comparison) {
+            const TokenKind joiner = node.child(1).joiner;
+            if (joiner == TokenKind::equal || joiner == TokenKind::not_equal) return;
+        } else if (has_known_text(node)) {
+            facts_.joined_texts.push_back(&node);
+        }
+        if (node.kind == NodeKind::interpolation) return;
+        for (const Node& operand : node) check_operand(operand);
+    }
+
+    bool assignment(const Node& node) {
+        const Node& target = *node.first;
+        const Node& value = *target.next;
+        const bool is_arithmetic = node.operation != TokenKind::assign && node.operation != TokenKind::coalesce;
+        if (is_arithmetic) {
+            check_operand(target);
+            check_operand(value);
+        }
+        if (target.kind == NodeKind::global && !is_arithmetic) {
+            using enum GlobalWrite::Holds;
+            const bool is_nil = value.kind == NodeKind::literal && value.value.is_nil();
+            facts_.global_writes.push_back({target.name()->view(), is_nil                      ? nil
+                                                                   : meanings_.class_of(value) ? object
+                                                                                               : other});
+        } else {
+            visit(target);
+        }
+        const bool declares = target.kind == NodeKind::name && target.symbol != nullptr &&
+                              target.symbol->declaration == &target &&
+                              target.symbol->kind == Symbol::Kind::top_level_variable;
+        if (declares) check_use(target);
+        if (value.has_call && writes_stale_value(node, meanings_)) report_stale_value(target);
+        return visit(value);
+    }
+
+    /// Unless no other process could change the target meanwhile.
+    void report_stale_value(const Node& target) {
+        Finding finding{warning::read_before_lock, target.span,
+                        "this is read before the call locks, so a change made to it meanwhile is lost",
+                        "put the call's result in a variable first"};
+        if (target.kind != NodeKind::name) {
+            const Node* root = &target;
+            while (root->kind == NodeKind::field || root->kind == NodeKind::index) root = root->first;
+            if (root->kind == NodeKind::global || meanings_.class_of(*root))
+                facts_.warnings.push_back(std::move(finding));
+            return;
+        }
+        if (target.symbol == nullptr) return;
+        const Meanings::Variable variable = meanings_.variable(*target.symbol);
+        const Node* writer = variable.writer;
+        if (writer == nullptr) return;
+        const bool can_run_twice =
+            writer != target.symbol->owner->node &&
+            (writer->kind == NodeKind::function || (writer->kind == NodeKind::branch && writer->count > 1));
+        if (!variable.has_many_writers && !can_run_twice) return;
+        if (meanings_.is_concurrent()) {
+            facts_.warnings.push_back(std::move(finding));
+        } else if (target.symbol->kind == Symbol::Kind::top_level_variable) {
+            facts_.warnings_if_imported.push_back(std::move(finding));
+        }
+    }
+
+    bool call(const Node& node) {
+        const std::string_view name = built_in_of(*node.first);
+        const Node* first = node.first->next;
+        const Node* understood = nullptr;
+        if (first != nullptr) {
+            if (name == "lock" || name == "inbox") understood = wait(first->next != nullptr ? *first->next : *first);
+            if (name == "on") understood = wait(node.count > 3 ? *first->next : *first);
+            if (name == "raise") raise(*first);
+            if (name == "start" && text_of(*first)) facts_.starts.push_back({*text_of(*first), first->span});
+        }
+        for (const Node& child : node) {
+            if (&child != understood && (name != "print" || !text_of(child))) visit(child);
+        }
+        return true;
+    }
+
+    const Node* wait(const Node& event) {
+        const std::optional<std::string_view> text = text_of(event);
+        if (!text) return nullptr;
+        facts_.waits.push_back({*text, event.span});
+        return &event;
+    }
+
+    void raise(const Node& first) {
+        const bool is_global = first.next == nullptr || text_of(first) || first.kind == NodeKind::interpolation;
+        const Node& event = is_global ? first : *first.next;
+        if (const auto text = text_of(event)) {
+            facts_.raises.push_back(*text);
+        } else if (!(event.kind == NodeKind::interpolation || event.kind == NodeKind::arithmetic) ||
+                   !has_known_text(event)) {
+            facts_.raises_anything |= comes_from_game(event, true);
+        }
+    }
+
+    [[nodiscard]] bool comes_from_game(const Node& value, bool follows_variables) const {
+        return contains(value, [&](const Node& node) {
+            if (node.kind != NodeKind::name || node.symbol == nullptr) return false;
+            const Symbol::Kind kind = node.symbol->kind;
+            if (kind == Symbol::Kind::self || kind == Symbol::Kind::arguments) return true;
+            if (kind == Symbol::Kind::native) return built_in_of(node).empty();
+            const Node* held = follows_variables ? meanings_.variable(*node.symbol).value : nullptr;
+            return held != nullptr && comes_from_game(*held, false);
+        });
+    }
+
+    const Meanings& meanings_;
+    Context context_;
+    Facts facts_;
+};
+
+}  // namespace
+
+bool Facts::may_raise(std::string_view event) const {
+    return raises_anything || std::ranges::find(texts, event) != texts.end() ||
+           std::ranges::any_of(joined_texts, [&](const Node* joined) { return may_spell(*joined, event); });
+}
+
+Facts find_facts(const Node& file, const Meanings& meanings) { return Inspector(meanings).inspect(file); }
+
+void add_doubtful_facts(std::span<const compiler::Token> tokens, Facts& facts) {
+    for (std::size_t index = 0; index + 1 < tokens.size(); ++index) {
+        const compiler::Token& token = tokens[index];
+        const TokenKind next = tokens[index + 1].kind;
+        if (token.kind == TokenKind::string) facts.texts.push_back(token.value.as<vm::String>()->view());
+        if (token.kind == TokenKind::global && (next == TokenKind::assign || next == TokenKind::coalesce_assign)) {
+            facts.global_writes.push_back({token.value.as<vm::String>()->view(), GlobalWrite::Holds::other});
+        }
+    }
+}
+
+Finding arithmetic_on_object(Span span) {
+    return {warning::object_arithmetic, span, "this is an Object, which counts here only as its serial number",
+            "use one of its properties"};
+}
+
+}  // namespace bide::tools::analysis
