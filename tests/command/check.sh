@@ -89,6 +89,7 @@ test_check_finds_locks_in_defer() {
     warns lock-in-defer 2:9 'import "lib" as lib;' 'defer { lib.rest(); } print();'
     warns lock-in-defer 2:20 'var f = fn () { wait(1); };' 'defer { spawn str([f()]); } print();'
     quiet 'defer { spawn wait(1); spawn { wait(1); } on("SayDone", fn () { wait(1); }); args(); } print();'
+    quiet 'var p = spawn str(1); defer { await(p); } print();'
     quiet 'fn hide(slowly) { if (!slowly) return; wait(1); } defer { hide(false); } print();'
 }
 

@@ -232,6 +232,7 @@ Effect Meanings::effect_of_calling(const Node& callee) const {
         return found != effects.end() ? found->second : Effect();
     }
     if (const std::string_view name = built_in_of(value); !name.empty()) {
+        if (name == "await" || name == "take") return {by_argument};
         return {native_of(value)->can_lock ? can : never, name == "assert"};
     }
     if (const NativeDescription* native = described(value, 0)) return {native->locks ? can : never};

@@ -14,7 +14,7 @@ using compiler::TokenKind;
 
 /// What a call may do to its process.
 struct Effect {
-    /// `by_argument` is for a lock under a test of a parameter, which a caller may know how to avoid.
+    /// `by_argument` is for a lock that a caller may know how to avoid, such as one under a test of a parameter.
     enum class Lock : std::uint8_t { never, unknown, by_argument, can };
 
     Lock lock = Lock::never;

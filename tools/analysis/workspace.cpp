@@ -338,6 +338,7 @@ Names Workspace::update() {
     std::vector<std::pair<Entry*, std::vector<const Entry*>>> old_imports;
     const auto imports_of = [](const Entry& entry) {
         std::vector<const Entry*> all;
+        all.reserve(entry.imports.size());
         for (const auto& [import, signature] : entry.imports) all.push_back(import);
         return all;
     };
@@ -382,8 +383,10 @@ std::vector<const Document*> Workspace::documents() const {
 }
 
 std::vector<const Document*> Workspace::imports(const Document& document) const {
+    const auto& entry = static_cast<const Entry&>(document);
     std::vector<const Document*> all;
-    for (const auto& [import, signature] : static_cast<const Entry&>(document).imports) all.push_back(import);
+    all.reserve(entry.imports.size());
+    for (const auto& [import, signature] : entry.imports) all.push_back(import);
     std::ranges::sort(all, {}, &Document::name);
     return all;
 }
