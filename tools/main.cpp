@@ -172,6 +172,12 @@ CLI::App* add_compat(CLI::App& parent, CompatCommand& command) {
     return &app;
 }
 
+CLI::App* add_lsp(CLI::App& parent) {
+    CLI::App& app = *parent.add_subcommand("lsp", "Serve an editor, with the Language Server Protocol");
+    app.add_flag("--stdio")->description("Use standard input and output, as it does anyway");
+    return &app;
+}
+
 CLI::App* add_disassemble(CLI::App& parent, DisassembleCommand& command) {
     CLI::App& app = *parent.add_subcommand("disassemble", "Show the instructions that a script compiles to");
     add_script(app, command.script);
@@ -197,6 +203,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* check_app = add_check(app, check);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
+    const CLI::App* lsp_app = add_lsp(app);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
         app.parse(count, arguments);
@@ -217,6 +224,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     if (check_app->parsed()) return execute(check);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
+    if (lsp_app->parsed()) return execute(LspCommand{});
     if (disassemble_app->parsed()) return execute(disassemble);
     complain("a command is needed");
     write_error(app.help());

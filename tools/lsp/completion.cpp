@@ -1,0 +1,130 @@
+// What can be written at the cursor.
+#include <array>
+
+#include "tools/lsp/features.hpp"
+
+namespace bide::tools::lsp {
+namespace {
+
+constexpr std::array keywords{"var", "const", "fn",    "return", "if",  "else",     "while", "for",
+                              "in",  "break", "true",  "false",  "nil", "continue", "spawn", "defer",
+                              "try", "catch", "throw", "import", "as",  "together", "race"};
+
+void offer_plain(Completions& found, std::string text, Kind kind) { found.items[std::move(text)].kind = kind; }
+
+std::string as_string_content(std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+        if (letter == '"' || letter == '\\' || letter == '{' || letter == '\n') escaped += '\\';
+        escaped += letter == '\n' ? 'n' : letter;
+    }
+    return escaped;
+}
+
+void offer_events(Completions& found, const Source& source, TokenIndex typed) {
+    analysis::Names events = source.workspace.events();
+    // What is being typed is among them, and is worth offering only if it is also known from elsewhere.
+    if (const std::optional<Mention> own = source.mention(typed)) {
+        const bool is_declared = !describe_event(source.workspace.host(), own->name).heading.ends_with('"');
+        if (!is_declared && find_references(source, *own, true).size() == 1) events.erase(std::string{own->name});
+    }
+    for (const std::string& event : events) {
+        found.items[as_string_content(event)] = describe_event(source.workspace.host(), event);
+    }
+}
+
+void offer_in_string(Completions& found, const Source& source, TokenIndex typed) {
+    const Kind role = source.role_of_string(typed);
+    if (role == Kind::event) offer_events(found, source, typed);
+    if (role != Kind::script) return;
+    const bool is_import = source.kind(typed - 1) == TokenKind::word_import;
+    for (const analysis::Document* document : source.workspace.documents()) {
+        // A document from outside the root goes by its whole path or its URI, and no script can name it.
+        if (document->name.starts_with('/') || document->name.find(':') != std::string::npos) continue;
+        if (is_import && document == &source.document) continue;
+        offer_plain(found, as_string_content(document->name), Kind::script);
+    }
+}
+
+void offer_members(Completions& found, const Source& source, TokenIndex dot) {
+    if (const std::optional<std::string_view> name = source.module_of(dot - 1)) {
+        const analysis::Document* document = source.workspace.find(*name);
+        if (document == nullptr) return;
+        const Source module{source.workspace, *document};
+        for (const Definition& each : module.definitions()) {
+            if (each.is_exported()) found.items[std::string{each.name}] = describe(module, each);
+        }
+        return;
+    }
+    if (source.kind(dot - 1) == TokenKind::number) return;
+    // Values have no types until they run, so any member that the script or the host knows may be the one.
+    for (TokenIndex index = 0; index < source.token_count(); ++index) {
+        const std::optional<Mention> other = source.mention(index);
+        if (other && other->kind == Kind::member && index != dot + 1) {
+            offer_plain(found, std::string{other->name}, Kind::member);
+        }
+    }
+    const HostDescription& host = source.workspace.host();
+    for (const ClassDescription& owner : host.classes) {
+        for (const auto& property : owner.properties) found.items[property.name] = describe_member(host, property.name);
+        for (const auto& method : owner.methods) found.items[method.name] = describe_member(host, method.name);
+    }
+}
+
+void offer_globals(Completions& found, const Source& source, TokenIndex typed) {
+    for (const std::string& name : source.workspace.globals()) offer_plain(found, '$' + name, Kind::global);
+    for (TokenIndex index = 0; index < source.token_count(); ++index) {
+        if (source.kind(index) == TokenKind::global) offer_plain(found, std::string{source.text(index)}, Kind::global);
+    }
+    if (source.kind(typed) == TokenKind::global && find_references(source, *source.mention(typed), true).size() == 1) {
+        found.items.erase(std::string{source.text(typed)});
+    }
+}
+
+void offer_names(Completions& found, const Source& source, std::uint32_t offset) {
+    for (const char* keyword : keywords) offer_plain(found, keyword, Kind::keyword);
+    for (const char* name : {"self", "args"}) found.items[name] = describe_provided(source.workspace, name);
+    for (const auto& [name, value] : source.workspace.provided()) {
+        found.items[name] = describe_provided(source.workspace, name);
+    }
+    for (const Definition& each : source.definitions()) {
+        if (each.is_visible_at(offset) && source.look_up(each.name, offset) == &each) {
+            found.items[std::string{each.name}] = describe(source, each);
+        }
+    }
+}
+
+}  // namespace
+
+Completions complete(const Source& source, Position position) {
+    using enum TokenKind;
+    const std::uint32_t offset = source.offset_of(position);
+    Completions found{.replaced = source.range_of({offset, offset}), .items = {}};
+    if (source.is_in_comment(offset)) return found;
+    const TokenIndex last = source.token_before(offset);
+    const TokenKind kind = source.kind(last);
+    const Span span = source.span(last);
+    const std::string_view text = source.text(last);
+    const bool touches = last != no_token && offset <= span.end;
+    const bool is_unclosed = kind == error && (text.starts_with('"') || text.starts_with('}'));
+    if (touches && (is_unclosed || (offset < span.end && kind >= string && kind <= string_tail))) {
+        found.replaced = source.range_of({span.begin + 1, kind == string ? span.end - 1 : offset});
+        if (text.starts_with('"') && kind != string_head) offer_in_string(found, source, last);
+        return found;
+    }
+    if (touches && (kind == number || kind == string || kind == string_tail)) return found;
+    const bool is_global = touches && text.starts_with('$');
+    const bool is_word = is_global || (touches && (kind == name || compiler::is_reserved(kind)));
+    if (is_word) found.replaced = source.range_of({span.begin, offset});
+    const TokenIndex before = is_word ? last - 1 : last;
+    const TokenKind lead = source.kind(before);
+    if (lead == dot && !is_global) {
+        offer_members(found, source, before);
+    } else if (lead != word_var && lead != word_const && lead != word_fn) {
+        offer_globals(found, source, is_global ? last : no_token);
+        if (!is_global) offer_names(found, source, offset);
+    }
+    return found;
+}
+
+}  // namespace bide::tools::lsp

@@ -1,0 +1,297 @@
+// The text of hovers and of signature help.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/lsp/built_in_docs.hpp"
+#include "tools/lsp/features.hpp"
+
+namespace bide::tools::lsp {
+namespace {
+
+using analysis::Locking;
+
+std::string_view trimmed(std::string_view text, std::string_view from_start = " \t") {
+    text.remove_prefix(std::min(text.find_first_not_of(from_start), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::vector<std::string> pieces_of(std::string_view text, std::string_view separator) {
+    std::vector<std::string> pieces;
+    for (std::size_t end = 0; end != std::string_view::npos;) {
+        end = text.find(separator);
+        pieces.emplace_back(text.substr(0, end));
+        if (end != std::string_view::npos) text.remove_prefix(end + separator.size());
+    }
+    return pieces;
+}
+
+/// The words of the comments in a gap between tokens, with an empty line between paragraphs.
+std::string words_of(std::string_view comments) {
+    std::string words;
+    for (const std::string& raw : pieces_of(comments, "\n")) {
+        std::string_view line = trimmed(raw);
+        if (line.ends_with("*/")) line.remove_suffix(2);
+        if (!line.starts_with("#!")) words += fmt::format("{}\n", trimmed(line, "/* \t"));
+    }
+    return std::string{trimmed(words.substr(0, words.find_last_not_of('\n') + 1), "\n")};
+}
+
+/// The comment just above the token's line, if the token begins it; else the one at the line's end.
+std::string comment_for(const Source& source, TokenIndex first) {
+    const std::uint32_t begin = source.span(first).begin;
+    std::string_view gap = source.text(Span{first > 0 ? source.span(first - 1).end : 0, begin});
+    if (first > 0) {
+        if (gap.find('\n') == std::string_view::npos) return {};
+        gap.remove_prefix(gap.find('\n') + 1);
+    }
+    std::string above;
+    for (const std::string& line : pieces_of(gap.substr(0, gap.rfind('\n')), "\n")) {
+        above = trimmed(line).empty() ? "" : std::move(above) + line + '\n';
+    }
+    if (!above.empty()) return words_of(above);
+    const std::string_view text = source.document.source;
+    const auto end = static_cast<std::uint32_t>(std::min(text.find('\n', begin), text.size()));
+    return words_of(source.text(Span{std::min(source.span(source.token_before(end)).end, end), end}));
+}
+
+std::string summary_of(const Source& source) {
+    const std::string_view gap = source.text(Span{0, source.span(0).begin});
+    return words_of(gap.substr(0, gap.find("\n\n")));
+}
+
+void add_signature(Description& description, std::string_view name, const std::vector<std::string>& parameters,
+                   std::string_view result = {}) {
+    Signature& signature = description.signatures.emplace_back();
+    signature.label = fmt::format("{}(", name);
+    for (const std::string& parameter : parameters) {
+        if (parameter.empty()) continue;
+        if (!signature.parameters.empty()) signature.label += ", ";
+        const auto begin = static_cast<std::uint32_t>(signature.label.size());
+        signature.label += parameter;
+        signature.parameters.push_back({begin, static_cast<std::uint32_t>(signature.label.size())});
+        signature.is_variadic = parameter == "...";
+    }
+    signature.label += result.empty() ? ")" : fmt::format("): {}", result);
+    description.heading += (description.heading.empty() ? "" : "\n") + signature.label;
+}
+
+std::string type_text(const TypeDescription& type) {
+    constexpr const char* names[] = {"Nil", "Bool", "Number", "String", "List", "Map", "Function", "Process", "Object"};
+    if (!type.type) return "any";
+    std::string text = type.class_name.empty() ? names[static_cast<std::size_t>(*type.type)] : type.class_name;
+    if (!type.values.empty()) text = fmt::format("\"{}\"", fmt::join(type.values, "\" | \""));
+    if (type.item && type.item->type) text += " of " + type_text(*type.item);
+    return type.nullable ? text + " | nil" : text;
+}
+
+void add_native(Description& description, std::string_view name, const NativeDescription& native) {
+    std::vector<std::string> parameters;
+    for (const ParameterDescription& each : native.parameters) {
+        std::string text = type_text(each.type);
+        if (!each.name.empty()) text = each.type.type ? fmt::format("{}: {}", each.name, text) : each.name;
+        if (each.optional) text += each.default_text.empty() ? " = nil" : " = " + each.default_text;
+        parameters.push_back(std::move(text));
+    }
+    if (native.variadic) parameters.emplace_back("...");
+    add_signature(description, name, parameters, native.result.type == Type::null ? "" : type_text(native.result));
+    description.kind = Kind::function;
+    if (description.doc.empty()) description.doc = native.doc;
+    if (description.locking != Locking::can) description.locking = native.locks ? Locking::can : Locking::never;
+}
+
+void add_line(Description& description, const std::string& line, const std::string& doc) {
+    description.heading += (description.heading.empty() ? "" : "\n") + line;
+    if (description.doc.empty()) description.doc = doc;
+}
+
+std::vector<std::string> parameters_after(const Source& source, TokenIndex opener) {
+    std::vector<std::string> parameters;
+    TokenIndex first = opener + 1;
+    for (TokenIndex index = first; index < source.token_count(); ++index) {
+        const bool is_own = source.nesting(index - 1).opener == opener;
+        const bool is_last = index == source.nesting(opener).closer || source.kind(index) == TokenKind::end;
+        if (!is_last && !(is_own && source.kind(index) == TokenKind::comma)) continue;
+        if (index > first) {
+            parameters.emplace_back(source.text(Span{source.span(first).begin, source.span(index - 1).end}));
+        }
+        if (is_last) break;
+        first = index + 1;
+    }
+    return parameters;
+}
+
+Description describe_script(const analysis::Workspace& workspace, std::string_view name) {
+    Description description;
+    if (const analysis::Document* document = workspace.find(name)) {
+        description.kind = Kind::script;
+        add_line(description, fmt::format("script \"{}\"", name), summary_of(Source{workspace, *document}));
+    }
+    return description;
+}
+
+Description describe_global(const Source& source, const Mention& mention) {
+    Description description;
+    description.kind = Kind::global;
+    description.heading = source.text(mention.token);
+    // Only a comment at the top level is likely to be about the global itself.
+    for (const analysis::Document* document : source.workspace.documents()) {
+        for (const compiler::Node& statement : *document->tree) {
+            if (statement.kind != compiler::NodeKind::assignment) continue;
+            const compiler::Node& target = *statement.first;
+            if (target.kind != compiler::NodeKind::global || target.name()->view() != mention.name) continue;
+            const Source setter{source.workspace, *document};
+            description.doc = comment_for(setter, setter.token_before(statement.span.begin + 1));
+            return description;
+        }
+    }
+    return description;
+}
+
+}  // namespace
+
+Description describe(const Source& source, const Definition& definition) {
+    constexpr std::size_t longest_value = 100;
+    Description description;
+    description.kind = definition.kind;
+    const TokenIndex name = definition.token;
+    const compiler::Node* node = definition.node;
+    if (definition.kind == Kind::module) {
+        description.heading = fmt::format("import {} as {}", source.text(name - 2), definition.name);
+        return description;
+    }
+    if (definition.kind == Kind::parameter) {
+        description.heading = fmt::format("{} // parameter", definition.name);
+        return description;
+    }
+    const TokenKind before = source.kind(name - 1);
+    const bool has_keyword = definition.kind != Kind::variable || before == TokenKind::word_var;
+    description.doc = comment_for(source, has_keyword ? name - 1 : name);
+    const bool holds_function =
+        source.kind(name + 1) == TokenKind::assign && source.kind(name + 2) == TokenKind::word_fn;
+    const TokenIndex opener = holds_function ? name + 3 : name + 1;
+    if ((holds_function || definition.kind == Kind::function) && source.kind(opener) == TokenKind::open_round) {
+        add_signature(description, definition.name, parameters_after(source, opener));
+        description.heading.insert(0, "fn ");
+        if (definition.kind == Kind::function && node != nullptr) {
+            description.locking = source.workspace.locking(source.document, *node->first);
+        }
+    } else if (definition.kind == Kind::constant && node != nullptr) {
+        const std::string_view value = source.text(node->first->span);
+        description.heading =
+            fmt::format("const {} = {}", definition.name, value.size() > longest_value ? "..." : value);
+    } else {
+        description.heading = fmt::format("{} {}", has_keyword ? source.text(name - 1) : "var", definition.name);
+    }
+    return description;
+}
+
+Description describe_provided(const analysis::Workspace& workspace, std::string_view name) {
+    Description description;
+    const auto& natives = workspace.host().natives;
+    if (const auto native = std::ranges::find(natives, name, &NativeDescription::name); native != natives.end()) {
+        add_native(description, name, *native);
+        return description;
+    }
+    const BuiltInDoc* built_in = find_built_in_doc(name);
+    const auto provided = workspace.provided().find(name);
+    if (built_in != nullptr) description.doc = built_in->doc;
+    if (provided == workspace.provided().end() || provided->second.is_number()) {
+        description.kind = Kind::constant;
+        description.heading = name;
+        return description;
+    }
+    description.kind = Kind::function;
+    for (const std::string& form : pieces_of(built_in != nullptr ? built_in->parameters : "...", " | ")) {
+        add_signature(description, name, pieces_of(form, ", "));
+    }
+    description.locking = provided->second.as<vm::Native>()->can_lock ? Locking::can : Locking::never;
+    return description;
+}
+
+Description describe_member(const HostDescription& host, std::string_view name) {
+    Description description;
+    description.kind = Kind::member;
+    for (const ClassDescription& owner : host.classes) {
+        for (const PropertyDescription& property : owner.properties) {
+            if (property.name != name) continue;
+            add_line(description,
+                     fmt::format("{}.{}: {}{}", owner.name, name, type_text(property.type),
+                                 property.accepts ? "" : " // read-only"),
+                     property.doc);
+        }
+        for (const NativeDescription& method : owner.methods) {
+            if (method.name == name) add_native(description, fmt::format("{}.{}", owner.name, name), method);
+        }
+    }
+    return description;
+}
+
+Description describe_event(const HostDescription& host, std::string_view name) {
+    Description description;
+    description.kind = Kind::event;
+    const auto add = [&](const std::vector<EventDescription>& events, const std::string& where) {
+        for (const EventDescription& event : events) {
+            if (event.name != name) continue;
+            add_line(description, fmt::format("event \"{}\"{}: {}", name, where, type_text(event.payload)), event.doc);
+        }
+    };
+    add(host.events, "");
+    for (const ClassDescription& owner : host.classes) add(owner.events, " on " + owner.name);
+    if (description.heading.empty()) description.heading = fmt::format("event \"{}\"", name);
+    return description;
+}
+
+Description describe(const Source& source, const Mention& mention) {
+    const analysis::Workspace& workspace = source.workspace;
+    if (mention.definition != nullptr) {
+        Description description = describe(source, *mention.definition);
+        if (const auto module = source.module_of(mention.token))
+            description.doc = describe_script(workspace, *module).doc;
+        return description;
+    }
+    switch (mention.kind) {
+        case Kind::provided: return describe_provided(workspace, mention.name);
+        case Kind::event: return describe_event(workspace.host(), mention.name);
+        case Kind::script: return describe_script(workspace, mention.name);
+        case Kind::global: return describe_global(source, mention);
+        case Kind::member:
+            if (source.kind(mention.token - 1) != TokenKind::dot) return {};
+            return describe_member(workspace.host(), mention.name);
+        default: break;
+    }
+    const analysis::Document* document = workspace.find(mention.script);
+    if (document == nullptr) return {};
+    const Source module{workspace, *document};
+    const Definition* definition = module.find_export(mention.name);
+    return definition != nullptr ? describe(module, *definition) : Description{};
+}
+
+std::optional<SignatureHelp> help_with_call(const Source& source, Position position) {
+    using enum TokenKind;
+    const std::uint32_t offset = source.offset_of(position);
+    if (source.is_in_comment(offset)) return std::nullopt;
+    for (TokenIndex inside = source.token_before(offset); source.nesting(inside).opener != no_token;) {
+        const Source::Nesting& nesting = source.nesting(inside);
+        const TokenIndex opener = nesting.opener;
+        const TokenKind before = source.kind(opener - 1);
+        // The body of a function in an argument is not part of the call.
+        if (source.kind(opener) == open_curly && (before == close_round || before == word_spawn)) break;
+        inside = opener - 1;
+        if (source.kind(opener) != open_round || before != name) continue;
+        const std::optional<Mention> callee = source.mention(opener - 1);
+        if (!callee || callee->defines) break;
+        SignatureHelp help{.callee = describe(source, *callee), .parameter = nesting.commas};
+        const std::vector<Signature>& forms = help.callee.signatures;
+        if (forms.empty()) break;
+        const bool is_global_event =
+            source.role_of_string(opener + 1) == Kind::event && source.text(opener + 1).starts_with('"');
+        if (is_global_event) help.signature = forms.size() - 1;
+        const Signature& form = forms[help.signature];
+        if (form.is_variadic) help.parameter = std::min(help.parameter, form.parameters.size() - 1);
+        return help;
+    }
+    return std::nullopt;
+}
+
+}  // namespace bide::tools::lsp

@@ -1,0 +1,81 @@
+// What an editor can ask about a script, with no JSON.
+#pragma once
+
+#include <stdexcept>
+
+#include "tools/lsp/source.hpp"
+
+namespace bide::tools::lsp {
+
+/// One way to call something.
+struct Signature {
+    std::string label;
+    std::vector<Span> parameters;  ///< In the label's bytes.
+    bool is_variadic = false;
+};
+
+struct Description {
+    Kind kind = Kind::unknown;
+    std::string heading;  ///< As code, with a line for each signature.
+    std::vector<Signature> signatures;
+    std::string doc;
+    std::optional<analysis::Locking> locking;
+};
+
+Description describe(const Source& source, const Definition& definition);
+Description describe_provided(const analysis::Workspace& workspace, std::string_view name);
+/// Its heading is empty if no class of the host has such a member.
+Description describe_member(const HostDescription& host, std::string_view name);
+Description describe_event(const HostDescription& host, std::string_view name);
+/// Its heading is empty if nothing is known.
+Description describe(const Source& source, const Mention& mention);
+
+struct SignatureHelp {
+    Description callee;
+    std::size_t signature = 0;
+    std::size_t parameter = 0;
+};
+
+std::optional<SignatureHelp> help_with_call(const Source& source, Position position);
+
+struct Completions {
+    Range replaced;
+    std::map<std::string, Description> items;  ///< By the text to insert.
+};
+
+Completions complete(const Source& source, Position position);
+
+struct Place {
+    std::string script;
+    Range range;
+};
+
+std::vector<Place> find_definitions(const Source& source, const Mention& mention);
+std::vector<Place> find_references(const Source& source, const Mention& mention, bool with_declaration);
+
+/// Says why a rename would be wrong.
+struct Refusal : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct Renaming {
+    std::string text;
+    std::vector<Place> places;
+};
+
+/// Both throw Refusal.
+void check_renamable(const Source& source, const Mention& mention);
+Renaming plan_rename(const Source& source, const Mention& mention, std::string_view name);
+
+struct OutlineItem {
+    Kind kind = Kind::unknown;
+    std::string name;
+    std::string detail;
+    Range whole;
+    Range selection;
+    std::vector<OutlineItem> children;
+};
+
+std::vector<OutlineItem> outline(const Source& source);
+
+}  // namespace bide::tools::lsp

@@ -1,0 +1,454 @@
+// `bide lsp`: JSON-RPC, the protocol's life cycle, and the JSON of each feature.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tools/commands.hpp"
+#include "tools/console.hpp"
+#include "tools/lsp/features.hpp"
+#include "tools/lsp/projects.hpp"
+#include "tools/lsp/transport.hpp"
+
+namespace bide::tools::lsp {
+namespace {
+
+using Json = nlohmann::json;
+
+enum class FaultCode : int {
+    parse_error = -32700,
+    invalid_request = -32600,
+    method_not_found = -32601,
+    invalid_params = -32602,
+    internal_error = -32603,
+    not_initialized = -32002,
+    request_failed = -32803,
+};
+
+struct Fault {
+    FaultCode code;
+    std::string message;
+};
+
+// Reading.
+
+/// Null if any step of the path is missing.
+const Json& field(const Json& json, std::string_view path) {
+    static const Json missing;
+    const std::size_t dot = path.find('.');
+    const auto found = json.find(path.substr(0, dot));
+    if (found == json.end()) return missing;
+    return dot == std::string_view::npos ? *found : field(*found, path.substr(dot + 1));
+}
+
+const Json& field(const Json& json, std::string_view path, bool (Json::*fits)() const noexcept, const char* wanted) {
+    const Json& found = field(json, path);
+    if (!(found.*fits)()) throw Fault{FaultCode::invalid_params, fmt::format("`{}` must be {}", path, wanted)};
+    return found;
+}
+
+const std::string& string_at(const Json& json, std::string_view path) {
+    return field(json, path, &Json::is_string, "a string").get_ref<const std::string&>();
+}
+
+const Json& array_at(const Json& json, std::string_view path) { return field(json, path, &Json::is_array, "an array"); }
+
+Position position_at(const Json& json, const std::string& path) {
+    const auto count = [&](const char* name) {
+        const Json& found = field(json, path + name, &Json::is_number_unsigned, "a whole number from 0 up");
+        return static_cast<std::uint32_t>(std::min<std::uint64_t>(found.get<std::uint64_t>(), INT32_MAX));
+    };
+    return {count(".line"), count(".character")};
+}
+
+std::int64_t version_in(const Json& params) {
+    const Json& version = field(params, "textDocument.version");
+    return version.is_number_integer() ? version.get<std::int64_t>() : 0;
+}
+
+bool lists_markdown(const Json& formats) {
+    return formats.is_array() && std::find(formats.begin(), formats.end(), "markdown") != formats.end();
+}
+
+// Writing.
+
+Json json_of(const Range& range) {
+    const auto position = [](Position at) { return Json{{"line", at.line}, {"character", at.character}}; };
+    return {{"start", position(range.start)}, {"end", position(range.end)}};
+}
+
+int completion_kind(Kind kind) {
+    switch (kind) {
+        case Kind::function: return 3;
+        case Kind::member: return 5;
+        case Kind::module: return 9;
+        case Kind::keyword: return 14;
+        case Kind::script: return 17;
+        case Kind::constant: return 21;
+        case Kind::event: return 23;
+        default: return 6;
+    }
+}
+
+int symbol_kind(Kind kind) {
+    switch (kind) {
+        case Kind::module: return 2;
+        case Kind::function: return 12;
+        case Kind::constant: return 14;
+        default: return 13;
+    }
+}
+
+std::string prose_of(const Description& description) {
+    if (!description.locking) return description.doc;
+    const char* locking = description.locking == analysis::Locking::can     ? "Can lock."
+                          : description.locking == analysis::Locking::never ? "Never locks."
+                                                                            : "May lock, through a function value.";
+    return description.doc.empty() ? locking : description.doc + "\n\n" + locking;
+}
+
+/// A comment's text stays text, but for `code` in backticks.
+std::string markdown_of(const Description& description) {
+    std::string fence = "```";
+    while (description.heading.find(fence) != std::string::npos) fence += fence;
+    std::string text = fmt::format("{0}bide\n{1}\n{0}\n\n", fence, description.heading);
+    const std::string prose = prose_of(description);
+    for (std::size_t at = 0; at < prose.size(); ++at) {
+        const std::size_t close = prose[at] == '`' ? prose.find_first_of("`\n", at + 1) : std::string::npos;
+        if (close != std::string::npos && close > at + 1 && prose[close] == '`' && prose[close + 1] != '`') {
+            text.append(prose, at, close + 1 - at);
+            at = close;
+            continue;
+        }
+        if (std::string_view{"\\`*_[]<>#|~&"}.find(prose[at]) != std::string_view::npos) text += '\\';
+        text += prose[at];
+    }
+    return text;
+}
+
+Json nested_symbols(const std::vector<OutlineItem>& items) {
+    Json symbols = Json::array();
+    for (const OutlineItem& item : items) {
+        symbols.push_back({{"name", item.name},
+                           {"detail", item.detail},
+                           {"kind", symbol_kind(item.kind)},
+                           {"range", json_of(item.whole)},
+                           {"selectionRange", json_of(item.selection)},
+                           {"children", nested_symbols(item.children)}});
+    }
+    return symbols;
+}
+
+void add_flat_symbols(Json& symbols, const std::vector<OutlineItem>& items, const std::string& uri,
+                      const std::string& container) {
+    for (const OutlineItem& item : items) {
+        symbols.push_back({{"name", item.name},
+                           {"kind", symbol_kind(item.kind)},
+                           {"location", {{"uri", uri}, {"range", json_of(item.whole)}}}});
+        if (!container.empty()) symbols.back()["containerName"] = container;
+        add_flat_symbols(symbols, item.children, uri, item.name);
+    }
+}
+
+void send(Json message) {
+    message["jsonrpc"] = "2.0";
+    Transport::write(message.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void send_fault(const Json& id, const Fault& fault) {
+    send({{"id", id}, {"error", {{"code", static_cast<int>(fault.code)}, {"message", fault.message}}}});
+}
+
+constexpr const char* server_capabilities = R"({
+    "positionEncoding": "utf-16",
+    "textDocumentSync": {"openClose": true, "change": 2, "save": true},
+    "completionProvider": {"triggerCharacters": [".", "$", "\"", "/"]},
+    "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+    "hoverProvider": true,
+    "definitionProvider": true,
+    "referencesProvider": true,
+    "renameProvider": true,
+    "documentSymbolProvider": true,
+    "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
+})";
+
+// The last watcher is for folders that are made or removed.
+constexpr const char* watch_request = R"({
+    "id": "watch",
+    "method": "client/registerCapability",
+    "params": {"registrations": [{
+        "id": "watch",
+        "method": "workspace/didChangeWatchedFiles",
+        "registerOptions": {"watchers": [
+            {"globPattern": "**/*.bide"}, {"globPattern": "**/*.json"}, {"globPattern": "**/*", "kind": 5}
+        ]}
+    }]}
+})";
+
+class Server {
+public:
+    ExitCode run() {
+        while (!has_exited_) {
+            // A burst of edits is diagnosed once.
+            if (phase_ == Phase::running && !transport_.has_input()) guarded(nullptr, [this] { publish(); });
+            const std::optional<Frame> frame = transport_.read();
+            if (!frame) break;
+            receive(*frame);
+        }
+        return phase_ == Phase::shut_down ? ExitCode::success : ExitCode::failure;
+    }
+
+private:
+    enum class Phase : std::uint8_t { starting, running, shut_down };
+
+    /// A fault goes to the request with that id. With none, there is only the log to tell.
+    static void guarded(const Json* id, const std::function<void()>& work) {
+        Fault fault{};
+        try {
+            return work();
+        } catch (const Fault& thrown) {
+            fault = thrown;
+        } catch (const Refusal& refusal) {
+            fault = {FaultCode::request_failed, refusal.what()};
+        } catch (const std::exception& error) {
+            fault = {FaultCode::internal_error, error.what()};
+        }
+        if (id != nullptr) return send_fault(*id, fault);
+        complain(fault.message);
+    }
+
+    void receive(const Frame& frame) {
+        if (!frame.problem.empty()) return send_fault(nullptr, {FaultCode::parse_error, frame.problem});
+        const Json message = Json::parse(frame.body, nullptr, false);
+        if (message.is_discarded()) return send_fault(nullptr, {FaultCode::parse_error, "the message is not JSON"});
+        const bool has_id = message.contains("id");
+        // The one request that the server makes needs nothing from its answer.
+        if (has_id && !message.contains("method") && (message.contains("result") || message.contains("error"))) return;
+        const Json& id = field(message, "id");
+        const bool is_id_valid = id.is_string() || id.is_number_integer();
+        const Json& method = field(message, "method");
+        if (field(message, "jsonrpc") != "2.0" || !method.is_string() || (has_id && !is_id_valid)) {
+            return send_fault(is_id_valid ? id : Json{},
+                              {FaultCode::invalid_request,
+                               R"(a message is an object with "jsonrpc": "2.0", a string for its "method", )"
+                               R"(and a string or a whole number for any "id")"});
+        }
+        const auto& name = method.get_ref<const std::string&>();
+        const Json& params = field(message, "params");
+        if (!has_id) return guarded(nullptr, [&] { notified(name, params); });
+        guarded(&id, [&] { send({{"id", id}, {"result", answer(name, params)}}); });
+    }
+
+    void notified(const std::string& method, const Json& params) {
+        has_exited_ = method == "exit";
+        if (phase_ != Phase::running) return;
+        const auto uri = [&] { return string_at(params, "textDocument.uri"); };
+        if (method == "initialized") {
+            if (client_has("workspace.didChangeWatchedFiles.dynamicRegistration")) send(Json::parse(watch_request));
+        } else if (method == "textDocument/didOpen") {
+            const std::string opened = uri();
+            projects_.open(opened, string_at(params, "textDocument.text"), version_in(params));
+        } else if (method == "textDocument/didChange") {
+            std::vector<TextChange> changes;
+            for (const Json& change : array_at(params, "contentChanges")) {
+                changes.push_back({std::nullopt, string_at(change, "text")});
+                if (field(change, "range").is_null()) continue;
+                changes.back().range = {position_at(change, "range.start"), position_at(change, "range.end")};
+            }
+            if (!projects_.change(uri(), changes, version_in(params)))
+                complain(uri() + " was changed, but is not open");
+        } else if (method == "textDocument/didClose") {
+            projects_.close(uri());
+        } else if (method == "textDocument/didSave") {
+            projects_.notice(uri());
+        } else if (method == "workspace/didChangeWatchedFiles") {
+            for (const Json& change : array_at(params, "changes")) projects_.notice(string_at(change, "uri"));
+        } else if (method == "workspace/didChangeWorkspaceFolders") {
+            for (const Json& each : array_at(params, "event.removed")) projects_.remove_folder(string_at(each, "uri"));
+            for (const Json& each : array_at(params, "event.added")) projects_.add_folder(string_at(each, "uri"));
+        }
+    }
+
+    Json answer(const std::string& method, const Json& params) {
+        if (phase_ == Phase::shut_down) throw Fault{FaultCode::invalid_request, "the server has been shut down"};
+        if (method == "initialize") return initialize(params);
+        if (phase_ == Phase::starting) throw Fault{FaultCode::not_initialized, "`initialize` must come first"};
+        guarded(nullptr, [this] { publish(); });
+        if (method == "shutdown") {
+            phase_ = Phase::shut_down;
+            return nullptr;
+        }
+        using Feature = Json (*)(const Server&, const Source&, const Json&);
+        static const std::map<std::string_view, Feature> features{
+            {"textDocument/completion", completion},
+            {"textDocument/hover", hover},
+            {"textDocument/signatureHelp", signature_help},
+            {"textDocument/definition", definition},
+            {"textDocument/references", references},
+            {"textDocument/prepareRename", prepare_rename},
+            {"textDocument/rename", rename},
+            {"textDocument/documentSymbol", symbols},
+        };
+        const auto feature = features.find(method);
+        if (feature == features.end()) {
+            throw Fault{FaultCode::method_not_found, fmt::format("there is no method `{}`", method)};
+        }
+        const std::string& uri = string_at(params, "textDocument.uri");
+        if (feature->second != symbols) position_at(params, "position");
+        const std::optional<Projects::Found> found = projects_.find(uri);
+        if (!found) return nullptr;
+        return feature->second(*this, Source{found->workspace, found->document}, params);
+    }
+
+    Json initialize(const Json& params) {
+        if (phase_ != Phase::starting) throw Fault{FaultCode::invalid_request, "`initialize` has been sent already"};
+        client_ = field(params, "capabilities", &Json::is_object, "an object");
+        if (const Json& folders = field(params, "workspaceFolders"); folders.is_array() && !folders.empty()) {
+            for (const Json& folder : folders) projects_.add_folder(string_at(folder, "uri"));
+        } else if (field(params, "rootUri").is_string()) {
+            projects_.add_folder(string_at(params, "rootUri"));
+        }
+        phase_ = Phase::running;
+        Json capabilities = Json::parse(server_capabilities);
+        if (client_has("textDocument.rename.prepareSupport"))
+            capabilities["renameProvider"] = {{"prepareProvider", true}};
+        return {{"capabilities", capabilities}, {"serverInfo", {{"name", "bide"}, {"version", BIDE_VERSION}}}};
+    }
+
+    [[nodiscard]] bool client_has(std::string_view capability) const { return field(client_, capability) == true; }
+
+    void publish() {
+        for (const Report& report : projects_.refresh()) {
+            Json params{{"uri", report.uri}, {"diagnostics", Json::array()}};
+            if (report.version) params["version"] = *report.version;
+            for (const Problem& problem : report.problems) {
+                Json& made = params["diagnostics"].emplace_back(Json{{"range", json_of(problem.range)},
+                                                                     {"severity", problem.warning.empty() ? 1 : 2},
+                                                                     {"source", "bide"},
+                                                                     {"message", problem.message}});
+                if (!problem.warning.empty()) made["code"] = problem.warning;
+            }
+            send({{"method", "textDocument/publishDiagnostics"}, {"params", std::move(params)}});
+        }
+    }
+
+    [[nodiscard]] Json locations(const Source& source, const std::vector<Place>& places) const {
+        Json found = Json::array();
+        for (const Place& place : places) {
+            found.push_back(
+                {{"uri", projects_.uri_of(source.workspace, place.script)}, {"range", json_of(place.range)}});
+        }
+        return found;
+    }
+
+    static std::optional<Mention> mention_in(const Source& source, const Json& params) {
+        return source.mention_at(position_at(params, "position"));
+    }
+
+    static Json completion(const Server& /*server*/, const Source& source, const Json& params) {
+        const Position position = position_at(params, "position");
+        const Completions found = complete(source, position);
+        Json items = Json::array();
+        // A slash is a trigger for the sake of script names alone.
+        const bool is_division = field(params, "context.triggerCharacter") == "/" && found.replaced.start == position;
+        if (is_division) return items;
+        const Json range = json_of(found.replaced);
+        for (const auto& [text, description] : found.items) {
+            Json& item = items.emplace_back(Json{{"label", text},
+                                                 {"kind", completion_kind(description.kind)},
+                                                 {"textEdit", {{"range", range}, {"newText", text}}}});
+            if (!description.heading.empty()) item["detail"] = description.heading;
+            if (std::string prose = prose_of(description); !prose.empty()) item["documentation"] = std::move(prose);
+        }
+        return items;
+    }
+
+    static Json hover(const Server& server, const Source& source, const Json& params) {
+        const std::optional<Mention> mention = mention_in(source, params);
+        const Description found = mention ? describe(source, *mention) : Description{};
+        if (found.heading.empty()) return nullptr;
+        const bool is_markdown = lists_markdown(field(server.client_, "textDocument.hover.contentFormat"));
+        std::string text = is_markdown ? markdown_of(found) : found.heading + "\n\n" + prose_of(found);
+        text.erase(text.find_last_not_of('\n') + 1);
+        return {{"contents", {{"kind", is_markdown ? "markdown" : "plaintext"}, {"value", text}}},
+                {"range", json_of(source.range_of(source.span(mention->token)))}};
+    }
+
+    static Json signature_help(const Server& server, const Source& source, const Json& params) {
+        const std::optional<SignatureHelp> help = help_with_call(source, position_at(params, "position"));
+        if (!help) return nullptr;
+        const bool has_offsets = server.client_has(
+            "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport");
+        Json signatures = Json::array();
+        for (const Signature& signature : help->callee.signatures) {
+            const std::string_view label = signature.label;
+            Json parameters = Json::array();
+            for (const auto [begin, end] : signature.parameters) {
+                parameters.emplace_back()["label"] =
+                    has_offsets ? Json{utf16_size(label.substr(0, begin)), utf16_size(label.substr(0, end))}
+                                : Json(label.substr(begin, end - begin));
+            }
+            signatures.push_back(
+                {{"label", label}, {"documentation", prose_of(help->callee)}, {"parameters", parameters}});
+        }
+        return {{"signatures", signatures}, {"activeSignature", help->signature}, {"activeParameter", help->parameter}};
+    }
+
+    static Json definition(const Server& server, const Source& source, const Json& params) {
+        const std::optional<Mention> mention = mention_in(source, params);
+        const std::vector<Place> places = mention ? find_definitions(source, *mention) : std::vector<Place>{};
+        return places.empty() ? Json{} : server.locations(source, places);
+    }
+
+    static Json references(const Server& server, const Source& source, const Json& params) {
+        const std::optional<Mention> mention = mention_in(source, params);
+        if (!mention) return nullptr;
+        const bool with_declaration = field(params, "context.includeDeclaration") != false;
+        return server.locations(source, find_references(source, *mention, with_declaration));
+    }
+
+    static Json prepare_rename(const Server& /*server*/, const Source& source, const Json& params) {
+        const std::optional<Mention> mention = mention_in(source, params);
+        if (!mention) return nullptr;
+        check_renamable(source, *mention);
+        return {{"range", json_of(source.range_of(source.span(mention->token)))},
+                {"placeholder", source.text(mention->token)}};
+    }
+
+    static Json rename(const Server& server, const Source& source, const Json& params) {
+        const std::string& name = string_at(params, "newName");
+        const std::optional<Mention> mention = mention_in(source, params);
+        if (!mention) throw Refusal{"there is no name here to rename"};
+        const Renaming renaming = plan_rename(source, *mention, name);
+        Json changes = Json::object();
+        for (const Place& place : renaming.places) {
+            changes[server.projects_.uri_of(source.workspace, place.script)].push_back(
+                {{"range", json_of(place.range)}, {"newText", renaming.text}});
+        }
+        return {{"changes", changes}};
+    }
+
+    static Json symbols(const Server& server, const Source& source, const Json& params) {
+        const std::vector<OutlineItem> items = outline(source);
+        if (server.client_has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
+            return nested_symbols(items);
+        }
+        Json flat = Json::array();
+        add_flat_symbols(flat, items, string_at(params, "textDocument.uri"), "");
+        return flat;
+    }
+
+    Transport transport_;
+    Projects projects_;
+    Json client_;  ///< Its capabilities.
+    Phase phase_ = Phase::starting;
+    bool has_exited_ = false;
+};
+
+}  // namespace
+}  // namespace bide::tools::lsp
+
+namespace bide::tools {
+
+ExitCode execute(const LspCommand& /*command*/) { return lsp::Server{}.run(); }
+
+}  // namespace bide::tools

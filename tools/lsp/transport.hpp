@@ -1,0 +1,31 @@
+// The base protocol: messages with a Content-Length header, on standard input and output.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace bide::tools::lsp {
+
+struct Frame {
+    std::string body;
+    std::string problem;  ///< If it is set, the body is not fit to parse.
+};
+
+class Transport {
+public:
+    /// Gives nothing at the end of the input. After a bad header it goes on at the next good one.
+    std::optional<Frame> read();
+    /// Whether `read` has something to start on.
+    [[nodiscard]] bool has_input() const;
+    static void write(std::string_view body);
+
+private:
+    bool fill();
+    std::optional<std::string> read_line();
+
+    std::string buffer_;
+    std::size_t used_ = 0;
+};
+
+}  // namespace bide::tools::lsp
