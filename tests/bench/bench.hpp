@@ -43,6 +43,7 @@ void patched_crowd(Bench& bench);
 void aligning(Bench& bench);
 void rewinding(Bench& bench);
 void sample_game(Bench& bench);
+void editing(Bench& bench);
 void scaling(Bench& bench);
 
 // Measuring. Everything here throws std::runtime_error if it fails, as a figure from a failed run means nothing.

@@ -81,6 +81,12 @@ constexpr auto built_in_docs = std::to_array<BuiltInDoc>({
     {"skipping", "", "Whether the running process is being skipped."},
     {"pause", "process", "Stops the process and its branches until resume. Pauses nest."},
     {"resume", "process", "Undoes one pause of the process."},
+    {"mock", "name, f", "In a test, calls f in the place of that native. nil undoes it."},
+    {"stand_in", "name, f", "In a test on stand-ins, calls f in the place of that native. nil undoes it."},
+    {"record_calls", "...", "In a test, gives a List that gains each later call of the natives named, or of all."},
+    {"stand_in_object", "class, properties = {}", "In a test on stand-ins, makes an Object."},
+    {"stand_in_set", "object, property, value", "In a test on stand-ins, sets a property, even a read-only one."},
+    {"stand_in_destroy", "object", "In a test on stand-ins, makes the Object gone."},
 });
 
 }  // namespace

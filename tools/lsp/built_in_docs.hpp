@@ -1,4 +1,4 @@
-// What an editor shows for the built-ins.
+// What an editor shows for the built-ins, and for the natives of tests.
 #pragma once
 
 #include <string_view>
