@@ -47,7 +47,8 @@ std::string comment_for(const Source& source, TokenIndex first) {
     }
     std::string above;
     for (const std::string& line : pieces_of(gap.substr(0, gap.rfind('\n')), "\n")) {
-        above = trimmed(line).empty() ? "" : std::move(above) + line + '\n';
+        above.append(line).push_back('\n');
+        if (trimmed(line).empty()) above.clear();
     }
     if (!above.empty()) return words_of(above);
     const std::string_view text = source.document.source;

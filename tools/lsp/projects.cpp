@@ -56,10 +56,10 @@ void Projects::remove_folder(const std::string& uri) {
 
 /// With no project file, the root is the outermost folder that holds a script, within the editor's own folder.
 std::optional<fs::path> Projects::root_in_folder(const Path& path) const {
-    for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder) {
-        if (!is_within(path, folder->first)) continue;
+    for (const auto& [folder, spelling] : folders_) {
+        if (!is_within(path, folder)) continue;
         Path root = path.parent_path();
-        for (Path above = root; above != folder->first && above.has_relative_path();) {
+        for (Path above = root; above != folder && above.has_relative_path();) {
             above = above.parent_path();
             if (holds_a_script(above)) root = above;
         }
