@@ -1,14 +1,20 @@
 // What Vm::describe wrote, read back. The format is in docs/testing.md.
 #pragma once
 
+#include <array>
 #include <bide/value.hpp>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace bide::tools {
+
+/// By Type.
+inline constexpr std::array<std::string_view, 9> type_names{"Nil", "Bool",     "Number",  "String", "List",
+                                                            "Map", "Function", "Process", "Object"};
 
 struct TypeDescription {
     struct Range {

@@ -176,15 +176,13 @@ private:
     }
 
     static std::optional<Type> type_named(const Node& node) {
-        constexpr std::string_view names[] = {"Nil", "Bool",     "Number",  "String", "List",
-                                              "Map", "Function", "Process", "Object"};
         const std::string name = node.text();
         if (name == "Any") return std::nullopt;
-        const auto* found = std::ranges::find(names, name);
-        if (found == std::end(names)) {
-            node.refuse(fmt::format("\"{}\" is not a type; the types are Any, {}", name, fmt::join(names, ", ")));
+        const auto* found = std::ranges::find(type_names, name);
+        if (found == std::end(type_names)) {
+            node.refuse(fmt::format("\"{}\" is not a type; the types are Any, {}", name, fmt::join(type_names, ", ")));
         }
-        return static_cast<Type>(found - std::begin(names));
+        return static_cast<Type>(found - std::begin(type_names));
     }
 
     static TypeDescription::Range range(const Node& node) {

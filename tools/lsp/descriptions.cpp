@@ -78,9 +78,9 @@ void add_signature(Description& description, std::string_view name, const std::v
 }
 
 std::string type_text(const TypeDescription& type) {
-    constexpr const char* names[] = {"Nil", "Bool", "Number", "String", "List", "Map", "Function", "Process", "Object"};
     if (!type.type) return "any";
-    std::string text = type.class_name.empty() ? names[static_cast<std::size_t>(*type.type)] : type.class_name;
+    std::string text =
+        type.class_name.empty() ? std::string{type_names.at(static_cast<std::size_t>(*type.type))} : type.class_name;
     if (!type.values.empty()) text = fmt::format("\"{}\"", fmt::join(type.values, "\" | \""));
     if (type.item && type.item->type) text += " of " + type_text(*type.item);
     return type.nullable ? text + " | nil" : text;
