@@ -45,6 +45,7 @@ if wanted[get_option('tools')]
   subdir('tools')
   subdir('tests/bench')
 endif
+subdir('tests/fuzz')
 if wanted[get_option('tests')]
   subdir('tests')
 endif

@@ -1,0 +1,51 @@
+// The entry that libFuzzer calls. BIDE_FUZZ names the target, or is `seeds` to turn a folder of inputs for `running`
+// into inputs for `loading`.
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "tests/fuzz/harness.hpp"
+
+namespace {
+
+using namespace bide;
+
+void (*chosen_target)(std::string_view input) = nullptr;
+
+void write_saves(const std::filesystem::path& scripts, const std::filesystem::path& saves) {
+    for (const auto& entry : std::filesystem::directory_iterator(scripts)) {
+        const fuzz::Bytes input = *read_file(entry.path());
+        fuzz::Run run(fuzz::split_scripts(std::string(input.begin(), input.end())));
+        if (!run.player.start("main")) continue;
+        for (int tick = 0; tick < 3 && !run.has_met_limit && !run.player.vm().processes()->empty();
+             ++tick, run.play(1)) {
+            const Result<fuzz::Bytes> save = run.player.save();
+            const std::string name = fmt::format("{}-{}", entry.path().filename().string(), tick);
+            if (save) fuzz::expect(write_file(saves / name, fuzz::items_of_save(*save)).ok(), "a seed can be written");
+        }
+    }
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses these names.
+extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
+    const char* variable = std::getenv("BIDE_FUZZ");
+    const std::string_view name = variable != nullptr ? variable : "";
+    if (name == "seeds" && *count == 3) {
+        write_saves((*arguments)[1], (*arguments)[2]);
+        std::exit(0);
+    }
+    for (const fuzz::Target& target : fuzz::targets) {
+        if (target.name == name) chosen_target = target.run;
+    }
+    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ is compiler, running, loading or patching");
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    chosen_target({reinterpret_cast<const char*>(data), size});
+    return 0;
+}
+// NOLINTEND(readability-identifier-naming)

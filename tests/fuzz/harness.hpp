@@ -1,0 +1,67 @@
+// What the fuzzers share. docs/promises.md says what each looks for.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "testing/player.hpp"
+
+namespace bide::fuzz {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// Each ends the process, which libFuzzer takes as a finding, if the promise does not hold.
+void fuzz_compiler(std::string_view input);
+void fuzz_running(std::string_view input);
+void fuzz_loading(std::string_view input);
+void fuzz_patching(std::string_view input);
+
+struct Target {
+    std::string_view name;
+    void (*run)(std::string_view input);
+};
+
+inline constexpr Target targets[] = {
+    {"compiler", fuzz_compiler}, {"running", fuzz_running}, {"loading", fuzz_loading}, {"patching", fuzz_patching}};
+
+void expect(bool holds, std::string_view promise, std::string_view detail = {});
+
+/// An input is the script `main`, and then others, each after a line of this and its name.
+inline constexpr std::string_view script_mark = "\n//// ";
+/// In `fuzz_patching`, it stands between the old scripts and the new.
+inline constexpr std::string_view patch_mark = "\n====\n";
+
+using Scripts = std::map<std::string, std::string, std::less<>>;
+Scripts split_scripts(std::string_view input);
+
+/// Plays scripts on the stage, within limits that keep each input short.
+class Run {
+public:
+    static constexpr std::uint64_t step_budget = 5000;
+    static constexpr std::size_t memory_cap = std::size_t{4} << 20U;
+
+    explicit Run(Scripts first_scripts, TestChecks checks = {});
+
+    /// Stops early once a limit has been met.
+    void play(int ticks);
+
+    Scripts scripts;
+    std::string transcript;
+    /// What runs into a limit may do so at another place in another run.
+    bool has_met_limit = false;
+    runner::Player player;
+
+private:
+    runner::PlayOptions options(TestChecks checks);
+};
+
+/// A save's body as a plain row of MessagePack scalars, in which any change of bytes still means something.
+Bytes items_of_save(std::span<const std::uint8_t> save);
+/// Puts them in runs, compresses them and adds a checksum. It drops all from the first byte that begins no scalar.
+Bytes save_of_items(std::string_view items);
+
+}  // namespace bide::fuzz
