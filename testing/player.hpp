@@ -72,7 +72,7 @@ public:
     [[nodiscard]] TestWorld& world() { return *scene_->world; }
     [[nodiscard]] bool ran_out_of_ticks() const { return ran_out_of_ticks_; }
     [[nodiscard]] std::uint64_t asserts_run() const {
-        return earlier_asserts_ + (scene_ ? scene_->vm.asserts_run() : 0);
+        return earlier_asserts_ + (scene_ ? detail::asserts_run(scene_->vm) : 0);
     }
 
 private:

@@ -262,7 +262,10 @@ Result<std::vector<Process>> Vm::processes() {
     });
 }
 
-std::uint64_t Vm::asserts_run() const noexcept { return is_made(core_) ? core_->runtime().asserts_run : 0; }
+std::uint64_t detail::asserts_run(const Vm& vm) noexcept {
+    Core* core = Access::core(vm);
+    return is_made(core) ? core->runtime().asserts_run : 0;
+}
 
 Status Vm::tick(double seconds) {
     return perform(core_, [&](Core& core) {

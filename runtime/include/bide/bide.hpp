@@ -1,4 +1,8 @@
 // Everything that a host needs to embed Bide. Start reading at vm.hpp.
+//
+// A host that compiles against these headers compiles against every later release. A later one may add a name, an
+// enumerator, or a member at the end of a struct, so give a `switch` a default and do not unpack structs by position.
+// Nothing in bide::detail or bide::runtime is part of that promise.
 #pragma once
 
 #ifndef __cpp_concepts

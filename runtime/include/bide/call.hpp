@@ -36,7 +36,8 @@ public:
     Call& operator=(const Call&) = delete;
     ~Call() = default;
 
-    /// Everything is legal on it here except `tick`, `run_ready`, `snapshot`, `save`, `load` and collecting.
+    /// Everything is legal on it here except `tick`, `run_ready`, `snapshot`, `save`, `load`, `reload` and
+    /// collecting.
     [[nodiscard]] Vm& vm() const noexcept;
 
     /// The process that made the call, as `current()` gives it.

@@ -14,11 +14,7 @@ namespace bide {
 class Process;
 class Trace;
 
-inline constexpr std::uint64_t default_step_budget = 10'000'000;
-inline constexpr std::uint32_t default_call_depth = 100'000;
 inline constexpr std::size_t default_save_size = std::size_t{1} << 30U;
-inline constexpr std::size_t default_fiber_stack_size = std::size_t{256} << 10U;
-inline constexpr std::uint32_t default_fiber_limit = 4096;
 
 /// Where all script memory comes from. Set both functions, or neither for the C++ heap. The context must outlive the
 /// VM, which gives every block back by the time it is destroyed.
@@ -57,14 +53,14 @@ struct Options {
     Allocator allocator{};
     std::size_t memory_cap = 0;  ///< Bytes of script memory, or 0 for no cap.
 
-    std::uint64_t seed = 0;                           ///< For `random`.
-    std::uint64_t step_budget = default_step_budget;  ///< Steps for one process in one tick, or 0 for no budget.
-    std::uint32_t call_depth = default_call_depth;    ///< How deep calls, spawns and branches may nest.
-    std::size_t save_size = default_save_size;        ///< A save that would unpack to more bytes is not made.
+    std::uint64_t seed = 0;                     ///< For `random`.
+    std::uint64_t step_budget = 10'000'000;     ///< Steps for one process in one tick, or 0 for no budget.
+    std::uint32_t call_depth = 100'000;         ///< How deep calls, spawns and branches may nest.
+    std::size_t save_size = default_save_size;  ///< A save that would unpack to more bytes is not made.
 
     /// Bytes of C++ stack for each fiber native under way, rounded up to 64 KiB. Stacks are not script memory.
-    std::size_t fiber_stack_size = default_fiber_stack_size;
-    std::uint32_t fiber_limit = default_fiber_limit;  ///< How many may be under way. One more is a `stack` error.
+    std::size_t fiber_stack_size = std::size_t{256} << 10U;
+    std::uint32_t fiber_limit = 4096;  ///< How many may be under way. One more is a `stack` error.
 
     bool optimise = true;           ///< Changes speed alone: scripts and saves cannot tell.
     bool collector_stress = false;  ///< Collects at every chance. It is very slow, and meant for tests.

@@ -62,8 +62,8 @@ public:
     }
 
     /// Binds a fiber native, which takes a `Fiber&` first and locks through it. See fiber.hpp. Its other parameters
-    /// are as for `function`, but it takes the host's objects as Object. Errors: those of `function`; a
-    /// cancel or resume handler.
+    /// are as for `function`, but it takes the host's objects as Object.
+    /// Errors: those of `function`; a cancel or resume handler.
     template <class F>
     NativeBinding fiber(std::string_view name, FiberOptions options, F native) {
         return NativeBinding(detail::bind_fiber(*this, name, options, detail::make_fiber_callable(std::move(native))));
@@ -126,10 +126,6 @@ public:
     /// Every living process and listener, by number.
     [[nodiscard]] Result<std::vector<Process>> processes();
 
-    /// How often scripts have called `assert`, so that a test runner can tell a test that checks nothing. It is not
-    /// saved.
-    [[nodiscard]] std::uint64_t asserts_run() const noexcept;
-
     // Directing. These run no script, and leave alone a process that has ended.
 
     /// Fast-forwards it as the built-in `skip` does, from the next `tick` or `run_ready`.
@@ -177,6 +173,7 @@ public:
 
     // Objects. One is registered, and gets its serial, when it first reaches a script or `object`.
 
+    /// A handle to its Object.
     Result<Object> object(ObjectRef object);
 
     /// What a save records for the object, as Object::pointer gives it. It registers nothing, so a host that writes
@@ -236,5 +233,12 @@ private:
 
     detail::Core* core_ = nullptr;
 };
+
+namespace detail {
+
+/// How often scripts have called `assert`, so that the test runner can tell a test that checks nothing.
+[[nodiscard]] std::uint64_t asserts_run(const Vm& vm) noexcept;
+
+}  // namespace detail
 
 }  // namespace bide
