@@ -48,4 +48,9 @@ executable(
   build_by_default: false,
 )
 
+# tests/locale/run loads it into the real programs.
+shared_module('adopt-locale', 'locale/adopt.cpp', override_options: ['optimization=0', 'b_sanitize=none'])
+
 subdir('crypt')
+subdir('faults')
+subdir('properties')

@@ -1,0 +1,128 @@
+#include "tests/properties/census.hpp"
+
+#include <array>
+
+#include "runtime/api/save_data.hpp"
+#include "runtime/save/frame_layout.hpp"
+#include "runtime/save/unpacker.hpp"
+
+namespace bide::properties {
+namespace {
+
+using runtime::ChannelKey;
+using runtime::ScriptProcess;
+using State = ScriptProcess::State;
+using Wake = ScriptProcess::Wake;
+
+// These three are in the order of the format's numbers.
+constexpr std::array marker_names{
+    "a shared value", "a List",           "a record",
+    "a table",        "a constant",       "a captured variable",
+    "a local store",  "a closure",        "a top-level function",
+    "a built-in",     "a native",         "a method",
+    "a gone Object",  "a living Process", "an ended Process",
+};
+constexpr std::array slot_names{
+    "a local variable",         "an operand",        "a range's cursor",       "a range's bound",
+    "what a loop goes through", "a loop's position", "a loop's further state", "an armed defer",
+};
+constexpr std::array point_names{"a call", "a together", "a race"};
+
+bool is_woken(const ScriptProcess& strand, Wake wake) { return strand.state == State::ready && strand.wake == wake; }
+
+bool waits_for(const ScriptProcess& strand, ChannelKey::Kind kind) {
+    return strand.state == State::locked && strand.channel->key.kind == kind;
+}
+
+std::map<std::string_view, bool> kinds_of(const ScriptProcess& strand) {
+    using Kind = ChannelKey::Kind;
+    const bool waits_for_ever = waits_for(strand, Kind::tick) && strand.channel->key.detail == ChannelKey::never;
+    const ScriptProcess* parent = strand.is_branch ? strand.group->parent : nullptr;
+    return {
+        {"a process that has not begun", is_woken(strand, Wake::proceed)},
+        {"a process woken with a result", is_woken(strand, Wake::value)},
+        {"a process woken by a gone Object", is_woken(strand, Wake::gone)},
+        {"a process woken by a failed ticket", is_woken(strand, Wake::native_error)},
+        {"a process woken to take", is_woken(strand, Wake::take)},
+        {"a lock on a global event", waits_for(strand, Kind::event) && strand.channel->key.object == nullptr},
+        {"a lock on an Object's event", waits_for(strand, Kind::event) && strand.channel->key.object != nullptr},
+        {"a lock on a tick", waits_for(strand, Kind::tick) && !waits_for_ever},
+        {"a lock on nothing", waits_for_ever},
+        {"a lock on a process", waits_for(strand, Kind::process)},
+        {"a lock on a ticket", waits_for(strand, Kind::ticket)},
+        {"a lock on an inbox", waits_for(strand, Kind::inbox)},
+        {"a lock in a native", strand.in_host_native},
+        {"a sleeper", strand.state == State::sleeping},
+        {"a listener", strand.state == State::listening && !strand.is_inbox},
+        {"an inbox with payloads", strand.is_inbox && strand.value.as<vm::List>()->size > 0},
+        {"a branch of a branch", parent != nullptr && parent->is_branch},
+        {"a process with an owner", strand.owner != nullptr},
+        {"a process whose owner is gone", strand.is_doomed},
+        {"a wake-up kept by a pause", strand.has_kept_wake()},
+        {"a paused sleep in ticks", strand.state == State::paused_in_ticks},
+        {"a paused sleep in seconds", strand.state == State::paused_in_seconds},
+    };
+}
+
+void count_frames(runtime::Runtime& runtime, const ScriptProcess& strand, Census& census) {
+    if (strand.state == State::listening || is_woken(strand, Wake::proceed)) return;
+    vm::Frame frame{strand.pc, strand.base};
+    for (std::uint32_t left = strand.depth; left > 0; --left) {
+        vm::Script& script = runtime.script_at(frame.pc);
+        const runtime::FrameLayout layout(runtime.memory, script, *script.call_point_at(frame.pc));
+        ++census[point_names.at(static_cast<std::size_t>(layout.point->role))];
+        for (const vm::Live& live : layout.described) {
+            ++census[slot_names.at(static_cast<std::size_t>(live.role))];
+            if (live.holds == vm::Live::Holds::list) ++census.at("a long literal under way");
+            if (live.role != vm::Live::Role::each_state) continue;
+            const vm::Value subject = frame.base[live.place - 2];
+            if (subject.is<vm::Map>()) ++census.at("a loop over a Map");
+            if (subject.is<vm::String>()) ++census.at("a loop over a String");
+        }
+        if (left > 1) frame = frame.caller();
+    }
+}
+
+void count_markers(runtime::Bytes state, Census& census) {
+    // No state holds a binary, so a run of one shows where it ends.
+    state.insert(state.end(), {0x91, 0xC4, 0});
+    using Type = runtime::Unpacker::Type;
+    runtime::Unpacker input(state);
+    for (auto item = input.next(); item.type != Type::binary; item = input.next()) {
+        if (item.type == Type::marker) ++census[marker_names.at(static_cast<std::size_t>(item.marker))];
+    }
+}
+
+}  // namespace
+
+Census empty_census() {
+    Census census;
+    for (const char* name : marker_names) census[name] = 0;
+    for (const char* name : slot_names) census[name] = 0;
+    for (const char* name : point_names) census[name] = 0;
+    for (const char* name : {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip",
+                             "nested pauses", "a paused owner", "a rounding error in the clock"}) {
+        census[name] = 0;
+    }
+    return census;
+}
+
+void take_census(Vm& vm, Census& census) {
+    detail::Core& core = *detail::Access::core(vm);
+    runtime::Scheduler& scheduler = core.runtime().scheduler();
+    count_markers(detail::take_image(core, {}).state, census);
+    for (ScriptProcess* process = scheduler.oldest; process != nullptr; process = process->newer) {
+        if (scheduler.pauses.count_of(*process) > 1) ++census.at("nested pauses");
+        runtime::for_each_strand(*process, [&](const ScriptProcess& strand) {
+            for (const auto& [kind, holds] : kinds_of(strand)) census[kind] += holds ? 1 : 0;
+            count_frames(core.runtime(), strand, census);
+        });
+    }
+    for (const runtime::ObjectSlot* object : scheduler.objects.by_serial()) {
+        if (object->pauses > 0) ++census.at("a paused owner");
+    }
+    census.at("a skip") += scheduler.skips.named().size();
+    if (scheduler.clock.lost != 0) ++census.at("a rounding error in the clock");
+}
+
+}  // namespace bide::properties

@@ -1,0 +1,238 @@
+#include "tests/properties/grammar.hpp"
+
+namespace bide::properties {
+namespace {
+
+std::vector<Form> numbers() {
+    return {
+        {"@1", nothing, 2},
+        {"@n", nothing, 4},
+        {"@i", nothing, 3},
+        {"random(0, 99)"},
+        {"ticks()"},
+        {"len(@l)"},
+        {"kit.count()"},
+        {"TABLE.sizes[@1 - 1]"},
+        {"(@N + @N)", nests, 3},
+        {"(@N * 0.1 - @N)", nests},
+        {"(-@N % 7)", nests},
+        {"(@C ? @N : @N)", nests},
+        {"max(@N, @N, @N)", nests},
+        {"[@N, @N, @N][@1 - 1]", nests},
+        {"({a: @N, b: @N}).a", nests},
+        {"kit.number(@V)", nests},
+        {"@f(@N)", nests | locks, 2},
+        {"kit.number(@L)", locks, 6},
+        {"kit.deep(@1, @N)", nests | locks},
+    };
+}
+
+std::vector<Form> lock_calls() {
+    return {
+        {"wait_ticks(@1)", locks, 4},
+        {"wait(@1 * $step)", locks, 5},
+        {"wait(0.07)", locks},
+        {"lock(@E)", locks, 3},
+        {"lock(@S, @E)", locks, 2},
+        {"await(@Q)", locks},
+        {"await(spawn kit.deep(@1, @i))", locks},
+        {"take($inboxes[@1 - 1])", locks, 3},
+        {"Move(@S, @1, @1 * 2)", locks, 2},
+        {"$walk(@S, @1, 0)", locks},
+        {"Choose([@i, \"no\"])", locks},
+        {"Fetch(@1, @A)", locks, 2},
+        {"$bell.Ring(@1)", locks},
+        {"$ring(@1)", locks},
+    };
+}
+
+std::vector<Form> atoms() {
+    return {{"@i"},   {"@n"},    {"@S"},       {"\"é@1\""},   {"true"}, {"@Q"},
+            {"0.25"}, {"1e300"}, {"(-1 * 0)"}, {"\"k{@i}\""}, {"@f"}};
+}
+
+std::vector<Form> values() {
+    return {
+        {"@A", nothing, 3},
+        {"@v"},
+        {"@l"},
+        {"@m"},
+        {"nil"},
+        {"TABLE"},
+        {"TABLE.sizes"},
+        {"kit.ACTIONS"},
+        {"floor"},
+        {"self"},
+        {"args"},
+        {"time()"},
+        {"@N", nests, 3},
+        {"[@A, @N, @V]", nests},
+        {"({x: @V, y: @N})", nests},
+        {"({[@A]: @N, z: @V})", nests},
+        {"\"<{@A}|{@N}|{@N}>\"", nests},
+        {"(@V ?? @V)", nests},
+        {"slice([@N, @. @N, @N], 62)", nests},
+        {"@L", locks, 3},
+    };
+}
+
+std::vector<Form> conditions() {
+    return {
+        {"random() < 0.5", nothing, 2}, {"alive(@Q)"},         {"skipping()"},        {"@v == TABLE.sizes"},
+        {"@N < @N", nests, 2},          {"(@C && @C)", nests}, {"(@C || @C)", nests}, {"@V == @V", nests},
+    };
+}
+
+// Statements on data.
+std::vector<Form> changes() {
+    return {
+        {"print(@#, @V, @N);", nothing, 3},
+        {"print(@#, @n, @l, @m, @v);", nothing, 2},
+        {"@n += @N;", nothing, 4},
+        {"@v = @V;", nothing, 2},
+        {"kit.add(@l, @A);", nothing, 2},
+        {"@l[0] = @N;"},
+        {"@m[@A] = @N;", nothing, 2},
+        {"@m.a = @N;"},
+        {"remove(@m, @S); remove(@m, \"b\");"},
+        {"$holder.self = $holder; $holder.list = @l;"},
+        {"$function = @f;"},
+        {"sort(@l, fn (a, b) { return str(a) < str(b); });"},
+        {"try { push(@v, 1); pop(@v); } catch (e) { print(@#, e); }"},
+        {"print(@#, @v == TABLE, @v == kit.ACTIONS, kit.ACTIONS.count == kit.count, @l == @l, @f == @f);"},
+    };
+}
+
+// Statements on processes and Objects.
+std::vector<Form> directions() {
+    return {
+        {"raise(@E, @A);", nothing, 4},
+        {"raise(@S, @E, @A);", nothing, 2},
+        {"if (random() < 0.4) cancel(@Q);"},
+        {"skip(@Q);", nothing, 2},
+        {"pause(@Q);", nothing, 2},
+        {"resume(@Q);", nothing, 2},
+        {"spawn kit.hold(@Q, @1);", nothing, 3},
+        {"spawn_for(nil, kit.freeze, @S, @1);"},
+        {"kit.replace(@1 - 1);", nothing, 2},
+        {"if (random() < 0.3) { cancel($inboxes[2]); $ended = $inboxes[2]; $inboxes[2] = inbox(@E); }"},
+        {"print(@#, @Q, alive(@Q), @S, current());"},
+    };
+}
+
+std::vector<Form> statements() {
+    return {
+        {"@G", nothing, 10},
+        {"@H", nothing, 8},
+        {"print(@#, @L, ticks());", locks, 16},
+        {"print(@#, Say(@S, \"line {@N}\"));", locks},
+        {"race { wait_ticks(1 / 0); wait(1 / 0); print(@#, @L); }", locks},
+        {"if (@C) throw @V;"},
+        {"if (@C) break;", in_loop, 2},
+        {"if (@C) continue;", in_loop, 2},
+        {"if (@C) return @N;", in_function, 2},
+        {"var n@# = @N;@+n", nothing, 4},
+        {"var v@# = @V;@+v", nothing, 2},
+        {"var l@# = [@N, @A];@+l"},
+        {"var m@# = {a: @N, b: @A};@+m"},
+        {"var s@# = @S;@+s"},
+        {"var f@# = kit.counter(@N);@+f"},
+        {"var f@# = fn (n@#, i@# = @1) {@+n@+i if ($fuel < 0) return 0; $fuel--;\n@Freturn n@#; };@-@+f", nests, 3},
+        {"var p@# = spawn {\n@Preturn @V; }; @Z = p@#;@+p", nests, 4},
+        {"@Z = spawn @f(@N);"},
+        {"@Z = spawn_for(@S, fn () {\n@P});", nests, 2},
+        {"if ($fuel > 0) { $fuel -= 4; @Z = start(\"child\", @S, @V); }", nothing, 2},
+        {"@Z = on(@E, fn (v@#) {@+v if ($fuel < 0) return; $fuel -= 2; print(@#, v@#);\n@P});", nests, 2},
+        {"@Z = on(@S, @E, fn () { if ($fuel < 0) return; $fuel -= 2;\n@P});", nests},
+        {"{ var scene = spawn { await(spawn {\n@P});\n@P}; spawn { wait_ticks(@1); skip(scene); } }", nests, 2},
+        {"spawn { var taker = take($ended); print(@#, taker); }"},
+        {"if (@C) {\n@B} else {\n@B}", nests, 2},
+        {"{ const LOCAL = [@1, {deep: [@1]}]; var v@# = LOCAL[1];@+v\n@Bprint(v@# == LOCAL[1]); }", nests},
+        {"for (i@# in @1..3 + @1) {@+i print(@#, i@#);\n@O}", nests, 2},
+        {"for (var i@# = 0; i@# < @1; i@#++) {@+i\n@O$function = fn (x) { return x + i@#; }; }", nests},
+        {"{ var i@# = 0;@+i while (i@# < 3 && @C) { i@#++;\n@O} }", nests},
+        {"for (i@#, v@# in @l) {@+i@+v print(@#, i@#, v@#);\n@O}", nests, 2},
+        {"for (v@# in [@A, @N]) {@+v print(@#, v@#);\n@O}", nests},
+        {"for (key@#, v@# in @m) {@+v print(@#, key@#, v@#);\n@O}", nests, 2},
+        {"for (v@# in \"aé😀\") {@+v print(@#, v@#);\n@O}", nests},
+        {"try {\n@B} catch (v@#) {@+v print(@#, v@#);\n@B}", nests, 3},
+        {"{ defer { print(@#, @n);\n@D}\n@Bprint(@#); }", nests, 3},
+        {"together { {\n@R} {\n@R} print(@#, @L); }", nests | locks, 3},
+        {"race { {\n@R} {\n@R} }", nests | locks, 3},
+        {"together for (i@# in 0..@1) {@+i\n@Rprint(@#, i@#); }", nests | locks, 2},
+        {"race for (v@# in @l) {@+v print(@#, @L, v@#);\n@R}", nests | locks},
+        {"together for (i@# in 0..3) print(@#, i@#, @L);", locks, 2},
+    };
+}
+
+}  // namespace
+
+const std::vector<Rule>& grammar() {
+    static const std::vector<Rule> rules{
+        {'T', "", statements()},
+        {'G', "", changes()},
+        {'H', "", directions()},
+        {'N', "1", numbers()},
+        {'L', "wait_ticks(1)", lock_calls()},
+        {'A', "2", atoms()},
+        {'V', "nil", values()},
+        {'C', "true", conditions()},
+        {'E', "\"A\"", {{"\"A\""}, {"\"B\""}}},
+        {'S', "$sprites[0]", {{"$sprites[@1 - 1]", nothing, 3}, {"@s"}}},
+        {'Z', "$processes[0]", {{"$processes[@1 - 1]"}, {"$processes[@1 + 2]"}}},
+        {'Q', "$processes[1]", {{"@Z", nothing, 3}, {"@p"}}},
+        // What each script with generated statements begins with.
+        {'Y', "", {{R"(import "kit" as kit;
+const TABLE = {sizes: [1, 2, 3], name: "table"};
+var i0 = @1; var n0 = 0; var l0 = [1, 2]; var m0 = {a: 1, b: 2, c: 3}; var v0 = TABLE.sizes;
+var f0 = kit.counter(0); var s0 = $sprites[0]; var p0 = current();)"}}},
+        {'W', "", {{"@Z = spawn { for (round in 0..3) try {\n@P} catch (e) { print(@#, e); wait_ticks(1); } };\n"}}},
+    };
+    return rules;
+}
+
+std::string_view program_form() {
+    return R"(// file kit
+const ACTIONS = {count: count, sizes: [4, 5]};
+var calls = 0;
+$sprites = [CreateSprite("a"), CreateSprite("b"), CreateSprite("c")];
+$inboxes = [inbox("A"), inbox($sprites[0], "B"), inbox("B")];
+$processes = filled(6, current());
+$ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $number = 0; $fuel = 20;
+$function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step();
+fn count() { calls++; return calls; }
+fn counter(total) { return fn (more) { total += more; return total; }; }
+fn number(value) { print("got", value); return type(value) == "Number" ? value : 1; }
+fn add(list, item) { if (len(list) > 3) remove_at(list, 0); push(list, item); }
+fn deep(depth, value) { if (depth > 0) return depth + deep(depth - 1, value); wait($step * 2); return value; }
+fn hold(process, time) { for (i in 0..time) pause(process); for (i in 0..time) { wait_ticks(2); resume(process); } }
+fn freeze(sprite, time) { Freeze(sprite); wait_ticks(time); if (sprite) Thaw(sprite); }
+fn replace(index) { if (random() < 0.5) { Destroy($sprites[index]); $sprites[index] = CreateSprite("new"); } }
+// file late
+print("late begins");
+var uses = 0;
+fn use() { uses++; return uses; }
+// file child
+import "late" as late;
+@Y
+print("child", self, args, late.use());
+@Pprint("child ends", self, args, n0);
+// file main
+@Y
+fn f1(n1) { if ($fuel < 0) return 0; $fuel--;
+@Freturn n1; }
+$function = f1;
+$between_ticks = fn (tick) {
+$fuel = 10;
+if (tick % 3 == 0) raise("A", tick);
+if (tick % 4 == 0) { raise("B", tick); for (sprite in $sprites) { raise(sprite, "A", tick); raise(sprite, "B"); } }
+if (tick % 8 == 0) print(time(), random(), n0, l0, m0, v0, $number, $list, $map, $value, $holder, $processes);
+try { if (tick % 2 == 0) {
+@I@I} if (tick % 3 == 1) {
+@I@I} if (tick % 5 == 2) {
+@I@I} } catch (e) { print(e); }
+};
+@W@W@W@W@P)";
+}
+
+}  // namespace bide::properties

@@ -1,0 +1,137 @@
+#include "tests/properties/performance.hpp"
+
+#include <array>
+
+#include "runtime/api/save_data.hpp"
+#include "tests/properties/program.hpp"
+#include "tools/stage.hpp"
+
+namespace bide::properties {
+namespace {
+
+void must_succeed(const Status& status, const std::string& action) {
+    if (!status) throw Violation{action + " succeeds", to_text(status.error())};
+}
+
+struct Bell {};
+
+// The stage, and what it lacks: tickets, a method that locks, and pausing by owner.
+class Theatre final : public TestWorld {
+public:
+    Theatre(Vm& vm, const TestSetup& setup, double step) : vm_(vm), stage_(vm, setup, nullptr) {
+        vm.type<Bell>("Bell").method("Ring", [](Call& call, Bell&, std::uint64_t ticks) { call.wait_ticks(ticks); });
+        vm.function("Bell", []() -> Bell& { return bell; });
+        vm.function("Step", [step] { return step; });
+        vm.function("Fetch", [](Call& call, int, const Value&) {
+              static_cast<void>(call.ticket());
+          }).on_cancel([&setup](int delay, const Value& parcel) {
+            setup.print("cancelled " + std::to_string(delay) + " " + *parcel.text());
+        });
+        vm.function("Freeze", [&vm](tools::Sprite& sprite) { return vm.pause_owned(sprite); });
+        vm.function("Thaw", [&vm](tools::Sprite& sprite) { return vm.resume_owned(sprite); });
+    }
+
+    // Running the queue first shows what a load restored before a tick can overwrite it.
+    Status update() override {
+        const Status ran = vm_.ticks() % 2 == 0 ? vm_.run_ready() : Status();
+        return ran ? stage_.update() : ran;
+    }
+    [[nodiscard]] bool is_busy() const override { return true; }
+    Result<std::vector<std::uint8_t>> save() override { return stage_.save(); }
+    Status load(std::span<const std::uint8_t> bytes, ObjectStore& store) override {
+        store.add(reinterpret_cast<std::uintptr_t>(&bell), bell);
+        return stage_.load(bytes, store);
+    }
+
+private:
+    static inline Bell bell;
+
+    Vm& vm_;
+    tools::Stage stage_;
+};
+
+std::string big_endian(std::uint64_t number, int bytes) {
+    std::string text;
+    while (bytes-- > 0) text += static_cast<char>(number >> (8 * bytes));
+    return text;
+}
+
+void mask_pointer(std::string& bytes, std::uint64_t pointer, std::uint64_t serial) {
+    const std::string packed = pointer > UINT32_MAX ? '\xCF' + big_endian(pointer, 8) : '\xCE' + big_endian(pointer, 4);
+    for (std::size_t at = 0; (at = bytes.find(packed, at)) != std::string::npos; ++at) {
+        bytes.replace(at, packed.size(), "<Object " + std::to_string(serial) + ">");
+    }
+}
+
+}  // namespace
+
+Performance::Performance(const std::string& program, std::uint64_t seed, TestChecks way) {
+    constexpr std::array steps{1.0 / 60, 1.0 / 144, 0.1};
+    const double step = options_.tick_seconds = steps.at(seed % steps.size());
+    options_.ticks = 1;
+    Dice dice(seed);
+    while (options_.choices.size() < 16) options_.choices.push_back(dice.below(2));
+    options_.venue.factory = [step](Vm& vm, const TestSetup& setup) {
+        return std::make_unique<Theatre>(vm, setup, step);
+    };
+    options_.vm.seed = seed;
+    options_.vm.loader = [&program](std::string_view name) -> Result<Source> {
+        const std::optional<std::string> script = find_script(program, name);
+        if (!script) return Error{"file", "the program has no such script"};
+        return Source{*script};
+    };
+    options_.vm.on_print = [this](std::string_view line) { log_.emplace_back(line); };
+    options_.vm.on_error = [this](const Error& error) { log_.push_back(to_text(error)); };
+    options_.vm.on_end = [this](const Process& process) {
+        log_.push_back("end of " + std::to_string(process.number()));
+    };
+    player_ = make_player(way);
+    must_succeed(player_->compile("child"), "compiling");
+    must_succeed(player_->start("main"), "compiling");
+}
+
+std::unique_ptr<runner::Player> Performance::make_player(TestChecks way) {
+    options_.checks = way;
+    return std::make_unique<runner::Player>(options_);
+}
+
+void Performance::play_to(std::uint64_t tick) {
+    while (vm().ticks() < tick) {
+        must_succeed(player_->play(), "a tick");
+        log_.push_back("tick " + std::to_string(vm().ticks()));
+        answer_tickets();
+        must_succeed(vm().call(*vm().global("between_ticks"), {vm().ticks()}), "a call between ticks");
+    }
+}
+
+void Performance::answer_tickets() {
+    for (const PendingLock& lock : *vm().pending_locks()) {
+        if (lock.native != "Fetch") continue;
+        const std::uint64_t turn = (vm().ticks() + *lock.arguments.at(0).as<std::uint64_t>()) % 7;
+        if (turn == 0) must_succeed(vm().fail(lock.ticket, "lost in the post"), "failing a ticket");
+        if (turn % 3 == 1) must_succeed(vm().complete(lock.ticket, lock.arguments.at(1)), "completing a ticket");
+    }
+}
+
+void Performance::reload(TestChecks way) {
+    const Result<std::vector<std::uint8_t>> bytes = player_->save();
+    must_succeed(bytes, "saving");
+    std::unique_ptr<runner::Player> next = make_player(way);
+    must_succeed(next->load(*bytes), "loading");
+    player_ = std::move(next);
+}
+
+std::string Performance::saved_state() {
+    detail::Core& core = *detail::Access::core(vm());
+    const runtime::SaveImage image = detail::take_image(core, {.host_data = *player_->world().save()});
+    std::string bytes(image.state.begin(), image.state.end());
+    bytes.append(image.host_data.begin(), image.host_data.end());
+    for (const runtime::ObjectSlot* object : core.runtime().scheduler().objects.by_serial()) {
+        mask_pointer(bytes, object->pointer, object->serial);
+    }
+    bytes += big_endian(image.header.ticks, 8) + big_endian(std::bit_cast<std::uint64_t>(image.header.time), 8);
+    for (const runtime::SharedSource& source : image.sources) bytes += *source;
+    return bytes;
+}
+
+}  // namespace bide::properties

@@ -1,0 +1,52 @@
+// Plays a program on the stage, with saves and loads between its ticks.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "testing/player.hpp"
+
+namespace bide::properties {
+
+constexpr std::uint64_t ticks_to_play = 40;
+
+/// A property that does not hold.
+struct Violation {
+    std::string property;
+    std::string detail;
+};
+
+/// Every call may throw a Violation.
+class Performance {
+public:
+    /// Starts the program. The seed decides the length of a tick, the choices and the seed of `random`.
+    Performance(const std::string& program, std::uint64_t seed, TestChecks way);
+    Performance(const Performance&) = delete;
+    Performance& operator=(const Performance&) = delete;
+    ~Performance() = default;
+
+    /// Plays up to that tick. After each, the host wakes some processes, so that a save finds them ready.
+    void play_to(std::uint64_t tick);
+
+    /// Saves, and goes on in a new VM and world that run in the given way.
+    void reload(TestChecks way);
+
+    /// The unpacked bytes of a save, with each Object's serial in the place of its pointer.
+    std::string saved_state();
+
+    /// What was printed, each error, and each end of a process.
+    [[nodiscard]] const std::vector<std::string>& log() const { return log_; }
+    [[nodiscard]] Vm& vm() { return player_->vm(); }
+
+private:
+    std::unique_ptr<runner::Player> make_player(TestChecks way);
+    void answer_tickets();
+
+    runner::PlayOptions options_;
+    std::vector<std::string> log_;
+    std::unique_ptr<runner::Player> player_;
+};
+
+}  // namespace bide::properties

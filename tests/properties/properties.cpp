@@ -1,0 +1,95 @@
+#include "tests/properties/properties.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/save/save.hpp"
+#include "tests/properties/program.hpp"
+
+namespace bide::properties {
+namespace {
+
+constexpr TestChecks plain{};
+constexpr TestChecks unoptimised{.no_optimise = true};
+constexpr TestChecks collecting{.collector_stress = true};
+constexpr TestChecks both{.collector_stress = true, .no_optimise = true};
+
+std::string bytes_around(const std::string& bytes, std::size_t middle) {
+    constexpr std::size_t reach = 12;
+    std::string text;
+    for (const char byte : bytes.substr(middle - std::min(middle, reach), 2 * reach)) {
+        text += fmt::format(" {:02x}", static_cast<unsigned char>(byte));
+    }
+    return text;
+}
+
+void compare_saves(const std::string& property, const std::string& expected, const std::string& found) {
+    if (expected == found) return;
+    const auto offset = static_cast<std::size_t>(std::ranges::mismatch(expected, found).in1 - expected.begin());
+    throw Violation{property, fmt::format("the saves differ at byte {}\nexpected{}\n   found{}\n", offset,
+                                          bytes_around(expected, offset), bytes_around(found, offset))};
+}
+
+void compare_logs(const std::string& property, const std::vector<std::string>& expected,
+                  const std::vector<std::string>& found) {
+    if (expected == found) return;
+    const auto [left, right] = std::ranges::mismatch(expected, found);
+    throw Violation{
+        property, fmt::format("the output differs at line {}\nexpected {}\n   found {}\n", left - expected.begin() + 1,
+                              left == expected.end() ? "its end" : *left, right == found.end() ? "its end" : *right)};
+}
+
+void check_all(const std::string& program, std::uint64_t seed, Census* census) {
+    Performance unbroken(program, seed, plain);
+    unbroken.play_to(ticks_to_play);
+    const std::string last_save = unbroken.saved_state();
+    const auto must_end_alike = [&](Performance& other, const std::string& change) {
+        other.play_to(ticks_to_play);
+        compare_logs(change + " changes no output", unbroken.log(), other.log());
+        compare_saves(change + " changes no later save", last_save, other.saved_state());
+    };
+
+    Performance broken(program, seed, plain);
+    for (std::uint64_t tick = 0; tick <= ticks_to_play; ++tick) {
+        broken.play_to(tick);
+        if (census != nullptr) take_census(broken.vm(), *census);
+        const std::string before = broken.saved_state();
+        broken.reload(plain);
+        compare_saves("a state just loaded saves the same", before, broken.saved_state());
+    }
+    must_end_alike(broken, "loading after every tick");
+
+    Dice dice(seed);
+    const auto load_once = [&](TestChecks before, TestChecks after, const std::string& change) {
+        Performance performance(program, seed, before);
+        performance.play_to(dice.below(ticks_to_play));
+        const std::string saved = performance.saved_state();
+        performance.reload(after);
+        compare_saves(change + " saves the same at once", saved, performance.saved_state());
+        must_end_alike(performance, change);
+    };
+    load_once(plain, plain, "loading at one tick");
+
+    Performance slow(program, seed, unoptimised);
+    must_end_alike(slow, "turning the optimiser off");
+    Performance collected(program, seed, collecting);
+    must_end_alike(collected, "stressing the collector");
+    load_once(plain, both, "loading with no optimiser and a stressed collector");
+    load_once(both, plain, "saving with no optimiser and a stressed collector");
+}
+
+}  // namespace
+
+std::optional<Violation> check_properties(const std::string& program, std::uint64_t seed, Census* census) {
+    try {
+        check_all(program, seed, census);
+    } catch (const Violation& violation) {
+        return violation;
+    } catch (const runtime::SaveFailure& failure) {
+        return Violation{"saving succeeds", failure.message};
+    }
+    return std::nullopt;
+}
+
+}  // namespace bide::properties
