@@ -94,9 +94,9 @@ public:
         if (screen_ && options_.dump) check(print_dump(screen_->game()));
         if (screen_ && options_.headless) check(print_hash(screen_->game()));
         if (!has_written) return exit_bad_input;
-        if (editor_ || !options_.headless) return exit_success;
+        if (!options_.headless) return exit_success;
         const bool is_only_a_picture = !options_.screenshot.empty() && options_.replay.empty();
-        if (!is_only_a_picture && !screen_->game().world().has_won) {
+        if (screen_ && !is_only_a_picture && !screen_->game().world().has_won) {
             std::cerr << "The game was not won.\n";
             return exit_failure;
         }

@@ -118,6 +118,14 @@ test_play_with_a_broken_script() {
     replay play_with_a_broken_script
 }
 
+test_a_script_error_fails_a_headless_run() {
+    local status=0
+    echo 'wait_ticks(1); throw "a curse";' >scripts/main.bide
+    "$crypt" --data . --edit scenes/hall.yaml --headless --replay "$recordings/play.txt" 2>errors || status=$?
+    grep -q 'a curse' errors
+    ((status == 1))
+}
+
 test_processes() {
     cat >scripts/main.bide <<'END'
 fn nap() {
