@@ -11,6 +11,7 @@
 
 #include "runtime/api/core.hpp"
 #include "runtime/api/printable.hpp"
+#include "runtime/api/reason.hpp"
 #include "testing/coverage.hpp"
 #include "testing/expectations.hpp"
 #include "testing/junit.hpp"
@@ -45,7 +46,7 @@ Status find_tests(const std::string& path, std::set<fs::path>& tests) {
             tests.insert(entry->path());
         }
     }
-    if (problem) return Error{"file", fmt::format("cannot test {}: {}", path, problem.message())};
+    if (problem) return Error{"file", fmt::format("cannot test {}: {}", path, detail::reason_of(problem))};
     return {};
 }
 
@@ -148,9 +149,9 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
             options.on_report(report_of(results.back()));
         }
     }
+    const Status covered = write_coverage(coverage, options);
     options.on_report(fmt::format("{} passed, {} failed\n", summary.passed, summary.failed));
 
-    const Status covered = write_coverage(coverage, options);
     if (options.junit.empty()) return covered ? Result<TestSummary>(summary) : covered.error();
     const std::string xml = to_junit(results);
     const Status written = write_file(options.junit, std::vector<std::uint8_t>(xml.begin(), xml.end()));

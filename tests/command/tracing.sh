@@ -144,6 +144,7 @@ test_coverage_is_merged_over_tests_and_the_root() {
     bide 0 test tests 'my scripts/two.bide' --coverage plain.info
     has out 'not in the coverage: "broken" does not compile'
     has out "2 of 5 lines reached"
+    same "$(tail -n 1 out)" "2 passed, 0 failed"
     same "$(grep -v '^TN' plain.info | sed "s|$(pwd -P)/||" | tr '\n' ' ')" "SF:my scripts/inn.bide \
 FN:1,greet FNDA:2,greet FN:6,unused FNDA:0,unused FNF:2 FNH:1 BRDA:2,0,0,2 BRDA:2,0,1,0 BRF:2 BRH:1 \
 DA:2,2 DA:3,2 DA:4,0 DA:7,0 LF:4 LH:2 end_of_record \
