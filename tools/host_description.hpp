@@ -1,7 +1,6 @@
 // What Vm::describe wrote, read back. The format is in docs/testing.md.
 #pragma once
 
-#include <array>
 #include <bide/value.hpp>
 #include <cstdint>
 #include <memory>
@@ -10,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/api/type_names.hpp"
+
 namespace bide::tools {
 
-/// By Type.
-inline constexpr std::array<std::string_view, 9> type_names{"Nil", "Bool",     "Number",  "String", "List",
-                                                            "Map", "Function", "Process", "Object"};
+using detail::type_names;
 
 struct TypeDescription {
     struct Range {

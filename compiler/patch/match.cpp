@@ -38,7 +38,7 @@ Items statements_of(vm::Memory& memory, Outline& outline, const Node& body) {
         return items;
     }
     for (const Node& child : body) {
-        if (!Outline::is_declaration(child)) items.add(child, outline.fingerprint(child));
+        if (!Outline::is_hoisted(child)) items.add(child, outline.fingerprint(child));
     }
     return items;
 }

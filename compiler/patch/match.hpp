@@ -3,12 +3,9 @@
 #include <unordered_set>
 
 #include "compiler/patch/outline.hpp"
+#include "compiler/script_index.hpp"
 
 namespace bide::compiler {
-
-constexpr uint64_t key_of(vm::ResumePoint::Role role, uint32_t offset) {
-    return uint64_t{offset} << 8 | static_cast<uint8_t>(role);
-}
 
 // Which parts of an old version of a script are which parts of a new one.
 class Match {

@@ -43,9 +43,10 @@ bool holds_statement(const Node& node, uint32_t position) {
 Outline::Outline(vm::Machine& machine, vm::Script& compiled)
     : script{compiled},
       statements{&machine.memory},
+      surroundings_{machine.memory, compiled},
       request_{.optimise = true, .from_save = true},
       scratch_{machine.memory},
-      unit_{machine, request_, *this, prepare(scratch_, compiled)},
+      unit_{machine, request_, surroundings_, prepare(scratch_, compiled)},
       prints_{&unit_.arena},
       uses_{&unit_.arena},
       locals_{&unit_.arena},
@@ -65,15 +66,6 @@ std::shared_ptr<Outline> Outline::of(vm::Machine& machine, vm::Script& script) {
             std::allocate_shared<Outline>(std::pmr::polymorphic_allocator<>{&machine.memory}, machine, script);
     }
     return std::static_pointer_cast<Outline>(script.outline);
-}
-
-Value Outline::find(vm::String* name) {
-    const auto found = std::ranges::find(script.free_names, name, &vm::FreeName::name);
-    return found != script.free_names.end() ? found->meaning : Value::absent();
-}
-
-Surroundings::Import Outline::import(std::string_view name) {
-    return {std::ranges::find(script.imports, name, [](const vm::Import& each) { return each.name->view(); })->script};
 }
 
 bool Outline::is_compound(const Node& node) {
@@ -148,7 +140,7 @@ Fingerprint Outline::survey(Node& node, Place place, bool is_statement) {
     if (is_literal(node)) print.likeness = 0;
     if (!is_surveyed_ && (is_statement || node.kind == NodeKind::branch)) {
         prints_.emplace(&node, print);
-        if (is_statement && !is_declaration(node)) statements.push_back({&node, print, place.scope->function});
+        if (is_statement && !is_hoisted(node)) statements.push_back({&node, print, place.scope->function});
     }
     return print;
 }

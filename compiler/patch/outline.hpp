@@ -3,13 +3,14 @@
 #include <map>
 
 #include "compiler/patch/alignment.hpp"
+#include "compiler/recorded_surroundings.hpp"
 #include "compiler/unit.hpp"
 
 namespace bide::compiler {
 
 // The resolved syntax of a compiled script, with what matching needs to know of it. The tree is parsed again, as
 // keeping every script's would cost memory that only patches need.
-class Outline final : private Surroundings {
+class Outline {
 public:
     struct Statement {
         Node* node;
@@ -32,7 +33,7 @@ public:
 
     vm::Script& script;
     Node* file = nullptr;
-    // At every depth, but for `fn`, `const` and `import`, which do nothing where they stand.
+    // At every depth, but for the hoisted ones.
     vm::Vector<Statement> statements;
 
     Unit& unit() { return unit_; }
@@ -50,7 +51,8 @@ public:
     }
     uint32_t line_of(uint32_t offset) const { return script.line_of(offset); }
 
-    static bool is_declaration(const Node& node) {
+    // It holds throughout its block, and does nothing where it stands.
+    static bool is_hoisted(const Node& node) {
         return node.kind == NodeKind::declared_function || node.kind == NodeKind::constant ||
                node.kind == NodeKind::import;
     }
@@ -68,10 +70,7 @@ private:
     Fingerprint survey(Node& node, Place place, bool is_statement);
     void note_variable(const Node& node, Place place);
 
-    vm::Value find(vm::String* name) override;
-    void offer_names(NearestName& /*nearest*/) override {}
-    Import import(std::string_view name) override;
-
+    RecordedSurroundings surroundings_;
     Request request_;
     vm::Script scratch_;
     Unit unit_;

@@ -65,25 +65,19 @@ Patch::Patch(vm::Machine& machine, vm::Script& old_script, vm::Script& new_scrip
       before_{Outline::of(machine, old_script)},
       after_{Outline::of(machine, new_script)},
       match_{machine.memory, *before_, *after_},
-      new_points_{&machine.memory},
+      new_index_{machine.memory, new_script},
       plans_{&machine.memory},
       store_plans_{&machine.memory},
       parts_{&machine.memory},
       new_variables_{&machine.memory},
       same_constants_{&machine.memory} {
-    for (const vm::ResumePoint& point : to_.points) new_points_.emplace(key_of(point.role, point.offset), &point);
-
-    std::pmr::map<std::pair<uint32_t, std::string_view>, uint32_t> new_parts{&machine.memory};
-    for (uint32_t part = 0; part < to_.parts.size(); ++part)
-        new_parts.emplace(std::pair{to_.parts[part].parent, to_.parts[part].step->view()}, part);
     for (const vm::ConstantPart& part : from_.parts) {
         const bool is_root = part.parent == vm::no_index;
         const uint32_t parent = is_root ? vm::no_index : parts_[part.parent];
-        const auto found =
-            is_root || parent != vm::no_index ? new_parts.find({parent, part.step->view()}) : new_parts.end();
-        parts_.push_back(found != new_parts.end() && to_.parts[found->second].value.tag() == part.value.tag()
-                             ? found->second
-                             : vm::no_index);
+        const uint32_t found =
+            is_root || parent != vm::no_index ? new_index_.part(parent, part.step->view()) : vm::no_index;
+        const bool is_alike = found != vm::no_index && to_.parts[found].value.tag() == part.value.tag();
+        parts_.push_back(is_alike ? found : vm::no_index);
     }
 
     std::pmr::unordered_set<const vm::String*> old_names{&machine.memory};
@@ -132,9 +126,9 @@ std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
     }
     const Match::Site& site = *(plan.site = &found->second);
     plan.new_line = after_->line_of(site.new_node->at);
-    const auto target = new_points_.find(key_of(point.role, site.new_node->at));
-    if (target == new_points_.end()) return "the new call cannot lock";
-    plan.pc = &to_.code[target->second->pc];
+    const vm::ResumePoint* target = new_index_.point(point.role, site.new_node->at);
+    if (target == nullptr) return "the new call cannot lock";
+    plan.pc = &to_.code[target->pc];
     plan.function = &to_.function_at(plan.pc);
     if (from_.is_in_defer_body(&from_.code[point.pc])) return "it is inside a defer block";
     if (const Node* crossed = match_.crossing(site)) {
@@ -169,7 +163,7 @@ std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
     // Innermost first, so where they share a register a variable overrides an operand, and a loop's cursor both.
     constexpr std::string_view other_defers = "other defer blocks are armed here in the new source";
     std::string reason;
-    for_each_live(to_, *target->second, [&](const vm::Live& live) {
+    for_each_live(to_, *target, [&](const vm::Live& live) {
         if (!reason.empty()) return;
         if (live.role == Role::constant || live.role == Role::instance)
             return plan.steps.push_back({Source::constant, false, live.place, 0, live.value});

@@ -95,7 +95,7 @@ private:
     std::shared_ptr<Outline> before_;
     std::shared_ptr<Outline> after_;
     Match match_;
-    vm::HashMap<uint64_t, const vm::ResumePoint*> new_points_;
+    ScriptIndex new_index_;
     vm::HashMap<const vm::ResumePoint*, Plan> plans_;
     vm::HashMap<const Plan*, StorePlan> store_plans_;
     vm::Vector<uint32_t> parts_;

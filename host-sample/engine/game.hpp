@@ -29,9 +29,8 @@ public:
     explicit Game(GameOptions options);
 
     /// Begins a new game in the room of that name. `scene` takes the place of the room's file for as long as this game
-    /// lasts. Nothing but `is_running` may be called until one start has succeeded.
+    /// lasts. Nothing else may be called until one start has succeeded.
     bide::Status start(const std::string& room, std::optional<Scene> scene = std::nullopt);
-    [[nodiscard]] bool is_running() const { return session_ != nullptr; }
 
     /// Fails only under `stress`.
     bide::Status frame(Buttons held);

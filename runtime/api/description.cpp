@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "runtime/api/core.hpp"
-#include "runtime/api/printable.hpp"
+#include "runtime/api/type_names.hpp"
 #include "runtime/describe.hpp"
+#include "runtime/json_string.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide {
 namespace {
@@ -14,27 +14,12 @@ using detail::BoundClass;
 using detail::BoundNative;
 using detail::Core;
 using detail::Shape;
+using runtime::json_string;
 
 constexpr int description_version = 1;
 
 /// Each of these is JSON text: the items of a list, or the `"key": value` members of an object.
 using Parts = std::vector<std::string>;
-
-std::string json_string(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char byte : vm::is_valid_utf8(text) ? std::string(text) : detail::printable(text)) {
-        if (byte == '"' || byte == '\\') {
-            quoted += {'\\', byte};
-        } else if (byte == '\n') {
-            quoted += "\\n";
-        } else if (static_cast<unsigned char>(byte) < ' ' || byte == '\x7F') {
-            quoted += fmt::format("\\u{:04x}", static_cast<int>(byte));
-        } else {
-            quoted += byte;
-        }
-    }
-    return quoted + '"';
-}
 
 std::string member(std::string_view key, std::string_view json) { return fmt::format("\"{}\": {}", key, json); }
 
@@ -93,9 +78,7 @@ public:
 private:
     std::string type(const Shape& shape, std::string_view user) {
         if (shape.any) return json_string("Any");
-        constexpr std::string_view names[] = {"Nil", "Bool",     "Number",  "String", "List",
-                                              "Map", "Function", "Process", "Object"};
-        const std::string name = json_string(names[static_cast<std::size_t>(shape.type)]);
+        const std::string name = json_string(detail::type_names.at(static_cast<std::size_t>(shape.type)));
         Parts members{member("type", name)};
         if (shape.bound != nullptr) {
             const auto found = core_.classes().find(shape.bound);

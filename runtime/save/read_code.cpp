@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/recorded_surroundings.hpp"
 #include "compiler/source_text.hpp"
 #include "runtime/patch/mover.hpp"
 #include "runtime/save/reader.hpp"
@@ -12,34 +13,8 @@ namespace bide::runtime {
 
 using vm::Value;
 using Role = vm::Live::Role;
-using compiler::key_of;
 
 namespace {
-
-// The meanings that a script's names had when it was saved.
-class SavedSurroundings final : public compiler::Surroundings {
-public:
-    explicit SavedSurroundings(Runtime& runtime) : imports{&runtime.memory}, meanings{&runtime.memory} {}
-
-    Value find(vm::String* name) override {
-        const auto found = meanings.find(name);
-        return found != meanings.end() ? found->second : Value::absent();
-    }
-    void offer_names(compiler::NearestName& /*nearest*/) override {}
-    Import import(std::string_view name) override {
-        const auto found = std::ranges::find(imports, name, [](const vm::Import& each) { return each.name->view(); });
-        return found != imports.end() ? Import{found->script} : Import{nullptr, "the import is not in the save"};
-    }
-
-    bool fits(const vm::Script& script) {
-        return std::ranges::equal(script.imports, imports) &&
-               std::ranges::all_of(script.free_names,
-                                   [this](const vm::FreeName& free) { return find(free.name) == free.meaning; });
-    }
-
-    vm::Vector<vm::Import> imports;
-    vm::HashMap<vm::String*, Value> meanings;
-};
 
 std::string_view renamed(const std::vector<Alias>& aliases, std::string_view name) {
     const auto found = std::ranges::find(aliases, name, &Alias::saved_name);
@@ -81,7 +56,7 @@ void Reader::script() {
     const std::string_view source = *shared_source;
     require(source.size() <= compiler::largest_source, "a script is too large");
     const uint64_t then_current = input_.count();
-    SavedSurroundings surroundings{runtime_};
+    compiler::RecordedSurroundings surroundings{runtime_.memory};
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* written = runtime_.strings.intern(input_.text());
         surroundings.imports.push_back({written, script_numbered(input_.count()).script});
@@ -136,26 +111,19 @@ Reader::SavedScript& Reader::script_numbered(uint64_t number) {
     return scripts_[static_cast<size_t>(number)];
 }
 
-Reader::ScriptIndex& Reader::index_of(vm::Script& script) {
-    const auto [place, is_new] = indexes_.try_emplace(&script, runtime_.memory);
-    ScriptIndex& index = place->second;
-    if (!is_new) return index;
-    for (vm::Function& function : script.functions) index.functions.emplace(function.offset, &function);
-    for (const vm::ResumePoint& point : script.points) index.points.emplace(key_of(point.role, point.offset), &point);
-    for (uint32_t part = 0; part < script.parts.size(); ++part) {
-        index.parts.emplace(std::pair{script.parts[part].parent, script.parts[part].step->view()}, part);
-    }
-    return index;
+// Made when first needed.
+const compiler::ScriptIndex& Reader::index_of(vm::Script& script) {
+    return indexes_.try_emplace(&script, runtime_.memory, script).first->second;
 }
 
 uint32_t Reader::function(uint64_t number) {
     require(number <= functions_.size(), "a function's number is out of range");
     if (number < functions_.size()) return static_cast<uint32_t>(number);
-    const auto& functions = index_of(*script_numbered(input_.count()).script).functions;
-    const auto found = functions.find(input_.below(UINT32_MAX));
-    require(found != functions.end() && found->second->role > vm::Function::Role::top_level,
+    const compiler::ScriptIndex& index = index_of(*script_numbered(input_.count()).script);
+    vm::Function* found = index.function(input_.below(UINT32_MAX));
+    require(found != nullptr && found->role > vm::Function::Role::top_level,
             "a closure's function is not in its script");
-    vm::Function& function = *found->second;
+    vm::Function& function = *found;
     require(input_.length() == function.captures.size(), "a closure captures the wrong variables");
     vm::HashMap<const vm::String*, uint32_t> unseen{&runtime_.memory};
     for (uint32_t position = 0; position < function.captures.size(); ++position)
@@ -175,10 +143,9 @@ const FrameLayout& Reader::description() {
     vm::Script& script = *script_numbered(input_.count()).script;
     const uint64_t function_offset = input_.count();
     const auto role = input_.code(vm::ResumePoint::Role::race);
-    const auto& points = index_of(script).points;
-    const auto found = points.find(key_of(role, input_.below(UINT32_MAX)));
-    require(found != points.end(), "a frame is at no resume point");
-    const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, script, *found->second);
+    const vm::ResumePoint* point = index_of(script).point(role, input_.below(UINT32_MAX));
+    require(point != nullptr, "a frame is at no resume point");
+    const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, script, *point);
     count_stack(layout.remade.size());
     require(!script.is_in_defer_body(layout.pc), "a frame is locked inside a defer block");
 
@@ -209,10 +176,8 @@ Value Reader::constant_origin() {
     for (uint32_t left = input_.length(); left > 0; --left) {
         const std::string_view step = input_.text();
         if (script == nullptr) continue;
-        const auto& parts = index_of(*script).parts;
-        const auto found = parts.find({part, step});
-        if (found == parts.end()) script = nullptr;
-        if (found != parts.end()) part = found->second;
+        part = index_of(*script).part(part, step);
+        if (part == vm::no_index) script = nullptr;
     }
     if (script == nullptr || part == vm::no_index) return Value::nil();
     const vm::ConstantPart& found = script->parts[part];

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <set>
 
+#include "compiler/script_index.hpp"
 #include "runtime/save/frame_layout.hpp"
 #include "runtime/save/unpacker.hpp"
 
@@ -51,14 +51,6 @@ private:
         vm::Store* module;
         bool module_has_run;
     };
-    // Look-ups in one script, made when first needed.
-    struct ScriptIndex {
-        explicit ScriptIndex(vm::Memory& memory) : functions{&memory}, points{&memory}, parts{&memory} {}
-
-        vm::HashMap<uint32_t, vm::Function*> functions;
-        vm::HashMap<uint64_t, const vm::ResumePoint*> points;
-        std::pmr::map<std::pair<uint32_t, std::string_view>, uint32_t> parts;
-    };
 
     // reader.cpp
     void counters();
@@ -75,7 +67,7 @@ private:
     vm::Script* present_script(std::string_view name);
     vm::Native& host_native(std::string_view saved_name);
     SavedScript& script_numbered(uint64_t number);
-    ScriptIndex& index_of(vm::Script& script);
+    const compiler::ScriptIndex& index_of(vm::Script& script);
     uint32_t function(uint64_t number);
     const FrameLayout& description();
     vm::Value constant_origin();
@@ -128,7 +120,7 @@ private:
     vm::Vector<const vm::Script*> scripts_before_;
     vm::Vector<const vm::Script*> scripts_used_;
     vm::Vector<SavedScript> scripts_;
-    vm::HashMap<const vm::Script*, ScriptIndex> indexes_;
+    vm::HashMap<const vm::Script*, compiler::ScriptIndex> indexes_;
     vm::Vector<SavedFunction> functions_;
     std::pmr::deque<KeySet> key_sets_;
     std::pmr::deque<FrameLayout> layouts_;

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "vm/utf8.hpp"
+#include "runtime/json_string.hpp"
 
 namespace bide::runtime {
 
@@ -16,25 +16,6 @@ constexpr double microseconds_in_a_second = 1e6;
 // Perfetto counts nanoseconds in 63 bits.
 constexpr double latest_stamp = 9e15;
 constexpr std::string_view after_a_load = "still waiting when a load replaced it";
-
-// A host's paths may be in any encoding, and JSON is UTF-8.
-std::string json_string(std::string_view text) {
-    std::string quoted = "\"";
-    while (!text.empty()) {
-        const size_t valid = vm::valid_prefix(text);
-        for (const char letter : text.substr(0, valid)) {
-            if (static_cast<uint8_t>(letter) < ' ') {
-                quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
-                continue;
-            }
-            if (letter == '"' || letter == '\\') quoted += '\\';
-            quoted += letter;
-        }
-        if (valid < text.size()) quoted += "\\ufffd";
-        text.remove_prefix(std::min(valid + 1, text.size()));
-    }
-    return quoted + '"';
-}
 
 }  // namespace
 

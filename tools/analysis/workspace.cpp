@@ -414,23 +414,6 @@ vm::Vector<compiler::Token> Workspace::tokens(const Document& document) const {
     return static_cast<const Entry&>(document).compilation->tokens();
 }
 
-Declaration Workspace::declaration_of(const Document& document, const Node& name) const {
-    const Symbol* symbol = name.symbol;
-    if (symbol == nullptr || symbol->declaration == nullptr) return {};
-    const auto declared = [](const Node& node) {
-        return node.kind == NodeKind::declared_function ? node.first : &node;
-    };
-    if (symbol->module == nullptr || symbol->kind == Symbol::Kind::module)
-        return {&document, declared(*symbol->declaration)};
-    const Document* home = find(symbol->module->name());
-    if (home == nullptr) return {};
-    for (const Node& node : *home->tree) {
-        const bool is_exported = node.kind == NodeKind::declared_function || node.kind == NodeKind::constant;
-        if (is_exported && node.name() == symbol->name) return {home, declared(node)};
-    }
-    return {};
-}
-
 Locking Workspace::locking(const Document& document, const Node& node) const {
     const bool has_callee = node.kind == NodeKind::call || node.kind == NodeKind::declared_function;
     const Meanings& meanings = *static_cast<const Entry&>(document).compilation->meanings;

@@ -45,12 +45,6 @@ struct Document {
     const vm::Script* script = nullptr;
 };
 
-/// Where a function or a constant is declared.
-struct Declaration {
-    const Document* document = nullptr;
-    const compiler::Node* node = nullptr;  ///< A `function` or a `constant`; for other symbols, their own declaration.
-};
-
 using Names = std::set<std::string, std::less<>>;
 
 /// Where a script belongs, as the command line or its `bide.json` says.
@@ -107,9 +101,6 @@ public:
     /// Lexes it again. Comments are not tokens.
     [[nodiscard]] vm::Vector<compiler::Token> tokens(const Document& document) const;
 
-    /// Follows `module.member` to the other script. Both are null for a native, a built-in, `self` or `args`.
-    /// `name` is any node that has a symbol. For an imported member, `name.symbol->module` is its script.
-    [[nodiscard]] Declaration declaration_of(const Document& document, const compiler::Node& name) const;
     /// Of a `function` node, a `call` node, or a `name` as if it were called; through calls and across imports.
     [[nodiscard]] Locking locking(const Document& document, const compiler::Node& node) const;
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace bide::detail {
+
+/// By Type, as a host's description spells them.
+inline constexpr std::array<std::string_view, 9> type_names{"Nil", "Bool",     "Number",  "String", "List",
+                                                            "Map", "Function", "Process", "Object"};
+
+}  // namespace bide::detail
