@@ -16,6 +16,11 @@ add_project_arguments(
   language: 'cpp',
 )
 
+# 32-bit x86 would otherwise compute with the x87, which rounds twice.
+if host_machine.cpu_family() == 'x86'
+  add_project_arguments(cpp.get_supported_arguments('-msse2', '-mfpmath=sse'), language: 'cpp')
+endif
+
 # g++ 12 sees overlaps and overflows that cannot happen, inside std::string and fmt.
 if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-array-bounds', '-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
@@ -50,5 +55,6 @@ if wanted[get_option('tests')]
   subdir('tests')
 endif
 if standalone
+  subdir('tests/portability')
   subdir('packaging')
 endif
