@@ -219,7 +219,8 @@ struct Script {
 
     // Set once it is no longer its lineage's current version.
     bool is_superseded = false;
-    bool is_refused = false;  // The host does not let it run.
+    bool awaits_migration = false;  // A reload has superseded it, and has yet to finish.
+    bool is_refused = false;        // The host does not let it run.
     Vector<Replaced> replaced;
     // What compiler/patch has worked out about it, and for which other version.
     std::shared_ptr<void> outline;

@@ -92,6 +92,7 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
         core.fibers.drop_all();
         // A fiber that is returning can still make handles to its old arguments.
         core.make_handles_stale();
+        if (!report.changed_scripts.empty()) runtime::remove_unused_scripts(core.runtime());
         return report;
     });
 }

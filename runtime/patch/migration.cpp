@@ -79,6 +79,7 @@ void Migration::upgrade_stores(std::span<const Value> cells) {
         return std::tuple{lineage.module != store, lineage.current != nullptr ? lineage.current->import_depth : 0,
                           lineage.name->view()};
     });
+    queued_before_ = scheduler_.repairs.size();
     for (vm::Store* store : stores) queue_repairs(*store, repaired);
 
     for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
@@ -101,8 +102,14 @@ void Migration::queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& r
     if (patch == nullptr || (is_module && !script.lineage->module_has_run) || std::ranges::count(repaired, &script) > 0)
         return;
     repaired.push_back(&script);
-    for (const uint32_t offset : patch->repairs(is_module))
-        scheduler_.repairs.push_back({&patch->target(), &store, offset});
+    for (const uint32_t offset : patch->repairs(is_module)) {
+        // A reload that ran out of memory may have queued it.
+        const auto is_same = [&](const Repair& each) {
+            return each.script == &patch->target() && each.offset == offset;
+        };
+        if (std::ranges::none_of(std::span{scheduler_.repairs}.first(queued_before_), is_same))
+            scheduler_.repairs.push_back({&patch->target(), &store, offset});
+    }
 }
 
 void Migration::move_process(ScriptProcess& process, ProcessReport& report) {
@@ -240,8 +247,9 @@ vm::Vector<Value> all_cells(Runtime& runtime) {
     return cells;
 }
 
-// Otherwise each reload would keep another version for ever.
-void remove_unused_scripts(Runtime& runtime) {
+}  // namespace
+
+void remove_unused_scripts(Runtime& runtime) noexcept try {
     std::pmr::unordered_set<const vm::Script*> used{&runtime.memory};
     for (const Value cell : all_cells(runtime)) {
         if (cell.is<vm::Store>()) used.insert(cell.as<vm::Store>()->script);
@@ -263,9 +271,8 @@ void remove_unused_scripts(Runtime& runtime) {
     }
     runtime.remove_scripts(
         [&used](const vm::Script& script) { return script.lineage->current != &script && !used.contains(&script); });
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they go with the next patch.
 }
-
-}  // namespace
 
 LoadReport reload_scripts(Runtime& runtime) {
     LoadReport report;
@@ -275,6 +282,7 @@ LoadReport reload_scripts(Runtime& runtime) {
     const vm::Vector<Value> cells = edited.empty() ? vm::Vector<Value>{} : all_cells(runtime);
     runtime.heap.finish_marking();
     Migration{runtime, runtime.scheduler(), edited, report}.run(cells, runtime.globals);
+    for (vm::Script* script : edited) script->awaits_migration = false;
     if (!edited.empty()) remove_unused_scripts(runtime);
     return report;
 }

@@ -34,9 +34,14 @@ private:
     Scheduler& scheduler_;
     std::span<vm::Script* const> edited_;
     LoadReport& report_;
+    size_t queued_before_ = 0;  // Of the scheduler's repairs.
 };
 
-// Hot reload. Throws ScriptFailure, with nothing changed, if a script does not compile.
+// Drops the old versions in which nothing can run any more. Their constants are frozen copies from then on.
+void remove_unused_scripts(Runtime& runtime) noexcept;
+
+// Hot reload. Throws ScriptFailure, with nothing changed, if a script does not compile. If memory runs out,
+// the next reload goes on from there.
 LoadReport reload_scripts(Runtime& runtime);
 
 }  // namespace bide::runtime
