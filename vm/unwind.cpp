@@ -15,7 +15,8 @@ bool is_repeatable(const Strand& strand) {
     switch (pc->narrow.op) {
         case Op::CallNative: return pc[1].as<Native>()->repeatable;
         case Op::Call: {
-            const Value callee = strand.base[pc->narrow.a];
+            // What a second try would call. A native that has passed the call on is no longer in `a`.
+            const Value callee = strand.base[pc[1].bits];
             return callee.is<Closure>() || (callee.is<Native>() && callee.as<Native>()->repeatable);
         }
         case Op::CatchUp: return false;
