@@ -5,8 +5,13 @@
 namespace bide::vm {
 
 // Spreads the bits of an address or a number over the low half of the result.
-constexpr uint32_t mix(uint64_t bits) {
-    return static_cast<uint32_t>(((bits ^ (bits >> 32)) * 0x9E37'79B9'7F4A'7C15) >> 32);
+// Its address differs from run to run, so a script cannot come with keys that are known to collide.
+inline constexpr char hash_salt = 0;
+
+// The product's top bits come lowest, as only they depend on every bit.
+inline uint32_t mix(uint64_t bits) {
+    const uint64_t salted = bits ^ (bits >> 32) ^ reinterpret_cast<uintptr_t>(&hash_salt);
+    return static_cast<uint32_t>(__builtin_bswap64(salted * 0x9E37'79B9'7F4A'7C15));
 }
 
 // An open-addressed set of pointers that does not own them. `Hash` gives the hash of one that is in it.

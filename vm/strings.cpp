@@ -16,7 +16,7 @@ namespace {
 constexpr size_t shortest_shared = 256;
 
 uint32_t hash_of(std::string_view text) {
-    const auto hash = static_cast<uint32_t>(hash_text(text));
+    const uint32_t hash = mix(hash_text(text));
     return hash == 0 ? 1 : hash;
 }
 
