@@ -11,6 +11,9 @@ using vm::Native;
 
 namespace {
 
+// Describing an uncaught error, and what the host does with it, is dear.
+constexpr int64_t steps_for_a_report = 64;
+
 vm::MachineOptions machine_options(const Options& options) {
     return {
         .allocator = {options.allocator.allocate, options.allocator.deallocate, options.allocator.context},
@@ -98,8 +101,8 @@ void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
     send_report(*this, process, [&] {
         Error described = describe_fault(*this, process, error);
         // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
-        const size_t copied = described.kind.size() + described.message.size();
-        meter.steps -= static_cast<int64_t>(copied / vm::Meter::items_in_a_step);
+        meter.owe_items(described.kind.size() + described.message.size());
+        meter.steps -= steps_for_a_report;
         return described;
     });
 }

@@ -45,6 +45,9 @@ struct Meter {
         if (count >= items_in_a_step) charge(count / items_in_a_step);
     }
 
+    // The same where nothing may be thrown. The next step meets the budget.
+    void owe_items(uint64_t count) { steps -= static_cast<int64_t>(count / items_in_a_step); }
+
     void check() const {
         if (remaining() < 0) fail(ErrorKind::budget, "the process ran past the step budget for one tick");
     }

@@ -194,6 +194,7 @@ bool CallAccess::read_text(Call& call, std::size_t index, std::string_view& text
     const auto value = vm::Value::from_bits(call.arguments_[index]);
     if (value.is<vm::String>()) [[likely]] {
         text = value.as<vm::String>()->view();
+        call.core_->runtime().meter.owe_items(text.size());
         return true;
     }
     Value handle;

@@ -33,8 +33,10 @@ void wrong_object(const BoundClass* expected, vm::Value got) {
 }
 
 Result<Value> make_string(Vm& vm, std::string_view text) {
-    return Core::enter<Result<Value>>(Access::core(vm),
-                                      [&](Core& core) { return core.wrap(vm::Value::of(core.make_string(text))); });
+    return Core::enter<Result<Value>>(Access::core(vm), [&](Core& core) {
+        core.runtime().meter.owe_items(text.size());
+        return core.wrap(vm::Value::of(core.make_string(text)));
+    });
 }
 
 Result<Value> make_object(Vm& vm, ObjectRef object) {
@@ -59,8 +61,10 @@ Error unnamed_enum() {
 }
 
 Status expect(const Value& value, Type type) {
-    return use_handle<Status>(value, [&](vm::Value got, Core* /*core*/) {
+    return use_handle<Status>(value, [&](vm::Value got, Core* core) {
         if (value.type() != type) wrong_type(name_of(type), got);
+        // A List is asked for so that each item may be converted.
+        if (got.is<vm::List>()) core->runtime().meter.owe_items(got.as<vm::List>()->size);
         return Status();
     });
 }
@@ -72,8 +76,9 @@ bool is_nothing(const Value& value) noexcept {
 }
 
 Result<std::string> read_string(const Value& value) {
-    return use_handle<Result<std::string>>(value, [](vm::Value got, Core* /*core*/) {
+    return use_handle<Result<std::string>>(value, [](vm::Value got, Core* core) {
         if (!got.is<vm::String>()) wrong_type(name_of(Type::string), got);
+        core->runtime().meter.owe_items(got.as<vm::String>()->size);
         return std::string(got.as<vm::String>()->view());
     });
 }

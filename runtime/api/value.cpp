@@ -110,6 +110,7 @@ Result<std::vector<Value>> Value::keys() const {
     return use_cell<Result<std::vector<Value>>, vm::Map>(*this, "a Map", [](vm::Value map, Core& core) {
         std::vector<Value> keys;
         keys.reserve(map.as<vm::Map>()->size());
+        core.runtime().meter.owe_items(map.as<vm::Map>()->size());
         core.runtime().maps.for_each(*map.as<vm::Map>(),
                                      [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core.wrap(key)); });
         return keys;
