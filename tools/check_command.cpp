@@ -107,14 +107,18 @@ private:
         const std::uint32_t line = document.script->line_of(finding.span.begin);
         const std::uint32_t start = document.script->line_starts[line - 1];
         const std::size_t before = finding.span.begin - start;
-        std::string_view text = document.source.substr(start);
-        text = text.substr(0, text.find('\n'));
+        const auto& starts = document.script->line_starts;
+        const std::string_view text =
+            document.source.substr(start, line < starts.size() ? starts[line] - 1 - start : std::string_view::npos);
         const auto count = [](std::string_view part) {
             return static_cast<std::uint32_t>(vm::count_code_points(part));
         };
+        if (last_.line != text.data() || last_.offset > before) last_ = {text.data()};
+        last_.column += count(text.substr(last_.offset, before - last_.offset));
+        last_.offset = before;
         const Diagnostic diagnostic{file,
                                     line,
-                                    count(text.substr(0, before)) + 1,
+                                    last_.column,
                                     count(text.substr(before, finding.span.end - finding.span.begin)),
                                     finding.message,
                                     finding.hint,
@@ -122,7 +126,15 @@ private:
         remarks_.try_emplace({file, finding.span.begin, finding.message}, Remark{finding.name, diagnostic});
     }
 
+    /// Where the last finding was, so that a long line is not counted from its start for each.
+    struct Position {
+        const char* line = nullptr;
+        std::size_t offset = 0;
+        std::uint32_t column = 1;
+    };
+
     const CheckCommand& command_;
+    Position last_;
     std::map<std::pair<fs::path, std::string>, Selection> selections_;
     std::map<std::tuple<std::string, std::uint32_t, std::string>, Remark> remarks_;
 };

@@ -1,6 +1,7 @@
 #include "runtime/patch/compatibility.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -24,26 +25,40 @@ public:
                 if (std::ranges::count(scripts, import.script) == 0) scripts.push_back(import.script);
             }
         }
-        for (size_t known = SIZE_MAX; known != locking_.size();) {
-            known = locking_.size();
-            for (const vm::Script* each : scripts) {
-                for (const vm::ResumePoint& point : each->points) {
-                    if (at(*each, point)) locking_.insert(&each->function_at(&each->code[point.pc]));
-                }
+        // A call is looked at again only when the function that it names is found to lock.
+        using Site = std::pair<const vm::Script*, const vm::ResumePoint*>;
+        std::vector<Site> waiting;
+        std::map<const vm::Function*, std::vector<Site>> calls;
+        for (const vm::Script* each : scripts) {
+            for (const vm::ResumePoint& point : each->points) {
+                waiting.emplace_back(each, &point);
+                if (const vm::Function* callee = named_by(&each->code[point.pc]))
+                    calls[callee].push_back(waiting.back());
             }
+        }
+        while (!waiting.empty()) {
+            const auto [each, point] = waiting.back();
+            waiting.pop_back();
+            const vm::Function* caller = &each->function_at(&each->code[point->pc]);
+            if (at(*each, *point) && locking_.insert(caller).second)
+                waiting.insert(waiting.end(), calls[caller].begin(), calls[caller].end());
         }
     }
 
     bool at(const vm::Script& script, const vm::ResumePoint& point) const {
         const vm::Word* pc = &script.code[point.pc];
         if (point.role == vm::ResumePoint::Role::loop_head || script.is_in_defer_body(pc)) return false;
-        if (pc->narrow.op == Op::CallFunction || pc->narrow.op == Op::CallModule)
-            return locking_.contains(pc[1].as<vm::Function>());
+        if (const vm::Function* callee = named_by(pc)) return locking_.contains(callee);
         return pc->narrow.op == Op::Call || pc[1].as<vm::Native>()->origin == vm::Native::Origin::built_in ||
                can_lock_(*pc[1].as<vm::Native>());
     }
 
 private:
+    static const vm::Function* named_by(const vm::Word* pc) {
+        const bool is_named = pc->narrow.op == Op::CallFunction || pc->narrow.op == Op::CallModule;
+        return is_named ? pc[1].as<vm::Function>() : nullptr;
+    }
+
     const CanLock& can_lock_;
     std::set<const vm::Function*> locking_;
 };

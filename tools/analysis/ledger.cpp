@@ -7,6 +7,9 @@
 namespace bide::tools::analysis {
 namespace {
 
+// Each goes through every name of the project.
+constexpr std::size_t most_hints_in_a_script = 100;
+
 void add_users(const std::unordered_set<const std::string*>& users, Names& changed) {
     for (const std::string* user : users) changed.insert(*user);
 }
@@ -106,7 +109,7 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
     for (const auto& [name, span] : facts.global_reads) {
         if (!globals_.unmet.contains(name)) continue;
         const auto [hint, is_new] = hints.try_emplace(name);
-        if (is_new) hint->second = globals_.nearest(name, "$");
+        if (is_new && hints.size() <= most_hints_in_a_script) hint->second = globals_.nearest(name, "$");
         if (hint->second.empty())
             hint->second = fmt::format("if the game sets it, write `${} ?\?= nil;` in any script", name);
         warnings.push_back({warning::unset_global, span, fmt::format("no script sets `${}`", name), hint->second});
@@ -116,12 +119,13 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
         if (found != globals_.accounts.end() && found->second.is_object())
             warnings.push_back(arithmetic_on_object(span));
     }
+    std::size_t unraised = 0;
     for (const Mention& wait : facts.waits) {
         const auto may_raise = [&wait](const Facts* other) { return other->may_raise(wait.name); };
         if (!events_.unmet.contains(wait.name) || std::ranges::any_of(all_, may_raise)) continue;
         warnings.push_back({warning::unraised_event, wait.span,
                             fmt::format("no script raises {}, and the host does not declare it", vm::quote(wait.name)),
-                            events_.nearest(wait.name, "")});
+                            ++unraised <= most_hints_in_a_script ? events_.nearest(wait.name, "") : ""});
     }
 }
 

@@ -54,7 +54,7 @@ private:
         switch (node.kind) {
             case NodeKind::literal:
             case NodeKind::name:
-                if (const auto text = text_of(node)) facts_.texts.push_back(*text);
+                if (const auto text = text_of(node)) facts_.texts.insert(*text);
                 return true;
             case NodeKind::global: facts_.global_reads.push_back({node.name()->view(), node.span}); return true;
             case NodeKind::import: return true;
@@ -278,7 +278,7 @@ private:
 }  // namespace
 
 bool Facts::may_raise(std::string_view event) const {
-    return raises_anything || std::ranges::find(texts, event) != texts.end() ||
+    return raises_anything || texts.contains(event) ||
            std::ranges::any_of(joined_texts, [&](const Node* joined) { return may_spell(*joined, event); });
 }
 
@@ -288,7 +288,7 @@ void add_doubtful_facts(std::span<const compiler::Token> tokens, Facts& facts) {
     for (std::size_t index = 0; index + 1 < tokens.size(); ++index) {
         const compiler::Token& token = tokens[index];
         const TokenKind next = tokens[index + 1].kind;
-        if (token.kind == TokenKind::string) facts.texts.push_back(token.value.as<vm::String>()->view());
+        if (token.kind == TokenKind::string) facts.texts.insert(token.value.as<vm::String>()->view());
         if (token.kind == TokenKind::global && (next == TokenKind::assign || next == TokenKind::coalesce_assign)) {
             facts.global_writes.push_back({token.value.as<vm::String>()->view(), GlobalWrite::Holds::other});
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <unordered_set>
 
 #include "tools/analysis/meanings.hpp"
 
@@ -49,7 +50,7 @@ struct Facts {
     std::vector<Mention> starts;
 
     // Any of these may find its way to a `raise`, or to a native that raises it.
-    std::vector<std::string_view> texts;
+    std::unordered_set<std::string_view> texts;
     std::vector<const Node*> joined_texts;
     bool raises_anything = false;  ///< It takes an event's name from the game.
 
