@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/api/printable.hpp"
+#include "runtime/api/reason.hpp"
 
 namespace bide::runner {
 namespace {
@@ -93,7 +94,8 @@ Result<std::set<fs::path>> scripts_under(const std::string& root) {
         if (std::error_code ignored; entry->path().extension() == ".bide" && !entry->is_directory(ignored))
             scripts.insert(entry->path());
     }
-    if (problem) return Error{"file", fmt::format("cannot list the scripts of {}: {}", root, problem.message())};
+    if (problem)
+        return Error{"file", fmt::format("cannot list the scripts of {}: {}", root, detail::reason_of(problem))};
     return scripts;
 }
 

@@ -6,6 +6,8 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/api/reason.hpp"
+
 namespace bide::runner {
 
 namespace fs = std::filesystem;
@@ -38,8 +40,8 @@ Place place_of(const fs::path& file, const std::string& root) {
 Status check_root(const std::string& root) {
     std::error_code problem;
     if (root.empty() || fs::is_directory(root, problem)) return {};
-    return Error{
-        "file", fmt::format("cannot use {} as the root: {}", root, problem ? problem.message() : "it is not a folder")};
+    return Error{"file", fmt::format("cannot use {} as the root: {}", root,
+                                     problem ? detail::reason_of(problem) : "it is not a folder")};
 }
 
 }  // namespace bide::runner

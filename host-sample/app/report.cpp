@@ -10,12 +10,14 @@ namespace {
 
 std::string hexadecimal(std::uint64_t value, int digits) {
     std::ostringstream text;
+    text.imbue(std::locale::classic());
     text << std::hex << std::setw(digits) << std::setfill('0') << value;
     return text.str();
 }
 
 std::string dump_line_of(const Entity& entity) {
     std::ostringstream line;
+    line.imbue(std::locale::classic());
     line << "entity " << entity.name << " (" << entity.template_name << ") at " << std::fixed << std::setprecision(2)
          << entity.transform.x << " " << entity.transform.y << std::defaultfloat << std::setprecision(6);
     if (entity.health) line << " health " << entity.health->current << "/" << entity.health->maximum;

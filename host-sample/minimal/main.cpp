@@ -62,6 +62,7 @@ struct World {
     // Bide saves the scripts. The game saves its sprites, each with the pointer by which the scripts know it.
     std::vector<std::uint8_t> save() {
         std::ostringstream out;
+        out.imbue(std::locale::classic());  // A save must not depend on the player's language.
         out.precision(17);
         for (Sprite& sprite : sprites) {
             out << must(vm.pointer(sprite)) << ' ' << std::quoted(sprite.name) << ' ' << sprite.x << ' '
@@ -75,6 +76,7 @@ struct World {
     // The store tells Bide which new sprite takes the place of each old pointer.
     void load(const bide::Save& save) {
         std::istringstream in(std::string(save.host_data().begin(), save.host_data().end()));
+        in.imbue(std::locale::classic());
         bide::ObjectStore store;
         std::uint64_t pointer = 0;
         for (Sprite read; in >> pointer >> std::quoted(read.name) >> read.x >> read.target >> read.walking;) {

@@ -14,6 +14,8 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/api/reason.hpp"
+
 namespace bide {
 namespace {
 
@@ -41,8 +43,9 @@ private:
 };
 
 Error file_error(std::string_view action, const std::string& path, int cause) {
-    return {"file", fmt::format("cannot {} {}: {}", action, path,
-                                cause == EISDIR ? "it is a folder" : std::generic_category().message(cause))};
+    return {"file",
+            fmt::format("cannot {} {}: {}", action, path,
+                        cause == EISDIR ? "it is a folder" : detail::reason_of({cause, std::generic_category()}))};
 }
 
 template <class Bytes>
