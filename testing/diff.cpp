@@ -28,13 +28,27 @@ std::string excerpt(std::string_view line, std::size_t focus = 0) {
                        end < line.size() ? "..." : "");
 }
 
+/// Without spaces, tabs and no-break spaces.
+std::string ink_of(std::string line) {
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    for (auto at = line.find(no_break_space); at != std::string::npos; at = line.find(no_break_space, at + 1)) {
+        line[at] = line[at + 1] = ' ';
+    }
+    std::erase_if(line, [](char letter) { return letter == ' ' || letter == '\t'; });
+    return line;
+}
+
 std::string first_difference(const Mark* wanted, const std::string* got) {
     if (wanted == nullptr) return fmt::format("unexpected output \"{}\"\n", excerpt(*got));
     if (got == nullptr)
         return fmt::format("line {}: expected output \"{}\" but got no more\n", wanted->line, excerpt(wanted->text));
     const auto focus = static_cast<std::size_t>(std::ranges::mismatch(wanted->text, *got).in2 - got->begin());
-    return fmt::format("line {}: expected output \"{}\" but got \"{}\"\n", wanted->line, excerpt(wanted->text, focus),
-                       excerpt(*got, focus));
+    const char* cause =
+        ink_of(wanted->text) == ink_of(*got)
+            ? "they differ only in spacing: a space at the end of the line, a tab or a no-break space counts\n"
+            : "";
+    return fmt::format("line {}: expected output \"{}\" but got \"{}\"\n{}", wanted->line, excerpt(wanted->text, focus),
+                       excerpt(*got, focus), cause);
 }
 
 /// The end of a path through both texts: one edit after the path `from`, then a run of equal lines.

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <utility>
 
+#include "scene/text.hpp"
+
 namespace sample {
 
 namespace {
@@ -51,7 +53,7 @@ public:
 
 private:
     using Keys = std::vector<std::string>;
-    static constexpr std::string_view blanks = " \t\r";
+    static constexpr std::string_view blanks = " \t";
 
     void refuse(std::string why) {
         if (mistake.empty()) mistake = std::move(why);
@@ -80,7 +82,7 @@ private:
     Keys keys() {
         Keys names;
         while (!rest_.empty()) {
-            std::string name(word(" \t\r+"));
+            std::string name(word(" \t+"));
             if (!is_key_name(name)) refuse("there is no key '" + name + "'");
             if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
         }
@@ -158,10 +160,11 @@ private:
 
 std::string escape_typing(std::string_view typed) {
     constexpr std::string_view digits = "0123456789abcdef";
+    const bool is_text = is_utf8(typed);
     std::string text;
     for (const char letter : typed) {
         const auto byte = static_cast<unsigned char>(letter);
-        if (byte > ' ' && letter != '#' && letter != '\\') {
+        if (byte > ' ' && (is_text || byte < 0x80) && letter != '#' && letter != '\\') {
             text += letter;
         } else {
             text += {'\\', 'x', digits[byte / 16U], digits[byte % 16U]};
@@ -173,8 +176,9 @@ std::string escape_typing(std::string_view typed) {
 }  // namespace
 
 bide::Result<Recording> Recording::parse(std::string_view text, const std::string& path) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    const bide::Result<std::string> lines = decode_lines(text, path);
+    if (!lines) return bide::Error{"recording", lines.error().message};
+    text = *lines;
     StepReader reader;
     for (std::size_t number = 1; !text.empty(); ++number) {
         const std::string_view line = text.substr(0, text.find('\n'));

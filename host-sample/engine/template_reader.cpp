@@ -6,6 +6,7 @@
 
 #include "engine/natives.hpp"
 #include "scene/fields.hpp"
+#include "scene/text.hpp"
 
 namespace sample {
 
@@ -39,8 +40,11 @@ private:
     /// Values carry no place, so it names the first line that has `word` as a key.
     [[nodiscard]] bide::Error refuse(const std::string& name, const std::string& word, const std::string& why) const {
         const std::string path = content_.scripts_folder + "/" + script_of(name) + ".bide";
-        const std::vector<std::uint8_t> bytes = *bide::read_file(path);
-        const std::string text(bytes.begin(), bytes.end());
+        const bide::Result<std::vector<std::uint8_t>> bytes = bide::read_file(path);
+        if (!bytes) return bytes.error();
+        const std::string raw(bytes->begin(), bytes->end());
+        const bide::Result<std::string> lines = decode_lines(raw, path);
+        const std::string text = lines ? *lines : raw;
         const std::size_t start = std::min(text.find("fn components"), text.size());
         const std::size_t place = text.find(word + ":", start);
         const std::string_view before(text.data(), place != std::string::npos ? place : start);

@@ -1,13 +1,14 @@
 // Reads the files in `art/`, whose form is described at the top of palette.txt.
 #include <algorithm>
+#include <bide/files.hpp>
 #include <charconv>
 #include <filesystem>
-#include <fstream>
 #include <iterator>
 #include <optional>
 #include <span>
 #include <sstream>
 
+#include "scene/text.hpp"
 #include "view/art.hpp"
 #include "view/text.hpp"
 
@@ -39,9 +40,12 @@ public:
         path_ = path.string();
         line_ = 0;
         std::error_code ignored;
-        std::ifstream file;
-        if (std::filesystem::is_regular_file(path, ignored)) file.open(path);
-        if (!file.is_open()) return bide::Error{"file", "cannot read " + path_};
+        if (!std::filesystem::is_regular_file(path, ignored)) return bide::Error{"file", "cannot read " + path_};
+        const bide::Result<std::vector<std::uint8_t>> bytes = bide::read_file(path_);
+        if (!bytes) return bytes.error();
+        const bide::Result<std::string> lines = decode_lines(std::string(bytes->begin(), bytes->end()), path_);
+        if (!lines) return bide::Error{"art", lines.error().message};
+        std::istringstream file(*lines);
         for (Words words; next_line(file, words);) {
             if (words.empty() || words[0].starts_with('#')) continue;
             const bide::Status status = words[0] == "colour"    ? read_colour(words)
@@ -63,7 +67,7 @@ private:
     bool next_line(std::istream& file, Words& words) {
         std::string line;
         if (!std::getline(file, line)) return false;
-        if (++line_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+        ++line_;
         words = words_in(line);
         return true;
     }

@@ -42,7 +42,7 @@ TEST(Recording, WhatIsWrittenReadsBackTheSame) {
     const std::vector<Input> frames{{},
                                     {},
                                     {.held = {"a"}, .pressed = {"a"}, .typed = " a#\\x41é "},
-                                    {.held = {"a"}},
+                                    {.held = {"a"}, .typed = "\xFF"},
                                     {.held = {"a"}, .pressed = {"a"}, .mouse_x = -4, .wheel = 2},
                                     {.mouse_x = -4, .wants_to_quit = true}};
     Recording recording;

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "compiler/source_text.hpp"
 #include "tools/console.hpp"
 
 namespace bide::tools::repl {
@@ -45,15 +46,6 @@ void use_utf8() {
     if (std::setlocale(LC_CTYPE, "") == nullptr || std::string_view(nl_langinfo(CODESET)) != "UTF-8") {
         (void)std::setlocale(LC_CTYPE, "C.UTF-8");
     }
-}
-
-LineReader::Event read_plain(std::string& line) {
-    for (int byte = std::getchar(); byte != '\n'; byte = std::getchar()) {
-        if (byte == EOF) return line.empty() ? LineReader::Event::end : LineReader::Event::line;
-        line.push_back(static_cast<char>(byte));
-    }
-    if (line.ends_with('\r')) line.pop_back();
-    return LineReader::Event::line;
 }
 
 }  // namespace
@@ -91,6 +83,39 @@ char* LineReader::prompt_of(EditLine* editor) {
     void* reader = nullptr;
     el_get(editor, EL_CLIENTDATA, &reader);
     return static_cast<LineReader*>(reader)->prompt_.data();
+}
+
+/// Passes over UTF-8's mark. Input with UTF-16's is a saved file, so it is read whole and decoded as a script is.
+void LineReader::read_mark() {
+    read_ahead_.emplace();
+    const int first = std::ungetc(std::getchar(), stdin);
+    if (first != 0xEF && first != 0xFE && first != 0xFF) return;
+    std::string bytes;
+    for (int byte = std::getchar(); byte != EOF; byte = std::getchar()) {
+        bytes.push_back(static_cast<char>(byte));
+        if (bytes.size() == 3 && first == 0xEF) break;
+        if (bytes.size() > compiler::largest_source) break;
+    }
+    vm::Text text;
+    // Bytes that do not decode go on to the compiler, which says why.
+    if (!compiler::decode_source("", bytes, text)) bytes = text;
+    read_ahead_->assign(bytes.begin(), bytes.end());
+}
+
+int LineReader::read_byte() {
+    if (!read_ahead_) read_mark();
+    if (read_ahead_->empty()) return std::getchar();
+    const auto byte = static_cast<unsigned char>(read_ahead_->front());
+    read_ahead_->pop_front();
+    return byte;
+}
+
+LineReader::Event LineReader::read_plain(std::string& line) {
+    int byte = read_byte();
+    if (is_after_return_ && byte == '\n') byte = read_byte();
+    for (; byte != '\n' && byte != '\r' && byte != EOF; byte = read_byte()) line.push_back(static_cast<char>(byte));
+    is_after_return_ = byte == '\r';
+    return byte == EOF && line.empty() ? Event::end : Event::line;
 }
 
 LineReader::Event LineReader::read(std::string prompt, std::string& line) {

@@ -4,7 +4,9 @@
 #include <histedit.h>
 
 #include <cstdint>
+#include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace bide::tools::repl {
@@ -30,12 +32,17 @@ public:
 
 private:
     static char* prompt_of(EditLine* editor);
+    void read_mark();
+    int read_byte();
+    Event read_plain(std::string& line);
 
     std::unique_ptr<::History, void (*)(::History*)> history_{nullptr, history_end};
     std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{nullptr, el_end};
     std::string history_file_;  ///< Empty if there is nowhere to keep it.
     std::string prompt_;
     void (*previous_handler_)(int);
+    std::optional<std::deque<char>> read_ahead_;  ///< Of a pipe, once its byte-order mark has been looked for.
+    bool is_after_return_ = false;
 };
 
 }  // namespace bide::tools::repl
