@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 
 #include "bide/fiber.hpp"
@@ -124,9 +125,18 @@ std::string ScriptCache::internal_source(std::string_view name) {
 vm::Closure& ScriptCache::internal_function(std::string_view name) {
     vm::Lineage& lineage = runtime_.lineage(name);
     if (lineage.current == nullptr) {
+        const std::string source = internal_source(name);
+        // A load may have compiled it already, and a second copy would show in later saves.
+        const auto known = runtime_.scripts_in_use();
+        const auto loaded = std::ranges::find_if(known, [&](const vm::Owned<vm::Script>& script) {
+            return script->lineage == &lineage && std::string_view{script->source} == source &&
+                   std::ranges::all_of(script->free_names, &vm::FreeName::is_built_in);
+        });
         BuiltInsOnly surroundings{runtime_};
         lineage.current =
-            &add({name, name, internal_source(name), runtime_.intrinsics, runtime_.options.optimise}, surroundings);
+            loaded != known.end()
+                ? loaded->get()
+                : &add({name, name, source, runtime_.intrinsics, runtime_.options.optimise}, surroundings);
     }
     // A store of its own keeps these out of the list of modules.
     return *runtime_.make_closure(lineage.current->functions.back(),

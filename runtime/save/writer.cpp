@@ -113,7 +113,9 @@ void Writer::script_table(SaveImage& image) {
         table.text(script->name());
         table.count(vm::language_version);
         table.count(source->second);
-        table.count(script->lineage->current != nullptr ? script->lineage->current->fingerprint : 0);
+        // A helper that came from a save becomes current only when it is next needed, which must not show.
+        const vm::Script* current = script->is_internal ? script : script->lineage->current;
+        table.count(current != nullptr ? current->fingerprint : 0);
         table.count(script->imports.size());
         for (const vm::Import& import : script->imports) {
             table.text(import.name->view());

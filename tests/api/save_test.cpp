@@ -159,6 +159,17 @@ TEST(Saves, AMissingNativeFailsOnlyWhenReached) {
     EXPECT_EQ(host.tick(), "before|!native");
 }
 
+TEST(Saves, AHelperScriptThatWasLoadedLeavesNoMarkOnLaterSaves) {
+    Host unbroken;
+    Host loaded;
+    loaded.scripts["script0"] = "spawn wait_ticks(9); wait_ticks(1); spawn wait_ticks(9);";
+    unbroken.run(loaded.scripts["script0"]);
+    ASSERT_TRUE(loaded.vm.load(unbroken.save()));
+    EXPECT_EQ(*loaded.vm.save(), *unbroken.vm.save());
+    EXPECT_EQ(loaded.tick(), unbroken.tick());
+    EXPECT_EQ(*loaded.vm.save(), *unbroken.vm.save());
+}
+
 TEST(Saves, HandlersWorkAfterALoadAndTheNativeIsNotCalledAgain) {
     Host host;
     host.vm
