@@ -70,6 +70,7 @@ void count_frames(runtime::Runtime& runtime, const ScriptProcess& strand, Census
     for (std::uint32_t left = strand.depth; left > 0; --left) {
         vm::Script& script = runtime.script_at(frame.pc);
         const runtime::FrameLayout layout(runtime.memory, script, *script.call_point_at(frame.pc));
+        if (script.name().starts_with("<fiber")) ++census.at("a fiber native under way");
         ++census[point_names.at(static_cast<std::size_t>(layout.point->role))];
         for (const vm::Live& live : layout.described) {
             ++census[slot_names.at(static_cast<std::size_t>(live.role))];
@@ -100,8 +101,9 @@ Census empty_census() {
     for (const char* name : marker_names) census[name] = 0;
     for (const char* name : slot_names) census[name] = 0;
     for (const char* name : point_names) census[name] = 0;
-    for (const char* name : {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip",
-                             "nested pauses", "a paused owner", "a rounding error in the clock"}) {
+    for (const char* name :
+         {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip", "a fiber native under way",
+          "nested pauses", "a paused owner", "a rounding error in the clock"}) {
         census[name] = 0;
     }
     return census;

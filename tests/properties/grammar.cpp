@@ -43,6 +43,7 @@ std::vector<Form> lock_calls() {
         {"Fetch(@1, @A)", locks, 2},
         {"$bell.Ring(@1)", locks},
         {"$ring(@1)", locks},
+        {"Errand(@1)", locks},
     };
 }
 
@@ -110,11 +111,14 @@ std::vector<Form> directions() {
         {"raise(@S, @E, @A);", nothing, 2},
         {"if (random() < 0.4) cancel(@Q);"},
         {"skip(@Q);", nothing, 2},
+        {"skip(spawn { together { print(@#, wait_ticks(@1)); print(-@#, wait(@1 * $step * 0.9)); } });"},
         {"pause(@Q);", nothing, 2},
         {"resume(@Q);", nothing, 2},
         {"spawn kit.hold(@Q, @1);", nothing, 3},
         {"spawn_for(nil, kit.freeze, @S, @1);"},
         {"kit.replace(@1 - 1);", nothing, 2},
+        {"{ var prop = CreateSprite(\"prop\"); @Z = spawn_for(prop, fn () { defer { print(@#, self); } print(@K); }); "
+         "spawn { print(lock(prop, @E)); } @v = prop; Destroy(prop); }"},
         {"if (random() < 0.3) { cancel($inboxes[2]); $ended = $inboxes[2]; $inboxes[2] = inbox(@E); }"},
         {"print(@#, @Q, alive(@Q), @S, current());"},
     };
@@ -140,11 +144,18 @@ std::vector<Form> statements() {
         {"var f@# = fn (n@#, i@# = @1) {@+n@+i if ($fuel < 0) return 0; $fuel--;\n@Freturn n@#; };@-@+f", nests, 3},
         {"var p@# = spawn {\n@Preturn @V; }; @Z = p@#;@+p", nests, 4},
         {"@Z = spawn @f(@N);"},
+        {"@Z = spawn Move(@S, @1, 4);"},
         {"@Z = spawn_for(@S, fn () {\n@P});", nests, 2},
         {"if ($fuel > 0) { $fuel -= 4; @Z = start(\"child\", @S, @V); }", nothing, 2},
         {"@Z = on(@E, fn (v@#) {@+v if ($fuel < 0) return; $fuel -= 2; print(@#, v@#);\n@P});", nests, 2},
         {"@Z = on(@S, @E, fn () { if ($fuel < 0) return; $fuel -= 2;\n@P});", nests},
         {"{ var scene = spawn { await(spawn {\n@P});\n@P}; spawn { wait_ticks(@1); skip(scene); } }", nests, 2},
+        // Processes that lock on one thing, in another order than they were made in, and are paused there.
+        {"{ var i@# = @1; var turn = fn () { return @K; }; if ($fuel > 0) for (k in 0..3) { $fuel--; var member = "
+         "spawn {"
+         " wait_ticks(random(1, 2)); for (j in 0..3) print(@#, k, turn()); }; spawn { wait_ticks(i@#); "
+         "kit.hold(member, random(1, 2)); } } }",
+         nothing, 3},
         {"spawn { var taker = take($ended); print(@#, taker); }"},
         {"if (@C) {\n@B} else {\n@B}", nests, 2},
         {"{ const LOCAL = [@1, {deep: [@1]}]; var v@# = LOCAL[1];@+v\n@Bprint(v@# == LOCAL[1]); }", nests},
@@ -177,6 +188,7 @@ const std::vector<Rule>& grammar() {
         {'A', "2", atoms()},
         {'V', "nil", values()},
         {'C', "true", conditions()},
+        {'K', "wait(0)", {{"wait(2 * $step)"}, {"wait_ticks(2)"}, {"take($inboxes[0])"}, {"lock(@E)"}}},
         {'E', "\"A\"", {{"\"A\""}, {"\"B\""}}},
         {'S', "$sprites[0]", {{"$sprites[@1 - 1]", nothing, 3}, {"@s"}}},
         {'Z', "$processes[0]", {{"$processes[@1 - 1]"}, {"$processes[@1 + 2]"}}},

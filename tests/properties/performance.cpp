@@ -15,7 +15,18 @@ void must_succeed(const Status& status, const std::string& action) {
 
 struct Bell {};
 
-// The stage, and what it lacks: tickets, a method that locks, and pausing by owner.
+Result<double> run_errand(Fiber& fiber, int legs) {
+    double total = 0;
+    for (int leg = 1; leg <= legs; ++leg) {
+        if (const auto waited = fiber.call("wait_ticks", leg); !waited) return waited.error();
+        const Result<Value> drawn = fiber.call("random", 0, 9);
+        if (!drawn) return drawn.error();
+        total += *drawn->as<double>();
+    }
+    return total;
+}
+
+// The stage, and what it lacks: tickets, a fiber native, a method that locks, and pausing by owner.
 class Theatre final : public TestWorld {
 public:
     Theatre(Vm& vm, const TestSetup& setup, double step) : vm_(vm), stage_(vm, setup, nullptr) {
@@ -27,6 +38,7 @@ public:
           }).on_cancel([&setup](int delay, const Value& parcel) {
             setup.print("cancelled " + std::to_string(delay) + " " + *parcel.text());
         });
+        vm.fiber("Errand", {.version = 1}, run_errand);
         vm.function("Freeze", [&vm](tools::Sprite& sprite) { return vm.pause_owned(sprite); });
         vm.function("Thaw", [&vm](tools::Sprite& sprite) { return vm.resume_owned(sprite); });
     }
