@@ -23,6 +23,7 @@ Scheduler::Drive::Drive(Scheduler& scheduler)
     scheduler.running_ = nullptr;
     if (scheduler.reentry_++ > 0) return;
     scheduler.runtime_.scripts.forget_failures();
+    scheduler.runtime_.shortages = 0;
     scheduler.accounts_.resize(1);
     scheduler.accounts_[0] = {scheduler.budget_, 0, true};
     if (scheduler.budget_ != 0) scheduler.runtime_.meter.set(scheduler.budget_);

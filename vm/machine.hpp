@@ -72,6 +72,7 @@ public:
     Maps maps;
     Hooks* hooks = nullptr;
     uint32_t max_depth;
+    uint32_t shortages = 0;  // How often, in this call of the host's, memory has run out and stayed short.
 
     Strand* current = nullptr;                 // In the innermost `run`.
     const Strand* single_statement = nullptr;  // See Op::EndStatement.

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "vm/machine.hpp"
 #include "vm/operations.hpp"
 
@@ -8,6 +10,14 @@ namespace {
 
 // Making an error costs far more than a loop round, and a loop of them must still meet the budget soon.
 constexpr int64_t steps_for_an_error = 64;
+
+// When a crowd of processes has filled memory, a whole collection for each that runs out would hang the host.
+bool is_worth_collecting(uint32_t shortages, size_t heap_size) {
+    constexpr uint32_t always = 4;
+    constexpr size_t cheap_bytes = size_t{256} << 20;
+    const bool is_power_of_sixteen = std::has_single_bit(shortages) && std::countr_zero(shortages) % 4 == 0;
+    return shortages <= always || heap_size <= cheap_bytes / shortages || is_power_of_sixteen;
+}
 
 // Whether the instruction has had no effect if it runs out of memory.
 bool is_repeatable(const Strand& strand) {
@@ -74,7 +84,10 @@ Machine::Outcome Machine::unwind(Strand& strand, Fault* in_flight) {
 // Garbage may be all that stands in the way, so collect and let the instruction try once more.
 bool Machine::recover_memory(Strand& strand, const Word*& retried, int64_t& retried_at) {
     const bool may_repeat = is_repeatable(strand);
+    const size_t before = heap.used();
+    if (!is_worth_collecting(++shortages, before)) return false;
     heap.collect();
+    if (heap.used() < before - before / 8) --shortages;
     const auto now = static_cast<int64_t>(heap.used());
     if (!may_repeat || (retried == strand.pc && now >= retried_at)) return false;
     retried = strand.pc;

@@ -106,6 +106,14 @@ test_too_large_a_list_is_a_memory_error() {
     prints tidied
 }
 
+test_a_crowd_that_fills_memory_does_not_hang_the_tick() (
+    lines a.bide 'fn split() { var load = filled(100, 0); while (true) { wait(0); spawn split(); } }' \
+        'spawn split();' 'wait_ticks(18);'
+    ulimit -v 100000
+    bide 1 run a.bide --ticks 18
+    (($(grep -c "memory error" err) > 10000))
+)
+
 test_the_budget_stops_endless_control() {
     stops budget 'while (true) {}' \
         'fn again() { on("E", again); raise("E"); } again();' \
