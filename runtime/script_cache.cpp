@@ -200,8 +200,22 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
 
 std::string ScriptCache::path_of(std::string_view name) {
     const vm::Lineage* lineage = runtime_.find_lineage(name);
-    return lineage != nullptr && lineage->current != nullptr ? std::string{lineage->current->path}
-                                                             : fmt::format("{}.bide", name);
+    if (lineage != nullptr && lineage->current != nullptr) return std::string{lineage->current->path};
+    // A spawned native names the script that it is from, which a load compiles only if the save holds its code.
+    Result<Source> source = Error{};
+    importing_.emplace_back(name);
+    try {
+        check_name(name);
+        if (importing_.size() == 1) source = runtime_.host.load_script(name);
+    } catch (const ScriptFailure& failure) {
+        source = failure.error;
+    } catch (...) {
+        importing_.pop_back();
+        throw;
+    }
+    importing_.pop_back();
+    if (!source) return fmt::format("{}.bide", name);
+    return source->path.empty() ? std::string{name} : source->path;
 }
 
 Value ScriptCache::find(vm::String* name) {

@@ -170,6 +170,17 @@ TEST(Saves, AHelperScriptThatWasLoadedLeavesNoMarkOnLaterSaves) {
     EXPECT_EQ(*loaded.vm.save(), *unbroken.vm.save());
 }
 
+TEST(Saves, ASpawnedNativeKeepsThePathOfAScriptThatHasEnded) {
+    Host saved;
+    Host loaded;
+    loaded.scripts["script0"] = "spawn wait_ticks(9);";
+    saved.run(loaded.scripts["script0"]);
+    ASSERT_TRUE(loaded.vm.load(saved.save()));
+    EXPECT_EQ(loaded.vm.find_process(2)->info()->stack.at(0).file, "pack/script0");
+    loaded.scripts.clear();
+    EXPECT_EQ(loaded.vm.find_process(2)->info()->stack.at(0).file, "script0.bide");
+}
+
 TEST(Saves, HandlersWorkAfterALoadAndTheNativeIsNotCalledAgain) {
     Host host;
     host.vm
