@@ -156,6 +156,10 @@ std::vector<Form> statements() {
          " wait_ticks(random(1, 2)); for (j in 0..3) print(@#, k, turn()); }; spawn { wait_ticks(i@#); "
          "kit.hold(member, random(1, 2)); } } }",
          nothing, 3},
+        // The same for the branches of one process, whose sleeps end together.
+        {"{ var member = spawn { together for (k in 0..3) { var late = random(1, 2); wait_ticks(late); "
+         "print(@#, k, wait_ticks(5 - late)); } }; spawn { wait_ticks(3); kit.hold(member, @1); } }",
+         nothing, 2},
         {"spawn { var taker = take($ended); print(@#, taker); }"},
         {"if (@C) {\n@B} else {\n@B}", nests, 2},
         {"{ const LOCAL = [@1, {deep: [@1]}]; var v@# = LOCAL[1];@+v\n@Bprint(v@# == LOCAL[1]); }", nests},

@@ -33,11 +33,11 @@ public:
         vm.type<Bell>("Bell").method("Ring", [](Call& call, Bell&, std::uint64_t ticks) { call.wait_ticks(ticks); });
         vm.function("Bell", []() -> Bell& { return bell; });
         vm.function("Step", [step] { return step; });
-        vm.function("Fetch", [](Call& call, int, const Value&) {
-              static_cast<void>(call.ticket());
-          }).on_cancel([&setup](int delay, const Value& parcel) {
-            setup.print("cancelled " + std::to_string(delay) + " " + *parcel.text());
-        });
+        vm.function("Fetch", [](Call& call, int, const Value&) { static_cast<void>(call.ticket()); })
+            .on_resume([](Call& call, int delay) { return *call.payload().text() + " after " + std::to_string(delay); })
+            .on_cancel([&setup](int delay, const Value& parcel) {
+                setup.print("cancelled " + std::to_string(delay) + " " + *parcel.text());
+            });
         vm.fiber("Errand", {.version = 1}, run_errand);
         vm.function("Freeze", [&vm](tools::Sprite& sprite) { return vm.pause_owned(sprite); });
         vm.function("Thaw", [&vm](tools::Sprite& sprite) { return vm.resume_owned(sprite); });
