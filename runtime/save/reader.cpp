@@ -118,7 +118,9 @@ LoadReport Reader::load() {
 void Reader::counters() {
     scheduler_->clock = {image_.header.ticks, image_.header.time, input_.real(), input_.real()};
     const Clock& clock = scheduler_->clock;
-    require(clock.seconds >= 0 && std::isfinite(clock.seconds) && std::isfinite(clock.lost), "its clock is not a time");
+    // A larger rounding error would turn the clock back, and the next save would be refused.
+    require(clock.seconds >= 0 && std::isfinite(clock.seconds) && std::abs(clock.lost) <= clock.seconds * 0x1p-50,
+            "its clock is not a time");
     require(clock.last_step > 0 && std::isfinite(clock.last_step), "its tick has no length");
     scheduler_->random_state = input_.count();
     scheduler_->last_number = input_.count();

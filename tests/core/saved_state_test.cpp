@@ -53,6 +53,15 @@ TEST(SavedState, AListAMillionDeepIsSavedLoadedCollectedAndPrinted) {
     EXPECT_TRUE(host.tick() == std::string(1'000'000, '[') + std::string(1'000'000, ']'));
 }
 
+TEST(SavedState, AClockWhoseRoundingErrorWouldTurnItBackIsRefused) {
+    Host host;
+    ASSERT_TRUE(host.vm.tick(0.1) && host.vm.tick(0.2));
+    runtime::SaveImage image = runtime::unpack_save(*host.vm.save(), default_save_size);
+    EXPECT_TRUE(host.vm.load(*Save::open(runtime::pack_save(image))));
+    image.header.time = 0;
+    EXPECT_TRUE(fails(host.vm.load(*Save::open(runtime::pack_save(image))), "save", "its clock is not a time"));
+}
+
 // Every kind of value, of frame slot and of lock.
 constexpr const char* varied_script = R"(
     import "lib" as lib;

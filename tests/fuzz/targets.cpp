@@ -8,7 +8,9 @@ namespace bide::fuzz {
 namespace {
 
 bool is_limit(const Status& status) {
-    return status.error().kind == "memory" || status.error().message.find("limit") != std::string::npos;
+    const auto mentions = [&](const char* words) { return status.error().message.find(words) != std::string::npos; };
+    // A forged save may start a counter at its very end.
+    return status.error().kind == "memory" || mentions("limit") || mentions("a counter is out of range");
 }
 
 /// False if a limit is in the way.
