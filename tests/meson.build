@@ -28,14 +28,14 @@ bide_tests = executable(
 )
 test('api', bide_tests, protocol: 'gtest', timeout: 300)
 
-strict_host = executable(
-  'strict-host',
-  'api/strict_host.cpp',
+# tests/frozen/run runs it. The sanitizer checks virtual calls by their RTTI, so that build alone has it.
+executable(
+  'host-v1',
+  'frozen/host_v1.cpp',
   cpp_args: ['-fno-exceptions', '-Wpedantic'],
-  dependencies: bide_dep,
-  override_options: ['cpp_rtti=false', 'optimization=0'],
+  dependencies: bide_testing_dep,
+  override_options: ['cpp_rtti=@0@'.format(get_option('b_sanitize').contains('undefined')), 'optimization=0'],
 )
-test('strict host', strict_host)
 
 starved_host = executable('starved-host', 'api/starved_host.cpp', dependencies: bide_dep, override_options: ['optimization=0'])
 test('starved host', starved_host)

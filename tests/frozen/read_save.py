@@ -1,0 +1,361 @@
+#!/usr/bin/python3
+"""Reads saves to their last item, and prints what each holds. usage: read_save.py SAVE...
+
+It follows docs/save-format.md and shares nothing with runtime/save/, so it tests that the page is enough.
+"""
+
+import sys
+from collections import Counter, deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import msgpack  # type: ignore  # Debian's has no annotations.
+import xxhash
+import zstandard
+
+T = TypeVar("T")
+LOCKED, IN_BRANCHES = 4, 5
+
+
+class BadSave(Exception):
+    """The file is not as the page says."""
+
+
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise BadSave(otherwise)
+
+
+class Streams:
+    """The items of streams that follow one another."""
+
+    def __init__(self, data: bytes) -> None:
+        self.runs = msgpack.Unpacker(max_buffer_size=len(data) + 65535)
+        self.runs.feed(data)
+        self.size = len(data)
+        self.run: deque[object] = deque()
+
+    def peek(self) -> object:
+        if not self.run:
+            run = next(self.runs, None)
+            require(isinstance(run, list) and 1 <= len(run) <= 65535, "expected a run")
+            self.run.extend(run or [])
+        return self.run[0]
+
+    def take(self, kind: type[T]) -> T:
+        item = self.peek()
+        if type(item) is not kind:
+            raise BadSave(f"expected {kind.__name__}, found {item!r}")
+        self.run.popleft()
+        return item
+
+    def nil(self) -> bool:
+        return self.peek() is None and self.run.popleft() is None
+
+    def count(self, below: int = 2**64) -> int:
+        number = self.take(int)
+        require(0 <= number < below, f"expected a count below {below}, found {number}")
+        return number
+
+    def many(self) -> range:
+        return range(self.count())
+
+    def texts(self) -> list[str]:
+        return [self.take(str) for _ in self.many()]
+
+    def marker(self) -> tuple[int, int]:
+        marker = self.take(msgpack.ExtType)
+        require(len(marker.data) in (1, 2, 4, 8), "a marker's payload has a wrong size")
+        return marker.code, int.from_bytes(marker.data, "big")
+
+    def end_stream(self, last: bool = False) -> None:
+        require(not self.run, "a stream's last item does not end its run")
+        require(not last or self.runs.tell() == self.size, "something follows the last stream")
+
+
+class Body(Streams):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.seen: Counter[str] = Counter()
+        self.variables: list[int] = []  # of each script
+        self.names: list[str] = []  # of each script
+        self.heap: list[bool] = []  # whether each numbered value is a Map
+        self.contents: deque[Callable[[], object]] = deque()
+        self.key_sets: list[int] = []
+        self.functions: list[int] = []
+        self.descriptions: list[tuple[int, list[int]]] = []
+        self.states: list[int] = []  # by strand number
+        self.last_reference = 0
+
+    def read(self) -> None:
+        sources = self.texts()
+        if self.take(bytes):
+            self.seen["host data"] += 1
+        self.end_stream()
+        self.scripts(len(sources))
+        self.end_stream()
+        self.take(float), self.take(float)
+        living = [self.count() for _ in range(5)][-1]
+        self.objects()
+        self.modules_and_globals()
+        self.processes(living)
+        running = {script for script, _ in self.descriptions}
+        if len(running) > len({self.names[script] for script in running}):
+            self.seen["frames on old source"] += 1
+        self.queues_and_directing()
+        for _ in self.many():
+            self.count(len(self.variables)), self.count(), self.value()
+            self.seen["repair"] += 1
+        self.flush()
+        self.end_stream(last=True)
+
+    def first_use(self, table: list[T], number: int, define: Callable[[], T]) -> T:
+        require(number <= len(table), f"entry {number} is used before it is defined")
+        if number == len(table):
+            table.append(define())
+        return table[number]
+
+    def scripts(self, sources: int) -> None:
+        for _ in self.many():
+            name = self.take(str)
+            require(self.count() == 1, "unknown version of the language")
+            self.count(sources), self.count()
+            for _ in self.many():
+                self.take(str), self.count(len(self.names))
+            for _ in self.many():
+                self.take(str)
+                if not self.nil():
+                    self.take(str)
+            self.variables.append(len(self.texts()))
+            self.names.append(name)
+            self.seen[f"script {name}"] += 1
+
+    def objects(self) -> None:
+        classes: list[tuple[str, str]] = []
+        for _ in self.many():
+            self.count()
+            name, _ = self.first_use(classes, self.count(), lambda: (self.take(str), self.take(str)))
+            self.count()
+            if self.count():
+                self.seen["paused owner"] += 1
+            self.heap.append(False)
+            self.seen[f"Object {name}"] += 1
+
+    def modules_and_globals(self) -> None:
+        for _ in self.many():
+            self.value(), self.take(bool)
+            self.seen["module"] += 1
+        self.flush()
+        for _ in self.many():
+            self.take(str), self.value()
+            self.seen["global"] += 1
+        self.flush()
+
+    def value(self) -> bool:
+        """Returns whether it is a Map."""
+        item = self.peek()
+        if not isinstance(item, msgpack.ExtType):
+            require(item is None or isinstance(item, (bool, int, float, str)), f"{item!r} is not a value")
+            self.run.popleft()
+            if isinstance(item, str):
+                self.heap.append(False)
+            return False
+        marker, payload = self.marker()
+        self.seen[f"marker {marker}"] += 1
+        if marker == 0:
+            require(payload < len(self.heap), f"heap number {payload} is not yet given")
+            return self.heap[payload]
+        if marker == 13:
+            return False
+        number = len(self.heap)
+        self.heap.append(False)
+        self.heap[number] = self.introduction(marker, payload) in (2, 3)
+        return self.heap[number]
+
+    def values(self, count: int) -> None:
+        for _ in range(count):
+            self.value()
+
+    def introduction(self, marker: int, payload: int) -> int:
+        """Returns the marker, or for a constant the inner one."""
+        inside = 0
+        match marker:
+            case 1:
+                inside = payload
+            case 2:
+                inside = self.first_use(self.key_sets, payload, lambda: len(self.texts()))
+            case 3:
+                inside = 2 * payload
+            case 4:
+                if payload:
+                    self.take(str), self.nil() or self.count(len(self.variables)), self.value(), self.texts()
+                self.seen["constant with an origin" if payload else "constant with no origin"] += 1
+                inner, size = self.marker()
+                require(inner in (1, 2, 3), "a constant is not a List or a Map")
+                return self.introduction(inner, size)
+            case 5:
+                inside = 1
+            case 6:
+                require(payload < len(self.variables), "a store has no script")
+                self.contents.append(lambda: self.store(payload))
+            case 7:
+                inside = self.first_use(self.functions, payload, self.function)
+                self.value()
+            case 8:
+                self.take(str), self.value()
+            case 9 | 10:
+                self.take(str)
+            case 11:
+                self.take(str), self.take(str), self.value()
+            case 12:
+                pass
+            case 14:
+                self.seen[f"ending {self.count(3)}"] += 1
+                inside = 1
+            case _:
+                raise BadSave(f"unknown marker {marker}")
+        self.contents.append(lambda: self.values(inside))
+        return marker
+
+    def function(self) -> int:
+        self.count(len(self.variables)), self.count()
+        return len(self.texts())
+
+    def store(self, script: int) -> None:
+        self.values(1 + self.variables[script])
+        for _ in self.many():
+            self.take(str), self.value()
+            self.seen["further variable"] += 1
+
+    def flush(self) -> None:
+        while self.contents:
+            self.contents.popleft()()
+
+    def processes(self, living: int) -> None:
+        branches: list[int] = []
+        for _ in range(living):
+            self.count(), self.take(int), self.value()
+            first, unread = len(branches), 1
+            while unread:
+                state, children = self.strand()
+                branches.append(state)
+                unread += children - 1
+            self.states.append(branches.pop(first))
+            self.flush()
+        self.states += branches
+
+    def strand(self) -> tuple[int, int]:
+        """Returns its state, and how many branches it has."""
+        state = self.count(8)
+        self.seen[f"strand state {state}"] += 1
+        if state not in (0, 6):
+            for _ in self.many():
+                self.frame()
+        if state in (0, 1, 3, 6, 7):
+            self.value()
+        if state == 0:
+            self.values(self.count())
+        if state == 7:
+            self.take(int)
+        if state in (1, 2, 3, 4, 7) and not self.nil():
+            self.value()
+            self.values(self.count())
+            self.seen["native's lock"] += 1
+        return state, self.count() if state == IN_BRANCHES else 0
+
+    def description(self) -> tuple[int, list[int]]:
+        script = self.count(len(self.variables))
+        self.count()
+        self.seen[f"resume point {self.count(3)}"] += 1
+        self.count()
+        roles = []
+        for _ in self.many():
+            role, _ = self.count(8), self.count()
+            if role < 2:
+                self.take(str if role == 0 else int)
+            roles.append(role)
+        return script, roles
+
+    def frame(self) -> None:
+        _, roles = self.first_use(self.descriptions, self.count(), self.description)
+        self.value()
+        is_map = False
+        for role in roles:
+            self.seen[f"slot role {role}"] += 1
+            if role <= 4:
+                is_map = self.value()
+            elif role == 6 and is_map:
+                self.values(self.count())
+            elif role != 7:
+                self.count()
+
+    def reference(self, place: str) -> int:
+        self.last_reference += self.take(int)
+        require(0 <= self.last_reference < len(self.states), "a reference names no strand")
+        self.seen[place] += 1
+        return self.last_reference
+
+    def queues_and_directing(self) -> None:
+        placed = []
+        for _ in self.many():
+            strand = self.reference("ready")
+            if self.take(bool):
+                self.seen["queued to be cancelled"] += 1
+            else:
+                placed.append(strand)
+        for _ in self.many():
+            kind = self.count(6)
+            if kind == 0:
+                self.values(2)
+            elif kind in (1, 2, 5):
+                self.count()
+            for _ in self.many():
+                placed.append(self.reference(f"channel {kind}"))
+                if self.states[placed[-1]] == LOCKED:
+                    self.take(int)
+        for _ in self.many():
+            placed.append(self.reference("sleeper"))
+            self.take(int), self.take(float)
+        for _ in self.many():
+            self.reference("directing 1")
+        for _ in self.many():
+            self.reference("directing 2"), self.count()
+        for _ in self.many():
+            placed.append(self.reference("directing 3"))
+            self.take(int)
+        for _ in self.many():
+            placed.append(self.reference("directing 4"))
+            self.take(int), self.take(bool), self.take(float)
+        expected = [strand for strand, state in enumerate(self.states) if state != IN_BRANCHES]
+        require(sorted(placed) == expected, "a strand is not in exactly one list")
+
+
+def summarise(data: bytes) -> list[str]:
+    require(data.startswith(b"\xdc\x00\x07\xa9bide-save"), "not a save")
+    require(data[-10:] == b"\xc4\x08" + xxhash.xxh3_64_digest(data[:-10]), "wrong checksum")
+    file = Streams(data[:-10])
+    file.take(str)
+    require(file.count() == 1, "unknown version of the format")
+    label, ticks, seconds, size = file.take(str), file.count(), file.take(float), file.count()
+    unpacked = zstandard.ZstdDecompressor().decompress(file.take(bytes))
+    file.end_stream(last=True)
+    require(len(unpacked) == size, "the body has a wrong size")
+    body = Body(unpacked)
+    body.read()
+    heading = f"label {label!r}, tick {ticks}, {seconds:g} seconds, {len(body.states)} strands"
+    return [heading] + [f"  {what}: {count}" for what, count in sorted(body.seen.items())]
+
+
+def main(paths: list[str]) -> int:
+    for path in paths:
+        try:
+            print(f"{path}:", "\n".join(summarise(Path(path).read_bytes())))
+        except (BadSave, OSError, ValueError, zstandard.ZstdError) as error:
+            print(f"{path}: {error}", file=sys.stderr)
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
