@@ -35,7 +35,6 @@ wanted = {'auto': standalone, 'true': true, 'false': false}
 
 fmt_dep = dependency('fmt')
 project_root = include_directories('.')
-common_pch = get_option('precompile') ? ['../vm/precompiled/common.hpp'] : []
 
 subdir('vm')
 subdir('compiler')

@@ -7,7 +7,6 @@ compiler_library = static_library(
     'resolver.cpp', 'patch/alignment.cpp', 'patch/match.cpp', 'patch/outline.cpp', 'patch/patch.cpp',
     'source_text.cpp',
   ),
-  cpp_pch: common_pch,
   dependencies: vm_dep,
   gnu_symbol_visibility: 'hidden',
 )

@@ -25,7 +25,6 @@ crypt_library = static_library(
   'crypt-parts',
   scene_sources, engine_sources, view_sources, editor_sources, app_sources,
   dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], dependency('msgpack-c', 'msgpack')],
-  cpp_pch: get_option('precompile') ? ['precompiled/crypt.hpp'] : [],
 )
 crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)
 

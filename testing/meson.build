@@ -4,7 +4,6 @@ testing_headers = include_directories('include')
 testing_library = static_library(
   'bide-testing',
   files('arguments.cpp', 'coverage.cpp', 'diff.cpp', 'expectations.cpp', 'junit.cpp', 'place.cpp', 'player.cpp', 'suite.cpp', 'test_natives.cpp'),
-  cpp_pch: common_pch,
   include_directories: testing_headers,
   dependencies: internals_dep,
   build_by_default: standalone,

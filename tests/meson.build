@@ -22,7 +22,6 @@ bide_tests = executable(
   files('../tools/stage.cpp', '../tools/stage_data.cpp'),
   cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
   dependencies: [bide_testing_dep, internals_dep, dependency('gtest'), dependency('msgpack-c', 'msgpack')],
-  cpp_pch: get_option('precompile') ? ['precompiled/tests.hpp'] : [],
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )

@@ -41,7 +41,6 @@ bide_command = executable(
   'venues.cpp',
   'watcher.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
-  cpp_pch: common_pch,
   dependencies: [
     bide_testing_dep,
     internals_dep,

@@ -17,7 +17,6 @@ vm_library = static_library(
     'maps.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
   ),
   cpp_args: vm_arguments,
-  cpp_pch: common_pch,
   include_directories: project_root,
   dependencies: [fmt_dep, dependency('libxxhash').partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
