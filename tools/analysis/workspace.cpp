@@ -14,7 +14,6 @@
 #include "vm/text.hpp"
 
 namespace bide::tools::analysis {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -50,6 +49,8 @@ struct Generation {
     std::map<std::string, vm::Value, std::less<>> provided;
     std::optional<std::size_t> first_heap_size;
 };
+
+namespace {
 
 Result<HostDescription> describe_stage() {
     Vm vm;
