@@ -25,8 +25,7 @@ constexpr std::array sections{
     Section{"programs", programs},     Section{"crowd", crowd},         Section{"natives", natives},
     Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
     Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
-    Section{"crypt", sample_game},     Section{"scaling", scaling},     
-    Section{"editing", editing},
+    Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };
