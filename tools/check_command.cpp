@@ -113,7 +113,8 @@ private:
         const auto count = [](std::string_view part) {
             return static_cast<std::uint32_t>(vm::count_code_points(part));
         };
-        if (last_.line != text.data() || last_.offset > before) last_ = {text.data()};
+        const char* line_start = document.source.data() + start;
+        if (last_.line != line_start || last_.offset > before) last_ = {line_start};
         last_.column += count(text.substr(last_.offset, before - last_.offset));
         last_.offset = before;
         const Diagnostic diagnostic{file,

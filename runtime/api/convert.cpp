@@ -77,7 +77,7 @@ bool is_nothing(const Value& value) noexcept {
 
 Result<std::string> read_string(const Value& value) {
     return use_handle<Result<std::string>>(value, [](vm::Value got, Core* core) {
-        if (!got.is<vm::String>()) wrong_type(name_of(Type::string), got);
+        if (core == nullptr || !got.is<vm::String>()) wrong_type(name_of(Type::string), got);
         core->runtime().meter.owe_items(got.as<vm::String>()->size);
         return std::string(got.as<vm::String>()->view());
     });

@@ -121,8 +121,8 @@ uint32_t Reader::function(uint64_t number) {
     if (number < functions_.size()) return static_cast<uint32_t>(number);
     const compiler::ScriptIndex& index = index_of(*script_numbered(input_.count()).script);
     vm::Function* found = index.function(input_.below(UINT32_MAX));
-    require(found != nullptr && found->role > vm::Function::Role::top_level,
-            "a closure's function is not in its script");
+    if (found == nullptr || found->role <= vm::Function::Role::top_level)
+        malformed("a closure's function is not in its script");
     vm::Function& function = *found;
     require(input_.length() == function.captures.size(), "a closure captures the wrong variables");
     vm::HashMap<const vm::String*, uint32_t> unseen{&runtime_.memory};
