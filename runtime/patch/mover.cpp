@@ -9,7 +9,7 @@ namespace bide::runtime {
 using compiler::Patch;
 using compiler::Plan;
 using vm::Value;
-using Source = Plan::Step::Source;
+using StepSource = Plan::Step::Source;
 using FunctionRole = vm::Function::Role;
 
 namespace {
@@ -64,18 +64,18 @@ void fill_registers(Runtime& runtime, const Move& move, Value* registers) {
     for (const Plan::Step& step : move.plan->steps) {
         Value value;
         switch (step.source) {
-            case Source::copy: value = current_constant(runtime, move.frame.base[step.from]); break;
-            case Source::unbox:
+            case StepSource::copy: value = current_constant(runtime, move.frame.base[step.from]); break;
+            case StepSource::unbox:
                 value = current_constant(runtime, move.frame.base[step.from].as<vm::Box>()->value);
                 break;
-            case Source::constant:
-            case Source::fresh: value = fresh_copy(runtime, step.value, script, store); break;
-            case Source::closure: break;
+            case StepSource::constant:
+            case StepSource::fresh: value = fresh_copy(runtime, step.value, script, store); break;
+            case StepSource::closure: break;
         }
         registers[step.to] = step.needs_box ? Value::of(runtime.make_box(value)) : value;
     }
     for (const Plan::Step& step : move.plan->steps) {
-        if (step.source != Source::closure) continue;
+        if (step.source != StepSource::closure) continue;
         Value& variable = step.needs_box ? registers[step.to].as<vm::Box>()->value : registers[step.to];
         variable = Value::of(runtime.close_over(*step.function, registers));
     }
