@@ -1,6 +1,6 @@
 #include "testing/coverage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bide/files.hpp>

@@ -1,6 +1,6 @@
 #include "testing/place.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bide/files.hpp>
 #include <system_error>

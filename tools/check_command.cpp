@@ -1,5 +1,5 @@
 // `bide check`: the compile errors and the warnings of scripts, with nothing run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "tools/chooser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <optional>

@@ -1,5 +1,5 @@
 // `bide compat`: what a save made under one folder of scripts would suffer under another.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>

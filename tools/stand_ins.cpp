@@ -1,6 +1,6 @@
 #include "tools/stand_ins.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

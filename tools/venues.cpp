@@ -1,6 +1,6 @@
 #include "tools/venues.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/project.hpp"
 #include "tools/stand_ins.hpp"

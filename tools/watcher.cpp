@@ -1,6 +1,6 @@
 #include "tools/watcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <new>
@@ -27,11 +27,11 @@ struct ScriptError {
     bool is_fatal() const { return kind == ErrorKind::budget || kind == ErrorKind::memory; }
 };
 
-[[noreturn]] void fail_formatted(ErrorKind kind, fmt::string_view format, fmt::format_args arguments);
-
+// It is never inlined, so that making the message takes no room in the interpreter's loop.
 template <class... Arguments>
-[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    fail_formatted(kind, format, fmt::make_format_args(arguments...));
+[[noreturn, gnu::noinline]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format,
+                                      Arguments&&... arguments) {
+    throw ScriptError{kind, fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
 
 }  // namespace bide::vm

@@ -13,10 +13,6 @@ const Word* code_of(const Owned<Script>& script) { return script->code.data(); }
 
 }  // namespace
 
-void fail_formatted(ErrorKind kind, fmt::string_view format, fmt::format_args arguments) {
-    throw ScriptError{kind, fmt::vformat(format, arguments)};
-}
-
 Machine::Machine(const MachineOptions& options)
     : memory{options.allocator, options.memory_cap},
       heap{*this, memory, meter, options.collector_stress},

@@ -1,7 +1,7 @@
 // Errors and diagnostics as text for people.
 #include "bide/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "bide/history.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <map>

@@ -1,5 +1,5 @@
 // How soon `bide lsp` answers an edit in a large project.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

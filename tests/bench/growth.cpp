@@ -1,5 +1,5 @@
 // The sections on large inputs: how fast they compile, and how time and memory grow with them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstring>

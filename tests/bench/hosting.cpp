@@ -1,5 +1,5 @@
 // The sections on what a host pays for each call and each tick.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

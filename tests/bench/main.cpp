@@ -1,5 +1,5 @@
 // Runs the sections of the benchmark, and prints their rows as one Markdown table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The sections on edited scripts: what moving a crowd adds to a load, and what aligning a long scene costs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <stdexcept>

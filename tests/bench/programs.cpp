@@ -1,5 +1,5 @@
 // The sections that run whole programs through the command.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The section on a History: what it costs to record a town of 200 processes after every tick.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include <array>

@@ -1,5 +1,5 @@
 // The section on Crypt, the sample game: a frame of its engine with 5,000 scripted NPCs in one room.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <stdexcept>

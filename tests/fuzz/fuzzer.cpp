@@ -1,6 +1,6 @@
 // The entry that libFuzzer calls. BIDE_FUZZ names the target, or is `seeds` to turn a folder of inputs for `running`
 // into inputs for `loading`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>

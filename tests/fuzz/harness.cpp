@@ -1,6 +1,6 @@
 #include "tests/fuzz/harness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <cstdlib>

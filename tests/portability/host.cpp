@@ -1,5 +1,5 @@
 // The stage and a fiber native behind a small main, which is cheap to build for another platform. See `run`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <msgpack.h>
 
 #include <algorithm>

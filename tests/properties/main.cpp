@@ -1,5 +1,5 @@
 // Tries the properties on the programs of a run of seeds.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "tests/properties/properties.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tools/analysis/ledger.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vm/text.hpp"
 

@@ -1,5 +1,5 @@
 // Finds the root and the host of a script, and the scripts of a folder.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "testing/place.hpp"
 #include "tools/analysis/workspace.hpp"

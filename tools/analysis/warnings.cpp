@@ -1,6 +1,6 @@
 #include "tools/analysis/warnings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/hazards.hpp"
 

@@ -1,5 +1,5 @@
 // Definitions, references, renaming and the outline.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // `bide lsp`: JSON-RPC, the protocol's life cycle, and the JSON of each feature.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

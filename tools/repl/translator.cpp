@@ -1,6 +1,6 @@
 #include "tools/repl/translator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
