@@ -69,7 +69,11 @@ struct CompatCommand {
     bool json = false;
 };
 
-struct LspCommand {};
+struct LspCommand {
+    std::string pipe;        ///< The path of a socket, or empty.
+    std::uint16_t port = 0;  ///< On this computer, or 0.
+    int editor = 0;          ///< The id of its process, or 0.
+};
 
 struct DisassembleCommand {
     ScriptFlags script;

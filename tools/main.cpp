@@ -172,9 +172,31 @@ CLI::App* add_compat(CLI::App& parent, CompatCommand& command) {
     return &app;
 }
 
-CLI::App* add_lsp(CLI::App& parent) {
+std::uint64_t read_id(const std::string& flag, const std::string& text, std::uint64_t most) {
+    const std::uint64_t id = runner::parse_count(text).value_or(0);
+    if (id > 0 && id <= most) return id;
+    throw CLI::ValidationError(flag,
+                               "expected a number from 1 to " + std::to_string(most) + ", but got '" + text + "'");
+}
+
+CLI::App* add_lsp(CLI::App& parent, LspCommand& command) {
     CLI::App& app = *parent.add_subcommand("lsp", "Serve an editor, with the Language Server Protocol");
-    app.add_flag("--stdio")->description("Use standard input and output, as it does anyway");
+    CLI::Option* stdio = app.add_flag("--stdio")->description("Use standard input and output, as it does by default");
+    CLI::Option* pipe = add_path(app, "--pipe", command.pipe, "Connect to the editor's socket file")->type_name("FILE");
+    pipe->excludes(stdio);
+    // The protocol allows `--socket N` and `--socket --port=N`.
+    CLI::Option* port = app.add_option("--socket,--port")->description("Connect to the editor's port on 127.0.0.1");
+    port->type_name("N")->expected(0, 1)->take_last()->excludes(stdio)->excludes(pipe);
+    const auto read_editor = [&command](const std::string& text) {
+        command.editor = static_cast<int>(read_id("--clientProcessId", text, INT32_MAX));
+    };
+    app.add_option_function<std::string>("--clientProcessId", read_editor, "Exit when that process has gone")
+        ->type_name("N");
+    const CLI::Option* node = app.add_flag("--node-ipc")->group("");
+    app.callback([&command, port, node] {
+        if (*node) throw CLI::ValidationError("--node-ipc", "only a server that runs in Node has it; use --stdio");
+        if (*port) command.port = static_cast<std::uint16_t>(read_id("--socket", port->results().back(), UINT16_MAX));
+    });
     return &app;
 }
 
@@ -196,6 +218,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     CheckCommand check;
     InspectCommand inspect;
     CompatCommand compat;
+    LspCommand lsp;
     DisassembleCommand disassemble;
     const CLI::App* run_app = add_run(app, run);
     const CLI::App* repl_app = add_repl(app, repl);
@@ -203,7 +226,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* check_app = add_check(app, check);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
-    const CLI::App* lsp_app = add_lsp(app);
+    const CLI::App* lsp_app = add_lsp(app, lsp);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
         app.parse(count, arguments);
@@ -224,7 +247,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     if (check_app->parsed()) return execute(check);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
-    if (lsp_app->parsed()) return execute(LspCommand{});
+    if (lsp_app->parsed()) return execute(lsp);
     if (disassemble_app->parsed()) return execute(disassemble);
     complain("a command is needed");
     write_error(app.help());

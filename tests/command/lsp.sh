@@ -145,3 +145,166 @@ test_the_server_names_a_broken_project_file() {
     has out bide.json
     lacks out 'unknown name'
 }
+
+# begins [FLAG...]: starts a server that stays up while the test changes its files.
+begins() {
+    rm -f framed
+    touch framed
+    mkfifo pipe
+    timeout 60 "$binary" lsp "$@" >framed 2>err <pipe &
+    server=$!
+    exec 3>pipe
+    rm pipe
+}
+
+# hears ID: gives the file `in` to that server, and waits for its answer to the request.
+hears() {
+    cat in >&3
+    rm in
+    for _ in {1..3000}; do
+        sed 's/Content-Length: [0-9]*\r$//' framed >out
+        if jq -es "any(.id == $1)" out &>/dev/null; then return; fi
+        sleep 0.01
+    done
+    fail "no answer to request $1"
+}
+
+ends() {
+    local code=0
+    wait "$server" || code=$?
+    same "$code" "$1"
+}
+
+starts='[.changes | to_entries[] | [(.key | sub(".*/"; "")), (.value[].range.start | .line, .character)]]'
+
+test_the_server_sees_the_disk_with_no_watcher() {
+    lines a.bide 'fn f() {}'
+    lines changed.bide 'import "a" as a;' 'a.f();'
+    lines removed.bide 'import "a" as a;' 'a.f();'
+    lines restored.bide 'import "a" as a;' 'a.f();  '
+    touch -d 2020-01-01 restored.bide
+    # A file that has just been written would be read again in any case.
+    sleep 0.1
+    begins
+    greet
+    opens a.bide 'fn f() {}'
+    asks 1 rename a.bide 0 3 g
+    hears 1
+    answer 1 "$starts" '[["a.bide",0,3],["changed.bide",1,2],["removed.bide",1,2],["restored.bide",1,2]]'
+    lines changed.bide '// New.' 'import "a" as a;' 'print(a.f());'
+    rm removed.bide
+    lines deep/made.bide 'import "a" as a;' ' a.f();'
+    lines restored.bide 'import "a" as a;' '  a.f();'
+    touch -d 2020-01-01 restored.bide
+    sleep 0.1
+    asks 2 rename a.bide 0 3 g
+    hears 2
+    answer 2 "$starts" '[["a.bide",0,3],["changed.bide",2,8],["made.bide",1,3],["restored.bide",1,4]]'
+    rm -r deep restored.bide
+    asks 3 references a.bide 0 3
+    hears 3
+    answer 3 'map(.uri | sub(".*/"; ""))' '["a.bide","changed.bide"]'
+    lines changed.bide 'fn other() { oops(); }'
+    asks 4 documentSymbol changed.bide 0 0
+    hears 4
+    answer 4 'map(.name)' '["other"]'
+    has out 'unknown name `oops`'
+}
+
+test_the_server_sees_a_new_project_file_with_no_watcher() {
+    begins
+    greet
+    opens a.bide 'Move();'
+    asks 1 hover a.bide 0 0
+    hears 1
+    lacks out 'unknown name'
+    lines host.json '{"version": 1, "natives": [], "classes": [], "events": []}'
+    lines bide.json '{"host": "host.json"}'
+    asks 2 hover a.bide 0 0
+    hears 2
+    has out 'unknown name `Move`'
+}
+
+test_a_rename_does_not_wait_for_a_watcher() {
+    lines b.bide 'import "a" as a;' 'a.f();'
+    begins
+    request 0 initialize "{\"rootUri\":\"file://$PWD\",
+        \"capabilities\":{\"workspace\":{\"didChangeWatchedFiles\":{\"dynamicRegistration\":true}}}}"
+    opens a.bide 'fn f() {}'
+    asks 1 hover a.bide 0 3
+    hears 1
+    lines b.bide 'import "a" as a;' '' 'a.f();'
+    asks 2 rename a.bide 0 3 g
+    hears 2
+    answer 2 "$starts" '[["a.bide",0,3],["b.bide",2,2]]'
+}
+
+test_the_server_ends_when_its_editor_has_gone() {
+    sleep 60 &
+    local editor=$! first
+    begins "--clientProcessId=$editor"
+    greet
+    hears 0
+    first=$server
+    exec 4>&3
+    begins
+    request 0 initialize "{\"capabilities\":{},\"processId\":$editor}"
+    request 1 shutdown
+    hears 1
+    kill "$editor"
+    ends 0
+    server=$first
+    ends 1
+}
+
+test_the_server_outlasts_an_editor_that_it_never_saw() {
+    begins
+    request 0 initialize '{"capabilities":{},"processId":2147483647}'
+    hears 0
+    sleep 2.5
+    request 1 shutdown
+    notify exit
+    hears 1
+    ends 0
+}
+
+# listens FLAG...: plays an editor that listens on the file `socket`, or else on a port, which takes the place of PORT.
+listens() {
+    greet
+    request 1 shutdown
+    notify exit
+    python3 - "$binary" lsp "$@" <<'END' | sed 's/Content-Length: [0-9]*\r$//' >out
+import socket, subprocess, sys
+has_port = any("PORT" in word for word in sys.argv[2:])
+listener = socket.create_server(("127.0.0.1", 0)) if has_port else socket.create_server("socket", family=socket.AF_UNIX)
+listener.settimeout(60)
+flags = [word.replace("PORT", str(listener.getsockname()[1])) for word in sys.argv[2:]]
+server = subprocess.Popen([sys.argv[1], *flags], stdin=subprocess.DEVNULL)
+channel = listener.accept()[0]
+channel.sendall(open("in", "rb").read())
+sys.stdout.buffer.write(channel.makefile("rb").read())
+sys.exit(server.wait())
+END
+    rm -f in socket
+    outcomes '[[0,null],[1,null]]'
+}
+
+test_the_server_takes_the_flags_of_the_protocol() {
+    listens --pipe socket
+    listens --pipe=socket --clientProcessId $$
+    listens --socket PORT
+    listens --socket=PORT
+    listens --port=PORT
+    listens --socket --port=PORT
+    bide 1 lsp --pipe missing
+    has err 'cannot connect to missing: No such file'
+    bide 1 lsp --pipe "$(printf '%0200d' 0)"
+    has err 'too long'
+    bide 2 lsp --socket
+    has err 'from 1 to 65535'
+    bide 2 lsp --clientProcessId=0
+    has err 'from 1 to 2147483647'
+    bide 2 lsp --stdio --pipe missing
+    bide 2 lsp --node-ipc
+    has err 'use --stdio'
+}

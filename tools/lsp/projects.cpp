@@ -68,11 +68,16 @@ std::optional<fs::path> Projects::root_in_folder(const Path& path) const {
     return std::nullopt;
 }
 
+fs::path Projects::key_for(const Path& path) const {
+    const std::optional<Path> file = project_file_for(path.parent_path());
+    return file ? *file : root_in_folder(path).value_or(path.parent_path());
+}
+
 Projects::Project& Projects::project_for(const Path& path) {
     const std::optional<Path> file = project_file_for(path.parent_path());
     const std::optional<Path> root = file ? file->parent_path() : root_in_folder(path);
     analysis::Setting setting{.root = root.value_or(path.parent_path()), .host = {}};
-    const auto [entry, is_new] = projects_.try_emplace(file.value_or(setting.root));
+    const auto [entry, is_new] = projects_.try_emplace(key_for(path));
     Project& project = entry->second;
     if (!is_new) return project;
     project.reports_closed_files = root.has_value();
@@ -88,7 +93,12 @@ Projects::Project& Projects::project_for(const Path& path) {
     if (!opened && project.fault.empty()) project.fault = opened.error().message;
     // Without the game's natives, the rest is still of use.
     if (!opened) opened = analysis::Workspace::open({.root = setting.root, .host = {}});
-    if (opened) project.workspace = std::move(*opened);
+    if (opened) {
+        project.workspace = std::move(*opened);
+        project.disk.look(*project.workspace, Look::thorough);
+    } else {
+        settings_[setting.root] = time_of(setting.root);
+    }
     return project;
 }
 
@@ -187,6 +197,21 @@ void Projects::notice(const std::string& uri) {
     }
 }
 
+/// A new project file, or a script that comes or goes above a guessed root, changes where scripts belong.
+bool Projects::have_projects_moved() const {
+    const auto has_new_project = [this](const auto& folder) {
+        const std::optional<Path> file = project_file_for(folder.first);
+        return file && !projects_.contains(*file);
+    };
+    const auto has_moved = [this](const auto& document) {
+        const std::optional<std::string> path = path_of_uri(document.first);
+        if (!path) return false;
+        const auto project = projects_.find(key_for(in_real_folder(*path)));
+        return project == projects_.end() || &project->second != document.second.project;
+    };
+    return std::ranges::any_of(folders_, has_new_project) || std::ranges::any_of(documents_, has_moved);
+}
+
 void Projects::start_over() {
     is_stale_ = false;
     for (const auto& [uri, problems] : reported_) doubtful_.insert(uri);
@@ -222,14 +247,15 @@ void Projects::report(const Project& project, const std::string& script, std::ma
     reports[uri] = std::move(made);
 }
 
-std::vector<Report> Projects::refresh() {
+std::vector<Report> Projects::refresh(Look look) {
     // Not every editor watches files.
     for (const auto& [file, time] : settings_) is_stale_ |= time_of(file) != time;
-    if (is_stale_) start_over();
+    if (is_stale_ || (look != Look::none && have_projects_moved())) start_over();
     std::map<std::string, Report> reports;
     std::set<std::string> edited;
     for (const std::string& uri : std::exchange(doubtful_, {})) reports[uri].uri = uri;
     for (auto& [key, project] : projects_) {
+        if (project.workspace && !key.empty()) project.disk.look(*project.workspace, look);
         analysis::Names scripts = project.workspace ? project.workspace->update() : analysis::Names{};
         for (const std::string& script : std::exchange(project.edited, {})) {
             scripts.insert(script);

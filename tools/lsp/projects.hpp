@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analysis/workspace.hpp"
+#include "tools/lsp/disk_watch.hpp"
 #include "tools/lsp/positions.hpp"
 
 namespace bide::tools::lsp {
@@ -43,7 +44,7 @@ public:
     void notice(const std::string& uri);
 
     /// Takes in the changes. Gives the files whose problems are different, and the documents that were edited.
-    std::vector<Report> refresh();
+    std::vector<Report> refresh(Look look);
     /// An open document, or any script of a project, as of the last `refresh`.
     [[nodiscard]] std::optional<Found> find(const std::string& uri) const;
     [[nodiscard]] std::string uri_of(const analysis::Workspace& workspace, const std::string& script) const;
@@ -57,6 +58,7 @@ private:
         bool reports_closed_files = false;
         std::map<std::string, std::string> open_uris;  ///< By script.
         analysis::Names edited;
+        DiskWatch disk;
     };
 
     struct OpenDocument {
@@ -66,17 +68,19 @@ private:
         std::string script;
     };
 
+    [[nodiscard]] Path key_for(const Path& path) const;
     Project& project_for(const Path& path);
     [[nodiscard]] std::optional<Path> root_in_folder(const Path& path) const;
     void attach(const std::string& uri, OpenDocument& document);
     static void hand_over(const OpenDocument& document);
+    [[nodiscard]] bool have_projects_moved() const;
     void start_over();
     void report(const Project& project, const std::string& script, std::map<std::string, Report>& reports) const;
 
     std::map<Path, Path> folders_;      ///< From the real path to the editor's spelling.
     std::map<Path, Project> projects_;  ///< By project file, or else by root.
     std::map<std::string, OpenDocument> documents_;
-    std::map<Path, std::filesystem::file_time_type> settings_;  ///< Project files and host descriptions.
+    std::map<Path, std::filesystem::file_time_type> settings_;  ///< Project files, host descriptions, lost roots.
     std::map<std::string, std::vector<Problem>> reported_;
     std::set<std::string> doubtful_;  ///< URIs whose problems are to be withdrawn, unless they are found again.
     bool is_stale_ = true;

@@ -5,6 +5,7 @@
 
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/lsp/channel.hpp"
 #include "tools/lsp/features.hpp"
 #include "tools/lsp/projects.hpp"
 #include "tools/lsp/transport.hpp"
@@ -186,10 +187,16 @@ constexpr const char* watch_request = R"({
 
 class Server {
 public:
-    ExitCode run() {
+    ExitCode run(const LspCommand& command) {
+        if (const Status opened = open_channel(command); !opened) {
+            complain(opened.error().message);
+            return ExitCode::failure;
+        }
+        transport_.follow(command.editor);
         while (!has_exited_) {
             // A burst of edits is diagnosed once.
-            if (phase_ == Phase::running && !transport_.has_input()) guarded(nullptr, [this] { publish(); });
+            if (phase_ == Phase::running && !transport_.has_input())
+                guarded(nullptr, [this] { publish(usual_look()); });
             const std::optional<Frame> frame = transport_.read();
             if (!frame) break;
             receive(*frame);
@@ -243,7 +250,7 @@ private:
         if (phase_ != Phase::running) return;
         const auto uri = [&] { return string_at(params, "textDocument.uri"); };
         if (method == "initialized") {
-            if (client_has("workspace.didChangeWatchedFiles.dynamicRegistration")) send(Json::parse(watch_request));
+            if (client_watches()) send(Json::parse(watch_request));
         } else if (method == "textDocument/didOpen") {
             const std::string opened = uri();
             projects_.open(opened, string_at(params, "textDocument.text"), version_in(params));
@@ -272,7 +279,7 @@ private:
         if (phase_ == Phase::shut_down) throw Fault{FaultCode::invalid_request, "the server has been shut down"};
         if (method == "initialize") return initialize(params);
         if (phase_ == Phase::starting) throw Fault{FaultCode::not_initialized, "`initialize` must come first"};
-        guarded(nullptr, [this] { publish(); });
+        guarded(nullptr, [&] { publish(look_before(method)); });
         if (method == "shutdown") {
             phase_ = Phase::shut_down;
             return nullptr;
@@ -307,6 +314,11 @@ private:
         } else if (field(params, "rootUri").is_string()) {
             projects_.add_folder(string_at(params, "rootUri"));
         }
+        // An editor outside the server's container names a process that cannot be seen from here.
+        if (const Json& editor = field(params, "processId");
+            editor.is_number_unsigned() && editor > 0 && editor <= INT32_MAX && is_running(editor.get<int>())) {
+            transport_.follow(editor.get<int>());
+        }
         phase_ = Phase::running;
         Json capabilities = Json::parse(server_capabilities);
         if (client_has("textDocument.rename.prepareSupport"))
@@ -316,8 +328,21 @@ private:
 
     [[nodiscard]] bool client_has(std::string_view capability) const { return field(client_, capability) == true; }
 
-    void publish() {
-        for (const Report& report : projects_.refresh()) {
+    [[nodiscard]] bool client_watches() const {
+        return client_has("workspace.didChangeWatchedFiles.dynamicRegistration");
+    }
+
+    [[nodiscard]] Look usual_look() const { return client_watches() ? Look::none : Look::quick; }
+
+    [[nodiscard]] Look look_before(std::string_view method) const {
+        // A watcher's news may be late, and an edit made from an old text would corrupt the file.
+        if (method == "textDocument/rename") return Look::thorough;
+        const bool comes_with_typing = method == "textDocument/completion" || method == "textDocument/signatureHelp";
+        return comes_with_typing || client_watches() ? usual_look() : Look::thorough;
+    }
+
+    void publish(Look look) {
+        for (const Report& report : projects_.refresh(look)) {
             Json params{{"uri", report.uri}, {"diagnostics", Json::array()}};
             if (report.version) params["version"] = *report.version;
             for (const Problem& problem : report.problems) {
@@ -449,6 +474,6 @@ private:
 
 namespace bide::tools {
 
-ExitCode execute(const LspCommand& /*command*/) { return lsp::Server{}.run(); }
+ExitCode execute(const LspCommand& command) { return lsp::Server{}.run(command); }
 
 }  // namespace bide::tools

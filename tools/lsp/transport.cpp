@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 
 #include "tools/console.hpp"
@@ -68,7 +69,19 @@ void screen(Frame& frame) {
 
 }  // namespace
 
+bool is_running(int process) { return ::kill(process, 0) == 0 || errno != ESRCH; }
+
+bool Transport::await_input() const {
+    constexpr int milliseconds_between_looks = 2000;
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
+    while (editor_ != 0 && poll(&input, 1, milliseconds_between_looks) <= 0) {
+        if (!is_running(editor_)) return false;
+    }
+    return true;
+}
+
 bool Transport::fill() {
+    if (!await_input()) return false;
     constexpr std::size_t piece = 16384;
     buffer_.erase(0, used_);
     used_ = 0;

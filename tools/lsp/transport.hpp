@@ -12,8 +12,12 @@ struct Frame {
     std::string problem;  ///< If it is set, the body is not fit to parse.
 };
 
+bool is_running(int process);
+
 class Transport {
 public:
+    /// The input ends when that process has gone. A child of the editor could otherwise hold it open for ever.
+    void follow(int editor) { editor_ = editor; }
     /// Gives nothing at the end of the input. After a bad header it goes on at the next good one.
     std::optional<Frame> read();
     /// Whether `read` has something to start on.
@@ -21,11 +25,13 @@ public:
     static void write(std::string_view body);
 
 private:
+    [[nodiscard]] bool await_input() const;
     bool fill();
     std::optional<std::string> read_line();
 
     std::string buffer_;
     std::size_t used_ = 0;
+    int editor_ = 0;
 };
 
 }  // namespace bide::tools::lsp
