@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "compiler/syntax_hints.hpp"
 #include "vm/names.hpp"
 #include "vm/text.hpp"
 #include "vm/utf8.hpp"
@@ -91,12 +92,21 @@ private:
                              "use straight quotes (\"), and turn off smart quotes in your editor");
         }
         if (point == '\'') return fail_line("single quotes cannot enclose a string", "use double quotes (\")");
-        if (point == '$') return fail("`$` must be followed by the name of a global");
+        std::string hint{hint_for_characters(rest)};
+        if (point == '`') return fail_line("backticks cannot enclose a string", std::move(hint));
+        if (point == '#' && (starts_line_ || rest.starts_with("# "))) return fail_line("unexpected character `#`", std::move(hint));
+        if (point == '$') return fail("`$` must be followed by the name of a global", std::move(hint));
         if (point == '&' || point == '|') {
             return fail(fmt::format("there is no operator `{}`", rest[0]), fmt::format("did you mean `{0}{0}`?", rest[0]));
         }
-        if (point > ' ' && point < 0x7F) return fail(fmt::format("unexpected character `{}`", rest[0]));
+        if (point > ' ' && point < 0x7F) return fail(fmt::format("unexpected character `{}`", rest[0]), std::move(hint));
         return fail(fmt::format("unexpected character U+{:04X}", static_cast<uint32_t>(point)));
+    }
+
+    // Only `;` or `)` can follow a decrement, so this is a comment from Lua. Its text must not be read as tokens.
+    TokenKind dashes() {
+        cursor_ = start_ + 2;
+        return fail_line("`--` does not begin a comment", std::string{hint_for_characters(text_from(start_))});
     }
 
     TokenKind number() {
@@ -253,6 +263,7 @@ private:
                 "??" "=" { return coalesce_assign; }
                 "++" { return increment; }
                 "--" { return decrement; }
+                "--" (" "+ [0-9a-zA-Z"'] | "-" | "[[") { return dashes(); }
                 * { return unexpected(); }
             */
         }

@@ -86,14 +86,29 @@ void Parser::fail_expecting(std::string_view wanted) {
     if (token.kind == end) found = "the end of the file";
     if (token.kind == TokenKind::string || token.kind == string_head) found = "a string";
     if (token.kind == string_middle || token.kind == string_tail) found = "`}`";
-    if (is_reserved(token.kind) && wanted.ends_with("name")) hint = fmt::format("{} is a reserved word", found);
-    if (operation_of_assignment(token.kind) != end && !wanted.starts_with("a name"))
-        hint = "an assignment is a statement of its own; to compare, use ==";
+    std::optional<Habits::Found> habit = find_habit();
+    // After a forgotten semicolon, the next line gets an error of its own.
+    if (habit && habit->begins_at_fault && token.starts_line && wanted == "`;`") habit.reset();
+    if (habit) {
+        hint = habit->hint;
+    } else if (is_reserved(token.kind) && wanted.ends_with("name")) {
+        hint = fmt::format("{} is a reserved word", found);
+    } else if (operation_of_assignment(token.kind) != end && !wanted.starts_with("a ")) {
+        hint = fmt::format("an assignment is a statement of its own{}", at(assign) ? "; to compare, use ==" : "");
+    }
     // What is missing at the end of a line belongs to that line.
-    const bool blames_previous = position_ > 0 && (token.starts_line || token.kind == end);
+    const bool blames_previous =
+        position_ > 0 && (token.starts_line || token.kind == end) && !(habit && habit->begins_at_fault);
     const uint32_t previous_end = blames_previous ? tokens_[position_ - 1].span.end : 0;
-    fail(blames_previous ? Span{previous_end, previous_end} : token.span,
-         fmt::format("expected {}, but found {}", wanted, found), std::move(hint));
+    unit_.diagnostics.error(blames_previous ? Span{previous_end, previous_end} : token.span,
+                            fmt::format("expected {}, but found {}", wanted, found), std::move(hint));
+    throw Abandoned{habit.has_value()};
+}
+
+std::optional<Habits::Found> Parser::find_habit() {
+    if (unit_.diagnostics.is_full()) return std::nullopt;
+    if (!habits_) habits_.emplace(tokens_, unit_.script.source, unit_.arena);
+    return habits_->find(position_);
 }
 
 const Token& Parser::expect(TokenKind kind, std::string_view wanted) {
@@ -121,27 +136,30 @@ void Parser::statements(Builder& parent, bool as_branches) {
             } else {
                 parent.add(statement());
             }
-        } catch (const Abandoned&) {
-            skip_statement(start);
+        } catch (const Abandoned& abandoned) {
+            skip_statement(start, abandoned.is_habit);
             parent.add(omitted());
         }
     }
 }
 
-void Parser::skip_statement(size_t start) {
+void Parser::skip_statement(size_t start, bool ends_with_line) {
     const size_t fault = position_;
     if (unit_.diagnostics.is_full()) {
         position_ = tokens_.size() - 1;
         return;
     }
     position_ = start;
+    int brackets = 0;
     for (uint32_t braces = 0; !at(end) && (braces > 0 || !at(close_curly) || position_ == start);) {
         const Token& token = take();
         if (token.kind == name) unit_.doubtful_names.insert(token.value.as<vm::String>());
         if (token.kind == open_curly) ++braces;
         if (token.kind == close_curly && braces > 0) --braces;
+        if (token.kind == open_round || token.kind == open_square) ++brackets;
+        if (token.kind == close_round || token.kind == close_square) --brackets;
         if (braces > 0 || position_ < fault || !peek().starts_line || at(word_else) || at(word_catch)) continue;
-        const bool is_at_fault = position_ == fault && !at(error);
+        const bool is_at_fault = ends_with_line ? brackets <= 0 && !at(open_curly) : position_ == fault && !at(error);
         if (token.kind == semicolon || token.kind == close_curly || token.kind == error || is_at_fault) return;
     }
 }
@@ -150,8 +168,9 @@ void Parser::end_statement() {
     if (accept(semicolon)) return;
     try {
         fail_expecting("`;`");
-    } catch (const Abandoned&) {
+    } catch (const Abandoned& abandoned) {
         // A forgotten semicolon spoils nothing else.
+        if (abandoned.is_habit) throw;
         if (!peek().starts_line && !at(close_curly)) throw;
     }
 }
@@ -206,6 +225,7 @@ Node& Parser::simple_statement() {
     if (operation == end) return statement.finish();
     const NodeKind kind = target.kind;
     if (kind != NodeKind::name && kind != NodeKind::global && kind != NodeKind::index && kind != NodeKind::field) {
+        if (find_habit()) fail_expecting("`;`");
         fail(target.span, "cannot assign to this", "assign to a variable, a global, `x[i]` or `x.name`");
     }
     statement->kind = NodeKind::assignment;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/habits.hpp"
 #include "compiler/unit.hpp"
 
 namespace bide::compiler {
@@ -12,7 +13,9 @@ public:
     Node& file();
 
 private:
-    struct Abandoned {};
+    struct Abandoned {
+        bool is_habit = false;  // Of another language, whose statements may end with their lines.
+    };
 
     // Adds children to a node, in order.
     class Builder {
@@ -57,9 +60,10 @@ private:
     std::string_view text_of(const Token& token) const;
     [[noreturn]] void fail(Span span, std::string message, std::string hint = {});
     [[noreturn]] void fail_expecting(std::string_view wanted);
+    std::optional<Habits::Found> find_habit();
 
     void statements(Builder& parent, bool as_branches);
-    void skip_statement(size_t start);
+    void skip_statement(size_t start, bool ends_with_line);
     void end_statement();
     Node& statement();
     Node& simple_statement();
@@ -103,6 +107,7 @@ private:
 
     Unit& unit_;
     vm::Vector<Token> tokens_;
+    std::optional<Habits> habits_;  // Made at the first error.
     size_t position_ = 0;
     uint32_t depth_ = 0;
     bool reported_end_ = false;

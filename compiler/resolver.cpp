@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compiler/evaluator.hpp"
+#include "compiler/name_hints.hpp"
 #include "compiler/unit.hpp"
 
 // Gives every name its meaning, finds what closures capture, and checks the rules that need no running.
@@ -438,15 +439,38 @@ private:
         nearest.offer("self");
         nearest.offer("args");
         for (const Symbol* other : all_) {
-            if (other->block.begin <= node.at && node.at < other->block.end) nearest.offer(other->name->view());
+            if (is_in_scope(*other, node)) nearest.offer(other->name->view());
         }
         std::string hint = nearest.hint();
-        if (name == "null" || name == "undefined" || name == "None") hint = "did you mean `nil`?";
+        if (std::string habit = pending.use == Use::read ? habit_hint(node) : ""; !habit.empty())
+            hint = std::move(habit);
         if (pending.use == Use::assign) {
             hint += fmt::format("{}o make a new variable in a function, write `var {} = ...`",
                                 hint.empty() ? "t" : " T", name);
         }
         error(node.span, fmt::format("unknown name `{}`", name), std::move(hint));
+    }
+
+    static bool is_in_scope(const Symbol& symbol, const Node& node) {
+        return symbol.block.begin <= node.at && node.at < symbol.block.end;
+    }
+
+    // The Bide way for a name from another language, with a word on any name of the script's own that bears on it.
+    std::string habit_hint(const Node& node) const {
+        const std::string_view name = node.name()->view();
+        std::string hint = hint_for_name(name, std::string_view{unit_.script.source}.substr(node.name_span().end));
+        if (hint.empty()) return hint;
+        NearestName nearest{name};
+        std::string hidden;
+        for (const Symbol* other : all_) {
+            if (other->name == node.name()) return {};
+            if (!is_in_scope(*other, node)) continue;
+            nearest.offer(other->name->view());
+            if (hint.find(fmt::format("`{}(", other->name->view())) != std::string::npos)
+                hidden = fmt::format("; but this script's own `{}` hides that built-in", other->name->view());
+        }
+        const std::string misspelt = nearest.hint();
+        return (misspelt.empty() ? hint : misspelt + " If not: " + hint) + hidden;
     }
 
     void check_arguments(const Node& call) {

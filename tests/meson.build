@@ -12,6 +12,7 @@ test_sources = files(
   'api/skip_property_test.cpp',
   'api/trace_test.cpp',
   'core/compiler_test.cpp',
+  'core/habits_test.cpp',
   'core/saved_state_test.cpp',
   'main.cpp',
 )

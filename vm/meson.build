@@ -14,7 +14,7 @@ vm_library = static_library(
   re2c.process('names.re'),
   files(
     'code.cpp', 'collector.cpp', 'constants.cpp', 'disassembler.cpp', 'heap.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
-    'maps.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
+    'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
   ),
   cpp_args: vm_arguments,
   include_directories: project_root,

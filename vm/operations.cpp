@@ -1,5 +1,6 @@
 #include "vm/operations.hpp"
 
+#include "vm/member_hints.hpp"
 #include "vm/text.hpp"
 #include "vm/utf8.hpp"
 
@@ -44,6 +45,13 @@ void set_property(Machine& machine, Value object, Value key, Value value) {
     }
     Value arguments[] = {object, value};
     member.setter->entry(machine, *member.setter, arguments, 2);
+}
+
+[[noreturn]] void fail_call_of_nil(Machine& machine) {
+    const Word* pc = machine.current->pc;
+    const Script& script = machine.script_at(pc);
+    const std::string hint = hint_for_call_of_nil(std::string_view{script.source}.substr(0, script.offset_at(pc)));
+    fail(ErrorKind::type, "cannot call nil{}{}", hint.empty() ? "" : "; ", hint);
 }
 
 }  // namespace
@@ -116,7 +124,8 @@ Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right
             case Arithmetic::modulo: return Value::number(modulo(first, second));
         }
     }
-    const bool has_text = operation == Arithmetic::add && (left.is<String>() || right.is<String>());
+    const bool has_text = (operation == Arithmetic::add && (left.is<String>() || right.is<String>())) ||
+                          (operation == Arithmetic::modulo && left.is<String>());
     fail(ErrorKind::type, "cannot use {} on {} and {}{}", "+-*/%"[static_cast<int>(operation)], a_type_name(left),
          a_type_name(right), has_text ? "; to put a value in text, write it in {}, as in \"Gold: {gold}\"" : "");
 }
@@ -164,7 +173,9 @@ Value get_index(Machine& machine, Value container, Value key) {
         const size_t offset = machine.strings.offset_of(string, checked_position(key, string->length, container));
         return Value::of(machine.strings.character(string->data() + offset));
     }
-    fail(ErrorKind::type, "cannot read {} of {}", describe(machine, key), a_type_name(container));
+    const std::string hint = key.is<String>() ? hint_for_member(type_name(container), key.as<String>()->view()) : "";
+    fail(ErrorKind::type, "cannot read {} of {}{}{}", describe(machine, key), a_type_name(container),
+         hint.empty() ? "" : "; ", hint);
 }
 
 void set_index(Machine& machine, Value container, Value key, Value value) {
@@ -266,6 +277,7 @@ void check_call(Value callee, uint32_t count) {
 }
 
 Value call_native_value(Machine& machine, Value callee, Value* arguments, uint32_t count) {
+    if (callee.is_nil()) fail_call_of_nil(machine);
     check_call(callee, count);
     if (callee.is<Native>()) return callee.as<Native>()->entry(machine, *callee.as<Native>(), arguments, count);
     const Method& method = *callee.as<Method>();
