@@ -8,39 +8,31 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
 #include <filesystem>
 #include <limits>
 #include <new>
 #include <system_error>
+#include <thread>
 #include <utility>
 
+#include "runtime/api/descriptors.hpp"
 #include "runtime/api/reason.hpp"
 
 namespace bide {
 namespace {
 
 namespace fs = std::filesystem;
+using detail::Descriptor;
 
 /// Past the compiler's limit of 16 MiB, so that it gives the error, but an endless file is not read for ever.
 constexpr std::size_t most_script_bytes = (std::size_t{16} << 20U) + 1;
 /// Crashed writers may have left temporary files, whose names are passed over.
 constexpr int most_temporary_names = 100;
-
-class Descriptor {
-public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() {
-        if (number_ >= 0) ::close(number_);
-    }
-
-    [[nodiscard]] int number() const { return number_; }
-    bool close() { return ::close(std::exchange(number_, -1)) == 0; }
-
-private:
-    int number_;
-};
+/// A reader that a shell starts beside the writer may come a little late, but no save may hang its host.
+constexpr std::chrono::seconds wait_for_a_reader{2};
 
 Error file_error(std::string_view action, const std::string& path, int cause) {
     return {"file",
@@ -63,29 +55,25 @@ Result<Bytes> read_up_to(const std::string& path, std::size_t limit) {
     return bytes;
 }
 
-bool write_all(int file, std::span<const std::uint8_t> bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(file, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) return false;
-        if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));
-    }
-    return true;
-}
-
 /// Gives 0, or the cause of the failure.
-int replace(const fs::path& target, const struct stat* old, std::span<const std::uint8_t> bytes) {
+int replace(const fs::path& target, const struct stat* old, std::span<const std::byte> bytes) {
     const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+    const mode_t mode = old != nullptr ? old->st_mode & 0777U : 0666;
     fs::path temporary;
     int number = -1;
     for (int attempt = 0; number < 0; ++attempt) {
         temporary = folder / fmt::format(".bide-{}-{}.tmp", ::getpid(), attempt);
-        number = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        number = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (number < 0 && (errno != EEXIST || attempt == most_temporary_names)) return errno;
     }
     Descriptor file(number);
-    // Some file systems have no permissions to keep, and that must not stop a save.
-    if (old != nullptr) (void)::fchmod(number, old->st_mode & 0777U);
-    if (!write_all(number, bytes) || ::fsync(number) != 0 || !file.close() ||
+    if (old != nullptr) {
+        // Only root may give a file away, and some file systems have no owners or modes. Neither must stop a save.
+        [[maybe_unused]] const bool is_kept = ::fchown(number, old->st_uid, old->st_gid) == 0 ||
+                                              ::fchown(number, static_cast<uid_t>(-1), old->st_gid) == 0;
+        (void)::fchmod(number, mode);
+    }
+    if (!detail::write_all(number, bytes) || ::fsync(number) != 0 || !file.close() ||
         ::rename(temporary.c_str(), target.c_str()) != 0) {
         const int cause = errno;
         ::unlink(temporary.c_str());
@@ -95,6 +83,45 @@ int replace(const fs::path& target, const struct stat* old, std::span<const std:
     const Descriptor directory(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (directory.number() >= 0) (void)::fsync(directory.number());
     return 0;
+}
+
+/// Writes to what is open already, such as a pipe. Gives 0, or the cause of the failure.
+int pour(int file, std::span<const std::byte> bytes) {
+    // What was printed before must come out before.
+    (void)std::fflush(stdout);
+    // A reader that has left must give an error, and not kill the host.
+    sigset_t broken_pipe;
+    sigset_t before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    const int cause = detail::write_all(file, bytes) ? 0 : errno;
+    const timespec at_once{};
+    if (cause == EPIPE) (void)sigtimedwait(&broken_pipe, nullptr, &at_once);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return cause;
+}
+
+/// The same for a named pipe or a device. The cause is ENXIO if nothing is at the other end.
+int open_and_pour(const std::string& path, std::span<const std::byte> bytes) {
+    const auto deadline = std::chrono::steady_clock::now() + wait_for_a_reader;
+    while (true) {
+        const Descriptor file(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+        if (file.number() >= 0) return pour(file.number(), bytes);
+        if (const int cause = errno; cause != ENXIO || std::chrono::steady_clock::now() >= deadline) return cause;
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
+/// Gives 0, or the cause of the failure.
+int write_to(const std::string& path, std::span<const std::byte> bytes) {
+    // A rename would put a plain file in the place of a link or a device, and would ignore a read-only mark.
+    const detail::Destination destination = detail::destination_of(path);
+    if (destination.descriptor) return pour(*destination.descriptor, bytes);
+    struct stat old{};
+    if (::stat(path.c_str(), &old) != 0) return errno == ENOENT ? replace(destination.path, nullptr, bytes) : errno;
+    if (!S_ISREG(old.st_mode)) return open_and_pour(path, bytes);
+    return ::access(path.c_str(), W_OK) == 0 ? replace(destination.path, &old, bytes) : errno;
 }
 
 std::string lower_case(std::string text) {
@@ -171,22 +198,10 @@ Result<std::vector<std::uint8_t>> read_file(const std::string& path) try {
 }
 
 Status write_file(const std::string& path, std::span<const std::uint8_t> bytes) try {
-    struct stat old{};
-    const bool exists = ::stat(path.c_str(), &old) == 0;
-    fs::path target = path;
-    if (exists) {
-        // A rename would put a plain file in the place of a device or a link, and would ignore a read-only mark.
-        if (S_ISDIR(old.st_mode)) return file_error("write", path, EISDIR);
-        if (!S_ISREG(old.st_mode)) return Error{"file", fmt::format("cannot write {}: it is not a plain file", path)};
-        if (::access(path.c_str(), W_OK) != 0) return file_error("write", path, errno);
-        std::error_code problem;
-        target = fs::canonical(target, problem);
-        if (problem) return file_error("write", path, problem.value());
-    }
-    if (const int cause = replace(target, exists ? &old : nullptr, bytes); cause != 0) {
-        return file_error("write", path, cause);
-    }
-    return {};
+    const int cause = write_to(path, std::as_bytes(bytes));
+    if (cause == ENXIO)
+        return Error{"file", fmt::format("cannot write {}: it is not a plain file, and nothing reads from it", path)};
+    return cause == 0 ? Status() : file_error("write", path, cause);
 } catch (const std::bad_alloc&) {
     return Error{"memory", "out of memory"};
 }

@@ -4,6 +4,7 @@ api_sources = files(
   'convert.cpp',
   'core.cpp',
   'description.cpp',
+  'descriptors.cpp',
   'error.cpp',
   'fiber_record.cpp',
   'fiber_run.cpp',

@@ -20,6 +20,8 @@ namespace bide {
 [[nodiscard]] Result<std::vector<std::uint8_t>> read_file(const std::string& path);
 
 /// Replaces a file through a temporary file, `fsync` and `rename`. After a failure or a crash the old file is whole.
+/// Links are followed, to a new file too. The mode is kept, and the owner and group where the system allows.
+/// A pipe, a device or /dev/stdout is written in place. A named pipe is given two seconds to find a reader.
 /// Errors: `file` with the path and the cause, `memory`.
 [[nodiscard]] Status write_file(const std::string& path, std::span<const std::uint8_t> bytes);
 
