@@ -65,9 +65,10 @@ std::string lcov_record_of(const std::string& path, const FileCounts& counts, Hi
         functions.add(count);
     }
     record += fmt::format("FNF:{}\nFNH:{}\n", functions.found, functions.hit);
-    Hits lines;
+    std::map<std::uint32_t, std::uint64_t> runs;
+    // LCOV 2 rejects a function whose first line has no count, so one with no statement counts the calls.
+    for (const auto& [key, count] : counts.calls) runs[key.first] = std::max(runs[key.first], count);
     Hits branches;
-    std::string line_records;
     for (const auto& [line, statements] : counts.statements) {
         std::uint64_t most = 0;
         std::size_t position = 0;
@@ -78,12 +79,16 @@ std::string lcov_record_of(const std::string& path, const FileCounts& counts, Hi
             record += fmt::format("BRDA:{},0,{},{}\n", line, position++, count);
             branches.add(count);
         }
-        line_records += fmt::format("DA:{},{}\n", line, most);
-        lines.add(most);
-        all_lines.add(most);
+        runs[line] = most;
     }
-    return record + fmt::format("BRF:{}\nBRH:{}\n{}LF:{}\nLH:{}\nend_of_record\n", branches.found, branches.hit,
-                                line_records, lines.found, lines.hit);
+    record += fmt::format("BRF:{}\nBRH:{}\n", branches.found, branches.hit);
+    Hits lines;
+    for (const auto& [line, count] : runs) {
+        record += fmt::format("DA:{},{}\n", line, count);
+        lines.add(count);
+        all_lines.add(count);
+    }
+    return record + fmt::format("LF:{}\nLH:{}\nend_of_record\n", lines.found, lines.hit);
 }
 
 Result<std::set<fs::path>> scripts_under(const std::string& root) {
@@ -143,7 +148,7 @@ Status Coverage::write(const TestOptions& options, const std::set<fs::path>& tes
     std::string lcov;
     Hits lines;
     for (const auto& [path, counts] : files) {
-        if (!counts.statements.empty()) lcov += lcov_record_of(path.string(), counts, lines);
+        if (!counts.statements.empty() || !counts.calls.empty()) lcov += lcov_record_of(path.string(), counts, lines);
     }
     options.on_report(fmt::format("{} of {} lines reached\n", lines.hit, lines.found));
     return write_file(options.coverage, std::vector<std::uint8_t>(lcov.begin(), lcov.end()));

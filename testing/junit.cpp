@@ -28,6 +28,15 @@ std::string escape(std::string_view line) {
     return escaped;
 }
 
+/// Viewers group tests by it, and show a blank for an empty one, or for the `.` at which they split it.
+std::string class_name_of(const std::filesystem::path& test) {
+    std::filesystem::path folder;
+    for (const std::filesystem::path& part : test.lexically_normal().parent_path().relative_path()) {
+        if (part != "..") folder /= part;
+    }
+    return folder.empty() ? "bide" : folder.generic_string();
+}
+
 std::string failure_element(std::string_view failure) {
     std::string element = fmt::format("      <failure message=\"{}\">", escape(failure.substr(0, failure.find('\n'))));
     while (!failure.empty()) {
@@ -46,9 +55,8 @@ std::string to_junit(const std::vector<TestResult>& results) {
     double seconds = 0;
     for (const TestResult& result : results) {
         const std::filesystem::path path = result.file;
-        cases += fmt::format(R"(    <testcase classname="{}" name="{}" file="{}" time="{:.3f}")",
-                             escape(path.parent_path().generic_string()), escape(path.stem().string()),
-                             escape(result.file), result.seconds);
+        cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")", escape(class_name_of(path)),
+                             escape(path.stem().string()), result.seconds);
         cases += result.failure.empty() ? "/>\n" : ">\n" + failure_element(result.failure) + "    </testcase>\n";
         failures += result.failure.empty() ? 0 : 1;
         seconds += result.seconds;

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016  # A $ in quotes is a script's global.
-# `bide run --trace` and `--profile`, and `bide test --coverage`.
+# `bide run --trace` and `--profile`, and `bide test --coverage` and `--junit`.
 
 # traced CATEGORY EXPRESSION: that of each such slice of trace.json, in the order in which they began, joined by `|`.
 traced() {
@@ -143,14 +143,33 @@ test_coverage_is_merged_over_tests_and_the_root() {
     cp tests/one.bide 'my scripts/two.bide'
     bide 0 test tests 'my scripts/two.bide' --coverage plain.info
     has out 'not in the coverage: "broken" does not compile'
-    has out "2 of 5 lines reached"
+    has out "3 of 7 lines reached"
     same "$(tail -n 1 out)" "2 passed, 0 failed"
     same "$(grep -v '^TN' plain.info | sed "s|$(pwd -P)/||" | tr '\n' ' ')" "SF:my scripts/inn.bide \
 FN:1,greet FNDA:2,greet FN:6,unused FNDA:0,unused FNF:2 FNH:1 BRDA:2,0,0,2 BRDA:2,0,1,0 BRF:2 BRH:1 \
-DA:2,2 DA:3,2 DA:4,0 DA:7,0 LF:4 LH:2 end_of_record \
+DA:1,2 DA:2,2 DA:3,2 DA:4,0 DA:6,0 DA:7,0 LF:6 LH:3 end_of_record \
 SF:my scripts/lib/é.bide FNF:0 FNH:0 BRF:0 BRH:0 DA:2,0 LF:1 LH:0 end_of_record "
     bide 0 test tests 'my scripts/two.bide' --coverage stress.info --stress --no-optimise
     diff plain.info stress.info
+}
+
+test_coverage_has_a_line_for_each_function() {
+    lines t.bide 'fn empty() {}' 'var later = fn () {' '    return 1;' '};' 'empty(); empty(); assert(true);'
+    bide 0 test t.bide --coverage out.info
+    same "$(grep -E '^(FN|DA):' out.info | xargs)" "FN:1,empty FN:2,fn@2 DA:1,2 DA:2,1 DA:3,0 DA:5,1"
+}
+
+test_junit_names_a_class_for_each_test() {
+    lines a.bide 'assert(true);'
+    lines inn/rooms/b.bide 'assert(true);'
+    classes() { xmllint --xpath '//testcase/@*[name() != "time"]' report.xml | xargs; }
+    bide 0 test a.bide --junit report.xml
+    same "$(classes)" "classname=bide name=a"
+    bide 0 test . --junit report.xml
+    same "$(classes)" "classname=bide name=a classname=inn/rooms name=b"
+    cd inn || exit
+    bide 0 test .. --junit report.xml
+    same "$(classes)" "classname=bide name=a classname=inn/rooms name=b"
 }
 
 test_coverage_without_a_root_holds_what_was_loaded() {
