@@ -58,8 +58,11 @@ void add_lines(std::vector<std::string>& lines, std::string_view text) {
     }
 }
 
+Error interruption() { return {"usage", "interrupted by a signal, so no later test was run"}; }
+
 /// Says how the test went wrong, or nothing. An error means that it could not be run to its end.
-Result<std::string> run_test(const fs::path& file, const Venue& venue, const TestOptions& suite, Coverage& coverage) {
+Result<std::string> run_test(const fs::path& file, const Venue& venue, const TestOptions& suite, Coverage& coverage,
+                             const std::function<bool()>& is_interrupted) {
     const Place place = place_of(file, venue.root);
     const Result<Source> source = place.loader(place.name);
     if (!source) return source.error();
@@ -73,6 +76,7 @@ Result<std::string> run_test(const fs::path& file, const Venue& venue, const Tes
                         .tick_seconds = suite.tick_seconds,
                         .ticks = most_ticks};
     if (!suite.coverage.empty()) options.tally = &coverage.add_test(venue);
+    options.after_tick = [&](Player& /*player*/) { return is_interrupted() ? interruption() : Status(); };
     options.vm.loader = place.loader;
     options.vm.on_print = [&](std::string_view text) { add_lines(transcript.output, text); };
     options.vm.on_error = [&](const Error& error) { transcript.errors.push_back(error); };
@@ -120,7 +124,8 @@ Status write_coverage(Coverage& coverage, const TestOptions& options) {
 
 }  // namespace
 
-Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue, const OnTest& on_test) {
+Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& find_venue, const OnTest& on_test,
+                              const std::function<bool()>& is_interrupted) {
     const Result<std::set<fs::path>> files = choose_tests(options);
     if (!files) return files.error();
     std::vector<std::pair<fs::path, Venue>> tests;
@@ -137,8 +142,10 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
         if (on_test) on_test(test.first, summary, tests.size());
         const auto began = std::chrono::steady_clock::now();
         // A world that throws fails its own test alone.
-        const auto verdict =
-            detail::guard<Result<std::string>>([&] { return run_test(test.first, test.second, options, coverage); });
+        auto verdict = detail::guard<Result<std::string>>(
+            [&] { return run_test(test.first, test.second, options, coverage, is_interrupted); });
+        const bool is_last = is_interrupted();
+        if (is_last) verdict = interruption();
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
         results.push_back({test.first.generic_string(), verdict ? *verdict : printable(verdict.error().message) + '\n',
                            taken.count()});
@@ -148,6 +155,7 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
             ++summary.failed;
             options.on_report(report_of(results.back()));
         }
+        if (is_last) break;
     }
     const Status covered = write_coverage(coverage, options);
     options.on_report(fmt::format("{} passed, {} failed\n", summary.passed, summary.failed));

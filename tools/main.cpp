@@ -1,13 +1,18 @@
 // The command line of `bide`.
+#include <unistd.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <csignal>
 #include <exception>
 #include <new>
 
+#include "runtime/api/descriptors.hpp"
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/interruption.hpp"
 
 namespace bide::tools {
 namespace {
@@ -207,6 +212,44 @@ CLI::App* add_disassemble(CLI::App& parent, DisassembleCommand& command) {
     return &app;
 }
 
+/// CLI11 reads `[a,b]` as a list, gives meanings of its own to `{}`, `%%` and `++`, and takes the next word for the
+/// value of `--flag=`. None of that can be turned off, so such a value goes through it behind this mark.
+constexpr char verbatim_mark = '\x1f';
+
+std::string marked_if_special(const std::string& value) {
+    const bool is_special =
+        value.starts_with('[') || value.starts_with(verbatim_mark) || value == "{}" || value == "%%" || value == "++";
+    return is_special ? verbatim_mark + value : value;
+}
+
+std::string unmarked(const std::string& value) { return value.substr(value.starts_with(verbatim_mark) ? 1 : 0); }
+
+void parse_verbatim(CLI::App& app, std::span<const char* const> words) {
+    for (CLI::App* command : app.get_subcommands({})) {
+        for (CLI::Option* option : command->get_options()) option->transform(unmarked);
+    }
+    std::vector<std::string> passed;
+    for (const std::string word : words) {
+        const std::size_t value_at = word.starts_with("--") ? word.find('=') + 1 : 0;
+        const std::string value = word.substr(value_at);
+        passed.push_back(word.substr(0, value_at) +
+                         (value_at > 0 && value.empty() ? std::string{verbatim_mark} : marked_if_special(value)));
+    }
+    std::ranges::reverse(passed);
+    app.parse(passed);
+}
+
+/// A file that goes to standard output gets it to itself, so that a pipe can parse it. All else goes to standard error.
+void reserve_standard_output(std::initializer_list<std::string*> paths) {
+    int reserved = -1;
+    for (std::string* path : paths) {
+        if (detail::destination_of(*path).descriptor != STDOUT_FILENO) continue;
+        if (reserved < 0) reserved = ::dup(STDOUT_FILENO);
+        if (reserved >= 0) *path = "/dev/fd/" + std::to_string(reserved);
+    }
+    if (reserved >= 0) (void)::dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 ExitCode dispatch(int count, const char* const* arguments) {
     CLI::App app("Bide runs game scripts that can be saved in the middle of anything.", "bide");
     app.set_version_flag("--version", "bide " BIDE_VERSION);
@@ -229,7 +272,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* lsp_app = add_lsp(app, lsp);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
-        app.parse(count, arguments);
+        parse_verbatim(app, std::span(arguments, static_cast<std::size_t>(count)).subspan(count > 0 ? 1 : 0));
     } catch (const CLI::CallForVersion& version) {
         write_output(std::string(version.what()) + '\n');
         return ExitCode::success;
@@ -237,10 +280,13 @@ ExitCode dispatch(int count, const char* const* arguments) {
         write_output(app.help());
         return ExitCode::success;
     } catch (const CLI::ParseError& error) {
-        complain(error.what());
+        std::string message = error.what();
+        std::erase(message, verbatim_mark);
+        complain(message);
         write_error("Run with --help to see the commands and flags.\n");
         return ExitCode::usage;
     }
+    reserve_standard_output({&run.save, &run.trace, &test.options.junit, &test.options.coverage});
     if (run_app->parsed()) return execute(run);
     if (repl_app->parsed()) return execute(repl);
     if (test_app->parsed()) return execute(test);
@@ -264,6 +310,7 @@ int main(int count, char** arguments) {
     ExitCode code = ExitCode::failure;
     try {
         code = bide::tools::dispatch(count, arguments);
+        bide::tools::end_if_interrupted();
         if (!bide::tools::finish_output() && code == ExitCode::success) code = ExitCode::failure;
     } catch (const std::bad_alloc&) {
         bide::tools::write_error("bide: out of memory\n");

@@ -14,6 +14,7 @@ bide_command = executable(
   'console.cpp',
   'disassemble_command.cpp',
   'inspect_command.cpp',
+  'interruption.cpp',
   'load_report.cpp',
   'lsp/built_in_docs.cpp',
   'lsp/channel.cpp',
@@ -46,11 +47,10 @@ bide_command = executable(
   dependencies: [
     bide_testing_dep,
     internals_dep,
-    dependency('CLI11'),
-    dependency('fmt'),
-    dependency('libedit'),
-    dependency('msgpack-c', 'msgpack'),
-    dependency('nlohmann_json'),
+    dependency('CLI11', version: '>=2.1'),
+    dependency('libedit', version: '>=3.1'),
+    msgpack_dep,
+    dependency('nlohmann_json', version: '>=3.11'),
   ],
   install: standalone,
 )

@@ -9,6 +9,7 @@
 #include "tools/chooser.hpp"
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/interruption.hpp"
 #include "tools/load_report.hpp"
 #include "tools/profile.hpp"
 #include "tools/trace_file.hpp"
@@ -71,14 +72,58 @@ bool save(Player& player, const std::string& path) {
     return written.ok();
 }
 
-Status open_trace(TraceFile& trace, const RunCommand& command) {
-    if (command.trace.empty()) return {};
-    // With the file's name left out, the flag takes the next word for it.
-    std::error_code ignored;
-    if (fs::path(command.trace).extension() == ".bide" || fs::equivalent(command.trace, command.load, ignored))
-        return Error{"file", fmt::format("cannot trace to {}: it would replace a script or the save", command.trace)};
-    return trace.open(command.trace);
-}
+/// The trace and the profile that were asked for. They are finished however the run ends.
+class Observers {
+public:
+    explicit Observers(const RunCommand& command) : command_(command) {}
+
+    Status attach(runner::PlayOptions& options) {
+        if (command_.trace.empty() && !command_.profile) return {};
+        put_off_interruptions();
+        if (Status opened = open_trace(); !opened) return opened;
+        options.vm.trace = trace_.trace();
+        options.tally = &tally_;
+        tally_.on_count = [this] { stop_if_interrupted(); };
+        options.before_tick = [this, next = options.before_tick](Player& player) {
+            stop_if_interrupted();
+            if (next) next(player);
+        };
+        return {};
+    }
+
+    /// Ends the command where it stands, so that the trace shows what was waiting and no more of the script runs.
+    void stop_if_interrupted() {
+        if (!is_interrupted()) return;
+        write_profile();
+        close_trace();
+        end_if_interrupted();
+    }
+
+    void write_profile() const {
+        if (command_.profile) write_error(profile_of(tally_));
+    }
+
+    bool close_trace() {
+        const Status closed = trace_.close();
+        if (!closed) complain(closed.error().message);
+        return closed.ok();
+    }
+
+private:
+    Status open_trace() {
+        const std::string& path = command_.trace;
+        if (path.empty()) return {};
+        // With the file's name left out, the flag takes the next word for it.
+        std::error_code ignored;
+        if (fs::path(path).extension() == ".bide" || fs::equivalent(path, command_.load, ignored))
+            return Error{"file", fmt::format("cannot trace to {}: it would replace a script or the save", path)};
+        return trace_.open(path);
+    }
+
+    const RunCommand& command_;
+    TraceFile trace_;
+    vm::Tally tally_;
+};
 
 ExitCode play_to_end(Player& player, const RunCommand& command) {
     if (const Status played = player.play(); !played) {
@@ -88,23 +133,16 @@ ExitCode play_to_end(Player& player, const RunCommand& command) {
     return command.save.empty() || save(player, command.save) ? ExitCode::success : ExitCode::bad_save;
 }
 
-/// Plays with the trace and the profile that were asked for.
-ExitCode play_observed(const RunCommand& command, const runner::Place& place, runner::PlayOptions options) {
-    TraceFile trace;
-    if (const Status opened = open_trace(trace, command); !opened) return refuse_script(opened.error());
-    options.vm.trace = trace.trace();
-    vm::Tally tally;
-    if (command.profile) options.tally = &tally;
-
+ExitCode play_observed(const RunCommand& command, const runner::Place& place, runner::PlayOptions options,
+                       Observers& observers) {
+    if (const Status attached = observers.attach(options); !attached) return refuse_script(attached.error());
     Player player(std::move(options));
     ExitCode code = command.load.empty() ? start(player, command.script, place) : load(player, command);
     if (code == ExitCode::success) {
         code = play_to_end(player, command);
-        if (command.profile) write_error(profile_of(tally));
+        observers.write_profile();
     }
-    const Status closed = trace.close();
-    if (!closed) complain(closed.error().message);
-    return !closed && code == ExitCode::success ? ExitCode::usage : code;
+    return !observers.close_trace() && code == ExitCode::success ? ExitCode::usage : code;
 }
 
 }  // namespace
@@ -146,10 +184,15 @@ ExitCode refuse_script(const Error& error) {
 
 ExitCode execute(const RunCommand& command) {
     runner::PlayOptions options = command.play;
+    Observers observers(command);
     Chooser chooser(command.load_options.refuse_saved_source);
     Stage::Ask ask;
     if (isatty(STDIN_FILENO) != 0) {
-        ask = [&chooser](const std::vector<std::string>& texts) { return chooser.ask(texts); };
+        ask = [&chooser, &observers](const std::vector<std::string>& texts) {
+            Result<std::uint64_t> choice = chooser.ask(texts);
+            observers.stop_if_interrupted();
+            return choice;
+        };
         options.before_tick = [&chooser](Player& player) { chooser.before_tick(player); };
         options.after_tick = [&chooser](Player& player) { return chooser.after_tick(player); };
     }
@@ -181,7 +224,7 @@ ExitCode execute(const RunCommand& command) {
         };
     }
 
-    const ExitCode code = play_observed(command, *place, std::move(options));
+    const ExitCode code = play_observed(command, *place, std::move(options), observers);
     return code == ExitCode::success && failed ? ExitCode::failure : code;
 }
 

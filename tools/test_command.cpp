@@ -5,6 +5,7 @@
 #include "testing/suite.hpp"
 #include "tools/commands.hpp"
 #include "tools/console.hpp"
+#include "tools/interruption.hpp"
 #include "tools/progress.hpp"
 #include "tools/venues.hpp"
 
@@ -33,6 +34,7 @@ void write_test_report(std::string_view text) {
 ExitCode execute(const TestCommand& command) {
     TestOptions options = command.options;
     Progress progress;
+    if (!options.junit.empty() || !options.coverage.empty()) put_off_interruptions();
     options.on_report = [&progress](std::string_view text) {
         progress.clear();
         write_test_report(text);
@@ -42,8 +44,8 @@ ExitCode execute(const TestCommand& command) {
         progress.show(fmt::format("[{}/{}{}] {}", so_far.passed + so_far.failed + 1, total, failures, test.string()));
     };
     Venues venues(command.host);
-    const Result<TestSummary> summary =
-        runner::run_suite(options, [&](const std::filesystem::path& test) { return venues.find(test); }, on_test);
+    const Result<TestSummary> summary = runner::run_suite(
+        options, [&](const std::filesystem::path& test) { return venues.find(test); }, on_test, is_interrupted);
     if (!summary) {
         complain(summary.error().message);
         return ExitCode::usage;

@@ -1,29 +1,46 @@
 #include "tools/trace_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <cerrno>
 #include <system_error>
 
 namespace bide::tools {
+namespace {
+
+constexpr std::size_t trace_block_bytes = std::size_t{64} << 10U;
+
+}  // namespace
 
 Status TraceFile::open(const std::string& path) {
     path_ = path;
-    file_.reset(std::fopen(path.c_str(), "wb"));
-    if (!file_) {
+    const std::optional<int> named = detail::destination_of(path).descriptor;
+    const int number = named ? ::dup(*named) : ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (number < 0) {
         problem_ = errno;
         return status();
     }
+    file_.emplace(number);
     trace_.emplace([this](std::string_view piece) {
-        if (problem_ == 0 && std::fwrite(piece.data(), 1, piece.size(), file_.get()) != piece.size()) problem_ = errno;
+        block_ += piece;
+        if (block_.size() >= trace_block_bytes) write_block();
     });
     return {};
 }
 
 Status TraceFile::close() {
     trace_.reset();
-    if (file_ && std::fclose(file_.release()) != 0 && problem_ == 0) problem_ = errno;
+    write_block();
+    if (file_ && !file_->close() && problem_ == 0) problem_ = errno;
+    file_.reset();
     return status();
+}
+
+void TraceFile::write_block() {
+    if (file_ && problem_ == 0 && !detail::write_all(file_->number(), std::as_bytes(std::span(block_))))
+        problem_ = errno;
+    block_.clear();
 }
 
 Status TraceFile::status() const {

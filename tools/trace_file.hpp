@@ -3,10 +3,10 @@
 
 #include <bide/error.hpp>
 #include <bide/trace.hpp>
-#include <cstdio>
-#include <memory>
 #include <optional>
 #include <string>
+
+#include "runtime/api/descriptors.hpp"
 
 namespace bide::tools {
 
@@ -21,15 +21,13 @@ public:
     Status close();
 
 private:
-    struct Close {
-        void operator()(std::FILE* file) const { (void)std::fclose(file); }
-    };
-
+    void write_block();
     [[nodiscard]] Status status() const;
 
     std::string path_;
     int problem_ = 0;
-    std::unique_ptr<std::FILE, Close> file_;
+    std::optional<detail::Descriptor> file_;
+    std::string block_;  ///< A FILE would drop its buffer when a signal cuts a write short.
     std::optional<Trace> trace_;
 };
 

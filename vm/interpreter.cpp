@@ -9,6 +9,7 @@
 #include "vm/constants.hpp"
 #include "vm/machine.hpp"
 #include "vm/operations.hpp"
+#include "vm/tally.hpp"
 #include "vm/text.hpp"
 
 // Each handler does its common case in line and leaves the rest to operations.hpp. Before anything that can throw,
@@ -792,6 +793,7 @@ dispatch:
             }
             CASE(Tally) {
                 ++*pc[1].as<uint64_t>();
+                if (tally->on_count) tally->on_count();
                 NEXT();
             }
             CASE(Halt) {

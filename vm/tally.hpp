@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
@@ -31,6 +32,8 @@ public:
 
     // By path and a hash of the source, so each version of a file is apart.
     std::map<std::pair<std::string, uint64_t>, File> files;
+    // Called after each count, if it is set. It is the one way into an endless loop that has no budget.
+    std::function<void()> on_count;
 
     File& file_of(const Script& script);
     // What an Op::Tally adds to. It never moves.

@@ -49,6 +49,10 @@ sample::ExitCode run_command_line(int count, char** arguments) {
         std::cerr << "--headless needs --replay or --frames, or it would never end\n";
         return sample::exit_bad_input;
     }
+    // A file that goes to standard output gets it to itself, so that a pipe can parse it.
+    for (const std::string& path : {options.record, options.save_file, options.screenshot, options.trace}) {
+        if (path == "/dev/stdout") std::cout.rdbuf(std::cerr.rdbuf());
+    }
     return sample::run(options);
 }
 

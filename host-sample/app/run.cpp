@@ -1,7 +1,9 @@
 #include "app/run.hpp"
 
+#include <atomic>
 #include <bide/files.hpp>
 #include <chrono>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -16,6 +18,16 @@
 namespace sample {
 
 namespace {
+
+std::atomic<int> stopping_signal = 0;
+
+/// The run stops after this frame, and finishes its files. A signal that is ignored stays so.
+void stop_on(std::initializer_list<int> signals) {
+    for (const int number : signals) {
+        if (std::signal(number, [](int caught) { stopping_signal = caught; }) == SIG_IGN)
+            (void)std::signal(number, SIG_IGN);
+    }
+}
 
 /// Keeps the steps at 60 a second. A slow machine draws less often, and only then slows down.
 class Pacer {
@@ -43,7 +55,9 @@ public:
 
     bide::Status start() {
         if (!options_.trace.empty()) {
-            trace_file_.open(options_.trace, std::ios::binary);
+            // Standard output may be a log that the shell is adding to.
+            const bool is_added_to = options_.trace == "/dev/stdout";
+            trace_file_.open(options_.trace, std::ios::binary | (is_added_to ? std::ios::app : std::ios::trunc));
             if (const bide::Status opened = flush_trace(); !opened) return opened.error();
             trace_.emplace([this](std::string_view piece) { trace_file_ << piece; });
         }
@@ -64,14 +78,16 @@ public:
         const bide::Status started = options_.edit
                                          ? editor_.emplace(play_options(), print_line).start(options_.scene_file)
                                          : screen_.emplace(play_options()).start(options_.room);
-        // Better to learn now that it cannot be written than after an hour's play. An old one is kept until the end.
+        // Better to learn now that it cannot be written than after an hour's play. An old one is kept until the end,
+        // and a pipe must get it only once.
         std::error_code ignored;
-        return !started || std::filesystem::is_regular_file(options_.record, ignored) ? started : write_recording();
+        const std::filesystem::file_status old = std::filesystem::status(options_.record, ignored);
+        return !started || is_regular_file(old) || is_other(old) ? started : write_recording();
     }
 
     void loop() {
         Pacer pacer;
-        for (std::uint64_t frame = 0; frame != options_.frames; ++frame) {
+        for (std::uint64_t frame = 0; frame != options_.frames && stopping_signal == 0; ++frame) {
             const std::optional<Input> input = next_input();
             if (!input) return;
             if (!options_.record.empty()) recorded_.add(*input);
@@ -178,13 +194,21 @@ private:
 }  // namespace
 
 ExitCode run(const RunOptions& options) {
+    stop_on({SIGHUP, SIGPIPE});
+    // With a window, SDL makes these a request to quit, at which the editor can ask about unsaved work.
+    if (options.headless) stop_on({SIGINT, SIGTERM});
     Application application(options);
     if (const bide::Status started = application.start(); !started) {
         print_error(started.error());
         return exit_bad_input;
     }
     application.loop();
-    return application.finish();
+    const ExitCode code = application.finish();
+    if (stopping_signal != 0) {
+        (void)std::signal(stopping_signal, SIG_DFL);
+        (void)std::raise(stopping_signal);
+    }
+    return code;
 }
 
 ExitCode describe_host() {

@@ -167,3 +167,24 @@ test_it_runs_in_four_gigabytes_of_address_space() {
     bide 0 run a.bide
     prints hello
 }
+
+test_values_are_taken_as_they_were_typed() {
+    local name
+    lines wip/a.bide 'print(;'
+    for name in '[wip]' '[a,b]' '[[aa]]' '[]' '{}' '%%' '++' run $'\x1fx'; do
+        lines "$name/a.bide" 'assert(true);'
+        bide 0 test "$name"
+        prints '1 passed, 0 failed'
+        bide 0 check "$name" --root="$name"
+        bide 0 test . --filter "$name/"
+        bide 0 run "$name/a.bide" --root "$name"
+    done
+    bide 0 run '[wip]/a.bide' --save '[1]'
+    bide 0 inspect '[1]'
+    bide 2 run '[wip]/a.bide' --choose '[0]'
+    has err "'[0]'"
+    bide 2 run '[wip]/a.bide' '[more]'
+    has err ': [more]'
+    bide 2 run --save= '[wip]/a.bide'
+    has err 'the path is empty'
+}
