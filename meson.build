@@ -3,7 +3,8 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: [
+  # From Meson 1.8 on, a subproject's defaults would win over the game's build type.
+  default_options: meson.is_subproject() ? ['cpp_std=c++20'] : [
     'cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'werror=true', 'pkgconfig.relocatable=true',
   ],
 )
@@ -33,7 +34,18 @@ if not standalone
 endif
 wanted = {'auto': standalone, 'true': true, 'false': false}
 
-fmt_dep = dependency('fmt')
+# The least versions are the oldest that Bide is tested with.
+fmt_dep = dependency('fmt', version: '>=9.1')
+zstd_dep = dependency('libzstd', version: '>=1.5')
+boost_context_dep = dependency('boost', modules: ['context'], version: '>=1.74')
+msgpack_dep = dependency('msgpack-c', 'msgpack', version: '>=4.0')
+# The libraries read only the headers of these two.
+msgpack_headers_dep = msgpack_dep.partial_dependency(compile_args: true, includes: true)
+xxhash_headers_dep = dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true)
+
+# Bide's own sources need these, whatever a game turns off. A dependency's arguments come after all of the game's.
+language_dep = declare_dependency(compile_args: cpp.get_supported_arguments('-fexceptions', '-frtti'))
+
 project_root = include_directories('.')
 
 subdir('vm')

@@ -8,6 +8,7 @@ compiler_library = static_library(
     'source_text.cpp', 'habits.cpp', 'name_hints.cpp', 'syntax_hints.cpp',
   ),
   dependencies: vm_dep,
+  pic: true,
   gnu_symbol_visibility: 'hidden',
 )
 compiler_dep = declare_dependency(link_with: compiler_library, dependencies: vm_dep)

@@ -2,10 +2,10 @@ executable('minimal-host', 'minimal/main.cpp', dependencies: bide_dep)
 
 # Unless the sample was asked for by name, a machine without these builds the rest.
 crypt_needs = {}
-foreach name : ['yaml-cpp', 'sdl2', 'SDL2_image', 'CLI11']
-  crypt_needs += {name: dependency(name, required: get_option('sample') == 'true', include_type: 'system')}
+foreach name, version : {'yaml-cpp': '>=0.7', 'sdl2': '>=2.26', 'SDL2_image': '>=2.6', 'CLI11': '>=2.1'}
+  crypt_needs += {name: dependency(name, version: version, required: get_option('sample') == 'true', include_type: 'system')}
   if not crypt_needs[name].found()
-    message('Crypt is left out, as it needs', name)
+    message('Crypt is left out, as it needs', name, version)
     subdir_done()
   endif
 endforeach
@@ -19,12 +19,12 @@ subdir('app')
 crypt_base_dep = declare_dependency(
   include_directories: include_directories('.'),
   compile_args: ['-DCRYPT_DATA="@0@"'.format(meson.current_source_dir())],
-  dependencies: [bide_dep, dependency('threads')],
+  dependencies: [bide_dep, language_dep, dependency('threads')],
 )
 crypt_library = static_library(
   'crypt-parts',
   scene_sources, engine_sources, view_sources, editor_sources, app_sources,
-  dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], dependency('msgpack-c', 'msgpack')],
+  dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], msgpack_dep],
 )
 crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)
 

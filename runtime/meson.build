@@ -1,7 +1,6 @@
 subdir('api')
 
 public_headers = include_directories('include')
-msgpack_dep = dependency('msgpack-c', 'msgpack').partial_dependency(compile_args: true)
 
 runtime_library = static_library(
   'bide-runtime',
@@ -16,7 +15,8 @@ runtime_library = static_library(
     'trace/timeline.cpp', 'trace/tracer.cpp',
   ),
   include_directories: public_headers,
-  dependencies: [compiler_dep, msgpack_dep, dependency('libzstd'), dependency('libxxhash').partial_dependency(compile_args: true)],
+  dependencies: [compiler_dep, msgpack_headers_dep, zstd_dep, xxhash_headers_dep],
+  pic: true,
   gnu_symbol_visibility: 'hidden',
 )
 
@@ -27,7 +27,7 @@ libraries = both_libraries(
   api_sources,
   include_directories: [public_headers, project_root],
   cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
-  dependencies: [fmt_dep, dependency('libzstd'), dependency('boost', modules: ['context'])],
+  dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
   link_whole: [vm_library, compiler_library, runtime_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',
@@ -44,4 +44,4 @@ system_libraries = ['boost_context', 'fmt', 'zstd']
 bide_dep = declare_dependency(link_with: libraries.get_static_lib(), include_directories: public_headers)
 meson.override_dependency('bide', bide_dep, static: true)
 # For tests that look inside.
-internals_dep = declare_dependency(dependencies: [bide_dep, fmt_dep], include_directories: project_root)
+internals_dep = declare_dependency(dependencies: [bide_dep, language_dep, fmt_dep], include_directories: project_root)

@@ -22,7 +22,7 @@ bide_tests = executable(
   test_sources,
   files('../tools/stage.cpp', '../tools/stage_data.cpp'),
   cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
-  dependencies: [bide_testing_dep, internals_dep, dependency('gtest'), dependency('msgpack-c', 'msgpack')],
+  dependencies: [bide_testing_dep, internals_dep, dependency('gtest'), msgpack_dep],
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )

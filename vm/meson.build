@@ -18,7 +18,8 @@ vm_library = static_library(
   ),
   cpp_args: vm_arguments,
   include_directories: project_root,
-  dependencies: [fmt_dep, dependency('libxxhash').partial_dependency(compile_args: true)],
+  dependencies: [language_dep, fmt_dep, xxhash_headers_dep],
+  pic: true,
   gnu_symbol_visibility: 'hidden',
 )
-vm_dep = declare_dependency(link_with: vm_library, include_directories: project_root, dependencies: fmt_dep)
+vm_dep = declare_dependency(link_with: vm_library, include_directories: project_root, dependencies: [language_dep, fmt_dep])

@@ -4,7 +4,7 @@ if get_option('fuzz')
   executable(
     'bide-fuzzer',
     'fuzzer.cpp', fuzz_sources, files('../../tools/stage.cpp', '../../tools/stage_data.cpp'),
-    dependencies: [bide_testing_dep, internals_dep, dependency('libzstd'), dependency('msgpack-c', 'msgpack')],
+    dependencies: [bide_testing_dep, internals_dep, zstd_dep, msgpack_dep],
     link_args: '-fsanitize=fuzzer',
   )
 endif

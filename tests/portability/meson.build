@@ -2,7 +2,7 @@
 executable(
   'portable-host',
   'host.cpp', files('../../tools/stage.cpp', '../../tools/stage_data.cpp'),
-  dependencies: [bide_testing_dep, internals_dep, dependency('msgpack-c', 'msgpack')],
+  dependencies: [bide_testing_dep, internals_dep, msgpack_dep],
   override_options: ['optimization=0', 'unity=on'],
   build_by_default: false,
 )
