@@ -1,6 +1,7 @@
 #include "tools/project.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bide/files.hpp>

@@ -1,6 +1,7 @@
 #include "tools/analysis/silencing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tools/analysis/warnings.hpp"
 

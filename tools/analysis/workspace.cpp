@@ -1,6 +1,7 @@
 #include "tools/analysis/workspace.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bide/files.hpp>
 

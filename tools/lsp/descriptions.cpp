@@ -1,5 +1,6 @@
 // The text of hovers and of signature help.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
