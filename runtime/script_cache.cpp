@@ -1,5 +1,7 @@
 #include "runtime/script_cache.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 

@@ -1,4 +1,6 @@
 // Vm::describe. The format is in docs/testing.md.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "runtime/api/core.hpp"
