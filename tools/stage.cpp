@@ -99,11 +99,13 @@ void Stage::bind_natives() {
         .doc("Sets the Sprite's animation.");
     vm_.function("Move", [this](Call& call, Sprite& sprite, double x, double y) { return move(call, sprite, x, y); })
         .parameters({"sprite", "x", "y"})
+        .returns<bool>()
         .doc("Walks the Sprite to a place, and locks until it arrives. Gives false if another move took over.")
         .on_cancel([](Sprite& sprite) { sprite.moving = false; })
         .on_skip([this](Sprite& sprite) { return finish_move(sprite); });
     vm_.function("Say", [this](Call& call, Sprite& sprite, std::string_view text) { return say(call, sprite, text); })
         .parameters({"sprite", "text"})
+        .returns<bool>()
         .doc("Prints a line of dialogue, and locks for 30 ticks. Gives false if another line took over.")
         .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; })
         .on_skip([this](Sprite& sprite) { return finish_line(sprite); });

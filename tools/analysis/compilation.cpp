@@ -134,7 +134,11 @@ void Compilation::sign() {
             add(vm::hash_text(node.name()->view()));
             add(node.symbol->function->required);
             add(node.symbol->function->parameters);
-            add((static_cast<std::uint64_t>(effect.lock) * 2) + (effect.throws ? 1 : 0));
+            add((static_cast<std::uint64_t>(effect.lock) * 4) + (effect.throws ? 2 : 0) + (effect.writes ? 1 : 0));
+            const KnownType result = meanings->types().result_of(*node.symbol->function);
+            add((std::uint64_t{result.kinds} * 2) + (result.may_be_unset ? 1 : 0));
+            add(vm::hash_text(result.class_name));
+            add(std::hash<const void*>()(result.values));
         }
     }
     for (const vm::NamedConstant& constant : version->constants) add(vm::hash_text(constant.name->view()));

@@ -3,21 +3,6 @@
 namespace bide::tools::analysis {
 namespace {
 
-bool is_member(const Node& node) { return node.kind == NodeKind::field || node.kind == NodeKind::index; }
-
-bool is_same_place(const Node& one, const Node& other) {
-    if (one.kind != other.kind) return false;
-    switch (one.kind) {
-        case NodeKind::name: return one.symbol == other.symbol;
-        case NodeKind::literal:
-        case NodeKind::global: return one.value.bits() == other.value.bits();
-        case NodeKind::field: return one.name() == other.name() && is_same_place(*one.first, *other.first);
-        case NodeKind::index:
-            return is_same_place(*one.first, *other.first) && is_same_place(one.child(1), other.child(1));
-        default: return false;
-    }
-}
-
 /// Like `contains`, but only in the code that this process runs there and then.
 template <class Test>
 bool runs(const Node& node, const Test& test) {
@@ -39,6 +24,8 @@ bool has_own_break(const Node& node) {
     }
     return false;
 }
+
+bool may_lock_or_throw(Effect effect) { return effect.lock != Effect::Lock::never || effect.throws; }
 
 bool runs_other_code(const Node& node) {
     return node.kind == NodeKind::spawn_block || (node.kind == NodeKind::call && built_in_of(*node.first) != "print");
@@ -94,6 +81,19 @@ bool holds_across_lock(const Node& value, const Node& target, const Meanings& me
 
 }  // namespace
 
+bool is_same_place(const Node& one, const Node& other) {
+    if (one.kind != other.kind) return false;
+    switch (one.kind) {
+        case NodeKind::name: return one.symbol == other.symbol;
+        case NodeKind::literal:
+        case NodeKind::global: return one.value.bits() == other.value.bits();
+        case NodeKind::field: return one.name() == other.name() && is_same_place(*one.first, *other.first);
+        case NodeKind::index:
+            return is_same_place(*one.first, *other.first) && is_same_place(one.child(1), other.child(1));
+        default: return false;
+    }
+}
+
 bool is_unconditional(const Node& loop) {
     const Node& condition = loop.child(1);
     if (condition.kind != NodeKind::literal) return condition.kind == NodeKind::omitted;
@@ -105,7 +105,7 @@ bool is_endless(const Node& loop, const Meanings& meanings) {
     if (!is_unconditional(loop) && can_change_condition(loop)) return false;
     const auto is_way_out = [&](const Node& node) {
         return node.kind == NodeKind::return_value || node.kind == NodeKind::throw_value ||
-               (node.kind == NodeKind::call && meanings.effect_of_calling(*node.first) != Effect());
+               (node.kind == NodeKind::call && may_lock_or_throw(meanings.effect_of_calling(*node.first)));
     };
     return !runs(loop.child(2), is_way_out) && !runs(loop.child(3), is_way_out) && !has_own_break(loop.child(3));
 }

@@ -5,6 +5,9 @@
 
 namespace bide::tools::analysis {
 
+/// Whether both name the same variable, global or member.
+bool is_same_place(const Node& one, const Node& other);
+
 /// Whether a `while` or a three-part `for` has no condition, or a literal that is true.
 bool is_unconditional(const Node& loop);
 

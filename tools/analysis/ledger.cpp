@@ -23,6 +23,21 @@ Ledger::Ledger(const HostDescription& host) {
     }
 }
 
+KnownType Ledger::Account::type() const {
+    KnownType all{0};
+    for (const auto& [each, count] : types) all |= each;
+    return all;
+}
+
+bool Ledger::is_set(std::string_view global) const {
+    const auto found = globals_.accounts.find(global);
+    return found != globals_.accounts.end() && found->second.givers > 0;
+}
+
+KnownType Ledger::type_of(std::string_view global) const {
+    return is_set(global) ? globals_.accounts.at(global).type() : KnownType();
+}
+
 void Ledger::Book::tidy(std::string_view name) {
     const auto found = accounts.find(name);
     const Account& account = found->second;
@@ -73,10 +88,11 @@ void Ledger::count(const Facts& facts, int step, Names& changed) {
     bool are_events_stale = false;
     for (const GlobalWrite& write : facts.global_writes) {
         Account& account = globals_.accounts[write.name];
-        const bool was_object = account.is_object();
-        if (write.holds == GlobalWrite::Holds::object) account.objects += step;
-        if (write.holds == GlobalWrite::Holds::other) account.others += step;
-        if (account.is_object() != was_object) add_users(account.users, changed);
+        const KnownType before = account.type();
+        auto counted = std::ranges::find(account.types, write.type, &std::pair<KnownType, int>::first);
+        if (counted == account.types.end()) counted = account.types.emplace(counted, write.type, 0);
+        if ((counted->second += step) == 0) account.types.erase(counted);
+        if (account.type() != before) add_users(account.users, changed);
         count_giver(globals_, write.name, step, changed, are_globals_stale);
     }
     for (const std::string_view event : facts.raises) count_giver(events_, event, step, changed, are_events_stale);
@@ -113,11 +129,6 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
         if (hint->second.empty())
             hint->second = fmt::format("if the game sets it, write `${} ?\?= nil;` in any script", name);
         warnings.push_back({warning::unset_global, span, fmt::format("no script sets `${}`", name), hint->second});
-    }
-    for (const auto& [name, span] : facts.global_operands) {
-        const auto found = globals_.accounts.find(name);
-        if (found != globals_.accounts.end() && found->second.is_object())
-            warnings.push_back(arithmetic_on_object(span));
     }
     std::size_t unraised = 0;
     for (const Mention& wait : facts.waits) {

@@ -18,17 +18,19 @@ public:
 
     void add_warnings(const Facts& facts, std::vector<Finding>& warnings) const;
 
+    [[nodiscard]] bool is_set(std::string_view global) const;
+    /// Of all that scripts give it.
+    [[nodiscard]] KnownType type_of(std::string_view global) const;
     [[nodiscard]] Names globals() const { return globals_.names(); }
     [[nodiscard]] Names events() const { return events_.names(); }
 
 private:
     struct Account {
-        int givers = 0;  ///< The places that set it or raise it.
-        int objects = 0;
-        int others = 0;
+        int givers = 0;                                ///< The places that set it or raise it.
+        std::vector<std::pair<KnownType, int>> types;  ///< Of a global, with how many places give it each.
         std::unordered_set<const std::string*> users;
 
-        [[nodiscard]] bool is_object() const { return objects > 0 && others == 0; }
+        [[nodiscard]] KnownType type() const;
     };
 
     struct Book {

@@ -3,29 +3,8 @@
 namespace bide::tools::analysis {
 namespace {
 
-/// Variables may be given one another's values in a circle.
-constexpr int longest_trail = 16;
-
-bool names_variable(const Node& node) {
-    return node.kind == NodeKind::name && node.symbol != nullptr && node.symbol->function == nullptr &&
-           (node.symbol->kind == Symbol::Kind::local || node.symbol->kind == Symbol::Kind::top_level_variable);
-}
-
 bool names_parameter(const Node& node) {
     return names_variable(node) && node.symbol->declaration->kind == NodeKind::parameter;
-}
-
-const vm::Native* native_of(const Node& node) {
-    const bool is_native =
-        node.kind == NodeKind::name && node.symbol != nullptr && node.symbol->kind == Symbol::Kind::native;
-    return is_native ? node.symbol->value.as<vm::Native>() : nullptr;
-}
-
-const vm::Function* function_of(const Node& node) {
-    if (node.kind == NodeKind::function) return node.scope->function;
-    if (node.kind != NodeKind::name || node.symbol == nullptr) return nullptr;
-    const vm::Value value = node.symbol->value;
-    return value.is<vm::Closure>() ? value.as<vm::Closure>()->function : node.symbol->function;
 }
 
 /// Whether the child at that position decides if the later ones run.
@@ -43,53 +22,13 @@ bool is_test(const Node& parent, std::uint32_t position) {
 
 }  // namespace
 
-HostIndex::HostIndex(const HostDescription& description) {
-    for (const NativeDescription& each : description.natives) natives_.emplace(each.name, &each);
-    for (const ClassDescription& each : description.classes) classes_.emplace(each.name, &each);
-}
-
-const NativeDescription* HostIndex::native(std::string_view name) const {
-    const auto found = natives_.find(name);
-    return found != natives_.end() ? found->second : nullptr;
-}
-
-template <class Member>
-const Member* HostIndex::member(std::vector<Member> ClassDescription::* list, std::string_view class_name,
-                                std::string_view name) const {
-    for (auto owner = classes_.find(class_name); owner != classes_.end(); owner = classes_.find(owner->second->base)) {
-        for (const Member& each : owner->second->*list) {
-            if (each.name == name) return &each;
-        }
-    }
-    return nullptr;
-}
-
-const NativeDescription* HostIndex::method(std::string_view class_name, std::string_view name) const {
-    return member(&ClassDescription::methods, class_name, name);
-}
-
-const PropertyDescription* HostIndex::property(std::string_view class_name, std::string_view name) const {
-    return member(&ClassDescription::properties, class_name, name);
-}
-
-std::string_view built_in_of(const Node& node) {
-    const vm::Native* native = native_of(node);
-    return native != nullptr && native->origin == vm::Native::Origin::built_in ? native->name->view() : "";
-}
-
-std::optional<std::string_view> text_of(const Node& node) {
-    const bool is_constant =
-        node.kind == NodeKind::name && node.symbol != nullptr && node.symbol->kind == Symbol::Kind::constant;
-    if (!is_constant && node.kind != NodeKind::literal) return std::nullopt;
-    const vm::Value value = is_constant ? node.symbol->value : node.value;
-    return value.is<vm::String>() ? std::optional(value.as<vm::String>()->view()) : std::nullopt;
-}
-
-Meanings::Meanings(const Node& file, Exports& exports, const HostIndex& host) : exports_(exports), host_(host) {
+Meanings::Meanings(const Node& file, Exports& exports, const HostIndex& host) : exports_(exports), types_(file, host) {
     note_variables(file, file);
     Body top_level;
     note_effects(file, top_level);
     spread_effects();
+    for (const auto& [name, function] : exports.top_level_functions)
+        exports.results[function] = types_.result_of(*function);
 }
 
 void Meanings::note_variables(const Node& node, const Node& body) {
@@ -99,13 +38,7 @@ void Meanings::note_variables(const Node& node, const Node& body) {
             if (built_in_of(node) == "on" || built_in_of(node) == "spawn_for") is_concurrent_ = true;
             return;
         case NodeKind::variable:
-        case NodeKind::parameter: {
-            Variable& variable = variables_[node.symbol];
-            variable.has_many_values |=
-                node.kind == NodeKind::parameter || node.first == nullptr || variable.value != nullptr;
-            variable.value = node.first;
-            break;
-        }
+        case NodeKind::parameter: variables_[node.symbol].value = node.first; break;
         case NodeKind::assignment:
             if (names_variable(*node.first)) return note_assignment(node, body);
             break;
@@ -122,10 +55,7 @@ void Meanings::note_assignment(const Node& node, const Node& body) {
     const Node& target = *node.first;
     Variable& variable = variables_[target.symbol];
     variable.is_read |= node.operation != TokenKind::assign;
-    if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) {
-        variable.has_many_values |= variable.value != nullptr;
-        variable.value = target.next;
-    }
+    if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) variable.value = target.next;
     if (target.symbol->declaration != &target) {
         variable.has_many_writers |= variable.writer != nullptr && variable.writer != &body;
         variable.writer = &body;
@@ -141,6 +71,8 @@ void Meanings::note_effects(const Node& node, Body& body) {
     }
     if (node.kind == NodeKind::call) note_call(*node.first, body);
     if (node.kind == NodeKind::throw_value) add_effect({body.function, false}, {.throws = true});
+    if (node.kind == NodeKind::assignment && !names(*node.first, Symbol::Kind::local))
+        add_effect({body.function, false}, {.writes = true});
     const bool was_guarded = body.is_guarded;
     std::uint32_t position = 0;
     for (const Node& child : node.kind == NodeKind::spawn_call ? *node.first : node) {
@@ -153,7 +85,7 @@ void Meanings::note_effects(const Node& node, Body& body) {
 
 void Meanings::note_call(const Node& callee, const Body& body) {
     if (body.function == nullptr) return;
-    const vm::Function* function = function_of(value_of(callee));
+    const vm::Function* function = function_of(types_.value_of(callee));
     if (function != nullptr && function->script == &exports_) {
         callers_[function].push_back({body.function, body.is_guarded});
     } else {
@@ -165,7 +97,7 @@ bool Meanings::add_effect(Caller caller, Effect effect) {
     if (caller.function == nullptr || effect == Effect()) return false;
     if (caller.is_guarded) effect.lock = std::min(effect.lock, Effect::Lock::by_argument);
     Effect& known = exports_.effects[caller.function];
-    const Effect both{std::max(known.lock, effect.lock), known.throws || effect.throws};
+    const Effect both{std::max(known.lock, effect.lock), known.throws || effect.throws, known.writes || effect.writes};
     return std::exchange(known, both) != both;
 }
 
@@ -189,43 +121,9 @@ Meanings::Variable Meanings::variable(const Symbol& symbol) const {
     return found != variables_.end() ? found->second : Variable();
 }
 
-/// Looks through variables that are given one value only.
-const Node& Meanings::value_of(const Node& node) const {
-    const Node* value = &node;
-    for (int step = 0; step < longest_trail && names_variable(*value); ++step) {
-        const Variable known = variable(*value->symbol);
-        if (known.has_many_values || known.value == nullptr) break;
-        value = known.value;
-    }
-    return *value;
-}
-
-const NativeDescription* Meanings::described(const Node& callee, int depth) const {
-    if (const vm::Native* native = native_of(callee)) return host_.native(native->name->view());
-    if (callee.kind != NodeKind::field) return nullptr;
-    const std::optional<std::string_view> owner = class_of(*callee.first, depth + 1);
-    return owner ? host_.method(*owner, callee.name()->view()) : nullptr;
-}
-
-std::optional<std::string_view> Meanings::class_of(const Node& node, int depth) const {
-    if (depth > longest_trail) return std::nullopt;
-    const Node& value = value_of(node);
-    const TypeDescription* type = nullptr;
-    if (value.kind == NodeKind::name && value.symbol != nullptr && value.symbol->kind == Symbol::Kind::self) return "";
-    if (value.kind == NodeKind::call) {
-        if (const NativeDescription* native = described(value_of(*value.first), depth)) type = &native->result;
-    } else if (value.kind == NodeKind::field) {
-        const std::optional<std::string_view> owner = class_of(*value.first, depth + 1);
-        const PropertyDescription* property = owner ? host_.property(*owner, value.name()->view()) : nullptr;
-        if (property != nullptr) type = &property->type;
-    }
-    if (type == nullptr || type->type != Type::object) return std::nullopt;
-    return type->class_name;
-}
-
 Effect Meanings::effect_of_calling(const Node& callee) const {
     using enum Effect::Lock;
-    const Node& value = value_of(callee);
+    const Node& value = types_.value_of(callee);
     if (const vm::Function* function = function_of(value)) {
         const auto& effects = static_cast<const Exports*>(function->script)->effects;
         const auto found = effects.find(function);
@@ -233,9 +131,9 @@ Effect Meanings::effect_of_calling(const Node& callee) const {
     }
     if (const std::string_view name = built_in_of(value); !name.empty()) {
         if (name == "await" || name == "take") return {by_argument};
-        return {native_of(value)->can_lock ? can : never, name == "assert"};
+        return {native_of(value)->can_lock ? can : never, name == "assert", name == "cancel" || name == "pause"};
     }
-    if (const NativeDescription* native = described(value, 0)) return {native->locks ? can : never};
+    if (const NativeDescription* native = types_.native(value)) return {native->locks ? can : never};
     // The natives of tests are not described, and none of them locks.
     return {native_of(value) != nullptr ? never : unknown};
 }

@@ -3,14 +3,10 @@
 
 #include <unordered_map>
 
+#include "tools/analysis/types.hpp"
 #include "tools/analysis/workspace.hpp"
 
 namespace bide::tools::analysis {
-
-using compiler::Node;
-using compiler::NodeKind;
-using compiler::Symbol;
-using compiler::TokenKind;
 
 /// What a call may do to its process.
 struct Effect {
@@ -19,6 +15,7 @@ struct Effect {
 
     Lock lock = Lock::never;
     bool throws = false;  ///< On purpose.
+    bool writes = false;  ///< It assigns to what is not its own, or stops a process.
 
     [[nodiscard]] bool can_lock() const { return lock >= Lock::by_argument; }
     bool operator==(const Effect&) const = default;
@@ -29,64 +26,24 @@ struct Exports : vm::Script {
     using Script::Script;
 
     std::unordered_map<const vm::Function*, Effect> effects;
+    std::unordered_map<const vm::Function*, KnownType> results;  ///< Of the top-level functions.
 };
-
-/// A host description, by name.
-class HostIndex {
-public:
-    explicit HostIndex(const HostDescription& description);
-
-    [[nodiscard]] const NativeDescription* native(std::string_view name) const;
-    // These look in the bases too.
-    [[nodiscard]] const NativeDescription* method(std::string_view class_name, std::string_view name) const;
-    [[nodiscard]] const PropertyDescription* property(std::string_view class_name, std::string_view name) const;
-
-private:
-    template <class Member>
-    const Member* member(std::vector<Member> ClassDescription::* list, std::string_view class_name,
-                         std::string_view name) const;
-
-    std::unordered_map<std::string_view, const NativeDescription*> natives_;
-    std::unordered_map<std::string_view, const ClassDescription*> classes_;
-};
-
-/// The built-in function that the node names, or empty.
-std::string_view built_in_of(const Node& node);
-
-/// The String that a literal or a constant's name stands for.
-std::optional<std::string_view> text_of(const Node& node);
-
-/// Whether a node's code runs at another time or in another process than the code around it.
-inline bool runs_apart(const Node& node) {
-    return node.kind == NodeKind::function || node.kind == NodeKind::spawn_block;
-}
-
-/// Whether the test holds for the node or any below it.
-template <class Test>
-bool contains(const Node& node, const Test& test) {
-    if (test(node)) return true;
-    for (const Node& child : node) {
-        if (contains(child, test)) return true;
-    }
-    return false;
-}
 
 class Meanings {
 public:
     struct Variable {
         bool is_read = false;
-        bool has_many_values = false;
         bool has_many_writers = false;
         const Node* value = nullptr;
         const Node* writer = nullptr;  ///< The function, spawn block, branch or file that changes it.
     };
 
-    /// Fills in `exports.effects`.
+    /// Fills in `exports`.
     Meanings(const Node& file, Exports& exports, const HostIndex& host);
 
     [[nodiscard]] Variable variable(const Symbol& symbol) const;
-    /// The class of what is known to be an Object, which is empty if it may be any.
-    [[nodiscard]] std::optional<std::string_view> class_of(const Node& node, int depth = 0) const;
+    /// They take a global to be anything.
+    [[nodiscard]] const Types& types() const { return types_; }
     [[nodiscard]] Effect effect_of_calling(const Node& callee) const;
     /// Whether the file's own code starts processes or branches.
     [[nodiscard]] bool is_concurrent() const { return is_concurrent_; }
@@ -108,11 +65,9 @@ private:
     void note_call(const Node& callee, const Body& body);
     bool add_effect(Caller caller, Effect effect);
     void spread_effects();
-    [[nodiscard]] const Node& value_of(const Node& node) const;
-    [[nodiscard]] const NativeDescription* described(const Node& callee, int depth) const;
 
     Exports& exports_;
-    const HostIndex& host_;
+    Types types_;
     std::pmr::monotonic_buffer_resource arena_;
     std::pmr::unordered_map<const Symbol*, Variable> variables_{&arena_};
     std::pmr::unordered_map<const vm::Function*, std::pmr::vector<Caller>> callers_{&arena_};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/hazards.hpp"
+#include "tools/analysis/races.hpp"
 
 namespace bide::tools::analysis {
 namespace {
@@ -35,6 +36,7 @@ public:
 
     Facts inspect(const Node& file) {
         visit(file);
+        find_races(file, meanings_, facts_.warnings);
         return std::move(facts_);
     }
 
@@ -79,8 +81,8 @@ private:
             case NodeKind::throw_value: children(node); return false;
             case NodeKind::interpolation:
             case NodeKind::arithmetic:
-            case NodeKind::negation:
-            case NodeKind::comparison: operation(node); break;
+                if (has_known_text(node)) facts_.joined_texts.push_back(&node);
+                break;
             default: break;
         }
         children(node);
@@ -157,36 +159,15 @@ private:
              "write `spawn` before it, so that it runs as a process of its own");
     }
 
-    void check_operand(const Node& operand) {
-        if (operand.kind == NodeKind::global) facts_.global_operands.push_back({operand.name()->view(), operand.span});
-        if (meanings_.class_of(operand)) facts_.warnings.push_back(arithmetic_on_object(operand.span));
-    }
-
-    void operation(const Node& node) {
-        if (node.kind == NodeKind::comparison) {
-            const TokenKind joiner = node.child(1).joiner;
-            if (joiner == TokenKind::equal || joiner == TokenKind::not_equal) return;
-        } else if (has_known_text(node)) {
-            facts_.joined_texts.push_back(&node);
-        }
-        if (node.kind == NodeKind::interpolation) return;
-        for (const Node& operand : node) check_operand(operand);
-    }
-
     bool assignment(const Node& node) {
         const Node& target = *node.first;
         const Node& value = *target.next;
         const bool is_arithmetic = node.operation != TokenKind::assign && node.operation != TokenKind::coalesce;
-        if (is_arithmetic) {
-            check_operand(target);
-            check_operand(value);
-        }
         if (target.kind == NodeKind::global && !is_arithmetic) {
-            using enum GlobalWrite::Holds;
-            const bool is_nil = value.kind == NodeKind::literal && value.value.is_nil();
-            facts_.global_writes.push_back({target.name()->view(), is_nil                      ? nil
-                                                                   : meanings_.class_of(value) ? object
-                                                                                               : other});
+            // `$name ??= nil` says that the game sets it.
+            const bool is_from_game = node.operation == TokenKind::coalesce && is_nil_literal(value);
+            facts_.global_writes.push_back(
+                {target.name()->view(), is_from_game ? KnownType() : meanings_.types().of(value)});
         } else {
             visit(target);
         }
@@ -204,9 +185,8 @@ private:
                         "this is read before the call locks, so a change made to it meanwhile is lost",
                         "put the call's result in a variable first"};
         if (target.kind != NodeKind::name) {
-            const Node* root = &target;
-            while (root->kind == NodeKind::field || root->kind == NodeKind::index) root = root->first;
-            if (root->kind == NodeKind::global || meanings_.class_of(*root))
+            const Node& root = root_of(target);
+            if (root.kind == NodeKind::global || meanings_.types().of(root).is(kinds::object))
                 facts_.warnings.push_back(std::move(finding));
             return;
         }
@@ -290,14 +270,9 @@ void add_doubtful_facts(std::span<const compiler::Token> tokens, Facts& facts) {
         const TokenKind next = tokens[index + 1].kind;
         if (token.kind == TokenKind::string) facts.texts.insert(token.value.as<vm::String>()->view());
         if (token.kind == TokenKind::global && (next == TokenKind::assign || next == TokenKind::coalesce_assign)) {
-            facts.global_writes.push_back({token.value.as<vm::String>()->view(), GlobalWrite::Holds::other});
+            facts.global_writes.push_back({token.value.as<vm::String>()->view(), {}});
         }
     }
-}
-
-Finding arithmetic_on_object(Span span) {
-    return {warning::object_arithmetic, span, "this is an Object, which counts here only as its serial number",
-            "use one of its properties"};
 }
 
 }  // namespace bide::tools::analysis

@@ -9,6 +9,7 @@
 #include "testing/player.hpp"
 #include "tools/analysis/compilation.hpp"
 #include "tools/analysis/ledger.hpp"
+#include "tools/analysis/review.hpp"
 #include "tools/project.hpp"
 #include "tools/stage.hpp"
 #include "tools/stand_ins.hpp"
@@ -401,6 +402,8 @@ std::vector<Finding> Workspace::findings(const Document& document) const {
     std::vector<Finding> all = facts.warnings;
     if (!entry.importers.empty()) std::ranges::copy(facts.warnings_if_imported, std::back_inserter(all));
     state_->generation->ledger.add_warnings(facts, all);
+    review(*document.tree, *document.script, *compilation.meanings,
+           {state_->index, state_->generation->ledger, state_->setting.host.empty()}, all);
     for (const auto& [name, span] : facts.starts) {
         if (state_->locate(entry, name)) continue;
         all.push_back({warning::missing_script, span, fmt::format("there is no script {}", vm::quote(name)),

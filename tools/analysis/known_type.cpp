@@ -1,0 +1,33 @@
+#include "tools/analysis/known_type.hpp"
+
+#include <fmt/core.h>
+
+namespace bide::tools::analysis {
+
+KnownType KnownType::of(const TypeDescription& described) {
+    if (!described.type) return {};
+    return {kind_of(*described.type) | (described.nullable ? kinds::nil : 0), described.class_name,
+            described.values.empty() ? nullptr : &described.values};
+}
+
+std::string KnownType::text() const {
+    std::string all;
+    for (std::size_t index = 1; index < type_names.size(); ++index) {
+        const Kinds kind = kind_of(static_cast<Type>(index));
+        if (!may_be(kind)) continue;
+        const std::string_view name = kind == kinds::object && !class_name.empty() ? class_name : type_names.at(index);
+        all += fmt::format("{}{} {}", all.empty() ? "" : " or ", name.find_first_of("AEIOU") == 0 ? "an" : "a", name);
+    }
+    return all.empty() ? "nil" : all;
+}
+
+KnownType& KnownType::operator|=(const KnownType& other) {
+    if (other.may_be(kinds::object) && class_name != other.class_name)
+        class_name = may_be(kinds::object) ? "" : other.class_name;
+    if (other.may_be(kinds::string) && values != other.values) values = may_be(kinds::string) ? nullptr : other.values;
+    kinds |= other.kinds;
+    may_be_unset |= other.may_be_unset;
+    return *this;
+}
+
+}  // namespace bide::tools::analysis

@@ -1,0 +1,48 @@
+// What is known of a value before the script runs.
+#pragma once
+
+#include "tools/host_description.hpp"
+
+namespace bide::tools::analysis {
+
+/// A set of Types.
+using Kinds = unsigned;
+
+constexpr Kinds kind_of(Type type) { return 1U << static_cast<unsigned>(type); }
+
+namespace kinds {
+inline constexpr Kinds nil = kind_of(Type::null);
+inline constexpr Kinds boolean = kind_of(Type::boolean);
+inline constexpr Kinds number = kind_of(Type::number);
+inline constexpr Kinds string = kind_of(Type::string);
+inline constexpr Kinds list = kind_of(Type::list);
+inline constexpr Kinds map = kind_of(Type::map);
+inline constexpr Kinds function = kind_of(Type::function);
+inline constexpr Kinds process = kind_of(Type::process);
+inline constexpr Kinds object = kind_of(Type::object);
+inline constexpr Kinds any = (1U << type_names.size()) - 1;
+}  // namespace kinds
+
+/// The value is surely one of those that this allows. By default that is every value.
+struct KnownType {
+    Kinds kinds = kinds::any;
+    std::string_view class_name{};                     ///< Of an Object, or empty for any.
+    const std::vector<std::string>* values = nullptr;  ///< That a String is among, or null for any.
+    bool may_be_unset = false;  ///< It comes from a variable that is nil if it is read before its statement has run.
+
+    static KnownType of(const TypeDescription& described);
+
+    [[nodiscard]] bool may_be(Kinds wanted) const { return (kinds & wanted) != 0; }
+    /// Whether it is one of those whenever it is not nil, and is not always nil.
+    [[nodiscard]] bool is(Kinds wanted) const { return may_be(wanted) && !may_be(~(wanted | kinds::nil)); }
+    /// Whether a condition surely takes it as true, once it is set.
+    [[nodiscard]] bool is_true() const { return !may_be(kinds::nil | kinds::boolean | kinds::number | kinds::object); }
+    /// Such as "a Sprite" or "a List or a Map". It leaves out nil, unless that is all.
+    [[nodiscard]] std::string text() const;
+
+    /// Allows the other's values too.
+    KnownType& operator|=(const KnownType& other);
+    bool operator==(const KnownType&) const = default;
+};
+
+}  // namespace bide::tools::analysis

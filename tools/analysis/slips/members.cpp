@@ -1,0 +1,83 @@
+// `unknown-property` and `read-only`: a member that is not there, or that cannot be changed.
+#include <fmt/core.h>
+
+#include "tools/analysis/built_in_types.hpp"
+#include "tools/analysis/review.hpp"
+
+namespace bide::tools::analysis {
+namespace {
+
+std::string hint_for_plain_value(std::string_view name, const Node& owner, const Review& review) {
+    const std::string_view text = review.spelling(owner);
+    for (const std::string_view size : {"length", "Length", "len", "size", "count", "Count"}) {
+        if (name == size) return fmt::format("write `len({})`", text);
+    }
+    if (review.types.of(owner).is(kinds::function) || is_logical(owner)) return review.conversion_hint(owner, {});
+    return fmt::format("only a Map or an Object has any; a built-in takes its subject first, as in `f({})`", text);
+}
+
+void check_property_write(const Node& assignment, const Review& review) {
+    const Node& target = *assignment.first;
+    const auto [property, method] = review.types.member(target);
+    if (method != nullptr) {
+        review.warn(warning::read_only, target.span, fmt::format("`{}` is a method", method->name),
+                    fmt::format("to call it, write `{}(...)`", review.spelling(target)));
+    } else if (property != nullptr && !property->accepts) {
+        review.warn(warning::read_only, target.span, fmt::format("the property `{}` is read-only", property->name),
+                    "keep the value in a variable, or change it through one of the game's natives");
+    } else if (property != nullptr &&
+               (assignment.operation == TokenKind::assign || assignment.operation == TokenKind::coalesce)) {
+        review.check_fit(warning::wrong_argument, fmt::format("the property `{}`", property->name), *target.next,
+                         *property->accepts);
+    }
+}
+
+void check_name(const Node& node, std::string_view name, const Review& review) {
+    const Span span = node.kind == NodeKind::field ? node.name_span() : node.child(1).span;
+    const KnownType owner = review.types.of(*node.first);
+    std::string hint;
+    if (review.is_never(*node.first, kinds::map | kinds::object)) {
+        hint = hint_for_plain_value(name, *node.first, review);
+    } else if (owner.is(kinds::object) && !review.project.host.member(owner.class_name, name)) {
+        const std::vector<std::string_view> known = review.project.host.member_names(owner.class_name);
+        // A description may leave its classes out.
+        if (known.empty() && owner.class_name.empty()) return;
+        // With no description of the game, `self` may be of a class that the stage lacks.
+        if (owner.class_name.empty() && review.project.is_on_stage && nearest_among(name, known).empty()) return;
+        hint = known.empty() ? "the host binds no member of this class" : hint_among(name, known);
+    } else {
+        return;
+    }
+    review.warn(warning::unknown_property, span, fmt::format("{} has no property `{}`", owner.text(), name),
+                std::move(hint));
+}
+
+void check_changed(const Node& container, const Review& review) {
+    const Node& root = root_of(container);
+    const vm::Value constant = constant_of(root);
+    if (!constant.is<vm::List>() && !constant.is<vm::Map>()) return;
+    review.warn(warning::read_only, container.span, fmt::format("`{}` is a constant", review.spelling(root)),
+                "change a `copy` of it, or declare it with `var`");
+}
+
+}  // namespace
+
+void check_members(const Site& site, const Review& review) {
+    const Node& node = site.node;
+    if (node.kind == NodeKind::call && node.count > 1) {
+        const BuiltInType* built_in = built_in_type(*node.first);
+        if (built_in != nullptr && built_in->work == BuiltInType::Work::changes_first)
+            check_changed(node.child(1), review);
+    }
+    if (!is_member(node)) return;
+    const std::optional<std::string_view> name = member_name(node);
+    if (name) check_name(node, *name, review);
+    if (site.use != Site::Use::assigned_to) return;
+    check_property_write(site.parent->node, review);
+    if (site.parent->node.operation != TokenKind::coalesce) check_changed(*node.first, review);
+    if (!name && review.types.of(*node.first).is(kinds::string)) {
+        review.warn(warning::read_only, node.span, "a String never changes", "make a new one with `slice` and `+`");
+    }
+}
+
+}  // namespace bide::tools::analysis

@@ -1,0 +1,297 @@
+#include "tools/analysis/types.hpp"
+
+#include "tools/analysis/built_in_types.hpp"
+#include "tools/analysis/meanings.hpp"
+#include "vm/operations.hpp"
+
+namespace bide::tools::analysis {
+namespace {
+
+/// Inference follows variables and calls by recursion, and knows nothing of what lies deeper.
+constexpr int deepest_inference = 200;
+/// Variables may be given one another's values in a circle.
+constexpr int longest_trail = 16;
+
+KnownType type_of_constant(vm::Value value) {
+    if (value.is_absent()) return {};
+    return {kind_of(static_cast<Type>(std::ranges::find(type_names, vm::type_name(value)) - type_names.begin()))};
+}
+
+/// A name that only ever holds nil is a placeholder, which the code around it tests.
+KnownType unless_placeholder(const KnownType& type) { return type.may_be(~kinds::nil) ? type : KnownType(); }
+
+bool only_reads_items(const Node& parent, const Node& node) {
+    if (parent.kind == NodeKind::call) return built_in_of(*parent.first) == "len";
+    return parent.kind == NodeKind::each_loop || parent.kind == NodeKind::together || parent.kind == NodeKind::race ||
+           (parent.first == &node && (parent.kind == NodeKind::index || parent.kind == NodeKind::assignment));
+}
+
+}  // namespace
+
+Types::Types(const Node& file, const HostIndex& host, Globals globals)
+    : file_(file), host_(host), globals_(std::move(globals)) {
+    for (const Node& statement : file) collect(statement, file, {});
+}
+
+void Types::collect(const Node& node, const Node& parent, Context context) {
+    switch (node.kind) {
+        case NodeKind::name:
+            if (!names_variable(node)) return;
+            variables_[node.symbol].is_handed_on |= !only_reads_items(parent, node);
+            if (const std::uint32_t declared = node.symbol->declaration->at;
+                node.at < declared || declared < context.hoisted_at) {
+                early_reads_.insert(&node);
+            }
+            return;
+        case NodeKind::variable:
+            if (node.first != nullptr) {
+                variables_[node.symbol].values.push_back(node.first);
+            } else if (parent.kind != NodeKind::each_loop && parent.kind != NodeKind::range_loop) {
+                variables_[node.symbol].others |= parent.kind == NodeKind::try_catch ? kinds::any : kinds::nil;
+            }
+            break;
+        case NodeKind::parameter:
+            if (parent.kind == NodeKind::function) variables_[node.symbol].others = kinds::any;
+            break;
+        case NodeKind::assignment: collect_assignment(node, &parent == &file_); break;
+        case NodeKind::range_loop: collect_rounds(*node.first, node.child(1), true); break;
+        case NodeKind::each_loop: collect_rounds(*node.first, node.child(2), false); break;
+        case NodeKind::together:
+        case NodeKind::race:
+            if (node.operation == TokenKind::word_for)
+                collect_rounds(*last_child(node).first, *node.first, node.count > 2);
+            break;
+        case NodeKind::declared_function: context.hoisted_at = node.at; break;
+        case NodeKind::function: collect_function(node, context); break;
+        case NodeKind::spawn_block: context.result = nullptr; break;
+        case NodeKind::return_value:
+            if (context.result == nullptr) break;
+            if (node.first != nullptr) {
+                context.result->values.push_back(node.first);
+            } else {
+                context.result->others |= kinds::nil;
+            }
+            break;
+        default: break;
+    }
+    for (const Node& child : node) collect(child, node, context);
+}
+
+void Types::collect_assignment(const Node& node, bool is_always_run) {
+    const Node& target = *node.first;
+    if (!names_variable(root_of(target))) return;
+    Holder& variable = variables_[root_of(target).symbol];
+    if (is_member(target)) {
+        variable.is_handed_on = true;
+    } else if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) {
+        variable.values.push_back(target.next);
+        if (target.symbol->declaration == &target && !is_always_run) variable.others |= kinds::nil;
+    }
+}
+
+void Types::collect_function(const Node& node, Context& context) {
+    context.result = &results_[node.scope->function];
+    const Node& body = last_child(node);
+    const Node& last = body.count > 0 ? last_child(body) : body;
+    // A call that never comes back may stand for any value, as in `found ?? fail()`.
+    if (last.kind == NodeKind::throw_value || last.kind == NodeKind::omitted ||
+        (last.kind == NodeKind::expression_statement && last.first->kind == NodeKind::call &&
+         built_in_of(*last.first->first) == "assert" && last.first->count > 1 &&
+         last.first->child(1).kind == NodeKind::literal)) {
+        context.result->others = kinds::any;
+    } else if (last.kind != NodeKind::return_value) {
+        context.result->others = kinds::nil;
+    }
+}
+
+void Types::collect_rounds(const Node& first, const Node& subject, bool is_range) {
+    const bool is_pair = first.next->kind == first.kind;
+    if (is_range || is_pair) variables_[first.symbol].others |= is_range ? kinds::number : kinds::any;
+    if (!is_range) variables_[(is_pair ? *first.next : first).symbol].subject = &subject;
+}
+
+/// What is asked for again while it is worked out may be anything.
+template <class Infer>
+KnownType Types::remember(const void* key, const Infer& infer) const {
+    if (depth_ == deepest_inference) return {};
+    const auto [place, is_new] = known_.try_emplace(key);
+    KnownType& type = place->second;
+    if (is_new) {
+        ++depth_;
+        type = infer();
+        --depth_;
+    }
+    return type;
+}
+
+KnownType Types::of(const Node& expression) const {
+    switch (expression.kind) {
+        case NodeKind::literal: return type_of_constant(expression.value);
+        case NodeKind::name: return of_name(expression);
+        case NodeKind::global: {
+            KnownType type = globals_ ? unless_placeholder(globals_(expression.name()->view())) : KnownType();
+            return type |= {kinds::nil};
+        }
+        case NodeKind::interpolation: return {kinds::string};
+        case NodeKind::list: return {kinds::list};
+        case NodeKind::map: return {kinds::map};
+        case NodeKind::function: return {kinds::function};
+        case NodeKind::negation: return {kinds::number};
+        case NodeKind::logical_not:
+        case NodeKind::comparison: return {kinds::boolean};
+        case NodeKind::spawn_call:
+        case NodeKind::spawn_block: return {kinds::process};
+        default: return remember(&expression, [&] { return infer(expression); });
+    }
+}
+
+KnownType Types::infer(const Node& node) const {
+    switch (node.kind) {
+        case NodeKind::call: return of_call(node);
+        case NodeKind::field:
+        case NodeKind::index: return of_member(node);
+        case NodeKind::arithmetic: return of_arithmetic(node);
+        // One slip must not draw a warning at every use of its result.
+        case NodeKind::logical_and:
+        case NodeKind::logical_or: return {is_meant_as_value(node) ? kinds::any : kinds::boolean};
+        case NodeKind::conditional: return of(node.child(1)) |= of(node.child(2));
+        case NodeKind::coalesce: {
+            KnownType type{0};
+            for (const Node& operand : node) {
+                type.kinds &= ~kinds::nil;
+                type.may_be_unset = false;
+                type |= of(operand);
+            }
+            return type;
+        }
+        default: return {};
+    }
+}
+
+KnownType Types::of_holder(const Holder& holder) const {
+    return remember(&holder, [&] {
+        KnownType type{holder.others};
+        if (holder.subject != nullptr) type |= of_item(*holder.subject);
+        for (const Node* value : holder.values) type |= of(*value);
+        return type;
+    });
+}
+
+KnownType Types::of_name(const Node& node) const {
+    if (node.symbol == nullptr || names(node, Symbol::Kind::arguments)) return {};
+    if (names(node, Symbol::Kind::self)) return {kinds::object | kinds::nil};
+    if (names(node, Symbol::Kind::constant)) return unless_placeholder(type_of_constant(node.symbol->value));
+    if (!names_variable(node)) return {kinds::function};
+    KnownType type = unless_placeholder(of_holder(variables_.at(node.symbol)));
+    type.may_be_unset |= early_reads_.contains(&node);
+    return type;
+}
+
+KnownType Types::result_of(const vm::Function& function) const {
+    if (const auto own = results_.find(&function); own != results_.end()) {
+        const KnownType type = of_holder(own->second);
+        return own->second.values.empty() ? type : unless_placeholder(type);
+    }
+    const auto& imported = static_cast<const Exports*>(function.script)->results;
+    const auto found = imported.find(&function);
+    return found != imported.end() ? found->second : KnownType();
+}
+
+KnownType Types::of_call(const Node& node) const {
+    const Node& callee = value_of(*node.first);
+    if (const vm::Function* function = function_of(callee)) return result_of(*function);
+    if (const NativeDescription* described = native(callee)) return KnownType::of(described->result);
+    const BuiltInType* built_in = built_in_type(callee);
+    if (built_in == nullptr) return {};
+    const std::string_view name = built_in_of(callee);
+    if (name == "type") {
+        static const std::vector<std::string> all(type_names.begin(), type_names.end());
+        return {kinds::string, "", &all};
+    }
+    if ((name == "copy" || name == "slice") && node.count > 1) {
+        const Kinds same = of(node.child(1)).kinds & built_in->result;
+        if (same != 0 && same != kinds::nil) return {same, "", nullptr, name == "copy"};
+    }
+    return {built_in->result};
+}
+
+KnownType Types::of_member(const Node& node) const {
+    const HostIndex::Member found = member(node);
+    if (found.property != nullptr) return KnownType::of(found.property->type);
+    if (found.method != nullptr) return {kinds::function};
+    return member_name(node) ? KnownType() : of_item(*node.first);
+}
+
+KnownType Types::of_arithmetic(const Node& node) const {
+    Kinds sum = kinds::number | kinds::string;
+    for (const Node& operand : node) {
+        if (&operand != node.first && operand.joiner != TokenKind::plus) return {kinds::number};
+        const KnownType type = of(operand);
+        sum &= type.kinds | (type.may_be(kinds::object) ? kinds::number : 0);
+    }
+    return {sum != 0 ? sum : kinds::any};
+}
+
+KnownType Types::of_item(const Node& container) const {
+    if (of(container).is(kinds::string)) return {kinds::string};
+    const Node* made = &container;
+    if (names_variable(container)) {
+        const Holder& variable = variables_.at(container.symbol);
+        if (variable.is_handed_on || variable.values.size() != 1 || variable.others != 0 || variable.subject != nullptr)
+            return {};
+        made = variable.values.front();
+    }
+    if (made->kind == NodeKind::list) {
+        return remember(made, [&] {
+            KnownType type{0};
+            for (const Node& item : *made) type |= of(item);
+            return unless_placeholder(type);
+        });
+    }
+    const TypeDescription* described = nullptr;
+    if (made->kind == NodeKind::call) {
+        if (built_in_of(*made->first) == "split") return {kinds::string};
+        if (const NativeDescription* maker = native(*made->first)) described = &maker->result;
+    } else if (const PropertyDescription* property = member(*made).property) {
+        described = &property->type;
+    }
+    const bool is_known = described != nullptr && described->type == Type::list && described->item != nullptr;
+    return is_known ? KnownType::of(*described->item) : KnownType();
+}
+
+HostIndex::Member Types::member(const Node& node) const {
+    const std::optional<std::string_view> name = member_name(node);
+    if (!name) return {};
+    const KnownType owner = of(*node.first);
+    return owner.is(kinds::object) ? host_.member(owner.class_name, *name).value_or(HostIndex::Member())
+                                   : HostIndex::Member();
+}
+
+const NativeDescription* Types::native(const Node& callee) const {
+    const Node& value = value_of(callee);
+    const vm::Native* named = native_of(value);
+    return named != nullptr ? host_.native(named->name->view()) : member(value).method;
+}
+
+const Node& Types::value_of(const Node& node) const {
+    const Node* value = &node;
+    for (int step = 0; step < longest_trail && names_variable(*value); ++step) {
+        const Holder& variable = variables_.at(value->symbol);
+        if (variable.values.size() != 1 || (variable.others & ~kinds::nil) != 0 || variable.subject != nullptr) break;
+        value = variable.values.front();
+    }
+    return *value;
+}
+
+bool Types::is_meant_as_value(const Node& logical) const {
+    const Node& last = last_child(logical);
+    const KnownType type = of(last);
+    if (last.kind == NodeKind::literal) return !last.value.is_bool();
+    // A constant of 0 or 1 may be a switch.
+    if (const vm::Value constant = constant_of(last); constant.is_number())
+        return constant.as_number() != 0 && constant.as_number() != 1;
+    // An Object in a variable may be gone.
+    return type.is_true() || (last.kind == NodeKind::call && type.kinds == kinds::object);
+}
+
+}  // namespace bide::tools::analysis

@@ -1,0 +1,72 @@
+// Infers the types of one script's expressions.
+#pragma once
+
+#include <functional>
+#include <unordered_set>
+
+#include "tools/analysis/host_index.hpp"
+#include "tools/analysis/known_type.hpp"
+#include "tools/analysis/nodes.hpp"
+
+namespace bide::tools::analysis {
+
+/// A variable may hold, anywhere, whatever it is given anywhere. Parameters, and what a Map holds, may be anything.
+/// Each answer is worked out once, when it is first asked for.
+class Types {
+public:
+    using Globals = std::function<KnownType(std::string_view name)>;
+
+    /// With no `globals`, a global may be anything.
+    Types(const Node& file, const HostIndex& host, Globals globals = {});
+
+    [[nodiscard]] KnownType of(const Node& expression) const;
+    /// It is just nil only for a function with no `return` of a value.
+    [[nodiscard]] KnownType result_of(const vm::Function& function) const;
+    /// The host's property or method that `x.name` or `x["name"]` surely is.
+    [[nodiscard]] HostIndex::Member member(const Node& node) const;
+    /// The host's native or method that a callee surely is, or null.
+    [[nodiscard]] const NativeDescription* native(const Node& callee) const;
+    /// Looks through variables that are given one value only.
+    [[nodiscard]] const Node& value_of(const Node& node) const;
+    /// Whether `a || b` or `a && b` is surely meant to give `b`, as it does in other languages.
+    [[nodiscard]] bool is_meant_as_value(const Node& logical) const;
+
+private:
+    /// All that a variable is given, or that a function returns.
+    struct Holder {
+        std::vector<const Node*> values;
+        const Node* subject = nullptr;  ///< Of the loop that gives it each item.
+        Kinds others = 0;
+        bool is_handed_on = false;  ///< So the items of a List in it may change.
+    };
+    struct Context {
+        Holder* result = nullptr;
+        std::uint32_t hoisted_at = 0;  ///< Of the nearest declared function, which may be called before it is reached.
+    };
+
+    void collect(const Node& node, const Node& parent, Context context);
+    void collect_assignment(const Node& node, bool is_always_run);
+    void collect_function(const Node& node, Context& context);
+    void collect_rounds(const Node& first, const Node& subject, bool is_range);
+
+    template <class Infer>
+    KnownType remember(const void* key, const Infer& infer) const;
+    [[nodiscard]] KnownType infer(const Node& node) const;
+    [[nodiscard]] KnownType of_holder(const Holder& holder) const;
+    [[nodiscard]] KnownType of_name(const Node& node) const;
+    [[nodiscard]] KnownType of_call(const Node& node) const;
+    [[nodiscard]] KnownType of_member(const Node& node) const;
+    [[nodiscard]] KnownType of_arithmetic(const Node& node) const;
+    [[nodiscard]] KnownType of_item(const Node& container) const;
+
+    const Node& file_;
+    const HostIndex& host_;
+    Globals globals_;
+    std::unordered_map<const Symbol*, Holder> variables_;
+    std::unordered_map<const vm::Function*, Holder> results_;
+    std::unordered_set<const Node*> early_reads_;
+    mutable std::unordered_map<const void*, KnownType> known_;
+    mutable int depth_ = 0;
+};
+
+}  // namespace bide::tools::analysis
