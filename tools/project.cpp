@@ -60,7 +60,8 @@ public:
         expect(value_->is_object(), "an object");
         for (auto member = value_->begin(); member != value_->end(); ++member) {
             if (std::ranges::find(keys, member.key()) != keys.end()) continue;
-            refuse(fmt::format("\"{}\" is not a key here; the keys are {}", member.key(), fmt::join(keys, ", ")));
+            refuse(fmt::format("\"{}\" is not a key here; the keys are {}", member.key(),
+                               fmt::join(keys.begin(), keys.end(), ", ")));
         }
     }
 

@@ -1,6 +1,6 @@
 #include "tools/analysis/known_type.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bide::tools::analysis {
 

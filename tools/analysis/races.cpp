@@ -1,6 +1,6 @@
 #include "tools/analysis/races.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/built_in_types.hpp"
 #include "tools/analysis/warnings.hpp"

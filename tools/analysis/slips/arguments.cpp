@@ -1,5 +1,5 @@
 // `wrong-argument`: a call that a native, a method or a built-in would refuse.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // `logical-value` and `constant-condition`: a truth taken for a value, and a value taken for a truth.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/hazards.hpp"
 #include "tools/analysis/review.hpp"

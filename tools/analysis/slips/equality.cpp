@@ -1,5 +1,5 @@
 // `never-equal`: `==` or `!=` between values that cannot be the same.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/review.hpp"
 #include "vm/text.hpp"

@@ -1,5 +1,5 @@
 // `no-effect` and `empty-body`: code that does nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/built_in_types.hpp"
 #include "tools/analysis/hazards.hpp"

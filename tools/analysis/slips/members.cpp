@@ -1,5 +1,5 @@
 // `unknown-property` and `read-only`: a member that is not there, or that cannot be changed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/built_in_types.hpp"
 #include "tools/analysis/review.hpp"

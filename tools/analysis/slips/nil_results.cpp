@@ -1,5 +1,5 @@
 // `nil-result`: using the result of a call that gives none.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/built_in_types.hpp"
 #include "tools/analysis/review.hpp"

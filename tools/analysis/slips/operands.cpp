@@ -1,5 +1,5 @@
 // `wrong-operand` and `object-arithmetic`: a value that an operator or a loop has no use for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/review.hpp"
 

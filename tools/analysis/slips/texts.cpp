@@ -1,5 +1,5 @@
 // `wrong-interpolation`: other languages' ways to put a value in text, and functions that are shown as text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/analysis/review.hpp"
 
