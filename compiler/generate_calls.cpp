@@ -53,6 +53,7 @@ void Generator::call(Node& node, Register destination) {
         (count < native->fewest || count > native->most || native->origin == vm::Native::Origin::missing)) {
         native = nullptr;
     }
+    if (native != nullptr && native->is_assert()) return assertion(node, *native, destination);
     if (native != nullptr && call_in_line(node, *native, destination)) return;
 
     vm::Function* function = constant.is<vm::Closure>() ? constant.as<vm::Closure>()->function : nullptr;
@@ -92,6 +93,8 @@ bool Generator::call_in_line(Node& node, vm::Native& native, Register destinatio
     const Register left = near(first, destination);
     hold(first, left);
     const Register right = first.next != nullptr ? anywhere(*first.next) : 0;
+    show(first, {left});
+    if (first.next != nullptr) show(*first.next, {right});
     code_.locate(node.at);
     code_.emit(found->op, destination, left, right);
     code_.add_pointer(&native);

@@ -109,6 +109,7 @@ Register Generator::near(Node& node, Register destination) {
 Register Generator::push(Node& node) {
     const Register place = code_.take_register();
     into(node, place);
+    show(node, {place});
     hold(node, place);
     return place;
 }
@@ -280,6 +281,7 @@ void Generator::branch(Node& node, bool when, Label& target) {
         default: break;
     }
     const Source value = right_operand(node);
+    show(node, value);
     if (!value.constant) return code_.jump(when ? Op::JumpIf : Op::JumpUnless, value.place, target);
     if (is_true(*value.constant) == when) code_.jump(Op::Jump, 0, target);
 }
@@ -292,6 +294,8 @@ void Generator::comparison(Node& node, bool when, Label& target) {
         const Source left = previous == node.first ? left_operand(*previous, right, no_register) : Source{partial};
         if (previous != node.first) code_.hold(Role::operand, partial, {node.first->span.begin, previous->span.end});
         const Source other = right_operand(right);
+        if (previous == node.first) show(*previous, left);
+        show(right, other);
         code_.locate(right.joiner_at);
         if (right.next == nullptr) return compare(right.joiner, left, other, when, target);
         Label is_false;

@@ -14,7 +14,8 @@ namespace bide::compiler {
 // name those. An operand may share the register of a variable that is not captured: no expression can change one.
 class Generator {
 public:
-    explicit Generator(Unit& unit) : unit_{unit}, code_{unit}, waiting_{&unit.machine.memory} {}
+    explicit Generator(Unit& unit)
+        : unit_{unit}, code_{unit}, waiting_{&unit.machine.memory}, shown_{&unit.machine.memory} {}
 
     void file(FunctionScope& scope);
 
@@ -36,6 +37,12 @@ private:
     struct Target {
         Register container = 0;
         Register key = 0;
+    };
+
+    // An operand of an `assert`, and the register for its copy.
+    struct Shown {
+        const Node* operand;
+        Register place;
     };
 
     static constexpr uint32_t no_register = UINT32_MAX;
@@ -110,9 +117,15 @@ private:
     void branches(Node& node);
     void imports(Node& file);
 
+    // generate_asserts.cpp
+    void assertion(Node& node, vm::Native& native, Register destination);
+    // Copies a value that has just been evaluated, if an `assert` around it would show it.
+    void show(const Node& node, const Source& value);
+
     Unit& unit_;
     Emitter code_;
     vm::Vector<FunctionScope*> waiting_;
+    vm::Vector<Shown> shown_;
     FunctionScope* scope_ = nullptr;
     Loop* loop_ = nullptr;
     vm::Tally::File* tally_ = nullptr;

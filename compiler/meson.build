@@ -5,7 +5,7 @@ compiler_library = static_library(
     'compiler.cpp', 'diagnostics.cpp', 'emitter.cpp', 'evaluator.cpp', 'generate_calls.cpp',
     'generate_expressions.cpp', 'generate_statements.cpp', 'parse_expressions.cpp', 'parse_statements.cpp',
     'resolver.cpp', 'patch/alignment.cpp', 'patch/match.cpp', 'patch/outline.cpp', 'patch/patch.cpp',
-    'source_text.cpp', 'habits.cpp', 'name_hints.cpp', 'syntax_hints.cpp',
+    'source_text.cpp', 'generate_asserts.cpp', 'habits.cpp', 'name_hints.cpp', 'syntax_hints.cpp',
   ),
   dependencies: vm_dep,
   pic: true,

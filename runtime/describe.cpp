@@ -166,6 +166,7 @@ Error describe_thrown(Runtime& runtime, Value thrown) {
 
 Error describe_fault(Runtime& runtime, const ScriptProcess& process, const vm::Fault& fault) {
     Error error = describe_thrown(runtime, fault.value);
+    if (fault.detail != nullptr) error.detail = fault.detail->view();
     for (const vm::Word* pc : std::span{fault.trace, std::min(fault.depth, vm::Fault::kept_frames)}) {
         add_frame(runtime, error.trace, pc, nullptr);
     }

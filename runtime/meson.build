@@ -6,7 +6,7 @@ runtime_library = static_library(
   'bide-runtime',
   files(
     'built_ins/containers.cpp', 'built_ins/general.cpp', 'built_ins/numbers.cpp', 'built_ins/processes.cpp',
-    'built_ins/strings.cpp',
+    'built_ins/strings.cpp', 'built_ins/assertions.cpp',
     'budgets.cpp', 'channels.cpp', 'describe.cpp', 'inboxes.cpp', 'internal_scripts.cpp', 'locks.cpp', 'objects.cpp',
     'pauses.cpp', 'runtime.cpp', 'scheduler.cpp', 'script_cache.cpp', 'skips.cpp',
     'patch/catch_up.cpp', 'patch/compatibility.cpp', 'patch/migration.cpp', 'patch/mover.cpp',

@@ -56,6 +56,7 @@ Runtime::Runtime(const Options& settings, Host& embedder, Tracer* observer)
       scheduler_{vm::make_owned<Scheduler>(memory, *this)} {
     hooks = this;
     define_general_built_ins(*this);
+    define_assert_built_in(*this);
     define_container_built_ins(*this);
     define_string_built_ins(*this);
     define_number_built_ins(*this);

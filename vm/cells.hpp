@@ -180,6 +180,8 @@ struct alignas(8) Native : Cell {
     String* name;  // Interned and pinned.
     Class* owner;  // Of a method or a property, whose first argument is the Object.
     void* data;
+
+    bool is_assert() const { return origin == Origin::built_in && name->view() == "assert"; }
 };
 
 struct Member {
@@ -244,6 +246,7 @@ struct alignas(8) Fault : Cell {
     bool rethrown;   // Its present frame is in the trace already.
     uint32_t depth;  // Frames passed, which may be more than are kept.
     Value value;
+    String* detail;  // Or null. See ScriptError.
     const Word* trace[kept_frames];
 
     void pass(const Word* place) {

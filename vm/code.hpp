@@ -96,6 +96,14 @@ struct Run {
     uint32_t value;
 };
 
+// The condition of the `assert` that is called at `pc`. Its operands follow it, each with the register of its value.
+struct AssertedPart {
+    uint32_t pc;
+    uint32_t begin;
+    uint32_t end;
+    uint16_t place = 0;
+};
+
 // A List or Map inside a constant, with the step that leads to it from its parent or the constant's name.
 struct ConstantPart {
     Value value;
@@ -181,6 +189,7 @@ struct Script {
           cleanup_runs{&memory},
           offset_runs{&memory},
           line_starts{&memory},
+          asserted_parts{&memory},
           constants{&memory},
           parts{&memory},
           variables{&memory},
@@ -207,7 +216,8 @@ struct Script {
     Vector<Run> cleanup_runs;
     Vector<Run> offset_runs;
     Vector<uint32_t> line_starts;
-    Vector<NamedConstant> constants;  // Those at the top level.
+    Vector<AssertedPart> asserted_parts;  // By pc.
+    Vector<NamedConstant> constants;      // Those at the top level.
     Vector<ConstantPart> parts;
     Vector<StoreVariable> variables;
     Vector<Import> imports;

@@ -223,7 +223,10 @@ size_t Heap::trace(Gray gray) {
         }
         case Kind::box: mark(static_cast<Box*>(cell)->value); return 1;
         case Kind::method: mark(static_cast<Method*>(cell)->object); return 1;
-        case Kind::fault: mark(static_cast<Fault*>(cell)->value); return 1;
+        case Kind::fault:
+            mark(static_cast<Fault*>(cell)->value);
+            mark(static_cast<Fault*>(cell)->detail);
+            return 2;
         case Kind::process: return scan_strand(*static_cast<Strand*>(cell), remaining, slice);
         case Kind::group: return machine_.hooks->trace(*cell);
         default: return 0;

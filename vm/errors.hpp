@@ -23,6 +23,7 @@ constexpr std::string_view name_of(ErrorKind kind) {
 struct ScriptError {
     ErrorKind kind;
     std::string message;
+    std::string detail{};  // For the host alone, if nothing catches it. It counts no steps.
 
     bool is_fatal() const { return kind == ErrorKind::budget || kind == ErrorKind::memory; }
 };

@@ -162,6 +162,7 @@ Fault* Machine::make_fault(Value value) {
     auto* made = heap.make<Fault>();
     made->rethrown = false;
     made->depth = 0;
+    made->detail = nullptr;
     made->value = value;
     return made;
 }

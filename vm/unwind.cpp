@@ -115,6 +115,10 @@ Stop Machine::run_current(Action action) {
                 const auto steps_for_its_text = static_cast<int64_t>(error.message.size() / Meter::items_in_a_step);
                 meter.steps -= steps_for_an_error + steps_for_its_text;
                 fault = make_fault(make_error(error.kind, error.message));
+                if (!error.detail.empty()) {
+                    const SeparateBudget free{meter, Meter::unlimited};
+                    fault->detail = strings.make(error.detail);
+                }
                 next = Outcome::raise_fault;
             }
         } catch (const std::bad_alloc&) {

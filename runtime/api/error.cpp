@@ -98,6 +98,11 @@ std::string to_text(const Error& error) {
         if (error.process != 0) text += fmt::format(" in <Process {}>", error.process);
         text += fmt::format(": {}\n", printable(error.message));
     }
+    for (std::string_view rest = error.detail; !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        text += fmt::format("    {}\n", printable(line));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    }
     const std::size_t count = error.trace.size();
     for (std::size_t index = 0; index < count; ++index) {
         if (index < frames_at_each_end || count - index <= frames_at_each_end) {

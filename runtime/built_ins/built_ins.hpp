@@ -76,6 +76,7 @@ vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in);
 void define_built_ins(Runtime& runtime, std::initializer_list<BuiltIn> built_ins);
 
 void define_general_built_ins(Runtime& runtime);
+void define_assert_built_in(Runtime& runtime);
 void define_container_built_ins(Runtime& runtime);
 void define_string_built_ins(Runtime& runtime);
 void define_number_built_ins(Runtime& runtime);

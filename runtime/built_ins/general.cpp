@@ -58,13 +58,6 @@ Value num(Invocation call) {
 
 Value type(Invocation call) { return Value::of(call.runtime.strings.intern(vm::type_name(call[0]))); }
 
-Value assert_true(Invocation call) {
-    ++call.runtime.asserts_run;
-    if (vm::is_true(call[0])) return Value::nil();
-    fail(vm::ErrorKind::assertion, "{}",
-         call.count > 1 ? interpolate(call.runtime, call.from(1))->view() : "assertion failed");
-}
-
 Value len(Invocation call) {
     if (call[0].is<vm::List>()) return Value::number(call.list(0).size);
     if (call[0].is<vm::Map>()) return Value::number(call.map(0).size());
@@ -89,7 +82,6 @@ void define_general_built_ins(Runtime& runtime) {
                                   {"str", entry_of<str>, 1, 1},
                                   {"num", entry_of<num>, 1, 1},
                                   {"type", entry_of<type>, 1, 1},
-                                  {"assert", entry_of<assert_true>, 1, 2},
                                   {"len", entry_of<len>, 1, 1},
                                   {"copy", entry_of<copy>, 1, 1},
                               });

@@ -44,13 +44,14 @@ struct Error {
     std::vector<StackFrame> trace{};  ///< Innermost call first. Empty if no script was running.
     std::vector<Diagnostic> diagnostics{};
     std::uint64_t process = 0;  ///< The number of the process that failed, or 0.
+    std::string detail{};       ///< Lines for people: of a failed `assert`, its condition and operands.
 };
 
 /// The text to show a person: place, message, marked source line and hint. It ends in a newline, and control
 /// characters from the script are written as escapes.
 [[nodiscard]] std::string to_text(const Diagnostic& diagnostic);
 
-/// The same for an error: its diagnostics if it has any, else its place, kind, message and trace.
+/// The same for an error: its diagnostics if it has any, else its place, kind, message, detail and trace.
 [[nodiscard]] std::string to_text(const Error& error);
 
 /// Success, or an Error.
