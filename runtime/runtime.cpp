@@ -63,6 +63,18 @@ Runtime::Runtime(const Options& settings, Host& embedder, Tracer* observer)
     define_process_built_ins(*this);
 }
 
+void Runtime::forget_state() {
+    auto fresh = vm::make_owned<Scheduler>(memory, *this);
+    // The collector must not look into the old processes again.
+    heap.finish_marking();
+    for (const auto& each : lineages()) each->forget_module();
+    std::ranges::fill(globals, vm::Value::nil());
+    result = vm::Value::nil();
+    fault = nullptr;
+    asserts_run = 0;
+    replace_scheduler(std::move(fresh));
+}
+
 Native* Runtime::define_native(std::string_view name, Native::Entry entry, uint16_t fewest, uint16_t most) {
     Native& native = native_or_missing(name);
     if (native.origin != Native::Origin::missing) return nullptr;

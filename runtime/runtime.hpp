@@ -54,6 +54,8 @@ public:
 
     Scheduler& scheduler() { return *scheduler_; }
     void replace_scheduler(vm::Owned<Scheduler> scheduler) noexcept { scheduler_ = std::move(scheduler); }
+    // Leaves it as it was before anything ran, but with its scripts compiled. Nothing may be running.
+    void forget_state();
 
     // Absent if there is none.
     vm::Value find_built_in(vm::String* name) const {

@@ -8,6 +8,7 @@
 #include "compiler/source_text.hpp"
 #include "runtime/api/printable.hpp"
 #include "testing/diff.hpp"
+#include "testing/misspelt_marks.hpp"
 #include "testing/player.hpp"
 
 namespace bide::runner {
@@ -35,20 +36,21 @@ std::string_view first_part(std::string_view text) {
 }
 
 Status read_line(std::string_view line, std::uint32_t number, Expectations& expected) {
-    constexpr std::string_view output_mark = "// expect:";
+    if (const std::string_view meant = misspelt_mark_in(line); !meant.empty())
+        expected.misspelt.push_back({number, std::string(meant)});
     if (const auto text = after(line, output_mark)) {
         expected.output.push_back({number, std::string(*text)});
         line = line.substr(0, line.find(output_mark));
     }
-    constexpr std::string_view error_mark = "// expect error:";
     for (auto rest = after(line, error_mark); rest; rest = after(*rest, error_mark)) {
         expected.errors.push_back({number, std::string(first_part(*rest))});
     }
-    if (after(line, "// expect compile error")) expected.compile_errors.push_back({number, {}});
-    if (const auto text = after(line, "// choose:")) {
+    if (after(line, compile_error_mark)) expected.compile_errors.push_back({number, {}});
+    if (const auto text = after(line, choice_mark)) {
         const Result<std::vector<std::uint64_t>> choices = parse_choices(first_part(*text));
         if (!choices) return Error{"argument", fmt::format("line {}: choose: {}", number, choices.error().message)};
         expected.choices.insert(expected.choices.end(), choices->begin(), choices->end());
+        expected.choice_lines.resize(expected.choices.size(), number);
     }
     return {};
 }
@@ -107,6 +109,28 @@ std::string judge_diagnostics(const std::string& file, const std::vector<Mark>& 
 
 }  // namespace
 
+ExpectedAsserts::ExpectedAsserts(std::string file, const Expectations& expected) : file_(std::move(file)) {
+    for (const Mark& mark : expected.errors) {
+        if (mark.text == "assert") lines_.insert(mark.line);
+    }
+    left_ = lines_.size();
+}
+
+bool ExpectedAsserts::take(const Error& error) {
+    const std::uint32_t line = line_in(file_, error);
+    if (left_ == 0 || (line != 0 && lines_.extract(line).empty())) return false;
+    --left_;
+    return true;
+}
+
+void add_lines(std::vector<std::string>& lines, std::string_view text) {
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find('\n', start), text.size());
+        lines.emplace_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+}
+
 Result<Expectations> read_expectations(std::string_view bytes) {
     vm::Text text;
     if (compiler::decode_source("", bytes, text)) {
@@ -130,10 +154,30 @@ std::string judge(const std::string& file, const Expectations& expected, const T
     // Nothing ran, so the missing output would only be noise.
     if (!report.empty() && !transcript.diagnostics.empty()) return report;
     report += judge_errors(file, expected.errors, transcript.errors);
-    report += diff_output(expected.output, transcript.output);
+    std::vector<Mark> due = expected.output;
+    // The same goes for the output that was to come after a failed assert.
+    if (transcript.was_stopped) due.resize(std::min(due.size(), transcript.output.size()));
+    report += diff_output(due, transcript.output);
     const bool expects_nothing = expected.output.empty() && expected.errors.empty() && expected.compile_errors.empty();
     if (report.empty() && expects_nothing && transcript.asserts == 0) return "it expects nothing and runs no assert\n";
     return report;
+}
+
+std::vector<Mark> find_warnings(const Expectations& expected, const Transcript& transcript) {
+    std::vector<Mark> warnings;
+    warnings.reserve(expected.misspelt.size() + 1);
+    for (const Mark& mark : expected.misspelt)
+        warnings.push_back({mark.line, fmt::format("this comment is not a mark; did you mean `{}`?", mark.text)});
+    const std::size_t given = expected.choices.size();
+    const std::uint64_t asked = transcript.choices_asked.value_or(given);
+    const std::string counts = fmt::format("it gives {} and the run asked for {}", given, asked);
+    if (asked < given && !transcript.was_stopped) {
+        warnings.push_back({expected.choice_lines[static_cast<std::size_t>(asked)],
+                            "the test has `// choose:` answers left over: " + counts});
+    } else if (asked > given && given > 0) {
+        warnings.push_back({expected.choice_lines.back(), "the test's `// choose:` answers ran out: " + counts});
+    }
+    return warnings;
 }
 
 }  // namespace bide::runner

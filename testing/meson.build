@@ -3,7 +3,10 @@ testing_headers = include_directories('include')
 
 testing_library = static_library(
   'bide-testing',
-  files('arguments.cpp', 'coverage.cpp', 'diff.cpp', 'expectations.cpp', 'junit.cpp', 'place.cpp', 'player.cpp', 'suite.cpp', 'test_natives.cpp'),
+  files(
+    'arguments.cpp', 'coverage.cpp', 'diff.cpp', 'expectations.cpp', 'junit.cpp', 'lookahead.cpp', 'misspelt_marks.cpp',
+    'place.cpp', 'player.cpp', 'stall_watch.cpp', 'suite.cpp', 'test_natives.cpp', 'test_runner.cpp',
+  ),
   include_directories: testing_headers,
   dependencies: internals_dep,
   build_by_default: standalone,

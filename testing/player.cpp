@@ -53,7 +53,10 @@ Status Player::make_world() {
     Result<std::unique_ptr<Scene>> made = make_scene();
     if (!made) return made.error();
     scene_ = std::move(*made);
-    return {};
+    if (options_.venue.reusable_as.empty()) return {};
+    const Result<std::vector<std::uint8_t>> fresh = scene_->world->save();
+    fresh_world_ = *fresh;
+    return fresh;
 }
 
 Status Player::compile(std::string_view script) {
@@ -63,6 +66,22 @@ Status Player::compile(std::string_view script) {
 
 Status Player::start(std::string_view script) {
     if (Status compiled = compile(script); !compiled) return compiled;
+    return run_main(script);
+}
+
+Status Player::start_over(std::string_view script, std::vector<std::uint64_t> choices) {
+    detail::Core& core = *detail::Access::core(scene_->vm);
+    core.runtime().forget_state();
+    core.make_handles_stale();
+    forget_test_natives(scene_->vm);
+    setup_.choices = std::move(choices);
+    ran_out_of_ticks_ = false;
+    ObjectStore store;
+    if (Status emptied = scene_->world->load(fresh_world_, store); !emptied) return emptied;
+    return run_main(script);
+}
+
+Status Player::run_main(std::string_view script) {
     const Result<Process> main = scene_->vm.start(script);
     if (!main) return main.error();
     main_process_ = main->number();
@@ -91,6 +110,7 @@ Result<LoadReport> Player::load(const Save& save, const LoadOptions& options) {
     if (const Status ready = next.world->after_load(); !ready) return ready.error();
     label_ = save.header().label;
     earlier_asserts_ = asserts_run();
+    earlier_choices_ = choices_asked().value_or(0);
     scene_ = std::move(*made);
     return report;
 }
@@ -123,6 +143,7 @@ Status Player::tick(std::uint64_t& ticks_played) {
 Status Player::play() {
     std::uint64_t ticks = 0;
     while (true) {
+        if (options_.must_stop && options_.must_stop()) return {};
         if (options_.checks.stress) {
             if (Status moved = move_to_new_scene(); !moved) return moved;
         }
@@ -136,6 +157,11 @@ Status Player::play() {
     }
     if (const Status ended = check_main_ended(); !ended) options_.vm.on_error(ended.error());
     return {};
+}
+
+std::optional<std::uint64_t> Player::choices_asked() const {
+    const std::optional<std::uint64_t> asked = scene_ ? scene_->world->choices_asked() : std::nullopt;
+    return asked ? std::optional(earlier_choices_ + *asked) : std::nullopt;
 }
 
 Status Player::move_to_new_scene() {

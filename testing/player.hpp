@@ -22,6 +22,8 @@ struct Venue {
     std::string root;  ///< Empty for the script's own folder.
     TestWorldFactory factory;
     bool has_stand_ins = false;
+    /// Not empty if a world's `load` also works on one that has been played. It is the same for factories that are.
+    std::string reusable_as{};
 };
 
 class Player;
@@ -35,6 +37,7 @@ struct PlayOptions {
     std::optional<std::uint64_t> ticks;
     std::function<void(Player& player)> before_tick{};
     std::function<Status(Player& player)> after_tick{};  ///< It may load an earlier state of this run.
+    std::function<bool()> must_stop{};                   ///< Is asked between ticks.
     vm::Tally* tally = nullptr;  ///< Where statements are counted, if anywhere. It must outlive the Player.
 };
 
@@ -57,6 +60,9 @@ public:
     /// Starts the main script and runs the ready queue.
     Status start(std::string_view script);
 
+    /// The same once more, with nothing left of the last run but its compiled scripts. The venue must be reusable.
+    Status start_over(std::string_view script, std::vector<std::uint64_t> choices);
+
     /// Goes on in a new VM and world. A dry run only reports, and also takes the save of another host.
     Result<LoadReport> load(std::span<const std::uint8_t> bytes, const LoadOptions& options = {});
     Result<LoadReport> load(const Save& save, const LoadOptions& options = {});
@@ -71,6 +77,8 @@ public:
     [[nodiscard]] Vm& vm() { return scene_->vm; }
     [[nodiscard]] TestWorld& world() { return *scene_->world; }
     [[nodiscard]] bool ran_out_of_ticks() const { return ran_out_of_ticks_; }
+    [[nodiscard]] std::uint64_t main_process() const { return main_process_; }
+    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const;
     [[nodiscard]] std::uint64_t asserts_run() const {
         return earlier_asserts_ + (scene_ ? detail::asserts_run(scene_->vm) : 0);
     }
@@ -84,6 +92,7 @@ private:
     };
 
     Result<std::unique_ptr<Scene>> make_scene();
+    Status run_main(std::string_view script);
     Status tick(std::uint64_t& ticks_played);
     Status move_to_new_scene();
     Status check_main_ended();
@@ -91,10 +100,12 @@ private:
     PlayOptions options_;
     TestSetup setup_;
     std::unique_ptr<Scene> scene_;
+    std::vector<std::uint8_t> fresh_world_;  ///< The host data of a reusable world before its first run.
     std::string label_;
     /// The command's own worlds start no process, so in a save from a file the main one is the first.
     std::uint64_t main_process_ = 1;
     std::uint64_t earlier_asserts_ = 0;
+    std::uint64_t earlier_choices_ = 0;
     bool ran_out_of_ticks_ = false;
 };
 

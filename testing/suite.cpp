@@ -16,6 +16,7 @@
 #include "testing/expectations.hpp"
 #include "testing/junit.hpp"
 #include "testing/place.hpp"
+#include "testing/test_runner.hpp"
 
 namespace bide::runner {
 namespace {
@@ -24,10 +25,7 @@ using detail::printable;
 
 namespace fs = std::filesystem;
 
-/// So that a test with an endless loop of locks still ends.
-constexpr std::uint64_t most_ticks = 100'000;
-
-Status find_tests(const std::string& path, std::set<fs::path>& tests) {
+Status find_tests(const std::string& path, std::set<fs::path>& tests, std::set<std::string>& warnings) {
     std::error_code problem;
     const bool is_folder = fs::is_directory(path, problem);
     if (!problem && !is_folder) {
@@ -44,54 +42,12 @@ Status find_tests(const std::string& path, std::set<fs::path>& tests) {
             if (entry->path().filename() == "lib") entry.disable_recursion_pending();
         } else if (entry->path().extension() == ".bide") {
             tests.insert(entry->path());
+        } else if (std::string warning = passed_over_warning(entry->path()); !warning.empty()) {
+            warnings.insert(std::move(warning));
         }
     }
     if (problem) return Error{"file", fmt::format("cannot test {}: {}", path, detail::reason_of(problem))};
     return {};
-}
-
-void add_lines(std::vector<std::string>& lines, std::string_view text) {
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find('\n', start), text.size());
-        lines.emplace_back(text.substr(start, end - start));
-        start = end + 1;
-    }
-}
-
-Error interruption() { return {"usage", "interrupted by a signal, so no later test was run"}; }
-
-/// Says how the test went wrong, or nothing. An error means that it could not be run to its end.
-Result<std::string> run_test(const fs::path& file, const Venue& venue, const TestOptions& suite, Coverage& coverage,
-                             const std::function<bool()>& is_interrupted) {
-    const Place place = place_of(file, venue.root);
-    const Result<Source> source = place.loader(place.name);
-    if (!source) return source.error();
-    const Result<Expectations> expected = read_expectations(source->bytes);
-    if (!expected) return expected.error();
-
-    Transcript transcript;
-    PlayOptions options{.venue = venue,
-                        .choices = expected->choices,
-                        .checks = suite.checks,
-                        .tick_seconds = suite.tick_seconds,
-                        .ticks = most_ticks};
-    if (!suite.coverage.empty()) options.tally = &coverage.add_test(venue);
-    options.after_tick = [&](Player& /*player*/) { return is_interrupted() ? interruption() : Status(); };
-    options.vm.loader = place.loader;
-    options.vm.on_print = [&](std::string_view text) { add_lines(transcript.output, text); };
-    options.vm.on_error = [&](const Error& error) { transcript.errors.push_back(error); };
-
-    Player player(std::move(options));
-    if (const Status started = player.start(place.name); !started) {
-        if (started.error().diagnostics.empty()) return started.error();
-        transcript.diagnostics = started.error().diagnostics;
-    } else if (const Status played = player.play(); !played) {
-        return played.error();
-    }
-    transcript.asserts = player.asserts_run();
-    std::string failure = judge(source->path, *expected, transcript);
-    if (!failure.empty() && player.ran_out_of_ticks()) failure += fmt::format("stopped after {} ticks\n", most_ticks);
-    return failure;
 }
 
 std::string report_of(const TestResult& result) {
@@ -105,9 +61,11 @@ std::string report_of(const TestResult& result) {
 
 Result<std::set<fs::path>> choose_tests(const TestOptions& options) {
     std::set<fs::path> tests;
+    std::set<std::string> warnings;
     for (const std::string& path : options.paths) {
-        if (const Status found = find_tests(path, tests); !found) return found.error();
+        if (const Status found = find_tests(path, tests, warnings); !found) return found.error();
     }
+    for (const std::string& warning : warnings) options.on_report(printable(warning) + '\n');
     if (tests.empty()) return Error{"file", "no tests found: there is no .bide file outside folders named lib"};
     std::erase_if(
         tests, [&](const fs::path& test) { return test.generic_string().find(options.filter) == std::string::npos; });
@@ -118,7 +76,8 @@ Result<std::set<fs::path>> choose_tests(const TestOptions& options) {
 Status write_coverage(Coverage& coverage, const TestOptions& options) {
     if (options.coverage.empty()) return {};
     // Those that the filter left out are tests all the same.
-    const Result<std::set<fs::path>> tests = choose_tests({.paths = options.paths});
+    const Result<std::set<fs::path>> tests =
+        choose_tests({.paths = options.paths, .on_report = [](std::string_view /*warning*/) {}});
     return tests ? coverage.write(options, *tests) : Status(tests.error());
 }
 
@@ -137,18 +96,22 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
 
     TestSummary summary;
     Coverage coverage;
+    TestRunner runner(options, coverage, is_interrupted);
     std::vector<TestResult> results;
     for (const auto& test : tests) {
         if (on_test) on_test(test.first, summary, tests.size());
         const auto began = std::chrono::steady_clock::now();
         // A world that throws fails its own test alone.
-        auto verdict = detail::guard<Result<std::string>>(
-            [&] { return run_test(test.first, test.second, options, coverage, is_interrupted); });
+        auto verdict = detail::guard<Result<Verdict>>([&] { return runner.run(test.first, test.second); });
         const bool is_last = is_interrupted();
-        if (is_last) verdict = interruption();
+        if (is_last) verdict = Error{"usage", "interrupted by a signal, so no later test was run"};
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-        results.push_back({test.first.generic_string(), verdict ? *verdict : printable(verdict.error().message) + '\n',
-                           taken.count()});
+        results.push_back({test.first.generic_string(),
+                           verdict ? verdict->failure : printable(verdict.error().message) + '\n', taken.count()});
+        for (const Mark& warning : verdict->warnings) {
+            options.on_report(
+                fmt::format("warning: {}:{}: {}\n", printable(results.back().file), warning.line, warning.text));
+        }
         if (results.back().failure.empty()) {
             ++summary.passed;
         } else {

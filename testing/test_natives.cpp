@@ -173,6 +173,12 @@ void restore_test_natives(Vm& vm) {
     if (state != nullptr && !state->is_nil()) intercept_natives(core);
 }
 
+void forget_test_natives(Vm& vm) {
+    for (BoundNative& bound : Access::core(vm)->natives()) {
+        if (bound.intercepted_entry != nullptr) bound.native->entry = std::exchange(bound.intercepted_entry, nullptr);
+    }
+}
+
 Result<Value> hidden_map(Vm& vm, std::string_view key) {
     return Core::enter<Result<Value>>(Access::core(vm), [&](Core& core) -> Result<Value> {
         runtime::Runtime& runtime = core.runtime();

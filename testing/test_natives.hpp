@@ -13,6 +13,9 @@ void bind_test_natives(Vm& vm, bool has_stand_ins);
 /// Call it after a load.
 void restore_test_natives(Vm& vm);
 
+/// Call it when a VM starts over.
+void forget_test_natives(Vm& vm);
+
 /// Whether the VM has a native of that name.
 bool has_native(Vm& vm, std::string_view name);
 

@@ -39,7 +39,9 @@ public:
             if (path.extension() == ".bide") return select_script(path, path.parent_path());
             return Error{"file", fmt::format("cannot check {}: a script's name must end in .bide", path.string())};
         }
-        const Result<std::vector<fs::path>> scripts = analysis::find_scripts(path);
+        std::set<std::string> warnings;
+        const Result<std::vector<fs::path>> scripts = analysis::find_scripts(path, &warnings);
+        for (const std::string& warning : warnings) complain(warning);
         if (!scripts) return scripts.error();
         // A wrong path must not pass for a clean project.
         if (scripts->empty()) return Error{"file", fmt::format("there is no script in {}", path.string())};

@@ -41,6 +41,9 @@ Result<std::set<std::string>> script_names(const std::string& root) {
             entry.disable_recursion_pending();
         } else if (path.extension() == ".bide" && !entry->is_directory(unreadable)) {
             names.insert(path.lexically_relative(root).replace_extension().generic_string());
+        } else if (const std::string warning = runner::passed_over_warning(path);
+                   !warning.empty() && !entry->is_directory(unreadable)) {
+            complain(warning);
         }
     }
     if (problem) return Error{"file", fmt::format("cannot search {}: {}", root, problem.message())};

@@ -195,6 +195,7 @@ bool Stage::may_ask() {
 }
 
 Result<std::uint64_t> Stage::next_choice(const std::vector<Value>& options) {
+    ++choices_asked_;
     if (choices_used_ < setup_.choices.size()) {
         const std::uint64_t choice = setup_.choices[choices_used_++];
         if (choice < options.size()) return choice;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,6 +43,7 @@ public:
     Status update() override;
     [[nodiscard]] bool is_busy() const override;
     [[nodiscard]] bool has_quit() const override { return quit_; }
+    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const override { return choices_asked_; }
 
     /// Whether a `Choose` may be under way, so that the next tick may ask.
     [[nodiscard]] bool may_ask();
@@ -74,6 +76,7 @@ private:
     std::map<std::uint64_t, Sprite*> busy_;
     std::uint64_t created_ = 0;
     std::uint64_t choices_used_ = 0;
+    std::uint64_t choices_asked_ = 0;  ///< Since it was made or loaded.
     /// False only if no `Choose` is under way. It spares most ticks a search of all the locks.
     bool may_be_choosing_ = false;
     bool quit_ = false;

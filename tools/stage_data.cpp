@@ -126,6 +126,9 @@ Status Stage::load(std::span<const std::uint8_t> bytes, ObjectStore& store) {
     }
     const Error damaged{"save", "the stage's data in it is damaged"};
     if (!reader.read(choices_used_, quit_)) return damaged;
+    busy_.clear();
+    by_name_.clear();
+    created_ = choices_asked_ = 0;
     may_be_choosing_ = true;
     while (!reader.at_end()) {
         std::uint64_t address = 0;

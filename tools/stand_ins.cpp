@@ -70,6 +70,7 @@ public:
 
     Status update() override { return {}; }
     [[nodiscard]] bool is_busy() const override { return false; }
+    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const override { return 0; }
 
     Result<std::vector<std::uint8_t>> save() override {
         std::string text = fmt::format("{}\n", stand_in_signature);
@@ -83,6 +84,8 @@ public:
         if (!std::getline(lines, word) || word != stand_in_signature) {
             return Error{"save", "it was made by another host, not with the stand-ins of a host description"};
         }
+        objects_.clear();
+        last_id_ = 0;
         for (std::uint64_t previous = 0; !(lines >> std::ws).eof();) {
             if (!(lines >> previous >> word)) return Error{"save", "the stand-ins' data in it is damaged"};
             // The load reports an Object whose class has left the description.

@@ -24,7 +24,11 @@ std::string paint_report_line(std::string_view line) {
 void write_test_report(std::string_view text) {
     while (!text.empty()) {
         const std::string_view line = text.substr(0, text.find('\n'));
-        write_output(paint_report_line(line) + '\n');
+        if (line.starts_with("warning: ")) {
+            complain(line);
+        } else {
+            write_output(paint_report_line(line) + '\n');
+        }
         text.remove_prefix(std::min(line.size() + 1, text.size()));
     }
 }

@@ -32,7 +32,7 @@ Result<runner::Venue> Venues::make(const std::filesystem::path& script) {
         const auto stage = [ask = ask_](Vm& vm, const TestSetup& setup) {
             return std::make_unique<Stage>(vm, setup, ask);
         };
-        return runner::Venue{project->root, stage};
+        return runner::Venue{project->root, stage, false, "the stage"};
     }
     if (!by_description_.contains(host)) {
         Result<TestWorldFactory> factory = read_stand_ins(host);
@@ -41,7 +41,7 @@ Result<runner::Venue> Venues::make(const std::filesystem::path& script) {
             return Error{"file", fmt::format("{} ({} names it as the host)", factory.error().message, project->file)};
         by_description_.emplace(host, std::move(*factory));
     }
-    return runner::Venue{project->root, by_description_.at(host), true};
+    return runner::Venue{project->root, by_description_.at(host), true, "stand-ins for " + host};
 }
 
 }  // namespace bide::tools

@@ -170,6 +170,19 @@ TEST(Describe, ANativeThatNeverLocksCannot) {
     EXPECT_EQ(host.run("Nap();"), "!lock");
 }
 
+TEST(LinkedRunner, FailsATestThatIsStuckInANative) {
+    std::string report;
+    const auto summary = run_tests({.paths = {BIDE_TESTS_FOLDER "/api/stuck_in_a_native.bide"},
+                                    .on_report = [&](std::string_view text) { report += text; }},
+                                   [](Vm& vm, const TestSetup& setup) {
+                                       vm.function("Hang", [](Call& call) { (void)call.ticket(); });
+                                       return make_sea(vm, setup);
+                                   });
+    EXPECT_EQ(summary->failed, 1U);
+    EXPECT_TRUE(mentions(report, "stuck_in_a_native.bide:2: deadlock error"));
+    EXPECT_TRUE(mentions(report, "waiting for the game to answer"));
+}
+
 TEST(LinkedRunner, PassesTheTestsThatStandInsPass) {
     EXPECT_EQ(run_game_tests({}, make_sea), "4 passed, 0 failed\n");
     EXPECT_EQ(run_game_tests({.checks = {.stress = true, .collector_stress = true}}, make_sea), "4 passed, 0 failed\n");

@@ -45,6 +45,7 @@ void rewinding(Bench& bench);
 void sample_game(Bench& bench);
 void editing(Bench& bench);
 void scaling(Bench& bench);
+void test_suites(Bench& bench);
 
 // Measuring. Everything here throws std::runtime_error if it fails, as a figure from a failed run means nothing.
 

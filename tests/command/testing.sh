@@ -61,6 +61,167 @@ test_wrong_errors_fail() {
     fails_with "line 1: expected a compile error" 'var x; // expect compile error'
 }
 
+test_a_failed_assert_shows_its_operands_and_stops_the_run() {
+    lines a.bide 'const PRICES = {sword: 5}; var calls = 0; fn gold() { calls++; return calls + 2; }' \
+        'spawn { while (true) { wait_ticks(1); print("late"); } }' \
+        'assert(gold() >= PRICES.sword * 2 ||' '    !has(["key"], "k" + "ey") || (calls == 2 && gold()), "poor");' \
+        '// expect: never'
+    for flags in --gc-stress --no-optimise --stress; do
+        bide 1 test a.bide "$flags"
+        prints 'FAIL a.bide' '    unexpected error: a.bide:3: assert error in <Process 1>: poor' \
+            '        assert(gold() >= PRICES.sword * 2 || !has(["key"], "k" + "ey") || (calls == 2 && gold()))' \
+            '          gold() is 3' '          PRICES.sword * 2 is 10' '          "k" + "ey" is "key"' \
+            '          has(["key"], "k" + "ey") is true' '          calls is 1' '        at a.bide:3' '0 passed, 1 failed'
+    done
+}
+
+test_the_operands_are_those_of_the_assert_that_was_not_caught() {
+    fails_with 'n is [1]' 'fn check(n) { assert(n == 0); }' \
+        'fn f() { var l = [1]; defer { push(l, 2); try { check(2); } catch (e) {} } check(l); }' 'together { f(); wait(1); }'
+    fails_with 'later(1) is 1' 'fn later(n) { wait_ticks(1); return n; }' 'assert(later(1) == later(2));'
+    mv out plain
+    bide 1 test a.bide --stress
+    cmp out plain
+    fails_with '"\u{1B}\n' 'text = "\u{1b}\n"; for (n in 0..20) text += text; assert(text == 1);'
+    (($(wc -c <out) < 500))
+}
+
+test_an_assert_that_is_expected_or_caught_stops_nothing() {
+    lines t/lib/other.bide 'assert(false);'
+    lines t/a.bide 'n = 1; try { assert(n == 2); } catch (e) { print(e); } // expect: {kind: "assert", message: "assertion failed"}' \
+        'spawn { assert(n == 3); } // expect error: assert' 'start("lib/other"); // expect error: assert' \
+        'wait(1); print("on"); // expect: on'
+    bide 0 test t
+    fails_with 'unexpected error' 'for (n in 0..9) { spawn { assert(false); } wait(1); } // expect error: assert'
+    same "$(grep -c 'unexpected error' out)" 1
+}
+
+patrol='spawn { while (true) wait(1); } assert(true);'
+
+# stuck LINE LOCK SCRIPT...: beside a patrol on line 1, the test fails for a lock on that line.
+stuck() {
+    fails_with "a.bide:$1: deadlock error" "$patrol" "${@:3}"
+    has out "$2"
+}
+
+test_a_main_process_that_is_stuck_before_an_assert_fails() {
+    lines lib.bide 'fn hang() { lock("Never"); }' 'fn check() { assert(true); }'
+    lines quest.bide 'assert(true);'
+    stuck 2 'the assert at a.bide:3, as it has spent the last 50000 ticks waiting for "Never"' 'lock("Never");' 'assert(false);'
+    stuck 2 Never 'fn f() { lock("Never"); }' 'f(); assert(true);'
+    stuck 2 Never 'import "lib" as lib; lock("Never"); lib.check();'
+    stuck 2 Never 'assert(lock("Never"));'
+    stuck 2 Never 'lock("Never"); start("quest");'
+    stuck 2 Never 'steps = [fn () { lock("Never"); }, fn () { assert(true); }]; for (step in steps) step();'
+    stuck 2 Never 'fn step() { assert(true); lock("Never"); } for (n in 0..3) step();'
+    stuck 2 Never 'try { lock("Never"); } catch (e) { assert(true); }'
+    stuck 2 Never 'defer { assert(true); } lock("Never");'
+    stuck 2 Never 'while (true) { assert(true); lock("Never"); }'
+    stuck 2 Hit 'for (n in 0..3) { spawn { wait(1); if (n < 2) raise("Hit"); } lock("Hit"); assert(true); } while (true) wait(1);'
+    stuck 2 payload 'take(inbox("Never")); assert(true);'
+    stuck 2 'SpriteMoveDone' 'hero = CreateSprite("hero"); hero.speed = 0; Move(hero, 1, 1); assert(true);'
+    stuck 2 ever 'wait(1 / 0); assert(true);'
+    stuck 2 'a resume' 'pause(current()); wait(1); assert(true);'
+    stuck 2 'the end of <Process 3>' 'await(spawn { while (true) wait(1); }); assert(true);'
+    stuck 2 '<Process 3> waits for "Never"' 'fn f() { lock("Never"); assert(true); }' 'await(spawn f());'
+    stuck 3 'a branch waits for "Never"' 'together { wait(1);' 'lock("Never"); }' 'assert(true);'
+    stuck 2 Never 'race { { lock("Never"); assert(true); } lock("Other"); }'
+    stuck 2 'all of its branches' 'together { while (true) wait(1); wait(1); } assert(true);'
+    fails_with 'lib.bide:1: deadlock' 'import "lib" as lib;' "$patrol" 'lib.hang(); assert(true);'
+    has out 'at a.bide:3'
+}
+
+test_patrols_and_servers_are_not_stuck() {
+    local hits='spawn { for (n in 0..3) { wait(1); raise("Hit", 1); } }'
+    lines t/patrol.bide 'hero = CreateSprite("hero"); while (true) { assert(Move(hero, 90 - hero.x, 0)); }'
+    lines t/racing.bide 'while (true) { race { lock("Never"); wait(1); } assert(true); }'
+    lines t/busy.bide 'spawn { while (true) { wait(1); raise("Hit", 1); } }' 'while (true) assert(lock("Hit"));'
+    lines t/idle.bide "$patrol" "$hits" 'fn next() { return lock("Hit"); }' 'while (true) assert(next());'
+    lines t/idle_race.bide "$patrol" "$hits" 'for (;;) race { assert(lock("Hit")); assert(lock("Other")); }'
+    lines t/behind.bide "$patrol" 'lock("Never"); fn unused() { assert(false); }'
+    lines t/other_arm.bide "$patrol" 'if (ticks() == 0) lock("Never"); else assert(false);'
+    lines t/beyond.bide "$patrol" 'fn serve() { while (true) lock("Hit"); }' 'serve(); assert(false);'
+    lines t/timer.bide 'assert(true); wait(1e6); assert(false);'
+    lines t/late.bide "$patrol" 'wait_ticks(50001); lock("Never"); assert(false);'
+    lines t/marked.bide "$patrol" 'lock("Never"); assert(false); // expect error: deadlock'
+    bide 0 test t
+    bide 0 test t --no-optimise
+    prints "11 passed, 0 failed"
+}
+
+test_misspelt_marks_draw_a_warning() {
+    lines a.bide 'assert(true);' '//expect: a' '// Expect: a' '//  expect : a' '// expct: a' '// Expected: a' '/* expect: a */' \
+        '// expect 3' '//expect error: type' '// expect eror: type' '// expect-error: type' '// expect error type' \
+        '// Expect compile error' '// expect compile-error' '//choose: 1' '// Choose 1, 0' '// chose: 1' \
+        'x = "{"//"}"; // a note //expect: a'
+    bide 0 test a.bide
+    prints "1 passed, 0 failed"
+    same "$(sed 's/^bide: warning: a.bide:\([0-9]*\):.*/\1/' err | xargs)" "$(seq -s ' ' 2 18)"
+    same "$(sed 's|.*mean .// ||; s/..$//' err | uniq -c | xargs)" '7 expect: 4 expect error: 2 expect compile error 3 choose: 1 expect:'
+    lines b.bide 'print("//expect: a"); // expect: //expect: a' '// Expect the guard to leave.' '// except: on Sundays' \
+        '// Choose: the player picks a door' '// effect: fire' '// Expected behaviour' '/// expect error: thrown' 'if (0) {}'
+    sed -i '7s/^/throw 1; /' b.bide
+    bide 0 test b.bide
+    empty err
+}
+
+test_answers_that_are_left_over_or_run_out_draw_a_warning() {
+    local menus='for (n in 0..2) Choose([1, 2]); assert(true);'
+    lines t/exact.bide '// choose: 1,0' "$menus"
+    lines t/few.bide 'print(Choose([1, 2]), Choose([1, 2])); // expect: 1 0' '// choose: 1'
+    lines t/many.bide '// choose: 1,0' '// choose: 1' "$menus"
+    lines t/none.bide "$menus"
+    for flags in --gc-stress --stress; do
+        bide 0 test t "$flags"
+        same "$(wc -l <err)" 2
+        has err "t/few.bide:2: the test's \`// choose:\` answers ran out: it gives 1 and the run asked for 2"
+        has err "t/many.bide:2: the test has \`// choose:\` answers left over: it gives 3 and the run asked for 2"
+    done
+}
+
+test_a_folder_search_warns_of_an_extension_in_capitals() {
+    lines t/a.bide 'assert(true);'
+    lines t/b.BIDE 'assert(false);'
+    lines t/deep/c.Bide 'assert(false);'
+    lines t/d.BIDE/notes.txt ''
+    for command in test check; do
+        bide 0 "$command" t
+        same "$(cut -d ' ' -f 2-6 err | xargs)" "warning: t/b.BIDE is passed over, warning: t/deep/c.Bide is passed over,"
+    done
+}
+
+test_tests_that_share_a_library_share_no_state() {
+    lines t/lib/shared.bide 'var count = 0; print("imported"); fn next() { count++; return count; }'
+    for name in a b; do
+        # shellcheck disable=SC2016
+        lines "t/$name.bide" 'import "lib/shared" as shared; // expect: imported' '// choose: 1' \
+            'print(shared.next(), $left, ticks(), current(), FindSprite("hero"), CreateSprite("hero"), Choose([0, 1]));' \
+            '// expect: 1 nil 0 <Process 1> <gone> <Sprite 1> 1' 'print(random()); // expect: RANDOM' \
+            '$left = 1; on("Late", fn () { print("late"); }); mock("Choose", fn () { return 7; });' \
+            'spawn Move(FindSprite("hero"), 99, 0); Quit();' 'wait(1); raise("Late");'
+    done
+    lines random.bide 'print(random());'
+    bide 0 run random.bide
+    sed -i "s/RANDOM/$(cat out)/" t/?.bide
+    lines t/c.bide 'raise("Late"); wait(1); print("woke"); // expect: woke' 'assert(true);'
+    lines t/d.bide 'if (false) assert(true);'
+    bide 1 test t --gc-stress
+    prints 'FAIL t/d.bide' '    it expects nothing and runs no assert' '3 passed, 1 failed'
+}
+
+test_each_test_finds_its_own_scripts() {
+    for name in one two; do
+        lines "t/$name/lib/own.bide" "const NAME = \"$name\";"
+        lines "t/$name/$name.bide" "import \"lib/own\" as own; print(own.NAME); // expect: $name"
+        lines "t/$name-plain/same.bide" "print(\"$name\"); // expect: $name"
+    done
+    bide 0 test t
+    mkdir scripts
+    lines bide.json '{"root": "scripts"}'
+    bide 0 test t
+    prints "4 passed, 0 failed"
+}
+
 test_a_test_that_checks_nothing_fails() {
     fails_with "expects nothing" 'if (false) assert(true);'
 }

@@ -19,7 +19,7 @@ Result<Setting> find_setting(const fs::path& path, const std::string& root, cons
     return Setting{named.empty() ? folder : fs::path(named), host.empty() ? project->host : host, named.empty()};
 }
 
-Result<std::vector<fs::path>> find_scripts(const fs::path& folder) {
+Result<std::vector<fs::path>> find_scripts(const fs::path& folder, std::set<std::string>* warnings) {
     std::vector<fs::path> paths;
     std::error_code problem;
     for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, problem), end;
@@ -29,6 +29,9 @@ Result<std::vector<fs::path>> find_scripts(const fs::path& folder) {
             entry.disable_recursion_pending();
         } else if (entry->path().extension() == ".bide" && !entry->is_directory(unreadable)) {
             paths.push_back(entry->path());
+        } else if (std::string warning = runner::passed_over_warning(entry->path());
+                   warnings != nullptr && !warning.empty() && !entry->is_directory(unreadable)) {
+            warnings->insert(std::move(warning));
         }
     }
     if (problem) return Error{"file", fmt::format("cannot search {}: {}", folder.string(), problem.message())};

@@ -60,7 +60,8 @@ Result<Setting> find_setting(const std::filesystem::path& path, const std::strin
                              const std::string& host = {});
 
 /// At any depth, in order. Names that start with a dot belong to editors and to version control. Errors: `file`.
-Result<std::vector<std::filesystem::path>> find_scripts(const std::filesystem::path& folder);
+Result<std::vector<std::filesystem::path>> find_scripts(const std::filesystem::path& folder,
+                                                        std::set<std::string>* warnings = nullptr);
 
 class Workspace {
 public:

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,6 +32,10 @@ public:
 
     /// True ends the test after this tick, with no deadlock.
     [[nodiscard]] virtual bool has_quit() const { return false; }
+
+    /// How many answers this world has wanted from TestSetup::choices, whether or not there were enough. If it says,
+    /// the runner warns of answers that are left over or run out.
+    [[nodiscard]] virtual std::optional<std::uint64_t> choices_asked() const { return std::nullopt; }
 
     // Only TestChecks::stress needs the rest. It saves one world, makes the next, loads it, and destroys the first.
 
@@ -83,7 +88,7 @@ struct TestSummary {
     std::size_t failed = 0;
 };
 
-/// Runs each test in a world of its own, and reports the failures and then `N passed, N failed`.
+/// Runs each test in a world of its own, and reports the warnings and failures, and then `N passed, N failed`.
 /// Errors: `file` for a bad path or root, no test at all, or a report that cannot be written; `usage` for an empty
 /// factory; `memory`. A test that fails is no error.
 [[nodiscard]] Result<TestSummary> run_tests(const TestOptions& options, const TestWorldFactory& factory);
