@@ -13,6 +13,9 @@
 #include <cstdio>
 #include <filesystem>
 #include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <new>
 #include <system_error>
 #include <thread>
@@ -144,17 +147,51 @@ std::string spelling_in(const fs::path& folder, const std::string& name) {
     return spelling;
 }
 
+/// What folders held when they last changed, so that a script cannot have one listed for each name that is missing.
+/// A folder's time is coarse, so this may be out of date, and serves only to give a better error.
+class Listings {
+public:
+    /// As `spelling_in`, for a name that does not exist.
+    std::string nearest(const fs::path& folder, const std::string& name) {
+        std::error_code problem;
+        const fs::file_time_type changed = fs::last_write_time(folder, problem);
+        if (problem) return name;
+        const std::scoped_lock lock(mutex_);
+        Listing& listing = folders_[folder.string()];
+        if (listing.changed != changed) {
+            listing.by_lower_case.clear();
+            for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end;
+                 entry.increment(problem)) {
+                const std::string found = entry->path().filename().string();
+                listing.by_lower_case[lower_case(found)] = found;
+            }
+            listing.changed = changed;
+        }
+        const auto found = listing.by_lower_case.find(lower_case(name));
+        return found != listing.by_lower_case.end() ? found->second : name;
+    }
+
+private:
+    struct Listing {
+        fs::file_time_type changed = fs::file_time_type::min();
+        std::map<std::string, std::string> by_lower_case;
+    };
+
+    std::mutex mutex_;
+    std::map<std::string, Listing> folders_;
+};
+
 /// Whether the file system itself refuses `name` in another case. If so, a large folder need not be listed.
-bool exists_exactly(const fs::path& folder, const std::string& name) {
+bool is_only_spelling(const fs::path& folder, const std::string& name) {
     std::string other = name;
     for (char& letter : other) {
         if ((letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z')) letter ^= 'a' ^ 'A';
     }
     std::error_code problem;
-    return fs::exists(folder / name, problem) && !fs::exists(folder / other, problem);
+    return !fs::exists(folder / other, problem);
 }
 
-Result<Source> load_script(const fs::path& root, std::string_view name) {
+Result<Source> load_script(const fs::path& root, std::string_view name, Listings& listings) {
     const fs::path relative = std::string(name) + ".bide";
     const bool leaves_root = relative.is_absolute() || std::ranges::find(relative, "..") != relative.end();
     if (leaves_root || name.find('\0') != std::string_view::npos) {
@@ -162,12 +199,19 @@ Result<Source> load_script(const fs::path& root, std::string_view name) {
     }
     const fs::path start = root.empty() ? "." : root;
     fs::path spelt;
+    std::error_code problem;
+    bool is_missing = false;
     for (const fs::path& part : relative) {
         const fs::path folder = start / spelt;
-        spelt /= exists_exactly(folder, part.string()) ? part.string() : spelling_in(folder, part.string());
+        is_missing = !fs::exists(fs::status(folder / part, problem));
+        if (is_missing) {
+            spelt /= listings.nearest(folder, part.string());
+        } else {
+            spelt /= is_only_spelling(folder, part.string()) ? part.string() : spelling_in(folder, part.string());
+        }
     }
     const std::string path = (root == "." ? relative : root / relative).string();
-    std::error_code problem;
+    if (is_missing && spelt == relative) return file_error("read", path, problem.value());
     if (spelt != relative && fs::exists(start / spelt, problem)) {
         return Error{"file", fmt::format("{} is spelt in other letter case: write \"{}\"", path,
                                          spelt.replace_extension().generic_string())};
@@ -182,9 +226,9 @@ Result<Source> load_script(const fs::path& root, std::string_view name) {
 }  // namespace
 
 Loader directory(std::string root) {
-    return [root = std::move(root)](std::string_view name) -> Result<Source> {
+    return [root = std::move(root), listings = std::make_shared<Listings>()](std::string_view name) -> Result<Source> {
         try {
-            return load_script(root, name);
+            return load_script(root, name, *listings);
         } catch (const std::bad_alloc&) {
             return Error{"memory", "out of memory"};
         }
