@@ -53,6 +53,7 @@ void Scheduler::wake_taker(ScriptProcess& inbox) noexcept {
 void Scheduler::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
     if (runtime_.tracer != nullptr) [[unlikely]]
         runtime_.tracer->giving_turn(taker, inbox);
+    leave_line(taker);
     const uint64_t rank = rank_of(taker);
     make_ready(taker, Wake::take, Value::of(&inbox));
     taker.kept_rank = rank;
@@ -70,14 +71,33 @@ Value Scheduler::take(ScriptProcess& inbox, uint64_t earlier_rank) {
     }
     if (inbox.has_ended()) fail(vm::ErrorKind::gone, "take: the inbox is empty, and has ended, so nothing can arrive");
     lock(ChannelKey::payload_of(inbox));
-    if (earlier_rank != 0) {
-        // Another took the payload that it was woken for, so it goes back to its place in the line.
-        Link* later = running_->channel->waiters.next;
-        for (; later != &running_->queue && rank_of(*later->process) < earlier_rank; later = later->next) count_visit();
-        running_->value = Value::number(static_cast<double>(earlier_rank));
-        if (later != &running_->queue) later->push_back(running_->queue);
-    }
+    if (earlier_rank != 0) return_to_line(*running_, earlier_rank);
     return Value::suspended();
+}
+
+// Another took the payload that it was woken for. It was woken from the front, so only others that have returned can
+// come before it. A load forgets which those are, and passing them finds them again.
+void Scheduler::return_to_line(ScriptProcess& taker, uint64_t rank) noexcept {
+    Link& line = taker.channel->waiters;
+    const uint64_t inbox = taker.channel->key.detail;
+    const auto next = returned_takers_.lower_bound({inbox, rank});
+    const auto remember = [&](ScriptProcess& returned) {
+        try {
+            returned_takers_.try_emplace(next, {inbox, rank_of(returned)}, &returned);
+        } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is found by passing it.
+        }
+    };
+    taker.queue.unlink();
+    taker.value = Value::number(static_cast<double>(rank));
+    const bool has_earlier = next != returned_takers_.begin() && std::prev(next)->first.first == inbox;
+    Link* later = has_earlier ? std::prev(next)->second->queue.next : line.next;
+    for (; later != &line && rank_of(*later->process) < rank; later = later->next) remember(*later->process);
+    later->append(taker.queue);
+    remember(taker);
+}
+
+void Scheduler::leave_line(const ScriptProcess& taker) noexcept {
+    if (!returned_takers_.empty()) returned_takers_.erase({taker.channel->key.detail, rank_of(taker)});
 }
 
 void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {

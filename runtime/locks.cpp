@@ -126,6 +126,10 @@ void Scheduler::unlock(ScriptProcess& process) noexcept {
             // Any one will do: this only keeps them from outnumbering the sleepers.
             auto& addresses = static_cast<TickChannel*>(process.channel)->addresses;
             if (!addresses.empty()) addresses.pop_back();
+        } else if (key.kind == ChannelKey::Kind::inbox) {
+            leave_line(process);
+        } else if (key.kind == ChannelKey::Kind::process) {
+            skips.disturb(*key.awaited());
         }
     }
     const bool had_turn = process.state == State::ready && process.wake == Wake::take;

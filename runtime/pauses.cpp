@@ -56,6 +56,7 @@ void Pauses::resume_owned(ObjectSlot& owner) {
 }
 
 void Pauses::stop_sleeps(ScriptProcess& process) noexcept {
+    scheduler_.skips.disturb(process);
     for_each_strand(process, [this](ScriptProcess& strand) {
         scheduler_.count_visit();
         const std::optional<Sleep> sleep = scheduler_.sleep_of(strand);
@@ -72,6 +73,7 @@ void Pauses::release(std::span<ScriptProcess* const> processes) {
     vm::Vector<ScriptProcess*> sleepers{counts_.get_allocator()};
     vm::Vector<ScriptProcess*> woken{counts_.get_allocator()};
     for (ScriptProcess* process : processes) {
+        scheduler_.skips.disturb(*process);
         for_each_strand(*process, [&](ScriptProcess& strand) {
             scheduler_.count_visit();
             if (strand.is_paused_in_sleep()) sleepers.push_back(&strand);

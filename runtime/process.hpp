@@ -97,8 +97,9 @@ struct ScriptProcess : vm::Strand {
     uint8_t is_unstarted_handler : 1;
     uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
     uint8_t is_paused : 1;         // By its own count or its owner's. Never set on a branch.
-    uint8_t is_traced : 1;         // So it takes no shortcut past the Tracer. Never set on a branch.
-    bool lock_was_closed : 1;      // When its cancellation began.
+    uint8_t is_observed : 1;       // So it takes no shortcut past the Tracer or Skips. Never set on a branch.
+    bool is_traced : 1;
+    bool lock_was_closed : 1;  // When its cancellation began.
     bool is_cancelling : 1;
     bool is_active : 1;   // Running, or waiting on the agenda for something that it set running.
     bool has_failed : 1;  // With an error that cannot be caught, which has been reported.
@@ -111,7 +112,7 @@ struct ScriptProcess : vm::Strand {
         Link owned;    // In its owner's list.
         Group* group;  // Of a branch.
     };
-    ScriptProcess* older;  // Living processes, by number. Branches are not among them.
+    ScriptProcess* older;  // Living processes, or the living branches of one Group, by number.
     ScriptProcess* newer;
 
     uint64_t starter;  // The number of the process that spawned or started it, or zero.
@@ -131,7 +132,7 @@ struct ScriptProcess : vm::Strand {
     // Whether going on needs nothing but its value, and stopping nothing but its lock.
     bool is_plain() const {
         return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler &&
-               !is_on_old_source && !is_paused && !is_traced;
+               !is_on_old_source && !is_paused && !is_observed;
     }
     bool has_ended() const { return state >= State::finished; }
     bool is_paused_in_sleep() const { return state == State::paused_in_ticks || state == State::paused_in_seconds; }
@@ -158,6 +159,7 @@ struct alignas(8) Group : vm::Cell {
     ScriptProcess* parent;
     ScriptProcess* root;
     vm::Fault* fault;
+    ScriptProcess* oldest;  // Of the living branches.
 
     std::span<ScriptProcess*> branches() { return {reinterpret_cast<ScriptProcess**>(this + 1), count}; }
 };
@@ -167,18 +169,11 @@ inline ScriptProcess& ScriptProcess::root() { return is_branch ? *group->root : 
 // Visits a process and then its branches at every depth, each before its own. The visitor must end none of them.
 template <class Visit>
 void for_each_strand(ScriptProcess& root, Visit visit) {
-    const auto first_from = [](Group& group, uint64_t position) -> ScriptProcess* {
-        for (ScriptProcess* branch : group.branches().subspan(static_cast<size_t>(position))) {
-            if (branch != nullptr) return branch;
-        }
-        return nullptr;
-    };
     for (ScriptProcess* strand = &root; strand != nullptr;) {
         visit(*strand);
         const bool has_branches = strand->state == ScriptProcess::State::branched;
-        ScriptProcess* next = has_branches ? first_from(*strand->value.as<Group>(), 0) : nullptr;
-        for (; next == nullptr && strand != &root; strand = strand->group->parent)
-            next = first_from(*strand->group, strand->number + 1);
+        ScriptProcess* next = has_branches ? strand->value.as<Group>()->oldest : nullptr;
+        for (; next == nullptr && strand != &root; strand = strand->group->parent) next = strand->newer;
         strand = next;
     }
 }

@@ -24,9 +24,10 @@ Scheduler::Drive::Drive(Scheduler& scheduler)
     if (scheduler.reentry_++ > 0) return;
     scheduler.runtime_.scripts.forget_failures();
     scheduler.runtime_.shortages = 0;
+    scheduler.runtime_.meter.begin_round();
     scheduler.accounts_.resize(1);
     scheduler.accounts_[0] = {scheduler.budget_, 0, true};
-    if (scheduler.budget_ != 0) scheduler.runtime_.meter.set(scheduler.budget_);
+    scheduler.runtime_.meter.set(scheduler.budget_ != 0 ? scheduler.budget_ : vm::Meter::unlimited);
     ++scheduler.epoch_;
 }
 
@@ -34,7 +35,11 @@ Scheduler::Drive::~Drive() {
     scheduler_.drive_ = outer;
     scheduler_.running_ = caller;
     scheduler_.switch_account(account_);
-    if (--scheduler_.reentry_ == 0) scheduler_.runtime_.meter.set(vm::Meter::unlimited);
+    if (--scheduler_.reentry_ > 0) return;
+    vm::Meter& meter = scheduler_.runtime_.meter;
+    if (scheduler_.budget_ == 0)
+        scheduler_.unbudgeted_steps += static_cast<uint64_t>(vm::Meter::unlimited - meter.remaining());
+    meter.set(vm::Meter::unlimited);
 }
 
 Scheduler::Scheduler(Runtime& runtime)
@@ -47,6 +52,7 @@ Scheduler::Scheduler(Runtime& runtime)
       runtime_{runtime},
       machine_{runtime},
       sleepers_{&runtime.memory},
+      returned_takers_{&runtime.memory},
       budget_{static_cast<int64_t>(std::min<uint64_t>(runtime.options.step_budget, vm::Meter::unlimited))},
       accounts_{1, Account{budget_}, &runtime.memory} {}
 
@@ -112,7 +118,7 @@ ScriptProcess& Scheduler::make_call(Value callee, std::span<const Value> argumen
 }
 
 ScriptProcess& Scheduler::make_start(vm::Script& script, vm::Object* owner, Value arguments) {
-    runtime_.meter.charge_items(script.lineage->slot_count);
+    runtime_.meter.charge_items(script.variables.size());
     return make_process(script.functions.front(), *runtime_.make_store(script, arguments), {}, owner);
 }
 
@@ -126,7 +132,7 @@ ScriptProcess& Scheduler::make_import(vm::Script& module) {
 Group& Scheduler::make_group(ScriptProcess& parent, uint32_t count, bool is_race) {
     const uint32_t depth = parent.is_branch ? parent.group->depth + 1 : 1;
     auto* group = runtime_.heap.make<Group>(sizeof(Group) + count * sizeof(ScriptProcess*));
-    *group = {*group, Group::Verdict::open, is_race, count, 0, 0, 0, depth, &parent, &parent.root(), nullptr};
+    *group = {*group, Group::Verdict::open, is_race, count, 0, 0, 0, depth, &parent, &parent.root(), nullptr, nullptr};
     std::ranges::fill(group->branches(), nullptr);
     return *group;
 }
@@ -138,7 +144,12 @@ ScriptProcess& Scheduler::make_branch(Group& group, uint32_t position) {
     branch.number = position;
     branch.owner = group.parent->owner;
     branch.no_lock = group.parent->no_lock;
-    return *(group.branches()[position] = &branch);
+    const std::span siblings = group.branches();
+    if (position == 0) group.oldest = &branch;
+    if (position > 0 && siblings[position - 1] != nullptr) (branch.older = siblings[position - 1])->newer = &branch;
+    if (position + 1 < group.count && siblings[position + 1] != nullptr)
+        (branch.newer = siblings[position + 1])->older = &branch;
+    return *(siblings[position] = &branch);
 }
 
 void Scheduler::add_branch(Group& group, vm::Function& function, vm::Environment& environment,
@@ -458,6 +469,8 @@ void Scheduler::rest(ScriptProcess& process) noexcept {
     if (process.is_paused) [[unlikely]]
         pauses.stop_sleeps(process);
     ScriptProcess& root = process.root();
+    if (root.is_observed) [[unlikely]]
+        skips.note_lock(process);
     if (!root.cancel_requested || root.is_cancelling) [[likely]] {
         return;
     }
@@ -527,6 +540,8 @@ void Scheduler::end_branch(ScriptProcess& branch, Stop stop) noexcept {
     runtime_.release_stack(branch);
     branch.state = State::finished;
     group.branches()[branch.number] = nullptr;
+    (branch.older != nullptr ? branch.older->newer : group.oldest) = branch.newer;
+    if (branch.newer != nullptr) branch.newer->older = branch.older;
     --group.unfinished;
     if (branch.has_failed && group.verdict != Group::Verdict::cancelled) {
         group.verdict = Group::Verdict::fatal;
@@ -543,6 +558,7 @@ void Scheduler::end_branch(ScriptProcess& branch, Stop stop) noexcept {
 
 void Scheduler::mark_roots() {
     unmarked_ = oldest;
+    skips.mark_roots();
     for (const Repair& repair : repairs) runtime_.heap.mark(repair.store);
     // These go on without passing through the scan that comes before a run.
     if (running_ != nullptr) runtime_.heap.scan(*running_);

@@ -77,8 +77,9 @@ public:
     uint64_t random_state = 0;
     uint64_t last_number = 0;
     uint64_t last_rank = 0;
-    Link ready;                  // Of `queue` links, and the `owned` links of doomed processes.
-    vm::Vector<Repair> repairs;  // They run before anything else does.
+    uint64_t unbudgeted_steps = 0;  // All that have been taken, if there is no budget. For benchmarks and tests.
+    Link ready;                     // Of `queue` links, and the `owned` links of doomed processes.
+    vm::Vector<Repair> repairs;     // They run before anything else does.
     ScriptProcess* oldest = nullptr;
     ScriptProcess* newest = nullptr;
 
@@ -153,6 +154,9 @@ public:
 
     // For Pauses and Skips.
     uint64_t rank_of(const ScriptProcess& closed) const;
+    bool is_still_in(const ScriptProcess& strand, uint64_t rank) const {
+        return is_closed(strand) && rank_of(strand) == rank;
+    }
     std::optional<Sleep> sleep_of(ScriptProcess& strand) const;
     // In place of the sleep that it is in, counting or not.
     void put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left);
@@ -265,6 +269,8 @@ private:
     void keep_payload(ScriptProcess& inbox, vm::Value payload);
     void wake_taker(ScriptProcess& inbox) noexcept;
     void give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept;
+    void return_to_line(ScriptProcess& taker, uint64_t rank) noexcept;
+    void leave_line(const ScriptProcess& taker) noexcept;
     void close_inbox(ScriptProcess& inbox) noexcept;
     double deadline_after(double seconds) const;
     void place_sleeper(size_t position, Sleeper sleeper) noexcept;
@@ -278,6 +284,8 @@ private:
     uint32_t nesting_ = 0;          // Processes on all agendas.
     vm::Vector<Sleeper> sleepers_;  // A binary heap.
     size_t tick_sleepers_ = 0;
+    // Takers that have gone back into a line, by inbox and rank, from which the next to do so finds its place.
+    std::pmr::map<std::pair<uint64_t, uint64_t>, ScriptProcess*> returned_takers_;
     std::span<const void* const> unfetched_;  // Of this tick's sleepers.
     ScriptProcess* unmarked_ = nullptr;
 

@@ -36,26 +36,27 @@ std::string proper_spelling(std::string_view name) {
     return fmt::format("{}", fmt::join(parts, "/"));
 }
 
-void check_name(std::string_view name) {
-    const auto refuse = [](std::string message) {
-        throw ScriptFailure{{.kind = "script", .message = std::move(message)}};
-    };
-    if (name.size() > longest_name) refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
+Status check_name(std::string_view name) {
+    const auto refuse = [](std::string message) { return Error{.kind = "script", .message = std::move(message)}; };
+    if (name.size() > longest_name)
+        return refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
     const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
         return static_cast<uint8_t>(letter) < ' ' || unportable_characters.find(letter) != std::string_view::npos;
     });
     const std::string proper = proper_spelling(name);
-    if (proper.empty() || !vm::is_valid_utf8(name)) refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (proper.empty() || !vm::is_valid_utf8(name))
+        return refuse(fmt::format("{} is not a script's name", vm::quote(name)));
     if (has_bad_character) {
-        refuse(fmt::format(
+        return refuse(fmt::format(
             "{} is not a script's name: to work on every system, it cannot hold a control character or any of {}",
             vm::quote(name), unportable_characters));
     }
     if (proper != name) {
-        refuse(fmt::format(
+        return refuse(fmt::format(
             "{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
             vm::quote(name), vm::quote(proper)));
     }
+    return {};
 }
 
 [[noreturn]] void fail_to_compile(std::string_view name, std::vector<compiler::Diagnostic> found) {
@@ -85,45 +86,54 @@ void add_failure(Error& all, const Error& one) {
 }  // namespace
 
 vm::Script& ScriptCache::get(std::string_view name) {
+    const Result<vm::Script*> script = try_get(name);
+    if (!script) throw ScriptFailure{script.error()};
+    return **script;
+}
+
+Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
     const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : runtime_.find_lineage(name);
-    if (known != nullptr && known->current != nullptr) return *known->current;
-    check_name(name);
+    if (known != nullptr && known->current != nullptr) return known->current;
+    if (const Status checked = check_name(name); !checked) return checked.error();
     if (!runtime_.scheduler().is_busy() && !is_compiling()) forget_failures();
-    if (const auto failed = failures_.find(name); failed != failures_.end()) throw ScriptFailure{failed->second};
+    if (const auto failed = failures_.find(name); failed != failures_.end()) return failed->second;
 
     if (!is_compiling()) import_errors_.clear();
     importing_.emplace_back(name);
+    Result<vm::Script*> script = nullptr;
     try {
-        vm::Script& script = load(name);
-        importing_.pop_back();
-        return *(script.lineage->current = &script);
+        script = load(name);
     } catch (ScriptFailure& failure) {
-        importing_.pop_back();
-        if (!is_compiling()) std::ranges::move(import_errors_, std::back_inserter(failure.error.diagnostics));
-        if (failures_.size() < most_remembered_failures) failures_.emplace(name, failure.error);
-        throw;
+        script = std::move(failure.error);
     } catch (...) {
         importing_.pop_back();
         throw;
     }
+    importing_.pop_back();
+    if (script) return (*script)->lineage->current = *script;
+    Error error = script.error();
+    if (!is_compiling()) std::ranges::move(import_errors_, std::back_inserter(error.diagnostics));
+    // There is no end to names that are missing, but only so many files can have mistakes.
+    if (failures_.size() < most_remembered_failures || error.kind == "compile") failures_.emplace(name, error);
+    return error;
 }
 
-vm::Script& ScriptCache::load(std::string_view name) {
+Result<vm::Script*> ScriptCache::load(std::string_view name) {
     const Result<Source> source = runtime_.host.load_script(name);
     const auto known = previous_.find(name);
     vm::Script* previous = known != previous_.end() ? known->second : nullptr;
-    if (!source && previous == nullptr) throw ScriptFailure{{.kind = "script", .message = source.error().message}};
+    if (!source && previous == nullptr) return Error{.kind = "script", .message = source.error().message};
     // An editor that saves by renaming leaves no file for a moment. Its imports may have changed all the same.
     if (!source) {
         refresh_report_->missing_scripts.emplace_back(name);
         refresh_report_->script_errors.push_back({.kind = "script", .message = source.error().message});
-        return keep_or_compile(*previous, name, previous->path, previous->source);
+        return &keep_or_compile(*previous, name, previous->path, previous->source);
     }
     const std::string_view path = source->path.empty() ? name : source->path;
     vm::Text text{&runtime_.memory};
     if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
-    if (previous != nullptr) return keep_or_compile(*previous, name, path, text);
-    return add({name, path, text, runtime_.intrinsics, runtime_.options.optimise}, *this);
+    if (previous != nullptr) return &keep_or_compile(*previous, name, path, text);
+    return &add({name, path, text, runtime_.intrinsics, runtime_.options.optimise}, *this);
 }
 
 vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
@@ -207,10 +217,7 @@ std::string ScriptCache::path_of(std::string_view name) {
     Result<Source> source = Error{};
     importing_.emplace_back(name);
     try {
-        check_name(name);
-        if (importing_.size() == 1) source = runtime_.host.load_script(name);
-    } catch (const ScriptFailure& failure) {
-        source = failure.error;
+        if (check_name(name) && importing_.size() == 1) source = runtime_.host.load_script(name);
     } catch (...) {
         importing_.pop_back();
         throw;

@@ -25,6 +25,8 @@ public:
 
     // Throws ScriptFailure.
     vm::Script& get(std::string_view name);
+    // The same, but it gives the failure, as throwing that would cost a script far more than the steps of its error.
+    Result<vm::Script*> try_get(std::string_view name);
     // A failure is remembered until the host next calls, so a script that retries in a loop does not compile each time.
     void forget_failures() { failures_.clear(); }
     // While this holds, the loader is running and no script may.
@@ -57,7 +59,7 @@ public:
     vm::Value meaning_of(vm::String* name) { return find(name); }
 
 private:
-    vm::Script& load(std::string_view name);
+    Result<vm::Script*> load(std::string_view name);
     vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                 std::string_view source);
     vm::Closure& internal_function(std::string_view name);

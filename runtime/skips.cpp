@@ -1,8 +1,6 @@
 #include "runtime/skips.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
 
 #include "runtime/runtime.hpp"
 #include "runtime/trace/tracer.hpp"
@@ -12,37 +10,24 @@ namespace bide::runtime {
 using State = ScriptProcess::State;
 using Wake = ScriptProcess::Wake;
 
-namespace {
-
-// The order in which a tick would wake them. Shortening a sleep rounds it, so those this near count as level.
-void sort_for_waking(std::span<Sleep> sleeps) {
-    constexpr double level = 1e-8;
-    std::ranges::sort(sleeps, {}, [](const Sleep& sleep) { return std::tuple{!sleep.is_in_ticks, sleep.left}; });
-    for (auto first = sleeps.begin(); first != sleeps.end();) {
-        const auto last = std::find_if(first, sleeps.end(), [&](const Sleep& sleep) {
-            return sleep.is_in_ticks != first->is_in_ticks || sleep.left - first->left > level;
-        });
-        std::ranges::sort(first, last, {}, &Sleep::rank);
-        first = last;
-    }
-}
-
-}  // namespace
-
 Skips::Skips(Runtime& runtime, Scheduler& scheduler)
     : runtime_{runtime},
       scheduler_{scheduler},
       named_{&runtime.memory},
-      unvisited_{&runtime.memory},
-      sleeps_{&runtime.memory} {}
+      lively_{&runtime.memory},
+      surveys_{&runtime.memory},
+      survey_of_{&runtime.memory} {}
 
 void Skips::begin(ScriptProcess& process) {
-    if (!process.has_ended()) named_.emplace(process.number, &process);
+    if (!process.has_ended() && named_.emplace(process.number, &process).second) give_turns(process);
 }
 
 void Skips::end(const ScriptProcess& process) noexcept {
     const auto found = named_.find(process.number);
-    if (found != named_.end() && found->second == &process) named_.erase(found);
+    if (found == named_.end() || found->second != &process) return;
+    if (const auto own = surveys_.find(process.number); own != surveys_.end()) close(own->second);
+    named_.erase(found);
+    lively_.erase(process.number);
 }
 
 // The first strand of its starter that awaits it, or null.
@@ -72,65 +57,135 @@ bool Skips::is_skipped(const ScriptProcess& process) noexcept {
     return is_found;
 }
 
-void Skips::survey(ScriptProcess& named) {
-    sleeps_.clear();
-    oldest_in_native_ = nullptr;
-    // One skip inside another shares its clock.
-    if (is_skipped_through_starter(named)) return;
-    for (unvisited_.assign(1, &named); !unvisited_.empty();) {
-        ScriptProcess& root = *unvisited_.back();
-        unvisited_.pop_back();
-        for_each_strand(root, [&](ScriptProcess& strand) { look_at(strand, root); });
+Skips::Survey* Skips::survey_with(const ScriptProcess& process) const noexcept {
+    const auto found = process.is_observed ? survey_of_.find(&process) : survey_of_.end();
+    return found != survey_of_.end() ? found->second : nullptr;
+}
+
+void Skips::disturb(const ScriptProcess& process) noexcept {
+    if (Survey* found = survey_with(process)) close(*found);
+}
+
+Skips::Survey& Skips::survey(ScriptProcess& named) {
+    if (const auto old = surveys_.find(named.number); old != surveys_.end() && !old->second.clock.is_exact())
+        close(old->second);
+    const auto [place, is_new] = surveys_.try_emplace(named.number, named, scheduler_, runtime_.memory);
+    Survey& found = place->second;
+    try {
+        if (is_new) include(found, named);
+        while (!found.unseen.empty()) {
+            const Lock lock = found.unseen.back();
+            found.unseen.pop_back();
+            if (scheduler_.is_still_in(*lock.strand, lock.rank)) look_at(found, *lock.strand);
+        }
+    } catch (const std::bad_alloc&) {
+        close(found);
+        throw;
+    }
+    return found;
+}
+
+void Skips::include(Survey& survey, ScriptProcess& process) {
+    if (survey_with(process) == &survey) return;
+    disturb(process);
+    vm::reserve_one_more(survey.processes);
+    survey_of_.emplace(&process, &survey);
+    survey.processes.push_back(&process);
+    process.is_observed = true;
+    for_each_strand(process, [&](ScriptProcess& strand) {
+        ++visits_;
+        if (scheduler_.is_closed(strand)) survey.unseen.push_back({&strand, scheduler_.rank_of(strand)});
+    });
+}
+
+void Skips::look_at(Survey& survey, ScriptProcess& strand) {
+    const ScriptProcess& root = strand.root();
+    if (!root.is_paused && runtime_.host.has_skip_handler(strand)) {
+        survey.in_natives.push_back({&strand, scheduler_.rank_of(strand)});
+        std::ranges::push_heap(survey.in_natives, std::greater{}, &Lock::rank);
+    } else if (strand.state == State::locked && strand.channel->key.kind == ChannelKey::Kind::process) {
+        ScriptProcess& awaited = *strand.channel->key.awaited();
+        if (awaited.starter == root.number && awaiting_starter(awaited) == &strand) include(survey, awaited);
+    } else if (!root.is_paused && !strand.in_host_native) {
+        if (const std::optional<Sleep> sleep = scheduler_.sleep_of(strand)) survey.clock.add(*sleep);
     }
 }
 
-void Skips::look_at(ScriptProcess& strand, const ScriptProcess& root) {
-    visits_ += strand.state == State::branched ? strand.value.as<Group>()->count : 1;
-    if (!scheduler_.is_closed(strand)) return;
-    if (!root.is_paused && runtime_.host.has_skip_handler(strand)) {
-        if (oldest_in_native_ == nullptr || scheduler_.rank_of(strand) < scheduler_.rank_of(*oldest_in_native_))
-            oldest_in_native_ = &strand;
-    } else if (strand.state == State::locked && strand.channel->key.kind == ChannelKey::Kind::process) {
-        ScriptProcess* awaited = strand.channel->key.awaited();
-        if (awaited->starter == root.number && awaiting_starter(*awaited) == &strand) unvisited_.push_back(awaited);
-    } else if (!root.is_paused && !strand.in_host_native) {
-        if (const std::optional<Sleep> sleep = scheduler_.sleep_of(strand)) sleeps_.push_back(*sleep);
+// Or null. It leaves in `unseen` those whose handler has lost an Object since they were seen.
+ScriptProcess* Skips::oldest_in_native(Survey& survey) {
+    for (vm::Vector<Lock>& locks = survey.in_natives; !locks.empty(); locks.pop_back()) {
+        if (const Lock oldest = locks.front(); scheduler_.is_still_in(*oldest.strand, oldest.rank)) {
+            if (runtime_.host.has_skip_handler(*oldest.strand)) return oldest.strand;
+            survey.unseen.push_back(oldest);
+        }
+        std::ranges::pop_heap(locks, std::greater{}, &Lock::rank);
+    }
+    return nullptr;
+}
+
+void Skips::note_lock(ScriptProcess& strand) noexcept {
+    Survey* found = survey_with(strand.root());
+    if (found == nullptr || !scheduler_.is_closed(strand)) return;
+    give_turns(found->named);
+    try {
+        found->unseen.push_back({&strand, scheduler_.rank_of(strand)});
+    } catch (const std::bad_alloc&) {
+        close(*found);
+    }
+}
+
+void Skips::close(Survey& survey) noexcept {
+    survey.clock.settle();
+    for (ScriptProcess* process : survey.processes) {
+        process->is_observed = process->is_traced;
+        survey_of_.erase(process);
+    }
+    give_turns(survey.named);
+    surveys_.erase(survey.named.number);
+}
+
+void Skips::give_turns(ScriptProcess& named) noexcept {
+    try {
+        lively_.try_emplace(named.number, &named);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it goes on in the next tick.
+    }
+}
+
+// Strands that have ended are still listed.
+void Skips::mark_roots() {
+    for (const auto& [number, survey] : surveys_) {
+        for (ScriptProcess* process : survey.processes) runtime_.heap.mark(process);
+        for (const Lock& lock : survey.unseen) runtime_.heap.mark(lock.strand);
+        for (const Lock& lock : survey.in_natives) runtime_.heap.mark(lock.strand);
+        survey.clock.mark(runtime_.heap);
     }
 }
 
 // Tells whether it opened a lock.
 bool Skips::advance(ScriptProcess& named) {
-    survey(named);
-    if (oldest_in_native_ != nullptr) {
-        open(*oldest_in_native_, Wake::skip);
-        return true;
+    ++visits_;
+    give_turns(named);
+    // One skip inside another shares its clock.
+    if (is_skipped_through_starter(named)) {
+        if (const auto own = surveys_.find(named.number); own != surveys_.end()) close(own->second);
+        return false;
     }
-    if (!sleeps_.empty()) end_earliest_sleeps();
-    return !sleeps_.empty();
-}
-
-// The clock moves in whole ticks, so that sleeps end in the order in which they would for someone watching.
-void Skips::end_earliest_sleeps() {
-    const double step = scheduler_.clock.last_step;
-    const auto ticks_of = [step](const Sleep& sleep) {
-        return sleep.is_in_ticks ? sleep.left : std::max(1.0, std::ceil((sleep.left - Clock::tolerance) / step));
-    };
-    double ticks = ticks_of(std::ranges::min(sleeps_, {}, ticks_of));
-    const auto is_due = [&](const Sleep& sleep) { return ticks_of(sleep) <= ticks; };
-    // Sleeps that end together must not be parted, or some would fall a tick behind. The game's next tick ends them.
-    if (locks_ + static_cast<uint64_t>(std::ranges::count_if(sleeps_, is_due)) > most_locks_in_a_tick) {
-        locks_ = most_locks_in_a_tick;
-        ticks = std::max(ticks - 1, 0.0);
-    }
-    sort_for_waking(sleeps_);
-    for (const Sleep& sleep : sleeps_) {
-        if (is_due(sleep) && locks_ < most_locks_in_a_tick) {
-            open(*sleep.strand, Wake::value);
-        } else {
-            const double passed = sleep.is_in_ticks ? ticks : ticks * step;
-            scheduler_.put_to_sleep(*sleep.strand, sleep.is_in_ticks, std::max(sleep.left - passed, 0.0));
+    Survey* found = nullptr;
+    do {
+        found = &survey(named);
+        if (ScriptProcess* strand = oldest_in_native(*found)) {
+            open(*strand, Wake::skip);
+            return true;
         }
+    } while (!found->unseen.empty());
+    const vm::Vector<Sleep> earliest = found->clock.take_earliest(most_locks_in_a_tick - locks_);
+    if (locks_ + earliest.size() > most_locks_in_a_tick) {
+        locks_ = most_locks_in_a_tick;
+    } else {
+        for (const Sleep& sleep : earliest) open(*sleep.strand, Wake::value);
     }
+    if (earliest.empty()) lively_.erase(named.number);
+    return !earliest.empty();
 }
 
 void Skips::open(ScriptProcess& strand, Wake how) noexcept {
@@ -149,9 +204,10 @@ void Skips::run() noexcept {
     locks_ = 0;
     visits_ = steps_ = 0;
     scheduler_.renew_budgets();
-    for (bool has_advanced = true; std::exchange(has_advanced, false);) {
+    const auto* turns = &named_;
+    for (bool has_advanced = true; std::exchange(has_advanced, false); turns = &lively_) {
         // By number, as what runs may begin and end skips.
-        for (auto next = named_.begin(); next != named_.end() && may_go_on();) {
+        for (auto next = turns->begin(); next != turns->end() && may_go_on();) {
             const uint64_t number = next->first;
             try {
                 has_advanced |= advance(*next->second);
@@ -162,9 +218,11 @@ void Skips::run() noexcept {
                 // Watched, all that ran would have had new budgets by the next lock. What they use is added up instead.
                 steps_ += scheduler_.renew_budgets();
             }
-            next = named_.upper_bound(number);
+            next = turns->upper_bound(number);
         }
     }
+    while (!surveys_.empty()) close(surveys_.begin()->second);
+    lively_.clear();
 }
 
 // Its sleeps are known to the clock.
@@ -173,8 +231,13 @@ bool Skips::has_work() noexcept {
     bool is_found = false;
     try {
         is_found = std::ranges::any_of(named_, [&](const auto& entry) {
-            survey(*entry.second);
-            return oldest_in_native_ != nullptr || visits_ - visits_before > most_visits_in_a_tick;
+            if (is_skipped_through_starter(*entry.second)) return visits_ - visits_before > most_visits_in_a_tick;
+            // A native may ask during a run, whose survey lists locks that have opened since.
+            disturb(*entry.second);
+            Survey& found = survey(*entry.second);
+            const bool has_native = !found.in_natives.empty();
+            close(found);
+            return has_native || visits_ - visits_before > most_visits_in_a_tick;
         });
     } catch (const std::bad_alloc&) {
         is_found = true;

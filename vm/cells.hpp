@@ -42,6 +42,7 @@ struct Cell {
     static constexpr uint8_t has_origin = 4;  // Listed in Machine::origins.
     static constexpr uint8_t interned = 8;    // The only interned String with its text.
     static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
+    static constexpr uint8_t extended = 32;   // A LongString that has been appended to.
 
     Kind kind;
     uint8_t mark;
@@ -50,16 +51,22 @@ struct Cell {
     bool has(uint8_t flag) const { return (flags & flag) != 0; }
 };
 
-// Holds the text of Strings that were made by appending to one another.
+// Holds the text of a LongString, and of those that were made by appending to it.
 struct StringBuffer {
+    // The code points between two landmarks.
+    static constexpr uint32_t stride = 64;
+
     uint32_t references;
     uint32_t used;
     uint32_t capacity;
+    uint32_t landmark_count = 0;
+    uint32_t* landmarks = nullptr;  // Byte offsets, found as they are needed to index text that is not ASCII.
 
     char* data() { return reinterpret_cast<char*>(this + 1); }
+    size_t landmark_bytes() const { return (capacity / stride + 1) * sizeof(uint32_t); }
 };
 
-// Valid UTF-8 with no terminator. The text, or a StringBuffer pointer if `external`, follows the header.
+// Valid UTF-8 with no terminator. The text follows the header, unless it is `external`, and so a LongString.
 struct alignas(8) String : Cell {
     static constexpr Tag tag = Tag::string;
     static constexpr Kind cell_kind = Kind::string;
@@ -68,11 +75,23 @@ struct alignas(8) String : Cell {
     uint32_t size;    // In bytes.
     uint32_t length;  // In code points.
 
-    StringBuffer*& buffer() { return *reinterpret_cast<StringBuffer**>(this + 1); }
-    char* data() { return has(external) ? buffer()->data() : reinterpret_cast<char*>(this + 1); }
+    inline char* data();
     std::string_view view() { return {data(), size}; }
     bool is_ascii() const { return size == length; }
 };
+
+struct LongString : String {
+    // Below this, going through the text again is cheaper than remembering anything about it.
+    static constexpr uint32_t least_size = 256;
+
+    StringBuffer* buffer;
+    String* twin;    // The interned String with its text, once that is known to be another. It is kept alive.
+    uint64_t round;  // The Meter's round in which appending made it, or else zero.
+};
+
+char* String::data() {
+    return has(external) ? static_cast<LongString*>(this)->buffer->data() : reinterpret_cast<char*>(this + 1);
+}
 
 // A List made at a known small size keeps its items right after the header until it outgrows them.
 struct alignas(8) List : Cell {
@@ -96,6 +115,7 @@ struct alignas(8) Table {
     uint32_t count;     // Entries that are present.
     uint32_t used;      // Entries written, removed ones included.
     uint32_t capacity;  // Half the size of the index.
+    uint32_t first;     // The entries before this one have all been removed.
 
     Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
     uint32_t* index() { return reinterpret_cast<uint32_t*>(entries() + capacity); }

@@ -124,7 +124,12 @@ void Heap::begin_cycle() {
 void Heap::mark(Cell* cell) {
     if (cell == nullptr || cell->mark == colour_) return;
     cell->mark = colour_;
-    if (cell->kind != Kind::string && cell->kind != Kind::object) push_gray(cell, UINT32_MAX);
+    if (cell->kind == Kind::string) {
+        String* twin = cell->has(Cell::external) ? static_cast<LongString*>(cell)->twin : nullptr;
+        if (twin != nullptr) twin->mark = colour_;
+    } else if (cell->kind != Kind::object) {
+        push_gray(cell, UINT32_MAX);
+    }
 }
 
 void Heap::mark_all(std::span<const Value> values) {
@@ -265,7 +270,6 @@ void Heap::begin_sweep() {
     for (CellPages& pages : cell_pages_) pages = {.unswept = pages.swept};
     sweep_class_ = 0;
     large_cursor_ = &large_cells_;
-    machine_.strings.forget_position();
 }
 
 int64_t Heap::sweep_some(int64_t work) {
@@ -351,8 +355,10 @@ void Heap::finalise(Cell* cell) {
     if (!cell->has(Cell::external)) return;
     switch (cell->kind) {
         case Kind::string: {
-            StringBuffer* buffer = static_cast<String*>(cell)->buffer();
-            if (--buffer->references == 0) release_block(buffer, sizeof(StringBuffer) + buffer->capacity);
+            StringBuffer* buffer = static_cast<LongString*>(cell)->buffer;
+            if (--buffer->references > 0) break;
+            if (buffer->landmarks != nullptr) release_block(buffer->landmarks, buffer->landmark_bytes());
+            release_block(buffer, sizeof(StringBuffer) + buffer->capacity);
             break;
         }
         case Kind::list: release_values(static_cast<List*>(cell)->items, static_cast<List*>(cell)->capacity); break;

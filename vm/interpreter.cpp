@@ -122,13 +122,13 @@
     ARITHMETIC_ON(Last##name##K, operation, last symbol NUMBER_K, B, K) \
     ARITHMETIC_ON(name##Last, operation, NUMBER_B symbol last, B, C)
 
-#define MODULO_K(name, number)                                                    \
-    CASE(name) {                                                                  \
-        const double left = (number);                                             \
-        if (std::isgreater(left, 0) && std::isless(left, rounder / 2)) [[likely]] \
-            GIVE_NUMBER(modest_modulo(left, NUMBER_K, left* NUMBER_M));           \
-        SLOWLY();                                                                 \
-        GIVE(left == 0 ? B : arithmetic(*this, Arithmetic::modulo, B, K));        \
+#define MODULO_K(name, dividend)                                                          \
+    CASE(name) {                                                                          \
+        const double left = (dividend);                                                   \
+        if (std::isgreater(left, 0) && std::isless(left, rounder / 2)) [[likely]]         \
+            GIVE_NUMBER(modest_modulo(left, NUMBER_K, left* NUMBER_M));                   \
+        SLOWLY();                                                                         \
+        GIVE(left == 0 ? Value::number(0) : arithmetic(*this, Arithmetic::modulo, B, K)); \
     }
 
 // Does `yes` if `left < right`, or `left <= right`, and otherwise `no`.

@@ -15,7 +15,11 @@ constexpr size_t most_shapes = 32'000;
 void append_entry(Table& table, Value key, Value value) {
     const uint32_t mask = table.capacity * 2 - 1;
     uint32_t probe = mix(key.bits()) & mask;
-    while (table.index()[probe] != 0) probe = (probe + 1) & mask;
+    // It takes the place of a removed entry, or a key that comes and goes would make its own search ever longer.
+    const bool has_removed = table.count < table.used;
+    for (; table.index()[probe] != 0; probe = (probe + 1) & mask) {
+        if (has_removed && table.entries()[table.index()[probe] - 1].key.is_absent()) break;
+    }
     table.entries()[table.used] = {key, value};
     table.index()[probe] = ++table.used;
     ++table.count;
@@ -77,7 +81,11 @@ Map* Maps::copy(const Map& original) {
         return map;
     }
     Map* map = make_record(empty_shape(), 0);
-    replace_storage(*map, rehash(original, original.size()));
+    Table& from = *original.table;
+    auto* table = new (heap_.allocate_block(Table::bytes(from.capacity))) Table{from};
+    std::copy_n(from.entries(), from.used, table->entries());
+    std::copy_n(from.index(), size_t{from.capacity} * 2, table->index());
+    replace_storage(*map, table);
     return map;
 }
 
@@ -145,7 +153,7 @@ void Maps::add_entry(Map& map, Value key, Value value) {
 // Entries only ever move to lower positions, which a scan in slices has yet to reach.
 Table* Maps::rehash(const Map& from, uint64_t room) {
     const auto capacity = static_cast<uint32_t>(std::bit_ceil(std::clamp<uint64_t>(room, 4, max_items)));
-    auto* table = new (heap_.allocate_block(Table::bytes(capacity))) Table{0, 0, capacity};
+    auto* table = new (heap_.allocate_block(Table::bytes(capacity))) Table{0, 0, capacity, 0};
     std::fill_n(table->index(), size_t{capacity} * 2, 0);
     for_each(from, [table](Value key, Value value) { append_entry(*table, key, value); });
     return table;
@@ -162,9 +170,9 @@ Value Maps::remove(Map& map, Value key) {
     if (map.is_record()) {
         if (find(map, key) == nullptr) return Value::absent();
         replace_storage(map, rehash(map, map.size()));
-    } else if (map.table->used > 16 && map.table->count < map.table->used / 4) {
+    } else if (map.table->capacity > 16 && map.table->count < map.table->capacity / 4) {
         // Otherwise going through a Map that was once large would cost more than its size.
-        replace_storage(map, rehash(map, uint64_t{map.size()} * 2));
+        replace_storage(map, rehash(map, map.size() + map.size() / 2));
     }
     Value* slot = find(map, key);
     if (slot == nullptr) return Value::absent();
@@ -173,12 +181,24 @@ Value Maps::remove(Map& map, Value key) {
     heap_.write(entry.key, Value::absent());
     heap_.write(entry.value, Value::nil());
     --map.table->count;
+    map.table->first = next_present(map, 0);
     return value;
 }
 
-List* Maps::keys(const Map& map) {
+List* Maps::column(const Map& map, Value Entry::* part) {
     List* list = make_list(heap_, map.size());
-    for_each(map, [list](Value key, Value /*value*/) { list->items[list->size++] = key; });
+    list->size = map.size();
+    Value* item = list->items;
+    if (map.is_record()) {
+        for (uint32_t position = 0; position < map.fields; ++position) item[position] = entry_at(map, position).*part;
+        return list;
+    }
+    // With no branch on whether an entry is present, which may be as good as random.
+    const Value* end = item + list->size;
+    for (const Entry* entry = map.table->entries() + map.table->first; item != end; ++entry) {
+        *item = entry->*part;
+        item += entry->key.is_absent() ? 0 : 1;
+    }
     return list;
 }
 

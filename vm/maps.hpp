@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "vm/strings.hpp"
@@ -78,6 +79,13 @@ public:
 
     // Positions run from zero to `end_of`. The key at one may be absent.
     static uint32_t end_of(const Map& map) { return map.is_record() ? map.fields : map.table->used; }
+    // The first position from this one on that has a key, or else the end.
+    static uint32_t next_present(const Map& map, uint32_t position) {
+        if (map.is_record()) return position;
+        position = std::max(position, map.table->first);
+        while (position < map.table->used && map.table->entries()[position].key.is_absent()) ++position;
+        return position;
+    }
     Entry entry_at(const Map& map, uint32_t position) {
         if (!map.is_record()) return map.table->entries()[position];
         return {Value::of(shape_of(map).keys[position]), map.values[position]};
@@ -89,7 +97,8 @@ public:
             if (!entry.key.is_absent()) visit(entry.key, entry.value);
         }
     }
-    List* keys(const Map& map);
+    List* keys(const Map& map) { return column(map, &Entry::key); }
+    List* values(const Map& map) { return column(map, &Entry::value); }
     // A new Map of the same kind, with each key and value put through `change`.
     template <class Change>
     Map* transform(const Map& original, Change change) {
@@ -134,6 +143,7 @@ private:
         }
     };
 
+    List* column(const Map& map, Value Entry::* part);
     bool make_canonical(Value& key, bool add);
     Shape& add_shape(std::span<String* const> keys, String* last);
     void add_field(Map& map, const Shape& shape, Value value);

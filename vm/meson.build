@@ -15,6 +15,7 @@ vm_library = static_library(
   files(
     'code.cpp', 'collector.cpp', 'constants.cpp', 'disassembler.cpp', 'heap.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
     'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
+    'vast_numbers.cpp',
   ),
   cpp_args: vm_arguments,
   include_directories: project_root,

@@ -12,9 +12,21 @@ struct Meter {
     static constexpr int64_t unlimited = INT64_MAX / 2;
     static constexpr uint64_t items_in_a_step = 64;
 
+    // One call of the host's, such as a tick. No save falls inside one, so steps may depend on what it has done so far.
+    struct Round {
+        uint64_t number = 1;
+        // Bytes of long Strings that have been gone through for no steps. See Strings.
+        uint64_t copied = 0;
+        uint64_t hashed = 0;
+    };
+
     int64_t steps = unlimited;
     int64_t aside = 0;
     bool interrupted = false;
+    Round round;
+    uint64_t last_round = 1;
+
+    void begin_round() { round = {++last_round}; }
 
     int64_t remaining() const { return steps + aside; }
 
@@ -56,14 +68,21 @@ struct Meter {
 // For work that is not to count against the script that happens to cause it.
 class SeparateBudget {
 public:
-    SeparateBudget(Meter& meter, int64_t steps) : meter_{meter}, outer_{meter.remaining()} { meter.set(steps); }
+    SeparateBudget(Meter& meter, int64_t steps) : meter_{meter}, outer_{meter.remaining()}, outer_round_{meter.round} {
+        meter.set(steps);
+        meter.begin_round();
+    }
     SeparateBudget(const SeparateBudget&) = delete;
     SeparateBudget& operator=(const SeparateBudget&) = delete;
-    ~SeparateBudget() { meter_.set(outer_); }
+    ~SeparateBudget() {
+        meter_.set(outer_);
+        meter_.round = outer_round_;
+    }
 
 private:
     Meter& meter_;
     int64_t outer_;
+    Meter::Round outer_round_;
 };
 
 }  // namespace bide::vm

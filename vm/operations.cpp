@@ -3,6 +3,7 @@
 #include "vm/member_hints.hpp"
 #include "vm/text.hpp"
 #include "vm/utf8.hpp"
+#include "vm/vast_numbers.hpp"
 
 namespace bide::vm {
 
@@ -74,6 +75,12 @@ std::string a_type_name(Value value) {
     return fmt::format("{} {}", value.is<Object>() ? "an" : "a", type_name(value));
 }
 
+double modulo(double left, double right) {
+    const double remainder = remainder_of(left, right);
+    if (remainder == 0) return std::copysign(0.0, right);
+    return (remainder < 0) != (right < 0) ? remainder + right : remainder;
+}
+
 bool equal(Machine& machine, Value left, Value right) {
     if (left.is_number() && right.is_number()) return left.as_number() == right.as_number();
     if (left == right) return true;
@@ -81,8 +88,7 @@ bool equal(Machine& machine, Value left, Value right) {
         auto* first = left.as<String>();
         auto* second = right.as<String>();
         if (first->size != second->size || (first->flags & second->flags & Cell::interned) != 0) return false;
-        machine.meter.charge_items(first->size);
-        return first->view() == second->view();
+        return machine.strings.is_same_text(first, second);
     }
     // Each read of `object.method` makes a new value, which should not show.
     if (left.is<Method>() && right.is<Method>()) {

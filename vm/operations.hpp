@@ -24,11 +24,8 @@ inline bool is_true(Value value) {
     return value == Value::boolean(true);
 }
 
-inline double modulo(double left, double right) {
-    const double remainder = std::fmod(left, right);
-    return remainder != 0 && (remainder < 0) != (right < 0) ? remainder + right : remainder;
-}
-
+// It has the sign of `right`, even when it is zero.
+double modulo(double left, double right);
 bool equal(Machine& machine, Value left, Value right);
 bool less(Machine& machine, Value left, Value right, bool or_equal);
 Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right);

@@ -12,8 +12,33 @@ namespace bide::vm {
 
 namespace {
 
-// Below this, copying is cheaper than sharing a buffer.
-constexpr size_t shortest_shared = 256;
+// Appending to a String that is not new may or may not have to copy it. In each round this much is free, for the
+// scripts that add a line to a log in every tick.
+constexpr uint64_t most_copied_free = uint64_t{16} << 20;
+// Strings that share a buffer can hold far more text than was paid for. This is more than any save can hold.
+constexpr uint64_t most_hashed_free = uint64_t{2} << 30;
+
+constexpr size_t word_size = sizeof(uint64_t);
+
+// How many code points begin in the word at `text`.
+size_t beginnings_in(const char* text) {
+    constexpr uint64_t ones = 0x0101'0101'0101'0101;
+    uint64_t word = 0;
+    std::memcpy(&word, text, word_size);
+    return static_cast<size_t>((((~word >> 7) | (word >> 6)) & ones) * ones >> 56);
+}
+
+// The offset that lies `count` code points past `offset`.
+size_t pass_code_points(std::string_view text, size_t offset, size_t count) {
+    for (; text.size() - offset >= word_size; offset += word_size) {
+        const size_t beginnings = beginnings_in(text.data() + offset);
+        if (beginnings > count) break;
+        count -= beginnings;
+    }
+    while (offset < text.size() && is_continuation(text[offset])) ++offset;
+    for (; count > 0; --count) offset += sequence_size(text[offset]);
+    return offset;
+}
 
 uint32_t hash_of(std::string_view text) {
     const uint32_t hash = mix(hash_text(text));
@@ -28,11 +53,16 @@ void Strings::too_long() { fail(ErrorKind::memory, "a String cannot be longer th
 
 String* Strings::make(std::string_view text, size_t length) {
     String* string = make_blank(text.size(), length);
-    text.copy(reinterpret_cast<char*>(string + 1), text.size());
+    text.copy(string->data(), text.size());
     return string;
 }
 
-String* Strings::make(std::string_view text) { return make(text, count_code_points(text)); }
+String* Strings::make(std::string_view text) {
+    size_t length = 0;
+    std::string_view rest = text;
+    for (; rest.size() >= word_size; rest.remove_prefix(word_size)) length += beginnings_in(rest.data());
+    return make(text, length + count_code_points(rest));
+}
 
 String* Strings::character(const char* text) {
     const auto first = static_cast<uint8_t>(*text);
@@ -41,36 +71,62 @@ String* Strings::character(const char* text) {
     return ascii_[first];
 }
 
+// With no buffer, it is an empty String to the collector.
+LongString* Strings::make_share(StringBuffer* buffer, uint64_t size, uint64_t length) {
+    auto* string = heap_.make<LongString>();
+    *string = {{*string, 0, static_cast<uint32_t>(size), static_cast<uint32_t>(length)}, buffer, nullptr, 0};
+    if (buffer != nullptr) {
+        string->flags = Cell::external;
+        ++buffer->references;
+    }
+    return string;
+}
+
+LongString* Strings::make_long(uint64_t size, uint64_t length, uint64_t capacity) {
+    if (size > max_items) too_long();
+    LongString* string = make_share(nullptr, 0, 0);
+    string->buffer = new (heap_.allocate_block(sizeof(StringBuffer) + capacity))
+        StringBuffer{1, static_cast<uint32_t>(size), static_cast<uint32_t>(capacity)};
+    string->flags = Cell::external;
+    string->size = static_cast<uint32_t>(size);
+    string->length = static_cast<uint32_t>(length);
+    return string;
+}
+
 String* Strings::append(String* left, std::string_view right, size_t right_length) {
     const uint64_t size = uint64_t{left->size} + right.size();
     if (size > max_items) too_long();
-    if (left->size < shortest_shared) {
-        meter_.charge_items(size);
-        String* string = make_blank(size, left->length + right_length);
-        char* text = reinterpret_cast<char*>(string + 1);
-        std::memcpy(text, left->data(), left->size);
-        right.copy(text + left->size, right.size());
-        return string;
-    }
-    StringBuffer* buffer = left->has(Cell::external) ? left->buffer() : nullptr;
-    const bool is_last = buffer != nullptr && buffer->used == left->size;
-    const bool fits = is_last && size <= buffer->capacity;
-    meter_.charge_items(fits ? right.size() : size);
-    String* string = make_blank(sizeof(StringBuffer*), 0);
-    if (!fits) {
+    if (left->has(Cell::external)) return append_to_long(static_cast<LongString&>(*left), right, right_length);
+    meter_.charge_items(size);
+    String* string = make_blank(size, left->length + right_length);
+    char* text = string->data();
+    std::memcpy(text, left->data(), left->size);
+    right.copy(text + left->size, right.size());
+    return string;
+}
+
+String* Strings::append_to_long(LongString& left, std::string_view right, size_t right_length) {
+    if (right.empty()) return &left;
+    // The copies that a chain of appends makes are paid for by the text that fills the room between them.
+    const bool is_free =
+        is_new(left) ? !left.has(Cell::extended) : (meter_.round.copied += left.size) <= most_copied_free;
+    const uint64_t size = uint64_t{left.size} + right.size();
+    meter_.charge_items(is_free ? right.size() : size);
+
+    const bool is_last = left.buffer->used == left.size;
+    LongString* string = nullptr;
+    if (is_last && size <= left.buffer->capacity) {
+        string = make_share(left.buffer, size, left.length + right_length);
+        left.buffer->used = string->size;
+    } else {
         // Only a second append in a row suggests a loop, and earns spare room.
-        const uint64_t capacity = is_last && right.size() < left->size ? size + size / 2 : size;
-        buffer = new (heap_.allocate_block(sizeof(StringBuffer) + capacity))
-            StringBuffer{0, left->size, static_cast<uint32_t>(capacity)};
-        std::memcpy(buffer->data(), left->data(), left->size);
+        const bool is_growing = is_last && left.round != 0 && right.size() < left.size;
+        string = make_long(size, left.length + right_length, is_growing ? size + size / 2 : size);
+        std::memcpy(string->buffer->data(), left.buffer->data(), left.size);
     }
-    right.copy(buffer->data() + left->size, right.size());
-    buffer->used = static_cast<uint32_t>(size);
-    ++buffer->references;
-    string->flags = Cell::external;
-    string->buffer() = buffer;
-    string->size = buffer->used;
-    string->length = static_cast<uint32_t>(left->length + right_length);
+    right.copy(string->buffer->data() + left.size, right.size());
+    left.flags |= Cell::extended;
+    string->round = meter_.round.number;
     return string;
 }
 
@@ -80,14 +136,33 @@ String* Strings::find(std::string_view text, uint32_t hash) {
     return found;
 }
 
+// At half the usual rate, so that comparing two costs what going through one does.
+void Strings::charge_hashing(const LongString& string) {
+    if (is_new(string) || (string.round != 0 && (meter_.round.hashed += string.size) > most_hashed_free))
+        meter_.charge_items(string.size / 2);
+}
+
 String* Strings::find_twin(String* string) {
-    meter_.charge_items(string->size);
-    if (string->hash == 0) string->hash = hash_of(string->view());
-    return find(string->view(), string->hash);
+    auto* long_string = string->has(Cell::external) ? static_cast<LongString*>(string) : nullptr;
+    if (long_string != nullptr && long_string->twin != nullptr) return long_string->twin;
+    if (string->hash == 0) {
+        if (long_string != nullptr) charge_hashing(*long_string);
+        string->hash = hash_of(string->view());
+    }
+    String* twin = find(string->view(), string->hash);
+    if (long_string != nullptr) long_string->twin = twin;
+    return twin;
 }
 
 String* Strings::intern_slowly(String* string) {
     if (String* twin = find_twin(string)) return twin;
+    table_.make_room();
+    if (string->has(Cell::external) && is_new(static_cast<LongString&>(*string))) {
+        auto* original = static_cast<LongString*>(string);
+        // Whether it had a twin depends on the collector, so a Map must never give a new String back as its key.
+        string = original->twin = make_share(original->buffer, original->size, original->length);
+        string->hash = original->hash;
+    }
     table_.insert(string);
     string->flags |= Cell::interned;
     return string;
@@ -110,28 +185,20 @@ String* Strings::pin(std::string_view text) {
 }
 
 size_t Strings::walk_to(String* string, size_t position) {
-    size_t at = 0;
-    size_t offset = 0;
-    const auto distance = [position](size_t from) { return std::max(from, position) - std::min(from, position); };
-    if (distance(string->length) < position) {
-        at = string->length;
-        offset = string->size;
+    const std::string_view text = string->view();
+    if (position == string->length) return text.size();
+    if (position < StringBuffer::stride || !string->has(Cell::external)) return pass_code_points(text, 0, position);
+    StringBuffer& buffer = *static_cast<LongString*>(string)->buffer;
+    if (buffer.landmarks == nullptr) {
+        buffer.landmarks = static_cast<uint32_t*>(heap_.allocate_block(buffer.landmark_bytes()));
+        buffer.landmarks[buffer.landmark_count++] = 0;
     }
-    if (walked_ == string && distance(walked_position_) < distance(at)) {
-        at = walked_position_;
-        offset = walked_offset_;
+    const size_t nearest = position / StringBuffer::stride;
+    for (uint32_t& count = buffer.landmark_count; count <= nearest; ++count) {
+        buffer.landmarks[count] =
+            static_cast<uint32_t>(pass_code_points(text, buffer.landmarks[count - 1], StringBuffer::stride));
     }
-    meter_.charge_items(distance(at));
-    const char* text = string->data();
-    for (; at < position; ++at) offset += sequence_size(text[offset]);
-    for (; at > position; --at) {
-        --offset;
-        while (is_continuation(text[offset])) --offset;
-    }
-    walked_ = string;
-    walked_position_ = position;
-    walked_offset_ = offset;
-    return offset;
+    return pass_code_points(text, buffer.landmarks[nearest], position % StringBuffer::stride);
 }
 
 }  // namespace bide::vm

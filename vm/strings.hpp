@@ -9,13 +9,17 @@ namespace bide::vm {
 
 // Makes Strings. Constants, map keys and event names are interned, so they compare by address; other Strings are
 // interned only when first used as one of those, so making them needs no hash. All text given must be valid UTF-8.
+//
+// A load merges equal Strings, interns them and parts those that shared a buffer, and steps must not show it. So they
+// depend only on sizes, and on whether a String is *new*: made by appending in the Meter's present round. Hashing,
+// comparing and indexing any other is free, and is remembered, so the steps that made the String have paid for it.
 class Strings {
 public:
     Strings(Heap& heap, Memory& memory, Meter& meter) : heap_{heap}, meter_{meter}, table_{memory} {}
 
     // The caller writes the text.
     String* make_blank(uint64_t size, uint64_t length) {
-        if (size > max_items) too_long();
+        if (size >= LongString::least_size) return make_long(size, length, size);
         auto* string = heap_.make<String>(sizeof(String) + static_cast<size_t>(size));
         string->hash = 0;
         string->size = static_cast<uint32_t>(size);
@@ -35,6 +39,10 @@ public:
     String* pin(std::string_view text);
     // Null if no interned String has that text, which means that no Map has it as a key.
     String* find_interned(String* string) { return string->has(Cell::interned) ? string : find_twin(string); }
+    // For two of one size.
+    bool is_same_text(String* first, String* second) {
+        return first->has(Cell::external) ? intern(first) == intern(second) : first->view() == second->view();
+    }
 
     // The byte offset of a code point, up to and including the length.
     size_t offset_of(String* string, size_t position) {
@@ -43,7 +51,6 @@ public:
 
     // For the collector.
     void forget(String* string) { table_.erase(string); }
-    void forget_position() { walked_ = nullptr; }
 
     [[noreturn]] static void too_long();
 
@@ -52,6 +59,11 @@ private:
         uint32_t operator()(const String* string) const { return string->hash; }
     };
 
+    LongString* make_long(uint64_t size, uint64_t length, uint64_t capacity);
+    LongString* make_share(StringBuffer* buffer, uint64_t size, uint64_t length);
+    String* append_to_long(LongString& left, std::string_view right, size_t right_length);
+    bool is_new(const LongString& string) const { return string.round == meter_.round.number; }
+    void charge_hashing(const LongString& string);
     String* find(std::string_view text, uint32_t hash);
     String* find_twin(String* string);
     String* intern_slowly(String* string);
@@ -61,11 +73,6 @@ private:
     Meter& meter_;
     PointerTable<String, StoredHash> table_;
     std::array<String*, 128> ascii_{};
-
-    // The last position found, so that indexing along a String that is not ASCII stays linear.
-    String* walked_ = nullptr;
-    size_t walked_position_ = 0;
-    size_t walked_offset_ = 0;
 };
 
 }  // namespace bide::vm

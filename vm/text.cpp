@@ -148,12 +148,10 @@ private:
     }
 
     void continue_map(const Map& map, Level level) {
+        // A load drops removed entries, so passing them takes no step.
+        level.position = levels_.back().position = Maps::next_present(map, level.position);
         if (level.position == Maps::end_of(map)) return end("}");
         const Entry entry = machine_.maps.entry_at(map, level.position);
-        if (entry.key.is_absent()) {
-            ++levels_.back().position;
-            return;
-        }
         if (level.after_bracketed_key) {
             add("]");
         } else {

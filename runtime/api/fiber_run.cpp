@@ -61,7 +61,9 @@ void FiberRun::prepare() noexcept {
 void FiberRun::enter() noexcept {
     caught_outside_ = std::current_exception();
     uncaught_outside_ = std::uncaught_exceptions();
+    if (state.is_replaying) replay_budget_.emplace(core_.runtime().meter, vm::Meter::unlimited);
     stack.enter();
+    replay_budget_.reset();
     caught_outside_ = nullptr;
 }
 
@@ -142,6 +144,7 @@ R FiberRun::perform(std::string_view name, Body body) noexcept {
 Result<Value> FiberRun::take_answer() {
     const FiberRecord::Entry entry = record().entry(state.position++);
     state.is_replaying = state.position < record().size();
+    if (!state.is_replaying) replay_budget_.reset();
     if (entry.succeeded.is_nil()) {
         // The replay has caught up with the call in which its process was cancelled.
         state.mode = Mode::cancelled;

@@ -71,6 +71,8 @@ private:
     // The exceptions that were in flight when it was last entered.
     std::exception_ptr caught_outside_;
     int uncaught_outside_ = 0;
+    // Only a load makes it replay, so that must cost its script no steps.
+    std::optional<vm::SeparateBudget> replay_budget_;
 };
 
 }  // namespace bide::detail

@@ -150,7 +150,8 @@ FiberRun& Fibers::begin(vm::Value record) {
         fail(ErrorKind::native, "the save is inside version {} of the fiber native {}, and this game has version {}",
              journal.version(), name, bound.fiber_version);
     }
-    runtime.meter.charge_items(journal.size());
+    std::optional<vm::SeparateBudget> replay_budget;
+    if (journal.size() > 0) replay_budget.emplace(runtime.meter, vm::Meter::unlimited);
     FiberRun::State state{.native = &bound,
                           .process = &core_.scheduler().running()->root(),
                           .record = core_.wrap(record),

@@ -69,20 +69,63 @@ Value reverse(Invocation call) {
     return Value::nil();
 }
 
+// It picks with no branch, as the order is as good as random.
+template <class Item, class Less>
+void merge_runs(const Item* left, const Item* middle, const Item* end, Item* output, Less less) {
+    const Item* right = middle;
+    while (left != middle && right != end) {
+        const bool takes_right = less(*right, *left);
+        *output++ = *(takes_right ? right : left);
+        right += static_cast<ptrdiff_t>(takes_right);
+        left += static_cast<ptrdiff_t>(!takes_right);
+    }
+    std::copy(right, end, std::copy(left, middle, output));
+}
+
+// An item, and a whole number that gives its order, or the order of its beginning.
+struct Ranked {
+    uint64_t rank;
+    Value item;
+};
+
+// NaN goes last, so that the order is total.
+uint64_t rank_of_number(Value number) {
+    if (std::isnan(number.as_number())) return UINT64_MAX;
+    const auto bits = std::bit_cast<uint64_t>(number.as_number() + 0.0);
+    return bits >> 63 != 0 ? ~bits : bits | uint64_t{1} << 63;
+}
+
+// Names often begin alike, as in "guard 12". Looking further than this would have to cost steps.
+size_t shared_beginning(std::span<const Value> strings) {
+    std::string_view shared = strings.empty() ? "" : strings.front().as<String>()->view().substr(0, 48);
+    for (const Value string : strings)
+        shared = {shared.begin(), std::ranges::mismatch(shared, string.as<String>()->view()).in1};
+    return shared.size();
+}
+
+uint64_t rank_of_text(std::string_view text) {
+    uint64_t rank = 0;
+    for (size_t index = 0; index < sizeof rank; ++index)
+        rank = rank << 8 | (index < text.size() ? static_cast<uint8_t>(text[index]) : 0U);
+    return rank;
+}
+
 // std::stable_sort would take its buffer from outside the VM's allocator.
-template <class Less>
-void merge_sort(Runtime& runtime, const List& list, Less less) {
-    vm::Vector<Value> from{list.items, list.items + list.size, &runtime.memory};
-    vm::Vector<Value> to{list.size, &runtime.memory};
-    for (size_t width = 1; width < from.size(); width *= 2, from.swap(to)) {
-        runtime.meter.charge_items(from.size());
-        const auto at = [&](size_t position) { return from.data() + std::min(position, from.size()); };
-        for (size_t start = 0; start < from.size(); start += 2 * width) {
-            std::merge(at(start), at(start + width), at(start + width), at(start + 2 * width), to.data() + start, less);
-        }
+template <class Rank, class Less>
+void merge_sort(Runtime& runtime, const List& list, Rank rank_of, Less less) {
+    const size_t size = list.size;
+    vm::Vector<Ranked> both{size * 2, &runtime.memory};
+    Ranked* from = both.data();
+    Ranked* to = from + size;
+    std::ranges::transform(list.span(), from, [&](Value item) { return Ranked{rank_of(item), item}; });
+    for (size_t width = 1; width < size; width *= 2, std::swap(from, to)) {
+        runtime.meter.charge_items(size);
+        const auto at = [&](size_t position) { return from + std::min(position, size); };
+        for (size_t start = 0; start < size; start += 2 * width)
+            merge_runs(at(start), at(start + width), at(start + 2 * width), to + start, less);
     }
     runtime.heap.overwrite_all(list.span());
-    std::ranges::copy(from, list.items);
+    std::transform(from, from + size, list.items, [](const Ranked& ranked) { return ranked.item; });
 }
 
 Value sort(Invocation call) {
@@ -94,13 +137,14 @@ Value sort(Invocation call) {
     }
     call.runtime.meter.charge_items(list.size);
     if (std::ranges::all_of(list.span(), &Value::is_number)) {
-        merge_sort(call.runtime, list, [](Value left, Value right) {
-            // NaN goes last, so that the order is total.
-            return left.as_number() < right.as_number() ||
-                   (std::isnan(right.as_number()) && !std::isnan(left.as_number()));
-        });
+        merge_sort(call.runtime, list, rank_of_number,
+                   [](const Ranked& left, const Ranked& right) { return left.rank < right.rank; });
     } else if (std::ranges::all_of(list.span(), &Value::is<String>)) {
-        merge_sort(call.runtime, list, [&](Value left, Value right) { return less(call.runtime, left, right, false); });
+        const size_t shared = shared_beginning(list.span());
+        const auto rank_of = [shared](Value item) { return rank_of_text(item.as<String>()->view().substr(shared)); };
+        merge_sort(call.runtime, list, rank_of, [&](const Ranked& left, const Ranked& right) {
+            return left.rank != right.rank ? left.rank < right.rank : less(call.runtime, left.item, right.item, false);
+        });
     } else {
         fail(ErrorKind::type, "sort: with no callback, the items must be all Numbers or all Strings");
     }
@@ -113,11 +157,8 @@ Value keys(Invocation call) {
 }
 
 Value values(Invocation call) {
-    const Map& map = call.map(0);
-    call.runtime.meter.charge_items(map.size());
-    List* list = make_list(call.runtime.heap, map.size());
-    call.runtime.maps.for_each(map, [list](Value /*key*/, Value value) { list->items[list->size++] = value; });
-    return Value::of(list);
+    call.runtime.meter.charge_items(call.map(0).size());
+    return Value::of(call.runtime.maps.values(call.map(0)));
 }
 
 Value remove(Invocation call) {
@@ -147,11 +188,32 @@ Value slice(Invocation call) {
     return Value::of(strings.make({string.data() + begin, strings.offset_of(&string, to) - begin}, to - from));
 }
 
+// What `equal` would find. Most items are ruled out with no call.
+std::span<Value>::iterator find_item(Runtime& runtime, std::span<Value> items, Value wanted) {
+    if (wanted.is<String>()) {
+        const uint32_t size = wanted.as<String>()->size;
+        const char first = size > 0 ? *wanted.as<String>()->data() : '\0';
+        const char last = size > 0 ? wanted.as<String>()->view().back() : '\0';
+        return std::ranges::find_if(items, [&](Value item) {
+            if (!item.is<String>() || item.as<String>()->size != size) return false;
+            const std::string_view text = item.as<String>()->view();
+            return size == 0 || (text.back() == last && text.front() == first && equal(runtime, item, wanted));
+        });
+    }
+    const bool is_nothing = vm::equals_nil(wanted) || wanted.as_number() == 0;
+    if (!is_nothing && !wanted.is<vm::Method>() && !(wanted.is_number() && std::isnan(wanted.as_number())))
+        return std::find(items.begin(), items.end(), wanted);
+    return std::ranges::find_if(items, [&](Value item) {
+        if (item.is_number() && item.as_number() != 0) return false;
+        return equal(runtime, item, wanted);
+    });
+}
+
 // A position, or -1.
 double search(Invocation call, std::string_view wanted) {
     if (call[0].is<List>()) {
         const std::span items = call.list(0).span();
-        const auto found = std::ranges::find_if(items, [&](Value item) { return equal(call.runtime, item, call[1]); });
+        const auto found = find_item(call.runtime, items, call[1]);
         call.runtime.meter.charge_items(static_cast<uint64_t>(found - items.begin()));
         return found == items.end() ? -1 : static_cast<double>(found - items.begin());
     }

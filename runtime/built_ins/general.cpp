@@ -47,9 +47,9 @@ Value num(Invocation call) {
     if (call[0].is_number()) return call[0];
     std::string_view text = call.string(0).view();
     call.runtime.meter.charge_items(text.size());
-    constexpr std::string_view spaces = " \t\n\v\f\r";
-    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-    text = text.substr(0, text.find_last_not_of(spaces) + 1);
+    const auto is_blank = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     const bool is_negative = text.starts_with('-');
     if (is_negative || text.starts_with('+')) text.remove_prefix(1);
     const auto number = vm::parse_number(text);

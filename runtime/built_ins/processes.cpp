@@ -64,13 +64,11 @@ Value start(Invocation call) {
     Scheduler& scheduler = call.runtime.scheduler();
     scheduler.check_nesting();
     call.runtime.meter.charge_items(name.size());
-    try {
-        return scheduler.run_child(scheduler.make_start(call.runtime.scripts.get(name), owner, call[2]));
-    } catch (const ScriptFailure& failure) {
-        // The loader's words, and the host's paths, may be in any encoding.
-        const std::string_view message = failure.error.message;
-        fail(ErrorKind::script, "{}", message.substr(0, vm::valid_prefix(message)));
-    }
+    const Result<vm::Script*> script = call.runtime.scripts.try_get(name);
+    if (script) return scheduler.run_child(scheduler.make_start(**script, owner, call[2]));
+    // The loader's words, and the host's paths, may be in any encoding.
+    const std::string_view message = script.error().message;
+    fail(ErrorKind::script, "{}", message.substr(0, vm::valid_prefix(message)));
 }
 
 template <bool IsRace>

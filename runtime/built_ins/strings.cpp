@@ -4,6 +4,7 @@
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/text.hpp"
 #include "vm/utf8.hpp"
+#include "vm/vast_numbers.hpp"
 
 namespace bide::runtime {
 
@@ -14,7 +15,7 @@ size_t find_text(vm::Meter& meter, std::string_view text, std::string_view needl
     if (needle.empty()) return start;
     size_t work = 0;
     while (text.size() - start >= needle.size()) {
-        const size_t candidate = std::min(text.find(needle[0], start), text.size());
+        const size_t candidate = text[start] == needle[0] ? start : std::min(text.find(needle[0], start), text.size());
         work += candidate - start + needle.size();
         meter.charge_items(work);
         work %= vm::Meter::items_in_a_step;
@@ -94,8 +95,9 @@ Value replace(Invocation call) {
 // Unicode's White_Space property.
 bool is_space(std::string_view text) {
     const char32_t point = vm::first_code_point(text);
-    return (point >= 0x09 && point <= 0x0D) || (point >= 0x2000 && point <= 0x200A) ||
-           std::u32string_view{U" \x85\xA0\x1680\x2028\x2029\x202F\x205F\x3000"}.find(point) !=
+    if (point < 0x80) return point == ' ' || (point >= 0x09 && point <= 0x0D);
+    return (point >= 0x2000 && point <= 0x200A) ||
+           std::u32string_view{U"\x85\xA0\x1680\x2028\x2029\x202F\x205F\x3000"}.find(point) !=
                std::u32string_view::npos;
 }
 
@@ -141,12 +143,19 @@ Value fixed(Invocation call) {
     const int digits = static_cast<int>(wanted);
     // to_chars rounds an exact half to even, so one is written whole and rounded here. Only odd multiples of
     // 2^-(digits + 1) are exact halves.
-    const bool is_half = std::fmod(std::ldexp(std::abs(number), digits + 1), 2) == 1;
-    char text[400] = "00";
+    const bool is_half = std::abs(number) < 0x1p52 && vm::modulo(std::ldexp(std::abs(number), digits + 1), 2) == 1;
+    char text[400];
+    text[1] = '0';
     char* begin = text + 2;
-    char* end =
-        std::to_chars(begin, std::end(text), std::abs(number), std::chars_format::fixed, digits + (is_half ? 1 : 0))
-            .ptr;
+    char* end = nullptr;
+    if (std::abs(number) < 0x1p53) {
+        const int written = digits + (is_half ? 1 : 0);
+        end = std::to_chars(begin, std::end(text), std::abs(number), std::chars_format::fixed, written).ptr;
+    } else {
+        end = vm::write_vast(begin, std::abs(number));
+        if (digits > 0) *end++ = '.';
+        end = std::fill_n(end, digits, '0');
+    }
     if (is_half) {
         end -= digits == 0 ? 2 : 1;
         char* digit = end - 1;
@@ -158,7 +167,7 @@ Value fixed(Invocation call) {
     }
     // A result of zero has no sign, as -0 has none in `str`.
     if (number < 0 && std::any_of(begin, end, [](char digit) { return digit > '0'; })) *--begin = '-';
-    return call.make_string({begin, end});
+    return Value::of(call.runtime.strings.make({begin, end}, static_cast<size_t>(end - begin)));
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ void Tracer::record(Body body) noexcept {
 void Tracer::take_over() noexcept {
     Scheduler& scheduler = runtime_->scheduler();
     for (ScriptProcess* process = scheduler.oldest; process != nullptr; process = process->newer)
-        process->is_traced = true;
+        process->is_observed = process->is_traced = true;
     tracks_.clear();
     follower_ = 0;
     if (timeline_->is_finished()) return;
@@ -162,7 +162,7 @@ void Tracer::ticked() noexcept {
 
 void Tracer::began(ScriptProcess& process) noexcept {
     ticking();
-    process.is_traced = true;
+    process.is_observed = process.is_traced = true;
     record([&] {
         if (process.state == State::listening) return open_lock(process);
         mark_effect(process, "start", "started",

@@ -135,7 +135,7 @@ test_the_budget_stops_vast_data() {
     stops budget 's = "a"; while (true) s += s;' 's = "a"; while (true) s = "{s}{s}";' 'filled(1e9, 0);' \
         "$vast print(d);" "$vast join(d, \"\");" "$vast assert(false, d);" \
         "$long replace(s, \"a\", s);" "$long while (true) split(s, \"\");" \
-        "$long l = filled(1e5, s + \"b\"); has(l, s + \"c\");" "$long sort(filled(1e5, s + \"b\")); while (true) trim(s);"
+        "$long l = filled(1e5, s + \"b\"); while (true) has(l, s + \"c\");" "$long sort(filled(1e5, s + \"b\")); while (true) trim(s);"
 }
 
 test_the_budget_counts_what_passes_to_and_from_natives() {

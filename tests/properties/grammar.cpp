@@ -98,6 +98,11 @@ std::vector<Form> changes() {
         {"remove(@m, @S); remove(@m, \"b\");"},
         {"$holder.self = $holder; $holder.list = @l;"},
         {"$function = @f;"},
+        // Long Strings, whose sharing, hashes and landmarks a load changes.
+        {"@X += \"é{@i}\";", nothing, 2},
+        {"@X = @X + \"!\";"},
+        {"$by_text[@X] = @i; for (key in $by_text) $texts[2] = key; remove($by_text, @X);"},
+        {"print(@#, @X == @X, $by_text[@X], @X[290], slice(@X, 200, 203), index_of($texts, @X));", nothing, 2},
         {"sort(@l, fn (a, b) { return str(a) < str(b); });"},
         {"try { push(@v, 1); pop(@v); } catch (e) { print(@#, e); }"},
         {"print(@#, @v == TABLE, @v == kit.ACTIONS, kit.ACTIONS.count == kit.count, @l == @l, @f == @f);"},
@@ -195,6 +200,7 @@ const std::vector<Rule>& grammar() {
         {'K', "wait(0)", {{"wait(2 * $step)"}, {"wait_ticks(2)"}, {"take($inboxes[0])"}, {"lock(@E)"}}},
         {'E', "\"A\"", {{"\"A\""}, {"\"B\""}}},
         {'S', "$sprites[0]", {{"$sprites[@1 - 1]", nothing, 3}, {"@s"}}},
+        {'X', "$texts[0]", {{"$texts[@1 - 1]"}}},
         {'Z', "$processes[0]", {{"$processes[@1 - 1]"}, {"$processes[@1 + 2]"}}},
         {'Q', "$processes[1]", {{"@Z", nothing, 3}, {"@p"}}},
         // What each script with generated statements begins with.
@@ -215,6 +221,7 @@ $sprites = [CreateSprite("a"), CreateSprite("b"), CreateSprite("c")];
 $inboxes = [inbox("A"), inbox($sprites[0], "B"), inbox("B")];
 $processes = filled(6, current());
 $ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $number = 0; $fuel = 20;
+$texts = filled(3, join(filled(300, "é"), "")); $by_text = {};
 $function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step();
 fn count() { calls++; return calls; }
 fn counter(total) { return fn (more) { total += more; return total; }; }

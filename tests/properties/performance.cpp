@@ -92,7 +92,11 @@ Performance::Performance(const std::string& program, std::uint64_t seed, TestChe
         if (!script) return Error{"file", "the program has no such script"};
         return Source{*script};
     };
-    options_.vm.on_print = [this](std::string_view line) { log_.emplace_back(line); };
+    options_.vm.on_print = [this](std::string_view line) {
+        log_.emplace_back(line);
+        const vm::Meter& meter = detail::Access::core(vm())->runtime().meter;
+        steps_.push_back(std::to_string(meter.remaining()) + " steps left at " + log_.back());
+    };
     options_.vm.on_error = [this](const Error& error) { log_.push_back(to_text(error)); };
     options_.vm.on_end = [this](const Process& process) {
         log_.push_back("end of " + std::to_string(process.number()));

@@ -38,6 +38,8 @@ public:
 
     /// What was printed, each error, and each end of a process.
     [[nodiscard]] const std::vector<std::string>& log() const { return log_; }
+    /// The steps that were left of the budget at each line that was printed.
+    [[nodiscard]] const std::vector<std::string>& steps() const { return steps_; }
     [[nodiscard]] Vm& vm() { return player_->vm(); }
 
 private:
@@ -46,6 +48,7 @@ private:
 
     runner::PlayOptions options_;
     std::vector<std::string> log_;
+    std::vector<std::string> steps_;
     std::unique_ptr<runner::Player> player_;
 };
 

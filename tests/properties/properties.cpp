@@ -59,6 +59,7 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
         compare_saves("a state just loaded saves the same", before, broken.saved_state());
     }
     must_end_alike(broken, "loading after every tick");
+    compare_logs("loading after every tick changes no count of steps", unbroken.steps(), broken.steps());
 
     Dice dice(seed);
     const auto load_once = [&](TestChecks before, TestChecks after, const std::string& change) {
@@ -75,6 +76,7 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
     must_end_alike(slow, "turning the optimiser off");
     Performance collected(program, seed, collecting);
     must_end_alike(collected, "stressing the collector");
+    compare_logs("stressing the collector changes no count of steps", unbroken.steps(), collected.steps());
     load_once(plain, both, "loading with no optimiser and a stressed collector");
     load_once(both, plain, "saving with no optimiser and a stressed collector");
 }
