@@ -46,6 +46,7 @@ void sample_game(Bench& bench);
 void editing(Bench& bench);
 void scaling(Bench& bench);
 void test_suites(Bench& bench);
+void costs(Bench& bench);
 
 // Measuring. Everything here throws std::runtime_error if it fails, as a figure from a failed run means nothing.
 
