@@ -15,6 +15,7 @@ test_sources = files(
   'core/compiler_test.cpp',
   'core/habits_test.cpp',
   'core/saved_state_test.cpp',
+  'core/stall_watch_test.cpp',
   'main.cpp',
 )
 

@@ -93,7 +93,7 @@ private:
         options.vm.on_print = [](std::string_view line) { write_output(std::string(line) + '\n'); };
         options.vm.on_error = [this](const Error& error) {
             note_failure(ExitCode::failure);
-            show_error(error);
+            show_error(as_typed(error));
         };
         options.vm.on_end = [this](const Process& process) { tell_of_end(process); };
         session_.emplace(std::move(options));

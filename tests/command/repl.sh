@@ -154,6 +154,12 @@ test_repl_edits_lines_and_remembers_them() {
     get_up
 }
 
+test_repl_shows_a_failed_assert_as_it_was_typed() {
+    repl 1 "" 'gold = 1;' 'assert(gold == 2);'
+    has err 'assert(gold == 2)'
+    has err '  gold is 1'
+}
+
 test_repl_outlives_ctrl_c() {
     sit_down
     press $'kept = 41; fn f() {\n' $'\n. '

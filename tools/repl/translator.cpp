@@ -325,4 +325,11 @@ Result<Translation> translate(Vm& vm, const TypedInput& input, const Names& name
     });
 }
 
+Error as_typed(Error error) {
+    const std::string added = fmt::format("${}.", values_global);
+    for (std::size_t at = error.detail.find(added); at != std::string::npos; at = error.detail.find(added, at))
+        error.detail.erase(at, added.size());
+    return error;
+}
+
 }  // namespace bide::tools::repl

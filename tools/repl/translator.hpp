@@ -43,4 +43,7 @@ bool is_unfinished(Vm& vm, std::string_view text);
 /// Errors: `compile`, in terms of the text as it was typed.
 Result<Translation> translate(Vm& vm, const TypedInput& input, const Names& names);
 
+/// With the source in its detail as it was typed.
+Error as_typed(Error error);
+
 }  // namespace bide::tools::repl
