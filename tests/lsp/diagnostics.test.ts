@@ -24,6 +24,20 @@ editorTest("diagnostics: a warning has its name", { [main]: "fn f() { var idle =
     assert.equal(editor.diagnostics(main)[0]?.code, "unused-variable");
 });
 
+const typed = {
+    [main]: 'import "a" as a;\nprint(abs(a.f()), abs($level), "$gold");',
+    "a.bide": "fn f() { return 1; }\n$level = 2;",
+};
+editorTest("diagnostics: types and globals from another script follow its edits", typed, async (editor) => {
+    await editor.open("a.bide");
+    await editor.replace("a.bide", ["return 1", 'return "one"']);
+    await editor.expectUnderlined(main, ["a.f()"]);
+    await editor.replace("a.bide", ["= 2", '= "two"']);
+    await editor.expectUnderlined(main, ["a.f()", "$level"]);
+    await editor.replace("a.bide", ["$level", "$gold = 0; $level"]);
+    await editor.expectUnderlined(main, ["a.f()", "$level", "$gold"]);
+});
+
 for (const [title, end] of Object.entries({ LF: "\n", CRLF: "\r\n", CR: "\r" })) {
     const files = { [main]: ["// 😀", 'print("😀é𝄞", first);', "print(1);", 'print("名", second);'].join(end) };
     editorTest(`diagnostics: edits and ranges count UTF-16 units, with ${title}`, files, async (editor) => {

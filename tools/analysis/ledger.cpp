@@ -96,6 +96,7 @@ void Ledger::count(const Facts& facts, int step, Names& changed) {
         count_giver(globals_, write.name, step, changed, are_globals_stale);
     }
     for (const std::string_view event : facts.raises) count_giver(events_, event, step, changed, are_events_stale);
+    if (are_globals_stale) add_users(quoters_, changed);
     for (const auto& [book, is_stale] : {std::pair(&globals_, are_globals_stale), {&events_, are_events_stale}}) {
         if (!is_stale) continue;
         for (const std::string_view name : book->unmet) add_users(book->accounts.at(name).users, changed);
@@ -111,6 +112,8 @@ void Ledger::replace(const std::string& script, const Facts* before, const Facts
         set_uses(globals_, script, facts->global_reads, is_user);
         set_uses(events_, script, facts->waits, is_user);
     }
+    quoters_.erase(&script);
+    if (after != nullptr && after->may_quote_global) quoters_.insert(&script);
     all_.erase(before);
     if (after != nullptr) all_.insert(after);
     for (const std::string_view event : events_.unmet) {

@@ -49,6 +49,7 @@ private:
     Book globals_;
     Book events_;
     std::unordered_set<const Facts*> all_;
+    std::unordered_set<const std::string*> quoters_;  ///< The scripts whose texts may name a global.
 };
 
 }  // namespace bide::tools::analysis

@@ -286,6 +286,8 @@ const Node& Types::value_of(const Node& node) const {
 bool Types::is_meant_as_value(const Node& logical) const {
     const Node& last = last_child(logical);
     const KnownType type = of(last);
+    const KnownType first = of(*logical.first);
+    if (logical.kind == NodeKind::logical_or && first.is_true() && !first.may_be_unset) return true;
     if (last.kind == NodeKind::literal) return !last.value.is_bool();
     // A constant of 0 or 1 may be a switch.
     if (const vm::Value constant = constant_of(last); constant.is_number())

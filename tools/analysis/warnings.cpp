@@ -36,6 +36,9 @@ public:
 
     Facts inspect(const Node& file) {
         visit(file);
+        facts_.may_quote_global = contains(file, [](const Node& node) {
+            return node.kind == NodeKind::literal && text_of(node).value_or("").find('$') != std::string_view::npos;
+        });
         find_races(file, meanings_, facts_.warnings);
         return std::move(facts_);
     }

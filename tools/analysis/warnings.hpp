@@ -56,6 +56,7 @@ struct Facts {
 
     std::vector<Mention> global_reads;
     std::vector<GlobalWrite> global_writes;
+    bool may_quote_global = false;  ///< A text in it has a `$`.
     std::vector<Mention> waits;
     std::vector<std::string_view> raises;
     std::vector<Mention> starts;
