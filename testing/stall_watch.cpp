@@ -1,6 +1,6 @@
 #include "testing/stall_watch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>

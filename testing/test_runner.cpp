@@ -1,6 +1,6 @@
 #include "testing/test_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

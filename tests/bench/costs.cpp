@@ -1,5 +1,5 @@
 // The section on how much time a script can take for each step of its budget.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,5 +1,5 @@
 // The section on `bide test`: how its time grows with the tests and the library that they share.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <stdexcept>
