@@ -40,8 +40,8 @@ void sort_by_rank(Link& list, size_t size) {
 
 void Scheduler::refuse_lock() {
     fail(ErrorKind::lock,
-         "cannot lock inside a defer block, a sort callback or the top level of an imported file; spawn a process that "
-         "locks");
+         "cannot lock inside a defer block, a sort callback or the top level of an imported file, nor while the game "
+         "waits for an answer; spawn a process that locks");
 }
 
 void Scheduler::refuse_gone(std::string_view action) {
@@ -212,13 +212,14 @@ void Scheduler::release_dependants(ObjectSlot& object, Link& listeners) noexcept
     locked.for_each([this](Link& link) { wake(*link.process, Wake::gone, Value::nil()); });
 }
 
-void Scheduler::destroy(ObjectSlot& object) noexcept {
-    if (object.is_gone()) return;
-    if (runtime_.tracer != nullptr) [[unlikely]]
-        runtime_.tracer->destroying(object);
-    objects.remove(object);
+void Scheduler::destroy(std::span<ObjectSlot* const> dying) noexcept {
     Link listeners;
-    release_dependants(object, listeners);
+    for (ObjectSlot* object : dying) {
+        if (runtime_.tracer != nullptr) [[unlikely]]
+            runtime_.tracer->destroying(*object);
+        objects.remove(*object);
+        release_dependants(*object, listeners);
+    }
     while (!listeners.is_alone()) {
         ScriptProcess& listener = *listeners.next->process;
         if (runtime_.tracer != nullptr) [[unlikely]]

@@ -7,7 +7,7 @@ runtime_library = static_library(
   files(
     'built_ins/containers.cpp', 'built_ins/general.cpp', 'built_ins/numbers.cpp', 'built_ins/processes.cpp',
     'built_ins/strings.cpp', 'built_ins/assertions.cpp',
-    'budgets.cpp', 'channels.cpp', 'describe.cpp', 'inboxes.cpp', 'internal_scripts.cpp', 'locks.cpp', 'objects.cpp',
+    'budgets.cpp', 'channels.cpp', 'describe.cpp', 'failures.cpp', 'inboxes.cpp', 'internal_scripts.cpp', 'locks.cpp', 'objects.cpp',
     'pauses.cpp', 'runtime.cpp', 'scheduler.cpp', 'script_cache.cpp', 'skip_clock.cpp', 'skips.cpp',
     'patch/catch_up.cpp', 'patch/compatibility.cpp', 'patch/migration.cpp', 'patch/mover.cpp',
     'save/file.cpp', 'save/frame_layout.cpp', 'save/read_code.cpp', 'save/read_data.cpp', 'save/read_processes.cpp',

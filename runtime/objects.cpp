@@ -9,7 +9,7 @@ Objects::~Objects() {
 }
 
 ObjectSlot* Objects::find(const vm::Class& type, uint64_t pointer) const {
-    return table_.find(vm::mix(pointer), [&](const ObjectSlot* object) {
+    return table_.find(hash_of(type, pointer), [&](const ObjectSlot* object) {
         return object->pointer == pointer && object->type->root() == type.root();
     });
 }
@@ -54,6 +54,25 @@ vm::Vector<ObjectSlot*> Objects::by_serial() const {
     table_.for_each([&objects](ObjectSlot* object) { objects.push_back(object); });
     std::ranges::sort(objects, {}, &ObjectSlot::serial);
     return objects;
+}
+
+std::vector<ObjectSlot*> Objects::within(uint64_t begin, uint64_t end, const ObjectSlot* except) const {
+    std::vector<ObjectSlot*> found;
+    const auto add_if_within = [&](ObjectSlot* object, uint64_t from, uint64_t to) {
+        if (object->pointer >= from && object->pointer < to && object->type->extent != 0 && object != except)
+            found.push_back(object);
+        return false;
+    };
+    if ((end - begin) / block_size > table_.size()) {
+        table_.for_each([&](ObjectSlot* object) { add_if_within(object, begin, end); });
+        return found;
+    }
+    for (uint64_t block = begin / block_size; begin < end && block * block_size < end; ++block) {
+        table_.find(vm::mix(block), [&](ObjectSlot* object) {
+            return add_if_within(object, std::max(begin, block * block_size), std::min(end, (block + 1) * block_size));
+        });
+    }
+    return found;
 }
 
 }  // namespace bide::runtime

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "runtime/process.hpp"
 #include "vm/pointer_table.hpp"
 
@@ -23,12 +25,21 @@ public:
     void remove(ObjectSlot& object);
 
     vm::Vector<ObjectSlot*> by_serial() const;
+    // Those whose pointers are addresses in that range, but for one.
+    std::vector<ObjectSlot*> within(uint64_t begin, uint64_t end, const ObjectSlot* except) const;
 
     uint64_t last_serial = 0;
 
 private:
+    // Addresses are hashed by the block that they lie in, so that a range can be searched.
+    static constexpr uint64_t block_size = 64;
+
+    static uint32_t hash_of(const vm::Class& type, uint64_t pointer) {
+        return vm::mix(type.extent != 0 ? pointer / block_size : pointer);
+    }
+
     struct Hash {
-        uint32_t operator()(const ObjectSlot* object) const { return vm::mix(object->pointer); }
+        uint32_t operator()(const ObjectSlot* object) const { return hash_of(*object->type, object->pointer); }
     };
 
     void unpin(ObjectSlot& object);

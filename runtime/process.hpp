@@ -106,6 +106,7 @@ struct ScriptProcess : vm::Strand {
     bool is_halted : 1;   // One of its branches has locked since a cancel was requested, so no more are to start.
     bool is_awaited : 1;
     bool is_inbox : 1;
+    bool is_start : 1;  // It runs the top level of a script, or has ended and keeps that `store`.
 
     Link queue;  // In the ready queue, the agenda or a channel.
     union {
@@ -119,10 +120,12 @@ struct ScriptProcess : vm::Strand {
 
     // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Group.
     // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.
+    // Failed: see Failures.
     vm::Value value;
     union {
         Channel* channel;         // Locked or listening.
         size_t sleeper_position;  // Sleeping.
+        vm::Store* store;         // A start that has ended, whose functions the host may still call.
         double sleep_left;        // Paused in a sleep.
         uint64_t kept_rank;       // Woken while paused: the order of that. Else, woken to take: its lock's rank.
     };
@@ -138,6 +141,12 @@ struct ScriptProcess : vm::Strand {
     bool is_paused_in_sleep() const { return state == State::paused_in_ticks || state == State::paused_in_seconds; }
     bool has_kept_wake() const { return state == State::ready && queue.is_alone() && !is_active; }
     ScriptProcess& root();
+    // The store that it began in. Null for an inbox, a listener that calls a native, and most that have ended.
+    vm::Store* home() const {
+        if (has_ended()) return is_start ? store : nullptr;
+        if (state != State::listening) return stack[0].as<vm::Environment>()->store;
+        return value.is<vm::Closure>() ? value.as<vm::Closure>()->store : nullptr;
+    }
 };
 
 // The branches of one `together` or `race`, or the one that runs a module's top level. They follow the header, and

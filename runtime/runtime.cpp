@@ -30,7 +30,7 @@ vm::Value call_missing(vm::Machine& /*machine*/, Native& self, vm::Value* /*argu
 
 // An error must reach the host even when there is no memory to describe it.
 template <class Describe>
-void send_report(Runtime& runtime, ScriptProcess& process, Describe describe) noexcept {
+void send_report(Runtime& runtime, ScriptProcess& process, bool ends_it, Describe describe) noexcept {
     Error error;
     try {
         error = describe();
@@ -38,8 +38,19 @@ void send_report(Runtime& runtime, ScriptProcess& process, Describe describe) no
         error = {.kind = "memory", .message = "out of memory"};
     }
     error.process = process.root().number;
+    if (ends_it) runtime.failures.note(error);
     if (runtime.tracer != nullptr) runtime.tracer->failed(process, error);
     runtime.host.report(error);
+}
+
+void report_fault(Runtime& runtime, ScriptProcess& process, const vm::Fault& fault, bool ends_it) noexcept {
+    send_report(runtime, process, ends_it, [&] {
+        Error described = describe_fault(runtime, process, fault);
+        // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
+        runtime.meter.owe_items(described.kind.size() + described.message.size());
+        runtime.meter.steps -= steps_for_a_report;
+        return described;
+    });
 }
 
 }  // namespace
@@ -109,19 +120,20 @@ vm::Class* Runtime::find_class(std::string_view name) {
     return found != classes_.end() ? found->second.get() : nullptr;
 }
 
-void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
-    auto& process = static_cast<ScriptProcess&>(strand);
-    send_report(*this, process, [&] {
-        Error described = describe_fault(*this, process, error);
-        // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
-        meter.owe_items(described.kind.size() + described.message.size());
-        meter.steps -= steps_for_a_report;
-        return described;
-    });
+void Runtime::define_member(vm::Class& type, vm::String* name, vm::Member member) {
+    type.members.emplace(name, member);
+    if (type.base == nullptr || type.base->find(name) == nullptr) return;
+    for (const auto& [class_name, each] : classes_) each->forget_recent();
 }
 
+void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
+    report_fault(*this, static_cast<ScriptProcess&>(strand), error, false);
+}
+
+void Runtime::report_uncaught(ScriptProcess& process) noexcept { report_fault(*this, process, *fault, true); }
+
 void Runtime::report_fatal(ScriptProcess& process) noexcept {
-    send_report(*this, process, [&] {
+    send_report(*this, process, true, [&] {
         return Error{
             .kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
     });

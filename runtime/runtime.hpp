@@ -2,6 +2,7 @@
 
 #include "bide/options.hpp"
 #include "compiler/compiler.hpp"
+#include "runtime/failures.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/script_cache.hpp"
 
@@ -49,6 +50,7 @@ public:
     vm::HashMap<vm::String*, vm::Native*> natives;
     compiler::Intrinsics intrinsics{};
     ScriptCache scripts;
+    Failures failures{*this};
     uint64_t last_ticket = 0;
     uint64_t asserts_run = 0;
 
@@ -71,13 +73,16 @@ public:
     // Null if the name is bound already.
     vm::Class* define_class(std::string_view name, vm::Class* base);
     vm::Class* find_class(std::string_view name);
+    // `name` is pinned, and new to the class.
+    void define_member(vm::Class& type, vm::String* name, vm::Member member);
 
-    // An error that nothing caught goes to the host.
-    void report(vm::Strand& strand, const vm::Fault& error) noexcept override;
+    // Machine::fault, which nothing caught, goes to the host.
+    void report_uncaught(ScriptProcess& process) noexcept;
     // The same for Machine::fatal.
     void report_fatal(ScriptProcess& process) noexcept;
 
 private:
+    void report(vm::Strand& strand, const vm::Fault& error) noexcept override;
     void catch_up(vm::Strand& strand) override;
     vm::Value finish() override { return scheduler_->finish_running(); }
     void mark_roots() override;

@@ -119,7 +119,9 @@ ScriptProcess& Scheduler::make_call(Value callee, std::span<const Value> argumen
 
 ScriptProcess& Scheduler::make_start(vm::Script& script, vm::Object* owner, Value arguments) {
     runtime_.meter.charge_items(script.variables.size());
-    return make_process(script.functions.front(), *runtime_.make_store(script, arguments), {}, owner);
+    ScriptProcess& process = make_process(script.functions.front(), *runtime_.make_store(script, arguments), {}, owner);
+    process.is_start = true;
+    return process;
 }
 
 ScriptProcess& Scheduler::make_import(vm::Script& module) {
@@ -492,10 +494,11 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
     }
     // The report needs the first frame, and a callback that cancels it meanwhile must find nothing to do.
     process.is_cancelling = true;
-    if (stop == Stop::failed) runtime_.report(process, *runtime_.fault);
+    if (stop == Stop::failed) runtime_.report_uncaught(process);
     if (runtime_.tracer != nullptr) [[unlikely]]
         runtime_.tracer->ending(process, how);
     retire(process, how, stop == Stop::returned ? runtime_.result : Value::nil());
+    if (how == State::failed) runtime_.failures.keep_in(process);
     runtime_.result = Value::nil();
     if (&process != runtime_.single_statement) runtime_.host.ended(process);
 }
@@ -510,6 +513,10 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
 
 void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept {
     runtime_.heap.scan(process);
+    if (process.is_start) [[unlikely]] {
+        process.store = process.home();
+        process.is_start = !process.store->script->top_level_functions.empty();
+    }
     runtime_.release_stack(process);
     process.state = how;
     if (process.is_inbox) [[unlikely]] {
@@ -583,6 +590,7 @@ size_t Scheduler::trace(vm::Cell& cell) {
     }
     auto& process = static_cast<ScriptProcess&>(cell);
     heap.mark(process.value);
+    if (process.has_ended()) heap.mark(process.home());
     const bool has_channel = process.state == State::locked || process.state == State::listening;
     if (has_channel && process.channel->key.kind == ChannelKey::Kind::event) heap.mark(process.channel->key.name());
     return sizeof(ScriptProcess) / sizeof(Value);

@@ -150,7 +150,8 @@ public:
         unlock(process);
         make_ready(process, how, value);
     }
-    void destroy(ObjectSlot& object) noexcept;
+    // They are living, and all are gone before the host hears of any listener's end.
+    void destroy(std::span<ObjectSlot* const> dying) noexcept;
 
     // For Pauses and Skips.
     uint64_t rank_of(const ScriptProcess& closed) const;

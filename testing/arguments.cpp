@@ -33,9 +33,10 @@ Status check_item(const Value& container, const Value& key, const Shape& shape) 
 }
 
 Status check_list(const Value& list, const Shape& shape) {
-    Status status = detail::expect(list, Type::list);
+    Status status = shape.length ? detail::expect_length(list, *shape.length) : detail::expect(list, Type::list);
     for (std::size_t index = 0; status && index < *list.size(); ++index) {
-        status = check_item(list, *detail::make_number(index), shape);
+        status = check_item(list, *detail::make_number(index),
+                            shape.parts.empty() ? shape : Shape{.item = shape.parts[index]});
     }
     return status;
 }
@@ -48,10 +49,21 @@ Status check_map(const Value& map, const Shape& shape) {
     return status;
 }
 
+Status check_alternatives(const Value& value, const Shape& shape) {
+    std::vector<Error> errors;
+    for (const Shape* alternative : shape.parts) {
+        const Status fits = check_value(value, *alternative);
+        if (fits) return {};
+        errors.push_back(fits.error());
+    }
+    return errors.empty() ? Status() : detail::no_alternative(errors);
+}
+
 }  // namespace
 
 Status check_value(const Value& value, const Shape& shape) {
-    if (shape.any || (shape.nullable && detail::is_nothing(value))) return {};
+    if (shape.nullable && detail::is_nothing(value)) return {};
+    if (shape.any) return check_alternatives(value, shape);
     switch (shape.type) {
         case Type::number: return check_number(value, shape);
         case Type::string: return check_string(value, shape);
@@ -59,7 +71,9 @@ Status check_value(const Value& value, const Shape& shape) {
         case Type::map: return check_map(value, shape);
         case Type::object:
             if (shape.bound == nullptr) return detail::read_object(value);
-            return detail::read_pointer(value, shape.bound);
+            return detail::read_pointer(value, shape.bound, false);
+        case Type::function:
+            return shape.length ? detail::expect_function(value, *shape.length) : detail::expect(value, Type::function);
         default: return detail::expect(value, shape.type);
     }
 }
@@ -71,8 +85,9 @@ bool check_arguments(Call& call, const detail::Callable& callable) {
         Value value;
         if (!CallAccess::read_value(call, index, value)) return false;
         // Only the call can name the class that was wanted, when the value is one that belongs to no VM.
-        if (shape.bound != nullptr && !(shape.nullable && detail::is_nothing(value))) {
-            if (std::uint64_t pointer = 0; !CallAccess::read_pointer(call, index, shape.bound, pointer)) return false;
+        const auto* bound = detail::is_bound(call.vm(), shape.unless_bound) ? shape.unless_bound : shape.bound;
+        if (bound != nullptr && !(shape.nullable && detail::is_nothing(value))) {
+            if (std::uint64_t pointer = 0; !CallAccess::read_pointer(call, index, bound, false, pointer)) return false;
         } else if (const Status fits = check_value(value, shape); !fits) {
             return CallAccess::refuse(call, index, fits.error());
         }

@@ -29,6 +29,8 @@ struct TypeDescription {
     std::string class_name;                      ///< Empty for any Object.
     std::shared_ptr<const TypeDescription> key;  ///< Null for any.
     std::shared_ptr<const TypeDescription> item;
+    std::optional<std::size_t> length;   ///< Of a List, or how many arguments a Function is given.
+    std::vector<TypeDescription> parts;  ///< Each item of a List; or for any, the types to choose from.
 };
 
 struct ParameterDescription {

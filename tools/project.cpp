@@ -26,6 +26,9 @@ constexpr std::size_t deepest_nesting = 100;
 /// As many as a script function can have.
 constexpr std::size_t most_parameters = 1000;
 
+/// A stand-in makes a List of that length.
+constexpr std::size_t longest_fixed_length = 1U << 24U;
+
 /// Thrown for JSON that does not mean what it should.
 struct Malformed {
     std::string message;
@@ -205,10 +208,12 @@ private:
         switch (result.type.value_or(Type::null)) {
             case Type::number: node.allow_only({"type", "nullable", "float", "whole"}); break;
             case Type::string: node.allow_only({"type", "nullable", "values"}); break;
-            case Type::list: node.allow_only({"type", "nullable", "item"}); break;
+            case Type::list: node.allow_only({"type", "nullable", "item", "length", "items"}); break;
+            case Type::function: node.allow_only({"type", "nullable", "arguments"}); break;
             case Type::map: node.allow_only({"type", "nullable", "key", "item"}); break;
             case Type::object: node.allow_only({"type", "nullable", "class"}); break;
-            default: node.allow_only({"type", "nullable"});
+            default:
+                result.type ? node.allow_only({"type", "nullable"}) : node.allow_only({"type", "nullable", "one_of"});
         }
         result.is_float = node.flag("float");
         if (const auto whole = node.find("whole")) result.whole = range(*whole);
@@ -217,6 +222,15 @@ private:
         if (const auto key = node.find("key")) result.key = std::make_shared<TypeDescription>(type(*key, depth + 1));
         if (const auto item = node.find("item"))
             result.item = std::make_shared<TypeDescription>(type(*item, depth + 1));
+        if (const auto length = node.find(result.type == Type::list ? "length" : "arguments")) {
+            if (!length->value().is_number_unsigned() || length->value() > longest_fixed_length)
+                length->refuse(fmt::format("expected a whole number from 0 to {}", longest_fixed_length));
+            result.length = length->value().get<std::size_t>();
+        }
+        for (const Node& part : node.list(result.type ? "items" : "one_of"))
+            result.parts.push_back(type(part, depth + 1));
+        if (result.type && !result.parts.empty() && result.length != result.parts.size())
+            node.refuse("\"items\" needs a \"length\" that is its own");
         return result;
     }
 

@@ -96,8 +96,16 @@ public:
 
 private:
     const Shape& shape_of(const TypeDescription* type) {
-        if (type == nullptr || !type->type) return detail::shape<Value>;
-        Shape shape{.type = *type->type, .nullable = type->nullable, .single = type->is_float};
+        if (type == nullptr) return detail::shape<Value>;
+        Shape shape{.type = type->type.value_or(Type::null),
+                    .any = !type->type,
+                    .nullable = type->nullable,
+                    .single = type->is_float,
+                    .length = type->length};
+        std::vector<const Shape*> parts;
+        parts.reserve(type->parts.size());
+        for (const TypeDescription& part : type->parts) parts.push_back(&shape_of(&part));
+        shape.parts = signatures_.emplace_back(std::move(parts));
         if (type->whole) {
             shape.whole = true;
             shape.lowest = type->whole->lowest;
@@ -212,15 +220,25 @@ private:
     }
 
     Result<Value> default_value(const Shape& shape) {
-        if (shape.any || shape.nullable) return Value();
+        if (shape.nullable) return Value();
+        if (shape.any) return shape.parts.empty() ? Value() : default_value(*shape.parts.front());
         switch (shape.type) {
             case Type::boolean: return vm_.value(false);
             case Type::number: return vm_.value(static_cast<double>(std::max<std::int64_t>(shape.lowest, 0)));
             case Type::string: return vm_.value(shape.names.empty() ? "" : shape.names.front());
-            case Type::list: return vm_.list();
+            case Type::list: return default_list(shape);
             case Type::map: return vm_.map();
             default: return shape.bound != nullptr ? default_result(shape) : Value();
         }
+    }
+
+    Result<Value> default_list(const Shape& shape) {
+        Result<Value> list = vm_.list();
+        for (std::size_t index = 0; list && index < shape.length.value_or(0); ++index) {
+            const Status added = list->push(default_value(shape.parts.empty() ? *shape.item : *shape.parts[index]));
+            if (!added) return added.error();
+        }
+        return list;
     }
 
     /// Games often give an Object by pointer even where it is never null, so there is one all the same.

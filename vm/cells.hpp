@@ -38,7 +38,7 @@ enum class Kind : uint8_t {
 
 struct Cell {
     static constexpr uint8_t pinned = 1;      // Never collected.
-    static constexpr uint8_t frozen = 2;      // A constant List or Map.
+    static constexpr uint8_t frozen = 2;      // A constant List or Map, or a read-only Object.
     static constexpr uint8_t has_origin = 4;  // Listed in Machine::origins.
     static constexpr uint8_t interned = 8;    // The only interned String with its text.
     static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
@@ -216,6 +216,7 @@ struct Class {
     String* name = nullptr;  // Interned and pinned.
     Class* base = nullptr;
     HashMap<String*, Member> members;
+    size_t extent = 0;  // The bytes that one covers. Zero unless its pointers are addresses and that is known.
     void* data = nullptr;
 
     const Class* root() const { return base != nullptr ? base->root() : this; }
@@ -230,9 +231,10 @@ struct Class {
         }
         return nullptr;
     }
+    void forget_recent() { recent_ = {}; }
 
 private:
-    // Members are never removed and their names are pinned, so an entry stays true.
+    // Members are never removed and their names are pinned, so an entry stays true until a new one hides it.
     mutable std::array<std::pair<const String*, const Member*>, 32> recent_{};
 };
 

@@ -797,7 +797,7 @@ dispatch:
                 NEXT();
             }
             CASE(Halt) {
-                result = base[0];
+                result = base[1];
                 PUBLISH();
                 const Value signal = hooks->finish();
                 if (signal == Value::switched()) SWITCH();

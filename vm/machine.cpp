@@ -27,7 +27,8 @@ Machine::Machine(const MachineOptions& options)
       lineages_by_name_{&memory},
       scripts_{&memory} {
     error_shape_ = maps.extend(*maps.extend(maps.empty_shape(), strings.pin("kind")), strings.pin("message"));
-    first_call_[0].narrow = {Op::Call, 0, 0, 0};
+    // The result takes the place of the return address, so the first frame's Environment outlasts it.
+    first_call_[0].narrow = {Op::Call, 0, 0, 1};
     first_call_[call_length].narrow = {Op::Halt, 0, 0, 0};
 }
 

@@ -114,11 +114,12 @@ BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable) {
     return result;
 }
 
-BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base) {
+BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base, std::size_t extent) {
     BoundClass* result = nullptr;
     bind(Access::core(vm), [&](Core& core) {
         check_word(name);
         result = &core.add_class(name, type, base);
+        result->type->extent = extent;
     });
     return result;
 }
@@ -126,11 +127,11 @@ BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseL
 BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable callable) {
     if (owner == nullptr) return nullptr;
     BoundNative* result = nullptr;
-    bind(owner->core, [&](Core& /*core*/) {
+    bind(owner->core, [&](Core& core) {
         vm::String* key = new_member_name(*owner, name);
         if (callable.parameters == 0) throw Misuse{fmt::format("the method {} must take its object first", name)};
         BoundNative& bound = make_member(*owner, name, Role::method, std::move(callable));
-        owner->type->members.emplace(key, vm::Member{.method = bound.native});
+        core.runtime().define_member(*owner->type, key, {.method = bound.native});
         result = &bound;
     });
     return result;
@@ -139,7 +140,7 @@ BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable call
 BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter) {
     if (owner == nullptr) return nullptr;
     BoundNative* result = nullptr;
-    bind(owner->core, [&](Core& /*core*/) {
+    bind(owner->core, [&](Core& core) {
         vm::String* key = new_member_name(*owner, name);
         const bool has_setter = setter.invoke != nullptr;
         if (getter.parameters != 1 || (has_setter && setter.parameters != 2)) {
@@ -148,10 +149,19 @@ BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable ge
         }
         vm::Member member{.getter = make_member(*owner, name, Role::property, std::move(getter)).native};
         if (has_setter) member.setter = make_member(*owner, name, Role::property, std::move(setter)).native;
-        owner->type->members.emplace(key, member);
+        member.getter->entry = Core::call_getter;
+        core.runtime().define_member(*owner->type, key, member);
         result = static_cast<BoundNative*>(member.getter->data);
     });
     return result;
+}
+
+void bind_existence(BoundClass* owner, std::function<bool(std::uint64_t id)> exists) {
+    if (owner == nullptr) return;
+    bind(owner->core, [&](Core& /*core*/) {
+        if (owner->exists) throw Misuse{fmt::format("{} has a test for `exists` already", owner->type->name->view())};
+        owner->exists = std::move(exists);
+    });
 }
 
 void bind_handler(BoundNative* native, Handler handler, Callable callable) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/api/core.hpp"
+#include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/describe.hpp"
 #include "vm/operations.hpp"
@@ -26,6 +27,20 @@ vm::ErrorKind kind_for_script(std::string_view kind) {
 
 const std::uint64_t* bits_of(const vm::Value* values) { return reinterpret_cast<const std::uint64_t*>(values); }
 
+/// Gives a variable another value until the end of the scope.
+template <class T>
+class Setting {
+public:
+    Setting(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+    Setting(const Setting&) = delete;
+    Setting& operator=(const Setting&) = delete;
+    ~Setting() { variable_ = before_; }
+
+private:
+    T& variable_;
+    T before_;
+};
+
 }  // namespace
 
 template <class Body>
@@ -44,6 +59,7 @@ Outcome Call::attempt_lock(Body body) noexcept {
     attempt([&](Core& core) {
         if (!may_lock_) vm::fail(vm::ErrorKind::lock, "a handler, a property or a never_locks native cannot lock");
         if (locked_) vm::fail(vm::ErrorKind::lock, "a native can lock only once in a call");
+        if (containers_read_.type() != Type::null) detail::copy_arguments_for_lock(core, containers_read_);
         body(core);
         locked_ = true;
         core.scheduler().running()->in_host_native = true;
@@ -66,19 +82,12 @@ namespace detail {
 }
 
 vm::Value Core::invoke_with_defaults(const BoundNative& bound, const Callable& callable, Call& call) {
-    const std::size_t parameters = bound.callable.parameters;
-    const std::size_t first_default = parameters - bound.defaults.size();
+    // The frame keeps alive those that were given, so only their number matters here.
+    std::vector<Value> roots(call.count_);
+    if (!call.attempt([&](Core& core) { add_default_arguments(core, *bound.native, roots); }))
+        throw_failure(bound, call);
     std::vector<std::uint64_t> arguments(call.arguments_, call.arguments_ + call.count_);
-    std::vector<Value> roots;
-    for (std::size_t index = call.count_; index < parameters && !bound.defaults.empty(); ++index) {
-        Value& root = roots.emplace_back();
-        const bool is_made = index < first_default || call.attempt([&](Core& core) {
-            root = core.convert(bound.defaults[index - first_default](core.owner()));
-            (void)core.unwrap(root);
-        });
-        if (!is_made) throw_failure(bound, call);
-        arguments.push_back(Access::bits(root));
-    }
+    for (const Value& root : std::span{roots}.subspan(call.count_)) arguments.push_back(Access::bits(root));
     call.arguments_ = arguments.data();
     call.count_ = arguments.size();
     return invoke(bound, callable, call);
@@ -104,11 +113,19 @@ void Core::throw_failure(const BoundNative& bound, Call& call) {
 vm::Value Core::call_native(vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
     const auto& bound = *static_cast<const BoundNative*>(self.data);
     Call call(*bound.core, bits_of(arguments), count);
-    call.may_lock_ = bound.may_lock;
+    call.may_lock_ = bound.may_lock && bound.callable.takes_call;
     if (count < bound.callable.parameters && !bound.defaults.empty()) [[unlikely]] {
         return invoke_with_defaults(bound, bound.callable, call);
     }
     return invoke(bound, bound.callable, call);
+}
+
+vm::Value Core::call_getter(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
+    const vm::Object* object = arguments[0].as<vm::Object>();
+    if (!object->has(vm::Cell::frozen)) [[likely]]
+        return call_native(machine, self, arguments, count);
+    const Setting reading(static_cast<const BoundNative*>(self.data)->core->object_being_read, object);
+    return call_native(machine, self, arguments, count);
 }
 
 vm::Value Core::call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments) {
@@ -201,17 +218,30 @@ bool CallAccess::read_text(Call& call, std::size_t index, std::string_view& text
     return read_value(call, index, handle) && refuse(call, index, expect(handle, Type::string).error());
 }
 
-bool CallAccess::read_pointer(Call& call, std::size_t index, const TypeKey* type, std::uint64_t& pointer) {
+bool CallAccess::read_copy(Call& call, std::size_t index, void* to, Status (*read)(const Value& from, void* to)) {
+    Value handle;
+    if (!read_value(call, index, handle)) return false;
+    const Setting noting(call.core_->containers_read, call.may_lock_ ? &call.containers_read_ : nullptr);
+    const Status status = read(handle, to);
+    return status || refuse(call, index, status.error());
+}
+
+bool CallAccess::read_pointer(Call& call, std::size_t index, const TypeKey* type, bool may_write,
+                              std::uint64_t& pointer) {
     const auto value = vm::Value::from_bits(call.arguments_[index]);
-    if (value.is<vm::Object>() && !value.as<vm::Object>()->is_gone()) [[likely]] {
-        if (const BoundClass* bound = bound_class_of(*value.as<vm::Object>()).as(type)) [[likely]] {
-            pointer = bound->from_root(value.as<vm::Object>()->pointer);
+    const vm::Object* object = value.is<vm::Object>() ? value.as<vm::Object>() : nullptr;
+    const BoundClass* bound = object != nullptr && !object->is_gone() ? bound_class_of(*object).as(type) : nullptr;
+    if (bound != nullptr) [[likely]] {
+        pointer = bound->from_root(object->pointer);
+        if (!may_write || !object->has(vm::Cell::frozen)) [[likely]]
             return true;
-        }
     }
-    return refuse(call, index, Core::enter<Error>(call.core_, [&](Core& core) -> Error {
-                      wrong_object(&core.class_of(type), value);
-                  }));
+    const auto status = Core::enter<Status>(call.core_, [&](Core& core) {
+        if (bound == nullptr) wrong_object(&core.class_of(type), value);
+        core.check_writable(*object);
+        return Status();
+    });
+    return status || refuse(call, index, status.error());
 }
 
 bool CallAccess::is_nothing(const Call& call, std::size_t index) noexcept {

@@ -1,7 +1,10 @@
 // The parts of conversion that need no template.
 #include "bide/convert.hpp"
 
+#include <algorithm>
+
 #include "runtime/api/core.hpp"
+#include "runtime/api/locked_arguments.hpp"
 #include "vm/operations.hpp"
 #include "vm/text.hpp"
 
@@ -64,8 +67,29 @@ Status expect(const Value& value, Type type) {
     return use_handle<Status>(value, [&](vm::Value got, Core* core) {
         if (value.type() != type) wrong_type(name_of(type), got);
         // A List is asked for so that each item may be converted.
-        if (got.is<vm::List>()) core->runtime().meter.owe_items(got.as<vm::List>()->size);
+        if (!got.is<vm::List>()) return Status();
+        core->runtime().meter.owe_items(got.as<vm::List>()->size);
+        note_read(*core, got);
         return Status();
+    });
+}
+
+Status expect_length(const Value& list, std::size_t length) {
+    return guard<Status>([&]() -> Status {
+        if (Status status = expect(list, Type::list); !status || *list.size() == length) return status;
+        return Error{"argument",
+                     fmt::format("expected a List of length {}, got one of length {}", length, *list.size())};
+    });
+}
+
+Error no_alternative(std::span<const Error> errors) {
+    return guard<Error>([&] {
+        // One that got past the value's type is the one that was meant.
+        const auto meant = std::ranges::find_if(errors, [](const Error& error) { return error.kind != "type"; });
+        if (meant != errors.end()) return *meant;
+        Error all{"type", "it is none of the types allowed"};
+        for (const Error& error : errors) all.message += (&error == errors.data() ? ": " : "; ") + error.message;
+        return all;
     });
 }
 
@@ -91,12 +115,13 @@ Result<Object> read_object(const Value& value) {
     });
 }
 
-Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type) {
+Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type, bool may_write) {
     return use_handle<Result<std::uint64_t>>(value, [&](vm::Value got, Core* core) {
         if (core != nullptr) core->require_no_replay("read the host's objects");
         const bool is_alive = got.is<vm::Object>() && !vm::is_gone(got);
         const BoundClass* bound = is_alive ? bound_class_of(*got.as<vm::Object>()).as(type) : nullptr;
         if (bound == nullptr) wrong_object(core != nullptr ? &core->class_of(type) : nullptr, got);
+        if (may_write) core->check_writable(*got.as<vm::Object>());
         return bound->from_root(got.as<vm::Object>()->pointer);
     });
 }

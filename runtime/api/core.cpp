@@ -211,66 +211,6 @@ vm::String* Core::intern(std::string_view text) {
     return runtime_->strings.intern(text);
 }
 
-const BoundClass& Core::class_of(const TypeKey* key) const {
-    const auto found = classes_.find(key);
-    if (found != classes_.end()) return found->second;
-    throw Misuse{"the C++ class is not bound: bind it with Vm::type, or give it a Converter"};
-}
-
-runtime::ObjectSlot* Core::find_object(ObjectRef object) {
-    if (object.handle_ != nullptr) {
-        const vm::Value value = unwrap(*object.handle_);
-        const bool is_alive = value.is<vm::Object>() && !value.as<vm::Object>()->is_gone();
-        return is_alive ? value.as<runtime::ObjectSlot>() : nullptr;
-    }
-    if (object.type_ == nullptr) return nullptr;
-    const BoundClass& bound = class_of(object.type_);
-    return scheduler().objects.find(*bound.type, bound.to_root(object.pointer_));
-}
-
-std::uint64_t Core::pointer_of(ObjectRef object) {
-    if (object.type_ != nullptr) return class_of(object.type_).to_root(object.pointer_);
-    if (const runtime::ObjectSlot* slot = find_object(object)) return slot->pointer;
-    vm::fail(vm::ErrorKind::gone, "an Object that is gone has no pointer");
-}
-
-runtime::ObjectSlot& Core::make_object(ObjectRef object) {
-    runtime::Objects& objects = scheduler().objects;
-    if (object.type_ == nullptr) {
-        const vm::Value value = object.handle_ != nullptr ? unwrap(*object.handle_) : vm::Value::nil();
-        return value.is<vm::Object>() ? *value.as<runtime::ObjectSlot>() : objects.restore(nullptr, 0, 0);
-    }
-    const BoundClass& bound = class_of(object.type_);
-    const std::uint64_t pointer = bound.to_root(object.pointer_);
-    runtime::ObjectSlot* known = objects.find(*bound.type, pointer);
-    if (known == nullptr) return objects.add(*bound.type, pointer);
-    const BoundClass& before = bound_class_of(*known);
-    if (bound.as(before.key) != nullptr) {
-        // It was first seen through a base.
-        known->type = bound.type;
-    } else if (before.as(bound.key) == nullptr) {
-        throw Misuse{fmt::format("this {} has the pointer of a living {}; call Vm::destroy before an object dies",
-                                 bound.type->name->view(), before.type->name->view())};
-    }
-    return *known;
-}
-
-/// An exception from a callback is the host's mistake, and no script's, so the host is told.
-template <class Body>
-void Core::call_back(std::string_view name, Body body) noexcept {
-    ++callbacks_;
-    Status status = guard<Status>([&] {
-        body();
-        return Status();
-    });
-    --callbacks_;
-    if (status || name == "on_error") return;
-    report(guard<Error>([&] {
-        const Error& error = status.error();
-        return Error{error.kind == "memory" ? "memory" : "usage", fmt::format("{}: {}", name, error.message)};
-    }));
-}
-
 void Core::print(std::string_view line) {
     if (options_.on_print) call_back("on_print", [&] { options_.on_print(line); });
 }

@@ -39,6 +39,7 @@ struct BoundClass {
     BaseLink link;
     std::string doc{};
     DeclaredEvents events{};
+    std::function<bool(std::uint64_t id)> exists{};
 
     [[nodiscard]] std::uint64_t to_root(std::uint64_t pointer) const {
         return base != nullptr ? base->to_root(link.up(pointer)) : pointer;
@@ -152,7 +153,7 @@ public:
     vm::String* make_string(std::string_view text);
     vm::String* intern(std::string_view text);
 
-    // Objects.
+    // Objects, in objects.cpp.
 
     [[nodiscard]] const BoundClass& class_of(const TypeKey* key) const;
     /// Null unless it is registered and alive.
@@ -161,6 +162,15 @@ public:
     [[nodiscard]] std::uint64_t pointer_of(ObjectRef object);
     /// Registers it if need be.
     runtime::ObjectSlot& make_object(ObjectRef object);
+    void destroy(ObjectRef object);
+    void discard_world(const std::function<void()>& discard);
+    /// Throws `type` if it is read-only.
+    void check_writable(const vm::Object& object) const;
+
+    /// A read-only Object whose getter is running. That may take it without `const`, but its members are read-only too.
+    const vm::Object* object_being_read = nullptr;
+    /// Where to note the Lists and Maps that are looked into, while an argument is copied for a native that may lock.
+    Value* containers_read = nullptr;
 
     // Bindings, in binding.cpp.
 
@@ -180,13 +190,18 @@ public:
 
     vm::Value run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload);
 
-    /// The entry of every native, method and property, in call.cpp.
+    /// The entry of every native, method and setter, and that of every getter. In call.cpp.
     static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
+    static vm::Value call_getter(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
+
+    /// Tells Options::on_error.
+    void report(const Error& error) noexcept override;
 
 private:
     Error recover() noexcept;
     [[nodiscard]] bool is_at_rest() noexcept;
     Root* make_root(vm::Value value);
+    [[nodiscard]] bool gives_member(const BoundClass& owner, const BoundClass& member) const;
     template <class Body>
     void call_back(std::string_view name, Body body) noexcept;
 
@@ -202,7 +217,6 @@ private:
     void mark_handles() override;
     void print(std::string_view line) override;
     Result<Source> load_script(std::string_view name) override;
-    void report(const Error& error) noexcept override;
     void ended(runtime::ScriptProcess& process) noexcept override;
 
     Vm& owner_;
@@ -213,12 +227,29 @@ private:
     std::size_t spare_count_ = 0;
     std::uint32_t callbacks_ = 0;  ///< How many of the host's are running.
     bool is_reporting_misuse_ = false;
+    bool is_discarding_world_ = false;
     std::forward_list<BoundNative> natives_;
     std::unordered_map<const TypeKey*, BoundClass> classes_;
     DeclaredEvents events_;
     std::unique_ptr<runtime::Tracer> tracer_;
     std::optional<runtime::Runtime> runtime_;
 };
+
+/// An exception from a callback is the host's mistake, and no script's, so the host is told.
+template <class Body>
+void Core::call_back(std::string_view name, Body body) noexcept {
+    ++callbacks_;
+    Status status = guard<Status>([&] {
+        body();
+        return Status();
+    });
+    --callbacks_;
+    if (status || name == "on_error") return;
+    report(guard<Error>([&] {
+        const Error& error = status.error();
+        return Error{error.kind == "memory" ? "memory" : "usage", fmt::format("{}: {}", name, error.message)};
+    }));
+}
 
 /// The value of a handle, in whichever VM it belongs to. Throws if it is stale.
 vm::Value peek(const Value& handle);
@@ -234,6 +265,10 @@ R use_handle(const Value& handle, Body body) noexcept {
 inline const BoundClass& bound_class_of(const vm::Object& object) {
     return *static_cast<const BoundClass*>(object.type->data);
 }
+
+/// Runs a function in a new process until it first locks or ends.
+Process call_function(Core& core, const Value& owner, const Value& function, std::span<const Value> arguments,
+                      bool may_lock = true);
 
 /// Throws a `type` error: "expected a List, got nil".
 [[noreturn]] void wrong_type(std::string_view expected, vm::Value got);

@@ -56,7 +56,8 @@ const Shape& result_of(const BoundNative& bound) {
     if (bound.declared_result != nullptr) return *bound.declared_result;
     const detail::Callable& maker = bound.on_resume.invoke != nullptr ? bound.on_resume : bound.callable;
     // With a Call, one that returns nothing may still give a result.
-    return maker.takes_call && maker.result->type == Type::null ? detail::shape<Value> : *maker.result;
+    return maker.takes_call && maker.result->type == Type::null && !maker.result->any ? detail::shape<Value>
+                                                                                      : *maker.result;
 }
 
 class Describer {
@@ -79,8 +80,11 @@ public:
 
 private:
     std::string type(const Shape& shape, std::string_view user) {
-        if (shape.any) return json_string("Any");
-        const std::string name = json_string(detail::type_names.at(static_cast<std::size_t>(shape.type)));
+        if (core_.classes().contains(shape.unless_bound))
+            return type({.type = Type::object, .nullable = shape.nullable, .bound = shape.unless_bound}, user);
+        if (shape.any && shape.parts.empty()) return json_string("Any");
+        const std::string name =
+            json_string(shape.any ? "Any" : detail::type_names.at(static_cast<std::size_t>(shape.type)));
         Parts members{member("type", name)};
         if (shape.bound != nullptr) {
             const auto found = core_.classes().find(shape.bound);
@@ -99,6 +103,13 @@ private:
         }
         if (shape.key != nullptr && !shape.key->any) members.push_back(member("key", type(*shape.key, user)));
         if (shape.item != nullptr && !shape.item->any) members.push_back(member("item", type(*shape.item, user)));
+        if (shape.length)
+            members.push_back(member(shape.type == Type::list ? "length" : "arguments", fmt::to_string(*shape.length)));
+        if (!shape.parts.empty()) {
+            Parts types;
+            for (const Shape* part : shape.parts) types.push_back(type(*part, user));
+            members.push_back(member(shape.any ? "one_of" : "items", fmt::format("[{}]", fmt::join(types, ", "))));
+        }
         if (shape.nullable) members.push_back(member("nullable", "true"));
         return members.size() == 1 ? name : one_line(members);
     }

@@ -1,6 +1,7 @@
 api_sources = files(
   'binding.cpp',
   'call.cpp',
+  'callback.cpp',
   'convert.cpp',
   'core.cpp',
   'description.cpp',
@@ -12,6 +13,8 @@ api_sources = files(
   'fibers.cpp',
   'files.cpp',
   'history.cpp',
+  'locked_arguments.cpp',
+  'objects.cpp',
   'save.cpp',
   'save_data.cpp',
   'trace.cpp',

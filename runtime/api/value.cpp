@@ -1,6 +1,7 @@
 #include "bide/value.hpp"
 
 #include "runtime/api/core.hpp"
+#include "runtime/api/locked_arguments.hpp"
 #include "runtime/describe.hpp"
 #include "vm/operations.hpp"
 #include "vm/text.hpp"
@@ -75,6 +76,7 @@ Result<Value> Value::get(const Input& key) const {
     return use_cell<Result<Value>, vm::List, vm::Map>(
         *this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
             const Value converted = core.convert(key);
+            note_read(core, core.unwrap(*this));
             return core.wrap(vm::get_index(core.runtime(), core.unwrap(*this), core.unwrap(converted)));
         });
 }
@@ -108,6 +110,7 @@ Status Value::remove(const Input& key) const {
 
 Result<std::vector<Value>> Value::keys() const {
     return use_cell<Result<std::vector<Value>>, vm::Map>(*this, "a Map", [](vm::Value map, Core& core) {
+        note_read(core, map);
         std::vector<Value> keys;
         keys.reserve(map.as<vm::Map>()->size());
         core.runtime().meter.owe_items(map.as<vm::Map>()->size());
@@ -156,6 +159,12 @@ Result<Value> Process::result() const {
         const runtime::ScriptProcess& process = *value.as<runtime::ScriptProcess>();
         return process.state == runtime::ScriptProcess::State::finished ? core.wrap(process.value) : Value();
     });
+}
+
+Error Process::error() const {
+    const auto* process = cell_of<runtime::ScriptProcess>(*this);
+    if (process == nullptr || process->state != runtime::ScriptProcess::State::failed) return {};
+    return detail::guard<Error>([&] { return runtime::Failures::error_of(*process); });
 }
 
 Result<ProcessInfo> Process::info() const {

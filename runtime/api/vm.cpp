@@ -6,6 +6,7 @@
 
 #include "runtime/api/core.hpp"
 #include "runtime/api/fiber_record.hpp"
+#include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/describe.hpp"
 #include "runtime/trace/tracer.hpp"
@@ -18,6 +19,7 @@
 namespace bide {
 
 using detail::Access;
+using detail::call_function;
 using detail::Core;
 using detail::Misuse;
 using runtime::ScriptProcess;
@@ -54,16 +56,6 @@ vm::Object* owner_from(Core& core, const Value& handle) {
     if (vm::is_gone(owner)) vm::fail(vm::ErrorKind::gone, "an Object that is gone cannot own a process");
     if (!owner.is_nil() && !owner.is<vm::Object>()) detail::wrong_type("an Object or nil as the owner", owner);
     return owner.is_nil() ? nullptr : owner.as<vm::Object>();
-}
-
-Process call_function(Core& core, const Value& owner, const Value& function, std::span<const Value> arguments) {
-    core.require_no_loader("call");
-    std::vector<vm::Value> values;
-    values.reserve(arguments.size());
-    for (const Value& argument : arguments) values.push_back(core.unwrap(argument));
-    const vm::Value callee = core.unwrap(function);
-    vm::Object* self = owner_from(core, owner);
-    return run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_call(callee, values, self); });
 }
 
 vm::Function& function_named(Core& core, const vm::Script& script, std::string_view name) {
@@ -120,6 +112,7 @@ PendingLock describe_lock(Core& core, ScriptProcess& strand) {
     const runtime::NativeCall call = runtime::native_call_of(strand);
     PendingLock lock{core.wrap<Process>(vm::Value::of(&strand.root())), runtime::full_name_of(*call.native)};
     for (const vm::Value argument : call.arguments) lock.arguments.push_back(core.wrap(argument));
+    add_default_arguments(core, *call.native, lock.arguments);
     if (strand.state == ScriptProcess::State::locked && strand.channel->key.kind == runtime::ChannelKey::Kind::ticket) {
         lock.ticket = core.make_ticket(strand.channel->key.detail);
     }
@@ -129,15 +122,31 @@ PendingLock describe_lock(Core& core, ScriptProcess& strand) {
 /// A lock that a fiber native made through a built-in.
 PendingLock describe_fiber_lock(Core& core, ScriptProcess& strand) {
     const vm::Value record = vm::Frame{strand.pc, strand.base}.environment().store->arguments;
-    PendingLock lock{core.wrap<Process>(vm::Value::of(&strand.root())),
-                     runtime::full_name_of(*runtime::fiber_native_of(core.runtime(), strand))};
+    const vm::Native& native = *runtime::fiber_native_of(core.runtime(), strand);
+    PendingLock lock{core.wrap<Process>(vm::Value::of(&strand.root())), runtime::full_name_of(native)};
     for (const vm::Value argument : detail::FiberRecord{core.runtime(), record}.copy_arguments().span()) {
         lock.arguments.push_back(core.wrap(argument));
     }
+    add_default_arguments(core, native, lock.arguments);
     return lock;
 }
 
 }  // namespace
+
+Process detail::call_function(Core& core, const Value& owner, const Value& function, std::span<const Value> arguments,
+                              bool may_lock) {
+    core.require_no_loader("call");
+    std::vector<vm::Value> values;
+    values.reserve(arguments.size());
+    for (const Value& argument : arguments) values.push_back(core.unwrap(argument));
+    const vm::Value callee = core.unwrap(function);
+    vm::Object* self = owner_from(core, owner);
+    return run_new(core, [&]() -> ScriptProcess& {
+        ScriptProcess& process = core.scheduler().make_call(callee, values, self);
+        process.no_lock = may_lock ? 0 : 1;
+        return process;
+    });
+}
 
 Vm::Vm(Options options) noexcept : core_(new(std::nothrow) Core(*this, std::move(options))) {}
 
@@ -182,6 +191,21 @@ Result<Value> Vm::find_function(std::string_view script, std::string_view name) 
         }
         vm::Store& store = *core.runtime().module_store(module);
         return core.wrap(vm::Value::of(vm::top_level_function(core.runtime(), function, store)));
+    });
+}
+
+Result<Value> Vm::find_function(const Process& started, std::string_view name) {
+    return Core::enter<Result<Value>>(core_, [&](Core& core) {
+        const vm::Value value = core.unwrap(started);
+        if (!value.is<ScriptProcess>()) detail::wrong_type("a Process", value);
+        const ScriptProcess& process = *value.as<ScriptProcess>();
+        vm::Store* store = process.home();
+        if (store == nullptr || store->script->is_internal) {
+            vm::fail(vm::ErrorKind::argument, "process {} has no top-level function {}{}", process.number,
+                     vm::quote(name), process.has_ended() ? "; of those that have ended, only a start keeps any" : "");
+        }
+        vm::Function& function = function_named(core, *store->script, name);
+        return core.wrap(vm::Value::of(vm::top_level_function(core.runtime(), function, *store)));
     });
 }
 
@@ -358,9 +382,11 @@ Result<std::uint64_t> Vm::pointer(ObjectRef object) {
 }
 
 Status Vm::destroy(ObjectRef object) {
-    return perform(core_, [&](Core& core) {
-        if (runtime::ObjectSlot* slot = core.find_object(object)) core.scheduler().destroy(*slot);
-    });
+    return perform(core_, [&](Core& core) { core.destroy(object); });
+}
+
+Status Vm::discard_world(const std::function<void()>& discard) {
+    return perform(core_, [&](Core& core) { core.discard_world(discard); });
 }
 
 Result<Value> Vm::value(const Input& value) {

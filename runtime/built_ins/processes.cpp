@@ -178,7 +178,7 @@ Value wait_ticks(Invocation call) {
 
 Value await(Invocation call) {
     const ScriptProcess& target = process_at(call, 0);
-    if (target.has_ended()) return target.is_inbox ? Value::nil() : target.value;
+    if (target.has_ended()) return target.state == ScriptProcess::State::finished ? target.value : Value::nil();
     Scheduler& scheduler = call.runtime.scheduler();
     if (&target == &scheduler.running()->root()) fail(ErrorKind::lock, "a process cannot await itself");
     scheduler.lock(ChannelKey::end_of(target));

@@ -81,7 +81,7 @@ Bytes pack_save(const SaveImage& image) {
 
     Packer output;
     output.text(magic);
-    output.count(save_format_version);
+    output.count(image.header.version);
     output.text(image.header.label);
     output.count(image.header.ticks);
     output.real(image.header.time);

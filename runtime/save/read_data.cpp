@@ -149,12 +149,7 @@ void Reader::fill(Unfilled unfilled) {
     const Value holder = unfilled.value;
     switch (unfilled.marker) {
         case Marker::cell: holder.as<vm::Box>()->value = value(); return;
-        case Marker::ended_process: {
-            auto& process = *holder.as<ScriptProcess>();
-            process.value = value();
-            if (process.state == ScriptProcess::State::finished || process.value.is_nil()) return;
-            return accept_inbox(process);
-        }
+        case Marker::ended_process: return fill_ended_process(*holder.as<ScriptProcess>());
         case Marker::store: return fill_store(*holder.as<vm::Store>(), scripts_[unfilled.detail]);
         case Marker::closure:
             // By index, as reading a value may add to `functions_`.
@@ -181,6 +176,24 @@ void Reader::fill(Unfilled unfilled) {
         }
     }
     if (map.has(vm::Cell::frozen)) vm::Maps::freeze(map);
+}
+
+void Reader::fill_ended_process(ScriptProcess& process) {
+    if (process.state == ScriptProcess::State::failed) {
+        Error error{"script", "the process failed before a save that did not keep its error"};
+        if (version() >= 2) {
+            error = {std::string{input_.text()}, std::string{input_.text()}};
+        } else {
+            require(input_.skip_nil(), "a process that failed has a result");
+        }
+        process.value = Failures::to_value(runtime_, error);
+    } else {
+        process.value = value();
+        if (process.state == ScriptProcess::State::cancelled && !process.value.is_nil()) accept_inbox(process);
+    }
+    if (version() < 2 || input_.skip_nil()) return;
+    process.store = &cell<vm::Store>(Marker::store);
+    process.is_start = true;
 }
 
 // Reading a value may make a function's or a constant's slot, and so move the slots.

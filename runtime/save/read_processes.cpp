@@ -105,6 +105,8 @@ const FrameLayout& Reader::frames(ScriptProcess& strand) {
             base += call->narrow.a + size_t{vm::frame_header};
         }
         layout = &description();
+        if (left == strand.depth)
+            strand.is_start = !strand.is_branch && layout->function->role == vm::Function::Role::file;
         if (const size_t end = base + layout->function->frame_size; end > stack_.size()) {
             count_stack(end - stack_.size());
             stack_.resize(end);

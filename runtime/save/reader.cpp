@@ -180,6 +180,7 @@ void Reader::objects() {
                                                          match != nullptr ? match->pointer : 0, serial);
         object.pauses = input_.count();
         require(object.pauses < largest_counter, "a counter is out of range");
+        if (version() >= 2 && input_.boolean()) object.flags |= vm::Cell::frozen;
         cells_.push_back(Value::of(&object));
         if (match != nullptr) continue;
         object.type = &unmatched_class_;

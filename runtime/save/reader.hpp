@@ -52,6 +52,8 @@ private:
         bool module_has_run;
     };
 
+    uint32_t version() const { return image_.header.version; }
+
     // reader.cpp
     void counters();
     void objects();
@@ -84,6 +86,7 @@ private:
     vm::Store& store_of(const vm::Script& script);
     const KeySet& key_set(uint64_t number);
     void fill(Unfilled unfilled);
+    void fill_ended_process(ScriptProcess& process);
     void fill_store(vm::Store& store, const SavedScript& saved);
     void flush();
 

@@ -9,7 +9,7 @@
 // Saves, as docs/save-format.md describes them. Everything here throws SaveFailure and std::bad_alloc.
 namespace bide::runtime {
 
-constexpr uint32_t save_format_version = 1;
+constexpr uint32_t save_format_version = 2;
 
 struct SaveFailure {
     std::string message;

@@ -146,12 +146,23 @@ vm::Vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
     return extra;
 }
 
+void Writer::ended_process(ScriptProcess& process) {
+    if (process.is_inbox) drop_taken_payloads(process);
+    if (process.state == ScriptProcess::State::failed) {
+        // The trace is left out, as its paths are those of one machine.
+        const Error error = Failures::error_of(process);
+        output_.text(error.kind);
+        output_.text(error.message);
+    } else {
+        value(process.value);
+    }
+    value(process.home() != nullptr ? Value::of(process.home()) : Value::nil());
+}
+
 void Writer::contents(Value holder) {
     switch (holder.as_cell()->kind) {
         case vm::Kind::box: return value(holder.as<vm::Box>()->value);
-        case vm::Kind::process:
-            if (holder.as<ScriptProcess>()->is_inbox) drop_taken_payloads(*holder.as<ScriptProcess>());
-            return value(holder.as<ScriptProcess>()->value);
+        case vm::Kind::process: return ended_process(*holder.as<ScriptProcess>());
         case vm::Kind::list:
             for (const Value item : holder.as<vm::List>()->span()) value(item);
             return;

@@ -154,6 +154,7 @@ void Writer::objects() {
         }
         output_.count(object->pointer);
         output_.count(object->pauses);
+        output_.boolean(object->has(vm::Cell::frozen));
     }
 }
 

@@ -41,6 +41,7 @@ private:
     void introduce_constant(const vm::Origin& origin);
     void introduce_closure(vm::Closure& closure);
     vm::Vector<vm::StoreVariable> other_variables(const vm::Store& store);
+    void ended_process(ScriptProcess& process);
     void contents(vm::Value holder);
     void flush();
 

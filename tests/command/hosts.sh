@@ -76,6 +76,20 @@ test_what_stand_ins_give() {
     done
 }
 
+test_stand_ins_of_tuples_variants_and_callbacks() {
+    lines host.json '{"version": 1, "natives": [
+        {"name": "Pair", "result": {"type": "List", "length": 2, "items": ["Bool", "String"]},
+         "parameters": [{"type": {"type": "List", "length": 2, "items": ["Bool", "String"]}}]},
+        {"name": "Either", "result": {"type": "Any", "one_of": ["Number", "String"]},
+         "parameters": [{"type": {"type": "Any", "one_of": ["Number", "String"]}}]},
+        {"name": "Each", "parameters": [{"type": {"type": "Function", "arguments": 1}}]}]}'
+    lines a.bide 'print(Pair([true, "a"]), Either(1), Either("a"), Each(print));' \
+        'for (call in [[Pair, [true]], [Pair, [true, 1]], [Either, nil], [Each, fn () {}]])' \
+        '    try { call[0](call[1]); } catch (error) { print(error.kind); }'
+    bide 0 run a.bide --host host.json
+    prints '[false, ""] 0 0 nil' argument type type argument
+}
+
 test_stand_in_objects_are_checked() {
     copy_game
     lines a.bide 'spawn stand_in_object("Boat"); // expect error: argument' \

@@ -16,6 +16,7 @@ import zstandard
 
 T = TypeVar("T")
 LOCKED, IN_BRANCHES = 4, 5
+FAILED = 1
 
 
 class BadSave(Exception):
@@ -75,8 +76,9 @@ class Streams:
 
 
 class Body(Streams):
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, version: int) -> None:
         super().__init__(data)
+        self.version = version
         self.seen: Counter[str] = Counter()
         self.variables: list[int] = []  # of each script
         self.names: list[str] = []  # of each script
@@ -139,6 +141,8 @@ class Body(Streams):
             self.count()
             if self.count():
                 self.seen["paused owner"] += 1
+            if self.version >= 2 and self.take(bool):
+                self.seen["read-only Object"] += 1
             self.heap.append(False)
             self.seen[f"Object {name}"] += 1
 
@@ -211,12 +215,22 @@ class Body(Streams):
             case 12:
                 pass
             case 14:
-                self.seen[f"ending {self.count(3)}"] += 1
-                inside = 1
+                ending = self.count(3)
+                self.seen[f"ending {ending}"] += 1
+                self.contents.append(lambda: self.ended_process(ending))
             case _:
                 raise BadSave(f"unknown marker {marker}")
         self.contents.append(lambda: self.values(inside))
         return marker
+
+    def ended_process(self, ending: int) -> None:
+        if self.version >= 2 and ending == FAILED:
+            self.take(str), self.take(str)
+        else:
+            self.value()
+        if self.version >= 2 and not self.nil():
+            self.value()
+            self.seen["store of an ended start"] += 1
 
     def function(self) -> int:
         self.count(len(self.variables)), self.count()
@@ -336,12 +350,13 @@ def summarise(data: bytes) -> list[str]:
     require(data[-10:] == b"\xc4\x08" + xxhash.xxh3_64_digest(data[:-10]), "wrong checksum")
     file = Streams(data[:-10])
     file.take(str)
-    require(file.count() == 1, "unknown version of the format")
+    version = file.count()
+    require(version in (1, 2), "unknown version of the format")
     label, ticks, seconds, size = file.take(str), file.count(), file.take(float), file.count()
     unpacked = zstandard.ZstdDecompressor().decompress(file.take(bytes))
     file.end_stream(last=True)
     require(len(unpacked) == size, "the body has a wrong size")
-    body = Body(unpacked)
+    body = Body(unpacked, version)
     body.read()
     heading = f"label {label!r}, tick {ticks}, {seconds:g} seconds, {len(body.states)} strands"
     return [heading] + [f"  {what}: {count}" for what, count in sorted(body.seen.items())]

@@ -4,7 +4,9 @@
 // binds nothing, and neither do the calls chained to a native or a class that failed.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string_view>
@@ -43,9 +45,10 @@ enum class Handler : std::uint8_t { cancel, resume, skip };
 
 // Each of these does nothing if it is given null, and gives null if it fails.
 BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable);
-BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base);
+BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base, std::size_t extent = 0);
 BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable callable);
 BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter);
+void bind_existence(BoundClass* owner, std::function<bool(std::uint64_t id)> exists);
 void bind_handler(BoundNative* native, Handler handler, Callable callable);
 void bind_defaults(BoundNative* native, std::vector<Default> defaults);
 void bind_doc(BoundNative* native, std::string_view text);
@@ -176,6 +179,17 @@ public:
     template <class Getter>
     ClassBinding& read_only(std::string_view name, Getter getter) {
         member_ = detail::bind_property(class_, name, detail::make_callable<T>(std::move(getter)), {});
+        return *this;
+    }
+
+    /// Tells whether an entity exists. It is asked before an id becomes an Object, of this class or of one derived from
+    /// it, and a stale id becomes a gone one. It must not use the VM. Errors: a second one.
+    template <class Exists>
+        requires detail::Entity<T>
+    ClassBinding& exists(Exists test) {
+        detail::bind_existence(class_, [test = std::move(test)](std::uint64_t id) mutable -> bool {
+            return std::invoke(test, EntityId<T>::from_id(id));
+        });
         return *this;
     }
 

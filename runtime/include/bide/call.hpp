@@ -8,6 +8,7 @@
 
 #include "bide/convert.hpp"
 #include "bide/detail/core.hpp"
+#include "bide/detail/standard_types.hpp"
 #include "bide/error.hpp"
 #include "bide/value.hpp"
 
@@ -27,7 +28,8 @@ class Outcome {
 ///
 /// A native may lock once. The lock holds from that moment: a raise before it does not open it, and one after it
 /// does, even inside the same native. The call then gives the lock's payload, or what its resume handler makes,
-/// whatever the native returns. A handler or a property cannot lock.
+/// whatever the native returns. A handler or a property cannot lock. The lock keeps each argument that the native took
+/// a copy of as it was then, for the handlers and Vm::pending_locks.
 ///
 /// What goes wrong here is thrown in the script once the native returns. The first failure wins, and undoes the lock.
 class Call {
@@ -92,6 +94,8 @@ private:
     bool may_lock_ = false;
     bool locked_ = false;
     Value result_;
+    /// A List of the Lists and Maps that went into the native's copied arguments, or nil.
+    Value containers_read_;
     std::optional<Error> failure_;
     /// Which argument the failure is about, from 1, or 0.
     std::size_t failed_argument_ = 0;
@@ -129,7 +133,10 @@ struct CallAccess {
     // Each of these fails the call before it gives false.
     static bool read_value(Call& call, std::size_t index, Value& value);
     static bool read_text(Call& call, std::size_t index, std::string_view& text);
-    static bool read_pointer(Call& call, std::size_t index, const TypeKey* type, std::uint64_t& pointer);
+    static bool read_pointer(Call& call, std::size_t index, const TypeKey* type, bool may_write,
+                             std::uint64_t& pointer);
+    /// Has `read` copy the argument into `to`, and notes what it looks into, which a lock then keeps as it was.
+    static bool read_copy(Call& call, std::size_t index, void* to, Status (*read)(const Value& from, void* to));
     static bool refuse(Call& call, std::size_t index, const Error& error);
 
     static bool is_nothing(const Call& call, std::size_t index) noexcept;

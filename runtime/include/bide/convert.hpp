@@ -9,13 +9,24 @@
 // | `std::optional<T>` | nil or T. A gone Object reads as empty. |
 // | `std::vector<T>` | a List, copied |
 // | `std::map<K, V>` and its like | a Map, copied in the C++ container's order |
+// | `std::deque<T>`, `std::list<T>`, `std::set<T>` and their like | a List, copied |
+// | `std::array`, `std::pair`, `std::tuple` | a List of just that length, copied |
+// | `std::variant` | the first of its types that the value fits. `std::monostate` is nil. |
+// | `std::function`, coming out | a Function. See below. |
 // | an enum with EnumNames | String |
 // | a type with a Converter | whatever that makes |
 // | `T&`, for a class bound with Vm::type | a living Object |
 // | `T*` | the same, or null for nil or a gone Object. Null goes in as a gone Object. |
+// | `const T&`, `const T*` | the same. Going in, the Object is read-only until it also goes in without `const`. |
 // | a bound type with an EntityId | a living Object |
 // | Value, Object, Process | the value itself, shared. An Object must be alive. |
 // | `nullptr` | nil, going in |
+//
+// A type of the standard library that is bound with Vm::type is an Object wherever it is passed by reference.
+//
+// A `std::function` holds a handle, so it goes stale like one, and is used on the VM's thread. Each call runs the
+// script's function in a new process with no owner. One that must give a value cannot lock. An error goes to
+// Options::on_error; it is also the result if that is a Status or a Result, and any other result is then `R{}`.
 #pragma once
 
 #include <bit>
@@ -33,6 +44,7 @@
 #include <vector>
 
 #include "bide/detail/core.hpp"
+#include "bide/detail/traits.hpp"
 #include "bide/error.hpp"
 #include "bide/value.hpp"
 
@@ -63,54 +75,6 @@ struct EnumNames {};
 template <class T>
 struct EntityId {};
 
-namespace detail {
-
-template <class T>
-concept Converted = !requires { typename Converter<T>::Unspecialised; };
-
-template <class T>
-concept Entity = requires(const T& entity) { EntityId<T>::to_id(entity); };
-
-template <class T>
-concept Text = !std::is_null_pointer_v<T> && std::is_convertible_v<const T&, std::string_view>;
-
-template <class T>
-concept Number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
-
-template <class T>
-concept Mapping =
-    requires(T& map, typename T::key_type key, typename T::mapped_type value) { map.insert_or_assign(key, value); };
-
-template <class T>
-inline constexpr bool is_optional = false;
-template <class T>
-inline constexpr bool is_optional<std::optional<T>> = true;
-
-template <class T>
-inline constexpr bool is_vector = false;
-template <class T, class Memory>
-inline constexpr bool is_vector<std::vector<T, Memory>> = true;
-
-/// A class that scripts refer to by its address.
-template <class T>
-concept Addressed = std::is_class_v<T> && !Converted<T> && !Entity<T> && !Text<T> && !Mapping<T> && !is_optional<T> &&
-                    !is_vector<T> && !std::is_base_of_v<Value, T> && !std::is_base_of_v<Status, T>;
-
-template <class T>
-concept AddressedPointer = std::is_pointer_v<T> && Addressed<std::remove_cv_t<std::remove_pointer_t<T>>>;
-
-template <class T>
-std::uint64_t to_pointer(const T* object) noexcept {
-    return reinterpret_cast<std::uintptr_t>(object);
-}
-
-template <class T>
-T* from_pointer(std::uint64_t pointer) noexcept {
-    return reinterpret_cast<T*>(static_cast<std::uintptr_t>(pointer));
-}
-
-}  // namespace detail
-
 /// A parameter that names one of the host's objects: a `T&`, a `T*`, an entity or an Object. Null is a gone Object.
 /// It borrows from its argument, so never keep one.
 class ObjectRef {
@@ -122,7 +86,8 @@ public:
         requires detail::Addressed<std::remove_const_t<T>>
     ObjectRef(T* object) noexcept
         : type_(object != nullptr ? &detail::type_key<std::remove_const_t<T>> : nullptr),
-          pointer_(detail::to_pointer(object)) {}
+          pointer_(detail::to_pointer(object)),
+          is_const_(std::is_const_v<T>) {}
 
     template <class T>
         requires(detail::Addressed<std::remove_const_t<T>> && !std::is_same_v<std::remove_const_t<T>, ObjectRef>)
@@ -141,12 +106,14 @@ private:
     const detail::TypeKey* type_ = nullptr;
     std::uint64_t pointer_ = 0;
     const Object* handle_ = nullptr;
+    bool is_const_ = false;
 };
 
 namespace detail {
 
 Result<Value> make_string(Vm& vm, std::string_view text);
 Result<Value> make_object(Vm& vm, ObjectRef object);
+bool is_bound(Vm& vm, const TypeKey* type) noexcept;
 Result<Value> make_list(Vm& vm);
 Result<Value> make_map(Vm& vm);
 Error inexact_integer(bool negative, std::uint64_t magnitude);
@@ -156,7 +123,7 @@ Status expect(const Value& value, Type type);
 bool is_nothing(const Value& value) noexcept;
 Result<std::string> read_string(const Value& value);
 Result<Object> read_object(const Value& value);
-Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type);
+Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type, bool may_write);
 Error bad_integer(const Value& value, std::int64_t lowest, std::uint64_t highest);
 Error bad_float(const Value& value);
 Error bad_name(std::string_view name, std::span<const std::string_view> names);
@@ -199,12 +166,19 @@ Result<Value> make_number(T number) {
 /// Checks at compile time that passing a `T&&` does not hand scripts the address of a temporary.
 template <class T>
 constexpr void require_lasting() noexcept {
-    static_assert(std::is_lvalue_reference_v<T> || !Addressed<std::remove_cvref_t<T>>,
+    using Plain = std::remove_cvref_t<T>;
+    static_assert(std::is_lvalue_reference_v<T> || !Addressed<Plain> || can_give<Plain>() || can_read<Plain>(),
                   "Pass a bound class by reference or pointer, or give the type a Converter or an EntityId.");
 }
 
 template <class T>
 Result<Value> container_to_value(Vm& vm, const T& container);
+
+// These two are in detail/standard_types.hpp.
+template <class T>
+Result<Value> standard_to_value(Vm& vm, const T& value);
+template <class T>
+Result<T> read_standard(const Value& value);
 
 template <class T>
 Result<Value> to_value(Vm& vm, const T& value) {
@@ -223,15 +197,17 @@ Result<Value> to_value(Vm& vm, const T& value) {
             if (value == nullptr) return Value();
         }
         return make_string(vm, value);
-    } else if constexpr (Entity<T> || Addressed<T> || AddressedPointer<T>) {
+    } else if constexpr (Entity<T> || AddressedPointer<T>) {
         return make_object(vm, value);
+    } else if constexpr (Addressed<T>) {
+        require_lasting<T>();
+        return standard_to_value(vm, value);
     } else if constexpr (std::is_enum_v<T>) {
         for (const auto& [item, name] : EnumNames<T>::names) {
             if (item == value) return make_string(vm, name);
         }
         return unnamed_enum();
     } else if constexpr (is_optional<T>) {
-        require_lasting<typename T::value_type>();
         return value ? to_value(vm, *value) : Value();
     } else if constexpr (is_vector<T> || Mapping<T>) {
         return container_to_value(vm, value);
@@ -240,12 +216,20 @@ Result<Value> to_value(Vm& vm, const T& value) {
         if constexpr (std::is_same_v<T, Status>) {
             return Value();
         } else {
-            require_lasting<std::remove_cvref_t<decltype(*value)>>();
             return to_value(vm, *value);
         }
     } else {
         static_assert(never<T>, "Scripts cannot take this type. Give it a bide::Converter.");
     }
+}
+
+/// For an lvalue of a class, which may be `const`.
+template <class T>
+Result<Value> reference_to_value(Vm& vm, T& object) {
+    if constexpr (can_give<std::remove_const_t<T>>()) {
+        if (!is_bound(vm, &type_key<std::remove_const_t<T>>)) return to_value(vm, object);
+    }
+    return make_object(vm, object);
 }
 
 }  // namespace detail
@@ -261,10 +245,13 @@ public:
     Input(T&& value) noexcept
         : source_(std::addressof(value)), convert_([](Vm& vm, const void* source) {
               using Plain = std::remove_cvref_t<T>;
-              return detail::to_value<Plain>(vm, *static_cast<const Plain*>(source));
-          }) {
-        detail::require_lasting<T>();
-    }
+              const auto& given = *static_cast<const Plain*>(source);
+              if constexpr (std::is_lvalue_reference_v<T> && detail::Addressed<Plain>) {
+                  return detail::reference_to_value(vm, const_cast<T>(given));
+              } else {
+                  return detail::to_value<Plain>(vm, given);
+              }
+          }) {}
 
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
@@ -287,16 +274,14 @@ namespace detail {
 
 template <class T>
 Result<Value> container_to_value(Vm& vm, const T& container) {
-    Result<Value> result = is_vector<T> ? make_list(vm) : make_map(vm);
+    Result<Value> result = Mapping<T> ? make_map(vm) : make_list(vm);
     if (!result) return result;
     for (const auto& item : container) {
         Status added;
-        if constexpr (is_vector<T>) {
-            require_lasting<typename T::value_type>();
-            added = result->push(static_cast<const typename T::value_type&>(item));
+        if constexpr (Mapping<T>) {
+            added = result->set(item.first, to_value(vm, item.second));
         } else {
-            require_lasting<typename T::mapped_type>();
-            added = result->set(item.first, item.second);
+            added = result->push(to_value<typename T::value_type>(vm, item));
         }
         if (!added) return added.error();
     }
@@ -316,16 +301,27 @@ Result<T> read_enum(const Value& value) {
 }
 
 template <class T>
-Result<T> read_vector(const Value& list) {
+Result<T> read_item(const Value& list, std::size_t index) {
+    const Result<Value> value = list.get(index);
+    if (!value) return value.error();
+    Result<T> item = value->as<T>();
+    if (!item) return inside(*make_number(index), item.error());
+    return item;
+}
+
+template <class T>
+Result<T> read_sequence(const Value& list) {
     if (const Status status = expect(list, Type::list); !status) return status.error();
     T result;
     const std::size_t size = *list.size();
     for (std::size_t index = 0; index < size; ++index) {
-        const Result<Value> value = list.get(index);
-        if (!value) return value.error();
-        auto item = value->as<typename T::value_type>();
-        if (!item) return inside(*make_number(index), item.error());
-        result.push_back(std::move(*item));
+        auto item = read_item<typename T::value_type>(list, index);
+        if (!item) return item.error();
+        if constexpr (is_vector<T>) {
+            result.push_back(std::move(*item));
+        } else {
+            result.insert(result.end(), std::move(*item));
+        }
     }
     return result;
 }
@@ -373,13 +369,14 @@ Result<T> Value::as() const {
     } else if constexpr (std::is_same_v<T, std::string>) {
         return detail::read_string(*this);
     } else if constexpr (detail::Entity<T>) {
-        const Result<std::uint64_t> id = detail::read_pointer(*this, &detail::type_key<T>);
+        const Result<std::uint64_t> id = detail::read_pointer(*this, &detail::type_key<T>, false);
         if (!id) return id.error();
         return EntityId<T>::from_id(*id);
     } else if constexpr (detail::AddressedPointer<T>) {
         using Class = std::remove_cv_t<std::remove_pointer_t<T>>;
         if (detail::is_nothing(*this)) return T{};
-        const Result<std::uint64_t> pointer = detail::read_pointer(*this, &detail::type_key<Class>);
+        constexpr bool may_write = !std::is_const_v<std::remove_pointer_t<T>>;
+        const Result<std::uint64_t> pointer = detail::read_pointer(*this, &detail::type_key<Class>, may_write);
         if (!pointer) return pointer.error();
         return detail::from_pointer<Class>(*pointer);
     } else if constexpr (std::is_enum_v<T>) {
@@ -390,9 +387,11 @@ Result<T> Value::as() const {
         if (!value) return value.error();
         return T{std::move(*value)};
     } else if constexpr (detail::is_vector<T>) {
-        return detail::read_vector<T>(*this);
+        return detail::read_sequence<T>(*this);
     } else if constexpr (detail::Mapping<T>) {
         return detail::read_mapping<T>(*this);
+    } else if constexpr (detail::can_read<T>()) {
+        return detail::read_standard<T>(*this);
     } else {
         static_assert(detail::never<T>,
                       "Read text as std::string and a bound class as a pointer. Other types need a bide::Converter.");

@@ -35,6 +35,10 @@ constexpr bool outlasts_locks() noexcept {
         return outlasts_locks<typename T::value_type>();
     } else if constexpr (Mapping<T>) {
         return outlasts_locks<typename T::key_type>() && outlasts_locks<typename T::mapped_type>();
+    } else if constexpr (Standard<T>::form != Form::none && Standard<T>::form != Form::function) {
+        return []<class... Part>(Types<Part...>) {
+            return (outlasts_locks<Part>() && ...);
+        }(typename Standard<T>::Parts{});
     } else {
         return std::is_same_v<T, Rest> || !(Addressed<T> || AddressedPointer<T> || Entity<T>);
     }

@@ -28,6 +28,7 @@ namespace bide {
 struct PendingLock {
     Process process{};
     std::string native{};  ///< `Move`, or `Sprite.Walk` for a method.
+    /// With defaults filled in. Those that the native took a copy of are as they were when it locked.
     std::vector<Value> arguments{};
     Ticket ticket{};      ///< Pending if the native took a ticket.
     bool paused = false;  ///< Whether its process is, so that the game can stop the work too.
@@ -79,7 +80,7 @@ public:
             static_assert(detail::Entity<T> ? detail::Entity<Base> : std::is_base_of_v<Base, T>, "That is no base.");
             base = {&detail::type_key<Base>, &detail::cast_pointer<T, Base>, &detail::cast_pointer<Base, T>};
         }
-        return ClassBinding<T>(detail::bind_class(*this, name, &detail::type_key<T>, base));
+        return ClassBinding<T>(detail::bind_class(*this, name, &detail::type_key<T>, base, detail::extent_of<T>()));
     }
 
     /// Declares a global event that the host raises, for `describe`. Raising one needs no declaration.
@@ -107,6 +108,11 @@ public:
     /// yet, its top level first runs, as a process that cannot lock. Its variables are not those of any `start`.
     /// Errors: those of `compile`; `argument` if it has no such function; `script` if its top level fails now.
     [[nodiscard]] Result<Value> find_function(std::string_view script, std::string_view name);
+
+    /// A top-level function with the variables of one start of its script. `started` is what `start` gave, even if it
+    /// has ended, or any living process or listener that began in a function of that start.
+    /// Errors: `argument` if there is no such function, or for any other process.
+    [[nodiscard]] Result<Value> find_function(const Process& started, std::string_view name);
 
     /// Calls a function in a new process with no owner, and runs it until it first locks or ends.
     /// Errors: `type` if it is no Function; `argument` for the wrong number of arguments.
@@ -180,9 +186,15 @@ public:
     /// down its whole world changes no later serial. Errors: `gone` for null or a gone Object.
     [[nodiscard]] Result<std::uint64_t> pointer(ObjectRef object);
 
-    /// Makes its Object gone. Call it before the object dies or its id is used again. It runs no script, and does
-    /// nothing for an object that is not registered.
+    /// Makes its Object gone, and those of the members that lie inside it. Call it before the object dies or its id is
+    /// used again. It runs no script, but the listeners on those Objects end, and Options::on_end hears of each at
+    /// once.
     Status destroy(ObjectRef object);
+
+    /// Runs `discard`, which frees a world that is not this VM's: the old one after a load, or the new one after a load
+    /// that failed. Meanwhile every address and id counts as gone, so its destructors cannot destroy or raise on the
+    /// present world's Objects that have the same ids. Errors: `usage` inside a script.
+    Status discard_world(const std::function<void()>& discard);
 
     // Values.
 

@@ -41,7 +41,7 @@ struct Argument {
             if (value || CallAccess::bits(call, index) == false_bits) return true;
         } else if constexpr (Entity<T>) {
             std::uint64_t id = 0;
-            if (!CallAccess::read_pointer(call, index, &type_key<T>, id)) return false;
+            if (!CallAccess::read_pointer(call, index, &type_key<T>, false, id)) return false;
             value = EntityId<T>::from_id(id);
             return true;
         }
@@ -50,12 +50,11 @@ struct Argument {
     T&& get() noexcept { return std::move(value); }
 
     bool convert(Call& call, std::size_t index) {
-        Value handle;
-        if (!CallAccess::read_value(call, index, handle)) return false;
-        Result<T> result = handle.as<T>();
-        if (!result) return CallAccess::refuse(call, index, result.error());
-        value = std::move(*result);
-        return true;
+        return CallAccess::read_copy(call, index, std::addressof(value), [](const Value& from, void* to) -> Status {
+            Result<T> result = from.as<T>();
+            if (result) *static_cast<T*>(to) = std::move(*result);
+            return result;
+        });
     }
 
     T value{};
@@ -82,13 +81,34 @@ struct Argument<Rest> {
     std::size_t first = 0;
 };
 
-template <Addressed T>
-struct Argument<T> {
-    bool read(Call& call, std::size_t index) { return CallAccess::read_pointer(call, index, &type_key<T>, pointer); }
+/// An argument for a `T&`, where the class may be `const`.
+template <class T>
+struct Reference {
+    bool read(Call& call, std::size_t index) {
+        return CallAccess::read_pointer(call, index, &type_key<std::remove_const_t<T>>, !std::is_const_v<T>, pointer);
+    }
     [[nodiscard]] T& get() const noexcept { return *from_pointer<T>(pointer); }
 
     std::uint64_t pointer = 0;
 };
+
+template <class T>
+    requires(can_read<T>())
+struct Reference<const T> {
+    bool read(Call& call, std::size_t index) {
+        if (!is_bound(call.vm(), &type_key<T>)) return copy.read(call, index);
+        return CallAccess::read_pointer(call, index, &type_key<T>, false, pointer);
+    }
+    [[nodiscard]] const T& get() const noexcept { return pointer != 0 ? *from_pointer<T>(pointer) : copy.value; }
+
+    std::uint64_t pointer = 0;
+    Argument<T> copy;
+};
+
+template <class Parameter, class Plain = std::remove_cvref_t<Parameter>>
+using ArgumentFor =
+    std::conditional_t<std::is_lvalue_reference_v<Parameter> && Addressed<Plain> && !std::is_same_v<Plain, Rest>,
+                       Reference<std::remove_reference_t<Parameter>>, Argument<Plain>>;
 
 template <class T>
 struct Argument<std::optional<T>> {
@@ -98,7 +118,7 @@ struct Argument<std::optional<T>> {
     }
     std::optional<T> get() { return present ? std::optional<T>(inner.get()) : std::nullopt; }
 
-    Argument<T> inner;
+    ArgumentFor<const T&> inner;
     bool present = false;
 };
 
@@ -139,7 +159,7 @@ struct Signature {
     }
 
 private:
-    static constexpr const Shape* shapes[] = {&shape<Parameters>..., nullptr};
+    static constexpr const Shape* shapes[] = {parameter_shape<Parameters>()..., nullptr};
 
     static constexpr bool rest_is_last() {
         std::size_t from_rest = 0;
@@ -163,7 +183,7 @@ private:
 
     template <class F, std::size_t... Index>
     static void invoke(F& function, Call& call, std::index_sequence<Index...> /*unused*/) {
-        [[maybe_unused]] std::tuple<Argument<std::remove_cvref_t<Parameters>>...> arguments;
+        [[maybe_unused]] std::tuple<ArgumentFor<Parameters>...> arguments;
         if (!(std::get<Index>(arguments).read(call, Index) && ...)) return;
         const auto run = [&]() -> decltype(auto) {
             if constexpr (TakesCall) {
@@ -186,10 +206,13 @@ Signature<false, Parameters...> signature_of(std::function<R(Parameters...)>);
 template <class R, class... Parameters>
 Signature<true, Parameters...> signature_of(std::function<R(Call&, Parameters...)>);
 
+template <class Self>
+using AsConst = std::conditional_t<std::is_reference_v<Self>, const std::remove_reference_t<Self>&, Self>;
+
 template <class Self, class R, class Class, class... Parameters>
 Signature<false, Self, Parameters...> member_signature_of(R (Class::*)(Parameters...));
 template <class Self, class R, class Class, class... Parameters>
-Signature<false, Self, Parameters...> member_signature_of(R (Class::*)(Parameters...) const);
+Signature<false, AsConst<Self>, Parameters...> member_signature_of(R (Class::*)(Parameters...) const);
 
 template <class Member, class Class>
 Class class_of(Member Class::*);
@@ -215,7 +238,6 @@ using Default = std::function<Result<Value>(Vm&)>;
 
 template <class T>
 Default make_default(T value) {
-    require_lasting<T>();
     return [value = std::move(value)](Vm& vm) { return to_value(vm, value); };
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -28,6 +29,9 @@ struct Shape {
     const TypeKey* bound = nullptr;             ///< The class of an Object, or null for any.
     const Shape* key = nullptr;                 ///< Of a Map.
     const Shape* item = nullptr;                ///< Of a List or a Map.
+    std::optional<std::size_t> length{};        ///< Of a List, or how many arguments a Function is given.
+    std::span<const Shape* const> parts{};      ///< Each item of a List; or with `any`, the types to choose from.
+    const TypeKey* unless_bound = nullptr;      ///< If this is a bound class, it is an Object of that instead.
 };
 
 template <class T>
@@ -43,6 +47,40 @@ inline constexpr auto enum_names = [] {
     for (const auto& entry : EnumNames<T>::names) names[index++] = entry.second;
     return names;
 }();
+
+template <class... T>
+inline constexpr std::array<const Shape*, sizeof...(T)> shapes_of{&shape<T>...};
+
+template <class T, class... Part>
+constexpr Shape make_standard_shape(Types<Part...> /*unused*/) {
+    if constexpr (Standard<T>::form == Form::nothing) {
+        return {.nullable = true};
+    } else if constexpr (Standard<T>::form == Form::sequence) {
+        return {.type = Type::list, .item = shapes_of<Part...>[0]};
+    } else if constexpr (Standard<T>::form == Form::array) {
+        return {.type = Type::list, .item = shapes_of<Part...>[0], .length = std::tuple_size_v<T>};
+    } else if constexpr (Standard<T>::form == Form::tuple) {
+        return {.type = Type::list, .item = &shape<Value>, .length = sizeof...(Part), .parts = shapes_of<Part...>};
+    } else if constexpr (Standard<T>::form == Form::variant) {
+        return {.any = true, .parts = shapes_of<Part...>};
+    } else {
+        return {.type = Type::function, .length = sizeof...(Part) - 1};
+    }
+}
+
+template <class T>
+inline constexpr Shape object_shape{.type = Type::object, .bound = &type_key<T>};
+
+/// A copy cannot stand in for a reference that the native may write through.
+template <class Parameter>
+constexpr const Shape* parameter_shape() {
+    if constexpr (std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>> &&
+                  Addressed<std::remove_cvref_t<Parameter>>) {
+        return &object_shape<std::remove_reference_t<Parameter>>;
+    } else {
+        return &shape<Parameter>;
+    }
+}
 
 template <class T>
 constexpr Shape make_shape() {
@@ -66,8 +104,12 @@ constexpr Shape make_shape() {
         return {.type = Type::string};
     } else if constexpr (std::is_enum_v<T>) {
         return {.type = Type::string, .names = enum_names<T>};
+    } else if constexpr (Addressed<T> && (can_read<T>() || can_give<T>())) {
+        Shape copied = make_standard_shape<T>(typename Standard<T>::Parts{});
+        copied.unless_bound = &type_key<T>;
+        return copied;
     } else if constexpr (Entity<T> || Addressed<T>) {
-        return {.type = Type::object, .bound = &type_key<T>};
+        return object_shape<T>;
     } else if constexpr (AddressedPointer<T>) {
         return {.type = Type::object, .nullable = true, .bound = &type_key<std::remove_cv_t<std::remove_pointer_t<T>>>};
     } else if constexpr (is_optional<T>) {
