@@ -91,7 +91,8 @@ void Ledger::count(const Facts& facts, int step, Names& changed) {
         const KnownType before = account.type();
         auto counted = std::ranges::find(account.types, write.type, &std::pair<KnownType, int>::first);
         if (counted == account.types.end()) counted = account.types.emplace(counted, write.type, 0);
-        if ((counted->second += step) == 0) account.types.erase(counted);
+        counted->second += step;
+        if (counted->second == 0) account.types.erase(counted);
         if (account.type() != before) add_users(account.users, changed);
         count_giver(globals_, write.name, step, changed, are_globals_stale);
     }
