@@ -29,7 +29,8 @@ Channel* Channels::search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t de
     return found;
 }
 
-Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) {
+// In line, it would crowd the registers of every lock.
+[[gnu::noinline]] Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) {
     const ChannelKey key{kind, object, detail};
     Table& table = table_of(key);
     if (table.is_full()) {

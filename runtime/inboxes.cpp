@@ -100,7 +100,7 @@ void Scheduler::leave_line(const ScriptProcess& taker) noexcept {
     if (!returned_takers_.empty()) returned_takers_.erase({taker.channel->key.detail, rank_of(taker)});
 }
 
-void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {
+[[gnu::noinline]] void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {
     Channel* takers = channels.find(ChannelKey::payload_of(inbox));
     if (takers == nullptr) return;
     takers->waiters.for_each([&](Link& link) { give_turn(*link.process, inbox); });

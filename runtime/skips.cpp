@@ -22,7 +22,8 @@ void Skips::begin(ScriptProcess& process) {
     if (!process.has_ended() && named_.emplace(process.number, &process).second) give_turns(process);
 }
 
-void Skips::end(const ScriptProcess& process) noexcept {
+// The end of every process takes in all that it calls, and must stay small.
+[[gnu::noinline]] void Skips::end(const ScriptProcess& process) noexcept {
     const auto found = named_.find(process.number);
     if (found == named_.end() || found->second != &process) return;
     if (const auto own = surveys_.find(process.number); own != surveys_.end()) close(own->second);
@@ -73,11 +74,12 @@ Skips::Survey& Skips::survey(ScriptProcess& named) {
     Survey& found = place->second;
     try {
         if (is_new) include(found, named);
-        while (!found.unseen.empty()) {
-            const Lock lock = found.unseen.back();
-            found.unseen.pop_back();
+        // In order, which is often that of their ends, and the quickest for a heap.
+        for (size_t next = 0; next < found.unseen.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
+            const Lock lock = found.unseen[next];
             if (scheduler_.is_still_in(*lock.strand, lock.rank)) look_at(found, *lock.strand);
         }
+        found.unseen.clear();
     } catch (const std::bad_alloc&) {
         close(found);
         throw;

@@ -72,7 +72,7 @@ String* Strings::character(const char* text) {
 }
 
 // With no buffer, it is an empty String to the collector.
-LongString* Strings::make_share(StringBuffer* buffer, uint64_t size, uint64_t length) {
+inline LongString* Strings::make_share(StringBuffer* buffer, uint64_t size, uint64_t length) {
     auto* string = heap_.make<LongString>();
     *string = {{*string, 0, static_cast<uint32_t>(size), static_cast<uint32_t>(length)}, buffer, nullptr, 0};
     if (buffer != nullptr) {
@@ -105,7 +105,7 @@ String* Strings::append(String* left, std::string_view right, size_t right_lengt
     return string;
 }
 
-String* Strings::append_to_long(LongString& left, std::string_view right, size_t right_length) {
+inline String* Strings::append_to_long(LongString& left, std::string_view right, size_t right_length) {
     if (right.empty()) return &left;
     // The copies that a chain of appends makes are paid for by the text that fills the room between them.
     const bool is_free =
