@@ -124,12 +124,8 @@ void Heap::begin_cycle() {
 void Heap::mark(Cell* cell) {
     if (cell == nullptr || cell->mark == colour_) return;
     cell->mark = colour_;
-    if (cell->kind == Kind::string) {
-        String* twin = cell->has(Cell::external) ? static_cast<LongString*>(cell)->twin : nullptr;
-        if (twin != nullptr) twin->mark = colour_;
-    } else if (cell->kind != Kind::object) {
+    if (cell->kind == Kind::string ? cell->has(Cell::external) : cell->kind != Kind::object)
         push_gray(cell, UINT32_MAX);
-    }
 }
 
 void Heap::mark_all(std::span<const Value> values) {
@@ -226,6 +222,7 @@ size_t Heap::trace(Gray gray) {
             mark_all({store->slots, store->count});
             return store->count;
         }
+        case Kind::string: mark(cell->has(Cell::external) ? static_cast<LongString*>(cell)->twin : nullptr); return 1;
         case Kind::box: mark(static_cast<Box*>(cell)->value); return 1;
         case Kind::method: mark(static_cast<Method*>(cell)->object); return 1;
         case Kind::fault:
