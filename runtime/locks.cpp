@@ -174,7 +174,7 @@ void Scheduler::queue_handler(ScriptProcess& listener, Value payload) {
     ready.push_back(handler.queue);
 }
 
-[[gnu::noinline]] void Scheduler::raise_to_all(Channel& channel, Value payload) {
+[[gnu::noinline, gnu::flatten]] void Scheduler::raise_to_all(Channel& channel, Value payload) {
     uint64_t count = 0;
     channel.waiters.for_each([&](Link& link) {
         ++count;

@@ -128,7 +128,7 @@ void Heap::mark(Cell* cell) {
         push_gray(cell, UINT32_MAX);
 }
 
-void Heap::mark_all(std::span<const Value> values) {
+[[gnu::flatten]] void Heap::mark_all(std::span<const Value> values) {
     // In a large heap each cell is a cache miss, so several are fetched at once.
     constexpr size_t lead = 16;
     for (; values.size() > lead; values = values.subspan(1)) {
