@@ -4,15 +4,16 @@ public_headers = include_directories('include')
 
 runtime_library = static_library(
   'bide-runtime',
+  # The built-ins take locks.cpp in line, so it must stay in their unity batch. Add new files at the end.
   files(
     'built_ins/containers.cpp', 'built_ins/general.cpp', 'built_ins/numbers.cpp', 'built_ins/processes.cpp',
-    'built_ins/strings.cpp', 'built_ins/assertions.cpp',
-    'budgets.cpp', 'channels.cpp', 'describe.cpp', 'failures.cpp', 'inboxes.cpp', 'internal_scripts.cpp', 'locks.cpp', 'objects.cpp',
+    'built_ins/strings.cpp',
+    'budgets.cpp', 'channels.cpp', 'describe.cpp', 'inboxes.cpp', 'internal_scripts.cpp', 'locks.cpp', 'objects.cpp',
     'pauses.cpp', 'runtime.cpp', 'scheduler.cpp', 'script_cache.cpp', 'skip_clock.cpp', 'skips.cpp',
     'patch/catch_up.cpp', 'patch/compatibility.cpp', 'patch/migration.cpp', 'patch/mover.cpp',
     'save/file.cpp', 'save/frame_layout.cpp', 'save/read_code.cpp', 'save/read_data.cpp', 'save/read_processes.cpp',
     'save/reader.cpp', 'save/unpacker.cpp', 'save/write_data.cpp', 'save/writer.cpp',
-    'trace/timeline.cpp', 'trace/tracer.cpp',
+    'trace/timeline.cpp', 'trace/tracer.cpp', 'built_ins/assertions.cpp', 'failures.cpp',
   ),
   include_directories: public_headers,
   dependencies: [compiler_dep, msgpack_headers_dep, zstd_dep, xxhash_headers_dep],
