@@ -98,8 +98,7 @@ struct ScriptProcess : vm::Strand {
     uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
     uint8_t is_paused : 1;         // By its own count or its owner's. Never set on a branch.
     uint8_t is_observed : 1;       // So it takes no shortcut past the Tracer or Skips. Never set on a branch.
-    bool is_traced : 1;
-    bool lock_was_closed : 1;  // When its cancellation began.
+    bool lock_was_closed : 1;      // When its cancellation began.
     bool is_cancelling : 1;
     bool is_active : 1;   // Running, or waiting on the agenda for something that it set running.
     bool has_failed : 1;  // With an error that cannot be caught, which has been reported.

@@ -139,7 +139,7 @@ void Skips::note_lock(ScriptProcess& strand) noexcept {
 void Skips::close(Survey& survey) noexcept {
     survey.clock.settle();
     for (ScriptProcess* process : survey.processes) {
-        process->is_observed = process->is_traced;
+        process->is_observed = runtime_.tracer != nullptr;
         survey_of_.erase(process);
     }
     give_turns(survey.named);

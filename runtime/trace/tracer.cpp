@@ -68,7 +68,7 @@ void Tracer::record(Body body) noexcept {
 void Tracer::take_over() noexcept {
     Scheduler& scheduler = runtime_->scheduler();
     for (ScriptProcess* process = scheduler.oldest; process != nullptr; process = process->newer)
-        process->is_observed = process->is_traced = true;
+        process->is_observed = true;
     tracks_.clear();
     follower_ = 0;
     if (timeline_->is_finished()) return;
@@ -120,7 +120,7 @@ void Tracer::open_lock(ScriptProcess& strand) {
 
 Tracer::Cause Tracer::act(std::string_view category, std::string_view name, Details details) {
     ScriptProcess* actor = runtime_->scheduler().running();
-    if (actor == nullptr || actor->has_ended() || !actor->root().is_traced)
+    if (actor == nullptr || actor->has_ended() || !actor->root().is_observed)
         return {"the host", timeline_->mark(Timeline::host_track, category, name, details)};
     const StackFrame place = line_of(*runtime_, *actor);
     details.add("process", actor->root().number).add("file", place.file).add("line", place.line);
@@ -162,7 +162,7 @@ void Tracer::ticked() noexcept {
 
 void Tracer::began(ScriptProcess& process) noexcept {
     ticking();
-    process.is_observed = process.is_traced = true;
+    process.is_observed = true;
     record([&] {
         if (process.state == State::listening) return open_lock(process);
         mark_effect(process, "start", "started",
@@ -171,7 +171,7 @@ void Tracer::began(ScriptProcess& process) noexcept {
 }
 
 void Tracer::locked(ScriptProcess& strand) noexcept {
-    if (strand.root().is_traced) record([&] { open_lock(strand); });
+    if (strand.root().is_observed) record([&] { open_lock(strand); });
 }
 
 void Tracer::failed(ScriptProcess& strand, const Error& error) noexcept {
@@ -179,13 +179,13 @@ void Tracer::failed(ScriptProcess& strand, const Error& error) noexcept {
         Details details;
         details.add("process", error.process).add("kind", error.kind).add("message", error.message);
         if (!error.trace.empty()) details.add("file", error.trace.front().file).add("line", error.trace.front().line);
-        const uint64_t track = strand.root().is_traced ? track_of(strand).id : Timeline::host_track;
+        const uint64_t track = strand.root().is_observed ? track_of(strand).id : Timeline::host_track;
         timeline_->mark(track, "error", "error: " + error.message, details);
     });
 }
 
 void Tracer::ending(ScriptProcess& strand, State how) noexcept {
-    if (!strand.root().is_traced) return;
+    if (!strand.root().is_observed) return;
     // A branch that never locked, such as an import, is not worth a track.
     if (strand.is_branch && !tracks_.contains(&strand)) return;
     record([&] {
@@ -217,7 +217,7 @@ void Tracer::giving_turn(ScriptProcess& taker, const ScriptProcess& inbox) noexc
 }
 
 void Tracer::cancelling(ScriptProcess& strand) noexcept {
-    if (!strand.root().is_traced || (strand.is_branch && !tracks_.contains(&strand))) return;
+    if (!strand.root().is_observed || (strand.is_branch && !tracks_.contains(&strand))) return;
     record([&] {
         Cause cause;
         if (strand.is_branch) {
