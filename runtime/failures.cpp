@@ -23,12 +23,13 @@ void Failures::keep_in(ScriptProcess& failed) noexcept {
 
 Value Failures::to_value(vm::Machine& machine, const Error& error) {
     const vm::SeparateBudget budget{machine.meter, vm::Meter::unlimited};
-    vm::List& list = *make_list(machine.heap, 2 + (3 * error.trace.size()));
+    vm::List& list = *make_list(machine.heap, 3 + (3 * error.trace.size()));
     const auto add_text = [&](std::string_view text) {
         push(machine.heap, list, Value::of(machine.strings.intern(text)));
     };
     add_text(error.kind);
     add_text(error.message);
+    add_text(error.detail);
     for (const StackFrame& frame : error.trace) {
         add_text(frame.function);
         add_text(frame.file);
@@ -41,8 +42,8 @@ Error Failures::error_of(const ScriptProcess& failed) {
     if (failed.value.is_nil()) return {.kind = "memory", .message = "out of memory", .process = failed.number};
     const std::span items = failed.value.as<vm::List>()->span();
     const auto text_at = [&](size_t index) { return std::string{items[index].as<vm::String>()->view()}; };
-    Error error{.kind = text_at(0), .message = text_at(1), .process = failed.number};
-    for (size_t index = 2; index < items.size(); index += 3)
+    Error error{.kind = text_at(0), .message = text_at(1), .process = failed.number, .detail = text_at(2)};
+    for (size_t index = 3; index < items.size(); index += 3)
         error.trace.push_back(
             {text_at(index), text_at(index + 1), static_cast<uint32_t>(items[index + 2].as_number())});
     return error;

@@ -7,8 +7,8 @@
 
 namespace bide::runtime {
 
-// Keeps why a process failed for as long as anything refers to it. Its `value` is a List of the kind, the message, and
-// then the function, file and line of each frame of the trace; or nil, if there was no memory for that.
+// Keeps why a process failed for as long as anything refers to it. Its `value` is a List of the kind, the message, the
+// detail, and the function, file and line of each frame of the trace; or nil, if there was no memory for that.
 class Failures {
 public:
     explicit Failures(vm::Machine& machine) : machine_{machine} {}

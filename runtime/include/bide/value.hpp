@@ -120,8 +120,8 @@ public:
     /// What it returned. Nil unless its state is `finished`.
     [[nodiscard]] Result<Value> result() const;
 
-    /// Why it failed, as Options::on_error was told, but with no trace if it failed before a load. Unless its state is
-    /// `failed`, it is an Error with no kind.
+    /// Why it failed, as Options::on_error was told, but with no trace or detail if it failed before a load. Unless
+    /// its state is `failed`, it is an Error with no kind.
     [[nodiscard]] Error error() const;
 
     /// Its stack, its lock and its branches.
