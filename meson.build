@@ -51,7 +51,7 @@ project_root = include_directories('.')
 subdir('vm')
 subdir('compiler')
 subdir('runtime')
-subdir('testing')
+subdir('runtime/testing')
 # What needs the sample game is left out with it.
 crypt_dep = disabler()
 if wanted[get_option('sample')]

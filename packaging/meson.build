@@ -1,6 +1,5 @@
 # What is installed beside the libraries and the command. Every path in it is relative, so the tree can be moved.
 install_subdir('../runtime/include/bide', install_dir: get_option('includedir'))
-install_headers('../testing/include/bide/testing.hpp', subdir: 'bide')
 
 system_link_arguments = []
 foreach name : system_libraries

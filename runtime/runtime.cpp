@@ -1,9 +1,9 @@
 #include "runtime/runtime.hpp"
 
 #include "runtime/built_ins/built_ins.hpp"
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
+#include "runtime/observe/tracer.hpp"
 #include "runtime/patch/mover.hpp"
-#include "runtime/trace/tracer.hpp"
 
 namespace bide::runtime {
 

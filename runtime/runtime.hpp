@@ -2,9 +2,9 @@
 
 #include "bide/options.hpp"
 #include "compiler/compiler.hpp"
-#include "runtime/failures.hpp"
-#include "runtime/scheduler.hpp"
-#include "runtime/script_cache.hpp"
+#include "runtime/scheduling/failures.hpp"
+#include "runtime/scheduling/scheduler.hpp"
+#include "runtime/scripts/script_cache.hpp"
 
 namespace bide::runtime {
 

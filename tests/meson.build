@@ -25,7 +25,7 @@ test_sources = files(
 bide_tests = executable(
   'bide-tests',
   test_sources,
-  files('../tools/stage.cpp', '../tools/stage_data.cpp'),
+  files('../tools/stage/stage.cpp', '../tools/stage/stage_data.cpp'),
   cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
   dependencies: [bide_testing_dep, internals_dep, dependency('gtest'), msgpack_dep],
   # These take far longer to optimise than to run.

@@ -10,9 +10,9 @@
 #include <new>
 
 #include "runtime/api/descriptors.hpp"
-#include "tools/commands.hpp"
-#include "tools/console.hpp"
-#include "tools/interruption.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/console/console.hpp"
+#include "tools/console/interruption.hpp"
 
 namespace bide::tools {
 namespace {

@@ -1,4 +1,4 @@
-// Input as text, which a person can write and a run can repeat. docs/crypt.md gives the steps.
+// Input as text, which a person can write and a run can repeat. docs/crypt/game.md gives the steps.
 #pragma once
 
 #include <bide/error.hpp>

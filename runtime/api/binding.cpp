@@ -4,7 +4,7 @@
 
 #include "compiler/lexer.hpp"
 #include "runtime/api/core.hpp"
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
 #include "vm/names.hpp"
 #include "vm/utf8.hpp"
 

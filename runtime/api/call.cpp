@@ -6,7 +6,7 @@
 #include "runtime/api/core.hpp"
 #include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/printable.hpp"
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
 #include "vm/operations.hpp"
 #include "vm/utf8.hpp"
 

@@ -5,8 +5,8 @@
 
 #include "bide/trace.hpp"
 #include "runtime/api/printable.hpp"
+#include "runtime/observe/tracer.hpp"
 #include "runtime/save/save.hpp"
-#include "runtime/trace/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::detail {

@@ -1,12 +1,12 @@
-// Vm::describe. The format is in docs/testing.md.
+// Vm::describe. The format is in docs/writing/testing.md.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "runtime/api/core.hpp"
 #include "runtime/api/type_names.hpp"
-#include "runtime/describe.hpp"
-#include "runtime/json_string.hpp"
+#include "runtime/observe/describe.hpp"
+#include "runtime/observe/json_string.hpp"
 #include "vm/text.hpp"
 
 namespace bide {

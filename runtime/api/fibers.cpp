@@ -3,7 +3,7 @@
 #include "runtime/api/core.hpp"
 #include "runtime/api/fiber_record.hpp"
 #include "runtime/api/fiber_run.hpp"
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
 
 namespace bide::detail {
 

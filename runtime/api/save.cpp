@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "runtime/api/save_data.hpp"
+#include "runtime/observe/tracer.hpp"
 #include "runtime/patch/migration.hpp"
-#include "runtime/trace/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide {

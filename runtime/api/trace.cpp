@@ -1,6 +1,6 @@
 #include "bide/trace.hpp"
 
-#include "runtime/trace/timeline.hpp"
+#include "runtime/observe/timeline.hpp"
 
 namespace bide {
 

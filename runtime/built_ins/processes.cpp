@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "runtime/built_ins/built_ins.hpp"
-#include "runtime/trace/tracer.hpp"
+#include "runtime/observe/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::runtime {

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
 
 namespace bide::runtime {
 

@@ -4,7 +4,7 @@
 
 #include "runtime/save/save.hpp"
 
-// The numbers that docs/save-format.md gives meaning to. Saves hold them, so they never change.
+// The numbers that docs/reference/save-format.md gives meaning to. Saves hold them, so they never change.
 namespace bide::runtime {
 
 // The type of a MessagePack extension that stands for a value on the heap. Its payload is one unsigned number.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
 #include "runtime/patch/migration.hpp"
 #include "vm/text.hpp"
 

@@ -6,7 +6,7 @@
 #include "bide/save.hpp"
 #include "runtime/runtime.hpp"
 
-// Saves, as docs/save-format.md describes them. Everything here throws SaveFailure and std::bad_alloc.
+// Saves, as docs/reference/save-format.md describes them. Everything here throws SaveFailure and std::bad_alloc.
 namespace bide::runtime {
 
 constexpr uint32_t save_format_version = 2;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/describe.hpp"
+#include "runtime/observe/describe.hpp"
 
 // The sections of the state, and processes. Between ticks a strand's `account` means nothing, so it holds the strand's
 // number in the save.

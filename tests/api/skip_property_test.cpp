@@ -1,4 +1,4 @@
-// A cutscene ends the same whenever it is skipped. The scenes are those of docs/writing.md and scripts/cutscenes.
+// A cutscene ends the same whenever it is skipped. The scenes are those of docs/writing/guide.md and scripts/cutscenes.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "testing/player.hpp"
-#include "tools/stage.hpp"
+#include "runtime/testing/player.hpp"
+#include "tools/stage/stage.hpp"
 
 namespace bide::tests {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::uint64_t ticks_between_saves = 13;
 // A skip stops for a tick at each choice. Besides that, no scene here has enough locks to need more than this.
 constexpr std::uint64_t longest_skip = 2;
 
-constexpr const char* guide_path = BIDE_TESTS_FOLDER "/../docs/writing.md";
+constexpr const char* guide_path = BIDE_TESTS_FOLDER "/../docs/writing/guide.md";
 constexpr const char* cutscenes_folder = BIDE_TESTS_FOLDER "/../scripts/cutscenes";
 
 struct Cutscene {

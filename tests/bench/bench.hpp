@@ -1,4 +1,4 @@
-// What the sections of the benchmark share. docs/performance.md gives the method of each.
+// What the sections of the benchmark share. docs/reference/performance.md gives the method of each.
 #pragma once
 
 #include <bide/bide.hpp>

@@ -1,9 +1,9 @@
 // The runner's watch for a stuck main process, over runs that are short enough to save after every tick.
-#include "testing/stall_watch.hpp"
+#include "runtime/testing/stall_watch.hpp"
 
 #include <gtest/gtest.h>
 
-#include "tools/stage.hpp"
+#include "tools/stage/stage.hpp"
 
 namespace bide::runner {
 namespace {

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Reads saves to their last item, and prints what each holds. usage: read_save.py SAVE...
 
-It follows docs/save-format.md and shares nothing with runtime/save/, so it tests that the page is enough.
+It follows docs/reference/save-format.md and shares nothing with runtime/save/, so it tests that the page is enough.
 """
 
 import sys

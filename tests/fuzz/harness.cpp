@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "tools/stage.hpp"
+#include "tools/stage/stage.hpp"
 
 namespace bide::fuzz {
 

@@ -1,4 +1,4 @@
-// What the fuzzers share. docs/promises.md says what each looks for.
+// What the fuzzers share. docs/reference/promises.md says what each looks for.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "testing/player.hpp"
+#include "runtime/testing/player.hpp"
 
 namespace bide::fuzz {
 

@@ -8,8 +8,8 @@ import { game, library } from "./game";
 import { bide, checkout, withProject } from "./project";
 
 test("Neovim, set up as the manual says", async () => {
-    const setUp = /^```lua\n(.*?)^```$/ms.exec(readFileSync(join(checkout, "docs/editors.md"), "utf8"))?.[1];
-    assert.ok(setUp, "docs/editors.md has no Lua block");
+    const setUp = /^```lua\n(.*?)^```$/ms.exec(readFileSync(join(checkout, "docs/writing/text-editors.md"), "utf8"))?.[1];
+    assert.ok(setUp, "docs/writing/text-editors.md has no Lua block");
     const steps = readFileSync(join(checkout, "tests/lsp/neovim.lua"), "utf8");
     await withProject({ ...game, "init.lua": setUp, "steps.lua": steps }, (folder) => {
         const ownFolders = ["CONFIG", "DATA", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, join(folder, ".home")]);

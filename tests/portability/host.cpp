@@ -9,10 +9,10 @@
 #include <map>
 
 #include "runtime/save/save.hpp"
-#include "testing/expectations.hpp"
-#include "testing/place.hpp"
-#include "testing/player.hpp"
-#include "tools/stage.hpp"
+#include "runtime/testing/expectations.hpp"
+#include "runtime/testing/place.hpp"
+#include "runtime/testing/player.hpp"
+#include "tools/stage/stage.hpp"
 
 namespace {
 

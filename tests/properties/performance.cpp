@@ -4,7 +4,7 @@
 
 #include "runtime/api/save_data.hpp"
 #include "tests/properties/program.hpp"
-#include "tools/stage.hpp"
+#include "tools/stage/stage.hpp"
 
 namespace bide::properties {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "testing/player.hpp"
+#include "runtime/testing/player.hpp"
 
 namespace bide::properties {
 

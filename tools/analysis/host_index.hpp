@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "tools/host_description.hpp"
+#include "tools/project/host_description.hpp"
 
 namespace bide::tools::analysis {
 

@@ -1,7 +1,7 @@
 // What is known of a value before the script runs.
 #pragma once
 
-#include "tools/host_description.hpp"
+#include "tools/project/host_description.hpp"
 
 namespace bide::tools::analysis {
 

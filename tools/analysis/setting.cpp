@@ -1,9 +1,9 @@
 // Finds the root and the host of a script, and the scripts of a folder.
 #include <fmt/format.h>
 
-#include "testing/place.hpp"
+#include "runtime/testing/place.hpp"
 #include "tools/analysis/workspace.hpp"
-#include "tools/project.hpp"
+#include "tools/project/project.hpp"
 
 namespace bide::tools::analysis {
 

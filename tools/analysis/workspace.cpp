@@ -6,13 +6,13 @@
 #include <bide/files.hpp>
 
 #include "runtime/api/core.hpp"
-#include "testing/player.hpp"
+#include "runtime/testing/player.hpp"
 #include "tools/analysis/compilation.hpp"
 #include "tools/analysis/ledger.hpp"
 #include "tools/analysis/review.hpp"
-#include "tools/project.hpp"
-#include "tools/stage.hpp"
-#include "tools/stand_ins.hpp"
+#include "tools/project/project.hpp"
+#include "tools/stage/stage.hpp"
+#include "tools/stage/stand_ins.hpp"
 #include "vm/text.hpp"
 
 namespace bide::tools::analysis {

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "compiler/syntax.hpp"
-#include "tools/host_description.hpp"
+#include "tools/project/host_description.hpp"
 
 namespace bide::tools::analysis {
 

@@ -3,7 +3,7 @@
 
 #include <bide/error.hpp>
 
-#include "tools/commands.hpp"
+#include "tools/commands/commands.hpp"
 
 namespace bide::tools::lsp {
 

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/commands.hpp"
-#include "tools/console.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/console/console.hpp"
 #include "tools/lsp/channel.hpp"
 #include "tools/lsp/features.hpp"
 #include "tools/lsp/projects.hpp"

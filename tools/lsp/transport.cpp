@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "tools/console.hpp"
+#include "tools/console/console.hpp"
 
 namespace bide::tools::lsp {
 namespace {

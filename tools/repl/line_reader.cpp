@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "compiler/source_text.hpp"
-#include "tools/console.hpp"
+#include "tools/console/console.hpp"
 
 namespace bide::tools::repl {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "testing/player.hpp"
+#include "runtime/testing/player.hpp"
 #include "tools/repl/translator.hpp"
 
 namespace bide::tools::repl {

@@ -1,4 +1,4 @@
-// Recent states of a game, kept in memory to go back to. docs/rewind.md is the guide.
+// Recent states of a game, kept in memory to go back to. docs/embedding/rewind.md is the guide.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// A timeline of processes and their locks, which Perfetto opens. See docs/tracing.md.
+// A timeline of processes and their locks, which Perfetto opens. See docs/writing/tracing.md.
 #pragma once
 
 #include <functional>

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "runtime/scheduling/process.hpp"
+#include "vm/pointer_table.hpp"
+
+namespace bide::runtime {
+
+// One thing that can be waited for. It is hashed by address alone, so an empty channel whose name has been collected
+// is harmless.
+struct ChannelKey {
+    enum class Kind : uint8_t { event, tick, process, ticket, inbox };
+
+    static constexpr uint64_t never = UINT64_MAX;
+
+    Kind kind;
+    ObjectSlot* object;  // Of an event, or null.
+    uint64_t detail;
+
+    // `name` is interned.
+    static ChannelKey event(ObjectSlot* object, const vm::String* name) {
+        return {Kind::event, object, reinterpret_cast<uintptr_t>(name)};
+    }
+    static ChannelKey tick(uint64_t due) { return {Kind::tick, nullptr, due}; }
+    static ChannelKey end_of(const ScriptProcess& process) {
+        return {Kind::process, nullptr, reinterpret_cast<uintptr_t>(&process)};
+    }
+    static ChannelKey payload_of(const ScriptProcess& inbox) {
+        return {Kind::inbox, nullptr, reinterpret_cast<uintptr_t>(&inbox)};
+    }
+    static ChannelKey ticket(uint64_t number) { return {Kind::ticket, nullptr, number}; }
+
+    vm::String* name() const { return reinterpret_cast<vm::String*>(static_cast<uintptr_t>(detail)); }
+    ScriptProcess* awaited() const { return reinterpret_cast<ScriptProcess*>(static_cast<uintptr_t>(detail)); }
+    uint32_t hash() const { return vm::mix(detail + uint64_t{reinterpret_cast<uintptr_t>(object)} * 0x10001); }
+    bool operator==(const ChannelKey&) const = default;
+};
+
+// The locks and listeners on one key, in the order they were made.
+struct Channel {
+    ChannelKey key;
+    Link waiters;
+    Channel* next_of_object = nullptr;
+    Channel** link_of_object = nullptr;
+};
+
+// The channel of one tick. A crowd's sleepers have left the processor's caches by then, and a list gives their
+// addresses only one miss at a time, so they are also kept in a row. It is a hint: no address in it is followed.
+struct TickChannel : Channel {
+    vm::Vector<const void*> addresses;
+};
+
+// Finds a channel in constant time. Empty ones are kept, as most are used again, until the table needs their room.
+class Channels {
+public:
+    explicit Channels(vm::Machine& machine)
+        : heap_{machine.heap}, ticks_{machine.memory}, others_{machine.memory}, due_ticks_{&machine.memory} {}
+    Channels(const Channels&) = delete;
+    Channels& operator=(const Channels&) = delete;
+    ~Channels();
+
+    Channel* find(const ChannelKey& key) const {
+        if (key.object == nullptr) {
+            Channel* recent = recent_of(key);
+            if (recent != nullptr && recent->key.detail == key.detail && recent->key.kind == key.kind) [[likely]]
+                return recent;
+            return search(key.kind, nullptr, key.detail);
+        }
+        // Most Objects have one event, and its channel is nearer than the table.
+        Channel* first = key.object->channels;
+        if (first == nullptr || first->key.detail == key.detail) return first;
+        return first->next_of_object != nullptr ? search(key.kind, key.object, key.detail) : nullptr;
+    }
+    Channel& open(const ChannelKey& key) {
+        Channel* found = find(key);
+        return found != nullptr ? *found : add(key.kind, key.object, key.detail);
+    }
+    // The channel of a tick that has just come, or null. The caller closes it.
+    TickChannel* take_due(uint64_t tick) {
+        return !due_ticks_.empty() && due_ticks_.front() <= tick ? take_earliest() : nullptr;
+    }
+    // It must be empty.
+    void close(Channel& channel);
+
+    template <class Visit>
+    void for_each(Visit visit) const {
+        ticks_.for_each(visit);
+        others_.for_each(visit);
+    }
+
+private:
+    struct Hash {
+        uint32_t operator()(const Channel* channel) const { return channel->key.hash(); }
+    };
+
+    using Table = vm::PointerTable<Channel, Hash>;
+
+    // These take a key in parts, so that the callers' quick paths keep it in registers.
+    Channel* search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const;
+    Channel& add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail);
+    Channel*& recent_of(const ChannelKey& key) const {
+        return recent_[(key.kind == ChannelKey::Kind::tick ? key.detail : key.detail >> 3) % recent_.size()];
+    }
+    Table& table_of(const ChannelKey& key) { return key.kind == ChannelKey::Kind::tick ? ticks_ : others_; }
+    void close_empty(const Table& table);
+    void release(Channel& channel);
+    TickChannel* take_earliest();
+
+    vm::Heap& heap_;
+    Table ticks_;
+    Table others_;
+    mutable std::array<Channel*, 256> recent_{};  // Of those with no Object.
+    // A heap of the keys in `ticks_`. Asking a large table for each new tick would miss the cache.
+    vm::Vector<uint64_t> due_ticks_;
+};
+
+}  // namespace bide::runtime

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "runtime/observe/tracer.hpp"
+#include "runtime/runtime.hpp"
+
+// Listeners that keep their payloads. A raise wakes one taker, but the payload stays until a taker runs; one that is
+// cancelled or paused before that passes its turn on.
+namespace bide::runtime {
+
+using vm::Value;
+using Wake = ScriptProcess::Wake;
+
+namespace {
+
+vm::List& payloads_of(const ScriptProcess& inbox) { return *inbox.value.as<vm::List>(); }
+
+// How many at the front of its List have been taken. A listener has no frames, so their count is free for this.
+uint32_t& taken_from(ScriptProcess& inbox) { return inbox.depth; }
+
+}  // namespace
+
+// A forged save could share the List with a script, so it may have shrunk.
+uint32_t count_payloads(ScriptProcess& inbox) {
+    return payloads_of(inbox).size - std::min(taken_from(inbox), payloads_of(inbox).size);
+}
+
+void drop_taken_payloads(ScriptProcess& inbox) {
+    vm::List& payloads = payloads_of(inbox);
+    const uint32_t count = count_payloads(inbox);
+    if (count < payloads.size) std::copy_n(payloads.items + (payloads.size - count), count, payloads.items);
+    payloads.size = count;
+    taken_from(inbox) = 0;
+}
+
+ScriptProcess& Scheduler::make_inbox(ObjectSlot* object, vm::String* event, vm::Object* owner) {
+    ScriptProcess& inbox = make_listener(object, event, Value::of(vm::make_list(runtime_.heap, 0)), owner);
+    inbox.is_inbox = true;
+    return inbox;
+}
+
+void Scheduler::keep_payload(ScriptProcess& inbox, Value payload) {
+    runtime_.meter.charge(1);
+    vm::push(runtime_.heap, payloads_of(inbox), payload);
+    wake_taker(inbox);
+}
+
+void Scheduler::wake_taker(ScriptProcess& inbox) noexcept {
+    if (!inbox.is_inbox || count_payloads(inbox) == 0) return;
+    const Channel* takers = channels.find(ChannelKey::payload_of(inbox));
+    if (takers != nullptr && !takers->waiters.is_alone()) give_turn(*takers->waiters.next->process, inbox);
+}
+
+void Scheduler::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->giving_turn(taker, inbox);
+    leave_line(taker);
+    const uint64_t rank = rank_of(taker);
+    make_ready(taker, Wake::take, Value::of(&inbox));
+    taker.kept_rank = rank;
+}
+
+Value Scheduler::take(ScriptProcess& inbox, uint64_t earlier_rank) {
+    if (!inbox.is_inbox)
+        fail(vm::ErrorKind::type, "take: <Process {}> is not an inbox; make one with `inbox`", inbox.number);
+    if (count_payloads(inbox) > 0) {
+        Value& oldest_payload = payloads_of(inbox).items[taken_from(inbox)++];
+        const Value payload = oldest_payload;
+        runtime_.heap.write(oldest_payload, Value::nil());
+        if (taken_from(inbox) >= count_payloads(inbox)) drop_taken_payloads(inbox);
+        return payload;
+    }
+    if (inbox.has_ended()) fail(vm::ErrorKind::gone, "take: the inbox is empty, and has ended, so nothing can arrive");
+    lock(ChannelKey::payload_of(inbox));
+    if (earlier_rank != 0) return_to_line(*running_, earlier_rank);
+    return Value::suspended();
+}
+
+// Another took the payload that it was woken for. It was woken from the front, so only others that have returned can
+// come before it. A load forgets which those are, and passing them finds them again.
+void Scheduler::return_to_line(ScriptProcess& taker, uint64_t rank) noexcept {
+    Link& line = taker.channel->waiters;
+    const uint64_t inbox = taker.channel->key.detail;
+    const auto next = returned_takers_.lower_bound({inbox, rank});
+    const auto remember = [&](ScriptProcess& returned) {
+        try {
+            returned_takers_.try_emplace(next, {inbox, rank_of(returned)}, &returned);
+        } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is found by passing it.
+        }
+    };
+    taker.queue.unlink();
+    taker.value = Value::number(static_cast<double>(rank));
+    const bool has_earlier = next != returned_takers_.begin() && std::prev(next)->first.first == inbox;
+    Link* later = has_earlier ? std::prev(next)->second->queue.next : line.next;
+    for (; later != &line && rank_of(*later->process) < rank; later = later->next) remember(*later->process);
+    later->append(taker.queue);
+    remember(taker);
+}
+
+void Scheduler::leave_line(const ScriptProcess& taker) noexcept {
+    if (!returned_takers_.empty()) returned_takers_.erase({taker.channel->key.detail, rank_of(taker)});
+}
+
+[[gnu::noinline]] void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {
+    Channel* takers = channels.find(ChannelKey::payload_of(inbox));
+    if (takers == nullptr) return;
+    takers->waiters.for_each([&](Link& link) { give_turn(*link.process, inbox); });
+    channels.close(*takers);
+}
+
+}  // namespace bide::runtime

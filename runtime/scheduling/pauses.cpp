@@ -1,0 +1,92 @@
+#include "runtime/scheduling/pauses.hpp"
+
+#include <algorithm>
+
+#include "runtime/scheduling/scheduler.hpp"
+
+namespace bide::runtime {
+
+using State = ScriptProcess::State;
+
+uint64_t Pauses::count_of(const ScriptProcess& process) const {
+    const auto found = process.is_paused ? counts_.find(&process) : counts_.end();
+    return found != counts_.end() ? found->second : 0;
+}
+
+void Pauses::pause(ScriptProcess& process) {
+    if (process.has_ended()) return;
+    ++counts_[&process];
+    if (process.is_paused) return;
+    process.is_paused = true;
+    stop_sleeps(process);
+}
+
+void Pauses::pause_owned(ObjectSlot& owner) noexcept {
+    if (owner.pauses++ > 0) return;
+    owner.owned.for_each([this](const Link& link) {
+        link.process->is_paused = true;
+        stop_sleeps(*link.process);
+    });
+}
+
+void Pauses::resume(ScriptProcess& process) {
+    if (process.has_ended()) return;
+    const uint64_t count = count_of(process);
+    if (count == 0) {
+        fail(
+            vm::ErrorKind::argument, "cannot resume <Process {}>: {}", process.number,
+            process.is_paused ? "it is paused only through its owner, which the game must resume" : "it is not paused");
+    }
+    const bool stays_paused =
+        count > 1 || (process.owner != nullptr && static_cast<ObjectSlot*>(process.owner)->pauses > 0);
+    if (!stays_paused) release(std::array{&process});
+    if (--counts_.at(&process) == 0) forget(process);
+}
+
+void Pauses::resume_owned(ObjectSlot& owner) {
+    if (owner.pauses == 0) fail(vm::ErrorKind::argument, "cannot resume what this Object owns: it is not paused");
+    if (owner.pauses == 1) {
+        vm::Vector<ScriptProcess*> processes{counts_.get_allocator()};
+        owner.owned.for_each([&](const Link& link) {
+            if (count_of(*link.process) == 0) processes.push_back(link.process);
+        });
+        release(processes);
+    }
+    --owner.pauses;
+}
+
+void Pauses::stop_sleeps(ScriptProcess& process) noexcept {
+    scheduler_.skips.disturb(process);
+    for_each_strand(process, [this](ScriptProcess& strand) {
+        scheduler_.count_visit();
+        const std::optional<Sleep> sleep = scheduler_.sleep_of(strand);
+        if (!sleep) return;
+        scheduler_.unlock(strand);
+        strand.state = sleep->is_in_ticks ? State::paused_in_ticks : State::paused_in_seconds;
+        strand.value = vm::Value::number(static_cast<double>(sleep->rank));
+        strand.sleep_left = sleep->left;
+    });
+}
+
+// If memory runs out part of the way, they are all still paused, though some of their sleeps count.
+void Pauses::release(std::span<ScriptProcess* const> processes) {
+    vm::Vector<ScriptProcess*> sleepers{counts_.get_allocator()};
+    vm::Vector<ScriptProcess*> woken{counts_.get_allocator()};
+    for (ScriptProcess* process : processes) {
+        scheduler_.skips.disturb(*process);
+        for_each_strand(*process, [&](ScriptProcess& strand) {
+            scheduler_.count_visit();
+            if (strand.is_paused_in_sleep()) sleepers.push_back(&strand);
+            // A branch that has yet to start is in no queue either, but its block starts it.
+            if (strand.has_kept_wake() && strand.kept_rank != 0) woken.push_back(&strand);
+        });
+    }
+    std::ranges::sort(sleepers, {}, [](const ScriptProcess* strand) { return strand->value.as_number(); });
+    std::ranges::sort(woken, {}, [](const ScriptProcess* strand) { return strand->kept_rank; });
+    for (ScriptProcess* strand : sleepers)
+        scheduler_.put_to_sleep(*strand, strand->state == State::paused_in_ticks, strand->sleep_left);
+    for (ScriptProcess* strand : woken) scheduler_.ready.push_back(strand->queue);
+    for (ScriptProcess* process : processes) process->is_paused = false;
+}
+
+}  // namespace bide::runtime

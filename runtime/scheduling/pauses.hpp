@@ -1,0 +1,37 @@
+#pragma once
+
+#include "runtime/scheduling/process.hpp"
+
+namespace bide::runtime {
+
+class Scheduler;
+
+// A process is paused while its own count or its owner's is above zero. A paused one costs a tick nothing: its sleeps
+// leave the clock, and a wake-up leaves the ready queue when its turn comes.
+class Pauses {
+public:
+    Pauses(Scheduler& scheduler, vm::Memory& memory) : scheduler_{scheduler}, counts_{&memory} {}
+
+    void pause(ScriptProcess& process);
+    void resume(ScriptProcess& process);
+    void pause_owned(ObjectSlot& owner) noexcept;
+    void resume_owned(ObjectSlot& owner);
+
+    uint64_t count_of(const ScriptProcess& process) const;
+    void restore(ScriptProcess& process, uint64_t count) {
+        counts_[&process] = count;
+        process.is_paused = true;
+    }
+
+    // For a process that has come to rest while paused.
+    void stop_sleeps(ScriptProcess& process) noexcept;
+    void forget(const ScriptProcess& process) noexcept { counts_.erase(&process); }
+
+private:
+    void release(std::span<ScriptProcess* const> processes);
+
+    Scheduler& scheduler_;
+    vm::HashMap<const ScriptProcess*, uint64_t> counts_;
+};
+
+}  // namespace bide::runtime

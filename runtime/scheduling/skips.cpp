@@ -1,0 +1,251 @@
+#include "runtime/scheduling/skips.hpp"
+
+#include <algorithm>
+
+#include "runtime/observe/tracer.hpp"
+#include "runtime/runtime.hpp"
+
+namespace bide::runtime {
+
+using State = ScriptProcess::State;
+using Wake = ScriptProcess::Wake;
+
+Skips::Skips(Runtime& runtime, Scheduler& scheduler)
+    : runtime_{runtime},
+      scheduler_{scheduler},
+      named_{&runtime.memory},
+      lively_{&runtime.memory},
+      surveys_{&runtime.memory},
+      survey_of_{&runtime.memory} {}
+
+void Skips::begin(ScriptProcess& process) {
+    if (!process.has_ended() && named_.emplace(process.number, &process).second) give_turns(process);
+}
+
+// The end of every process takes in all that it calls, and must stay small.
+[[gnu::noinline]] void Skips::end(const ScriptProcess& process) noexcept {
+    const auto found = named_.find(process.number);
+    if (found == named_.end() || found->second != &process) return;
+    if (const auto own = surveys_.find(process.number); own != surveys_.end()) close(own->second);
+    named_.erase(found);
+    lively_.erase(process.number);
+}
+
+// The first strand of its starter that awaits it, or null.
+ScriptProcess* Skips::awaiting_starter(const ScriptProcess& process) noexcept {
+    const Channel* channel = process.is_awaited ? scheduler_.channels.find(ChannelKey::end_of(process)) : nullptr;
+    if (channel == nullptr) return nullptr;
+    for (const Link* link = channel->waiters.next; link != &channel->waiters; link = link->next) {
+        ++visits_;
+        if (link->process->root().number == process.starter) return link->process;
+    }
+    return nullptr;
+}
+
+bool Skips::is_skipped_through_starter(const ScriptProcess& process) noexcept {
+    for (ScriptProcess* strand = awaiting_starter(process); strand != nullptr;
+         strand = awaiting_starter(strand->root())) {
+        if (named_.contains(strand->root().number)) return true;
+    }
+    return false;
+}
+
+bool Skips::is_skipped(const ScriptProcess& process) noexcept {
+    if (named_.empty() || process.has_ended()) return false;
+    const uint64_t visits_before = visits_;
+    const bool is_found = named_.contains(process.number) || is_skipped_through_starter(process);
+    scheduler_.count_visit(std::exchange(visits_, visits_before) - visits_before);
+    return is_found;
+}
+
+Skips::Survey* Skips::survey_with(const ScriptProcess& process) const noexcept {
+    const auto found = process.is_observed ? survey_of_.find(&process) : survey_of_.end();
+    return found != survey_of_.end() ? found->second : nullptr;
+}
+
+void Skips::disturb(const ScriptProcess& process) noexcept {
+    if (Survey* found = survey_with(process)) close(*found);
+}
+
+Skips::Survey& Skips::survey(ScriptProcess& named) {
+    if (const auto old = surveys_.find(named.number); old != surveys_.end() && !old->second.clock.is_exact())
+        close(old->second);
+    const auto [place, is_new] = surveys_.try_emplace(named.number, named, scheduler_, runtime_.memory);
+    Survey& found = place->second;
+    try {
+        if (is_new) include(found, named);
+        // In order, which is often that of their ends, and the quickest for a heap.
+        for (size_t next = 0; next < found.unseen.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
+            const Lock lock = found.unseen[next];
+            if (scheduler_.is_still_in(*lock.strand, lock.rank)) look_at(found, *lock.strand);
+        }
+        found.unseen.clear();
+    } catch (const std::bad_alloc&) {
+        close(found);
+        throw;
+    }
+    return found;
+}
+
+void Skips::include(Survey& survey, ScriptProcess& process) {
+    if (survey_with(process) == &survey) return;
+    disturb(process);
+    vm::reserve_one_more(survey.processes);
+    survey_of_.emplace(&process, &survey);
+    survey.processes.push_back(&process);
+    process.is_observed = true;
+    for_each_strand(process, [&](ScriptProcess& strand) {
+        ++visits_;
+        if (scheduler_.is_closed(strand)) survey.unseen.push_back({&strand, scheduler_.rank_of(strand)});
+    });
+}
+
+void Skips::look_at(Survey& survey, ScriptProcess& strand) {
+    const ScriptProcess& root = strand.root();
+    if (!root.is_paused && runtime_.host.has_skip_handler(strand)) {
+        survey.in_natives.push_back({&strand, scheduler_.rank_of(strand)});
+        std::ranges::push_heap(survey.in_natives, std::greater{}, &Lock::rank);
+    } else if (strand.state == State::locked && strand.channel->key.kind == ChannelKey::Kind::process) {
+        ScriptProcess& awaited = *strand.channel->key.awaited();
+        if (awaited.starter == root.number && awaiting_starter(awaited) == &strand) include(survey, awaited);
+    } else if (!root.is_paused && !strand.in_host_native) {
+        if (const std::optional<Sleep> sleep = scheduler_.sleep_of(strand)) survey.clock.add(*sleep);
+    }
+}
+
+// Or null. It leaves in `unseen` those whose handler has lost an Object since they were seen.
+ScriptProcess* Skips::oldest_in_native(Survey& survey) {
+    for (vm::Vector<Lock>& locks = survey.in_natives; !locks.empty(); locks.pop_back()) {
+        if (const Lock oldest = locks.front(); scheduler_.is_still_in(*oldest.strand, oldest.rank)) {
+            if (runtime_.host.has_skip_handler(*oldest.strand)) return oldest.strand;
+            survey.unseen.push_back(oldest);
+        }
+        std::ranges::pop_heap(locks, std::greater{}, &Lock::rank);
+    }
+    return nullptr;
+}
+
+void Skips::note_lock(ScriptProcess& strand) noexcept {
+    Survey* found = survey_with(strand.root());
+    if (found == nullptr || !scheduler_.is_closed(strand)) return;
+    give_turns(found->named);
+    try {
+        found->unseen.push_back({&strand, scheduler_.rank_of(strand)});
+    } catch (const std::bad_alloc&) {
+        close(*found);
+    }
+}
+
+void Skips::close(Survey& survey) noexcept {
+    survey.clock.settle();
+    for (ScriptProcess* process : survey.processes) {
+        process->is_observed = runtime_.tracer != nullptr;
+        survey_of_.erase(process);
+    }
+    give_turns(survey.named);
+    surveys_.erase(survey.named.number);
+}
+
+void Skips::give_turns(ScriptProcess& named) noexcept {
+    try {
+        lively_.try_emplace(named.number, &named);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it goes on in the next tick.
+    }
+}
+
+// Strands that have ended are still listed.
+void Skips::mark_roots() {
+    for (const auto& [number, survey] : surveys_) {
+        for (ScriptProcess* process : survey.processes) runtime_.heap.mark(process);
+        for (const Lock& lock : survey.unseen) runtime_.heap.mark(lock.strand);
+        for (const Lock& lock : survey.in_natives) runtime_.heap.mark(lock.strand);
+        survey.clock.mark(runtime_.heap);
+    }
+}
+
+// Tells whether it opened a lock.
+bool Skips::advance(ScriptProcess& named) {
+    ++visits_;
+    give_turns(named);
+    // One skip inside another shares its clock.
+    if (is_skipped_through_starter(named)) {
+        if (const auto own = surveys_.find(named.number); own != surveys_.end()) close(own->second);
+        return false;
+    }
+    Survey* found = nullptr;
+    do {
+        found = &survey(named);
+        if (ScriptProcess* strand = oldest_in_native(*found)) {
+            open(*strand, Wake::skip);
+            return true;
+        }
+    } while (!found->unseen.empty());
+    const vm::Vector<Sleep> earliest = found->clock.take_earliest(most_locks_in_a_tick - locks_);
+    if (locks_ + earliest.size() > most_locks_in_a_tick) {
+        locks_ = most_locks_in_a_tick;
+    } else {
+        for (const Sleep& sleep : earliest) open(*sleep.strand, Wake::value);
+    }
+    if (earliest.empty()) lively_.erase(named.number);
+    return !earliest.empty();
+}
+
+void Skips::open(ScriptProcess& strand, Wake how) noexcept {
+    ++locks_;
+    if (runtime_.tracer != nullptr) [[unlikely]]
+        runtime_.tracer->woken(strand, "a skip");
+    scheduler_.wake(strand, how, vm::Value::nil());
+}
+
+bool Skips::may_go_on() const noexcept {
+    const uint64_t budget = runtime_.options.step_budget;
+    return locks_ < most_locks_in_a_tick && visits_ < most_visits_in_a_tick && (budget == 0 || steps_ < budget);
+}
+
+void Skips::run() noexcept {
+    locks_ = 0;
+    visits_ = steps_ = 0;
+    scheduler_.renew_budgets();
+    const auto* turns = &named_;
+    for (bool has_advanced = true; std::exchange(has_advanced, false); turns = &lively_) {
+        // By number, as what runs may begin and end skips.
+        for (auto next = turns->begin(); next != turns->end() && may_go_on();) {
+            const uint64_t number = next->first;
+            try {
+                has_advanced |= advance(*next->second);
+            } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again in the next tick.
+            }
+            if (!scheduler_.ready.is_alone()) {
+                scheduler_.drain_ready();
+                // Watched, all that ran would have had new budgets by the next lock. What they use is added up instead.
+                steps_ += scheduler_.renew_budgets();
+            }
+            next = turns->upper_bound(number);
+        }
+    }
+    while (!surveys_.empty()) close(surveys_.begin()->second);
+    lively_.clear();
+}
+
+// Its sleeps are known to the clock.
+bool Skips::has_work() noexcept {
+    const uint64_t visits_before = visits_;
+    bool is_found = false;
+    try {
+        is_found = std::ranges::any_of(named_, [&](const auto& entry) {
+            if (is_skipped_through_starter(*entry.second)) return visits_ - visits_before > most_visits_in_a_tick;
+            // A native may ask during a run, whose survey lists locks that have opened since.
+            disturb(*entry.second);
+            Survey& found = survey(*entry.second);
+            const bool has_native = !found.in_natives.empty();
+            close(found);
+            return has_native || visits_ - visits_before > most_visits_in_a_tick;
+        });
+    } catch (const std::bad_alloc&) {
+        is_found = true;
+    }
+    visits_ = visits_before;
+    return is_found;
+}
+
+}  // namespace bide::runtime

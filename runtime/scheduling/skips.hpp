@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+
+#include "runtime/scheduling/skip_clock.hpp"
+
+namespace bide::runtime {
+
+class Runtime;
+
+// Fast-forwards processes. A skipped one locks like any other, and each time that the ready queue is empty, this opens
+// its next lock. Between ticks its own clock is no state, as all its sleeps have been made shorter by the same amount.
+// So a save holds only which processes were named, and a skip can end at any moment.
+class Skips {
+public:
+    // Over all skips, so that a polling loop cannot hang a tick.
+    static constexpr size_t most_locks_in_a_tick = 1000;
+    // Each tick and each disturbance looks at every branch, so very many of those also end the tick's skipping.
+    static constexpr uint64_t most_visits_in_a_tick = 2'000'000;
+
+    Skips(Runtime& runtime, Scheduler& scheduler);
+
+    void begin(ScriptProcess& process);
+    void end(const ScriptProcess& process) noexcept;
+    bool is_skipped(const ScriptProcess& process) noexcept;
+    // Those that were named, by number.
+    const std::pmr::map<uint64_t, ScriptProcess*>& named() const { return named_; }
+
+    // The ready queue must be empty, and is again afterwards.
+    void run() noexcept;
+    bool has_work() noexcept;
+
+    // A strand of an observed process has come to rest.
+    void note_lock(ScriptProcess& strand) noexcept;
+    // The process is about to be paused, be resumed or lose an awaiter, so what was found of its skip will not hold.
+    void disturb(const ScriptProcess& process) noexcept;
+    void mark_roots();
+
+private:
+    struct Lock {
+        ScriptProcess* strand;
+        uint64_t rank;
+    };
+
+    // The locks of one skip. It is kept up to date through a run, so that each is looked at once.
+    struct Survey {
+        Survey(ScriptProcess& process, Scheduler& scheduler, vm::Memory& memory)
+            : named{process}, processes{&memory}, unseen{&memory}, in_natives{&memory}, clock{scheduler, memory} {}
+
+        ScriptProcess& named;
+        vm::Vector<ScriptProcess*> processes;  // The named one, and those that are skipped with it.
+        vm::Vector<Lock> unseen;
+        vm::Vector<Lock> in_natives;  // A heap by rank, of those with a skip handler.
+        SkipClock clock;
+    };
+
+    ScriptProcess* awaiting_starter(const ScriptProcess& process) noexcept;
+    bool is_skipped_through_starter(const ScriptProcess& process) noexcept;
+    Survey* survey_with(const ScriptProcess& process) const noexcept;
+    Survey& survey(ScriptProcess& named);
+    void include(Survey& survey, ScriptProcess& process);
+    void look_at(Survey& survey, ScriptProcess& strand);
+    ScriptProcess* oldest_in_native(Survey& survey);
+    void close(Survey& survey) noexcept;
+    void give_turns(ScriptProcess& named) noexcept;
+    bool advance(ScriptProcess& named);
+    void open(ScriptProcess& strand, ScriptProcess::Wake how) noexcept;
+    bool may_go_on() const noexcept;
+
+    Runtime& runtime_;
+    Scheduler& scheduler_;
+    std::pmr::map<uint64_t, ScriptProcess*> named_;
+
+    // In this run.
+    std::pmr::map<uint64_t, ScriptProcess*> lively_;  // The named ones that may have a lock to open.
+    std::pmr::map<uint64_t, Survey> surveys_;
+    vm::HashMap<const ScriptProcess*, Survey*> survey_of_;
+
+    // In this tick.
+    size_t locks_ = 0;
+    uint64_t visits_ = 0;
+    uint64_t steps_ = 0;
+};
+
+}  // namespace bide::runtime

@@ -1,0 +1,264 @@
+#include "runtime/scripts/script_cache.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/source_text.hpp"
+#include "runtime/patch/mover.hpp"
+#include "runtime/runtime.hpp"
+#include "vm/constants.hpp"
+#include "vm/text.hpp"
+#include "vm/utf8.hpp"
+
+namespace bide::runtime {
+
+using vm::Value;
+
+namespace {
+
+constexpr size_t longest_name = 1024;
+constexpr std::string_view unportable_characters = "<>:\"|?*";
+constexpr size_t most_remembered_failures = 1024;
+
+// The one spelling that is accepted, so that a script has one name on every system and in every save.
+std::string proper_spelling(std::string_view name) {
+    std::vector<std::string_view> parts;
+    if (name.ends_with(".bide")) name.remove_suffix(5);
+    for (size_t start = 0; start <= name.size();) {
+        const size_t end = std::min(name.find_first_of("/\\", start), name.size());
+        const std::string_view part = name.substr(start, end - start);
+        if (part == ".." && !parts.empty()) parts.pop_back();
+        if (!part.empty() && part != "." && part != "..") parts.push_back(part);
+        start = end + 1;
+    }
+    return fmt::format("{}", fmt::join(parts, "/"));
+}
+
+Status check_name(std::string_view name) {
+    const auto refuse = [](std::string message) { return Error{.kind = "script", .message = std::move(message)}; };
+    if (name.size() > longest_name)
+        return refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
+    const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
+        return static_cast<uint8_t>(letter) < ' ' || unportable_characters.find(letter) != std::string_view::npos;
+    });
+    const std::string proper = proper_spelling(name);
+    if (proper.empty() || !vm::is_valid_utf8(name))
+        return refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (has_bad_character) {
+        return refuse(fmt::format(
+            "{} is not a script's name: to work on every system, it cannot hold a control character or any of {}",
+            vm::quote(name), unportable_characters));
+    }
+    if (proper != name) {
+        return refuse(fmt::format(
+            "{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
+            vm::quote(name), vm::quote(proper)));
+    }
+    return {};
+}
+
+[[noreturn]] void fail_to_compile(std::string_view name, std::vector<compiler::Diagnostic> found) {
+    Error error{.kind = "compile"};
+    const compiler::Diagnostic& first = found.front();
+    error.message = fmt::format("{} does not compile: {}:{}:{}: {}", vm::quote(name), first.path, first.line,
+                                first.column, first.message);
+    for (compiler::Diagnostic& one : found) {
+        error.diagnostics.push_back({std::move(one.path), one.line, one.column, one.width, std::move(one.message),
+                                     std::move(one.hint), std::move(one.source_line)});
+    }
+    throw ScriptFailure{std::move(error)};
+}
+
+// Several scripts may fail through one import, whose mistakes are listed once.
+void add_failure(Error& all, const Error& one) {
+    if (all.kind.empty()) all = {.kind = "compile", .message = one.message};
+    for (const Diagnostic& diagnostic : one.diagnostics) {
+        const auto is_same = [&](const Diagnostic& other) {
+            return other.file == diagnostic.file && other.line == diagnostic.line &&
+                   other.message == diagnostic.message;
+        };
+        if (std::ranges::none_of(all.diagnostics, is_same)) all.diagnostics.push_back(diagnostic);
+    }
+}
+
+}  // namespace
+
+vm::Script& ScriptCache::get(std::string_view name) {
+    const Result<vm::Script*> script = try_get(name);
+    if (!script) throw ScriptFailure{script.error()};
+    return **script;
+}
+
+Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
+    const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : runtime_.find_lineage(name);
+    if (known != nullptr && known->current != nullptr) return known->current;
+    if (const Status checked = check_name(name); !checked) return checked.error();
+    if (!runtime_.scheduler().is_busy() && !is_compiling()) forget_failures();
+    if (const auto failed = failures_.find(name); failed != failures_.end()) return failed->second;
+
+    if (!is_compiling()) import_errors_.clear();
+    importing_.emplace_back(name);
+    Result<vm::Script*> script = nullptr;
+    try {
+        script = load(name);
+    } catch (ScriptFailure& failure) {
+        script = std::move(failure.error);
+    } catch (...) {
+        importing_.pop_back();
+        throw;
+    }
+    importing_.pop_back();
+    if (script) return (*script)->lineage->current = *script;
+    Error error = script.error();
+    if (!is_compiling()) std::ranges::move(import_errors_, std::back_inserter(error.diagnostics));
+    // There is no end to names that are missing, but only so many files can have mistakes.
+    if (failures_.size() < most_remembered_failures || error.kind == "compile") failures_.emplace(name, error);
+    return error;
+}
+
+Result<vm::Script*> ScriptCache::load(std::string_view name) {
+    const Result<Source> source = runtime_.host.load_script(name);
+    const auto known = previous_.find(name);
+    vm::Script* previous = known != previous_.end() ? known->second : nullptr;
+    if (!source && previous == nullptr) return Error{.kind = "script", .message = source.error().message};
+    // An editor that saves by renaming leaves no file for a moment. Its imports may have changed all the same.
+    if (!source) {
+        refresh_report_->missing_scripts.emplace_back(name);
+        refresh_report_->script_errors.push_back({.kind = "script", .message = source.error().message});
+        return &keep_or_compile(*previous, name, previous->path, previous->source);
+    }
+    const std::string_view path = source->path.empty() ? name : source->path;
+    vm::Text text{&runtime_.memory};
+    if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
+    if (previous != nullptr) return &keep_or_compile(*previous, name, path, text);
+    return &add({name, path, text, runtime_.intrinsics, runtime_.options.optimise}, *this);
+}
+
+vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
+                                         std::string_view source) {
+    const auto is_same = [this](const vm::Import& each) { return import(each.name->view()).script == each.script; };
+    if (previous.source == source && std::ranges::all_of(previous.imports, is_same)) return previous;
+    return add({name, path, source, runtime_.intrinsics, runtime_.options.optimise}, *this);
+}
+
+vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
+    std::set<const vm::Script*> before;
+    std::map<vm::Lineage*, vm::Script*> currents;
+    for (const auto& script : runtime_.scripts_in_use()) {
+        before.insert(script.get());
+        if (!script->is_internal) currents.emplace(script->lineage, script->lineage->current);
+    }
+    std::map<std::string_view, vm::Lineage*> by_name;
+    for (const auto& [lineage, current] : currents) by_name.emplace(lineage->name->view(), lineage);
+    vm::Vector<vm::Script*> edited{&runtime_.memory};
+    refresh_report_ = &report;
+    try {
+        for (const auto& [lineage, current] : currents) {
+            if (current != nullptr) previous_.emplace(current->name(), current);
+            lineage->current = nullptr;
+        }
+        Error failure;
+        for (const auto& [name, lineage] : by_name) {
+            try {
+                if (&get(name) != currents[lineage]) report.changed_scripts.emplace_back(name);
+            } catch (const ScriptFailure& failed) {
+                if (currents[lineage] != nullptr) {
+                    add_failure(failure, failed.error);
+                } else {
+                    report.missing_scripts.emplace_back(name);
+                    report.script_errors.push_back(failed.error);
+                }
+            }
+        }
+        if (!failure.kind.empty()) throw ScriptFailure{std::move(failure)};
+        for (const auto& script : runtime_.scripts_in_use()) {
+            const vm::Script* current = script->lineage->current;
+            const bool is_edited =
+                before.contains(script.get()) && !script->is_internal && current != currents[script->lineage];
+            if (is_edited || script->awaits_migration) edited.push_back(script.get());
+        }
+        // A superseded version runs as before, so this much may be left behind.
+        for (vm::Script* script : edited) supersede(*script);
+    } catch (...) {
+        previous_.clear();
+        for (const auto& lineage : runtime_.lineages()) {
+            const auto was = currents.find(lineage.get());
+            if (!is_internal(lineage->name->view())) lineage->current = was != currents.end() ? was->second : nullptr;
+        }
+        runtime_.heap.finish_marking();
+        runtime_.remove_scripts([&before](const vm::Script& script) { return !before.contains(&script); });
+        throw;
+    }
+    previous_.clear();
+    for (vm::Script* script : edited) script->awaits_migration = true;
+    return edited;
+}
+
+vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroundings& surroundings) {
+    std::vector<compiler::Diagnostic> found;
+    try {
+        vm::Owned<vm::Script> script = compiler::compile(runtime_, request, surroundings, found);
+        if (script == nullptr) fail_to_compile(request.name, std::move(found));
+        script->is_internal = is_internal(request.name);
+        return runtime_.add_script(std::move(script));
+    } catch (...) {
+        // This removes no script, but forgets the constants of the one that was not added.
+        runtime_.remove_scripts([](const vm::Script& /*script*/) { return false; });
+        throw;
+    }
+}
+
+std::string ScriptCache::path_of(std::string_view name) {
+    const vm::Lineage* lineage = runtime_.find_lineage(name);
+    if (lineage != nullptr && lineage->current != nullptr) return std::string{lineage->current->path};
+    // A spawned native names the script that it is from, which a load compiles only if the save holds its code.
+    Result<Source> source = Error{};
+    importing_.emplace_back(name);
+    try {
+        if (check_name(name) && importing_.size() == 1) source = runtime_.host.load_script(name);
+    } catch (...) {
+        importing_.pop_back();
+        throw;
+    }
+    importing_.pop_back();
+    if (!source) return fmt::format("{}.bide", name);
+    return source->path.empty() ? std::string{name} : source->path;
+}
+
+Value ScriptCache::find(vm::String* name) {
+    const auto native = runtime_.natives.find(name);
+    if (native != runtime_.natives.end() && native->second->origin == vm::Native::Origin::host) {
+        return Value::of(native->second);
+    }
+    return runtime_.built_ins.contains(name) ? runtime_.find_built_in(name) : Value::absent();
+}
+
+void ScriptCache::offer_names(compiler::NearestName& nearest) {
+    for (const auto& [name, value] : runtime_.built_ins) nearest.offer(name->view());
+    for (const auto& [name, native] : runtime_.natives) {
+        if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
+    }
+}
+
+compiler::Surroundings::Import ScriptCache::import(std::string_view name) {
+    if (const auto first = std::ranges::find(importing_, name); first != importing_.end()) {
+        return {
+            nullptr,
+            fmt::format("these files import each other: {} -> {}", fmt::join(first, importing_.end(), " -> "), name),
+            "move what they share to a file that imports neither"};
+    }
+    if (importing_.size() > deepest_import)
+        return {nullptr, fmt::format("imports nest more than {} deep", deepest_import)};
+    const bool is_known_to_fail = failures_.contains(name);
+    try {
+        return {&get(name)};
+    } catch (ScriptFailure& failure) {
+        if (!is_known_to_fail) std::ranges::move(failure.error.diagnostics, std::back_inserter(import_errors_));
+        if (failure.error.kind == "script") return {nullptr, std::move(failure.error.message)};
+        return {nullptr, fmt::format("cannot import {}, as it has errors", vm::quote(name))};
+    }
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,57 @@
+#include "runtime/testing/place.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bide/files.hpp>
+#include <system_error>
+#include <utility>
+
+#include "runtime/api/reason.hpp"
+
+namespace bide::runner {
+
+namespace fs = std::filesystem;
+
+Place place_of(const fs::path& file, const std::string& root) {
+    const std::string stem = file.stem().string();
+    Loader beside = directory(file.parent_path().string());
+    const fs::path own_folder = file.has_parent_path() ? file.parent_path() : ".";
+    if (root.empty()) return {stem, std::move(beside), true, own_folder};
+
+    // Only the folders are resolved, since the file may be a link to somewhere else.
+    std::error_code problem;
+    const fs::path folder = fs::relative(own_folder, root, problem);
+    if (!problem && !folder.empty() && *folder.begin() != "..") {
+        return {(folder / stem).lexically_normal().generic_string(), directory(root)};
+    }
+
+    // The test of a script often has that script's name, so it needs another.
+    const std::string name = std::string(outside_prefix) + stem;
+    auto loader = [name, stem, beside, inside = directory(root)](std::string_view wanted) {
+        if (wanted == name) return beside(stem);
+        Result<Source> source = inside(wanted);
+        // With the file's own name, a slip would have it start itself for ever.
+        if (source || wanted == stem) return source;
+        Result<Source> other = beside(wanted);
+        return other ? other : source;
+    };
+    return {name, std::move(loader), false, own_folder};
+}
+
+std::string passed_over_warning(const fs::path& file) {
+    const std::string extension = file.extension().string();
+    const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter; };
+    if (extension == ".bide" || !std::ranges::equal(extension, std::string_view(".bide"), {}, lower)) return {};
+    return fmt::format("warning: {} is passed over, as a script's name must end in .bide, in small letters",
+                       file.generic_string());
+}
+
+Status check_root(const std::string& root) {
+    std::error_code problem;
+    if (root.empty() || fs::is_directory(root, problem)) return {};
+    return Error{"file", fmt::format("cannot use {} as the root: {}", root,
+                                     problem ? detail::reason_of(problem) : "it is not a folder")};
+}
+
+}  // namespace bide::runner

@@ -1,0 +1,104 @@
+// The subcommands of `bide`, apart from the parsing of their flags.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/testing/place.hpp"
+#include "runtime/testing/player.hpp"
+#include "tools/stage/stage.hpp"
+
+namespace bide::tools {
+
+enum class ExitCode : std::uint8_t {
+    success = 0,
+    failure = 1,  ///< An uncaught script error, a failed test or a finding.
+    usage = 2,    ///< A compile error or a wrong command line.
+    bad_save = 3,
+};
+
+/// A main script as the command line gives it. An empty root or host is left to the project file.
+struct ScriptFlags {
+    std::string file;
+    std::string root;
+    std::string host;
+};
+
+struct RunCommand {
+    ScriptFlags script;
+    std::string load;
+    std::string save;
+    LoadOptions load_options;
+    bool watch = false;
+    std::string trace;
+    bool profile = false;
+    runner::PlayOptions play;
+};
+
+struct TestCommand {
+    std::string host;
+    TestOptions options;
+};
+
+struct ReplCommand {
+    ScriptFlags script;  ///< Its file may be empty.
+    std::string load;
+    std::uint64_t seed = 0;
+};
+
+struct InspectCommand {
+    std::string save;
+    std::string root;  ///< If it is given, a load under its scripts is tried.
+    std::string host;
+    LoadOptions load_options;
+    bool json = false;
+};
+
+struct CheckCommand {
+    std::vector<std::string> paths;
+    std::string root;
+    std::string host;
+    bool json = false;
+};
+
+struct CompatCommand {
+    std::string old_root;
+    std::string new_root;
+    std::string host;
+    bool json = false;
+};
+
+struct LspCommand {
+    std::string pipe;        ///< The path of a socket, or empty.
+    std::uint16_t port = 0;  ///< On this computer, or 0.
+    int editor = 0;          ///< The id of its process, or 0.
+};
+
+struct DisassembleCommand {
+    ScriptFlags script;
+    bool no_optimise = false;
+};
+
+/// Gives `options` the script's venue and loader. The file itself need not exist. Errors: `file`.
+Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask = {});
+
+/// The same for all the scripts of a root.
+Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options);
+
+/// Errors: `file`, unless the file is there and may be run.
+Status check_script(const ScriptFlags& script, const runner::Place& place);
+
+/// Tells why a script cannot be found or compiled.
+ExitCode refuse_script(const Error& error);
+
+ExitCode execute(const CheckCommand& command);
+ExitCode execute(const CompatCommand& command);
+ExitCode execute(const DisassembleCommand& command);
+ExitCode execute(const ReplCommand& command);
+ExitCode execute(const LspCommand& command);
+ExitCode execute(const RunCommand& command);
+ExitCode execute(const TestCommand& command);
+ExitCode execute(const InspectCommand& command);
+
+}  // namespace bide::tools
