@@ -21,7 +21,7 @@ Result<Value> call_back(const Value& function, std::initializer_list<Input> argu
         });
         if (!process) {
             // The host has heard of its own mistakes already.
-            if (process.error().kind != "usage") core->report(process.error());
+            if (core != nullptr && process.error().kind != "usage") core->report(process.error());
             return process.error();
         }
         if (process->state() == ProcessState::failed) return process->error();
@@ -37,7 +37,7 @@ Error wrong_answer(const Value& function, const Error& error) {
             described.trace.push_back({std::string(code.name != nullptr ? code.name->view() : "fn"),
                                        std::string(code.script->path), code.script->line_of(code.offset)});
         }
-        core->report(described);
+        if (core != nullptr) core->report(described);
         return described;
     });
 }

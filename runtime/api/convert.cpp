@@ -67,7 +67,7 @@ Status expect(const Value& value, Type type) {
     return use_handle<Status>(value, [&](vm::Value got, Core* core) {
         if (value.type() != type) wrong_type(name_of(type), got);
         // A List is asked for so that each item may be converted.
-        if (!got.is<vm::List>()) return Status();
+        if (core == nullptr || !got.is<vm::List>()) return Status();
         core->runtime().meter.owe_items(got.as<vm::List>()->size);
         note_read(*core, got);
         return Status();
@@ -120,7 +120,7 @@ Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type, bool
         if (core != nullptr) core->require_no_replay("read the host's objects");
         const bool is_alive = got.is<vm::Object>() && !vm::is_gone(got);
         const BoundClass* bound = is_alive ? bound_class_of(*got.as<vm::Object>()).as(type) : nullptr;
-        if (bound == nullptr) wrong_object(core != nullptr ? &core->class_of(type) : nullptr, got);
+        if (core == nullptr || bound == nullptr) wrong_object(core != nullptr ? &core->class_of(type) : nullptr, got);
         if (may_write) core->check_writable(*got.as<vm::Object>());
         return bound->from_root(got.as<vm::Object>()->pointer);
     });

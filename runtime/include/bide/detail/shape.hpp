@@ -48,6 +48,8 @@ inline constexpr auto enum_names = [] {
     return names;
 }();
 
+inline constexpr Shape any_shape{.any = true};
+
 template <class... T>
 inline constexpr std::array<const Shape*, sizeof...(T)> shapes_of{&shape<T>...};
 
@@ -60,7 +62,7 @@ constexpr Shape make_standard_shape(Types<Part...> /*unused*/) {
     } else if constexpr (Standard<T>::form == Form::array) {
         return {.type = Type::list, .item = shapes_of<Part...>[0], .length = std::tuple_size_v<T>};
     } else if constexpr (Standard<T>::form == Form::tuple) {
-        return {.type = Type::list, .item = &shape<Value>, .length = sizeof...(Part), .parts = shapes_of<Part...>};
+        return {.type = Type::list, .item = &any_shape, .length = sizeof...(Part), .parts = shapes_of<Part...>};
     } else if constexpr (Standard<T>::form == Form::variant) {
         return {.any = true, .parts = shapes_of<Part...>};
     } else {
@@ -88,7 +90,7 @@ constexpr Shape make_shape() {
                   std::is_same_v<T, Status>) {
         return {};
     } else if constexpr (Converted<T> || std::is_same_v<T, Value> || std::is_same_v<T, Outcome>) {
-        return {.any = true};
+        return any_shape;
     } else if constexpr (std::is_same_v<T, Object>) {
         return {.type = Type::object};
     } else if constexpr (std::is_same_v<T, Process>) {
