@@ -27,6 +27,10 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-array-bounds', '-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
+if get_option('checked')
+  add_project_arguments('-DBIDE_CHECKED', language: 'cpp')
+endif
+
 # Inside a game's build, only the library is wanted: it installs nothing, and a newer compiler's warning stops nothing.
 standalone = not meson.is_subproject()
 if not standalone

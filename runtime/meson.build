@@ -48,6 +48,8 @@ runtime_library = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
+subdir('verify')
+
 # The shared library exports only what api/ defines, so every function of the public headers belongs there.
 export_map = meson.current_source_dir() / 'exports.map'
 libraries = both_libraries(
@@ -56,7 +58,7 @@ libraries = both_libraries(
   include_directories: [public_headers, project_root],
   cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
-  link_whole: [vm_library, compiler_library, runtime_library],
+  link_whole: [vm_library, compiler_library, runtime_library, verifiers_in_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',
   version: meson.project_version(),

@@ -4,6 +4,7 @@
 #include "runtime/observe/describe.hpp"
 #include "runtime/observe/tracer.hpp"
 #include "runtime/patch/mover.hpp"
+#include "runtime/verify/verifiers.hpp"
 
 namespace bide::runtime {
 
@@ -66,6 +67,7 @@ Runtime::Runtime(const Options& settings, Host& embedder, Tracer* observer)
       classes_{&memory},
       scheduler_{vm::make_owned<Scheduler>(memory, *this)} {
     hooks = this;
+    if constexpr (vm::is_checked) turn_on_verifiers(*this);
     define_general_built_ins(*this);
     define_assert_built_in(*this);
     define_container_built_ins(*this);
@@ -142,7 +144,7 @@ void Runtime::report_fatal(ScriptProcess& process) noexcept {
 void Runtime::catch_up(vm::Strand& strand) { runtime::catch_up(*this, static_cast<ScriptProcess&>(strand)); }
 
 void Runtime::mark_roots() {
-    host.mark_handles();
+    host.for_each_handle([this](vm::Value value) { heap.mark(value); });
     scheduler_->mark_roots();
 }
 

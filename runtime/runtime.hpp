@@ -13,8 +13,8 @@ class Tracer;
 // What the runtime asks of the layer that faces the host. Each may call back into the runtime as a native may.
 class Host {
 public:
-    // Marks every value that a handle holds, with heap.mark.
-    virtual void mark_handles() = 0;
+    // Visits every value that a handle holds.
+    virtual void for_each_handle(const std::function<void(vm::Value)>& visit) = 0;
     virtual void print(std::string_view line) = 0;
     virtual Result<Source> load_script(std::string_view name) = 0;
     virtual void report(const Error& error) noexcept = 0;

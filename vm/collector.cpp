@@ -3,7 +3,22 @@
 #include "vm/heap.hpp"
 #include "vm/machine.hpp"
 
-// Collection. The allocating half of Heap is in heap.cpp.
+// The collector. The allocating half of Heap is in heap.cpp.
+//
+// A cycle marks what is reachable and then sweeps away the rest, in small steps between which scripts run. Allocating
+// runs up a debt and interrupts the Meter, and at its next loop round or call the interpreter pays with a `step`.
+//
+// A cell is marked if its `mark` equals `colour_`, so a cycle unmarks them all by flipping the colour. It marks the few
+// roots at once and the processes one by one. A marked cell waits on the *gray* list until `trace` has marked what it
+// refers to, which for a large one takes several slices. Marking is over when no root and no gray cell is left.
+//
+// Meanwhile a script could move a reference out of a cell that is yet to be traced, into one that has been. So the
+// collector keeps all that was reachable when the cycle began: `overwrite` marks a value as it is taken out of the
+// heap, `scan` marks a strand's whole stack before the strand runs, and a new cell is born marked. What dies during a
+// cycle goes in the next one. A missing `overwrite` or `scan` frees a cell that is in use, which HeapVerifier detects.
+//
+// Sweeping goes page by page, and frees each cell that is neither marked nor pinned, with the blocks that it owns.
+// New cells come only from pages that have been swept. `end_cycle` then sets how much may be allocated before the next.
 namespace bide::vm {
 
 namespace {
@@ -114,6 +129,7 @@ int64_t Heap::bytes_for_each_slot() const {
 }
 
 void Heap::begin_cycle() {
+    BIDE_ASSERT(gray_size_ == 0 && !gray_overflowed_, "a cycle begins with nothing left to trace");
     phase_ = Phase::marking;
     colour_ ^= 1;
     used_at_start_ = used_;
@@ -122,6 +138,8 @@ void Heap::begin_cycle() {
 }
 
 void Heap::mark(Cell* cell) {
+    BIDE_ASSERT(is_marking(), "cells are marked only in the marking phase");
+    BIDE_ASSERT(cell == nullptr || cell->kind != Kind::free, "nothing that is reachable refers to a freed cell");
     if (cell == nullptr || cell->mark == colour_) return;
     cell->mark = colour_;
     if (cell->kind == Kind::string ? cell->has(Cell::external) : cell->kind != Kind::object)
@@ -181,6 +199,8 @@ int64_t Heap::mark_some(int64_t work) {
 // A `remaining` of zero asks for the whole cell at once, which needs no room on the gray list.
 size_t Heap::trace(Gray gray) {
     Cell* cell = gray.cell;
+    BIDE_ASSERT(cell->mark == colour_, "a cell is marked before it is traced");
+    BIDE_ASSERT(!cell->has(Cell::has_origin) || machine_.origins.contains(cell), "a constant's origin is listed");
     const uint32_t slice = gray.remaining == 0 ? UINT32_MAX : slice_size;
     const uint32_t remaining = gray.remaining == 0 ? UINT32_MAX : gray.remaining;
     const auto next_slice = [&](uint32_t size) {
@@ -241,6 +261,7 @@ size_t Heap::scan_strand(Strand& strand, uint32_t remaining, uint32_t slice) {
     size_t work = 0;
     if (strand.stack != nullptr) {
         Value* top = machine_.top_of(strand);
+        BIDE_ASSERT(top >= strand.base && top <= strand.limit, "a frame lies within its stack");
         const auto end = static_cast<uint32_t>(std::min<size_t>(remaining, static_cast<size_t>(top - strand.stack)));
         const uint32_t begin = end > slice ? end - slice : 0;
         if (begin > 0) push_gray(&strand, begin);
@@ -267,6 +288,7 @@ void Heap::begin_sweep() {
     for (CellPages& pages : cell_pages_) pages = {.unswept = pages.swept};
     sweep_class_ = 0;
     large_cursor_ = &large_cells_;
+    verify();
 }
 
 int64_t Heap::sweep_some(int64_t work) {
@@ -296,7 +318,10 @@ int64_t Heap::sweep_some(int64_t work) {
         memory_.release(large, large->size);
     }
     freed_ += used_before - used_;
-    if (work > 0) end_cycle();
+    if (work > 0) {
+        end_cycle();
+        verify();
+    }
     return work;
 }
 
@@ -318,6 +343,7 @@ void Heap::sweep_page(Page* page, CellPages& pages) {
         }
         free = new (slot) FreeSlot{0, free};
     }
+    BIDE_ASSERT(live <= page->used, "a page counts all its cells");
     used_ -= size * (page->used - live);
     page->used = live;
     page->free = free;
@@ -353,6 +379,7 @@ void Heap::finalise(Cell* cell) {
     switch (cell->kind) {
         case Kind::string: {
             StringBuffer* buffer = static_cast<LongString*>(cell)->buffer;
+            BIDE_ASSERT(buffer->references > 0, "a buffer counts the Strings that share it");
             if (--buffer->references > 0) break;
             if (buffer->landmarks != nullptr) release_block(buffer->landmarks, buffer->landmark_bytes());
             release_block(buffer, sizeof(StringBuffer) + buffer->capacity);

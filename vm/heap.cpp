@@ -22,6 +22,7 @@ void* Heap::allocate_cell(size_t size) {
         page->next = pages.swept;
         pages.swept = page;
     }
+    BIDE_ASSERT(page->free != nullptr, "a page that is available has a free slot");
     // The whole page is counted at once, which keeps counting out of `make`.
     count_allocation(size_t{page->slot_size} * (page->slot_count - page->used));
     page->used = page->slot_count;
@@ -48,6 +49,7 @@ void* Heap::allocate_block_slowly(uint64_t size) {
 void Heap::release_block_slowly(void* block, size_t size) {
     if (size > largest_small_size || stress_) {
         memory_.release(block, size);
+        BIDE_ASSERT(size <= used_, "no more is released than was allocated");
         used_ -= size;
         return;
     }

@@ -10,7 +10,7 @@
 
 namespace bide::vm {
 
-// Allocates cells and the blocks that they own, and collects them.
+// Allocates cells and the blocks that they own, and collects them. collector.cpp tells how.
 //
 // The collector is incremental and marks a snapshot: all that was reachable when a cycle began survives it, as does
 // all that is made during it. So a store needs `overwrite` on the value that it replaces, a strand needs `scan` before
@@ -38,10 +38,12 @@ public:
     // Only the Cell header is initialised.
     template <class T>
     T* make(size_t size = sizeof(T)) {
+        BIDE_ASSERT(size >= sizeof(T), "a cell has room for its header");
         const size_t size_class = size_class_of(size);
         void* slot = nullptr;
         if (size <= largest_small_size && free_cells_[size_class] != nullptr) [[likely]] {
             slot = free_cells_[size_class];
+            BIDE_ASSERT(free_cells_[size_class]->header == 0, "a slot on the free list holds no cell");
             free_cells_[size_class] = free_cells_[size_class]->next;
         } else {
             slot = allocate_cell(size);
@@ -67,6 +69,7 @@ public:
     void release_block(void* block, size_t size) {
         if (size <= largest_small_size && !stress_) {
             Page* page = Page::of(block);
+            BIDE_ASSERT(page->slot_size == slot_size_of(size_class_of(size)), "a block is released with its own size");
             if (page->free != nullptr && page->used > 1) [[likely]] {
                 put_block(page, block);
                 return;
@@ -96,7 +99,11 @@ public:
         if (is_marking()) mark_all(values);
     }
     // For a cell with no references that was found through a weak table, or that has just lost its pin.
-    void revive(Cell* cell) const { cell->mark = colour_; }
+    void revive(Cell* cell) const {
+        BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object,
+                    "a cell that is revived needs no tracing");
+        cell->mark = colour_;
+    }
     void scan(Strand& strand) {
         if (is_marking() && strand.scanned != colour_) [[unlikely]] {
             scan_whole(strand);
@@ -122,12 +129,21 @@ public:
     // The visitor must make no cell.
     void visit_cells(const std::function<void(Cell*)>& visit);
 
+    void verify() {
+        if (verifier != nullptr) verifier(machine_);
+    }
+
     size_t used() const { return used_; }
     uint64_t cycles() const { return cycles_; }
 
     Observer* observer = nullptr;
+    // Null unless the build is checked or a test sets it. It runs when marking ends, when sweeping ends and after a
+    // load.
+    void (*verifier)(Machine& machine) = nullptr;
 
 private:
+    friend class HeapVerifier;
+
     struct LargeCell;
     struct Gray {
         Cell* cell;
@@ -140,6 +156,7 @@ private:
     };
 
     void* take_block(Page* page) {
+        BIDE_ASSERT(page->free != nullptr && page->used < page->slot_count, "a page that is listed has a free slot");
         FreeSlot* slot = page->free;
         page->free = slot->next;
         ++page->used;
@@ -147,6 +164,7 @@ private:
         return slot;
     }
     void put_block(Page* page, void* block) {
+        BIDE_ASSERT(page->used > 0 && page->free != block, "a block is released once");
         page->free = new (block) FreeSlot{0, page->free};
         --page->used;
         used_ -= page->slot_size;

@@ -687,8 +687,9 @@ dispatch:
                 NEXT();
             }
             CASE(Push) {
+                if (!B.is<List>()) BUILT_IN(2);
                 List* list = B.as<List>();
-                if (!B.is<List>() || list->size == list->capacity || list->has(Cell::frozen)) BUILT_IN(2);
+                if (list->size == list->capacity || list->has(Cell::frozen)) BUILT_IN(2);
                 list->items[list->size++] = C;
                 A = Value::nil();
                 NEXT();

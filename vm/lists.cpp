@@ -11,6 +11,7 @@ constexpr uint64_t most_inline_items = 12;
 void move_items(Heap& heap, List& list, uint64_t needed, uint64_t wanted) {
     if (needed > max_items) fail(ErrorKind::memory, "a List cannot hold more than {} items", max_items);
     const auto capacity = static_cast<uint32_t>(std::clamp<uint64_t>(wanted, needed, max_items));
+    BIDE_ASSERT(capacity >= list.size, "a List moves to a block that holds all its items");
     Value* items = heap.allocate_values(capacity);
     std::copy_n(list.items, list.size, items);
     if (list.has(Cell::external)) heap.release_values(list.items, list.capacity);

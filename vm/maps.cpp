@@ -13,6 +13,8 @@ namespace {
 constexpr size_t most_shapes = 32'000;
 
 void append_entry(Table& table, Value key, Value value) {
+    BIDE_ASSERT(Maps::is_canonical(key), "a key is canonical, so its bits stand for its value");
+    BIDE_ASSERT(table.used < table.capacity, "a hash table has room before an entry is added");
     const uint32_t mask = table.capacity * 2 - 1;
     uint32_t probe = mix(key.bits()) & mask;
     // It takes the place of a removed entry, or a key that comes and goes would make its own search ever longer.
@@ -58,6 +60,7 @@ Shape& Maps::add_shape(std::span<String* const> keys, String* last) {
 }
 
 Shape* Maps::extend(Shape& shape, String* key) {
+    BIDE_ASSERT(key->has(Cell::interned) && shape.find(key) == shape.fields, "a shape's keys are interned, and differ");
     if (shape.last_child != nullptr && shape.last_child->keys[shape.fields] == key) return shape.last_child;
     auto found = transitions_.find({&shape, key});
     if (found == transitions_.end()) {
@@ -96,6 +99,7 @@ void Maps::freeze(Map& map) {
 
 bool Maps::make_canonical(Value& key, bool add) {
     if (!key.is<String>()) {
+        BIDE_ASSERT(key == Value::number(-0.0), "only Strings and minus zero are not canonical");
         key = Value::number(0);
         return true;
     }
@@ -127,6 +131,7 @@ void Maps::set_field(Map& map, String* key, Value value) {
 }
 
 void Maps::add_field(Map& map, const Shape& shape, Value value) {
+    BIDE_ASSERT(shape.fields == map.fields + 1, "a record gains one field at a time");
     if (map.fields == map.capacity) {
         const uint32_t capacity = std::clamp<uint32_t>(map.capacity * 2U, 4, Shape::most_fields);
         Value* values = heap_.allocate_values(capacity);
@@ -152,6 +157,7 @@ void Maps::add_entry(Map& map, Value key, Value value) {
 
 // Entries only ever move to lower positions, which a scan in slices has yet to reach.
 Table* Maps::rehash(const Map& from, uint64_t room) {
+    BIDE_ASSERT(room >= from.size(), "a new hash table has room for all the keys");
     const auto capacity = static_cast<uint32_t>(std::bit_ceil(std::clamp<uint64_t>(room, 4, max_items)));
     auto* table = new (heap_.allocate_block(Table::bytes(capacity))) Table{0, 0, capacity, 0};
     std::fill_n(table->index(), size_t{capacity} * 2, 0);

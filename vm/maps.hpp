@@ -32,12 +32,16 @@ public:
     Maps(Heap& heap, Memory& memory, Strings& strings);
 
     Shape& empty_shape() { return shapes_.front(); }
-    Shape& shape_of(const Map& map) { return *numbered_[map.shape >> 1]; }
+    Shape& shape_of(const Map& map) {
+        BIDE_ASSERT(map.is_record() && map.shape / 2U < numbered_.size(), "only a record has a shape");
+        return *numbered_[map.shape >> 1];
+    }
     // The shape with one more key, which must be interned and new to it. Null once either limit is reached.
     Shape* extend(Shape& shape, String* key);
 
     // The caller writes the values.
     Map* make_record(const Shape& shape, uint32_t capacity) {
+        BIDE_ASSERT(shape.fields <= capacity && capacity <= Shape::most_fields, "a record has room for its fields");
         auto* map = heap_.make<Map>(sizeof(Map) + capacity * sizeof(Value));
         map->capacity = static_cast<uint8_t>(capacity);
         map->shape = shape.number;
@@ -59,6 +63,7 @@ public:
     }
     // For code that meets many shapes, or asks for a field that is not there. `key` is interned.
     Value* find_in_record(const Map& map, const String* key) {
+        BIDE_ASSERT(key->has(Cell::interned), "a field's name is interned, so its address stands for its text");
         const uint64_t question = uint64_t{reinterpret_cast<uintptr_t>(key)} << 16 | map.shape;
         Answer& answer = answers_[mix(question) % answers_.size()];
         if (answer.question != question) [[unlikely]] {
@@ -87,6 +92,7 @@ public:
         return position;
     }
     Entry entry_at(const Map& map, uint32_t position) {
+        BIDE_ASSERT(position < end_of(map), "a position lies within its Map");
         if (!map.is_record()) return map.table->entries()[position];
         return {Value::of(shape_of(map).keys[position]), map.values[position]};
     }
@@ -126,6 +132,8 @@ public:
     }
 
 private:
+    friend class HeapVerifier;
+
     // It stays true if the key is collected, as a later String at that address cannot be in the shape either.
     struct Answer {
         uint64_t question;

@@ -23,4 +23,6 @@ vm_library = static_library(
   pic: true,
   gnu_symbol_visibility: 'hidden',
 )
+# runtime/verify/ builds it.
+heap_verifier_sources = files('heap_verifier.cpp')
 vm_dep = declare_dependency(link_with: vm_library, include_directories: project_root, dependencies: [language_dep, fmt_dep])

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/invariant.hpp"
+
 namespace bide::vm {
 
 struct Chunk {
@@ -26,6 +28,7 @@ void Page::link(Page*& head) {
 }
 
 void Page::unlink(Page*& head) {
+    BIDE_ASSERT((previous != nullptr ? previous->next : head) == this, "a page leaves the list that it is in");
     (previous != nullptr ? previous->next : head) = next;
     if (next != nullptr) next->previous = previous;
 }
@@ -65,7 +68,7 @@ Page* Pages::take(size_t size_class) {
     --empty_count_;
     --page->chunk->empty;
 
-    const size_t size = std::max(size_of_class(size_class), sizeof(FreeSlot));
+    const size_t size = slot_size_of(size_class);
     page->slot_size = static_cast<uint16_t>(size);
     page->slot_count = static_cast<uint16_t>((page_size - sizeof(Page)) / size);
     page->used = 0;
@@ -79,6 +82,7 @@ Page* Pages::take(size_t size_class) {
 }
 
 void Pages::give_back(Page* page, size_t spare) {
+    BIDE_ASSERT(page->used == 0, "a page is given back empty");
     page->link(empty_);
     ++empty_count_;
     Chunk* chunk = page->chunk;

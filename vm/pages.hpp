@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,8 @@ struct FreeSlot {
     uint64_t header;
     FreeSlot* next;
 };
+
+constexpr size_t slot_size_of(size_t size_class) { return std::max(size_of_class(size_class), sizeof(FreeSlot)); }
 
 struct Chunk;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vm/invariant.hpp"
 #include "vm/memory.hpp"
 
 namespace bide::vm {
@@ -53,7 +54,8 @@ public:
 
     void erase(T* item) {
         size_t hole = Hash{}(item)&mask_;
-        while (slots_[hole] != item) hole = (hole + 1) & mask_;
+        for (; slots_[hole] != item; hole = (hole + 1) & mask_)
+            BIDE_ASSERT(slots_[hole] != nullptr, "what is erased is in the table, under the same hash");
         // Later items of the run move back, so no tombstone is needed.
         for (size_t index = (hole + 1) & mask_; slots_[index] != nullptr; index = (index + 1) & mask_) {
             const size_t home = Hash{}(slots_[index]) & mask_;

@@ -55,6 +55,8 @@ public:
     [[noreturn]] static void too_long();
 
 private:
+    friend class HeapVerifier;
+
     struct StoredHash {
         uint32_t operator()(const String* string) const { return string->hash; }
     };

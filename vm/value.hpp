@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "vm/invariant.hpp"
+
 namespace bide::vm {
 
 struct Cell;
@@ -57,17 +59,23 @@ public:
 
     // Any other value reads as NaN, so one test of a result checks both operands.
     constexpr double as_number() const { return std::bit_cast<double>(bits_); }
-    Cell* as_cell() const { return as<Cell>(); }
+    Cell* as_cell() const {
+        BIDE_ASSERT(is_cell(), "only a cell is read as one");
+        return pointer<Cell>();
+    }
 
     template <class T>
     T* as() const {
-        return reinterpret_cast<T*>(static_cast<uintptr_t>(bits_ & payload_mask));
+        if constexpr (requires { T::cell_kind; }) {
+            BIDE_ASSERT(is<T>() && pointer<T>()->kind == T::cell_kind, "a value is read as the type that it has");
+        }
+        return pointer<T>();
     }
 
     template <class T>
     bool is() const {
         if constexpr (T::tag == Tag::other) {
-            return tag() == Tag::other && as<T>()->kind == T::cell_kind;
+            return tag() == Tag::other && pointer<T>()->kind == T::cell_kind;
         } else {
             return tag() == T::tag;
         }
@@ -78,6 +86,11 @@ public:
 
 private:
     constexpr explicit Value(uint64_t bits) : bits_{bits} {}
+
+    template <class T>
+    T* pointer() const {
+        return reinterpret_cast<T*>(static_cast<uintptr_t>(bits_ & payload_mask));
+    }
 
     uint64_t bits_ = first_special;
 };

@@ -178,8 +178,8 @@ void Core::make_handles_stale() noexcept {
     roots_.next = roots_.previous = &roots_;
 }
 
-void Core::mark_handles() {
-    for (const Root* root = roots_.next; root != &roots_; root = root->next) runtime_->heap.mark(root->value);
+void Core::for_each_handle(const std::function<void(vm::Value)>& visit) {
+    for (const Root* root = roots_.next; root != &roots_; root = root->next) visit(root->value);
 }
 
 vm::Value Core::unwrap(const Value& handle) const {

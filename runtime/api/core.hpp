@@ -214,7 +214,7 @@ private:
     bool has_skip_handler(runtime::ScriptProcess& process) noexcept override;
     vm::Value skip_native(runtime::ScriptProcess& process, bool is_in_native) override;
 
-    void mark_handles() override;
+    void for_each_handle(const std::function<void(vm::Value)>& visit) override;
     void print(std::string_view line) override;
     Result<Source> load_script(std::string_view name) override;
     void ended(runtime::ScriptProcess& process) noexcept override;

@@ -86,9 +86,10 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
         }
         runtime::SaveImage room;
         LoadReport report = runtime::load_save(core.runtime(), save.data_->readable(room), rebindings, options);
+        if (!options.dry_run) core.make_handles_stale();
+        core.runtime().heap.verify();
         if (options.dry_run) return report;
         if (core.runtime().tracer != nullptr) core.runtime().tracer->loaded();
-        core.make_handles_stale();
         core.fibers.drop_all();
         // A fiber that is returning can still make handles to its old arguments.
         core.make_handles_stale();
@@ -100,7 +101,9 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
 Result<LoadReport> Vm::reload() {
     return Core::enter<Result<LoadReport>>(core_, [](Core& core) {
         core.require_rest("reload");
-        return runtime::reload_scripts(core.runtime());
+        LoadReport report = runtime::reload_scripts(core.runtime());
+        core.runtime().heap.verify();
+        return report;
     });
 }
 

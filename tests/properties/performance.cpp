@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/api/save_data.hpp"
+#include "runtime/verify/verifiers.hpp"
 #include "tests/properties/program.hpp"
 #include "tools/stage/stage.hpp"
 
@@ -30,6 +31,7 @@ Result<double> run_errand(Fiber& fiber, int legs) {
 class Theatre final : public TestWorld {
 public:
     Theatre(Vm& vm, const TestSetup& setup, double step) : vm_(vm), stage_(vm, setup, nullptr) {
+        runtime::turn_on_verifiers(detail::Access::core(vm)->runtime());
         vm.type<Bell>("Bell").method("Ring", [](Call& call, Bell&, std::uint64_t ticks) { call.wait_ticks(ticks); });
         vm.function("Bell", []() -> Bell& { return bell; });
         vm.function("Step", [step] { return step; });

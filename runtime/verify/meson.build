@@ -1,0 +1,17 @@
+# They run after every collection, so they are optimised in any build.
+verifiers_library = static_library(
+  'bide-verifiers',
+  heap_verifier_sources,
+  files(
+    'verifiers.cpp',
+  ),
+  include_directories: [public_headers, project_root],
+  dependencies: [language_dep, fmt_dep],
+  override_options: ['optimization=1'],
+  pic: true,
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: false,
+)
+# Only a checked library has them. In any other build, the tests that turn them on bring them along.
+verifiers_in_library = get_option('checked') ? [verifiers_library] : []
+verifiers_dep = declare_dependency(link_whole: get_option('checked') ? [] : [verifiers_library])

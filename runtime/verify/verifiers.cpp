@@ -1,0 +1,93 @@
+#include "runtime/verify/verifiers.hpp"
+
+#include "vm/heap_verifier.hpp"
+
+namespace bide::runtime {
+
+namespace {
+
+using vm::Kind;
+
+class RuntimeHeapVerifier final : public vm::HeapVerifier {
+public:
+    explicit RuntimeHeapVerifier(Runtime& runtime) : HeapVerifier{runtime}, runtime_{runtime} {}
+
+private:
+    void reach_outer_roots() override {
+        runtime_.host.for_each_handle([this](vm::Value value) { reach(value); });
+        for (const Repair& repair : runtime_.scheduler().repairs) reach(repair.store, Kind::store);
+        reach_if_set(runtime_.scheduler().oldest, Kind::process);
+        // The name of an empty channel may have been collected.
+        runtime_.scheduler().channels.for_each([this](const Channel* channel) {
+            if (channel->key.kind == ChannelKey::Kind::event && !channel->waiters.is_alone())
+                reach(channel->key.name(), Kind::string);
+        });
+    }
+
+    void look_into_outer(vm::Cell& cell) override {
+        if (cell.kind == Kind::group) {
+            auto& group = static_cast<Group&>(cell);
+            reach_if_set(group.fault, Kind::fault);
+            for (const ScriptProcess* branch : group.branches()) reach_if_set(branch, Kind::process);
+            return;
+        }
+        const auto& process = static_cast<ScriptProcess&>(cell);
+        reach(process.value);
+        if (process.has_ended()) return reach_if_set(process.home(), Kind::store);
+        reach_if_set(process.newer, Kind::process);
+    }
+
+    void count_outer_blocks() override {
+        runtime_.scheduler().channels.for_each([this](const Channel* channel) {
+            count_block(channel->key.kind == ChannelKey::Kind::tick ? sizeof(TickChannel) : sizeof(Channel));
+        });
+    }
+
+    Runtime& runtime_;
+};
+
+std::string describe_cell(const vm::Cell& cell) {
+    switch (cell.kind) {
+        case Kind::string: return "a String";
+        case Kind::list: return "a List";
+        case Kind::map: return "a Map";
+        case Kind::closure: return "a closure";
+        case Kind::box: return "a captured variable";
+        case Kind::store: return "a store";
+        case Kind::object: return "an Object";
+        case Kind::native: return "a native";
+        case Kind::method: return "a method";
+        case Kind::fault: return "an error";
+        case Kind::group: return "a group";
+        case Kind::process: {
+            const auto& strand = static_cast<const ScriptProcess&>(cell);
+            return fmt::format("{} {}", strand.is_branch ? "branch" : "process", strand.number);
+        }
+        case Kind::free: break;
+    }
+    return "a freed cell";
+}
+
+}  // namespace
+
+std::string find_damage(Runtime& runtime) {
+    try {
+        RuntimeHeapVerifier{runtime}.run();
+        return {};
+    } catch (const vm::Damage& damage) {
+        if (damage.cell == nullptr) return damage.invariant;
+        return fmt::format("{} (at {})", damage.invariant, describe_cell(*damage.cell));
+    }
+}
+
+void turn_on_verifiers(Runtime& runtime) {
+    runtime.heap.verifier = [](vm::Machine& machine) noexcept {
+        try {
+            const std::string damage = find_damage(Runtime::of(machine));
+            if (!damage.empty()) vm::stop_at_broken_invariant("verifier", damage.c_str());
+        } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a collection cannot fail.
+        }
+    };
+}
+
+}  // namespace bide::runtime
