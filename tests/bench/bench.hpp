@@ -23,6 +23,7 @@ struct Bench {
     int rounds = 5;
     std::string only;     ///< If set, the one program that `programs` runs.
     std::string bide;     ///< The command.
+    std::string other;    ///< If set, the command of the build that `beside` compares it with.
     std::string sources;  ///< tests/bench.
     std::string hosts;    ///< The folder of the two Lua hosts.
     std::string scratch;  ///< An empty folder, removed at the end.
@@ -47,6 +48,9 @@ void editing(Bench& bench);
 void scaling(Bench& bench);
 void test_suites(Bench& bench);
 void costs(Bench& bench);
+
+/// Takes the place of the sections, with `--beside`.
+void beside(Bench& bench);
 
 // Measuring. Everything here throws std::runtime_error if it fails, as a figure from a failed run means nothing.
 

@@ -38,7 +38,8 @@ void print_line(std::string_view what, std::string_view measured, std::string_vi
 }
 
 std::string usage() {
-    std::string text = "usage: ./dev bench [--rounds N] [--only PROGRAM] [SECTION...]\nsections:";
+    std::string text =
+        "usage: ./dev bench [--rounds N] [--only PROGRAM] [--beside REVISION|BUILD_FOLDER | SECTION...]\nsections:";
     for (const Section& section : sections) text += fmt::format(" {}", section.name);
     return text;
 }
@@ -62,11 +63,17 @@ std::vector<Section> read_arguments(std::span<char*> arguments, Bench& bench) {
             bench.rounds = parse_rounds(value());
         } else if (word == "--only") {
             bench.only = value();
+        } else if (word == "--beside") {
+            bench.other = value();
         } else if (const auto* found = std::ranges::find(sections, word, &Section::name); found != sections.end()) {
             chosen.push_back(*found);
         } else {
             throw std::runtime_error(fmt::format("there is no section or option '{}'\n{}", word, usage()));
         }
+    }
+    if (!bench.other.empty()) {
+        if (!chosen.empty()) throw std::runtime_error("--beside takes no section: it runs the programs and the crowd");
+        return {{"beside", beside}};
     }
     if (!chosen.empty()) return chosen;
     if (!bench.only.empty()) return {sections.front()};

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "tests/bench/bench.hpp"
 
@@ -29,11 +30,37 @@ std::set<std::string> program_names(const Bench& bench) {
     return names;
 }
 
-Row mean_of(std::string_view group, const std::vector<double>& ratios, double target) {
+Row mean_of(std::string what, const std::vector<double>& ratios, double target) {
     double logarithms = 0;
     for (const double ratio : ratios) logarithms += std::log(ratio);
-    return {fmt::format("**{} programs** / `luajit -joff`", group), fmt::format("geometric mean of {}", ratios.size()),
+    return {std::move(what), fmt::format("geometric mean of {}", ratios.size()),
             std::exp(logarithms / static_cast<double>(ratios.size())), target};
+}
+
+// Runs a script with both builds in turn, and gives the ratio of their times. Each has its own save, for the word SAVE.
+double compare_builds(Bench& bench, const std::string& what, const std::vector<std::string>& arguments) {
+    const auto run_with = [&](const std::string& command, const std::string& save) {
+        std::vector<std::string> words{command, "run"};
+        for (const std::string& word : arguments) words.push_back(word == "SAVE" ? bench.scratch + save : word);
+        return run(words);
+    };
+    Pairs times;
+    Pairs peaks;
+    for (int round = 0; round < bench.rounds; ++round) {
+        // They take turns at going first, so that neither always finds the caches warm.
+        Run theirs;
+        if (round % 2 == 1) theirs = run_with(bench.other, "/theirs.save");
+        const Run ours = run_with(bench.bide, "/ours.save");
+        if (round % 2 == 0) theirs = run_with(bench.other, "/theirs.save");
+        if (ours.output != theirs.output) throw std::runtime_error(what + ": the checksums differ");
+        times.add(ours.seconds, theirs.seconds);
+        peaks.add(ours.peak_bytes, theirs.peak_bytes);
+    }
+    bench.report({what + " / the other build",
+                  fmt::format("{:.0f} ms / {:.0f} ms; {:.2f} of its memory", median(times.ours) * 1e3,
+                              median(times.theirs) * 1e3, peaks.ratio()),
+                  times.ratio()});
+    return times.ratio();
 }
 
 }  // namespace
@@ -65,8 +92,8 @@ void programs(Bench& bench) {
                       to_luajit.ratio()});
     }
     if (!bench.only.empty()) return;
-    bench.report(mean_of("compute", compute, 0.85));
-    bench.report(mean_of("game", game, 0.5));
+    bench.report(mean_of("**compute programs** / `luajit -joff`", compute, 0.85));
+    bench.report(mean_of("**game programs** / `luajit -joff`", game, 0.5));
     bench.report(slowest);
 }
 
@@ -98,6 +125,26 @@ void crowd(Bench& bench) {
     bench.report({"saving 100,000 processes / `lua5.4 fib.lua`", times(saving), saving.ratio(), 0.16});
     bench.report({"loading 100,000 processes / `lua5.4 fib.lua`", times(loading), loading.ratio(), 0.2});
     bench.report({"bytes on disk for a process", fmt::format("{:.0f} kB for 100,000", size / 1e3), size / count, 31});
+}
+
+void beside(Bench& bench) {
+    constexpr double tolerated = 1.03;
+    std::vector<double> compute;
+    std::vector<double> game;
+    for (const std::string& name : program_names(bench)) {
+        const double ratio = compare_builds(bench, name, {fmt::format("{}/programs/{}.bide", bench.sources, name)});
+        (std::ranges::count(game_programs, name) > 0 ? game : compute).push_back(ratio);
+    }
+    if (!bench.only.empty()) return;
+    const std::string script = bench.sources + "/programs/crowd.bide";
+    const std::vector<double> crowd_ratios{
+        compare_builds(bench, "starting the crowd", {script, "--ticks", "1"}),
+        compare_builds(bench, "starting and saving the crowd", {script, "--ticks", "1", "--save", "SAVE"}),
+        compare_builds(bench, "loading the crowd", {script, "--load", "SAVE", "--ticks", "0"}),
+    };
+    bench.report(mean_of("**compute programs** / the other build", compute, tolerated));
+    bench.report(mean_of("**game programs** / the other build", game, tolerated));
+    bench.report(mean_of("**the crowd** / the other build", crowd_ratios, tolerated));
 }
 
 }  // namespace bide::bench
