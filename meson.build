@@ -58,9 +58,11 @@ subdir('runtime')
 subdir('runtime/testing')
 # What needs the sample game is left out with it.
 crypt_dep = disabler()
+crypt_command = disabler()
 if wanted[get_option('sample')]
   subdir('host-sample')
 endif
+bide_command = disabler()
 if wanted[get_option('tools')]
   subdir('tools')
   subdir('tests/bench')

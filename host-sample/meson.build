@@ -28,7 +28,7 @@ crypt_library = static_library(
 )
 crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)
 
-executable(
+crypt_command = executable(
   'crypt',
   program_sources,
   dependencies: [crypt_dep, crypt_needs['sdl2'], crypt_needs['SDL2_image'], crypt_needs['CLI11']],

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-// Ends with the same line as `bide test`, so that ./dev can add up all the suites.
+// Ends with the same line as `bide test`, so that tally.py can add up all the suites.
 int main(int count, char** arguments) {
     testing::InitGoogleTest(&count, arguments);
     const int status = RUN_ALL_TESTS();

@@ -31,10 +31,9 @@ bide_tests = executable(
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )
-test('api', bide_tests, protocol: 'gtest', timeout: 300)
 
-# tests/frozen/run runs it. The sanitizer checks virtual calls by their RTTI, so that build alone has it.
-executable(
+# The sanitizer checks virtual calls by their RTTI, so that build alone has it.
+host_v1 = executable(
   'host-v1',
   'frozen/host_v1.cpp',
   cpp_args: ['-fno-exceptions', '-Wpedantic'],
@@ -43,19 +42,66 @@ executable(
 )
 
 starved_host = executable('starved-host', 'api/starved_host.cpp', dependencies: bide_dep, override_options: ['optimization=0'])
-test('starved host', starved_host)
 
 # It shows little without ThreadSanitizer, so only `./dev thread-test` builds it.
-executable(
+threaded_host = executable(
   'threaded-host',
   'api/threaded_host.cpp',
   dependencies: [bide_dep, dependency('threads')],
   build_by_default: false,
 )
 
-# tests/locale/run loads it into the real programs.
-shared_module('adopt-locale', 'locale/adopt.cpp', override_options: ['optimization=0', 'b_sanitize=none'])
+# The tests in locale/ load it into the real programs.
+adopt_locale = shared_module('adopt-locale', 'locale/adopt.cpp', override_options: ['optimization=0', 'b_sanitize=none'])
 
 subdir('crypt')
 subdir('faults')
 subdir('properties')
+
+# The suites. Meson starts the tests in this order, so the longest come first.
+
+python = find_program('/usr/bin/python3', 'python3')
+here = meson.current_source_dir()
+root = meson.project_source_root()
+sanitized = get_option('b_sanitize').contains('address')
+
+# Meson would fill all that malloc gives, which changes what the tests of limits measure.
+common = {'timeout': 1800, 'env': {'BIDE_BUILD': meson.project_build_root(), 'MALLOC_PERTURB_': '0'}}
+gtest = common + {'protocol': 'gtest', 'args': ['--gtest_brief=1']}
+in_root = common + {'workdir': root}
+# pytest finds the cases of each *_test.py, so a new one needs no line here.
+pytest = common + {'protocol': 'tap', 'workdir': here}
+tap = ['-B', here / 'tap.py']
+walkthrough = 'crypt/playing_test.py::test_walkthrough_wins'
+
+test('snippets', python, args: tap + ['snippets_test.py'], suite: 'snippets', kwargs: pytest,
+  depends: [bide_command, libraries, testing_library])
+test('command line', python, args: tap + ['command'], suite: 'command', kwargs: pytest,
+  depends: [bide_command, failing_disk])
+test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
+  depends: crypt_command)
+test('api', bide_tests, suite: 'api', kwargs: gtest)
+test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
+  depends: [bide_command, crypt_command, host_v1])
+test('a traced host that runs out of memory', starved_host, suite: 'faults', kwargs: in_root)
+test('every third allocation failed in turn', fault_programs['starve'], args: ['3'], suite: 'faults', kwargs: in_root)
+test('a short soak', fault_programs['soak'], args: ['200000'], suite: 'faults', kwargs: in_root)
+
+# Sanitized code is slow, so it gets the hardest run of the scripts, and fewer generated programs.
+foreach flags : sanitized ? [['--gc-stress', '--stress']] : [[], ['--stress'], ['--no-optimise'], ['--gc-stress']]
+  test(' '.join(['scripts'] + flags), bide_command, args: ['test', 'scripts/tests'] + flags, suite: 'scripts', kwargs: in_root)
+endforeach
+test('generated programs', bide_properties, args: sanitized ? ['--seed', '1', '--count', '5'] : [], suite: 'properties',
+  kwargs: in_root)
+
+test('patches', python, args: tap + ['patches'], suite: 'patches', kwargs: pytest, depends: bide_command)
+test('decimal comma', python, args: tap + ['locale'], suite: 'locale', kwargs: pytest,
+  depends: [bide_command, crypt_command, adopt_locale])
+test('walkthrough', python, args: tap + [walkthrough], suite: ['crypt', 'walkthrough'], kwargs: pytest, depends: crypt_command)
+test('listings', python, args: tap + ['codegen'], suite: 'codegen', kwargs: pytest, depends: bide_command)
+test('parts', crypt_tests, suite: ['crypt', 'crypt-parts'], kwargs: gtest)
+test('scripts with stand-ins', bide_command, args: ['test', 'host-sample/tests', '--stress'], suite: 'crypt', kwargs: in_root)
+test('demo', find_program('demo'), args: bide_command.full_path(), suite: 'demo', kwargs: in_root, depends: bide_command)
+if get_option('b_sanitize').contains('thread')
+  test('threads', threaded_host, suite: 'threads', kwargs: in_root)
+endif

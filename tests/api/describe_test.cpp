@@ -1,4 +1,4 @@
-// Vm::describe, and the linked runner. tests/command/hosts.sh runs the same scripts against stand-ins.
+// Vm::describe, and the linked runner. tests/command/hosts_test.py runs the same scripts against stand-ins.
 #include <algorithm>
 #include <bide/testing.hpp>
 #include <list>

@@ -4,4 +4,3 @@ crypt_tests = executable(
   dependencies: [crypt_dep, dependency('gtest')],
   override_options: ['optimization=0'],
 )
-test('crypt', crypt_tests, protocol: 'gtest', timeout: 300)

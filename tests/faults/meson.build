@@ -7,16 +7,16 @@ fault_game = static_library(
   override_options: ['optimization=0'],
 )
 
-foreach name, arguments : {'starve': ['3'], 'soak': ['200000']}
-  program = executable(
+fault_programs = {}
+foreach name : ['starve', 'soak']
+  fault_programs += {name: executable(
     name,
     name + '.cpp',
     include_directories: project_root,
     link_whole: fault_game,
     dependencies: bide_dep,
     override_options: ['optimization=0'],
-  )
-  test(name, program, args: arguments, timeout: 300)
+  )}
 endforeach
 
-shared_module('failing-disk', 'failing_disk.cpp', name_prefix: '', override_options: ['optimization=0', 'b_sanitize=none'])
+failing_disk = shared_module('failing-disk', 'failing_disk.cpp', name_prefix: '', override_options: ['optimization=0', 'b_sanitize=none'])

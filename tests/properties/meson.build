@@ -5,4 +5,3 @@ bide_properties = executable(
   dependencies: [bide_testing_dep, verifiers_dep, internals_dep, msgpack_dep],
   override_options: ['optimization=0', 'unity=on', 'unity_size=16'],
 )
-test('properties', bide_properties, timeout: 300)
