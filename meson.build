@@ -46,6 +46,8 @@ msgpack_dep = dependency('msgpack-c', 'msgpack', version: '>=4.0')
 # The libraries read only the headers of these two.
 msgpack_headers_dep = msgpack_dep.partial_dependency(compile_args: true, includes: true)
 xxhash_headers_dep = dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true)
+# UTF8-CPP is headers alone, and has no pkg-config file.
+cpp.has_header('utf8cpp/utf8.h', required: true)
 
 # Bide's own sources need these, whatever a game turns off. A dependency's arguments come after all of the game's.
 language_dep = declare_dependency(compile_args: cpp.get_supported_arguments('-fexceptions', '-frtti'))
@@ -56,6 +58,9 @@ subdir('vm')
 subdir('compiler')
 subdir('runtime')
 subdir('runtime/testing')
+subdir('runtime/tooling')
+# Tests play on the stage, with or without the command.
+subdir('tools/stage')
 # What needs the sample game is left out with it.
 crypt_dep = disabler()
 crypt_command = disabler()

@@ -1,8 +1,11 @@
 #include "compiler/source_text.hpp"
 
 #include <fmt/format.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 
 #include "vm/utf8.hpp"
 
@@ -14,23 +17,21 @@ using namespace std::string_view_literals;
 
 // Both decoders stop at the first fault, and tell whether they reached the end.
 bool decode_utf16(std::string_view bytes, bool big_endian, vm::Text& output) {
-    const auto unit_at = [&](size_t at) -> char32_t {
-        const char32_t first = static_cast<uint8_t>(bytes[at]);
-        const char32_t second = static_cast<uint8_t>(bytes[at + 1]);
-        return big_endian ? first << 8 | second : second << 8 | first;
+    const auto unit_at = [&](size_t index) {
+        const auto first = static_cast<uint8_t>(bytes[2 * index]);
+        const auto second = static_cast<uint8_t>(bytes[2 * index + 1]);
+        return static_cast<char16_t>(big_endian ? first << 8 | second : second << 8 | first);
     };
-    for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        char32_t point = unit_at(at);
-        if (point >> 10 == 0xD800 >> 10 && at + 3 < bytes.size() && unit_at(at + 2) >> 10 == 0xDC00 >> 10) {
-            at += 2;
-            point = 0x10000 + ((point & 0x3FF) << 10 | (unit_at(at) & 0x3FF));
-        }
-        if (!vm::is_scalar_value(point)) return false;
-        vm::append_code_point(output, point);
+    const auto units = std::views::iota(size_t{0}, bytes.size() / 2) | std::views::transform(unit_at);
+    try {
+        utf8::utf16to8(units.begin(), units.end(), std::back_inserter(output));
+    } catch (const utf8::invalid_utf16&) {
+        return false;
     }
     return bytes.size() % 2 == 0;
 }
 
+// The VM's own check, so that a script and a String agree on what is valid.
 bool decode_utf8(std::string_view bytes, vm::Text& output) {
     output = bytes.substr(0, vm::valid_prefix(bytes));
     return output.size() == bytes.size();

@@ -25,9 +25,8 @@ test_sources = files(
 bide_tests = executable(
   'bide-tests',
   test_sources,
-  files('../tools/stage/stage.cpp', '../tools/stage/stage_data.cpp'),
   cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
-  dependencies: [bide_testing_dep, internals_dep, dependency('gtest'), msgpack_dep],
+  dependencies: [stage_dep, dependency('gtest')],
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )
@@ -40,6 +39,8 @@ host_v1 = executable(
   dependencies: bide_testing_dep,
   override_options: ['cpp_rtti=@0@'.format(get_option('b_sanitize').contains('undefined')), 'optimization=0'],
 )
+
+built_ins_page = executable('built-ins-page', 'built_ins_page.cpp', dependencies: tooling_dep, override_options: ['optimization=0'])
 
 starved_host = executable('starved-host', 'api/starved_host.cpp', dependencies: bide_dep, override_options: ['optimization=0'])
 
@@ -101,6 +102,7 @@ test('walkthrough', python, args: tap + [walkthrough], suite: ['crypt', 'walkthr
 test('listings', python, args: tap + ['codegen'], suite: 'codegen', kwargs: pytest, depends: bide_command)
 test('parts', crypt_tests, suite: ['crypt', 'crypt-parts'], kwargs: gtest)
 test('scripts with stand-ins', bide_command, args: ['test', 'host-sample/tests', '--stress'], suite: 'crypt', kwargs: in_root)
+test('the page of built-ins', built_ins_page, args: root / 'docs/reference/built-ins.md', suite: 'snippets', kwargs: in_root)
 test('demo', find_program('demo'), args: bide_command.full_path(), suite: 'demo', kwargs: in_root, depends: bide_command)
 if get_option('b_sanitize').contains('thread')
   test('threads', threaded_host, suite: 'threads', kwargs: in_root)

@@ -9,7 +9,7 @@
 #include <exception>
 #include <new>
 
-#include "runtime/api/descriptors.hpp"
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
@@ -187,7 +187,8 @@ std::uint64_t read_id(const std::string& flag, const std::string& text, std::uin
 CLI::App* add_lsp(CLI::App& parent, LspCommand& command) {
     CLI::App& app = *parent.add_subcommand("lsp", "Serve an editor, with the Language Server Protocol");
     CLI::Option* stdio = app.add_flag("--stdio")->description("Use standard input and output, as it does by default");
-    CLI::Option* pipe = add_path(app, "--pipe", command.pipe, "Connect to the editor's socket file")->type_name("FILE");
+    CLI::Option* pipe =
+        add_path(app, "--pipe", command.channel.pipe, "Connect to the editor's socket file")->type_name("FILE");
     pipe->excludes(stdio);
     // The protocol allows `--socket N` and `--socket --port=N`.
     CLI::Option* port = app.add_option("--socket,--port")->description("Connect to the editor's port on 127.0.0.1");
@@ -200,7 +201,8 @@ CLI::App* add_lsp(CLI::App& parent, LspCommand& command) {
     const CLI::Option* node = app.add_flag("--node-ipc")->group("");
     app.callback([&command, port, node] {
         if (*node) throw CLI::ValidationError("--node-ipc", "only a server that runs in Node has it; use --stdio");
-        if (*port) command.port = static_cast<std::uint16_t>(read_id("--socket", port->results().back(), UINT16_MAX));
+        if (*port)
+            command.channel.port = static_cast<std::uint16_t>(read_id("--socket", port->results().back(), UINT16_MAX));
     });
     return &app;
 }
@@ -243,7 +245,7 @@ void parse_verbatim(CLI::App& app, std::span<const char* const> words) {
 void reserve_standard_output(std::initializer_list<std::string*> paths) {
     int reserved = -1;
     for (std::string* path : paths) {
-        if (detail::destination_of(*path).descriptor != STDOUT_FILENO) continue;
+        if (tooling::destination_of(*path).descriptor != STDOUT_FILENO) continue;
         if (reserved < 0) reserved = ::dup(STDOUT_FILENO);
         if (reserved >= 0) *path = "/dev/fd/" + std::to_string(reserved);
     }

@@ -59,6 +59,6 @@ Value assert_true(Invocation call) {
 
 }  // namespace
 
-void define_assert_built_in(Runtime& runtime) { define_built_ins(runtime, {{"assert", entry_of<assert_true>, 1, 2}}); }
+void define_assert_built_in(Runtime& runtime) { define_built_ins(runtime, {BIDE_ASSERT_BUILT_INS(BIDE_BUILT_IN)}); }
 
 }  // namespace bide::runtime

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "runtime/built_ins/table.hpp"
 #include "runtime/runtime.hpp"
 #include "vm/operations.hpp"
 
@@ -61,16 +62,36 @@ template <vm::Value (*Body)(Invocation)>
     return Body({Runtime::of(machine), self, arguments, count});
 }
 
-struct BuiltIn {
-    // Most built-ins change nothing until they have all their memory, so they can run again after a collection.
-    enum class Trait : uint8_t { repeatable, once, locks };
+struct Arity {
+    uint16_t fewest = vm::Native::any_number;
+    uint16_t most = 0;
+};
 
+// Over all the forms of a row's parameters.
+consteval Arity arity_of(std::string_view forms) {
+    Arity arity;
+    for (auto left = std::ranges::count(forms, ';') + 1; left > 0; --left) {
+        Arity form{0, 0};
+        for (std::string_view parameters = take_until(forms, "; "); !parameters.empty();) {
+            const std::string_view parameter = take_until(parameters, ", ");
+            const bool is_rest = parameter.starts_with("...");
+            if (!is_rest && parameter.find('=') == std::string_view::npos) ++form.fewest;
+            form.most = is_rest ? vm::Native::any_number : static_cast<uint16_t>(form.most + 1);
+        }
+        arity = {std::min(arity.fewest, form.fewest), std::max(arity.most, form.most)};
+    }
+    return arity;
+}
+
+// What the runtime keeps of a row of the table.
+struct BuiltIn {
     std::string_view name;
     vm::Native::Entry entry;
-    uint16_t fewest;
-    uint16_t most;
-    Trait trait = Trait::repeatable;
+    Arity arity;
+    BuiltInTrait trait = BuiltInTrait::acts;
 };
+
+#define BIDE_BUILT_IN(name, entry, trait, parameters, ...) {name, entry, arity_of(parameters), BuiltInTrait::trait},
 
 vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in);
 void define_built_ins(Runtime& runtime, std::initializer_list<BuiltIn> built_ins);

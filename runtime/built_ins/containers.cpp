@@ -233,21 +233,9 @@ Value has(Invocation call) {
 }  // namespace
 
 void define_container_built_ins(Runtime& runtime) {
-    define_built_ins(runtime, {
-                                  {"push", entry_of<push>, 2, 2},
-                                  {"pop", entry_of<pop>, 1, 1},
-                                  {"insert", entry_of<insert>, 3, 3},
-                                  {"remove_at", entry_of<remove_at>, 2, 2},
-                                  {"filled", entry_of<filled>, 2, 2},
-                                  {"reverse", entry_of<reverse>, 1, 1},
-                                  {"sort", entry_of<sort>, 1, 2},
-                                  {"keys", entry_of<keys>, 1, 1},
-                                  {"values", entry_of<values>, 1, 1},
-                                  {"remove", entry_of<remove>, 2, 2},
-                                  {"slice", entry_of<slice>, 2, 3},
-                                  {"index_of", entry_of<index_of>, 2, 2},
-                                  {"has", entry_of<has>, 2, 2},
-                              });
+    define_built_ins(runtime, {BIDE_LIST_BUILT_INS(BIDE_BUILT_IN)});
+    define_built_ins(runtime, {BIDE_MAP_BUILT_INS(BIDE_BUILT_IN)});
+    define_built_ins(runtime, {BIDE_SEQUENCE_BUILT_INS(BIDE_BUILT_IN)});
 }
 
 }  // namespace bide::runtime

@@ -16,9 +16,9 @@ void Invocation::refuse(std::string_view reason) const {
 
 vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in) {
     vm::Native* native = runtime.make_native(built_in.name, vm::Native::Origin::built_in, built_in.entry,
-                                             built_in.fewest, built_in.most);
-    native->can_lock = built_in.trait == BuiltIn::Trait::locks;
-    native->repeatable = built_in.trait != BuiltIn::Trait::once;
+                                             built_in.arity.fewest, built_in.arity.most);
+    native->can_lock = built_in.trait == BuiltInTrait::locks;
+    native->repeatable = built_in.trait != BuiltInTrait::acts_once;
     return native;
 }
 
@@ -76,15 +76,6 @@ Value copy(Invocation call) {
 
 }  // namespace
 
-void define_general_built_ins(Runtime& runtime) {
-    define_built_ins(runtime, {
-                                  {"print", entry_of<print>, 0, vm::Native::any_number},
-                                  {"str", entry_of<str>, 1, 1},
-                                  {"num", entry_of<num>, 1, 1},
-                                  {"type", entry_of<type>, 1, 1},
-                                  {"len", entry_of<len>, 1, 1},
-                                  {"copy", entry_of<copy>, 1, 1},
-                              });
-}
+void define_general_built_ins(Runtime& runtime) { define_built_ins(runtime, {BIDE_GENERAL_BUILT_INS(BIDE_BUILT_IN)}); }
 
 }  // namespace bide::runtime

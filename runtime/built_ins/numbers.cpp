@@ -9,15 +9,25 @@ using vm::Value;
 
 namespace {
 
-template <auto Function>
-Value unary(Invocation call) {
-    return Value::foreign_number(Function(call.number(0)));
+Value abs_of(Invocation call) { return Value::foreign_number(std::abs(call.number(0))); }
+Value floor_of(Invocation call) { return Value::foreign_number(std::floor(call.number(0))); }
+Value ceil_of(Invocation call) { return Value::foreign_number(std::ceil(call.number(0))); }
+Value round_of(Invocation call) { return Value::foreign_number(std::round(call.number(0))); }
+Value sqrt_of(Invocation call) { return Value::foreign_number(std::sqrt(call.number(0))); }
+Value exp_of(Invocation call) { return Value::foreign_number(std::exp(call.number(0))); }
+Value log_of(Invocation call) { return Value::foreign_number(std::log(call.number(0))); }
+Value sin_of(Invocation call) { return Value::foreign_number(std::sin(call.number(0))); }
+Value cos_of(Invocation call) { return Value::foreign_number(std::cos(call.number(0))); }
+Value tan_of(Invocation call) { return Value::foreign_number(std::tan(call.number(0))); }
+
+Value pow_of(Invocation call) {
+    const double base = call.number(0);
+    return Value::foreign_number(std::pow(base, call.number(1)));
 }
 
-template <auto Function>
-Value binary(Invocation call) {
-    const double first = call.number(0);
-    return Value::foreign_number(Function(first, call.number(1)));
+Value atan2_of(Invocation call) {
+    const double y = call.number(0);
+    return Value::foreign_number(std::atan2(y, call.number(1)));
 }
 
 // NaN in gives NaN out, wherever it stands.
@@ -70,26 +80,7 @@ Value random(Invocation call) {
 }  // namespace
 
 void define_number_built_ins(Runtime& runtime) {
-    define_built_ins(runtime,
-                     {
-                         {"abs", entry_of<unary<[](double x) { return std::abs(x); }>>, 1, 1},
-                         {"floor", entry_of<unary<[](double x) { return std::floor(x); }>>, 1, 1},
-                         {"ceil", entry_of<unary<[](double x) { return std::ceil(x); }>>, 1, 1},
-                         {"round", entry_of<unary<[](double x) { return std::round(x); }>>, 1, 1},
-                         {"sqrt", entry_of<unary<[](double x) { return std::sqrt(x); }>>, 1, 1},
-                         {"exp", entry_of<unary<[](double x) { return std::exp(x); }>>, 1, 1},
-                         {"log", entry_of<unary<[](double x) { return std::log(x); }>>, 1, 1},
-                         {"sin", entry_of<unary<[](double x) { return std::sin(x); }>>, 1, 1},
-                         {"cos", entry_of<unary<[](double x) { return std::cos(x); }>>, 1, 1},
-                         {"tan", entry_of<unary<[](double x) { return std::tan(x); }>>, 1, 1},
-                         {"pow", entry_of<binary<[](double x, double y) { return std::pow(x, y); }>>, 2, 2},
-                         {"atan2", entry_of<binary<[](double y, double x) { return std::atan2(y, x); }>>, 2, 2},
-                         {"min", entry_of<extreme<true>>, 1, vm::Native::any_number},
-                         {"max", entry_of<extreme<false>>, 1, vm::Native::any_number},
-                         {"clamp", entry_of<clamp>, 3, 3},
-                         {"lerp", entry_of<lerp>, 3, 3},
-                         {"random", entry_of<random>, 0, 2},
-                     });
+    define_built_ins(runtime, {BIDE_NUMBER_BUILT_INS(BIDE_BUILT_IN)});
     runtime.built_ins.emplace(runtime.strings.pin("PI"), Value::number(std::numbers::pi));
 }
 

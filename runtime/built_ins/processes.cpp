@@ -201,37 +201,16 @@ Value time(Invocation call) { return Value::number(call.runtime.scheduler().cloc
 }  // namespace
 
 void define_process_built_ins(Runtime& runtime) {
-    using enum BuiltIn::Trait;
     constexpr uint16_t any = vm::Native::any_number;
     const vm::Native::Entry raise_entry = runtime.tracer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
-    define_built_ins(runtime, {
-                                  {"spawn_for", entry_of<spawn_for>, 2, any},
-                                  {"start", entry_of<start>, 1, 3},
-                                  {"lock", flat_entry_of<lock>, 1, 2, locks},
-                                  {"raise", raise_entry, 1, 3, once},
-                                  {"on", entry_of<on>, 2, 3},
-                                  {"inbox", entry_of<inbox>, 1, 2},
-                                  {"take", entry_of<take>, 1, 1, locks},
-                                  {"skip", entry_of<skip>, 1, 1},
-                                  {"skipping", entry_of<skipping>, 0, 0},
-                                  {"pause", entry_of<pause>, 1, 1},
-                                  {"resume", entry_of<resume>, 1, 1},
-                                  {"wait", entry_of<wait>, 1, 1, locks},
-                                  {"wait_ticks", flat_entry_of<wait_ticks>, 1, 1, locks},
-                                  {"await", entry_of<await>, 1, 1, locks},
-                                  {"cancel", entry_of<cancel>, 1, 1},
-                                  {"alive", entry_of<alive>, 1, 1},
-                                  {"current", entry_of<current>, 0, 0},
-                                  {"ticks", entry_of<ticks>, 0, 0},
-                                  {"time", entry_of<time>, 0, 0},
-                              });
+    define_built_ins(runtime, {BIDE_PROCESS_BUILT_INS(BIDE_BUILT_IN)});
     runtime.intrinsics = {
-        .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, 1, any}),
-        .together = make_built_in(runtime, {"together", entry_of<branches<false>>, 2, any}),
-        .race = make_built_in(runtime, {"race", entry_of<branches<true>>, 2, any}),
-        .together_for = make_built_in(runtime, {"together for", entry_of<branches_for<false>>, 2, 3}),
-        .race_for = make_built_in(runtime, {"race for", entry_of<branches_for<true>>, 2, 3}),
-        .import = make_built_in(runtime, {"import", entry_of<import>, 1, 1}),
+        .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, {1, any}}),
+        .together = make_built_in(runtime, {"together", entry_of<branches<false>>, {2, any}}),
+        .race = make_built_in(runtime, {"race", entry_of<branches<true>>, {2, any}}),
+        .together_for = make_built_in(runtime, {"together for", entry_of<branches_for<false>>, {2, 3}}),
+        .race_for = make_built_in(runtime, {"race for", entry_of<branches_for<true>>, {2, 3}}),
+        .import = make_built_in(runtime, {"import", entry_of<import>, {1, 1}}),
     };
 }
 

@@ -172,18 +172,6 @@ Value fixed(Invocation call) {
 
 }  // namespace
 
-void define_string_built_ins(Runtime& runtime) {
-    define_built_ins(runtime, {
-                                  {"split", entry_of<split>, 2, 2},
-                                  {"join", entry_of<join>, 2, 2},
-                                  {"replace", entry_of<replace>, 3, 3},
-                                  {"trim", entry_of<trim>, 1, 1},
-                                  {"ascii_upper", entry_of<change_case<'a'>>, 1, 1},
-                                  {"ascii_lower", entry_of<change_case<'A'>>, 1, 1},
-                                  {"starts_with", entry_of<has_affix<true>>, 2, 2},
-                                  {"ends_with", entry_of<has_affix<false>>, 2, 2},
-                                  {"fixed", entry_of<fixed>, 2, 2},
-                              });
-}
+void define_string_built_ins(Runtime& runtime) { define_built_ins(runtime, {BIDE_STRING_BUILT_INS(BIDE_BUILT_IN)}); }
 
 }  // namespace bide::runtime

@@ -9,7 +9,8 @@
 
 namespace bide::runtime {
 
-// A host's paths and docs may be in any encoding, and JSON is UTF-8.
+// A host's paths and docs may be in any encoding, and JSON is UTF-8. It is written by hand because every game links it,
+// and a JSON library is far larger than the one function that is needed.
 inline std::string json_string(std::string_view text) {
     std::string quoted = "\"";
     while (!text.empty()) {

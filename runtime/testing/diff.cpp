@@ -61,6 +61,8 @@ struct Reach {
 
 /// Myers's search. Each round has one more edit, and its paths are in order of how many of those are removals.
 /// Gives a sign for each row. Past `most_edits` it gives those of the path that got furthest.
+/// It is written by hand because dtl has no such bound on its time, and its version 1.20 does not compile with
+/// clang 19.
 std::string align(const std::vector<Mark>& expected, const std::vector<std::string>& output) {
     const auto slide = [&](Reach reach) {
         while (reach.expected < expected.size() && reach.output < output.size() &&

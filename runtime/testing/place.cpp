@@ -13,7 +13,7 @@ namespace bide::runner {
 
 namespace fs = std::filesystem;
 
-Place place_of(const fs::path& file, const std::string& root) {
+Placement place_of(const fs::path& file, const std::string& root) {
     const std::string stem = file.stem().string();
     Loader beside = directory(file.parent_path().string());
     const fs::path own_folder = file.has_parent_path() ? file.parent_path() : ".";

@@ -11,7 +11,7 @@ namespace bide::runner {
 /// The name of a main script that lies outside the root begins with this.
 inline constexpr std::string_view outside_prefix = "(outside)/";
 
-struct Place {
+struct Placement {
     std::string name;
     Loader loader;
     bool is_inside_root = true;
@@ -20,7 +20,7 @@ struct Place {
 
 /// An empty root is the file's own folder. A file outside the root, such as a test, finds the scripts of the root
 /// first and then those beside it.
-Place place_of(const std::filesystem::path& file, const std::string& root);
+Placement place_of(const std::filesystem::path& file, const std::string& root);
 
 /// The warning for a file such as `Inn.BIDE`, which a search for scripts passes over. Empty for any other.
 std::string passed_over_warning(const std::filesystem::path& file);

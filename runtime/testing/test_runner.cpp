@@ -14,7 +14,7 @@ constexpr std::uint64_t most_ticks = 100'000;
 }  // namespace
 
 Result<Verdict> TestRunner::run(const std::filesystem::path& file, const Venue& venue) {
-    const Place place = place_of(file, venue.root);
+    const Placement place = place_of(file, venue.root);
     const Result<Source> source = place.loader(place.name);
     if (!source) return source.error();
     const Result<Expectations> expected = read_expectations(source->bytes);
@@ -45,7 +45,7 @@ Result<Verdict> TestRunner::run(const std::filesystem::path& file, const Venue& 
 /// Each script that has been compiled must be the one that this test means by its name.
 bool TestRunner::can_start_over(const std::filesystem::path& file, const Venue& venue) {
     if (venue.reusable_as != venue_.reusable_as || venue.root != venue_.root) return false;
-    const Place& place = test_->place;
+    const Placement& place = test_->place;
     const auto means_the_same = [&](const std::string& name) {
         const auto loaded = loaded_paths_.find(name);
         return loaded == loaded_paths_.end() || place.loader(name)->path == loaded->second;

@@ -40,7 +40,7 @@ public:
 private:
     /// What the Player's callbacks know of the test that is running.
     struct Test {
-        Place place;
+        Placement place;
         Expectations expected;
         ExpectedAsserts expected_asserts;
         StallWatch watch;

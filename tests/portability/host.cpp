@@ -51,7 +51,7 @@ std::unique_ptr<bide::TestWorld> make_world(bide::Vm& vm, const bide::TestSetup&
     return stage;
 }
 
-bide::runner::PlayOptions options_for(const bide::runner::Place& place, std::string& output) {
+bide::runner::PlayOptions options_for(const bide::runner::Placement& place, std::string& output) {
     bide::runner::PlayOptions options{.venue = {"", make_world}, .ticks = last_tick};
     options.choices = must(bide::runner::read_expectations(must(place.loader(place.name)).bytes)).choices;
     options.vm.loader = place.loader;
@@ -98,7 +98,7 @@ void print_rest(const std::string& script, std::uint64_t tick, std::string_view 
 
 /// Plays the script unbroken, saves on the way, and prints what followed each save.
 void save_along(const std::string& folder, const std::string& script) {
-    const bide::runner::Place place = bide::runner::place_of(script, "");
+    const bide::runner::Placement place = bide::runner::place_of(script, "");
     std::string output;
     std::map<std::uint64_t, std::size_t> printed_before;
     bide::runner::PlayOptions options = options_for(place, output);

@@ -1,7 +1,7 @@
 // Finds the root and the host of a script, and the scripts of a folder.
 #include <fmt/format.h>
 
-#include "runtime/testing/place.hpp"
+#include "runtime/tooling/playing.hpp"
 #include "tools/analysis/workspace.hpp"
 #include "tools/project/project.hpp"
 

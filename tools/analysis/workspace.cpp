@@ -10,7 +10,6 @@
 #include "tools/analysis/compilation.hpp"
 #include "tools/analysis/ledger.hpp"
 #include "tools/analysis/review.hpp"
-#include "tools/project/project.hpp"
 #include "tools/stage/stage.hpp"
 #include "tools/stage/stand_ins.hpp"
 #include "vm/text.hpp"

@@ -1,12 +1,12 @@
 // `bide check`: the compile errors and the warnings of scripts, with nothing run.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "runtime/tooling/text.hpp"
 #include "tools/analysis/workspace.hpp"
+#include "tools/commands/check_report.hpp"
 #include "tools/commands/commands.hpp"
+#include "tools/commands/placing.hpp"
 #include "tools/console/console.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::tools {
 namespace {
@@ -14,11 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using analysis::Document;
 using analysis::Workspace;
-
-struct Remark {
-    std::string_view warning;  ///< Empty for an error.
-    Diagnostic diagnostic;
-};
 
 /// The scripts that were asked for, of one root and host.
 struct Selection {
@@ -113,7 +108,7 @@ private:
         const std::string_view text =
             document.source.substr(start, line < starts.size() ? starts[line] - 1 - start : std::string_view::npos);
         const auto count = [](std::string_view part) {
-            return static_cast<std::uint32_t>(vm::count_code_points(part));
+            return static_cast<std::uint32_t>(tooling::count_code_points(part));
         };
         const char* line_start = document.source.data() + start;
         if (last_.line != line_start || last_.offset > before) last_ = {line_start};
@@ -141,37 +136,6 @@ private:
     std::map<std::pair<fs::path, std::string>, Selection> selections_;
     std::map<std::tuple<std::string, std::uint32_t, std::string>, Remark> remarks_;
 };
-
-void show_remark(const Remark& remark) {
-    const Diagnostic& diagnostic = remark.diagnostic;
-    const bool is_error = remark.warning.empty();
-    const std::string place = fmt::format("{}:{}:{}:", printable(diagnostic.file), diagnostic.line, diagnostic.column);
-    // The marked line and the hint are as in every other command.
-    const std::string text = to_text(diagnostic);
-    write_output(
-        fmt::format("{} {} {}{}{}", paint(Stream::output, Tone::strong, place),
-                    paint(Stream::output, is_error ? Tone::error : Tone::warning, is_error ? "error:" : "warning:"),
-                    printable(diagnostic.message),
-                    is_error ? "" : paint(Stream::output, Tone::faint, fmt::format(" [{}]", remark.warning)),
-                    text.substr(text.find('\n'))));
-}
-
-void show_remarks_as_json(const std::vector<Remark>& remarks) {
-    using Object = nlohmann::ordered_json;
-    Object list = Object::array();
-    for (const auto& [warning, diagnostic] : remarks) {
-        list.push_back({{"severity", warning.empty() ? "error" : "warning"},
-                        {"name", warning.empty() ? Object() : Object(warning)},
-                        {"file", diagnostic.file},
-                        {"line", diagnostic.line},
-                        {"column", diagnostic.column},
-                        {"length", diagnostic.length},
-                        {"message", diagnostic.message},
-                        {"hint", diagnostic.hint.empty() ? Object() : Object(diagnostic.hint)}});
-    }
-    const Object report = {{"findings", std::move(list)}};
-    write_output(report.dump(2, ' ', false, Object::error_handler_t::replace) + '\n');
-}
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/testing/player.hpp"
+#include "runtime/tooling/playing.hpp"
 
 namespace bide::tools {
 

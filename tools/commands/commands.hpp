@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/testing/place.hpp"
-#include "runtime/testing/player.hpp"
-#include "tools/stage/stage.hpp"
+#include "runtime/tooling/playing.hpp"
+#include "tools/lsp/channel.hpp"
 
 namespace bide::tools {
 
@@ -70,27 +69,14 @@ struct CompatCommand {
 };
 
 struct LspCommand {
-    std::string pipe;        ///< The path of a socket, or empty.
-    std::uint16_t port = 0;  ///< On this computer, or 0.
-    int editor = 0;          ///< The id of its process, or 0.
+    lsp::Channel channel;
+    int editor = 0;  ///< The id of its process, or 0.
 };
 
 struct DisassembleCommand {
     ScriptFlags script;
     bool no_optimise = false;
 };
-
-/// Gives `options` the script's venue and loader. The file itself need not exist. Errors: `file`.
-Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask = {});
-
-/// The same for all the scripts of a root.
-Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options);
-
-/// Errors: `file`, unless the file is there and may be run.
-Status check_script(const ScriptFlags& script, const runner::Place& place);
-
-/// Tells why a script cannot be found or compiled.
-ExitCode refuse_script(const Error& error);
 
 ExitCode execute(const CheckCommand& command);
 ExitCode execute(const CompatCommand& command);

@@ -1,16 +1,16 @@
 // `bide compat`: what a save made under one folder of scripts would suffer under another.
 #include <fmt/format.h>
 
+#include <bide/files.hpp>
 #include <filesystem>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <system_error>
 #include <utility>
 
-#include "runtime/api/core.hpp"
-#include "runtime/patch/compatibility.hpp"
+#include "runtime/tooling/comparison.hpp"
 #include "tools/commands/commands.hpp"
+#include "tools/commands/placing.hpp"
 #include "tools/console/console.hpp"
 
 namespace bide::tools {
@@ -18,15 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
-using runtime::Finding;
-using Scripts = std::map<std::string, vm::Script*>;
-
-struct PlacedFinding {
-    std::string script;
-    std::string old_file;
-    std::string new_file;  ///< Empty if the script is gone.
-    Finding finding;
-};
+using tooling::Incompatibility;
 
 // Names that start with a dot belong to editors and to version control.
 Result<std::set<std::string>> script_names(const std::string& root) {
@@ -50,71 +42,40 @@ Result<std::set<std::string>> script_names(const std::string& root) {
     return names;
 }
 
-// Compiles the scripts afresh, through the VM's loader, and shows their mistakes. Earlier versions stay valid.
-bool compile_all(runtime::Runtime& runtime, const std::set<std::string>& names, Scripts& scripts) {
-    for (const auto& lineage : runtime.lineages()) lineage->current = nullptr;
-    runtime.scripts.forget_failures();
+// Shows the mistakes of the scripts, and gives whether there were none.
+bool show_mistakes(const std::vector<Error>& errors) {
     std::set<std::string> shown;  // Each importer of a broken file repeats its mistakes.
-    for (const std::string& name : names) {
-        try {
-            scripts[name] = &runtime.scripts.get(name);
-        } catch (const runtime::ScriptFailure& failure) {
-            if (failure.error.diagnostics.empty()) complain(failure.error.message);
-            for (const Diagnostic& diagnostic : failure.error.diagnostics) {
-                if (shown.insert(to_text(diagnostic)).second) show_error(diagnostic);
-            }
+    for (const Error& error : errors) {
+        if (error.diagnostics.empty()) complain(error.message);
+        for (const Diagnostic& diagnostic : error.diagnostics) {
+            if (shown.insert(to_text(diagnostic)).second) show_error(diagnostic);
         }
     }
-    return scripts.size() == names.size();
+    return errors.empty();
 }
 
-bool can_lock(const vm::Native& native) {
-    if (native.origin != vm::Native::Origin::host) return true;
-    const auto& bound = *static_cast<const detail::BoundNative*>(native.data);
-    return bound.callable.takes_call && bound.may_lock;
-}
-
-std::vector<PlacedFinding> compare(runtime::Runtime& runtime, const Scripts& old_scripts, const Scripts& new_scripts) {
-    std::set<const vm::Script*> modules;
-    for (const auto& [name, script] : old_scripts) {
-        for (const vm::Import& import : script->imports) modules.insert(import.script);
-    }
-    std::vector<PlacedFinding> findings;
-    for (const auto& [name, old_script] : old_scripts) {
-        const auto found = new_scripts.find(name);
-        vm::Script* new_script = found != new_scripts.end() ? found->second : nullptr;
-        for (Finding& finding : runtime::find_incompatibilities(runtime, *old_script, new_script,
-                                                                modules.contains(old_script), can_lock)) {
-            findings.push_back({name, std::string(old_script->path),
-                                new_script != nullptr ? std::string(new_script->path) : "", std::move(finding)});
-        }
-    }
-    return findings;
-}
-
-bool stays(const Finding& finding) { return finding.kind == Finding::Kind::stays_on_old_source; }
-
-void show_text(const std::vector<PlacedFinding>& findings) {
-    for (const auto& [script, old_file, new_file, finding] : findings) {
-        const std::string new_place = finding.new_line == 0 ? "" : fmt::format("{}:{}", new_file, finding.new_line);
-        const std::string what = stays(finding)
+void show_text(const std::vector<Incompatibility>& findings) {
+    for (const Incompatibility& finding : findings) {
+        const std::string new_place =
+            finding.new_line == 0 ? "" : fmt::format("{}:{}", finding.new_file, finding.new_line);
+        const std::string what = finding.stays_on_old_source
                                      ? "stays on old source" + (new_place.empty() ? "" : " (now " + new_place + ")")
                                      : "misses the write at " + new_place;
-        write_output(
-            printable(fmt::format("{}:{}: a save made here {}: {}", old_file, finding.old_line, what, finding.reason)) +
-            '\n');
+        write_output(printable(fmt::format("{}:{}: a save made here {}: {}", finding.old_file, finding.old_line, what,
+                                           finding.reason)) +
+                     '\n');
     }
     write_output(fmt::format("{} finding{}\n", findings.size(), findings.size() == 1 ? "" : "s"));
 }
 
-void show_json(const std::vector<PlacedFinding>& findings) {
+void show_json(const std::vector<Incompatibility>& findings) {
     Json list = Json::array();
-    for (const auto& [script, old_file, new_file, finding] : findings) {
-        list.push_back({{"kind", stays(finding) ? "stays_on_old_source" : "missed_global_write"},
-                        {"script", script},
-                        {"old_file", old_file},
+    for (const Incompatibility& finding : findings) {
+        list.push_back({{"kind", finding.stays_on_old_source ? "stays_on_old_source" : "missed_global_write"},
+                        {"script", finding.script},
+                        {"old_file", finding.old_file},
                         {"old_line", finding.old_line},
-                        {"new_file", new_file.empty() ? Json() : Json(new_file)},
+                        {"new_file", finding.new_file.empty() ? Json() : Json(finding.new_file)},
                         {"new_line", finding.new_line == 0 ? Json() : Json(finding.new_line)},
                         {"reason", finding.reason}});
     }
@@ -140,15 +101,13 @@ ExitCode execute(const CompatCommand& command) {
     options.vm.loader = [&loader](std::string_view name) { return loader(name); };
     runner::Player player(std::move(options));
     if (const Status made = player.make_world(); !made) return refuse_script(made.error());
-    runtime::Runtime& runtime = detail::Access::core(player.vm())->runtime();
 
-    Scripts old_scripts;
-    Scripts new_scripts;
-    const bool old_compiles = compile_all(runtime, *old_names, old_scripts);
+    tooling::Comparison comparison(player.vm());
+    const bool old_compiles = show_mistakes(comparison.compile_old(*old_names));
     loader = directory(command.new_root);
-    if (!compile_all(runtime, *new_names, new_scripts) || !old_compiles) return ExitCode::usage;
+    if (!show_mistakes(comparison.compile_new(*new_names)) || !old_compiles) return ExitCode::usage;
 
-    const std::vector<PlacedFinding> findings = compare(runtime, old_scripts, new_scripts);
+    const std::vector<Incompatibility> findings = comparison.compare();
     (command.json ? show_json : show_text)(findings);
     return findings.empty() ? ExitCode::success : ExitCode::failure;
 }

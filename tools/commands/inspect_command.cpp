@@ -5,6 +5,7 @@
 
 #include "tools/commands/commands.hpp"
 #include "tools/commands/load_report.hpp"
+#include "tools/commands/placing.hpp"
 #include "tools/commands/process_report.hpp"
 #include "tools/console/console.hpp"
 

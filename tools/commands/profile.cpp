@@ -11,26 +11,9 @@
 namespace bide::tools {
 namespace {
 
-using vm::Tally;
+using tooling::Costs;
 
 constexpr std::size_t most_profile_rows = 15;
-
-struct Cost {
-    std::uint64_t self = 0;
-    std::uint64_t count = 0;
-};
-
-/// By file, line and function.
-using Costs = std::map<std::tuple<std::string, std::uint32_t, std::string>, Cost>;
-
-std::string title_of(const Tally::Body& body) {
-    switch (body.role) {
-        case vm::Function::Role::file: return "top level";
-        case vm::Function::Role::spawn_block: return "spawn";
-        case vm::Function::Role::branch: return "branch";
-        default: return body.name.empty() ? "fn" : body.name;
-    }
-}
 
 std::string table_of(const Costs& costs, std::uint64_t total, std::string_view counted, std::string_view what) {
     std::vector<const Costs::value_type*> rows;
@@ -55,26 +38,8 @@ std::string table_of(const Costs& costs, std::uint64_t total, std::string_view c
 
 }  // namespace
 
-std::string profile_of(const Tally& tally) {
-    Costs functions;
-    Costs lines;
-    std::uint64_t total = 0;
-    for (const auto& [version, file] : tally.files) {
-        for (const auto& [place, body] : file.bodies) {
-            Cost& function = functions[{version.first, body.line, title_of(body)}];
-            for (const auto& [key, site] : body.sites) {
-                if (key.second == Tally::Kind::call) {
-                    function.count += site.count;
-                    continue;
-                }
-                Cost& line = lines[{version.first, site.line, title_of(body)}];
-                line.self += site.count;
-                line.count = std::max(line.count, site.count);
-                function.self += site.count;
-                total += site.count;
-            }
-        }
-    }
+std::string profile_of(const tooling::Tally& tally) {
+    const auto [functions, lines, total] = tooling::add_up(tally);
     return fmt::format("Profile: {} in all. The unit is one statement run, or one round of a loop.\n{}{}", total,
                        table_of(functions, total, "calls", "function"), table_of(lines, total, "runs", "line"));
 }

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "vm/tally.hpp"
+#include "runtime/tooling/costs.hpp"
 
 namespace bide::tools {
 
 /// The costliest functions and lines.
-std::string profile_of(const vm::Tally& tally);
+std::string profile_of(const tooling::Tally& tally);
 
 }  // namespace bide::tools

@@ -8,6 +8,7 @@
 
 #include "tools/commands/commands.hpp"
 #include "tools/commands/load_report.hpp"
+#include "tools/commands/placing.hpp"
 #include "tools/commands/process_report.hpp"
 #include "tools/console/console.hpp"
 #include "tools/repl/line_reader.hpp"
@@ -87,7 +88,7 @@ private:
         runner::PlayOptions options;
         Stage::Ask ask;
         if (reader_.is_interactive()) ask = [this](const std::vector<std::string>& texts) { return choose(texts); };
-        const Result<runner::Place> place = place_script(script, options, std::move(ask));
+        const Result<runner::Placement> place = place_script(script, options, std::move(ask));
         if (!place) return place.error();
         options.vm.seed = command.seed;
         options.vm.on_print = [](std::string_view line) { write_output(std::string(line) + '\n'); };

@@ -9,9 +9,9 @@
 #include "tools/commands/chooser.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/load_report.hpp"
+#include "tools/commands/placing.hpp"
 #include "tools/commands/profile.hpp"
 #include "tools/commands/trace_file.hpp"
-#include "tools/commands/venues.hpp"
 #include "tools/commands/watcher.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
@@ -22,15 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 using runner::Player;
 
-Status check_file(const std::string& file) {
-    std::error_code problem;
-    const fs::file_status status = fs::status(file, problem);
-    if (problem) return Error{"file", fmt::format("cannot run {}: {}", file, problem.message())};
-    if (fs::is_directory(status)) return Error{"file", fmt::format("cannot run {}: it is a folder", file)};
-    return {};
-}
-
-ExitCode start(Player& player, const ScriptFlags& script, const runner::Place& place) {
+ExitCode start(Player& player, const ScriptFlags& script, const runner::Placement& place) {
     const Status usable = check_script(script, place);
     const Status started = usable ? player.start(place.name) : usable;
     return started ? ExitCode::success : refuse_script(started.error());
@@ -122,7 +114,7 @@ private:
 
     const RunCommand& command_;
     TraceFile trace_;
-    vm::Tally tally_;
+    tooling::Tally tally_;
 };
 
 ExitCode play_to_end(Player& player, const RunCommand& command) {
@@ -133,7 +125,7 @@ ExitCode play_to_end(Player& player, const RunCommand& command) {
     return command.save.empty() || save(player, command.save) ? ExitCode::success : ExitCode::bad_save;
 }
 
-ExitCode play_observed(const RunCommand& command, const runner::Place& place, runner::PlayOptions options,
+ExitCode play_observed(const RunCommand& command, const runner::Placement& place, runner::PlayOptions options,
                        Observers& observers) {
     if (const Status attached = observers.attach(options); !attached) return refuse_script(attached.error());
     Player player(std::move(options));
@@ -146,41 +138,6 @@ ExitCode play_observed(const RunCommand& command, const runner::Place& place, ru
 }
 
 }  // namespace
-
-Result<runner::Place> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask) {
-    if (const Status rooted = runner::check_root(script.root); !rooted) return rooted.error();
-    Venues venues(script.host, std::move(ask));
-    Result<runner::Venue> venue = venues.find(script.file);
-    if (!venue) return venue.error();
-    options.venue = std::move(*venue);
-    if (!script.root.empty()) options.venue.root = script.root;
-    runner::Place place = runner::place_of(script.file, options.venue.root);
-    options.vm.loader = place.loader;
-    return place;
-}
-
-Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options) {
-    // Only the file's folder counts, as the place where the search for a project file starts.
-    return place_script({(fs::path(root) / "any.bide").string(), root, host}, options);
-}
-
-Status check_script(const ScriptFlags& script, const runner::Place& place) {
-    if (Status present = check_file(script.file); !present) return present;
-    if (fs::path(script.file).extension() != ".bide") {
-        return Error{"file", fmt::format("cannot run {}: a script's name must end in .bide", script.file)};
-    }
-    if (script.root.empty() || place.is_inside_root) return {};
-    return Error{"file", fmt::format("cannot run {}: it is not inside the root {}", script.file, script.root)};
-}
-
-ExitCode refuse_script(const Error& error) {
-    if (error.diagnostics.empty()) {
-        complain(error.message);
-    } else {
-        show_error(error);
-    }
-    return ExitCode::usage;
-}
 
 ExitCode execute(const RunCommand& command) {
     runner::PlayOptions options = command.play;
@@ -196,7 +153,7 @@ ExitCode execute(const RunCommand& command) {
         options.before_tick = [&chooser](Player& player) { chooser.before_tick(player); };
         options.after_tick = [&chooser](Player& player) { return chooser.after_tick(player); };
     }
-    const Result<runner::Place> place = place_script(command.script, options, std::move(ask));
+    const Result<runner::Placement> place = place_script(command.script, options, std::move(ask));
     if (!place) return refuse_script(place.error());
     if (options.venue.has_stand_ins && !options.choices.empty()) {
         complain("--choose answers the stage's Choose, but this run has stand-ins for a game's natives");

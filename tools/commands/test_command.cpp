@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/testing/suite.hpp"
+#include "runtime/tooling/playing.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/venues.hpp"
 #include "tools/console/console.hpp"

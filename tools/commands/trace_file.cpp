@@ -15,7 +15,7 @@ constexpr std::size_t trace_block_bytes = std::size_t{64} << 10U;
 
 Status TraceFile::open(const std::string& path) {
     path_ = path;
-    const std::optional<int> named = detail::destination_of(path).descriptor;
+    const std::optional<int> named = tooling::destination_of(path).descriptor;
     const int number = named ? ::dup(*named) : ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (number < 0) {
         problem_ = errno;
@@ -38,7 +38,7 @@ Status TraceFile::close() {
 }
 
 void TraceFile::write_block() {
-    if (file_ && problem_ == 0 && !detail::write_all(file_->number(), std::as_bytes(std::span(block_))))
+    if (file_ && problem_ == 0 && !tooling::write_all(file_->number(), std::as_bytes(std::span(block_))))
         problem_ = errno;
     block_.clear();
 }

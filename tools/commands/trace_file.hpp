@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/api/descriptors.hpp"
+#include "runtime/tooling/files.hpp"
 
 namespace bide::tools {
 
@@ -26,7 +26,7 @@ private:
 
     std::string path_;
     int problem_ = 0;
-    std::optional<detail::Descriptor> file_;
+    std::optional<tooling::Descriptor> file_;
     std::string block_;  ///< A FILE would drop its buffer when a signal cuts a write short.
     std::optional<Trace> trace_;
 };

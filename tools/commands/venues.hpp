@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "runtime/testing/player.hpp"
+#include "runtime/tooling/playing.hpp"
 #include "tools/stage/stage.hpp"
 
 namespace bide::tools {

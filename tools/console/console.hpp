@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/api/printable.hpp"
+#include "runtime/tooling/text.hpp"
 
 namespace bide::tools {
 
-using detail::printable;
+using tooling::printable;
 
 enum class Stream : std::uint8_t { output, error };
 enum class Tone : std::uint8_t { error, warning, success, faint, strong };

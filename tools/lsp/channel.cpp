@@ -15,9 +15,9 @@ namespace {
 
 template <class Address>
 Status connect_to_editor(int family, const Address& address, std::string_view name) {
-    const int channel = ::socket(family, SOCK_STREAM, 0);
-    if (channel < 0 || ::connect(channel, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-        ::dup2(channel, STDIN_FILENO) < 0 || ::dup2(channel, STDOUT_FILENO) < 0) {
+    const int connection = ::socket(family, SOCK_STREAM, 0);
+    if (connection < 0 || ::connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+        ::dup2(connection, STDIN_FILENO) < 0 || ::dup2(connection, STDOUT_FILENO) < 0) {
         return Error{"file", fmt::format("cannot connect to {}: {}", name, std::strerror(errno))};
     }
     return {};
@@ -25,21 +25,21 @@ Status connect_to_editor(int family, const Address& address, std::string_view na
 
 }  // namespace
 
-Status open_channel(const LspCommand& command) {
-    if (command.port != 0) {
+Status open_channel(const Channel& channel) {
+    if (channel.port != 0) {
         sockaddr_in address{};
         address.sin_family = AF_INET;
-        address.sin_port = htons(command.port);
+        address.sin_port = htons(channel.port);
         address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-        return connect_to_editor(AF_INET, address, fmt::format("port {}", command.port));
+        return connect_to_editor(AF_INET, address, fmt::format("port {}", channel.port));
     }
-    if (command.pipe.empty()) return {};
+    if (channel.pipe.empty()) return {};
     sockaddr_un address{};
     address.sun_family = AF_UNIX;
-    if (command.pipe.size() >= sizeof address.sun_path)
-        return Error{"file", fmt::format("cannot connect to {}: the path is too long for a socket", command.pipe)};
-    command.pipe.copy(address.sun_path, command.pipe.size());
-    return connect_to_editor(AF_UNIX, address, command.pipe);
+    if (channel.pipe.size() >= sizeof address.sun_path)
+        return Error{"file", fmt::format("cannot connect to {}: the path is too long for a socket", channel.pipe)};
+    channel.pipe.copy(address.sun_path, channel.pipe.size());
+    return connect_to_editor(AF_UNIX, address, channel.pipe);
 }
 
 }  // namespace bide::tools::lsp

@@ -2,12 +2,18 @@
 #pragma once
 
 #include <bide/error.hpp>
-
-#include "tools/commands/commands.hpp"
+#include <cstdint>
+#include <string>
 
 namespace bide::tools::lsp {
 
-/// If the command names a socket on which the editor listens, connects standard input and output to it. Errors: `file`.
-Status open_channel(const LspCommand& command);
+/// Where the editor listens, if anywhere.
+struct Channel {
+    std::string pipe;        ///< The path of a socket, or empty.
+    std::uint16_t port = 0;  ///< On this computer, or 0.
+};
+
+/// If it names a socket, connects standard input and output to that. Errors: `file`.
+Status open_channel(const Channel& channel);
 
 }  // namespace bide::tools::lsp

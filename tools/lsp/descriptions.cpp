@@ -195,17 +195,17 @@ Description describe_provided(const analysis::Workspace& workspace, std::string_
         add_native(description, name, *native);
         return description;
     }
-    const BuiltInDoc* built_in = find_built_in_doc(name);
+    const std::optional<BuiltInDoc> built_in = find_built_in_doc(name);
     const auto provided = workspace.provided().find(name);
-    if (built_in != nullptr) description.doc = built_in->doc;
+    if (built_in) description.doc = built_in->doc;
     if (provided == workspace.provided().end() || provided->second.is_number()) {
         description.kind = Kind::constant;
         description.heading = name;
         return description;
     }
     description.kind = Kind::function;
-    for (const std::string& form : pieces_of(built_in != nullptr ? built_in->parameters : "...", " | ")) {
-        add_signature(description, name, pieces_of(form, ", "));
+    for (const Form& form : built_in ? built_in->forms : std::vector<Form>{Form{"..."}}) {
+        add_signature(description, name, form);
     }
     description.locking = provided->second.as<vm::Native>()->can_lock ? Locking::can : Locking::never;
     return description;

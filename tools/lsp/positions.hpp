@@ -1,10 +1,8 @@
-// How the protocol names files and the places in them.
+// How the protocol names the places in a file.
 #pragma once
 
 #include <compare>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -43,9 +41,5 @@ private:
 };
 
 std::uint32_t utf16_size(std::string_view text);
-
-/// Gives nothing unless the URI names a file on this machine.
-std::optional<std::string> path_of_uri(std::string_view uri);
-std::string uri_of_path(std::string_view path);
 
 }  // namespace bide::tools::lsp

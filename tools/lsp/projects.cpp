@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tools/lsp/uris.hpp"
+
 namespace bide::tools::lsp {
 namespace {
 
@@ -299,7 +301,7 @@ std::string Projects::uri_of(const analysis::Workspace& workspace, const std::st
     for (const auto& [folder, spelling] : folders_) {
         if (is_within(path, folder)) return uri_of_path((spelling / path.lexically_relative(folder)).string());
     }
-    return uri_of_path(path.string());
+    return uri_of_path(fs::absolute(path).string());
 }
 
 }  // namespace bide::tools::lsp

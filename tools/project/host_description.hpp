@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/api/type_names.hpp"
+#include "runtime/tooling/text.hpp"
 
 namespace bide::tools {
 
-using detail::type_names;
+using tooling::type_names;
 
 struct TypeDescription {
     struct Range {
@@ -78,5 +78,11 @@ struct HostDescription {
     std::vector<ClassDescription> classes;
     std::vector<EventDescription> events;
 };
+
+/// Errors: `file`, with the place in it.
+Result<HostDescription> read_host_description(const std::string& path);
+
+/// Reads what Vm::describe has just given. Errors: `file`.
+Result<HostDescription> parse_host_description(const std::string& text);
 
 }  // namespace bide::tools

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/text.hpp"
+#include "runtime/tooling/text.hpp"
 
 namespace bide::tools::repl {
 namespace {
@@ -31,7 +31,7 @@ Result<RaiseRequest> read_raise(std::string_view text) {
     const Error misuse{"usage", "write :raise EVENT [on OBJECT] [with PAYLOAD], such as :raise Knock on door with 3"};
     const std::string_view event = take_word(text);
     if (event.empty()) return misuse;
-    RaiseRequest request{event.starts_with('"') ? std::string(event) : vm::quote(event)};
+    RaiseRequest request{event.starts_with('"') ? std::string(event) : tooling::quote(event)};
     std::string_view word = take_word(text);
     if (word == "on") {
         for (word = take_word(text); !word.empty() && word != "with"; word = take_word(text)) {

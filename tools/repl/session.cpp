@@ -6,9 +6,8 @@
 #include <bide/files.hpp>
 #include <utility>
 
-#include "runtime/api/core.hpp"
+#include "runtime/tooling/inspection.hpp"
 #include "tools/repl/script_names.hpp"
-#include "vm/text.hpp"
 
 namespace bide::tools::repl {
 namespace {
@@ -109,29 +108,15 @@ Result<LoadReport> Session::load(const std::string& path) {
     return report;
 }
 
-std::string Session::describe(const Value& value) {
-    detail::Core& core = *detail::Access::core(vm());
-    return vm::describe(core.runtime(), core.unwrap(value), longest_description);
-}
+std::string Session::describe(const Value& value) { return tooling::describe(vm(), value, longest_description); }
 
 std::map<std::string, Value> Session::globals() {
-    detail::Core& core = *detail::Access::core(vm());
-    const runtime::Runtime& machine = core.runtime();
-    std::map<std::string, Value> found;
-    for (std::size_t slot = 0; slot < machine.global_names.size(); ++slot) {
-        const std::string_view name = machine.global_names[slot]->view();
-        if (machine.globals[slot].is_nil() || name == values_global || name == names_global) continue;
-        found.emplace(name, core.wrap(machine.globals[slot]));
-    }
+    std::map<std::string, Value> found = tooling::globals(vm());
+    found.erase(std::string(values_global));
+    found.erase(std::string(names_global));
     return found;
 }
 
-Result<Value> Session::find_object(std::uint64_t serial) {
-    detail::Core& core = *detail::Access::core(vm());
-    for (vm::Object* object : core.scheduler().objects.by_serial()) {
-        if (object->serial == serial) return core.wrap(vm::Value::of(object));
-    }
-    return Error{"gone", fmt::format("no living Object has the serial {}", serial)};
-}
+Result<Value> Session::find_object(std::uint64_t serial) { return tooling::find_object(vm(), serial); }
 
 }  // namespace bide::tools::repl

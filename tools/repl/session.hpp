@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/testing/player.hpp"
+#include "runtime/tooling/playing.hpp"
 #include "tools/repl/translator.hpp"
 
 namespace bide::tools::repl {

@@ -8,8 +8,7 @@
 #include <sstream>
 #include <utility>
 
-#include "runtime/testing/arguments.hpp"
-#include "runtime/testing/test_natives.hpp"
+#include "runtime/tooling/natives.hpp"
 
 namespace bide::tools {
 namespace {

@@ -1,0 +1,15 @@
+# All that tools/ may see of the inside, apart from compiler/syntax. It is not installed, and no game links it.
+tooling_library = static_library(
+  'bide-tooling',
+  files(
+    'built_ins.cpp',
+    'comparison.cpp',
+    'costs.cpp',
+    'inspection.cpp',
+    'text.cpp',
+  ),
+  dependencies: internals_dep,
+  build_by_default: false,
+)
+
+tooling_dep = declare_dependency(link_with: tooling_library, dependencies: [bide_testing_dep, internals_dep])

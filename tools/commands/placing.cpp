@@ -1,0 +1,59 @@
+#include "tools/commands/placing.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "tools/commands/venues.hpp"
+#include "tools/console/console.hpp"
+
+namespace bide::tools {
+
+namespace fs = std::filesystem;
+
+Status check_file(const std::string& file) {
+    std::error_code problem;
+    const fs::file_status status = fs::status(file, problem);
+    if (problem) return Error{"file", fmt::format("cannot run {}: {}", file, problem.message())};
+    if (fs::is_directory(status)) return Error{"file", fmt::format("cannot run {}: it is a folder", file)};
+    return {};
+}
+
+Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask) {
+    if (const Status rooted = runner::check_root(script.root); !rooted) return rooted.error();
+    Venues venues(script.host, std::move(ask));
+    Result<runner::Venue> venue = venues.find(script.file);
+    if (!venue) return venue.error();
+    options.venue = std::move(*venue);
+    if (!script.root.empty()) options.venue.root = script.root;
+    runner::Placement place = runner::place_of(script.file, options.venue.root);
+    options.vm.loader = place.loader;
+    return place;
+}
+
+Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options) {
+    // Only the file's folder counts, as the place where the search for a project file starts.
+    return place_script({(fs::path(root) / "any.bide").string(), root, host}, options);
+}
+
+Status check_script(const ScriptFlags& script, const runner::Placement& place) {
+    if (Status present = check_file(script.file); !present) return present;
+    if (fs::path(script.file).extension() != ".bide") {
+        return Error{"file", fmt::format("cannot run {}: a script's name must end in .bide", script.file)};
+    }
+    if (script.root.empty() || place.is_inside_root) return {};
+    return Error{"file", fmt::format("cannot run {}: it is not inside the root {}", script.file, script.root)};
+}
+
+ExitCode refuse_script(const Error& error) {
+    if (error.diagnostics.empty()) {
+        complain(error.message);
+    } else {
+        show_error(error);
+    }
+    return ExitCode::usage;
+}
+
+}  // namespace bide::tools

@@ -1,0 +1,15 @@
+// How the protocol names files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace bide::tools::lsp {
+
+/// Gives nothing unless the URI names a file on this machine.
+std::optional<std::string> path_of_uri(std::string_view uri);
+/// The path is absolute.
+std::string uri_of_path(const std::string& path);
+
+}  // namespace bide::tools::lsp
