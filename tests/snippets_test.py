@@ -80,8 +80,7 @@ def libraries_for(source):
         # The shared library shows that what the manual uses is exported.
         return [f"-L{BUILD}/runtime", f"-Wl,-rpath,{BUILD}/runtime", "-lbide"]
     theirs = subprocess.check_output(["pkg-config", "--libs-only-l", BUILD / "meson-private/bide-testing.pc"], text=True)
-    return [BUILD / "runtime/testing/libbide-testing.a", BUILD / "runtime/libbide.a",
-            *(flag for flag in theirs.split() if not flag.startswith("-lbide"))]
+    return [BUILD / "runtime/testing/libbide-testing.a", BUILD / "runtime/libbide.a", *theirs.split()]
 
 
 def check_program(source):
