@@ -54,6 +54,7 @@ language_dep = declare_dependency(compile_args: cpp.get_supported_arguments('-fe
 
 project_root = include_directories('.')
 
+subdir('base')
 subdir('vm')
 subdir('compiler')
 subdir('runtime')

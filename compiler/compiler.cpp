@@ -1,6 +1,6 @@
 #include "compiler/compiler.hpp"
 
-#include "compiler/unit.hpp"
+#include "compiler/generate/generate.hpp"
 #include "vm/hash.hpp"
 
 namespace bide::compiler {
@@ -19,14 +19,6 @@ void find_fingerprint(vm::Script& script) {
     script.fingerprint = hash;
 }
 
-void find_line_starts(vm::Script& script) {
-    size_t start = 0;
-    do {
-        script.line_starts.push_back(static_cast<uint32_t>(start));
-        start = script.source.find('\n', start) + 1;
-    } while (start != 0);
-}
-
 }  // namespace
 
 vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surroundings& surroundings,
@@ -37,14 +29,13 @@ vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surr
     script->path = request.path;
     script->source = request.source;
     script->roots = vm::make_list(machine.heap, 0);
-    find_line_starts(*script);
 
     Unit unit{machine, request, surroundings, *script};
-    FunctionScope& file = resolve(unit, parse(unit));
-    if (unit.diagnostics.empty()) generate(unit, file);
+
+    if (unit.tree.diagnostics.empty()) generate(unit);
     find_fingerprint(*script);
-    if (unit.diagnostics.empty()) return script;
-    unit.diagnostics.move_to(diagnostics);
+    if (unit.tree.diagnostics.empty()) return script;
+    unit.tree.diagnostics.move_to(diagnostics);
     return nullptr;
 }
 

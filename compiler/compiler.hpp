@@ -2,13 +2,10 @@
 
 #include <vector>
 
-#include "compiler/diagnostics.hpp"
+#include "compiler/syntax/diagnostics.hpp"
 #include "vm/machine.hpp"
 
 namespace bide::compiler {
-
-// How deep blocks, brackets and constants may nest. It bounds the compiler's use of the C++ stack.
-constexpr uint32_t deepest_nesting = 200;
 
 // Natives that stand for syntax. The compiler only calls them; the runtime gives them meaning.
 struct Intrinsics {
@@ -27,6 +24,7 @@ public:
         vm::Script* script = nullptr;
         std::string problem;  // Why there is none.
         std::string hint;
+        Code code = code::missing_import;
     };
 
     // A Native, a built-in Number such as PI, or absent.

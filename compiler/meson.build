@@ -1,14 +1,25 @@
+subdir('syntax')
+
 compiler_library = static_library(
   'bide-compiler',
-  re2c.process('lexer.re'),
   files(
-    'compiler.cpp', 'diagnostics.cpp', 'emitter.cpp', 'evaluator.cpp', 'generate_calls.cpp',
-    'generate_expressions.cpp', 'generate_statements.cpp', 'parse_expressions.cpp', 'parse_statements.cpp',
-    'resolver.cpp', 'patch/alignment.cpp', 'patch/match.cpp', 'patch/outline.cpp', 'patch/patch.cpp',
-    'source_text.cpp', 'generate_asserts.cpp', 'habits.cpp', 'name_hints.cpp', 'syntax_hints.cpp',
+    'compiler.cpp',
+    'generate/emitter.cpp',
+    'generate/generate_asserts.cpp',
+    'generate/generate_calls.cpp',
+    'generate/generate_expressions.cpp',
+    'generate/generate_statements.cpp',
+    'resolve/evaluator.cpp',
+    'resolve/name_hints.cpp',
+    'resolve/resolver.cpp',
+    'resolve/unit.cpp',
+    'patch/alignment.cpp',
+    'patch/match.cpp',
+    'patch/outline.cpp',
+    'patch/patch.cpp',
   ),
-  dependencies: vm_dep,
+  dependencies: [syntax_dep, vm_dep],
   pic: true,
   gnu_symbol_visibility: 'hidden',
 )
-compiler_dep = declare_dependency(link_with: compiler_library, dependencies: vm_dep)
+compiler_dep = declare_dependency(link_with: compiler_library, dependencies: [syntax_dep, vm_dep])

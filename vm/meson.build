@@ -3,15 +3,8 @@ vm_arguments = get_option('portable_dispatch') ? ['-DBIDE_PORTABLE_DISPATCH'] : 
 # These passes merge the handlers' jumps into one, which the processor then predicts badly.
 vm_arguments += cpp.get_supported_arguments('-fno-gcse', '-fno-crossjumping', '-fno-tree-vectorize')
 
-re2c = generator(
-  find_program('re2c'),
-  output: '@BASENAME@.cpp',
-  arguments: ['--no-generation-date', '--no-debug-info', '@INPUT@', '-o', '@OUTPUT@'],
-)
-
 vm_library = static_library(
   'bide-vm',
-  re2c.process('names.re'),
   files(
     'code.cpp', 'collector.cpp', 'constants.cpp', 'disassembler.cpp', 'heap.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
     'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
@@ -19,10 +12,10 @@ vm_library = static_library(
   ),
   cpp_args: vm_arguments,
   include_directories: project_root,
-  dependencies: [language_dep, fmt_dep, xxhash_headers_dep],
+  dependencies: [base_dep, language_dep, fmt_dep, xxhash_headers_dep],
   pic: true,
   gnu_symbol_visibility: 'hidden',
 )
 # runtime/verify/ builds it.
 heap_verifier_sources = files('heap_verifier.cpp')
-vm_dep = declare_dependency(link_with: vm_library, include_directories: project_root, dependencies: [language_dep, fmt_dep])
+vm_dep = declare_dependency(link_with: vm_library, include_directories: project_root, dependencies: [base_dep, language_dep, fmt_dep])

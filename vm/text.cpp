@@ -177,47 +177,6 @@ private:
     std::pmr::unordered_set<const Cell*> open_;
 };
 
-// Digits of one base with single underscores between them. Gives how many bytes they take.
-size_t scan_digits(std::string_view text, bool hexadecimal) {
-    const auto is_digit = [&](size_t at) {
-        if (at >= text.size()) return false;
-        const char letter = static_cast<char>(text[at] | 0x20);
-        return (text[at] >= '0' && text[at] <= '9') || (hexadecimal && letter >= 'a' && letter <= 'f');
-    };
-    size_t size = 0;
-    while (is_digit(size) || (size > 0 && size < text.size() && text[size] == '_' && is_digit(size + 1))) ++size;
-    return size;
-}
-
-bool is_decimal_literal(std::string_view text) {
-    size_t end = scan_digits(text, false);
-    const auto more_digits = [&](size_t from) {
-        const size_t size = scan_digits(text.substr(from), false);
-        end = from + size;
-        return size > 0;
-    };
-    if (end == 0) return false;
-    if (end < text.size() && text[end] == '.' && !more_digits(end + 1)) return false;
-    if (end < text.size() && (text[end] | 0x20) == 'e') {
-        const bool has_sign = end + 1 < text.size() && (text[end + 1] == '+' || text[end + 1] == '-');
-        if (!more_digits(end + (has_sign ? 2 : 1))) return false;
-    }
-    return end == text.size();
-}
-
-// For a literal that is out of a double's range: whether it is too large rather than too small.
-bool is_huge(std::string_view digits) {
-    const size_t mark = std::min(digits.find_first_of("eE"), digits.size());
-    const std::string_view mantissa = digits.substr(0, mark);
-    double exponent = 0;
-    for (const char digit : digits.substr(mark)) {
-        if (digit >= '0' && digit <= '9') exponent = exponent * 10 + (digit - '0');
-    }
-    if (digits.find('-') != std::string_view::npos) exponent = -exponent;
-    const auto point = static_cast<double>(std::min(mantissa.find('.'), mantissa.size()));
-    return point - static_cast<double>(mantissa.find_first_not_of("0.")) + exponent > 0;
-}
-
 }  // namespace
 
 char* write_number(char* output, double number) {
@@ -293,21 +252,6 @@ String* interpolate(Machine& machine, std::span<const Value> parts) {
     }
     if (first == nullptr) return machine.strings.make(view_of(rest), length);
     return rest.size() == 0 ? first : machine.strings.append(first, view_of(rest), length);
-}
-
-std::optional<double> parse_number(std::string_view text) {
-    const bool hexadecimal = text.size() > 2 && text[0] == '0' && (text[1] | 0x20) == 'x';
-    if (hexadecimal) text.remove_prefix(2);
-    if (hexadecimal ? scan_digits(text, true) != text.size() : !is_decimal_literal(text)) return std::nullopt;
-    std::string plain;
-    if (text.find('_') != std::string_view::npos) {
-        std::ranges::remove_copy(text, std::back_inserter(plain), '_');
-        text = plain;
-    }
-    double number = 0;
-    const auto format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
-    if (std::from_chars(text.data(), text.data() + text.size(), number, format).ec == std::errc{}) return number;
-    return hexadecimal || is_huge(text) ? HUGE_VAL : 0.0;
 }
 
 }  // namespace bide::vm

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <optional>
-
 #include "vm/machine.hpp"
 
-// Values as text, and Numbers from text. No locale is consulted.
+// Values as text. No locale is consulted.
 namespace bide::vm {
 
 using TextBuffer = fmt::basic_memory_buffer<char, 256, std::pmr::polymorphic_allocator<char>>;
@@ -28,8 +26,5 @@ std::string quote(std::string_view text);
 
 // The values as text, joined.
 String* interpolate(Machine& machine, std::span<const Value> parts);
-
-// A Number written as in source, with no sign.
-std::optional<double> parse_number(std::string_view text);
 
 }  // namespace bide::vm

@@ -38,7 +38,7 @@ Items statements_of(vm::Memory& memory, Outline& outline, const Node& body) {
         return items;
     }
     for (const Node& child : body) {
-        if (!Outline::is_hoisted(child)) items.add(child, outline.fingerprint(child));
+        if (!child.traits().is_hoisted) items.add(child, outline.fingerprint(child));
     }
     return items;
 }
@@ -46,9 +46,9 @@ Items statements_of(vm::Memory& memory, Outline& outline, const Node& body) {
 // The conditions, which are all alike, and then the `else` body, which is like no other.
 Items arms_of(vm::Memory& memory, Outline& outline, const Node& chain) {
     Items items{memory};
-    for (const Node* part = chain.first; part != nullptr; part = part->next != nullptr ? part->next->next : nullptr) {
-        items.add(*part, part->next != nullptr ? Fingerprint{outline.fingerprint(*part).exact, 0} : Fingerprint{1, 1});
-    }
+    for (const IfChain::Arm arm : IfChain{chain}.arms())
+        items.add(arm.condition, {outline.fingerprint(arm.condition).exact, 0});
+    if (const Node* body = IfChain{chain}.else_body()) items.add(*body, {1, 1});
     return items;
 }
 
@@ -76,18 +76,18 @@ void Match::function(const Node& old_node, const Node& new_node) {
     vm::Function& matched = *new_node.scope->function;
     functions.emplace(old_node.scope->function, &matched);
     const Around& around = arounds_.emplace_back(Around{old_node.span.end, new_node.span.end});
-    const Node* old_part = old_node.first;
-    const Node* new_part = new_node.first;
+    Nodes olds = FunctionSyntax{old_node}.parameters();
+    const Nodes news = FunctionSyntax{new_node}.parameters();
     // A call in a default runs while later parameters have no values, so only an unchanged list can be trusted.
-    for (; old_node.count == new_node.count && old_part->next != nullptr;
-         old_part = old_part->next, new_part = new_part->next) {
-        expression(*old_part, *new_part, {.old_statement = old_part, .new_statement = new_part, .around = &around});
+    for (const Node& new_part : news.first(olds.size() == news.size() ? news.size() : 0)) {
+        const Node& old_part = olds.take();
+        expression(old_part, new_part, {.old_statement = &old_part, .new_statement = &new_part, .around = &around});
     }
-    const Node& old_body = old_node.child(old_node.count - 1);
-    const Node& new_body = new_node.child(new_node.count - 1);
+    const Node& old_body = FunctionSyntax{old_node}.body();
+    const Node& new_body = FunctionSyntax{new_node}.body();
     body(old_body, new_body, around);
     // A branch that is one statement starts where that does, and declares nothing itself, unless it has a `for`.
-    if ((old_body.kind == NodeKind::block && new_body.kind == NodeKind::block) || new_node.count > 1)
+    if ((old_body.kind == NodeKind::block && new_body.kind == NodeKind::block) || !news.empty())
         blocks[matched.offset] = old_node.scope->function->offset;
 }
 
@@ -104,11 +104,12 @@ void Match::body(const Node& old_node, const Node& new_node, const Around& aroun
 void Match::named_functions(const Node& old_block, const Node& new_block) {
     vm::HashMap<const vm::String*, const Node*> declared{&memory_};
     for (const Node& node : new_block) {
-        if (node.kind == NodeKind::declared_function) declared.emplace(node.name(), node.first);
+        if (node.kind == NodeKind::declared_function)
+            declared.emplace(string_of(node), &DeclaredFunction{node}.function());
     }
     for (const Node& node : old_block) {
-        const auto found = node.kind == NodeKind::declared_function ? declared.find(node.name()) : declared.end();
-        if (found != declared.end()) function(*node.first, *found->second);
+        const auto found = node.kind == NodeKind::declared_function ? declared.find(string_of(node)) : declared.end();
+        if (found != declared.end()) function(DeclaredFunction{node}.function(), *found->second);
     }
 }
 
@@ -120,7 +121,7 @@ void Match::statement(const Node& old_node, const Node& new_node, const Around& 
     const Site holder{&old_node, &new_node, &old_node, &new_node, &old_node, &new_node, &around};
     switch (old_node.kind) {
         case NodeKind::block: return body(old_node, new_node, around);
-        case NodeKind::defer: return body(*old_node.first, *new_node.first, around);
+        case NodeKind::defer: return body(Defer{old_node}.body(), Defer{new_node}.body(), around);
         case NodeKind::if_chain: return if_chain(holder);
         case NodeKind::loop:
         case NodeKind::range_loop:
@@ -128,9 +129,9 @@ void Match::statement(const Node& old_node, const Node& new_node, const Around& 
         case NodeKind::together:
         case NodeKind::race: return branches(holder);
         case NodeKind::try_catch:
-            blocks[new_node.child(1).span.begin] = old_node.child(1).span.begin;
-            body(*old_node.first, *new_node.first, around);
-            return body(old_node.child(2), new_node.child(2), around);
+            blocks[TryCatch{new_node}.variable().span.begin] = TryCatch{old_node}.variable().span.begin;
+            body(TryCatch{old_node}.body(), TryCatch{new_node}.body(), around);
+            return body(TryCatch{old_node}.handler(), TryCatch{new_node}.handler(), around);
         default: return expression(old_node, new_node, holder);
     }
 }
@@ -151,9 +152,9 @@ void Match::expression(const Node& old_root, const Node& new_root, const Site& h
 void Match::if_chain(const Site& holder) {
     for_each_match(memory_, arms_of(memory_, before, *holder.old_node), arms_of(memory_, after, *holder.new_node),
                    [&](const Node& old_part, const Node& new_part) {
-                       if (old_part.next == nullptr) return body(old_part, new_part, *holder.around);
+                       if (old_part.is_last()) return body(old_part, new_part, *holder.around);
                        expression(old_part, new_part, holder);
-                       body(*old_part.next, *new_part.next, *holder.around);
+                       body(*old_part.next_sibling(), *new_part.next_sibling(), *holder.around);
                    });
 }
 
@@ -165,8 +166,9 @@ void Match::loop(const Site& holder) {
         &arounds_.emplace_back(Around{holder.around->old_end, holder.around->new_end, holder.around, &new_loop});
     blocks[new_loop.span.begin] = old_loop.span.begin;
     sites.emplace(key_of(Point::loop_head, old_loop.at), inside);
-    for (uint32_t part = 0; part < 3; ++part) expression(old_loop.child(part), new_loop.child(part), inside);
-    body(old_loop.child(3), new_loop.child(3), *inside.around);
+    Nodes new_header = AnyLoop{new_loop}.header();
+    for (const Node& part : AnyLoop{old_loop}.header()) expression(part, new_header.take(), inside);
+    body(AnyLoop{old_loop}.body(), AnyLoop{new_loop}.body(), *inside.around);
 }
 
 void Match::branches(const Site& holder) {
@@ -179,10 +181,10 @@ void Match::branches(const Site& holder) {
             items.add(branch, {outline.fingerprint(branch).exact, 0});
         }
     };
-    if (holder.old_node->operation == TokenKind::word_for) {
-        if (holder.old_node->count != holder.new_node->count) return;
-        for (uint32_t part = 0; part + 1 < holder.old_node->count; ++part)
-            expression(holder.old_node->child(part), holder.new_node->child(part), holder);
+    if (const Branching old_parts{*holder.old_node}; old_parts.has_for()) {
+        Nodes new_parts = holder.new_node->children();
+        if (holder.old_node->children().size() != new_parts.size()) return;
+        for (const Node& subject : old_parts.subjects()) expression(subject, new_parts.take(), holder);
     }
     collect(olds, before, *holder.old_node);
     collect(news, after, *holder.new_node);
@@ -242,7 +244,7 @@ const Node* Match::crossing(const Site& site) const {
         // The frame's own statement has gone elsewhere, and another that is only like it stands in its place.
         const bool is_own = std::ranges::binary_search(strays.olds, site.old_statement->span.begin, {},
                                                        [](const Node* node) { return node->span.begin; });
-        if (is_own && !Outline::is_compound(*site.old_statement)) return strays.news.front();
+        if (is_own && !site.old_statement->traits().is_compound) return strays.news.front();
     }
     return nullptr;
 }

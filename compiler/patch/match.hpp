@@ -47,20 +47,18 @@ public:
     template <class Visit>
     static void in_parallel(const Node& old_node, const Node& new_node, Visit& visit) {
         visit(old_node, new_node);
-        if (old_node.kind != new_node.kind || old_node.kind == NodeKind::function ||
-            old_node.kind == NodeKind::spawn_block || Outline::is_literal(old_node)) {
+        if (old_node.kind != new_node.kind || old_node.traits().is_closure || Outline::is_literal(old_node)) {
             return;
         }
-        const auto skip_text = [&](const Node* part) {
-            while (part != nullptr && old_node.kind == NodeKind::interpolation && part->kind == NodeKind::literal)
-                part = part->next;
-            return part;
+        const auto has_more = [&](Nodes& parts) {
+            while (!parts.empty() && old_node.kind == NodeKind::interpolation &&
+                   parts.front().kind == NodeKind::literal)
+                parts.take();
+            return !parts.empty();
         };
-        const Node* new_child = skip_text(new_node.first);
-        for (const Node* old_child = skip_text(old_node.first); old_child != nullptr && new_child != nullptr;
-             old_child = skip_text(old_child->next), new_child = skip_text(new_child->next)) {
-            in_parallel(*old_child, *new_child, visit);
-        }
+        Nodes olds = old_node.children();
+        Nodes news = new_node.children();
+        while (has_more(olds) && has_more(news)) in_parallel(olds.take(), news.take(), visit);
     }
 
 private:

@@ -22,18 +22,19 @@ vm::Script& prepare(vm::Script& scratch, const vm::Script& compiled) {
 // which the host has renamed is unchanged.
 uint64_t identity_of(const Node& node) {
     const bool is_native = node.kind == NodeKind::name && node.symbol->kind == Symbol::Kind::native;
-    return is_native ? Value::of(node.symbol->value.as<vm::Native>()->name).bits() : node.value.bits();
+    return is_native ? Value::of(node.symbol->value.as<vm::Native>()->name).bits() : held_by(node).bits();
 }
 
 // Whether the child at `position` is a statement, or a body that stands for its statements.
 bool holds_statement(const Node& node, uint32_t position) {
     switch (node.kind) {
         case NodeKind::block: return true;
-        case NodeKind::branch: return position + 1 == node.count;
-        case NodeKind::if_chain: return position % 2 == 1 || position + 1 == node.count;
+
+        case NodeKind::if_chain: return !IfChain{node}.is_condition(position);
+        case NodeKind::branch:
         case NodeKind::loop:
         case NodeKind::range_loop:
-        case NodeKind::each_loop: return position == 3;
+        case NodeKind::each_loop: return position + 1 == node.children().size();
         default: return false;
     }
 }
@@ -46,16 +47,14 @@ Outline::Outline(vm::Machine& machine, vm::Script& compiled)
       surroundings_{machine.memory, compiled},
       request_{.optimise = true, .from_save = true},
       scratch_{machine.memory},
-      unit_{machine, request_, surroundings_, prepare(scratch_, compiled)},
-      prints_{&unit_.arena},
-      uses_{&unit_.arena},
-      locals_{&unit_.arena},
+      unit_{machine, request_, surroundings_, prepare(scratch_, compiled), {.compiled = &compiled}},
+      prints_{&unit_.tree.arena},
+      uses_{&unit_.tree.arena},
+      locals_{&unit_.tree.arena},
       top_level_variables_{&machine.memory},
-      top_level_{&unit_.arena} {
-    unit_.compiled = &compiled;
-    file = &parse(unit_);
-    const FunctionScope& scope = resolve(unit_, *file);
-    survey(*file, {&scope, false, nullptr}, false);
+      top_level_{&unit_.tree.arena} {
+    file = unit_.tree.file;
+    survey(*file, {file->scope, false, nullptr}, false);
     for (const Node& statement : *file) top_level_.insert(&statement);
     is_surveyed_ = true;
 }
@@ -66,11 +65,6 @@ std::shared_ptr<Outline> Outline::of(vm::Machine& machine, vm::Script& script) {
             std::allocate_shared<Outline>(std::pmr::polymorphic_allocator<>{&machine.memory}, machine, script);
     }
     return std::static_pointer_cast<Outline>(script.outline);
-}
-
-bool Outline::is_compound(const Node& node) {
-    return (node.kind >= NodeKind::block && node.kind <= NodeKind::each_loop) ||
-           (node.kind >= NodeKind::try_catch && node.kind <= NodeKind::branch);
 }
 
 bool Outline::is_literal(const Node& node) {
@@ -100,7 +94,8 @@ void Outline::note_variable(const Node& node, Place place) {
     }
     const FunctionScope* home = symbol.kind == Symbol::Kind::local ? symbol.owner : file->scope;
     const Node* statement = place.statement;
-    const bool is_target = statement != nullptr && statement->kind == NodeKind::assignment && statement->first == &node;
+    const bool is_target =
+        statement != nullptr && statement->kind == NodeKind::assignment && &Assignment{*statement}.target() == &node;
     const auto add = [&](bool is_write) {
         uses_[&symbol].push_back({node.at, is_write, place.scope == home && !place.in_defer, statement});
     };
@@ -110,14 +105,14 @@ void Outline::note_variable(const Node& node, Place place) {
 
 // Fingerprints leave out layout and comments, as the tree does, and braces around a body of one statement.
 Fingerprint Outline::survey(Node& node, Place place, bool is_statement) {
-    const bool is_closure = node.kind == NodeKind::function || node.kind == NodeKind::spawn_block;
+    const bool is_closure = node.traits().is_closure;
     if (is_closure || node.kind == NodeKind::branch) place = {node.scope, false, nullptr};
-    if (node.kind >= NodeKind::expression_statement || node.kind == NodeKind::parameter) place.statement = &node;
+    if (node.traits().is_statement || node.kind == NodeKind::parameter) place.statement = &node;
     place.in_defer |= node.kind == NodeKind::defer;
     if (!is_surveyed_) {
         if (node.kind == NodeKind::literal || node.kind == NodeKind::field || node.kind == NodeKind::global ||
             node.kind == NodeKind::name) {
-            unit_.keep(node.value);
+            unit_.keep(held_by(node));
         }
         const bool has_symbol = node.kind == NodeKind::name || node.kind == NodeKind::variable ||
                                 node.kind == NodeKind::parameter || node.kind == NodeKind::declared_function;
@@ -131,16 +126,17 @@ Fingerprint Outline::survey(Node& node, Place place, bool is_statement) {
         const bool holds = holds_statement(node, position++);
         const bool is_body = holds && node.kind != NodeKind::block;
         Fingerprint inner = survey(child, place, holds && !(is_body && child.kind == NodeKind::block));
-        if (is_body && child.kind == NodeKind::block && child.count == 1) inner = fingerprint(*child.first);
+        if (is_body && child.kind == NodeKind::block && child.children().size() == 1)
+            inner = fingerprint(BlockSyntax{child}.statements().front());
         print.exact = combine(combine(print.exact, static_cast<uint64_t>(child.joiner)), inner.exact);
         if (node.kind == NodeKind::interpolation && child.kind == NodeKind::literal) continue;
         print.likeness = combine(combine(print.likeness, static_cast<uint64_t>(child.joiner)), inner.likeness);
     }
-    if (is_compound(node) || is_closure) print.likeness = kind;
+    if (node.traits().is_compound || is_closure) print.likeness = kind;
     if (is_literal(node)) print.likeness = 0;
     if (!is_surveyed_ && (is_statement || node.kind == NodeKind::branch)) {
         prints_.emplace(&node, print);
-        if (is_statement && !is_hoisted(node)) statements.push_back({&node, print, place.scope->function});
+        if (is_statement && !node.traits().is_hoisted) statements.push_back({&node, print, place.scope->function});
     }
     return print;
 }

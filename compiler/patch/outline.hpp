@@ -4,7 +4,7 @@
 
 #include "compiler/patch/alignment.hpp"
 #include "compiler/recorded_surroundings.hpp"
-#include "compiler/unit.hpp"
+#include "compiler/resolve/unit.hpp"
 
 namespace bide::compiler {
 
@@ -46,17 +46,11 @@ public:
     // Whether the statement gives the variable its first value whenever its block runs: a loop or a `catch` does not
     // say what that is, and an assignment inside an `if` may not happen.
     bool is_unconditional(const Node& statement, const Symbol& variable) const {
-        return variable.kind == Symbol::Kind::local ? prints_.contains(&statement) || statement.first != nullptr
+        return variable.kind == Symbol::Kind::local ? prints_.contains(&statement) || !statement.children().empty()
                                                     : top_level_.contains(&statement);
     }
     uint32_t line_of(uint32_t offset) const { return script.line_of(offset); }
 
-    // It holds throughout its block, and does nothing where it stands.
-    static bool is_hoisted(const Node& node) {
-        return node.kind == NodeKind::declared_function || node.kind == NodeKind::constant ||
-               node.kind == NodeKind::import;
-    }
-    static bool is_compound(const Node& node);
     // Whether it counts as one literal, whatever is in it.
     static bool is_literal(const Node& node);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "compiler/evaluator.hpp"
+#include "compiler/resolve/evaluator.hpp"
 
 namespace bide::compiler {
 
@@ -33,27 +33,30 @@ std::pmr::map<std::pair<uint32_t, uint32_t>, Span> operand_spans(vm::Memory& mem
     };
     auto visit = [&](const Node& old_node, const Node& new_node) {
         add(old_node.span, new_node.span);
-        if (old_node.kind != new_node.kind || old_node.count != new_node.count) return;
-        if (old_node.kind >= NodeKind::interpolation && old_node.kind <= NodeKind::map)
+        if (old_node.kind != new_node.kind || old_node.children().size() != new_node.children().size()) return;
+        if (old_node.kind == NodeKind::interpolation || old_node.kind == NodeKind::list ||
+            old_node.kind == NodeKind::map)
             add({old_node.at, old_node.at + 1}, {new_node.at, new_node.at + 1});
         if (old_node.kind != NodeKind::arithmetic && old_node.kind != NodeKind::comparison) return;
-        for (const Node *old_term = old_node.first, *new_term = new_node.first; old_term != nullptr;
-             old_term = old_term->next, new_term = new_term->next) {
-            add({old_node.first->span.begin, old_term->span.end}, {new_node.first->span.begin, new_term->span.end});
-        }
+        const OperatorRun old_run{old_node};
+        const OperatorRun new_run{new_node};
+        Nodes new_terms = new_run.operands();
+        for (const Node& old_term : old_run.operands())
+            add({old_run.left().span.begin, old_term.span.end}, {new_run.left().span.begin, new_terms.take().span.end});
     };
     if (site.old_node->kind != NodeKind::call) return spans;
     Match::in_parallel(*site.old_root, *site.new_root, visit);
     if (site.old_statement->kind == NodeKind::range_loop)
-        add(site.old_statement->child(1).span, site.new_statement->child(1).span);
+        add(RangeLoop{*site.old_statement}.from().span, RangeLoop{*site.new_statement}.from().span);
     if (site.old_statement->kind == NodeKind::together || site.old_statement->kind == NodeKind::race)
-        add(site.old_statement->first->span, site.new_statement->first->span);
+        add(site.old_statement->children().front().span, site.new_statement->children().front().span);
     return spans;
 }
 
 const Node* global_default(const Node& statement) {
     const bool is_default = statement.kind == NodeKind::assignment && statement.operation == TokenKind::coalesce;
-    return is_default && statement.first->kind == NodeKind::global ? statement.first : nullptr;
+    const Node* target = is_default ? &Assignment{statement}.target() : nullptr;
+    return target != nullptr && target->kind == NodeKind::global ? target : nullptr;
 }
 
 }  // namespace
@@ -196,7 +199,7 @@ std::string Patch::check_call(Plan& plan) {
         std::erase_if(plan.unnamed, [text](vm::String* old_text) { return old_text->view() == text->view(); });
     });
     const auto is_unused = [](const Node& root, const Node& call) {
-        return root.kind == NodeKind::expression_statement && root.first == &call;
+        return root.kind == NodeKind::expression_statement && &ExpressionStatement{root}.expression() == &call;
     };
     if (is_unused(*site.new_root, *site.new_node)) return {};
     return "the arguments of the call under way have changed, and its result is used";
@@ -204,10 +207,11 @@ std::string Patch::check_call(Plan& plan) {
 
 // The two are alike. What a closure does is no part of the call that is given it.
 bool Patch::is_same_argument(const Node& old_node, const Node& new_node) {
-    if (old_node.kind != new_node.kind || (old_node.count != new_node.count && old_node.kind != NodeKind::function))
+    if (old_node.kind != new_node.kind ||
+        (old_node.children().size() != new_node.children().size() && old_node.kind != NodeKind::function))
         return false;
     if (old_node.kind == NodeKind::function || old_node.kind == NodeKind::spawn_block) return true;
-    if (old_node.kind == NodeKind::literal) return old_node.value == new_node.value;
+    if (old_node.kind == NodeKind::literal) return held_by(old_node) == held_by(new_node);
     if (old_node.kind == NodeKind::name) {
         const bool was_constant = old_node.symbol->kind == Symbol::Kind::constant;
         if (was_constant != (new_node.symbol->kind == Symbol::Kind::constant)) return false;
@@ -219,9 +223,9 @@ bool Patch::is_same_argument(const Node& old_node, const Node& new_node) {
         const auto new_value = known_value(after_->unit(), const_cast<Node&>(new_node));
         if (old_value && new_value) return is_same_constant(*old_value, *new_value);
     }
-    for (const Node *old_part = old_node.first, *new_part = new_node.first; old_part != nullptr;
-         old_part = old_part->next, new_part = new_part->next) {
-        if (!is_same_argument(*old_part, *new_part)) return false;
+    Nodes new_parts = new_node.children();
+    for (const Node& old_part : old_node) {
+        if (!is_same_argument(old_part, new_parts.take())) return false;
     }
     return true;
 }
@@ -311,8 +315,8 @@ std::string Patch::first_value(const Symbol& variable, Progress progress, Value&
     const Node* statement = first.statement;
     const bool is_plain = statement != nullptr && after_->is_unconditional(*statement, variable);
     const Node* initialiser = !is_plain                                 ? nullptr
-                              : statement->kind == NodeKind::assignment ? statement->first->next
-                                                                        : statement->first;
+                              : statement->kind == NodeKind::assignment ? &Assignment{*statement}.value()
+                                                                        : Declaration{*statement}.initialiser();
     const auto pattern = initialiser != nullptr ? evaluate_afresh(after_->unit(), *initialiser)
                          : is_plain             ? std::optional{Value::nil()}
                                                 : std::nullopt;
@@ -339,7 +343,7 @@ const StorePlan& Patch::store_plan(const Plan* file_frame) {
 vm::Vector<uint32_t> Patch::repairs(bool is_module) {
     std::pmr::unordered_set<const vm::String*> had{&machine_.memory};
     for (const Node& statement : *before_->file) {
-        if (const Node* global = global_default(statement)) had.insert(global->name());
+        if (const Node* global = global_default(statement)) had.insert(string_of(*global));
     }
     vm::Vector<uint32_t> offsets{&machine_.memory};
     for (const Node& statement : *after_->file) {
@@ -353,11 +357,12 @@ vm::Vector<uint32_t> Patch::repairs(bool is_module) {
                                                         &machine_.memory};
     for (const Node& statement : *after_->file) {
         const Node* global = global_default(statement);
-        const Node* declared = statement.kind == NodeKind::assignment ? statement.first : &statement;
+        const Node* declared = statement.kind == NodeKind::assignment ? &Assignment{statement}.target() : &statement;
         const bool declares = (declared->kind == NodeKind::name || declared->kind == NodeKind::variable) &&
                               declared->symbol->declaration == declared;
-        if (global != nullptr ? !had.contains(global->name()) && evaluate_afresh(after_->unit(), *global->next)
-                              : is_module && declares && gained.contains(declared->symbol)) {
+        if (global != nullptr
+                ? !had.contains(string_of(*global)) && evaluate_afresh(after_->unit(), Assignment{statement}.value())
+                : is_module && declares && gained.contains(declared->symbol)) {
             offsets.push_back(statement.span.begin);
         }
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/lexer.hpp"
+#include "compiler/syntax/token.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/names.hpp"
@@ -28,10 +28,8 @@ void check_word(std::string_view name) {
     }
 }
 
-void check_not_reserved(Core& core, std::string_view name) {
-    const vm::Text text(name, &core.runtime().memory);
-    compiler::Diagnostics diagnostics("", text);
-    if (compiler::is_reserved(compiler::lex(core.runtime(), text, diagnostics).front().kind)) {
+void check_not_reserved(std::string_view name) {
+    if (compiler::is_reserved(name)) {
         throw Misuse{fmt::format("cannot bind \"{}\": it is a reserved word", name)};
     }
 }
@@ -104,7 +102,7 @@ BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable) {
     BoundNative* result = nullptr;
     bind(Access::core(vm), [&](Core& core) {
         check_word(name);
-        check_not_reserved(core, name);
+        check_not_reserved(name);
         BoundNative& bound = core.add_native(Role::function, std::move(callable));
         bound.native =
             core.runtime().define_native(name, Core::call_native, fewest_of(bound.callable), most_of(bound.callable));

@@ -1,3 +1,4 @@
+#include "base/numbers.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/text.hpp"
 
@@ -52,7 +53,7 @@ Value num(Invocation call) {
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     const bool is_negative = text.starts_with('-');
     if (is_negative || text.starts_with('+')) text.remove_prefix(1);
-    const auto number = vm::parse_number(text);
+    const auto number = base::parse_number(text);
     return number ? Value::number(is_negative ? -*number : *number) : Value::nil();
 }
 

@@ -64,9 +64,9 @@ private:
 };
 
 const Node* written_global(const Node& statement) {
-    const Node* target = statement.kind == NodeKind::assignment ? statement.first : nullptr;
+    const Node* target = statement.kind == NodeKind::assignment ? &compiler::Assignment{statement}.target() : nullptr;
     while (target != nullptr && (target->kind == NodeKind::field || target->kind == NodeKind::index))
-        target = target->first;
+        target = &compiler::MemberAccess{*target}.container();
     return target != nullptr && target->kind == NodeKind::global ? target : nullptr;
 }
 
@@ -86,9 +86,9 @@ void find_missed_writes(compiler::Patch& patch, const std::vector<const compiler
             if (is_later && (first == nullptr || plan->old_line < first->old_line)) first = plan;
         }
         if (first == nullptr && !(is_module && function->role == vm::Function::Role::file)) continue;
-        findings.push_back(
-            {Finding::Kind::missed_global_write, first != nullptr ? first->old_line : 0, match.after.line_of(offset),
-             fmt::format("a save made after this point misses the new write to ${}", global->name()->view())});
+        findings.push_back({Finding::Kind::missed_global_write, first != nullptr ? first->old_line : 0,
+                            match.after.line_of(offset),
+                            fmt::format("a save made after this point misses the new write to ${}", global->text())});
     }
 }
 

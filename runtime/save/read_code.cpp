@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "compiler/recorded_surroundings.hpp"
-#include "compiler/source_text.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "runtime/patch/mover.hpp"
 #include "runtime/save/reader.hpp"
 #include "vm/constants.hpp"

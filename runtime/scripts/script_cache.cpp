@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/source_text.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "runtime/patch/mover.hpp"
 #include "runtime/runtime.hpp"
 #include "vm/constants.hpp"
@@ -66,7 +66,7 @@ Status check_name(std::string_view name) {
                                 first.column, first.message);
     for (compiler::Diagnostic& one : found) {
         error.diagnostics.push_back({std::move(one.path), one.line, one.column, one.width, std::move(one.message),
-                                     std::move(one.hint), std::move(one.source_line)});
+                                     std::move(one.hint), std::move(one.source_line), std::string{one.code.name}});
     }
     throw ScriptFailure{std::move(error)};
 }
@@ -247,17 +247,23 @@ compiler::Surroundings::Import ScriptCache::import(std::string_view name) {
         return {
             nullptr,
             fmt::format("these files import each other: {} -> {}", fmt::join(first, importing_.end(), " -> "), name),
-            "move what they share to a file that imports neither"};
+            "move what they share to a file that imports neither", compiler::code::import_cycle};
     }
     if (importing_.size() > deepest_import)
-        return {nullptr, fmt::format("imports nest more than {} deep", deepest_import)};
+        return {nullptr,
+                fmt::format("imports nest more than {} deep", deepest_import),
+                {},
+                compiler::code::imports_too_deep};
     const bool is_known_to_fail = failures_.contains(name);
     try {
         return {&get(name)};
     } catch (ScriptFailure& failure) {
         if (!is_known_to_fail) std::ranges::move(failure.error.diagnostics, std::back_inserter(import_errors_));
         if (failure.error.kind == "script") return {nullptr, std::move(failure.error.message)};
-        return {nullptr, fmt::format("cannot import {}, as it has errors", vm::quote(name))};
+        return {nullptr,
+                fmt::format("cannot import {}, as it has errors", vm::quote(name)),
+                {},
+                compiler::code::broken_import};
     }
 }
 

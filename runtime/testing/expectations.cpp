@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "compiler/source_text.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/testing/diff.hpp"
 #include "runtime/testing/misspelt_marks.hpp"

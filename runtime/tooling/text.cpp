@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/source_text.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "vm/text.hpp"
 
 namespace bide::tooling {

@@ -1,6 +1,7 @@
 #include "tools/analysis/compilation.hpp"
 
-#include "compiler/source_text.hpp"
+#include "compiler/generate/generate.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "vm/hash.hpp"
 #include "vm/utf8.hpp"
 
@@ -9,15 +10,6 @@ namespace {
 
 /// The generator's one error is for a function with tens of thousands of values, which no smaller file can hold.
 constexpr std::size_t smallest_generated = 16 << 10;
-
-void index_lines(vm::Script& script) {
-    script.line_starts.clear();
-    std::size_t start = 0;
-    do {
-        script.line_starts.push_back(static_cast<std::uint32_t>(start));
-        start = script.source.find('\n', start) + 1;
-    } while (start != 0);
-}
 
 /// Stops at the end of the line.
 std::uint32_t after_code_points(std::string_view source, std::uint32_t offset, std::uint32_t count) {
@@ -57,10 +49,12 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
     version->is_readable = source && !fault;
     if (version->is_readable) version->source.swap(text);
     compile();
-    if (!source) errors.push_back({{}, {}, source.error().message, {}});
+    if (!source) errors.push_back({{}, {}, source.error().message, {}, compiler::code::unreadable_file});
     if (fault) {
         version->source.swap(text);
-        index_lines(*version);
+        compiler::find_line_starts(*version);
+        // NOLINTNEXTLINE(modernize-make-unique): a tree cannot be moved.
+        decoded_part_.reset(new auto(compiler::parse(workshop.runtime.memory, "", version->source)));
         take_errors({*fault});
     }
     version->is_sound &= errors.empty();
@@ -68,43 +62,37 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
     meanings.emplace(*tree, *version, workshop.host);
     facts = find_facts(*tree, *meanings);
     if (!errors.empty()) {
-        const vm::Vector<compiler::Token> all = tokens();
-        add_doubtful_facts(all, facts);
-        export_doubtful_names(all);
-    } else if (Silencing::may_be_in(version->source)) {
-        silencing.read(*version, tokens(), facts.warnings);
+        const vm::SeparateBudget budget{workshop.runtime.meter, vm::Meter::unlimited};
+        add_doubtful_facts(syntax().tokens, workshop.runtime, facts);
+        export_doubtful_names(syntax().tokens);
+    } else {
+        silencing.read(*version, syntax(), facts.warnings);
     }
     sign();
 }
 
 void Compilation::compile() {
     const vm::SeparateBudget budget{workshop_.runtime.meter, compiler::compile_budget};
-    index_lines(*version);
-    compiler::Unit& unit = unit_.emplace(workshop_.runtime, request_, static_cast<Surroundings&>(*this), *version);
-    tree = &compiler::parse(unit);
-    compiler::FunctionScope& file = compiler::resolve(unit, *tree);
-    if (unit.diagnostics.empty() && version->is_sound && version->source.size() >= smallest_generated) {
-        compiler::generate(unit, file);
+    compiler::Unit& unit = unit_.emplace(workshop_.runtime, request_, static_cast<Surroundings&>(*this), *version,
+                                         compiler::Purpose{.keeps_tokens = true});
+    tree = unit.tree.file;
+    if (unit.tree.diagnostics.empty() && version->is_sound && version->source.size() >= smallest_generated) {
+        compiler::generate(unit);
     }
     std::vector<compiler::Diagnostic> found;
-    unit.diagnostics.move_to(found);
+    unit.tree.diagnostics.move_to(found);
     take_errors(found);
 }
 
 void Compilation::take_errors(const std::vector<compiler::Diagnostic>& found) {
     for (const compiler::Diagnostic& each : found) {
         // That is an import which cannot be read, and has an error of its own.
-        if (each.message.empty()) continue;
+        if (each.code == compiler::code::broken_import) continue;
         const std::string_view source = version->source;
         const std::uint32_t begin = after_code_points(source, version->line_starts.at(each.line - 1), each.column - 1);
-        errors.push_back({{}, {begin, after_code_points(source, begin, each.width)}, each.message, each.hint});
+        errors.push_back(
+            {{}, {begin, after_code_points(source, begin, each.width)}, each.message, each.hint, each.code});
     }
-}
-
-vm::Vector<compiler::Token> Compilation::tokens() const {
-    const vm::SeparateBudget budget{workshop_.runtime.meter, vm::Meter::unlimited};
-    compiler::Diagnostics reported_before("", version->source);
-    return compiler::lex(workshop_.runtime, version->source, reported_before);
 }
 
 /// A declaration that an error has spoilt becomes a constant with no value, of which an importer says nothing.
@@ -115,7 +103,7 @@ void Compilation::export_doubtful_names(std::span<const compiler::Token> all) {
         const TokenKind word = all[index - 1].kind;
         if (all[index].kind != TokenKind::name || (word != TokenKind::word_fn && word != TokenKind::word_const))
             continue;
-        auto* name = all[index].value.as<vm::String>();
+        vm::String* name = workshop_.runtime.strings.intern(all[index].text());
         if (version->find_function(name) == nullptr && known.insert(name).second) {
             version->constants.push_back({name, vm::Value::absent()});
         }
@@ -130,8 +118,8 @@ void Compilation::sign() {
         if (node.kind == NodeKind::constant || node.kind == NodeKind::import) {
             add(vm::hash_text(source.substr(node.span.begin, node.span.end - node.span.begin)));
         } else if (node.kind == NodeKind::declared_function) {
-            const Effect effect = meanings->effect_of_calling(*node.first);
-            add(vm::hash_text(node.name()->view()));
+            const Effect effect = meanings->effect_of_calling(DeclaredFunction{node}.function());
+            add(vm::hash_text(string_of(node)->view()));
             add(node.symbol->function->required);
             add(node.symbol->function->parameters);
             add((static_cast<std::uint64_t>(effect.lock) * 4) + (effect.throws ? 2 : 0) + (effect.writes ? 1 : 0));
@@ -158,11 +146,11 @@ void Compilation::offer_names(compiler::NearestName& nearest) {
 
 compiler::Surroundings::Import Compilation::import(std::string_view name) {
     Found found = importer_(name);
-    if (!found.version) return {nullptr, std::move(found.problem), std::move(found.hint)};
+    if (!found.version) return {nullptr, std::move(found.problem), std::move(found.hint), found.code};
     version->imported.push_back(found.version);
     version->import_depth = std::max(version->import_depth, found.version->import_depth + 1);
     version->is_sound &= found.version->is_sound;
-    return {found.version->is_readable ? found.version.get() : nullptr, {}, {}};
+    return {found.version->is_readable ? found.version.get() : nullptr, {}, {}, compiler::code::broken_import};
 }
 
 }  // namespace bide::tools::analysis

@@ -3,7 +3,7 @@
 
 #include <bide/options.hpp>
 
-#include "compiler/unit.hpp"
+#include "compiler/resolve/unit.hpp"
 #include "runtime/runtime.hpp"
 #include "tools/analysis/silencing.hpp"
 #include "tools/analysis/warnings.hpp"
@@ -38,12 +38,14 @@ public:
         std::shared_ptr<Version> version;
         std::string problem{};  ///< Why there is none.
         std::string hint{};
+        compiler::Code code{};
     };
     using Importer = std::function<Found(std::string_view name)>;
 
     Compilation(Workshop& workshop, const std::string& name, const Result<Source>& source, Importer importer);
 
-    [[nodiscard]] vm::Vector<compiler::Token> tokens() const;
+    /// For its tokens and comments.
+    [[nodiscard]] const compiler::Tree& syntax() const { return decoded_part_ ? *decoded_part_ : unit_->tree; }
 
     std::shared_ptr<Version> version;
     Node* tree = nullptr;
@@ -66,6 +68,8 @@ private:
     Importer importer_;
     compiler::Request request_;
     std::optional<compiler::Unit> unit_;
+    /// Of a file that cannot be decoded to its end, which compiles as an empty one.
+    std::unique_ptr<const compiler::Tree> decoded_part_;
 };
 
 }  // namespace bide::tools::analysis

@@ -8,7 +8,7 @@ template <class Test>
 bool runs(const Node& node, const Test& test) {
     if (runs_apart(node)) return false;
     if (test(node)) return true;
-    for (const Node& child : node.kind == NodeKind::spawn_call ? *node.first : node) {
+    for (const Node& child : node.kind == NodeKind::spawn_call ? SpawnCall{node}.call() : node) {
         if (runs(child, test)) return true;
     }
     return false;
@@ -16,9 +16,7 @@ bool runs(const Node& node, const Test& test) {
 
 bool has_own_break(const Node& node) {
     if (node.kind == NodeKind::break_loop) return true;
-    if (node.kind == NodeKind::loop || node.kind == NodeKind::range_loop || node.kind == NodeKind::each_loop) {
-        return false;
-    }
+    if (node.traits().is_loop) return false;
     for (const Node& child : node) {
         if (has_own_break(child)) return true;
     }
@@ -28,15 +26,16 @@ bool has_own_break(const Node& node) {
 bool may_lock_or_throw(Effect effect) { return effect.lock != Effect::Lock::never || effect.throws; }
 
 bool runs_other_code(const Node& node) {
-    return node.kind == NodeKind::spawn_block || (node.kind == NodeKind::call && built_in_of(*node.first) != "print");
+    return node.kind == NodeKind::spawn_block ||
+           (node.kind == NodeKind::call && built_in_of(Call{node}.callee()) != "print");
 }
 
 /// Whether a loop that never locks can change what its condition reads.
 bool can_change_condition(const Node& loop) {
-    const Node& condition = loop.child(1);
+    const Node& condition = PlainLoop{loop}.condition();
     if (condition.has_call) return true;
     const auto in_rounds = [&](const auto& test) {
-        return contains(loop.child(2), test) || contains(loop.child(3), test);
+        return contains(PlainLoop{loop}.step(), test) || contains(PlainLoop{loop}.body(), test);
     };
     bool reads_anything = false;
     const bool can_change = contains(condition, [&](const Node& read) {
@@ -48,7 +47,8 @@ bool can_change_condition(const Node& loop) {
         reads_anything = true;
         // Any call may destroy an Object, which is false from then on.
         return in_rounds([&](const Node& node) {
-            return runs_other_code(node) || (node.kind == NodeKind::assignment && is_same_place(*node.first, read));
+            return runs_other_code(node) ||
+                   (node.kind == NodeKind::assignment && is_same_place(Assignment{node}.target(), read));
         });
     });
     return can_change || !reads_anything;
@@ -56,16 +56,16 @@ bool can_change_condition(const Node& loop) {
 
 bool can_lock(const Node& value, const Meanings& meanings) {
     return value.has_call && runs(value, [&](const Node& node) {
-               return node.kind == NodeKind::call && meanings.effect_of_calling(*node.first).can_lock();
+               return node.kind == NodeKind::call && meanings.effect_of_calling(Call{node}.callee()).can_lock();
            });
 }
 
 /// A value that only goes into the call that locks, or only chooses whether to lock, is not kept across the lock.
 bool holds_across_lock(const Node& value, const Node& target, const Meanings& meanings) {
     if (!value.has_call || runs_apart(value) || value.kind == NodeKind::spawn_call) return false;
-    const bool keeps_operands = value.kind == NodeKind::arithmetic || value.kind == NodeKind::interpolation ||
-                                value.kind == NodeKind::list ||
-                                (value.kind == NodeKind::call && !meanings.effect_of_calling(*value.first).can_lock());
+    const bool keeps_operands =
+        value.kind == NodeKind::arithmetic || value.kind == NodeKind::interpolation || value.kind == NodeKind::list ||
+        (value.kind == NodeKind::call && !meanings.effect_of_calling(Call{value}.callee()).can_lock());
     bool has_read = false;
     for (const Node& part : value) {
         if (holds_across_lock(part, target, meanings)) return true;
@@ -86,18 +86,21 @@ bool is_same_place(const Node& one, const Node& other) {
     switch (one.kind) {
         case NodeKind::name: return one.symbol == other.symbol;
         case NodeKind::literal:
-        case NodeKind::global: return one.value.bits() == other.value.bits();
-        case NodeKind::field: return one.name() == other.name() && is_same_place(*one.first, *other.first);
+        case NodeKind::global: return held_by(one).bits() == held_by(other).bits();
+        case NodeKind::field:
+            return string_of(one) == string_of(other) &&
+                   is_same_place(MemberAccess{one}.container(), MemberAccess{other}.container());
         case NodeKind::index:
-            return is_same_place(*one.first, *other.first) && is_same_place(one.child(1), other.child(1));
+            return is_same_place(MemberAccess{one}.container(), MemberAccess{other}.container()) &&
+                   is_same_place(Indexing{one}.key(), Indexing{other}.key());
         default: return false;
     }
 }
 
 bool is_unconditional(const Node& loop) {
-    const Node& condition = loop.child(1);
+    const Node& condition = PlainLoop{loop}.condition();
     if (condition.kind != NodeKind::literal) return condition.kind == NodeKind::omitted;
-    const vm::Value value = condition.value;
+    const vm::Value value = held_by(condition);
     return value.is_number() ? value.as_number() != 0 : value.bits() == vm::Value::boolean(true).bits();
 }
 
@@ -105,16 +108,18 @@ bool is_endless(const Node& loop, const Meanings& meanings) {
     if (!is_unconditional(loop) && can_change_condition(loop)) return false;
     const auto is_way_out = [&](const Node& node) {
         return node.kind == NodeKind::return_value || node.kind == NodeKind::throw_value ||
-               (node.kind == NodeKind::call && may_lock_or_throw(meanings.effect_of_calling(*node.first)));
+               (node.kind == NodeKind::call && may_lock_or_throw(meanings.effect_of_calling(Call{node}.callee())));
     };
-    return !runs(loop.child(2), is_way_out) && !runs(loop.child(3), is_way_out) && !has_own_break(loop.child(3));
+    return !runs(PlainLoop{loop}.step(), is_way_out) && !runs(PlainLoop{loop}.body(), is_way_out) &&
+           !has_own_break(PlainLoop{loop}.body());
 }
 
 bool writes_stale_value(const Node& assignment, const Meanings& meanings) {
-    const Node& target = *assignment.first;
+    const Node& target = Assignment{assignment}.target();
+    const Node& value = Assignment{assignment}.value();
     if (assignment.operation == TokenKind::coalesce) return false;
-    return assignment.operation == TokenKind::assign ? holds_across_lock(*target.next, target, meanings)
-                                                     : can_lock(*target.next, meanings);
+    return assignment.operation == TokenKind::assign ? holds_across_lock(value, target, meanings)
+                                                     : can_lock(value, meanings);
 }
 
 }  // namespace bide::tools::analysis

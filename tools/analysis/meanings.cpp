@@ -7,15 +7,15 @@ bool names_parameter(const Node& node) {
     return names_variable(node) && node.symbol->declaration->kind == NodeKind::parameter;
 }
 
-/// Whether the child at that position decides if the later ones run.
-bool is_test(const Node& parent, std::uint32_t position) {
+/// Whether the child, which is at that position, decides if the later ones run.
+bool is_test(const Node& parent, const Node& child, std::uint32_t position) {
     switch (parent.kind) {
-        case NodeKind::if_chain: return position % 2 == 0 && position + 1 < parent.count;
-        case NodeKind::conditional: return position == 0;
-        case NodeKind::loop: return position == 1;
+        case NodeKind::if_chain: return IfChain{parent}.is_condition(position);
+        case NodeKind::conditional: return &child == &Conditional{parent}.condition();
+        case NodeKind::loop: return &child == &PlainLoop{parent}.condition();
         case NodeKind::logical_and:
         case NodeKind::logical_or:
-        case NodeKind::coalesce: return position + 1 < parent.count;
+        case NodeKind::coalesce: return !child.is_last();
         default: return false;
     }
 }
@@ -38,9 +38,9 @@ void Meanings::note_variables(const Node& node, const Node& body) {
             if (built_in_of(node) == "on" || built_in_of(node) == "spawn_for") is_concurrent_ = true;
             return;
         case NodeKind::variable:
-        case NodeKind::parameter: variables_[node.symbol].value = node.first; break;
+        case NodeKind::parameter: variables_[node.symbol].value = Declaration{node}.initialiser(); break;
         case NodeKind::assignment:
-            if (names_variable(*node.first)) return note_assignment(node, body);
+            if (names_variable(Assignment{node}.target())) return note_assignment(node, body);
             break;
         case NodeKind::spawn_call:
         case NodeKind::spawn_block:
@@ -52,15 +52,16 @@ void Meanings::note_variables(const Node& node, const Node& body) {
 }
 
 void Meanings::note_assignment(const Node& node, const Node& body) {
-    const Node& target = *node.first;
+    const Node& target = Assignment{node}.target();
     Variable& variable = variables_[target.symbol];
     variable.is_read |= node.operation != TokenKind::assign;
-    if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) variable.value = target.next;
+    if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce)
+        variable.value = &Assignment{node}.value();
     if (target.symbol->declaration != &target) {
         variable.has_many_writers |= variable.writer != nullptr && variable.writer != &body;
         variable.writer = &body;
     }
-    note_variables(*target.next, body);
+    note_variables(Assignment{node}.value(), body);
 }
 
 void Meanings::note_effects(const Node& node, Body& body) {
@@ -69,15 +70,15 @@ void Meanings::note_effects(const Node& node, Body& body) {
         for (const Node& child : node) note_effects(child, inner);
         return;
     }
-    if (node.kind == NodeKind::call) note_call(*node.first, body);
+    if (node.kind == NodeKind::call) note_call(Call{node}.callee(), body);
     if (node.kind == NodeKind::throw_value) add_effect({body.function, false}, {.throws = true});
-    if (node.kind == NodeKind::assignment && !names(*node.first, Symbol::Kind::local))
+    if (node.kind == NodeKind::assignment && !names(Assignment{node}.target(), Symbol::Kind::local))
         add_effect({body.function, false}, {.writes = true});
     const bool was_guarded = body.is_guarded;
     std::uint32_t position = 0;
-    for (const Node& child : node.kind == NodeKind::spawn_call ? *node.first : node) {
+    for (const Node& child : node.kind == NodeKind::spawn_call ? SpawnCall{node}.call() : node) {
         note_effects(child, body);
-        if (!body.is_guarded && is_test(node, position++)) body.is_guarded = contains(child, names_parameter);
+        if (!body.is_guarded && is_test(node, child, position++)) body.is_guarded = contains(child, names_parameter);
     }
     body.has_guarded_return |= was_guarded && node.kind == NodeKind::return_value;
     body.is_guarded = was_guarded || body.has_guarded_return;

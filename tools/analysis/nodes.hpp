@@ -3,14 +3,36 @@
 
 #include <optional>
 
-#include "compiler/syntax.hpp"
+#include "compiler/resolve/symbols.hpp"
 
 namespace bide::tools::analysis {
 
+using compiler::AnyLoop;
+using compiler::Assignment;
+using compiler::BlockSyntax;
+using compiler::Branching;
+using compiler::Call;
+using compiler::Conditional;
+using compiler::Declaration;
+using compiler::DeclaredFunction;
+using compiler::EachLoop;
+using compiler::ExpressionStatement;
+using compiler::FunctionSyntax;
+using compiler::IfChain;
+using compiler::Indexing;
+using compiler::MemberAccess;
 using compiler::Node;
 using compiler::NodeKind;
+using compiler::Nodes;
+using compiler::OperatorRun;
+using compiler::PlainLoop;
+using compiler::RangeLoop;
+using compiler::Return;
+using compiler::SpawnCall;
 using compiler::Symbol;
 using compiler::TokenKind;
+using compiler::TryCatch;
+using compiler::Unary;
 
 inline bool names(const Node& node, Symbol::Kind kind) {
     return node.kind == NodeKind::name && node.symbol != nullptr && node.symbol->kind == kind;
@@ -41,7 +63,7 @@ inline const vm::Function* function_of(const Node& node) {
 
 /// What a literal or a constant's name stands for, or absent.
 inline vm::Value constant_of(const Node& node) {
-    if (node.kind == NodeKind::literal) return node.value;
+    if (node.kind == NodeKind::literal) return held_by(node);
     return names(node, Symbol::Kind::constant) ? node.symbol->value : vm::Value::absent();
 }
 
@@ -51,7 +73,7 @@ inline std::optional<std::string_view> text_of(const Node& node) {
     return value.is<vm::String>() ? std::optional(value.as<vm::String>()->view()) : std::nullopt;
 }
 
-inline bool is_nil_literal(const Node& node) { return node.kind == NodeKind::literal && node.value.is_nil(); }
+inline bool is_nil_literal(const Node& node) { return node.kind == NodeKind::literal && held_by(node).is_nil(); }
 
 inline bool is_logical(const Node& node) {
     return node.kind == NodeKind::logical_and || node.kind == NodeKind::logical_or;
@@ -59,31 +81,27 @@ inline bool is_logical(const Node& node) {
 
 /// Whether it is a run of `==` and `!=`.
 inline bool is_equality(const Node& node) {
-    return node.kind == NodeKind::comparison &&
-           (node.child(1).joiner == TokenKind::equal || node.child(1).joiner == TokenKind::not_equal);
+    return node.kind == NodeKind::comparison && (OperatorRun{node}.right().joiner == TokenKind::equal ||
+                                                 OperatorRun{node}.right().joiner == TokenKind::not_equal);
 }
 
 inline bool is_member(const Node& node) { return node.kind == NodeKind::field || node.kind == NodeKind::index; }
 
 /// The name in `x.name` or `x["name"]`.
 inline std::optional<std::string_view> member_name(const Node& node) {
-    if (node.kind == NodeKind::field) return node.name()->view();
-    return node.kind == NodeKind::index ? text_of(node.child(1)) : std::nullopt;
+    if (node.kind == NodeKind::field) return string_of(node)->view();
+    return node.kind == NodeKind::index ? text_of(Indexing{node}.key()) : std::nullopt;
 }
 
 /// The `a` of `a.b[c]`.
 inline const Node& root_of(const Node& node) {
     const Node* root = &node;
-    while (is_member(*root)) root = root->first;
+    while (is_member(*root)) root = &MemberAccess{*root}.container();
     return *root;
 }
 
-inline const Node& last_child(const Node& node) { return node.child(node.count - 1); }
-
 /// Whether a node's code runs at another time or in another process than the code around it.
-inline bool runs_apart(const Node& node) {
-    return node.kind == NodeKind::function || node.kind == NodeKind::spawn_block;
-}
+inline bool runs_apart(const Node& node) { return node.traits().is_closure; }
 
 /// Whether the test holds for the node or any below it.
 template <class Test>

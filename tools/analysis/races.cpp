@@ -20,15 +20,17 @@ using Definitions = std::unordered_map<const vm::Function*, const Node*>;
 /// The same for two nodes that name the same place. Empty for what is no place.
 std::string place_key(const Node& node) {
     if (node.height > longest_place) return "";
-    if (node.kind == NodeKind::global) return fmt::format("${}", node.name()->view());
+    if (node.kind == NodeKind::global) return fmt::format("${}", string_of(node)->view());
     if (node.kind == NodeKind::name) return fmt::format("{}", static_cast<const void*>(node.symbol));
-    if (node.kind == NodeKind::literal) return fmt::format("#{}", node.value.bits());
-    const bool is_has = node.kind == NodeKind::call && node.count == 3 && built_in_of(*node.first) == "has";
+    if (node.kind == NodeKind::literal) return fmt::format("#{}", held_by(node).bits());
+    const bool is_has =
+        node.kind == NodeKind::call && Call{node}.arguments().size() == 2 && built_in_of(Call{node}.callee()) == "has";
     if (!is_member(node) && !is_has) return "";
-    const Node& owner = is_has ? node.child(1) : *node.first;
+    const Node& owner = is_has ? Call{node}.arguments().front() : MemberAccess{node}.container();
     const std::string whole = place_key(owner);
-    const std::string part =
-        node.kind == NodeKind::field ? fmt::format("#{}", node.value.bits()) : place_key(*owner.next);
+    const std::string part = node.kind == NodeKind::field
+                                 ? fmt::format("#{}", held_by(node).bits())
+                                 : place_key(is_has ? Call{node}.arguments().back() : Indexing{node}.key());
     return whole.empty() || part.empty() ? "" : fmt::format("{}[{}]", whole, part);
 }
 
@@ -39,7 +41,7 @@ public:
     RaceFinder(const Node& start, bool is_handler, const Meanings& meanings, const Definitions& definitions,
                std::unordered_set<const Node*>& found)
         : start_(start), is_handler_(is_handler), meanings_(meanings), definitions_(definitions), found_(found) {
-        walk(last_child(start));
+        walk(FunctionSyntax{start}.body());
     }
 
 private:
@@ -115,14 +117,14 @@ private:
     }
 
     void assignment(const Node& node) {
-        const Node& target = *node.first;
+        const Node& target = Assignment{node}.target();
         const std::size_t outer = guards_.size();
         if (node.operation == TokenKind::coalesce) guard(test(target));
         // A local may carry a second test to an `if`.
         if (names_variable(target) && !is_shared(target)) {
-            test(*target.next);
+            test(Assignment{node}.value());
         } else {
-            walk(*target.next);
+            walk(Assignment{node}.value());
         }
         write(target);
         end_guards(outer);
@@ -140,26 +142,26 @@ private:
         const std::size_t outer = guards_.size();
         std::size_t kept = outer;
         Flow after{.has_left = true};
-        const Node* part = node.first;
-        for (; part != nullptr && part->next != nullptr; part = part->next->next) {
-            guard(test(*part));
+        for (const auto [condition, body] : IfChain{node}.arms()) {
+            guard(test(condition));
             const Flow before = flow_;
-            after.merge(branch(*part->next, before));
+            after.merge(branch(body, before));
             if (flow_.has_left) kept = guards_.size();
             flow_ = before;
         }
-        after.merge(part != nullptr ? branch(*part, flow_) : flow_);
+        const Node* else_body = IfChain{node}.else_body();
+        after.merge(else_body != nullptr ? branch(*else_body, flow_) : flow_);
         if (!flow_.has_left) end_guards(kept);
         flow_ = after;
     }
 
     void loop(const Node& node) {
-        const Node& body = node.child(3);
-        for (const Node* part = node.first; part != &body; part = part->next) test(*part);
+        const Node& body = AnyLoop{node}.body();
+        for (const Node& part : AnyLoop{node}.header()) test(part);
         const Flow before = flow_;
         branch(body, before);
         flow_ = {std::max(before.last_lock, flow_.has_left ? 0 : flow_.last_lock), flow_.is_alone};
-        if (node.kind == NodeKind::loop) test(node.child(1));
+        if (node.kind == NodeKind::loop) test(PlainLoop{node}.condition());
     }
 
     /// Each child may run, and starts as the others do.
@@ -178,7 +180,7 @@ private:
     /// The new process runs at once, but its locks are its own.
     void spawn(const Node& node) {
         const Flow before = flow_;
-        follow(*node.first);
+        follow(node.kind == NodeKind::spawn_call ? SpawnCall{node}.call() : FunctionSyntax{node}.body());
         flow_.last_lock = before.last_lock;
     }
 
@@ -200,14 +202,15 @@ private:
 
     void call(const Node& node) {
         for (const Node& child : node) walk(child);
-        const Node& callee = meanings_.types().value_of(*node.first);
+        const Node& callee = meanings_.types().value_of(Call{node}.callee());
         const Effect effect = meanings_.effect_of_calling(callee);
         const auto definition = definitions_.find(function_of(callee));
         if (definition != definitions_.end() && can_follow(*definition->second))
             return call_own(node, *definition->second, effect);
-        if (const BuiltInType* built_in = built_in_type(callee);
-            built_in != nullptr && built_in->work == BuiltInType::Work::changes_first && node.count > 1) {
-            flow_.is_alone |= is_freshly_tested(node.child(1));
+        if (const BuiltInType* built_in = built_in_type(callee); built_in != nullptr &&
+                                                                 built_in->work == BuiltInType::Work::changes_first &&
+                                                                 !Call{node}.arguments().empty()) {
+            flow_.is_alone |= is_freshly_tested(Call{node}.arguments().front());
         }
         // A function that is not followed may set the flag, or test it again.
         const bool may_test = tests_ != nullptr && function_of(callee) != nullptr && flow_.last_lock > 0;
@@ -224,7 +227,7 @@ private:
     void call_own(const Node& node, const Node& definition, Effect effect) {
         const int last_lock = flow_.last_lock;
         bytes_left_ -= definition.span.end - definition.span.begin;
-        follow(last_child(definition));
+        follow(FunctionSyntax{definition}.body());
         // An argument such as `false` may be what keeps it from locking.
         if (effect.lock != Effect::Lock::by_argument) return;
         for (const Node& argument : node) {
@@ -255,11 +258,11 @@ private:
             case NodeKind::spawn_block: return spawn(node);
             case NodeKind::call: return call(node);
             case NodeKind::variable:
-                if (node.first != nullptr) test(*node.first);
+                if (const Node* value = Declaration{node}.initialiser()) test(*value);
                 return;
             case NodeKind::return_value:
-                if (node.first != nullptr) {
-                    const Tests tests = test(*node.first);
+                if (const Node* value = Return{node}.value()) {
+                    const Tests tests = test(*value);
                     if (results_ != nullptr) results_->insert(results_->end(), tests.begin(), tests.end());
                 }
                 return leave();
@@ -305,52 +308,59 @@ private:
     }
 
     void note_call(const Node& node, bool is_repeated) {
-        const std::string_view name = built_in_of(*node.first);
-        if (name == "on") handlers.insert(function_of(meanings_.types().value_of(last_child(node))));
-        if (name == "spawn_for" && node.count > 2) note_start(node.child(2), is_repeated);
+        const std::string_view name = built_in_of(Call{node}.callee());
+        if (name == "on")
+            handlers.insert(function_of(meanings_.types().value_of(Call{node}.callee_and_arguments().back())));
+        if (name == "spawn_for" && Call{node}.arguments().size() > 1)
+            note_start(Call{node}.arguments()[1], is_repeated);
     }
 
     static const Node* only_expression(const Node& body) {
-        const Node& statement = body.kind == NodeKind::block && body.count == 1 ? *body.first : body;
-        return statement.kind == NodeKind::expression_statement ? statement.first : nullptr;
+        const Node& statement = body.kind == NodeKind::block && BlockSyntax{body}.statements().size() == 1
+                                    ? BlockSyntax{body}.statements().front()
+                                    : body;
+        return statement.kind == NodeKind::expression_statement ? &ExpressionStatement{statement}.expression()
+                                                                : nullptr;
     }
 
     void note_branches(const Node& node) {
-        if (node.operation == TokenKind::word_for) {
-            const Node& branch = last_child(node);
+        if (Branching{node}.has_for()) {
+            const Node& branch = Branching{node}.branches().front();
             definitions.emplace(branch.scope->function, &branch);
             others.insert(branch.scope->function);
             return;
         }
         for (const Node& branch : node) {
-            const Node* value = branch.kind == NodeKind::branch ? only_expression(*branch.first) : nullptr;
-            if (value != nullptr && value->kind == NodeKind::call) note_start(*value->first, false);
+            const Node* value =
+                branch.kind == NodeKind::branch ? only_expression(FunctionSyntax{branch}.body()) : nullptr;
+            if (value != nullptr && value->kind == NodeKind::call) note_start(Call{*value}.callee(), false);
         }
     }
 
     void visit(const Node& node, bool is_repeated) {
         if (node.kind == NodeKind::function) definitions.emplace(node.scope->function, &node);
         if (node.kind == NodeKind::together) note_branches(node);
-        if (node.kind == NodeKind::spawn_call) return note_spawn(*node.first, is_repeated);
+        if (node.kind == NodeKind::spawn_call) return note_spawn(SpawnCall{node}.call(), is_repeated);
         if (node.kind == NodeKind::call) note_call(node, is_repeated);
         const bool is_counted = node.kind == NodeKind::range_loop || node.kind == NodeKind::each_loop;
         const bool is_straight = node.kind == NodeKind::block || node.kind == NodeKind::expression_statement ||
                                  node.kind == NodeKind::assignment || node.kind == NodeKind::variable ||
-                                 (node.kind < NodeKind::omitted && !runs_apart(node));
+                                 (node.traits().is_expression && !runs_apart(node));
         for (const Node& child : node) {
             if (!is_straight) ++stretch_;
             // A loop of one statement has no room for a lock between its starts.
-            const bool is_passed_on =
-                node.kind == NodeKind::expression_statement || (node.kind == NodeKind::block && node.count == 1);
-            visit(child, (is_counted && child.next == nullptr) || (is_repeated && is_passed_on));
+            const bool is_passed_on = node.kind == NodeKind::expression_statement ||
+                                      (node.kind == NodeKind::block && BlockSyntax{node}.statements().size() == 1);
+            visit(child, (is_counted && child.is_last()) || (is_repeated && is_passed_on));
         }
-        if (!is_straight || (node.kind == NodeKind::call && meanings_.effect_of_calling(*node.first) != Effect()))
+        if (!is_straight ||
+            (node.kind == NodeKind::call && meanings_.effect_of_calling(Call{node}.callee()) != Effect()))
             ++stretch_;
     }
 
     void note_spawn(const Node& call, bool is_repeated) {
         for (const Node& child : call) visit(child, false);
-        note_start(*call.first, is_repeated);
+        note_start(Call{call}.callee(), is_repeated);
     }
 
     const Meanings& meanings_;

@@ -9,9 +9,9 @@ namespace {
 constexpr std::size_t longest_spelling = 40;
 constexpr std::size_t most_choices_listed = 12;
 
-Site::Use use_of(const Node& child, std::uint32_t position, const Site& parent) {
+Site::Use use_of(const Node& child, const Site& parent) {
     using enum Site::Use;
-    const bool is_last = child.next == nullptr;
+    const bool is_last = child.is_last();
     switch (parent.node.kind) {
         case NodeKind::expression_statement:
         case NodeKind::spawn_call: return dropped;
@@ -22,10 +22,14 @@ Site::Use use_of(const Node& child, std::uint32_t position, const Site& parent) 
         case NodeKind::logical_or: return is_last && parent.use == dropped ? dropped : tested;
         case NodeKind::coalesce:
             return is_last && (parent.use == dropped || parent.use == returned) ? parent.use : kept;
-        case NodeKind::conditional: return position == 0 ? tested : parent.use;
+        case NodeKind::conditional: return &child == &Conditional{parent.node}.condition() ? tested : parent.use;
         case NodeKind::return_value: return returned;
-        case NodeKind::assignment: return position == 0 ? assigned_to : kept;
-        case NodeKind::call: return position == 1 && built_in_of(*parent.node.first) == "assert" ? tested : kept;
+        case NodeKind::assignment: return &child == &Assignment{parent.node}.target() ? assigned_to : kept;
+        case NodeKind::call: {
+            const Call call{parent.node};
+            const bool is_first = !call.arguments().empty() && &child == &call.arguments().front();
+            return is_first && built_in_of(call.callee()) == "assert" ? tested : kept;
+        }
         default: return kept;
     }
 }
@@ -35,11 +39,11 @@ void review_site(const Site& site, const Review& review) {
                              check_nil_results, check_operands}) {
         check(site, review);
     }
-    std::uint32_t position = 0;
+
     for (const Node& child : site.node) {
-        const bool in_try =
-            (site.in_try && !runs_apart(child)) || (site.node.kind == NodeKind::try_catch && position == 0);
-        review_site({child, &site, use_of(child, position++, site), in_try}, review);
+        const bool in_try = (site.in_try && !runs_apart(child)) ||
+                            (site.node.kind == NodeKind::try_catch && &child == &TryCatch{site.node}.body());
+        review_site({child, &site, use_of(child, site), in_try}, review);
     }
 }
 

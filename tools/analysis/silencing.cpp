@@ -31,28 +31,15 @@ Finding unknown_name(std::string_view name, Span span) {
 
 }  // namespace
 
-bool Silencing::may_be_in(std::string_view source) {
-    return source.find(line_marker) != std::string_view::npos || source.find(file_marker) != std::string_view::npos;
-}
-
-void Silencing::read(const vm::Script& script, std::span<const compiler::Token> tokens,
-                     std::vector<Finding>& warnings) {
-    const std::string_view source = script.source;
-    std::uint32_t gap = 0;
-    for (const compiler::Token& token : tokens) {
-        const std::string_view before = source.substr(0, token.span.begin);
-        for (std::size_t at = before.find('/', gap); at != std::string_view::npos; at = before.find('/', at)) {
-            const bool is_block = before.substr(at).starts_with("/*");
-            const std::size_t end = std::min(before.find(is_block ? "*/" : "\n", at + 2), before.size());
-            if (before.substr(at).starts_with("//")) {
-                const Span text{static_cast<std::uint32_t>(at + 2), static_cast<std::uint32_t>(end)};
-                const std::uint32_t line = script.line_of(text.begin);
-                const bool follows_code = gap > 0 && script.line_of(gap) == line;
-                read_comment(source, text, follows_code ? line : script.line_of(token.span.begin), warnings);
-            }
-            at = end + (is_block ? 2 : 0);
-        }
-        gap = token.span.end;
+void Silencing::read(const vm::Script& script, const compiler::Tree& tree, std::vector<Finding>& warnings) {
+    auto next = tree.tokens.begin();
+    for (const auto [kind, span] : tree.comments) {
+        if (kind != compiler::Comment::Kind::line) continue;
+        while (next->span.begin < span.begin) ++next;
+        const std::uint32_t line = script.line_of(span.begin);
+        const bool follows_code = next != tree.tokens.begin() && script.line_of(std::prev(next)->span.end) == line;
+        read_comment(tree.source, {span.begin + 2, span.end}, follows_code ? line : script.line_of(next->span.begin),
+                     warnings);
     }
 }
 

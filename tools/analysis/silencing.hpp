@@ -1,17 +1,15 @@
 // The comments `// allow: NAME` and `// allow-file: NAME`.
 #pragma once
 
+#include "compiler/syntax/tree.hpp"
 #include "tools/analysis/workspace.hpp"
 
 namespace bide::tools::analysis {
 
 class Silencing {
 public:
-    /// If not, the source need not be lexed again.
-    static bool may_be_in(std::string_view source);
-
     /// Adds a warning for each name that is not a warning's.
-    void read(const vm::Script& script, std::span<const compiler::Token> tokens, std::vector<Finding>& warnings);
+    void read(const vm::Script& script, const compiler::Tree& tree, std::vector<Finding>& warnings);
 
     [[nodiscard]] bool covers(const vm::Script& script, const Finding& finding) const;
 

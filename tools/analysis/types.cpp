@@ -21,9 +21,19 @@ KnownType type_of_constant(vm::Value value) {
 KnownType unless_placeholder(const KnownType& type) { return type.may_be(~kinds::nil) ? type : KnownType(); }
 
 bool only_reads_items(const Node& parent, const Node& node) {
-    if (parent.kind == NodeKind::call) return built_in_of(*parent.first) == "len";
+    if (parent.kind == NodeKind::call) return built_in_of(Call{parent}.callee()) == "len";
     return parent.kind == NodeKind::each_loop || parent.kind == NodeKind::together || parent.kind == NodeKind::race ||
-           (parent.first == &node && (parent.kind == NodeKind::index || parent.kind == NodeKind::assignment));
+           (parent.kind == NodeKind::index && &Indexing{parent}.container() == &node) ||
+           (parent.kind == NodeKind::assignment && &Assignment{parent}.target() == &node);
+}
+
+bool asserts_literal(const Node& statement) {
+    if (statement.kind != NodeKind::expression_statement) return false;
+    const Node& value = ExpressionStatement{statement}.expression();
+    if (value.kind != NodeKind::call) return false;
+    const Call call{value};
+    return built_in_of(call.callee()) == "assert" && !call.arguments().empty() &&
+           call.arguments().front().kind == NodeKind::literal;
 }
 
 }  // namespace
@@ -44,8 +54,8 @@ void Types::collect(const Node& node, const Node& parent, Context context) {
             }
             return;
         case NodeKind::variable:
-            if (node.first != nullptr) {
-                variables_[node.symbol].values.push_back(node.first);
+            if (const Node* value = Declaration{node}.initialiser()) {
+                variables_[node.symbol].values.push_back(value);
             } else if (parent.kind != NodeKind::each_loop && parent.kind != NodeKind::range_loop) {
                 variables_[node.symbol].others |= parent.kind == NodeKind::try_catch ? kinds::any : kinds::nil;
             }
@@ -54,20 +64,28 @@ void Types::collect(const Node& node, const Node& parent, Context context) {
             if (parent.kind == NodeKind::function) variables_[node.symbol].others = kinds::any;
             break;
         case NodeKind::assignment: collect_assignment(node, &parent == &file_); break;
-        case NodeKind::range_loop: collect_rounds(*node.first, node.child(1), true); break;
-        case NodeKind::each_loop: collect_rounds(*node.first, node.child(2), false); break;
+        case NodeKind::range_loop:
+            collect_rounds(RangeLoop{node}.variable(), nullptr, RangeLoop{node}.from(), true);
+            break;
+        case NodeKind::each_loop:
+            collect_rounds(EachLoop{node}.variable(), EachLoop{node}.second_variable(), EachLoop{node}.subject(),
+                           false);
+            break;
         case NodeKind::together:
         case NodeKind::race:
-            if (node.operation == TokenKind::word_for)
-                collect_rounds(*last_child(node).first, *node.first, node.count > 2);
+            if (const Branching parts{node}; parts.has_for()) {
+                const Nodes variables = FunctionSyntax{parts.branches().front()}.parameters();
+                collect_rounds(variables.front(), variables.size() > 1 ? &variables.back() : nullptr,
+                               parts.subjects().front(), parts.is_range());
+            }
             break;
         case NodeKind::declared_function: context.hoisted_at = node.at; break;
         case NodeKind::function: collect_function(node, context); break;
         case NodeKind::spawn_block: context.result = nullptr; break;
         case NodeKind::return_value:
             if (context.result == nullptr) break;
-            if (node.first != nullptr) {
-                context.result->values.push_back(node.first);
+            if (const Node* value = Return{node}.value()) {
+                context.result->values.push_back(value);
             } else {
                 context.result->others |= kinds::nil;
             }
@@ -78,36 +96,34 @@ void Types::collect(const Node& node, const Node& parent, Context context) {
 }
 
 void Types::collect_assignment(const Node& node, bool is_always_run) {
-    const Node& target = *node.first;
+    const Node& target = Assignment{node}.target();
     if (!names_variable(root_of(target))) return;
     Holder& variable = variables_[root_of(target).symbol];
     if (is_member(target)) {
         variable.is_handed_on = true;
     } else if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) {
-        variable.values.push_back(target.next);
+        variable.values.push_back(&Assignment{node}.value());
         if (target.symbol->declaration == &target && !is_always_run) variable.others |= kinds::nil;
     }
 }
 
 void Types::collect_function(const Node& node, Context& context) {
     context.result = &results_[node.scope->function];
-    const Node& body = last_child(node);
-    const Node& last = body.count > 0 ? last_child(body) : body;
+    const Node& body = FunctionSyntax{node}.body();
+    const Nodes statements = BlockSyntax{body}.statements();
+    const Node& last = statements.empty() ? body : statements.back();
     // A call that never comes back may stand for any value, as in `found ?? fail()`.
-    if (last.kind == NodeKind::throw_value || last.kind == NodeKind::omitted ||
-        (last.kind == NodeKind::expression_statement && last.first->kind == NodeKind::call &&
-         built_in_of(*last.first->first) == "assert" && last.first->count > 1 &&
-         last.first->child(1).kind == NodeKind::literal)) {
+    if (last.kind == NodeKind::throw_value || last.kind == NodeKind::omitted || asserts_literal(last)) {
         context.result->others = kinds::any;
     } else if (last.kind != NodeKind::return_value) {
         context.result->others = kinds::nil;
     }
 }
 
-void Types::collect_rounds(const Node& first, const Node& subject, bool is_range) {
-    const bool is_pair = first.next->kind == first.kind;
+void Types::collect_rounds(const Node& first, const Node* second, const Node& subject, bool is_range) {
+    const bool is_pair = second != nullptr;
     if (is_range || is_pair) variables_[first.symbol].others |= is_range ? kinds::number : kinds::any;
-    if (!is_range) variables_[(is_pair ? *first.next : first).symbol].subject = &subject;
+    if (!is_range) variables_[(is_pair ? *second : first).symbol].subject = &subject;
 }
 
 /// What is asked for again while it is worked out may be anything.
@@ -126,10 +142,10 @@ KnownType Types::remember(const void* key, const Infer& infer) const {
 
 KnownType Types::of(const Node& expression) const {
     switch (expression.kind) {
-        case NodeKind::literal: return type_of_constant(expression.value);
+        case NodeKind::literal: return type_of_constant(held_by(expression));
         case NodeKind::name: return of_name(expression);
         case NodeKind::global: {
-            KnownType type = globals_ ? unless_placeholder(globals_(expression.name()->view())) : KnownType();
+            KnownType type = globals_ ? unless_placeholder(globals_(string_of(expression)->view())) : KnownType();
             return type |= {kinds::nil};
         }
         case NodeKind::interpolation: return {kinds::string};
@@ -154,7 +170,7 @@ KnownType Types::infer(const Node& node) const {
         // One slip must not draw a warning at every use of its result.
         case NodeKind::logical_and:
         case NodeKind::logical_or: return {is_meant_as_value(node) ? kinds::any : kinds::boolean};
-        case NodeKind::conditional: return of(node.child(1)) |= of(node.child(2));
+        case NodeKind::conditional: return of(Conditional{node}.when_true()) |= of(Conditional{node}.when_false());
         case NodeKind::coalesce: {
             KnownType type{0};
             for (const Node& operand : node) {
@@ -198,7 +214,7 @@ KnownType Types::result_of(const vm::Function& function) const {
 }
 
 KnownType Types::of_call(const Node& node) const {
-    const Node& callee = value_of(*node.first);
+    const Node& callee = value_of(Call{node}.callee());
     if (const vm::Function* function = function_of(callee)) return result_of(*function);
     if (const NativeDescription* described = native(callee)) return KnownType::of(described->result);
     const BuiltInType* built_in = built_in_type(callee);
@@ -208,8 +224,8 @@ KnownType Types::of_call(const Node& node) const {
         static const std::vector<std::string> all(type_names.begin(), type_names.end());
         return {kinds::string, "", &all};
     }
-    if ((name == "copy" || name == "slice") && node.count > 1) {
-        const Kinds same = of(node.child(1)).kinds & built_in->result;
+    if ((name == "copy" || name == "slice") && !Call{node}.arguments().empty()) {
+        const Kinds same = of(Call{node}.arguments().front()).kinds & built_in->result;
         if (same != 0 && same != kinds::nil) return {same, "", nullptr, name == "copy"};
     }
     return {built_in->result};
@@ -219,13 +235,13 @@ KnownType Types::of_member(const Node& node) const {
     const HostIndex::Member found = member(node);
     if (found.property != nullptr) return KnownType::of(found.property->type);
     if (found.method != nullptr) return {kinds::function};
-    return member_name(node) ? KnownType() : of_item(*node.first);
+    return member_name(node) ? KnownType() : of_item(MemberAccess{node}.container());
 }
 
 KnownType Types::of_arithmetic(const Node& node) const {
     Kinds sum = kinds::number | kinds::string;
     for (const Node& operand : node) {
-        if (&operand != node.first && operand.joiner != TokenKind::plus) return {kinds::number};
+        if (&operand != &OperatorRun{node}.left() && operand.joiner != TokenKind::plus) return {kinds::number};
         const KnownType type = of(operand);
         sum &= type.kinds | (type.may_be(kinds::object) ? kinds::number : 0);
     }
@@ -250,8 +266,8 @@ KnownType Types::of_item(const Node& container) const {
     }
     const TypeDescription* described = nullptr;
     if (made->kind == NodeKind::call) {
-        if (built_in_of(*made->first) == "split") return {kinds::string};
-        if (const NativeDescription* maker = native(*made->first)) described = &maker->result;
+        if (built_in_of(Call{*made}.callee()) == "split") return {kinds::string};
+        if (const NativeDescription* maker = native(Call{*made}.callee())) described = &maker->result;
     } else if (const PropertyDescription* property = member(*made).property) {
         described = &property->type;
     }
@@ -262,7 +278,7 @@ KnownType Types::of_item(const Node& container) const {
 HostIndex::Member Types::member(const Node& node) const {
     const std::optional<std::string_view> name = member_name(node);
     if (!name) return {};
-    const KnownType owner = of(*node.first);
+    const KnownType owner = of(MemberAccess{node}.container());
     return owner.is(kinds::object) ? host_.member(owner.class_name, *name).value_or(HostIndex::Member())
                                    : HostIndex::Member();
 }
@@ -284,11 +300,11 @@ const Node& Types::value_of(const Node& node) const {
 }
 
 bool Types::is_meant_as_value(const Node& logical) const {
-    const Node& last = last_child(logical);
+    const Node& last = OperatorRun{logical}.operands().back();
     const KnownType type = of(last);
-    const KnownType first = of(*logical.first);
+    const KnownType first = of(OperatorRun{logical}.left());
     if (logical.kind == NodeKind::logical_or && first.is_true() && !first.may_be_unset) return true;
-    if (last.kind == NodeKind::literal) return !last.value.is_bool();
+    if (last.kind == NodeKind::literal) return !held_by(last).is_bool();
     // A constant of 0 or 1 may be a switch.
     if (const vm::Value constant = constant_of(last); constant.is_number())
         return constant.as_number() != 0 && constant.as_number() != 1;

@@ -47,7 +47,7 @@ private:
     void collect(const Node& node, const Node& parent, Context context);
     void collect_assignment(const Node& node, bool is_always_run);
     void collect_function(const Node& node, Context& context);
-    void collect_rounds(const Node& first, const Node& subject, bool is_range);
+    void collect_rounds(const Node& first, const Node* second, const Node& subject, bool is_range);
 
     template <class Infer>
     KnownType remember(const void* key, const Infer& infer) const;

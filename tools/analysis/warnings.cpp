@@ -14,8 +14,8 @@ bool may_spell(const Node& joined, std::string_view text) {
     for (const Node& part : joined) {
         const std::optional<std::string_view> piece = text_of(part);
         if (!piece) continue;
-        if (&part == joined.first && !text.starts_with(*piece)) return false;
-        if (part.next == nullptr && !text.ends_with(*piece)) return false;
+        if (&part == &joined.children().front() && !text.starts_with(*piece)) return false;
+        if (part.is_last() && !text.ends_with(*piece)) return false;
         position = text.find(*piece, position);
         if (position == std::string_view::npos) return false;
         position += piece->size();
@@ -61,13 +61,16 @@ private:
             case NodeKind::name:
                 if (const auto text = text_of(node)) facts_.texts.insert(*text);
                 return true;
-            case NodeKind::global: facts_.global_reads.push_back({node.name()->view(), node.span}); return true;
+            case NodeKind::global: facts_.global_reads.push_back({string_of(node)->view(), node.span}); return true;
             case NodeKind::import: return true;
             // A constant that is just a text counts where it is used.
-            case NodeKind::constant: return text_of(*node.first) || visit(*node.first);
+            case NodeKind::constant: {
+                const Node& value = *Declaration{node}.initialiser();
+                return text_of(value) || visit(value);
+            }
             case NodeKind::variable: check_use(node); break;
             case NodeKind::call: check_lock(node); return call(node);
-            case NodeKind::spawn_call: return call(*node.first);
+            case NodeKind::spawn_call: return call(SpawnCall{node}.call());
             case NodeKind::assignment: return assignment(node);
             case NodeKind::block: return block(node);
             case NodeKind::if_chain: return if_chain(node);
@@ -107,9 +110,7 @@ private:
         bool is_reached = true;
         std::optional<Span> dead;
         for (const Node& statement : node) {
-            const bool is_hoisted = statement.kind == NodeKind::declared_function ||
-                                    statement.kind == NodeKind::constant || statement.kind == NodeKind::import;
-            if (!is_reached && !is_hoisted && !dead) dead = statement.span;
+            if (!is_reached && !statement.traits().is_hoisted && !dead) dead = statement.span;
             is_reached &= visit(statement);
         }
         if (dead) warn(warning::unreachable_code, *dead, "this can never run, as the code before it never goes on");
@@ -117,20 +118,21 @@ private:
     }
 
     bool if_chain(const Node& node) {
-        bool goes_on = node.count % 2 == 0;
-        std::uint32_t position = 0;
-        for (const Node& child : node) {
-            const bool is_body = position++ % 2 == 1 || child.next == nullptr;
-            goes_on |= visit(child) && is_body;
+        const IfChain chain{node};
+        bool goes_on = !chain.has_else();
+        for (const auto [condition, body] : chain.arms()) {
+            visit(condition);
+            goes_on |= visit(body);
         }
+        if (const Node* body = chain.else_body()) goes_on |= visit(*body);
         return goes_on;
     }
 
     bool try_catch(const Node& node) {
         const bool was_in_try = std::exchange(context_.in_try, true);
-        const bool goes_on = visit(*node.first);
+        const bool goes_on = visit(TryCatch{node}.body());
         context_.in_try = was_in_try;
-        return visit(node.child(2)) || goes_on;
+        return visit(TryCatch{node}.handler()) || goes_on;
     }
 
     bool loop(const Node& node) {
@@ -150,27 +152,27 @@ private:
     }
 
     void check_use(const Node& declaration) {
-        const std::string_view name = declaration.name()->view();
+        const std::string_view name = string_of(declaration)->view();
         if (name.starts_with('_') || meanings_.variable(*declaration.symbol).is_read) return;
         warn(warning::unused_variable, declaration.name_span(), fmt::format("the variable `{}` is never read", name),
              fmt::format("remove it, or name it `_{}`", name));
     }
 
     void check_lock(const Node& node) {
-        if (!context_.in_defer || meanings_.effect_of_calling(*node.first).lock != Effect::Lock::can) return;
+        if (!context_.in_defer || meanings_.effect_of_calling(Call{node}.callee()).lock != Effect::Lock::can) return;
         warn(warning::lock_in_defer, node.span, "this call can lock, which is an error inside `defer`",
              "write `spawn` before it, so that it runs as a process of its own");
     }
 
     bool assignment(const Node& node) {
-        const Node& target = *node.first;
-        const Node& value = *target.next;
+        const Node& target = Assignment{node}.target();
+        const Node& value = Assignment{node}.value();
         const bool is_arithmetic = node.operation != TokenKind::assign && node.operation != TokenKind::coalesce;
         if (target.kind == NodeKind::global && !is_arithmetic) {
             // `$name ??= nil` says that the game sets it.
             const bool is_from_game = node.operation == TokenKind::coalesce && is_nil_literal(value);
             facts_.global_writes.push_back(
-                {target.name()->view(), is_from_game ? KnownType() : meanings_.types().of(value)});
+                {string_of(target)->view(), is_from_game ? KnownType() : meanings_.types().of(value)});
         } else {
             visit(target);
         }
@@ -199,7 +201,8 @@ private:
         if (writer == nullptr) return;
         const bool can_run_twice =
             writer != target.symbol->owner->node &&
-            (writer->kind == NodeKind::function || (writer->kind == NodeKind::branch && writer->count > 1));
+            (writer->kind == NodeKind::function ||
+             (writer->kind == NodeKind::branch && !FunctionSyntax{*writer}.parameters().empty()));
         if (!variable.has_many_writers && !can_run_twice) return;
         if (meanings_.is_concurrent()) {
             facts_.warnings.push_back(std::move(finding));
@@ -209,14 +212,15 @@ private:
     }
 
     bool call(const Node& node) {
-        const std::string_view name = built_in_of(*node.first);
-        const Node* first = node.first->next;
+        const std::string_view name = built_in_of(Call{node}.callee());
+        const Nodes arguments = Call{node}.arguments();
         const Node* understood = nullptr;
-        if (first != nullptr) {
-            if (name == "lock" || name == "inbox") understood = wait(first->next != nullptr ? *first->next : *first);
-            if (name == "on") understood = wait(node.count > 3 ? *first->next : *first);
-            if (name == "raise") raise(*first);
-            if (name == "start" && text_of(*first)) facts_.starts.push_back({*text_of(*first), first->span});
+        if (!arguments.empty()) {
+            const Node& first = arguments.front();
+            if (name == "lock" || name == "inbox") understood = wait(arguments.size() > 1 ? arguments[1] : first);
+            if (name == "on") understood = wait(arguments.size() > 2 ? arguments[1] : first);
+            if (name == "raise") raise(arguments);
+            if (name == "start" && text_of(first)) facts_.starts.push_back({*text_of(first), first.span});
         }
         for (const Node& child : node) {
             if (&child != understood && (name != "print" || !text_of(child))) visit(child);
@@ -231,9 +235,10 @@ private:
         return &event;
     }
 
-    void raise(const Node& first) {
-        const bool is_global = first.next == nullptr || text_of(first) || first.kind == NodeKind::interpolation;
-        const Node& event = is_global ? first : *first.next;
+    void raise(Nodes arguments) {
+        const Node& first = arguments.front();
+        const bool is_global = arguments.size() == 1 || text_of(first) || first.kind == NodeKind::interpolation;
+        const Node& event = is_global ? first : arguments[1];
         if (const auto text = text_of(event)) {
             facts_.raises.push_back(*text);
         } else if (!(event.kind == NodeKind::interpolation || event.kind == NodeKind::arithmetic) ||
@@ -267,13 +272,13 @@ bool Facts::may_raise(std::string_view event) const {
 
 Facts find_facts(const Node& file, const Meanings& meanings) { return Inspector(meanings).inspect(file); }
 
-void add_doubtful_facts(std::span<const compiler::Token> tokens, Facts& facts) {
+void add_doubtful_facts(std::span<const compiler::Token> tokens, vm::Machine& machine, Facts& facts) {
     for (std::size_t index = 0; index + 1 < tokens.size(); ++index) {
         const compiler::Token& token = tokens[index];
         const TokenKind next = tokens[index + 1].kind;
-        if (token.kind == TokenKind::string) facts.texts.insert(token.value.as<vm::String>()->view());
+        if (token.kind == TokenKind::string) facts.texts.insert(machine.strings.intern(token.text())->view());
         if (token.kind == TokenKind::global && (next == TokenKind::assign || next == TokenKind::coalesce_assign)) {
-            facts.global_writes.push_back({token.value.as<vm::String>()->view(), {}});
+            facts.global_writes.push_back({machine.strings.intern(token.text())->view(), {}});
         }
     }
 }

@@ -227,21 +227,27 @@ bool Workspace::State::find_trail(Entry& from, const Entry& to, std::vector<std:
 }
 
 Compilation::Found Workspace::State::import(Entry& importer, std::string_view name) {
-    const auto refuse = [&](std::string problem, std::string hint) {
+    const auto refuse = [&](compiler::Code code, std::string problem, std::string hint) {
         thwarted.insert(&importer);
-        return Compilation::Found{nullptr, std::move(problem), std::move(hint)};
+        return Compilation::Found{nullptr, std::move(problem), std::move(hint), code};
     };
     const std::optional<std::string> found = locate(importer, name);
-    if (!found) return refuse(fmt::format("there is no script {}", vm::quote(name)), nearest_script(name));
+    if (!found)
+        return refuse(compiler::code::missing_import, fmt::format("there is no script {}", vm::quote(name)),
+                      nearest_script(name));
     if (!entries.contains(*found)) take_in(*found);
     Entry& entry = entries.at(*found);
     ++searches;
     if (std::vector<std::string_view> trail; find_trail(entry, importer, trail)) {
         std::ranges::reverse(trail);
-        return refuse(fmt::format("these files import each other: {} -> {}", fmt::join(trail, " -> "), entry.name),
+        return refuse(compiler::code::import_cycle,
+                      fmt::format("these files import each other: {} -> {}", fmt::join(trail, " -> "), entry.name),
                       "move what they share to a file that imports neither");
     }
-    const auto too_deep = [&] { return refuse(fmt::format("imports nest more than {} deep", deepest_import), ""); };
+    const auto too_deep = [&] {
+        return refuse(compiler::code::imports_too_deep, fmt::format("imports nest more than {} deep", deepest_import),
+                      "");
+    };
     if (nesting > deepest_import) return too_deep();
     importer.imports.try_emplace(&entry);
     entry.importers.insert(&importer);
@@ -414,14 +420,16 @@ std::vector<Finding> Workspace::findings(const Document& document) const {
     return all;
 }
 
-vm::Vector<compiler::Token> Workspace::tokens(const Document& document) const {
-    return static_cast<const Entry&>(document).compilation->tokens();
+const compiler::Tree& Workspace::syntax(const Document& document) const {
+    return static_cast<const Entry&>(document).compilation->syntax();
 }
 
 Locking Workspace::locking(const Document& document, const Node& node) const {
-    const bool has_callee = node.kind == NodeKind::call || node.kind == NodeKind::declared_function;
+    const Node& callee = node.kind == NodeKind::call                ? Call{node}.callee()
+                         : node.kind == NodeKind::declared_function ? DeclaredFunction{node}.function()
+                                                                    : node;
     const Meanings& meanings = *static_cast<const Entry&>(document).compilation->meanings;
-    const Effect effect = meanings.effect_of_calling(has_callee ? *node.first : node);
+    const Effect effect = meanings.effect_of_calling(callee);
     if (effect.can_lock()) return Locking::can;
     return effect.lock == Effect::Lock::unknown ? Locking::maybe : Locking::never;
 }

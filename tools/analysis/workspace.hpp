@@ -13,7 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/syntax.hpp"
+#include "compiler/resolve/symbols.hpp"
+#include "compiler/syntax/tree.hpp"
 #include "tools/project/host_description.hpp"
 
 namespace bide::tools::analysis {
@@ -26,8 +27,10 @@ struct Finding {
     Span span;
     std::string message;
     std::string hint;
+    compiler::Code error_code{};
 
     [[nodiscard]] bool is_error() const { return name.empty(); }
+    [[nodiscard]] std::string_view code() const { return is_error() ? error_code.name : name; }
 };
 
 /// `maybe` is for a call of a function value that is not known before the script runs.
@@ -100,7 +103,7 @@ public:
     /// In source order, without those that comments silence. A script with errors has no warnings.
     [[nodiscard]] std::vector<Finding> findings(const Document& document) const;
     /// Lexes it again. Comments are not tokens.
-    [[nodiscard]] vm::Vector<compiler::Token> tokens(const Document& document) const;
+    [[nodiscard]] const compiler::Tree& syntax(const Document& document) const;
 
     /// Of a `function` node, a `call` node, or a `name` as if it were called; through calls and across imports.
     [[nodiscard]] Locking locking(const Document& document, const compiler::Node& node) const;

@@ -120,7 +120,8 @@ private:
                                     count(text.substr(before, finding.span.end - finding.span.begin)),
                                     finding.message,
                                     finding.hint,
-                                    std::string(before < shown_after ? text.substr(0, 2 * shown_after) : "")};
+                                    std::string(before < shown_after ? text.substr(0, 2 * shown_after) : ""),
+                                    std::string(finding.code())};
         remarks_.try_emplace({file, finding.span.begin, finding.message}, Remark{finding.name, diagnostic});
     }
 

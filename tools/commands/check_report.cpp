@@ -33,7 +33,8 @@ void show_remarks_as_json(const std::vector<Remark>& remarks) {
                         {"column", diagnostic.column},
                         {"length", diagnostic.length},
                         {"message", diagnostic.message},
-                        {"hint", diagnostic.hint.empty() ? Object() : Object(diagnostic.hint)}});
+                        {"hint", diagnostic.hint.empty() ? Object() : Object(diagnostic.hint)},
+                        {"code", diagnostic.code}});
     }
     const Object report = {{"findings", std::move(list)}};
     write_output(report.dump(2, ' ', false, Object::error_handler_t::replace) + '\n');

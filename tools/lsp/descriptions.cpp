@@ -140,8 +140,8 @@ Description describe_global(const Source& source, const Mention& mention) {
     for (const analysis::Document* document : source.workspace.documents()) {
         for (const compiler::Node& statement : *document->tree) {
             if (statement.kind != compiler::NodeKind::assignment) continue;
-            const compiler::Node& target = *statement.first;
-            if (target.kind != compiler::NodeKind::global || target.name()->view() != mention.name) continue;
+            const compiler::Node& target = compiler::Assignment{statement}.target();
+            if (target.kind != compiler::NodeKind::global || target.text() != mention.name) continue;
             const Source setter{source.workspace, *document};
             description.doc = comment_for(setter, setter.token_before(statement.span.begin + 1));
             return description;
@@ -176,10 +176,11 @@ Description describe(const Source& source, const Definition& definition) {
         add_signature(description, definition.name, parameters_after(source, opener));
         description.heading.insert(0, "fn ");
         if (definition.kind == Kind::function && node != nullptr) {
-            description.locking = source.workspace.locking(source.document, *node->first);
+            description.locking =
+                source.workspace.locking(source.document, compiler::DeclaredFunction{*node}.function());
         }
     } else if (definition.kind == Kind::constant && node != nullptr) {
-        const std::string_view value = source.text(node->first->span);
+        const std::string_view value = source.text(compiler::Declaration{*node}.initialiser()->span);
         description.heading =
             fmt::format("const {} = {}", definition.name, value.size() > longest_value ? "..." : value);
     } else {

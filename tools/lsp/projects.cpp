@@ -236,14 +236,16 @@ void Projects::report(const Project& project, const std::string& script, std::ma
     Report made{.uri = uri, .version = {}, .problems = {}};
     if (is_open) made.version = documents_.at(uri).version;
     if (!project.fault.empty()) {
-        made.problems.push_back({{}, {}, "this script cannot be checked: " + project.fault});
+        made.problems.push_back(
+            {{}, true, "this script cannot be checked: " + project.fault, compiler::code::broken_project.name});
     } else if (const analysis::Document* document = project.workspace ? project.workspace->find(script) : nullptr) {
         std::optional<Lines> lines;
         for (const analysis::Finding& finding : project.workspace->findings(*document)) {
             if (!lines) lines.emplace(document->source);
             made.problems.push_back({{lines->position_of(finding.span.begin), lines->position_of(finding.span.end)},
-                                     finding.name,
-                                     finding.hint.empty() ? finding.message : finding.message + '\n' + finding.hint});
+                                     finding.is_error(),
+                                     finding.hint.empty() ? finding.message : finding.message + '\n' + finding.hint,
+                                     finding.code()});
         }
     }
     reports[uri] = std::move(made);

@@ -9,8 +9,9 @@ namespace bide::tools::lsp {
 
 struct Problem {
     Range range;
-    std::string_view warning;  ///< Its name, or empty for an error.
+    bool is_error;
     std::string message;
+    std::string_view code;
 
     bool operator==(const Problem&) const = default;
 };

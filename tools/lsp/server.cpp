@@ -203,11 +203,11 @@ private:
             Json params{{"uri", report.uri}, {"diagnostics", Json::array()}};
             if (report.version) params["version"] = *report.version;
             for (const Problem& problem : report.problems) {
-                Json& made = params["diagnostics"].emplace_back(Json{{"range", json_of(problem.range)},
-                                                                     {"severity", problem.warning.empty() ? 1 : 2},
-                                                                     {"source", "bide"},
-                                                                     {"message", problem.message}});
-                if (!problem.warning.empty()) made["code"] = problem.warning;
+                params["diagnostics"].emplace_back(Json{{"range", json_of(problem.range)},
+                                                        {"severity", problem.is_error ? 1 : 2},
+                                                        {"source", "bide"},
+                                                        {"message", problem.message},
+                                                        {"code", problem.code}});
             }
             send({{"method", "textDocument/publishDiagnostics"}, {"params", std::move(params)}});
         }

@@ -22,7 +22,8 @@ Source::Source(const analysis::Workspace& owner, const analysis::Document& scrip
     : workspace{owner},
       document{script},
       lines_{script.source},
-      tokens_{owner.tokens(script)},
+      tokens_{owner.syntax(script).tokens},
+      comments_{owner.syntax(script).comments},
       nestings_(tokens_.size()),
       nodes_(tokens_.size()) {
     match_brackets();
@@ -34,7 +35,7 @@ Source::Source(const analysis::Workspace& owner, const analysis::Document& scrip
 
 std::string_view Source::text(Span span) const { return document.source.substr(span.begin, span.end - span.begin); }
 
-std::string_view Source::value(TokenIndex index) const { return token(index).value.as<vm::String>()->view(); }
+std::string_view Source::value(TokenIndex index) const { return token(index).text(); }
 
 Range Source::range_of(Span span) const { return {lines_.position_of(span.begin), lines_.position_of(span.end)}; }
 
@@ -47,16 +48,12 @@ TokenIndex Source::token_before(std::uint32_t offset) const {
 bool Source::is_in_comment(std::uint32_t offset) const {
     const TokenIndex before = token_before(offset);
     if (kind(before) == TokenKind::error && text(before).starts_with("/*")) return true;
-    const std::uint32_t begin = before == no_token ? 0 : span(before).end;
-    if (begin >= offset) return false;
-    const std::string_view gap = text(Span{begin, offset});
-    for (std::size_t at = 0; (at = gap.find_first_of("/#", at)) != std::string_view::npos;) {
-        const std::string_view close = gap.substr(at, 2) == "/*" ? "*/" : "\n";
-        at = gap.find(close, at + 2);
-        if (at == std::string_view::npos) return true;
-        at += close.size();
-    }
-    return false;
+    const auto after =
+        std::ranges::lower_bound(comments_, offset, {}, [](const compiler::Comment& each) { return each.span.begin; });
+    if (after == comments_.begin()) return false;
+    const compiler::Comment& last = *std::prev(after);
+    // What is typed at the end of a line comment is still in it.
+    return offset < last.span.end || (offset == last.span.end && last.kind != compiler::Comment::Kind::block);
 }
 
 void Source::match_brackets() {
@@ -128,7 +125,7 @@ void Source::define_from_tree(const Node& node, TokenIndex index) {
     if (node.kind == NodeKind::declared_function) made.kind = Kind::function;
     if (node.kind == NodeKind::import) made.kind = Kind::module;
     if (!made.is_top_level && (made.kind == Kind::variable || made.kind == Kind::parameter)) {
-        const bool sees_itself = node.first != nullptr && node.first->kind == NodeKind::function;
+        const bool sees_itself = compiler::Declaration{node}.holds_function();
         made.visible_from = sees_itself ? node.at : node.span.end;
     }
     // A block that is never closed goes on past its last token.

@@ -124,7 +124,8 @@ private:
     void define(const Definition& definition);
 
     Lines lines_;
-    vm::Vector<compiler::Token> tokens_;
+    std::span<const compiler::Token> tokens_;
+    std::span<const compiler::Comment> comments_;
     std::vector<Nesting> nestings_;
     std::vector<const compiler::Node*> nodes_;
     std::deque<Definition> definitions_;

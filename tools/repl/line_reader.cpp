@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "compiler/source_text.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "tools/console/console.hpp"
 
 namespace bide::tools::repl {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/source_text.hpp"
-#include "compiler/unit.hpp"
+#include "compiler/resolve/unit.hpp"
+#include "compiler/syntax/source_text.hpp"
 #include "runtime/api/core.hpp"
 #include "vm/text.hpp"
 
@@ -21,54 +21,67 @@ using compiler::TokenKind;
 using NameSet = std::set<std::string>;
 
 Diagnostic to_public(const compiler::Diagnostic& found) {
-    return {found.path, found.line, found.column, found.width, found.message, found.hint, found.source_line};
+    return {found.path,    found.line, found.column,      found.width,
+            found.message, found.hint, found.source_line, std::string(found.code.name)};
 }
 
-/// Some text, parsed by the real compiler against the VM's natives and scripts.
+/// Some text, only parsed.
+struct Parsing {
+    Parsing(Vm& vm, std::string_view path, std::string_view text)
+        : source(text, &detail::Access::core(vm)->runtime().memory),
+          tree(compiler::parse(*source.get_allocator().resource(), path, source)) {}
+
+    vm::Text source;
+    compiler::Tree tree;
+};
+
+std::vector<Diagnostic> take_mistakes_of(compiler::Tree& tree) {
+    std::vector<compiler::Diagnostic> found;
+    tree.diagnostics.move_to(found);
+    std::vector<Diagnostic> all;
+    std::ranges::transform(found, std::back_inserter(all), to_public);
+    return all;
+}
+
+bool has_code(const Diagnostic& mistake, std::initializer_list<compiler::Code> codes) {
+    return std::ranges::count(codes, mistake.code, &compiler::Code::name) > 0;
+}
+
+/// Some text, parsed and resolved against the VM's natives and scripts.
 class Reading final : private compiler::Surroundings {
 public:
-    Reading(Vm& vm, std::string_view path, std::string_view text) : runtime_(detail::Access::core(vm)->runtime()) {
+    Reading(Vm& vm, std::string_view path, std::string_view text, const Names& names)
+        : runtime_(detail::Access::core(vm)->runtime()), names_(&names) {
         script_->lineage = &runtime_.lineage("(repl)/reading");
         script_->path = path;
         script_->source = text;
         script_->roots = vm::make_list(runtime_.heap, 0);
-        for (std::size_t start = 0; start != 0 || script_->line_starts.empty(); start = text.find('\n', start) + 1) {
-            script_->line_starts.push_back(static_cast<std::uint32_t>(start));
-        }
+        const vm::SeparateBudget budget{runtime_.meter, compiler::compile_budget};
         unit_.emplace(runtime_, request_, static_cast<Surroundings&>(*this), *script_);
-        file_ = &compiler::parse(*unit_);
     }
     Reading(const Reading&) = delete;
     Reading& operator=(const Reading&) = delete;
-    ~Reading() {
-        // This removes no script, but forgets the constants of the one that was only read.
-        runtime_.remove_scripts([](const vm::Script& /*script*/) { return false; });
-    }
+    ~Reading() = default;
 
-    [[nodiscard]] Node& file() const { return *file_; }
-
-    void resolve(const Names& names) {
-        names_ = &names;
-        const vm::SeparateBudget budget{runtime_.meter, compiler::compile_budget};
-        compiler::resolve(*unit_, *file_);
-    }
+    [[nodiscard]] Node& file() const { return *unit_->tree.file; }
 
     /// Call it once.
     std::vector<Diagnostic> take_mistakes() {
-        std::vector<compiler::Diagnostic> found;
-        unit_->diagnostics.move_to(found);
-        std::vector<Diagnostic> all;
-        std::ranges::transform(found, std::back_inserter(all), to_public);
+        std::vector<Diagnostic> all = take_mistakes_of(unit_->tree);
         all.insert(all.end(), import_mistakes_.begin(), import_mistakes_.end());
         return all;
     }
 
-    [[nodiscard]] vm::Vector<compiler::Token> tokens() const {
-        compiler::Diagnostics ignored(script_->path, script_->source);
-        return compiler::lex(runtime_, script_->source, ignored);
-    }
-
 private:
+    /// Forgets the constants of the script that was only read, even if reading it throws. It removes no script.
+    struct Sweeper {
+        runtime::Runtime& runtime;
+
+        ~Sweeper() {
+            runtime.remove_scripts([](const vm::Script& /*script*/) { return false; });
+        }
+    };
+
     vm::Value find(vm::String* name) override { return runtime_.scripts.meaning_of(name); }
 
     void offer_names(compiler::NearestName& nearest) override {
@@ -87,7 +100,8 @@ private:
         } catch (const runtime::ScriptFailure& failure) {
             const std::vector<Diagnostic>& found = failure.error.diagnostics;
             import_mistakes_.insert(import_mistakes_.end(), found.begin(), found.end());
-            return {nullptr, found.empty() ? failure.error.message : "cannot import this, as it has errors"};
+            if (found.empty()) return {nullptr, failure.error.message};
+            return {nullptr, "cannot import this, as it has errors", {}, compiler::code::broken_import};
         }
     }
 
@@ -95,8 +109,8 @@ private:
     compiler::Request request_{.intrinsics = runtime_.intrinsics};
     vm::Owned<vm::Script> script_ = vm::make_owned<vm::Script>(runtime_.memory, runtime_.memory);
     std::optional<compiler::Unit> unit_;
-    Node* file_ = nullptr;
-    const Names* names_ = nullptr;
+    Sweeper sweeper_{runtime_};
+    const Names* names_;
     std::vector<Diagnostic> import_mistakes_;
 };
 
@@ -110,16 +124,17 @@ Completion complete(Vm& vm, std::string_view path, std::string_view typed) {
     vm::Text decoded;
     if (const auto fault = compiler::decode_source(path, typed, decoded)) return {"", {to_public(*fault)}};
     const std::string text(decoded);
-    Reading reading(vm, path, text);
-    std::vector<Diagnostic> mistakes = reading.take_mistakes();
+    Parsing parsing(vm, path, text);
+    std::vector<Diagnostic> mistakes = take_mistakes_of(parsing.tree);
     // Only a missing `;` is supplied: after `if (ready)` one would be taken for the body.
-    if (mistakes.empty() || (mistakes.size() == 1 && mistakes[0].message.starts_with("expected `;`"))) {
-        if (std::string ended = text + "\n;"; Reading(vm, path, ended).take_mistakes().empty())
+    if (mistakes.empty() || (mistakes.size() == 1 && has_code(mistakes[0], {compiler::code::missing_semicolon,
+                                                                            compiler::code::missing_last_semicolon}))) {
+        if (std::string ended = text + "\n;"; Parsing(vm, path, ended).tree.diagnostics.empty())
             return {std::move(ended)};
     }
     // A script would take `{hp: 3}` for a block.
-    if (reading.tokens().front().kind == TokenKind::open_curly) {
-        if (std::string map = "(" + text + "\n);"; Reading(vm, path, map).take_mistakes().empty())
+    if (parsing.tree.tokens.front().kind == TokenKind::open_curly) {
+        if (std::string map = "(" + text + "\n);"; Parsing(vm, path, map).tree.diagnostics.empty())
             return {std::move(map)};
     }
     return {text, std::move(mistakes)};
@@ -140,7 +155,7 @@ std::string declarations_of(const Names& names, const NameSet& wanted) {
     return text;
 }
 
-std::string declared_name(const Node& node) { return std::string(node.name()->view()); }
+std::string declared_name(const Node& node) { return std::string(node.text()); }
 
 bool belongs_to_module(const Node& node) {
     return node.kind == NodeKind::constant || node.kind == NodeKind::declared_function;
@@ -153,8 +168,7 @@ public:
 
     Result<Translation> run() {
         survey();
-        Reading reading(vm_, input_.path, text_ + declarations_of(known_, borrowed_));
-        reading.resolve(known_);
+        Reading reading(vm_, input_.path, text_ + declarations_of(known_, borrowed_), known_);
         if (std::vector<Diagnostic> mistakes = reading.take_mistakes(); !mistakes.empty()) {
             for (Diagnostic& mistake : mistakes) show_as_typed(mistake);
             return Error{.kind = "compile", .diagnostics = std::move(mistakes)};
@@ -173,13 +187,14 @@ public:
 private:
     /// Finds the names that the input mentions and does not declare.
     void survey() {
-        const Reading reading(vm_, input_.path, text_);
-        for (const compiler::Token& token : reading.tokens()) {
-            if (token.kind == TokenKind::name) borrowed_.emplace(token.value.as<vm::String>()->view());
+        const Parsing parsing(vm_, input_.path, text_);
+        for (const compiler::Token& token : parsing.tree.tokens) {
+            if (token.kind == TokenKind::name) borrowed_.emplace(token.text());
         }
-        for (const Node& node : reading.file()) {
+        for (const Node& node : *parsing.tree.file) {
             const bool is_variable = node.kind == NodeKind::variable;
-            if (is_variable && node.first != nullptr && known_.variables.contains(declared_name(node))) {
+            if (is_variable && compiler::Declaration{node}.initialiser() != nullptr &&
+                known_.variables.contains(declared_name(node))) {
                 // As an assignment, `var gold = gold + 1` can read the old value.
                 constexpr std::string_view no_keyword = "   ";
                 text_.replace(node.span.begin, no_keyword.size(), no_keyword);
@@ -237,7 +252,7 @@ private:
             position = offset;
         }
         text.append(text_, position, statement.span.end - position);
-        return is_variable && statement.first == nullptr ? text + " = nil" : text;
+        return is_variable && compiler::Declaration{statement}.initialiser() == nullptr ? text + " = nil" : text;
     }
 
     void add(const Node& statement, bool is_last) {
@@ -250,7 +265,7 @@ private:
             const std::string name = declared_name(statement);
             forget(name);
             if (is_import) {
-                result_.names.imports[name] = statement.first->name()->view();
+                result_.names.imports[name] = compiler::ImportStatement{statement}.script_name().text();
             } else if (belongs_to_module(statement)) {
                 result_.names.constants[name] = input_.module;
                 exported_.insert(name);
@@ -259,8 +274,9 @@ private:
             }
         } else if (is_last && statement.kind == NodeKind::expression_statement) {
             text = "return " + text;
-            result_.ending =
-                statement.first->kind == NodeKind::call ? Translation::Ending::call : Translation::Ending::expression;
+            result_.ending = compiler::ExpressionStatement{statement}.expression().kind == NodeKind::call
+                                 ? Translation::Ending::call
+                                 : Translation::Ending::expression;
         }
         result_.module += between + (is_import || belongs_to_module(statement) ? text : blank);
         result_.statements += between + (belongs_to_module(statement) ? blank : text);
@@ -301,7 +317,8 @@ bool is_unfinished(Vm& vm, std::string_view text) {
     int blocks = 0;
     int brackets = 0;
     bool is_garbled = false;
-    for (const compiler::Token& token : Reading(vm, "", completion.text).tokens()) {
+    const Parsing parsing(vm, "", completion.text);
+    for (const compiler::Token& token : parsing.tree.tokens) {
         const TokenKind kind = token.kind;
         blocks += kind == TokenKind::open_curly ? 1 : 0;
         blocks -= kind == TokenKind::close_curly ? 1 : 0;
@@ -312,7 +329,8 @@ bool is_unfinished(Vm& vm, std::string_view text) {
     // A function with a mistake is read to its end, or its later lines would run by themselves.
     if (blocks > 0 || (brackets > 0 && !is_garbled)) return true;
     return std::ranges::all_of(completion.mistakes, [](const Diagnostic& mistake) {
-        return mistake.message.ends_with("the end of the file") || mistake.message.ends_with("is never closed");
+        using namespace compiler::code;
+        return has_code(mistake, {unexpected_end, missing_last_semicolon, unclosed_block, unclosed_comment});
     });
 }
 

@@ -18,6 +18,7 @@ struct Diagnostic {
     std::string message{};
     std::string hint{};         ///< Empty if there is none.
     std::string source_line{};  ///< Without its line end.
+    std::string code{};  ///< Names the kind of mistake, as `unknown-name` does. Unlike the message, it never changes.
 };
 
 /// One call under way in a process.

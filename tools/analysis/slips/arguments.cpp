@@ -12,15 +12,15 @@ namespace bide::tools::analysis {
 namespace {
 
 std::string argument_title(const Node& call, std::size_t index, const Review& review) {
-    const Node& callee = *call.first;
+    const Node& callee = Call{call}.callee();
     return fmt::format("argument {} of `{}`", index + 1, member_name(callee).value_or(review.spelling(callee)));
 }
 
 void check_count(const Node& call, std::size_t fewest, std::size_t most, const Review& review) {
-    const std::uint32_t given = call.count - 1;
+    const std::uint32_t given = Call{call}.arguments().size();
     if (given >= fewest && given <= most) return;
     review.warn(warning::wrong_argument, call.span,
-                vm::wrong_count_message(review.spelling(*call.first), static_cast<std::uint32_t>(fewest),
+                vm::wrong_count_message(review.spelling(Call{call}.callee()), static_cast<std::uint32_t>(fewest),
                                         static_cast<std::uint32_t>(most), given),
                 given < fewest ? "add what is missing" : "leave out the rest");
 }
@@ -30,22 +30,23 @@ void check_described_call(const Node& call, const NativeDescription& native, con
     const auto required = std::ranges::count(parameters, false, &ParameterDescription::optional);
     check_count(call, static_cast<std::size_t>(required), native.variadic ? vm::Native::any_number : parameters.size(),
                 review);
-    const Node* argument = call.first->next;
-    for (std::size_t index = 0; argument != nullptr && index < parameters.size(); ++index, argument = argument->next) {
-        review.check_fit(warning::wrong_argument, argument_title(call, index, review), *argument,
+    Nodes arguments = Call{call}.arguments();
+    for (std::size_t index = 0; !arguments.empty() && index < parameters.size(); ++index) {
+        const Node& argument = arguments.take();
+        review.check_fit(warning::wrong_argument, argument_title(call, index, review), argument,
                          parameters[index].type);
     }
 }
 
 /// Gives how many arguments come before the event's name, if that is known.
 std::optional<std::size_t> check_event_form(const Node& call, std::string_view name, const Review& review) {
-    const Node& first = call.child(1);
+    const Node& first = Call{call}.arguments().front();
     const std::size_t fewest = name == "on" ? 2 : 1;
     const std::size_t most = name == "raise" ? 2 : fewest;
     const bool is_global = review.is_never(first, kinds::object);
     if (!is_global && !review.is_never(first, kinds::string)) {
-        if (call.count - 1 > most) return 1;
-        return call.count - 1 == fewest ? std::optional<std::size_t>(0) : std::nullopt;
+        if (Call{call}.arguments().size() > most) return 1;
+        return Call{call}.arguments().size() == fewest ? std::optional<std::size_t>(0) : std::nullopt;
     }
     if (is_global && review.is_never(first, kinds::string)) {
         review.warn(warning::wrong_argument, first.span,
@@ -61,39 +62,42 @@ std::optional<std::size_t> check_event_form(const Node& call, std::string_view n
 }
 
 void check_callback(const Node& call, std::string_view name, const Review& review) {
-    const Node& callback = last_child(call);
+    const Node& callback = Call{call}.arguments().back();
     const vm::Function* function = function_of(review.types.value_of(callback));
     if (function == nullptr) return;
     if (name == "on" && function->required > 1) {
         review.warn(warning::wrong_argument, callback.span, "a handler is given one payload, but this needs more",
                     "take one parameter, and raise a List or a Map");
-    } else if (name == "sort" && call.count == 3 && (function->required > 2 || function->parameters < 2)) {
+    } else if (name == "sort" && Call{call}.arguments().size() == 2 &&
+               (function->required > 2 || function->parameters < 2)) {
         review.warn(warning::wrong_argument, callback.span, "`sort` calls this with two items",
                     "write `fn (a, b) { return a < b; }`");
     }
 }
 
 void check_built_in_call(const Node& call, const BuiltInType& built_in, const Review& review) {
-    const std::string_view name = built_in_of(*call.first);
-    if (call.count == 1) return;
-    if (name == "random" && call.count == 2) check_count(call, 2, 2, review);
+    const std::string_view name = built_in_of(Call{call}.callee());
+    const Nodes arguments = Call{call}.arguments();
+    if (arguments.empty()) return;
+    if (name == "random" && arguments.size() == 1) check_count(call, 2, 2, review);
     check_callback(call, name, review);
     const bool has_event = name == "lock" || name == "raise" || name == "on" || name == "inbox";
     const std::optional<std::size_t> skipped = has_event ? check_event_form(call, name, review) : 0;
     if (!skipped) return;
     auto parameters = built_in.parameters;
-    if ((name == "has" || name == "index_of") && review.types.of(call.child(1)).is(kinds::string))
+    if ((name == "has" || name == "index_of") && review.types.of(arguments.front()).is(kinds::string))
         parameters[1] = kinds::string;
-    const Node* argument = call.child(static_cast<std::uint32_t>(*skipped)).next;
-    for (std::size_t index = 0; argument != nullptr; ++index, argument = argument->next) {
+    Nodes rest = arguments.without_first(static_cast<std::uint32_t>(*skipped));
+    for (std::size_t index = 0; !rest.empty(); ++index) {
+        const Node& argument = rest.take();
         const KnownType wanted{parameters.at(std::min(index, parameters.size() - 1))};
-        if (wanted.kinds == 0 || !review.is_never(*argument, wanted.kinds)) continue;
-        const KnownType given = review.types.of(*argument);
-        review.warn(warning::wrong_argument, argument->span,
+        if (wanted.kinds == 0 || !review.is_never(argument, wanted.kinds)) continue;
+        const KnownType given = review.types.of(argument);
+        review.warn(warning::wrong_argument, argument.span,
                     fmt::format("{} must be {}, but this is {}", argument_title(call, index + *skipped, review),
                                 wanted.text(), given.text()),
                     name == "remove" && given.is(kinds::list) ? "for a List, use `remove_at` with a position"
-                                                              : review.conversion_hint(*argument, wanted));
+                                                              : review.conversion_hint(argument, wanted));
     }
 }
 
@@ -134,11 +138,11 @@ void Review::check_fit(std::string_view name, const std::string& taker, const No
 void check_arguments(const Site& site, const Review& review) {
     const Node& call = site.node;
     if (call.kind != NodeKind::call) return;
-    if (const BuiltInType* built_in = built_in_type(*call.first)) {
+    if (const BuiltInType* built_in = built_in_type(Call{call}.callee())) {
         check_built_in_call(call, *built_in, review);
-    } else if (const NativeDescription* native = review.types.native(*call.first)) {
+    } else if (const NativeDescription* native = review.types.native(Call{call}.callee())) {
         check_described_call(call, *native, review);
-    } else if (const vm::Function* function = function_of(review.types.value_of(*call.first))) {
+    } else if (const vm::Function* function = function_of(review.types.value_of(Call{call}.callee()))) {
         check_count(call, function->required, function->parameters, review);
     }
 }

@@ -33,7 +33,8 @@ bool check_choices(const Node& comparison, const KnownType& type, const Node& ot
 
 std::string equality_hint(const Node& left, const Node& right, const Review& review) {
     if (left.kind == NodeKind::logical_not) return "`!` applies before `==`; use `!=`";
-    if (left.kind == NodeKind::call && built_in_of(*left.first) == "index_of") return "if it finds none, it gives -1";
+    if (left.kind == NodeKind::call && built_in_of(Call{left}.callee()) == "index_of")
+        return "if it finds none, it gives -1";
     if (review.types.of(right).is(kinds::function)) return review.conversion_hint(right, {});
     const KnownType type = review.types.of(left);
     if (type.is(kinds::function)) return review.conversion_hint(left, {});
@@ -45,12 +46,12 @@ std::string equality_hint(const Node& left, const Node& right, const Review& rev
 void check_equality(const Site& site, const Review& review) {
     const Node& node = site.node;
     if (!is_equality(node)) return;
-    const Node& left = *node.first;
-    const Node& right = *left.next;
-    for (const Node* later = right.next; later != nullptr; later = later->next) {
-        if (!review.is_never(*later, kinds::boolean)) continue;
-        review.warn(warning::never_equal, later->span,
-                    "this is compared with the Bool that the comparison before gives", "write `a == b && b == c`");
+    const Node& left = OperatorRun{node}.left();
+    const Node& right = OperatorRun{node}.right();
+    for (const Node& later : OperatorRun{node}.after_left().without_first()) {
+        if (!review.is_never(later, kinds::boolean)) continue;
+        review.warn(warning::never_equal, later.span, "this is compared with the Bool that the comparison before gives",
+                    "write `a == b && b == c`");
     }
     if (is_newly_made(left) || is_newly_made(right)) {
         return review.warn(warning::never_equal, node.span,

@@ -17,7 +17,7 @@ std::string hint_for_plain_value(std::string_view name, const Node& owner, const
 }
 
 void check_property_write(const Node& assignment, const Review& review) {
-    const Node& target = *assignment.first;
+    const Node& target = Assignment{assignment}.target();
     const auto [property, method] = review.types.member(target);
     if (method != nullptr) {
         review.warn(warning::read_only, target.span, fmt::format("`{}` is a method", method->name),
@@ -27,17 +27,18 @@ void check_property_write(const Node& assignment, const Review& review) {
                     "keep the value in a variable, or change it through one of the game's natives");
     } else if (property != nullptr &&
                (assignment.operation == TokenKind::assign || assignment.operation == TokenKind::coalesce)) {
-        review.check_fit(warning::wrong_argument, fmt::format("the property `{}`", property->name), *target.next,
-                         *property->accepts);
+        review.check_fit(warning::wrong_argument, fmt::format("the property `{}`", property->name),
+                         Assignment{assignment}.value(), *property->accepts);
     }
 }
 
 void check_name(const Node& node, std::string_view name, const Review& review) {
-    const Span span = node.kind == NodeKind::field ? node.name_span() : node.child(1).span;
-    const KnownType owner = review.types.of(*node.first);
+    const Span span = node.kind == NodeKind::field ? node.name_span() : Indexing{node}.key().span;
+    const Node& container = MemberAccess{node}.container();
+    const KnownType owner = review.types.of(container);
     std::string hint;
-    if (review.is_never(*node.first, kinds::map | kinds::object)) {
-        hint = hint_for_plain_value(name, *node.first, review);
+    if (review.is_never(container, kinds::map | kinds::object)) {
+        hint = hint_for_plain_value(name, container, review);
     } else if (owner.is(kinds::object) && !review.project.host.member(owner.class_name, name)) {
         const std::vector<std::string_view> known = review.project.host.member_names(owner.class_name);
         // A description may leave its classes out.
@@ -64,18 +65,18 @@ void check_changed(const Node& container, const Review& review) {
 
 void check_members(const Site& site, const Review& review) {
     const Node& node = site.node;
-    if (node.kind == NodeKind::call && node.count > 1) {
-        const BuiltInType* built_in = built_in_type(*node.first);
+    if (node.kind == NodeKind::call && !Call{node}.arguments().empty()) {
+        const BuiltInType* built_in = built_in_type(Call{node}.callee());
         if (built_in != nullptr && built_in->work == BuiltInType::Work::changes_first)
-            check_changed(node.child(1), review);
+            check_changed(Call{node}.arguments().front(), review);
     }
     if (!is_member(node)) return;
     const std::optional<std::string_view> name = member_name(node);
     if (name) check_name(node, *name, review);
     if (site.use != Site::Use::assigned_to) return;
     check_property_write(site.parent->node, review);
-    if (site.parent->node.operation != TokenKind::coalesce) check_changed(*node.first, review);
-    if (!name && review.types.of(*node.first).is(kinds::string)) {
+    if (site.parent->node.operation != TokenKind::coalesce) check_changed(MemberAccess{node}.container(), review);
+    if (!name && review.types.of(MemberAccess{node}.container()).is(kinds::string)) {
         review.warn(warning::read_only, node.span, "a String never changes", "make a new one with `slice` and `+`");
     }
 }

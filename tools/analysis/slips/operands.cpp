@@ -25,26 +25,27 @@ void check_for_object(const Node& operand, const Review& review) {
                 "this is an Object, which counts here only as its serial number", "use one of its properties");
 }
 
-/// The operands from `first` on. `joiner` is the operator of an assignment, whose value has none of its own.
-void check_run(const Node& first, TokenKind joiner, bool is_order, const Review& review) {
+/// `joiner` is the operator of an assignment, whose value has none of its own.
+void check_run(Nodes operands, TokenKind joiner, bool is_order, const Review& review) {
     const Node* text = nullptr;
     const Node* number = nullptr;
-    for (const Node* operand = &first; operand != nullptr; operand = operand->next) {
-        const TokenKind own = joiner != TokenKind::end ? joiner : (operand == &first ? first.next : operand)->joiner;
+    for (const Node& operand : operands) {
+        const TokenKind own =
+            joiner != TokenKind::end ? joiner : (&operand == &operands.front() ? operands[1] : operand).joiner;
         const bool takes_text = is_order || own == TokenKind::plus;
-        check_for_object(*operand, review);
-        if (own == TokenKind::percent && text_of(*operand)) {
-            return review.warn(warning::wrong_operand, operand->span, "`%` does not fill in a String",
+        check_for_object(operand, review);
+        if (own == TokenKind::percent && text_of(operand)) {
+            return review.warn(warning::wrong_operand, operand.span, "`%` does not fill in a String",
                                "put each value in braces, as in \"Gold: {gold}\"");
         }
-        if (!expect_operand(*operand, countable | (takes_text ? kinds::string : 0),
-                            is_order ? "an order" : "arithmetic", review))
+        if (!expect_operand(operand, countable | (takes_text ? kinds::string : 0), is_order ? "an order" : "arithmetic",
+                            review))
             return;
-        if (review.is_never(*operand, countable)) text = operand;
-        if (review.is_never(*operand, kinds::string)) number = operand;
+        if (review.is_never(operand, countable)) text = &operand;
+        if (review.is_never(operand, kinds::string)) number = &operand;
         if (text == nullptr || number == nullptr) continue;
         return review.warn(
-            warning::wrong_operand, operand->span,
+            warning::wrong_operand, operand.span,
             fmt::format("a String and {} cannot be {}", review.types.of(*number).text(),
                         is_order ? "ordered" : "added"),
             is_order ? "`num` reads a Number from a String" : "put the value in braces, as in \"Gold: {gold}\"");
@@ -52,16 +53,18 @@ void check_run(const Node& first, TokenKind joiner, bool is_order, const Review&
 }
 
 void check_order(const Node& node, const Review& review) {
-    if (node.count == 2) return check_run(*node.first, TokenKind::end, true, review);
+    if (OperatorRun{node}.is_binary()) return check_run(OperatorRun{node}.operands(), TokenKind::end, true, review);
     review.warn(warning::wrong_operand, node.span, "the first comparison gives a Bool, which has no order",
                 "write `a < b && b < c`");
 }
 
-void check_rounds(const Node& subject, bool is_range, const Review& review) {
-    if (is_range) {
-        expect_operand(subject, kinds::number, "a range", review);
-        expect_operand(*subject.next, kinds::number, "a range", review);
-    } else if (review.types.of(subject).is(kinds::number)) {
+void check_range(const Node& from, const Node& to, const Review& review) {
+    expect_operand(from, kinds::number, "a range", review);
+    expect_operand(to, kinds::number, "a range", review);
+}
+
+void check_rounds(const Node& subject, const Review& review) {
+    if (review.types.of(subject).is(kinds::number)) {
         review.warn(warning::wrong_operand, subject.span, "`for` cannot go through a Number",
                     fmt::format("write `0..{}`", review.spelling(subject)));
     } else {
@@ -71,12 +74,13 @@ void check_rounds(const Node& subject, bool is_range, const Review& review) {
 
 void check_index(const Node& node, const Review& review) {
     if (member_name(node)) return;
-    if (review.types.of(*node.first).is(kinds::list | kinds::string)) {
-        expect_operand(node.child(1), kinds::number, "a position", review);
-    } else if (review.types.of(*node.first).is(kinds::object)) {
-        expect_operand(node.child(1), kinds::string, "a property's name", review);
+    if (review.types.of(Indexing{node}.container()).is(kinds::list | kinds::string)) {
+        expect_operand(Indexing{node}.key(), kinds::number, "a position", review);
+    } else if (review.types.of(Indexing{node}.container()).is(kinds::object)) {
+        expect_operand(Indexing{node}.key(), kinds::string, "a property's name", review);
     } else {
-        expect_operand(*node.first, kinds::list | kinds::map | kinds::string | kinds::object, "`[]`", review);
+        expect_operand(Indexing{node}.container(), kinds::list | kinds::map | kinds::string | kinds::object, "`[]`",
+                       review);
     }
 }
 
@@ -94,25 +98,29 @@ void check_operands(const Site& site, const Review& review) {
     const Node& node = site.node;
     switch (node.kind) {
         case NodeKind::negation:
-            check_for_object(*node.first, review);
-            expect_operand(*node.first, countable, "`-`", review);
+            check_for_object(Unary{node}.operand(), review);
+            expect_operand(Unary{node}.operand(), countable, "`-`", review);
             return;
-        case NodeKind::arithmetic: return check_run(*node.first, TokenKind::end, false, review);
+        case NodeKind::arithmetic: return check_run(OperatorRun{node}.operands(), TokenKind::end, false, review);
         case NodeKind::comparison:
             if (!is_equality(node)) check_order(node, review);
             return;
         case NodeKind::assignment:
             if (node.operation != TokenKind::assign && node.operation != TokenKind::coalesce)
-                check_run(*node.first, node.operation, false, review);
+                check_run(node.children(), node.operation, false, review);
             return;
-        case NodeKind::range_loop: return check_rounds(node.child(1), true, review);
-        case NodeKind::each_loop: return check_rounds(node.child(2), false, review);
+        case NodeKind::range_loop: return check_range(RangeLoop{node}.from(), RangeLoop{node}.to(), review);
+        case NodeKind::each_loop: return check_rounds(EachLoop{node}.subject(), review);
         case NodeKind::together:
         case NodeKind::race:
-            if (node.operation == TokenKind::word_for) check_rounds(*node.first, node.count > 2, review);
+            if (const Branching parts{node}; parts.is_range()) {
+                check_range(parts.subjects().front(), parts.subjects().back(), review);
+            } else if (parts.has_for()) {
+                check_rounds(parts.subjects().front(), review);
+            }
             return;
         case NodeKind::index: return check_index(node, review);
-        case NodeKind::call: return check_callee(*node.first, review);
+        case NodeKind::call: return check_callee(Call{node}.callee(), review);
         default: return;
     }
 }

@@ -50,7 +50,7 @@ private:
     }
 
     static void gather(const Node& node, std::unordered_set<std::string_view>& names) {
-        if (node.kind == NodeKind::name || node.kind == NodeKind::global) names.insert(node.name()->view());
+        if (node.kind == NodeKind::name || node.kind == NodeKind::global) names.insert(string_of(node)->view());
         if (runs_apart(node)) return;
         for (const Node& child : node) gather(child, names);
     }
@@ -81,14 +81,15 @@ private:
         for (const Node& part : interpolation) {
             check_shown(part);
             if (part.kind != NodeKind::literal) continue;
-            if (part.value.is_number()) {
+            if (held_by(part).is_number()) {
                 warn(part.span, "this puts the Number itself in the text",
                      "put the value in the braces; for braces that are text, write `\\{`");
             }
             const std::string_view text = source_of(part);
-            if (!text.ends_with("${") || text.ends_with("$${") || part.next == nullptr) continue;
+            if (!text.ends_with("${") || text.ends_with("$${") || part.is_last()) continue;
             // It is a price.
-            if (part.next->kind == NodeKind::call && built_in_of(*part.next->first) == "fixed") continue;
+            const Node& shown = *part.next_sibling();
+            if (shown.kind == NodeKind::call && built_in_of(Call{shown}.callee()) == "fixed") continue;
             warn(span_in(part, text.size() - 2, 2), "this shows a dollar sign before the value",
                  "leave out the `$`, or write `\\u{24}` if it is meant");
         }
@@ -105,26 +106,26 @@ private:
     }
 
     void check_call(const Node& call) const {
-        const bool is_print = built_in_of(*call.first) == "print";
-        const NativeDescription* native = review_.types.native(*call.first);
-        for (const Node* argument = call.first->next; argument != nullptr; argument = argument->next) {
-            if (is_print) check_shown(*argument);
-            if (argument->kind != NodeKind::literal || !text_of(*argument)) continue;
+        const bool is_print = built_in_of(Call{call}.callee()) == "print";
+        const NativeDescription* native = review_.types.native(Call{call}.callee());
+        for (const Node& argument : Call{call}.arguments()) {
+            if (is_print) check_shown(argument);
+            if (argument.kind != NodeKind::literal || !text_of(argument)) continue;
             // A native may fill in a format, from later arguments or by itself. A sentence that comes last is no
             // format.
-            const bool is_sentence = native != nullptr && !native->variadic && argument->next == nullptr &&
-                                     std::ranges::count(*text_of(*argument), '%') == 1 &&
-                                     text_of(*argument)->find(' ') != std::string_view::npos;
-            if (is_print || is_sentence) check_format(*argument);
+            const bool is_sentence = native != nullptr && !native->variadic && argument.is_last() &&
+                                     std::ranges::count(*text_of(argument), '%') == 1 &&
+                                     text_of(argument)->find(' ') != std::string_view::npos;
+            if (is_print || is_sentence) check_format(argument);
         }
     }
 
     /// A text that is looked for, or looked up, is not shown.
     static bool is_pattern(const Node& literal, const Node& parent) {
         if (parent.kind != NodeKind::call) return parent.kind == NodeKind::index || is_equality(parent);
-        const std::string_view name = built_in_of(*parent.first);
-        return (name == "replace" && literal.next != nullptr) || name == "has" || name == "index_of" ||
-               name == "split" || name == "starts_with" || name == "ends_with";
+        const std::string_view name = built_in_of(Call{parent}.callee());
+        return (name == "replace" && !literal.is_last()) || name == "has" || name == "index_of" || name == "split" ||
+               name == "starts_with" || name == "ends_with";
     }
 
     const Review& review_;
@@ -139,7 +140,7 @@ void TextReader::visit(const Node& node, const Node& parent, Mentions* mentions)
         case NodeKind::variable:
         case NodeKind::parameter:
         case NodeKind::constant: {
-            std::uint32_t& end = scope_ends_[node.name()->view()];
+            std::uint32_t& end = scope_ends_[string_of(node)->view()];
             end = std::max(end, node.symbol->block.end);
             break;
         }
@@ -154,7 +155,7 @@ void TextReader::visit(const Node& node, const Node& parent, Mentions* mentions)
     for (const Node& child : node) {
         is_key = node.kind == NodeKind::map && !is_key;
         if (is_key && child.kind == NodeKind::literal) continue;
-        visit(child, node, node.kind < NodeKind::omitted ? mentions : nullptr);
+        visit(child, node, node.traits().is_expression ? mentions : nullptr);
     }
 }
 

@@ -1,0 +1,49 @@
+#include "compiler/resolve/unit.hpp"
+
+#include "compiler/resolve/resolver.hpp"
+
+namespace bide::compiler {
+
+namespace {
+
+vm::Value held_value(vm::Machine& machine, const Node& node) {
+    switch (node.holds) {
+        case Node::Holds::text: return vm::Value::of(machine.strings.intern(node.text()));
+        case Node::Holds::number: return vm::Value::number(node.number());
+        case Node::Holds::truth: return vm::Value::boolean(true);
+        case Node::Holds::falsehood: return vm::Value::boolean(false);
+        case Node::Holds::nil: break;
+    }
+    return vm::Value::nil();
+}
+
+void give_values(vm::Machine& machine, Node& node) {
+    node.value_bits = held_value(machine, node).bits();
+    for (Node& child : node) give_values(machine, child);
+}
+
+}  // namespace
+
+Unit::Unit(vm::Machine& target, const Request& wanted, Surroundings& outside, vm::Script& output, Purpose purpose)
+    : machine{target},
+      request{wanted},
+      surroundings{outside},
+      script{output},
+      compiled{purpose.compiled},
+      tree{parse(target.memory, output.path, output.source)} {
+    if (!purpose.keeps_tokens) tree.drop_tokens();
+    if (compiled == nullptr) find_line_starts(script);
+    give_values(machine, *tree.file);
+    resolve(*this);
+}
+
+void find_line_starts(vm::Script& script) {
+    script.line_starts.clear();
+    size_t start = 0;
+    do {
+        script.line_starts.push_back(static_cast<uint32_t>(start));
+        start = script.source.find('\n', start) + 1;
+    } while (start != 0);
+}
+
+}  // namespace bide::compiler

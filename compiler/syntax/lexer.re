@@ -1,0 +1,315 @@
+#include "compiler/syntax/lexer.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "base/names.hpp"
+#include "base/numbers.hpp"
+#include "base/utf8.hpp"
+#include "compiler/syntax/syntax_hints.hpp"
+
+namespace bide::compiler {
+
+namespace {
+
+/*!re2c
+    re2c:yyfill:enable = 0;
+    re2c:eof = 0;
+    re2c:define:YYCTYPE = uint8_t;
+    re2c:define:YYCURSOR = cursor_;
+    re2c:define:YYLIMIT = limit_;
+    re2c:define:YYMARKER = marker;
+*/
+
+class Lexer {
+public:
+    explicit Lexer(Tree& tree)
+        : tree_{tree}, diagnostics_{tree.diagnostics}, source_{tree.source},
+          begin_{reinterpret_cast<const uint8_t*>(source_.data())}, limit_{begin_ + source_.size()}, cursor_{begin_},
+          open_strings_{tree.tokens.get_allocator()}, text_{tree.tokens.get_allocator()} {}
+
+    void run() {
+        if (source_.starts_with("#!")) {
+            skip_line();
+            comment(Comment::Kind::shebang);
+        }
+        tree_.tokens.reserve(source_.size() / 4 + 1);
+        do {
+            token_ = {};
+            token_.kind = diagnostics_.is_full() ? give_up() : next();
+            token_.starts_line = starts_line_;
+            token_.span = span();
+            tree_.tokens.push_back(token_);
+            starts_line_ = false;
+        } while (token_.kind != TokenKind::end);
+    }
+
+private:
+    struct OpenString {
+        uint32_t quote;
+        uint32_t braces;
+    };
+
+    uint32_t offset(const uint8_t* at) const { return static_cast<uint32_t>(at - begin_); }
+    Span span() const { return {offset(start_), offset(cursor_)}; }
+    std::string_view text_from(const uint8_t* from) const { return source_.substr(offset(from), offset(cursor_) - offset(from)); }
+    void skip_line() { cursor_ = begin_ + std::min(source_.find('\n', offset(cursor_)), source_.size()); }
+
+    void comment(Comment::Kind kind) { tree_.comments.push_back({kind, span()}); }
+
+    TokenKind give_up() {
+        start_ = cursor_;
+        cursor_ = limit_;
+        if (start_ != limit_) comment(Comment::Kind::unread);
+        start_ = limit_;
+        return TokenKind::end;
+    }
+
+    TokenKind with_text(TokenKind kind, std::string_view text) {
+        token_.text_data = text.data();
+        token_.text_size = static_cast<uint32_t>(text.size());
+        return kind;
+    }
+
+    // Every escape is longer than what it stands for, so a piece of the same length has none and needs no copy.
+    TokenKind string_piece(TokenKind kind) {
+        const std::string_view written = source_.substr(offset(start_) + 1, offset(cursor_) - offset(start_) - 2);
+        if (written.size() == text_.size()) return with_text(kind, written);
+        auto* copy = static_cast<char*>(tree_.arena.allocate(text_.size() + 1, 1));
+        return with_text(kind, {copy, text_.copy(copy, text_.size())});
+    }
+
+    TokenKind fail(Code code, std::string message, std::string hint = {}) {
+        diagnostics_.error(code, span(), std::move(message), std::move(hint));
+        return TokenKind::error;
+    }
+
+    // For a fault after which the rest of the line cannot be trusted.
+    TokenKind fail_line(Code code, std::string message, std::string hint) {
+        fail(code, std::move(message), std::move(hint));
+        skip_line();
+        open_strings_.clear();
+        return TokenKind::error;
+    }
+
+    TokenKind unclosed_string(uint32_t quote, bool in_braces) {
+        diagnostics_.error(code::unclosed_string, {quote, offset(cursor_)}, "this string has no closing quote on its line",
+                           in_braces || !open_strings_.empty() ? "close each { with }, or write \\{ for a brace"
+                                                               : "a string cannot span lines; write \\n for a line break");
+        open_strings_.clear();
+        return TokenKind::error;
+    }
+
+    TokenKind word(TokenKind kind, const uint8_t* from) {
+        if (*cursor_ >= 0x80) cursor_ = from + base::name_size(source_.substr(offset(from)));
+        if (cursor_ == from) return unexpected();
+        return with_text(kind, text_from(from));
+    }
+
+    TokenKind reserved(TokenKind kind) {
+        const bool goes_on = *cursor_ >= 0x80 && start_ + base::name_size(source_.substr(offset(start_))) != cursor_;
+        return goes_on ? word(TokenKind::name, start_) : kind;
+    }
+
+    TokenKind unexpected() {
+        const std::string_view rest = source_.substr(offset(start_));
+        cursor_ = start_ + base::sequence_size(rest[0]);
+        const char32_t point = base::first_code_point(rest);
+        if (point >= 0x2018 && point <= 0x201F) {
+            return fail_line(code::wrong_quotes, "curly quotes cannot enclose a string",
+                             "use straight quotes (\"), and turn off smart quotes in your editor");
+        }
+        if (point == '\'') return fail_line(code::wrong_quotes, "single quotes cannot enclose a string", "use double quotes (\")");
+        std::string hint{hint_for_characters(rest)};
+        if (point == '`') return fail_line(code::wrong_quotes, "backticks cannot enclose a string", std::move(hint));
+        if (point == '#' && (starts_line_ || rest.starts_with("# "))) return fail_line(code::unexpected_character, "unexpected character `#`", std::move(hint));
+        if (point == '$') return fail(code::unexpected_character, "`$` must be followed by the name of a global", std::move(hint));
+        if (point == '&' || point == '|') {
+            return fail(code::unexpected_character, fmt::format("there is no operator `{}`", rest[0]), fmt::format("did you mean `{0}{0}`?", rest[0]));
+        }
+        if (point > ' ' && point < 0x7F) return fail(code::unexpected_character, fmt::format("unexpected character `{}`", rest[0]), std::move(hint));
+        return fail(code::unexpected_character, fmt::format("unexpected character U+{:04X}", static_cast<uint32_t>(point)));
+    }
+
+    // Only `;` or `)` can follow a decrement, so this is a comment from Lua. Its text must not be read as tokens.
+    TokenKind dashes() {
+        cursor_ = start_ + 2;
+        return fail_line(code::unexpected_character, "`--` does not begin a comment", std::string{hint_for_characters(text_from(start_))});
+    }
+
+    TokenKind number() {
+        const auto parsed = base::parse_number(text_from(start_));
+        if (!parsed) return fail(code::invalid_number, "this is not a valid number", "numbers are written as 10, 0.5, 1e3, 0xff or 1_000");
+        token_.number = *parsed;
+        return TokenKind::number;
+    }
+
+    void code_point_escape(const uint8_t* from) {
+        const std::string_view digits = text_from(from + 3);
+        uint32_t point = 0;
+        std::from_chars(digits.data(), digits.data() + digits.size(), point, 16);
+        if (base::is_scalar_value(point)) return base::append_code_point(text_, point);
+        diagnostics_.error(code::invalid_escape, {offset(from), offset(cursor_)}, "this is not a Unicode character");
+    }
+
+    // From after an opening quote, or after the } of an interpolation.
+    TokenKind string(uint32_t quote, bool is_first) {
+        text_.clear();
+        for (;;) {
+            const uint8_t* from = cursor_;
+            const uint8_t* marker = nullptr;
+            /*!re2c
+                ["] { return string_piece(is_first ? TokenKind::string : TokenKind::string_tail); }
+                "{" {
+                    open_strings_.push_back({quote, 0});
+                    return string_piece(is_first ? TokenKind::string_head : TokenKind::string_middle);
+                }
+                [^"{\\\n]+ { text_ += text_from(from); continue; }
+                "\\n" { text_ += '\n'; continue; }
+                "\\t" { text_ += '\t'; continue; }
+                "\\r" { text_ += '\r'; continue; }
+                "\\" ["\\{}] { text_ += static_cast<char>(from[1]); continue; }
+                "\\u{" [0-9a-fA-F]{1,6} "}" { code_point_escape(from); continue; }
+                "\\" ("u{" [^}"\n]* "}"?)? {
+                    diagnostics_.error(code::invalid_escape, {offset(from), offset(cursor_)}, "unknown escape",
+                                       R"(the escapes are \n \t \r \" \\ \{ \} and \u{1F600})");
+                    continue;
+                }
+                "\n" { --cursor_; return unclosed_string(quote, false); }
+                $ { return unclosed_string(quote, false); }
+            */
+        }
+    }
+
+    TokenKind close_curly() {
+        if (open_strings_.empty() || open_strings_.back().braces-- > 0) return TokenKind::close_curly;
+        const uint32_t quote = open_strings_.back().quote;
+        open_strings_.pop_back();
+        return string(quote, false);
+    }
+
+    TokenKind next() {
+        using enum TokenKind;
+        for (;;) {
+            start_ = cursor_;
+            const uint8_t* marker = nullptr;
+            /*!re2c
+                letter = [a-zA-Z_];
+                tail = [a-zA-Z0-9_];
+
+                $ { return open_strings_.empty() ? end : unclosed_string(open_strings_.front().quote, true); }
+                "\n" {
+                    if (!open_strings_.empty()) {
+                        --cursor_;
+                        return unclosed_string(open_strings_.front().quote, true);
+                    }
+                    starts_line_ = true;
+                    continue;
+                }
+                // The no-break spaces U+00A0, U+2007, U+202F and U+FEFF come with text pasted from documents.
+                ([ \t\f\v] | "\xC2\xA0" | "\xE2\x80" [\x87\xAF] | "\xEF\xBB\xBF")+ { continue; }
+                "//" [^\n]* { comment(Comment::Kind::line); continue; }
+                "/*" {
+                    const size_t close = source_.find("*" "/", offset(cursor_));
+                    if (close == std::string_view::npos) {
+                        fail(code::unclosed_comment, "this comment is never closed");
+                        cursor_ = limit_;
+                        return error;
+                    }
+                    cursor_ = begin_ + close + 2;
+                    comment(Comment::Kind::block);
+                    continue;
+                }
+
+                "var" { return reserved(word_var); }
+                "const" { return reserved(word_const); }
+                "fn" { return reserved(word_fn); }
+                "return" { return reserved(word_return); }
+                "if" { return reserved(word_if); }
+                "else" { return reserved(word_else); }
+                "while" { return reserved(word_while); }
+                "for" { return reserved(word_for); }
+                "in" { return reserved(word_in); }
+                "break" { return reserved(word_break); }
+                "continue" { return reserved(word_continue); }
+                "true" { return reserved(word_true); }
+                "false" { return reserved(word_false); }
+                "nil" { return reserved(word_nil); }
+                "spawn" { return reserved(word_spawn); }
+                "defer" { return reserved(word_defer); }
+                "try" { return reserved(word_try); }
+                "catch" { return reserved(word_catch); }
+                "throw" { return reserved(word_throw); }
+                "import" { return reserved(word_import); }
+                letter tail* { return word(name, start_); }
+                [\x80-\xFF] { --cursor_; return word(name, start_); }
+                "$" (letter tail*)? { return word(global, start_ + 1); }
+
+                "0" [xX] tail* { return this->number(); }
+                [0-9] [0-9_]* ("." [0-9] [0-9_]*)? ([eE] [+-])? tail* { return this->number(); }
+                ["] { return this->string(offset(start_), true); }
+
+                "{" {
+                    if (!open_strings_.empty()) ++open_strings_.back().braces;
+                    return open_curly;
+                }
+                "}" { return this->close_curly(); }
+                "(" { return open_round; }
+                ")" { return close_round; }
+                "[" { return open_square; }
+                "]" { return close_square; }
+                "," { return comma; }
+                ";" { return semicolon; }
+                ":" { return colon; }
+                "." { return dot; }
+                ".." { return dot_dot; }
+                "?" { return question; }
+                "!" { return bang; }
+                "||" { return or_or; }
+                "&&" { return and_and; }
+                "==" { return equal; }
+                "!=" { return not_equal; }
+                "<" { return less; }
+                "<=" { return at_most; }
+                ">" { return more; }
+                ">=" { return at_least; }
+                "??" { return coalesce; }
+                "+" { return plus; }
+                "-" { return minus; }
+                "*" { return star; }
+                "/" { return slash; }
+                "%" { return percent; }
+                "=" { return assign; }
+                "+=" { return plus_assign; }
+                "-=" { return minus_assign; }
+                "*=" { return star_assign; }
+                "/=" { return slash_assign; }
+                "%=" { return percent_assign; }
+                "??" "=" { return coalesce_assign; }
+                "++" { return increment; }
+                "--" { return decrement; }
+                "--" (" "+ [0-9a-zA-Z"'] | "-" | "[[") { return dashes(); }
+                * { return unexpected(); }
+            */
+        }
+    }
+
+    Tree& tree_;
+    Diagnostics& diagnostics_;
+    std::string_view source_;
+    const uint8_t* begin_;
+    const uint8_t* limit_;
+    const uint8_t* cursor_;
+    const uint8_t* start_ = begin_;
+    bool starts_line_ = true;
+    Token token_{};
+    std::pmr::vector<OpenString> open_strings_;
+    std::pmr::string text_;
+};
+
+}  // namespace
+
+void lex(Tree& tree) { Lexer{tree}.run(); }
+
+}  // namespace bide::compiler

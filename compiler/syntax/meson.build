@@ -1,0 +1,17 @@
+syntax_library = static_library(
+  'bide-syntax',
+  re2c.process('lexer.re'),
+  files(
+    'diagnostics.cpp',
+    'habits.cpp',
+    'parse_expressions.cpp',
+    'parse_statements.cpp',
+    'source_text.cpp',
+    'syntax_hints.cpp',
+    'tree.cpp',
+  ),
+  dependencies: [base_dep, fmt_dep],
+  pic: true,
+  gnu_symbol_visibility: 'hidden',
+)
+syntax_dep = declare_dependency(link_with: syntax_library, dependencies: [base_dep, fmt_dep])

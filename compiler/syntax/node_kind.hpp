@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+
+namespace bide::compiler {
+
+// Beside each kind is its view in views.hpp, and what its `text` is. The order means nothing.
+enum class NodeKind : uint8_t {
+    literal,        // See `Node::holds`.
+    name,           // The name. Once resolved, also `module.member`.
+    global,         // The name, without its `$`.
+    interpolation,  // Sequence, of text and expressions alike.
+    list,           // Sequence.
+    map,            // MapLiteral.
+    function,       // FunctionSyntax. The name, if it is declared.
+    parameter,      // Declaration. The name.
+    negation,       // Unary.
+    logical_not,    // Unary.
+    arithmetic,     // OperatorRun, as are the next four.
+    comparison,
+    logical_and,
+    logical_or,
+    coalesce,
+    conditional,  // Conditional.
+    call,         // Call.
+    index,        // Indexing, and MemberAccess.
+    field,        // MemberAccess. The member's name.
+    spawn_call,   // SpawnCall.
+    spawn_block,  // FunctionSyntax.
+    omitted,      // A part of a loop's header that is left out, or a statement that did not parse.
+
+    expression_statement,  // ExpressionStatement.
+    assignment,            // Assignment.
+    variable,              // Declaration. The name.
+    constant,              // Declaration. The name.
+    declared_function,     // DeclaredFunction. The name.
+    block,                 // BlockSyntax.
+    if_chain,              // IfChain.
+    loop,                  // PlainLoop, and AnyLoop.
+    range_loop,            // RangeLoop, and AnyLoop.
+    each_loop,             // EachLoop, and AnyLoop.
+    break_loop,
+    continue_loop,
+    return_value,  // Return.
+    throw_value,   // Throw.
+    try_catch,     // TryCatch.
+    defer,         // Defer.
+    together,      // Branching.
+    race,          // Branching.
+    branch,        // FunctionSyntax.
+    import,        // ImportStatement. The alias.
+};
+
+// What generic walks need to know of a kind.
+struct KindTraits {
+    bool is_expression = false;  // Or a parameter, which is part of one.
+    bool is_statement = false;   // Or a branch, which holds one.
+    bool is_compound = false;    // A statement that holds statements.
+    bool is_loop = false;
+    bool is_declaration = false;  // It gives its block a name, so it cannot be a body by itself.
+    bool is_hoisted = false;      // It holds throughout its block, and does nothing where it stands.
+    bool is_closure = false;      // Its code runs at another time, or in another process, than the code around it.
+    bool fits_constant = false;   // A `const` may be made of it.
+};
+
+// There is no default, so a kind with no row does not compile.
+constexpr KindTraits traits_of(NodeKind kind) {
+    using enum NodeKind;
+    switch (kind) {
+        case literal:
+        case name:
+        case interpolation:
+        case list:
+        case map:
+        case negation:
+        case logical_not:
+        case arithmetic:
+        case comparison:
+        case logical_and:
+        case logical_or:
+        case coalesce:
+        case conditional:
+        case index:
+        case field: return {.is_expression = true, .fits_constant = true};
+        case global:
+        case parameter:
+        case call:
+        case spawn_call: return {.is_expression = true};
+        case function:
+        case spawn_block: return {.is_expression = true, .is_closure = true};
+        case expression_statement:
+        case assignment:
+        case break_loop:
+        case continue_loop:
+        case return_value:
+        case throw_value: return {.is_statement = true};
+        case variable: return {.is_statement = true, .is_declaration = true};
+        case constant:
+        case declared_function: return {.is_statement = true, .is_declaration = true, .is_hoisted = true};
+        case import: return {.is_statement = true, .is_hoisted = true};
+        case block:
+        case if_chain:
+        case try_catch:
+        case defer:
+        case together:
+        case race:
+        case branch: return {.is_statement = true, .is_compound = true};
+        case loop:
+        case range_loop:
+        case each_loop: return {.is_statement = true, .is_compound = true, .is_loop = true};
+        case omitted: break;
+    }
+    return {};
+}
+
+}  // namespace bide::compiler

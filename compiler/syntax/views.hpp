@@ -1,0 +1,223 @@
+// Names for the children of each kind of node, as in `Call{node}.callee()`. Only the parser and these know their order.
+// node_kind.hpp says which view fits which kind. A child that may be absent is given as a pointer.
+#pragma once
+
+#include "compiler/syntax/node.hpp"
+
+namespace bide::compiler {
+
+class View {
+public:
+    explicit View(const Node& node) : node_{node} {}
+
+protected:
+    Node& child(uint32_t position) const { return children()[position]; }
+    Node* only_child() const { return children().empty() ? nullptr : &child(0); }
+    Nodes children() const { return node_.children(); }
+    TokenKind operation() const { return node_.operation; }
+
+private:
+    const Node& node_;
+};
+
+// Siblings taken two at a time. An odd one at the end is left out.
+template <class Pair>
+struct Pairs {
+    Nodes rest;
+
+    uint32_t size() const { return rest.size() / 2; }
+    Pairs begin() const { return *this; }
+    static Pairs end() { return {{nullptr, 0}}; }
+    Pair operator*() const { return {rest[0], rest[1]}; }
+    Pairs& operator++() {
+        rest = rest.without_first(2);
+        return *this;
+    }
+    bool operator==(const Pairs& other) const { return size() == other.size(); }
+};
+
+struct Sequence : View {
+    using View::View;
+    Nodes items() const { return children(); }
+};
+
+struct MapLiteral : View {
+    struct Entry {
+        Node& key;
+        Node& value;
+    };
+
+    using View::View;
+    Pairs<Entry> entries() const { return {children()}; }
+    Nodes keys_and_values() const { return children(); }
+};
+
+// A function, a spawn block or a branch. A branch has the parameters that a `for` gives it, and any statement for a
+// body.
+struct FunctionSyntax : View {
+    using View::View;
+    Nodes parameters() const { return children().without_last(); }
+    Node& body() const { return children().back(); }
+};
+
+struct Unary : View {
+    using View::View;
+    Node& operand() const { return child(0); }
+};
+
+// Operators of one precedence make one node, so a long sum does not nest. Each operand but the first has a `joiner`.
+struct OperatorRun : View {
+    using View::View;
+    Nodes operands() const { return children(); }
+    bool is_binary() const { return children().size() == 2; }
+    // The operands of the first operator.
+    Node& left() const { return child(0); }
+    Node& right() const { return child(1); }
+    Nodes after_left() const { return children().without_first(); }
+};
+
+struct Conditional : View {
+    using View::View;
+    Node& condition() const { return child(0); }
+    Node& when_true() const { return child(1); }
+    Node& when_false() const { return child(2); }
+};
+
+struct Call : View {
+    using View::View;
+    Node& callee() const { return child(0); }
+    Nodes arguments() const { return children().without_first(); }
+    Nodes callee_and_arguments() const { return children(); }
+};
+
+// `a.b` or `a[b]`.
+struct MemberAccess : View {
+    using View::View;
+    Node& container() const { return child(0); }
+};
+
+struct Indexing : MemberAccess {
+    using MemberAccess::MemberAccess;
+    Node& key() const { return child(1); }
+};
+
+struct SpawnCall : View {
+    using View::View;
+    Node& call() const { return child(0); }
+};
+
+struct ExpressionStatement : View {
+    using View::View;
+    Node& expression() const { return child(0); }
+};
+
+// The node's `operation` is `assign`, `coalesce` or an arithmetic operator. `i++` adds a literal 1.
+struct Assignment : View {
+    using View::View;
+    Node& target() const { return child(0); }
+    Node& value() const { return child(1); }
+};
+
+// A variable, a constant or a parameter.
+struct Declaration : View {
+    using View::View;
+    // A constant always has one. That of a parameter is its default.
+    Node* initialiser() const { return only_child(); }
+    bool holds_function() const { return initialiser() != nullptr && initialiser()->kind == NodeKind::function; }
+};
+
+struct DeclaredFunction : View {
+    using View::View;
+    Node& function() const { return child(0); }
+};
+
+struct BlockSyntax : View {
+    using View::View;
+    Nodes statements() const { return children(); }
+};
+
+// An `if` with all its `else if`s.
+struct IfChain : View {
+    struct Arm {
+        Node& condition;
+        Node& body;
+    };
+
+    using View::View;
+    Pairs<Arm> arms() const { return {children()}; }
+    bool has_else() const { return children().size() % 2 == 1; }
+    Node* else_body() const { return has_else() ? &children().back() : nullptr; }
+    // Of the child at that position, for walks over all children.
+    bool is_condition(uint32_t position) const { return position % 2 == 0 && position + 1 < children().size(); }
+};
+
+struct AnyLoop : View {
+    using View::View;
+    // What stands between the brackets.
+    Nodes header() const { return children().without_last(); }
+    Node& body() const { return children().back(); }
+};
+
+// A `while`, or a `for` with three parts. A part that is not there is `omitted`.
+struct PlainLoop : AnyLoop {
+    using AnyLoop::AnyLoop;
+    Node& initialiser() const { return child(0); }
+    Node& condition() const { return child(1); }
+    Node& step() const { return child(2); }
+};
+
+struct RangeLoop : AnyLoop {
+    using AnyLoop::AnyLoop;
+    Node& variable() const { return child(0); }
+    Node& from() const { return child(1); }
+    Node& to() const { return child(2); }
+};
+
+struct EachLoop : AnyLoop {
+    using AnyLoop::AnyLoop;
+    Node& variable() const { return child(0); }
+    Node* second_variable() const { return child(1).kind != NodeKind::omitted ? &child(1) : nullptr; }
+    Node& subject() const { return child(2); }
+};
+
+struct Return : View {
+    using View::View;
+    Node* value() const { return only_child(); }
+};
+
+struct Throw : View {
+    using View::View;
+    Node& value() const { return child(0); }
+};
+
+struct TryCatch : View {
+    using View::View;
+    Node& body() const { return child(0); }
+    // Its span begins at `catch`.
+    Node& variable() const { return child(1); }
+    Node& handler() const { return child(2); }
+};
+
+struct Defer : View {
+    using View::View;
+    Node& body() const { return child(0); }
+};
+
+// `together` or `race`, with a block of branches or with `for`.
+struct Branching : View {
+    using View::View;
+    bool has_for() const { return operation() == TokenKind::word_for; }
+    // What follows `in`: one subject, or the two ends of a range. Empty with no `for`.
+    Nodes subjects() const { return children().first(has_for() ? children().size() - 1 : 0); }
+    bool is_range() const { return subjects().size() == 2; }
+    // With `for` there is one, which runs for each round. One that did not parse is `omitted`.
+    Nodes branches() const { return children().without_first(subjects().size()); }
+};
+
+struct ImportStatement : View {
+    using View::View;
+    // A literal.
+    Node& script_name() const { return child(0); }
+};
+
+}  // namespace bide::compiler
