@@ -31,6 +31,16 @@ bide_tests = executable(
   override_options: ['optimization=0'],
 )
 
+# It links the syntax library and no VM.
+syntax_tests = executable(
+  'syntax-tests',
+  'core/syntax_test.cpp',
+  'main.cpp',
+  cpp_args: ['-DBIDE_ROOT="@0@"'.format(meson.project_source_root())],
+  dependencies: [syntax_dep, dependency('gtest')],
+  override_options: ['optimization=0'],
+)
+
 # The sanitizer checks virtual calls by their RTTI, so that build alone has it.
 host_v1 = executable(
   'host-v1',
@@ -82,6 +92,7 @@ test('command line', python, args: tap + ['command'], suite: 'command', kwargs: 
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
   depends: crypt_command)
 test('api', bide_tests, suite: 'api', kwargs: gtest)
+test('syntax', syntax_tests, suite: 'syntax', kwargs: gtest)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
   depends: [bide_command, crypt_command, host_v1])
 test('a traced host that runs out of memory', starved_host, suite: 'faults', kwargs: in_root)

@@ -161,7 +161,14 @@ def test_check_writes_json():
     prints("{", '  "findings": [', "    {", '      "severity": "warning",', '      "name": "unraised-event",',
            '      "file": "é t/a.bide",', '      "line": 1,', '      "column": 18,', '      "length": 7,',
            '      "message": "no script raises \\"\\\\\\"<\\\\n\\", and the host does not declare it",',
-           '      "hint": null', "    }", "  ]", "}")
+           '      "hint": null,', '      "code": "unraised-event"', "    }", "  ]", "}")
+
+
+def test_check_gives_an_error_its_code():
+    lines("a.bide", "print(glod);")
+    bide(2, "check", "--json", "a.bide")
+    has("out", '"name": null')
+    has("out", '"code": "unknown-name"')
 
 
 def test_check_takes_a_root_and_a_host():

@@ -43,6 +43,57 @@ TEST(Diagnostics, ReadAsTheirSnapshots) {
     }
 }
 
+TEST(Diagnostics, HaveCodes) {
+    const std::pair<std::string, std::string> examples[] = {
+        {"\xFF", "wrong-encoding"},
+        {"x = @;", "unexpected-character"},
+        {"x = 'a';", "wrong-quotes"},
+        {"x = \"a", "unclosed-string"},
+        {"/*", "unclosed-comment"},
+        {"x = 1_;", "invalid-number"},
+        {"x = \"\\q\";", "invalid-escape"},
+        {"var = 1;", "unexpected-token"},
+        {"x =", "unexpected-end"},
+        {"x = 1 2;", "missing-semicolon"},
+        {"x = 1", "missing-last-semicolon"},
+        {"{", "unclosed-block"},
+        {"}", "unopened-block"},
+        {"1 = 2;", "invalid-target"},
+        {"if (1) var x;", "lone-declaration"},
+        {"for (var x in []) {}", "invalid-loop-header"},
+        {"race {}", "too-few-branches"},
+        {"spawn 1;", "invalid-spawn"},
+        {"fn f(a = 1, b) {}", "missing-default"},
+        {"glod;", "unknown-name"},
+        {"var x; var x;", "declared-twice"},
+        {"x; var x;", "used-before-declared"},
+        {"const X = 1; X = 2;", "not-assignable"},
+        {"len();", "wrong-argument-count"},
+        {"break;", "outside-loop"},
+        {"race { return; {} }", "cannot-leave"},
+        {"defer {}", "idle-defer"},
+        {"import \"none\" as m;", "missing-import"},
+        {"import \"broken\" as m;", "broken-import"},
+        {"import \"main\" as m;", "import-cycle"},
+        {"{ import \"sound\" as m; }", "misplaced-import"},
+        {"import \"sound\" as m; m;", "import-as-value"},
+        {"import \"sound\" as m; m.x;", "unknown-export"},
+        {"const X = $x;", "not-constant"},
+        {"const X = X;", "constant-cycle"},
+        {"const X = [][0];", "constant-fails"},
+    };
+    for (const auto& [source, code] : examples) {
+        Host host;
+        host.scripts = {{"main", source}, {"broken", "}"}, {"sound", ""}};
+        const auto compiled = host.vm.compile("main");
+        ASSERT_FALSE(compiled) << source;
+        const std::vector<Diagnostic>& all = compiled.error().diagnostics;
+        const auto own = std::ranges::find(all, "pack/main", &Diagnostic::file);
+        ASSERT_NE(own, all.end()) << source;
+        EXPECT_EQ(own->code, code) << source;
+    }
+}
+
 TEST(Diagnostics, NameTheEncoding) {
     using namespace std::string_literals;
     const std::string hint = "    hint: save the file as UTF-8\n";
