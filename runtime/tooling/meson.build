@@ -6,6 +6,7 @@ tooling_library = static_library(
     'comparison.cpp',
     'costs.cpp',
     'inspection.cpp',
+    'resolving.cpp',
     'text.cpp',
   ),
   dependencies: internals_dep,

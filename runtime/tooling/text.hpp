@@ -17,6 +17,8 @@ using detail::type_names;
 using vm::count_code_points;
 using vm::is_continuation;
 using vm::is_name;
+using vm::is_valid_utf8;
+using vm::sequence_size;
 
 /// In quotes, with the escapes of a String literal.
 std::string quote(std::string_view text);

@@ -1,9 +1,8 @@
 #include "tools/analysis/compilation.hpp"
 
-#include "compiler/generate/generate.hpp"
 #include "compiler/syntax/source_text.hpp"
-#include "vm/hash.hpp"
-#include "vm/utf8.hpp"
+#include "runtime/tooling/resolving.hpp"
+#include "runtime/tooling/text.hpp"
 
 namespace bide::tools::analysis {
 namespace {
@@ -14,16 +13,16 @@ constexpr std::size_t smallest_generated = 16 << 10;
 /// Stops at the end of the line.
 std::uint32_t after_code_points(std::string_view source, std::uint32_t offset, std::uint32_t count) {
     for (; count > 0 && offset < source.size() && source[offset] != '\n'; --count) {
-        offset += static_cast<std::uint32_t>(vm::sequence_size(source[offset]));
+        offset += static_cast<std::uint32_t>(tooling::sequence_size(source[offset]));
     }
     return offset;
 }
 
 }  // namespace
 
-Version::Version(Workshop& home) : Exports(home.runtime.memory), workshop(home) {
+Version::Version(Workshop& home) : Exports(home.machine.memory), workshop(home) {
     if (workshop.spare_roots.empty()) {
-        roots = vm::make_list(workshop.runtime.heap, 0);
+        roots = vm::make_list(workshop.machine.heap, 0);
     } else {
         roots = workshop.spare_roots.back();
         workshop.spare_roots.pop_back();
@@ -31,7 +30,7 @@ Version::Version(Workshop& home) : Exports(home.runtime.memory), workshop(home) 
 }
 
 Version::~Version() {
-    for (const vm::ConstantPart& part : parts) workshop.runtime.origins.erase(part.value.as_cell());
+    for (const vm::ConstantPart& part : parts) workshop.machine.origins.erase(part.value.as_cell());
     roots->size = 0;
     workshop.spare_roots.push_back(roots);
 }
@@ -40,10 +39,10 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
     : version(std::make_shared<Version>(workshop)),
       workshop_(workshop),
       importer_(std::move(importer)),
-      request_{.intrinsics = workshop.runtime.intrinsics, .optimise = false} {
+      request_{.intrinsics = workshop.environment.intrinsics(), .optimise = false} {
     // A file's name may be any bytes, but the VM's strings are UTF-8.
-    version->lineage = &workshop.runtime.lineage(vm::is_valid_utf8(name) ? name : "?");
-    vm::Text text(&workshop.runtime.memory);
+    version->lineage = &workshop.machine.lineage(tooling::is_valid_utf8(name) ? name : "?");
+    vm::Text text(&workshop.machine.memory);
     const std::optional<compiler::Diagnostic> fault =
         source ? compiler::decode_source(name, source->bytes, text) : std::nullopt;
     version->is_readable = source && !fault;
@@ -54,7 +53,7 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
         version->source.swap(text);
         compiler::find_line_starts(*version);
         // NOLINTNEXTLINE(modernize-make-unique): a tree cannot be moved.
-        decoded_part_.reset(new auto(compiler::parse(workshop.runtime.memory, "", version->source)));
+        decoded_part_.reset(new auto(compiler::parse(workshop.machine.memory, "", version->source)));
         take_errors({*fault});
     }
     version->is_sound &= errors.empty();
@@ -62,8 +61,8 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
     meanings.emplace(*tree, *version, workshop.host);
     facts = find_facts(*tree, *meanings);
     if (!errors.empty()) {
-        const vm::SeparateBudget budget{workshop.runtime.meter, vm::Meter::unlimited};
-        add_doubtful_facts(syntax().tokens, workshop.runtime, facts);
+        const vm::SeparateBudget budget{workshop.machine.meter, vm::Meter::unlimited};
+        add_doubtful_facts(syntax().tokens, workshop.machine, facts);
         export_doubtful_names(syntax().tokens);
     } else {
         silencing.read(*version, syntax(), facts.warnings);
@@ -72,8 +71,8 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
 }
 
 void Compilation::compile() {
-    const vm::SeparateBudget budget{workshop_.runtime.meter, compiler::compile_budget};
-    compiler::Unit& unit = unit_.emplace(workshop_.runtime, request_, static_cast<Surroundings&>(*this), *version,
+    const vm::SeparateBudget budget{workshop_.machine.meter, compiler::compile_budget};
+    compiler::Unit& unit = unit_.emplace(workshop_.machine, request_, static_cast<Surroundings&>(*this), *version,
                                          compiler::Purpose{.keeps_tokens = true});
     tree = unit.tree.file;
     if (unit.tree.diagnostics.empty() && version->is_sound && version->source.size() >= smallest_generated) {
@@ -103,7 +102,7 @@ void Compilation::export_doubtful_names(std::span<const compiler::Token> all) {
         const TokenKind word = all[index - 1].kind;
         if (all[index].kind != TokenKind::name || (word != TokenKind::word_fn && word != TokenKind::word_const))
             continue;
-        vm::String* name = workshop_.runtime.strings.intern(all[index].text());
+        vm::String* name = workshop_.machine.strings.intern(all[index].text());
         if (version->find_function(name) == nullptr && known.insert(name).second) {
             version->constants.push_back({name, vm::Value::absent()});
         }
@@ -135,13 +134,6 @@ void Compilation::sign() {
         for (const auto& import : version->imported) add(import->signature);
     }
     version->signature = hash;
-}
-
-void Compilation::offer_names(compiler::NearestName& nearest) {
-    for (const auto& [name, value] : workshop_.runtime.built_ins) nearest.offer(name->view());
-    for (const auto& [name, native] : workshop_.runtime.natives) {
-        if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
-    }
 }
 
 compiler::Surroundings::Import Compilation::import(std::string_view name) {

@@ -3,8 +3,7 @@
 
 #include <bide/options.hpp>
 
-#include "compiler/resolve/unit.hpp"
-#include "runtime/runtime.hpp"
+#include "runtime/tooling/resolving.hpp"
 #include "tools/analysis/silencing.hpp"
 #include "tools/analysis/warnings.hpp"
 
@@ -12,8 +11,9 @@ namespace bide::tools::analysis {
 
 /// What all compilations share. No script runs in the VM, so its collector never does, and its strings stay put.
 struct Workshop {
-    runtime::Runtime& runtime;
+    tooling::Environment environment;
     const HostIndex& host;
+    vm::Machine& machine = environment.machine();
     std::vector<vm::List*> spare_roots{};
 };
 
@@ -60,8 +60,8 @@ private:
     void export_doubtful_names(std::span<const compiler::Token> all);
     void sign();
 
-    vm::Value find(vm::String* name) override { return workshop_.runtime.scripts.meaning_of(name); }
-    void offer_names(compiler::NearestName& nearest) override;
+    vm::Value find(vm::String* name) override { return workshop_.environment.meaning_of(name); }
+    void offer_names(compiler::NearestName& nearest) override { workshop_.environment.offer_names(nearest); }
     Import import(std::string_view name) override;
 
     Workshop& workshop_;

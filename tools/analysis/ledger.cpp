@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "vm/text.hpp"
+#include "runtime/tooling/text.hpp"
 
 namespace bide::tools::analysis {
 namespace {
@@ -138,9 +138,10 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
     for (const Mention& wait : facts.waits) {
         const auto may_raise = [&wait](const Facts* other) { return other->may_raise(wait.name); };
         if (!events_.unmet.contains(wait.name) || std::ranges::any_of(all_, may_raise)) continue;
-        warnings.push_back({warning::unraised_event, wait.span,
-                            fmt::format("no script raises {}, and the host does not declare it", vm::quote(wait.name)),
-                            ++unraised <= most_hints_in_a_script ? events_.nearest(wait.name, "") : ""});
+        warnings.push_back(
+            {warning::unraised_event, wait.span,
+             fmt::format("no script raises {}, and the host does not declare it", tooling::quote(wait.name)),
+             ++unraised <= most_hints_in_a_script ? events_.nearest(wait.name, "") : ""});
     }
 }
 

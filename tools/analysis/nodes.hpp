@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "compiler/resolve/symbols.hpp"
+#include "runtime/tooling/resolved_syntax.hpp"
 
 namespace bide::tools::analysis {
 

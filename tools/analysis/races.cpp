@@ -56,12 +56,12 @@ private:
             *this = has_left ? other : Flow{std::max(last_lock, other.last_lock), is_alone && other.is_alone};
         }
     };
-    struct Place {
+    struct SharedPlace {
         int guards = 0;  ///< The tests of it that decide whether the code at hand runs.
         int tested_at = 0;
         int written_at = 0;
     };
-    using Tests = std::vector<Place*>;
+    using Tests = std::vector<SharedPlace*>;
 
     [[nodiscard]] bool is_shared(const Node& target) const {
         if (is_member(target) && !is_handler_) return false;
@@ -73,7 +73,7 @@ private:
     }
 
     void guard(const Tests& tests) {
-        for (Place* place : tests) ++guards_.emplace_back(place)->guards;
+        for (SharedPlace* place : tests) ++guards_.emplace_back(place)->guards;
     }
 
     void end_guards(std::size_t kept) {
@@ -92,7 +92,7 @@ private:
     void read(const Node& node) {
         const std::string key = tests_ != nullptr ? place_key(node) : "";
         if (key.empty()) return;
-        Place& place = places_[key];
+        SharedPlace& place = places_[key];
         // It sees whether another run has come since it left its mark.
         flow_.is_alone |= place.written_at != 0 && place.written_at < flow_.last_lock && is_shared(node);
         place.tested_at = ++now_;
@@ -107,7 +107,7 @@ private:
     void write(const Node& target) {
         const std::string key = place_key(target);
         if (key.empty() || (!is_member(target) && !is_shared(target))) return;
-        Place& place = places_[key];
+        SharedPlace& place = places_[key];
         if (is_freshly_tested(target)) {
             flow_.is_alone = true;
         } else if (place.guards > 0 && !flow_.is_alone && is_shared(target)) {
@@ -280,7 +280,7 @@ private:
     const Definitions& definitions_;
     std::unordered_set<const Node*>& found_;
 
-    std::unordered_map<std::string, Place> places_;
+    std::unordered_map<std::string, SharedPlace> places_;
     Tests guards_;
     Tests* tests_ = nullptr;    ///< Of the condition at hand.
     Tests* results_ = nullptr;  ///< Of the condition that called the function at hand.

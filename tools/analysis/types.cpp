@@ -1,8 +1,8 @@
 #include "tools/analysis/types.hpp"
 
+#include "runtime/tooling/resolved_syntax.hpp"
 #include "tools/analysis/built_in_types.hpp"
 #include "tools/analysis/meanings.hpp"
-#include "vm/operations.hpp"
 
 namespace bide::tools::analysis {
 namespace {

@@ -5,14 +5,13 @@
 
 #include <bide/files.hpp>
 
-#include "runtime/api/core.hpp"
-#include "runtime/testing/player.hpp"
+#include "runtime/tooling/playing.hpp"
+#include "runtime/tooling/text.hpp"
 #include "tools/analysis/compilation.hpp"
 #include "tools/analysis/ledger.hpp"
 #include "tools/analysis/review.hpp"
 #include "tools/stage/stage.hpp"
 #include "tools/stage/stand_ins.hpp"
-#include "vm/text.hpp"
 
 namespace bide::tools::analysis {
 
@@ -20,12 +19,11 @@ namespace fs = std::filesystem;
 
 /// The strings and constants of old versions are dropped with the whole VM, once they outweigh the rest by this much.
 constexpr std::size_t tolerated_garbage = 4 << 20;
-constexpr std::size_t deepest_import = runtime::ScriptCache::deepest_import;
 
-struct Entry : Document {
+struct TrackedScript : Document {
     /// With the signature of the version that it saw, once it has.
-    std::map<Entry*, std::optional<std::uint64_t>> imports;
-    std::set<Entry*> importers;
+    std::map<TrackedScript*, std::optional<std::uint64_t>> imports;
+    std::set<TrackedScript*> importers;
     std::unique_ptr<Compilation> compilation;
     std::uint32_t depth = 0;  ///< Its key among the stale.
     std::uint64_t last_search = 0;
@@ -34,20 +32,12 @@ struct Entry : Document {
 /// The VM, and all that is lost with it.
 struct Generation {
     Generation(std::unique_ptr<runner::Player> made, const HostIndex& index, const HostDescription& host)
-        : player(std::move(made)), workshop{detail::Access::core(player->vm())->runtime(), index}, ledger(host) {
-        for (const auto& [name, value] : workshop.runtime.built_ins) provide(name);
-        for (const auto& [name, native] : workshop.runtime.natives) provide(name);
-    }
-
-    void provide(vm::String* name) {
-        const vm::Value value = workshop.runtime.scripts.meaning_of(name);
-        if (!value.is_absent()) provided.emplace(name->view(), value);
-    }
+        : player(std::move(made)), workshop{tooling::Environment(player->vm()), index}, ledger(host) {}
 
     std::unique_ptr<runner::Player> player;
     Workshop workshop;
     Ledger ledger;
-    std::map<std::string, vm::Value, std::less<>> provided;
+    tooling::Provided provided = workshop.environment.provided();
     std::optional<std::size_t> first_heap_size;
 };
 
@@ -91,16 +81,16 @@ struct Workspace::State {
 
     Status renew();
     void take_in(const std::string& name);
-    void remove(Entry& entry);
-    void make_stale(Entry& entry);
-    void forget_imports(Entry& entry);
-    void compile(Entry& entry);
-    Compilation::Found import(Entry& importer, std::string_view name);
-    bool find_trail(Entry& from, const Entry& to, std::vector<std::string_view>& trail) const;
-    [[nodiscard]] std::optional<std::string> locate(const Entry& user, std::string_view name) const;
+    void remove(TrackedScript& entry);
+    void make_stale(TrackedScript& entry);
+    void forget_imports(TrackedScript& entry);
+    void compile(TrackedScript& entry);
+    Compilation::Found import(TrackedScript& importer, std::string_view name);
+    bool find_trail(TrackedScript& from, const TrackedScript& to, std::vector<std::string_view>& trail) const;
+    [[nodiscard]] std::optional<std::string> locate(const TrackedScript& user, std::string_view name) const;
     [[nodiscard]] bool exists(const std::string& name) const;
     [[nodiscard]] fs::path path_of(const std::string& name) const { return setting.root / (name + ".bide"); }
-    [[nodiscard]] Result<Source> read(const Entry& entry) const;
+    [[nodiscard]] Result<Source> read(const TrackedScript& entry) const;
     [[nodiscard]] std::string nearest_script(std::string_view name) const;
 
     Setting setting;
@@ -109,7 +99,7 @@ struct Workspace::State {
     HostIndex index;
     runner::Venue venue;
     std::unique_ptr<Generation> generation;
-    std::map<std::string, Entry, std::less<>> entries;
+    std::map<std::string, TrackedScript, std::less<>> entries;
     std::map<std::string, std::string> texts;
     Names pending;
 
@@ -120,7 +110,7 @@ struct Workspace::State {
     std::uint64_t searches = 0;
 
     /// Those with an import that failed. They are tried again when a script comes or goes, or imports change.
-    std::set<Entry*> thwarted;
+    std::set<TrackedScript*> thwarted;
 };
 
 Status Workspace::State::renew() {
@@ -140,14 +130,14 @@ bool Workspace::State::exists(const std::string& name) const {
     return texts.contains(name) || (fs::exists(status) && !fs::is_directory(status));
 }
 
-Result<Source> Workspace::State::read(const Entry& entry) const {
+Result<Source> Workspace::State::read(const TrackedScript& entry) const {
     if (const auto text = texts.find(entry.name); text != texts.end()) return Source{text->second, {}};
     if (!is_outside(entry.name)) return directory(setting.root.string())(entry.name);
     return directory(entry.path.parent_path().string())(entry.path.stem().string());
 }
 
 /// With no root of its own, a script may be meant to run from its own folder, or a library from one above.
-std::optional<std::string> Workspace::State::locate(const Entry& user, std::string_view name) const {
+std::optional<std::string> Workspace::State::locate(const TrackedScript& user, std::string_view name) const {
     if (!is_proper_name(name)) return std::nullopt;
     const bool is_guest = is_outside(user.name);
     if ((is_guest || !setting.is_root_guessed) && entries.contains(name)) return std::string(name);
@@ -173,9 +163,9 @@ std::string Workspace::State::nearest_script(std::string_view name) const {
     return nearest.hint();
 }
 
-void Workspace::State::make_stale(Entry& entry) { stale.emplace(entry.depth, entry.name); }
+void Workspace::State::make_stale(TrackedScript& entry) { stale.emplace(entry.depth, entry.name); }
 
-void Workspace::State::forget_imports(Entry& entry) {
+void Workspace::State::forget_imports(TrackedScript& entry) {
     for (const auto& [import, signature] : entry.imports) {
         import->importers.erase(&entry);
         if (import->compilation && !import->compilation->facts.warnings_if_imported.empty())
@@ -186,7 +176,7 @@ void Workspace::State::forget_imports(Entry& entry) {
 
 void Workspace::State::take_in(const std::string& name) {
     const auto [place, is_new] = entries.try_emplace(name);
-    Entry& entry = place->second;
+    TrackedScript& entry = place->second;
     if (is_new) {
         entry.name = name;
         entry.path = path_of(name);
@@ -195,9 +185,9 @@ void Workspace::State::take_in(const std::string& name) {
     make_stale(entry);
 }
 
-void Workspace::State::remove(Entry& entry) {
+void Workspace::State::remove(TrackedScript& entry) {
     forget_imports(entry);
-    for (Entry* importer : entry.importers) {
+    for (TrackedScript* importer : entry.importers) {
         importer->imports.erase(&entry);
         make_stale(*importer);
     }
@@ -209,8 +199,9 @@ void Workspace::State::remove(Entry& entry) {
 }
 
 /// The trail is from the end backwards. Imports that would close a circle are never recorded.
-bool Workspace::State::find_trail(Entry& from, const Entry& to, std::vector<std::string_view>& trail) const {
-    std::vector<std::pair<Entry*, std::size_t>> reached{{&from, 0}};
+bool Workspace::State::find_trail(TrackedScript& from, const TrackedScript& to,
+                                  std::vector<std::string_view>& trail) const {
+    std::vector<std::pair<TrackedScript*, std::size_t>> reached{{&from, 0}};
     for (std::size_t next = 0; next < reached.size(); ++next) {
         if (reached[next].first == &to) {
             for (std::size_t step = next; step != 0; step = reached[step].second)
@@ -226,17 +217,17 @@ bool Workspace::State::find_trail(Entry& from, const Entry& to, std::vector<std:
     return false;
 }
 
-Compilation::Found Workspace::State::import(Entry& importer, std::string_view name) {
+Compilation::Found Workspace::State::import(TrackedScript& importer, std::string_view name) {
     const auto refuse = [&](compiler::Code code, std::string problem, std::string hint) {
         thwarted.insert(&importer);
         return Compilation::Found{nullptr, std::move(problem), std::move(hint), code};
     };
     const std::optional<std::string> found = locate(importer, name);
     if (!found)
-        return refuse(compiler::code::missing_import, fmt::format("there is no script {}", vm::quote(name)),
+        return refuse(compiler::code::missing_import, fmt::format("there is no script {}", tooling::quote(name)),
                       nearest_script(name));
     if (!entries.contains(*found)) take_in(*found);
-    Entry& entry = entries.at(*found);
+    TrackedScript& entry = entries.at(*found);
     ++searches;
     if (std::vector<std::string_view> trail; find_trail(entry, importer, trail)) {
         std::ranges::reverse(trail);
@@ -244,6 +235,7 @@ Compilation::Found Workspace::State::import(Entry& importer, std::string_view na
                       fmt::format("these files import each other: {} -> {}", fmt::join(trail, " -> "), entry.name),
                       "move what they share to a file that imports neither");
     }
+    const std::size_t deepest_import = tooling::Environment::deepest_import();
     const auto too_deep = [&] {
         return refuse(compiler::code::imports_too_deep, fmt::format("imports nest more than {} deep", deepest_import),
                       "");
@@ -258,7 +250,7 @@ Compilation::Found Workspace::State::import(Entry& importer, std::string_view na
     return version->import_depth >= deepest_import ? too_deep() : Compilation::Found{version};
 }
 
-void Workspace::State::compile(Entry& entry) {
+void Workspace::State::compile(TrackedScript& entry) {
     stale.erase({entry.depth, entry.name});
     thwarted.erase(&entry);
     forget_imports(entry);
@@ -277,7 +269,7 @@ void Workspace::State::compile(Entry& entry) {
     entry.depth = version.import_depth;
     if (is_stale_again) make_stale(entry);
     changed.insert(entry.name);
-    for (Entry* importer : entry.importers) {
+    for (TrackedScript* importer : entry.importers) {
         const std::optional<std::uint64_t> seen = importer->imports.at(&entry);
         if (seen && *seen != version.signature) make_stale(*importer);
     }
@@ -337,15 +329,15 @@ void Workspace::reread(const std::string& name) { state_->pending.insert(name); 
 
 Names Workspace::update() {
     State& state = *state_;
-    const auto heap_size = [&state] { return state.generation->workshop.runtime.heap.used(); };
+    const auto heap_size = [&state] { return state.generation->workshop.machine.heap.used(); };
     // If no new VM can be made, the old one still serves.
     if (const auto first = state.generation->first_heap_size; first && heap_size() > (2 * *first) + tolerated_garbage) {
         (void)state.renew();
     }
     bool have_scripts_changed = false;
-    std::vector<std::pair<Entry*, std::vector<const Entry*>>> old_imports;
-    const auto imports_of = [](const Entry& entry) {
-        std::vector<const Entry*> all;
+    std::vector<std::pair<TrackedScript*, std::vector<const TrackedScript*>>> old_imports;
+    const auto imports_of = [](const TrackedScript& entry) {
+        std::vector<const TrackedScript*> all;
         all.reserve(entry.imports.size());
         for (const auto& [import, signature] : entry.imports) all.push_back(import);
         return all;
@@ -362,11 +354,11 @@ Names Workspace::update() {
     const auto compile_stale = [&state] {
         while (!state.stale.empty()) state.compile(state.entries.at(state.stale.begin()->second));
     };
-    const std::set<Entry*> thwarted = state.thwarted;
+    const std::set<TrackedScript*> thwarted = state.thwarted;
     compile_stale();
     const auto has_changed = [&](const auto& old) { return imports_of(*old.first) != old.second; };
     if (have_scripts_changed || std::ranges::any_of(old_imports, has_changed)) {
-        for (Entry* entry : thwarted) state.make_stale(*entry);
+        for (TrackedScript* entry : thwarted) state.make_stale(*entry);
         compile_stale();
     }
     if (have_scripts_changed) {
@@ -391,7 +383,7 @@ std::vector<const Document*> Workspace::documents() const {
 }
 
 std::vector<const Document*> Workspace::imports(const Document& document) const {
-    const auto& entry = static_cast<const Entry&>(document);
+    const auto& entry = static_cast<const TrackedScript&>(document);
     std::vector<const Document*> all;
     all.reserve(entry.imports.size());
     for (const auto& [import, signature] : entry.imports) all.push_back(import);
@@ -400,7 +392,7 @@ std::vector<const Document*> Workspace::imports(const Document& document) const 
 }
 
 std::vector<Finding> Workspace::findings(const Document& document) const {
-    const auto& entry = static_cast<const Entry&>(document);
+    const auto& entry = static_cast<const TrackedScript&>(document);
     const Compilation& compilation = *entry.compilation;
     if (!compilation.errors.empty()) return compilation.errors;
     const Facts& facts = compilation.facts;
@@ -411,7 +403,7 @@ std::vector<Finding> Workspace::findings(const Document& document) const {
            {state_->index, state_->generation->ledger, state_->setting.host.empty()}, all);
     for (const auto& [name, span] : facts.starts) {
         if (state_->locate(entry, name)) continue;
-        all.push_back({warning::missing_script, span, fmt::format("there is no script {}", vm::quote(name)),
+        all.push_back({warning::missing_script, span, fmt::format("there is no script {}", tooling::quote(name)),
                        state_->nearest_script(name)});
     }
     std::erase_if(all, [&](const Finding& each) { return compilation.silencing.covers(*document.script, each); });
@@ -421,14 +413,14 @@ std::vector<Finding> Workspace::findings(const Document& document) const {
 }
 
 const compiler::Tree& Workspace::syntax(const Document& document) const {
-    return static_cast<const Entry&>(document).compilation->syntax();
+    return static_cast<const TrackedScript&>(document).compilation->syntax();
 }
 
 Locking Workspace::locking(const Document& document, const Node& node) const {
     const Node& callee = node.kind == NodeKind::call                ? Call{node}.callee()
                          : node.kind == NodeKind::declared_function ? DeclaredFunction{node}.function()
                                                                     : node;
-    const Meanings& meanings = *static_cast<const Entry&>(document).compilation->meanings;
+    const Meanings& meanings = *static_cast<const TrackedScript&>(document).compilation->meanings;
     const Effect effect = meanings.effect_of_calling(callee);
     if (effect.can_lock()) return Locking::can;
     return effect.lock == Effect::Lock::unknown ? Locking::maybe : Locking::never;

@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/resolve/symbols.hpp"
 #include "compiler/syntax/tree.hpp"
+#include "runtime/tooling/resolved_syntax.hpp"
 #include "tools/project/host_description.hpp"
 
 namespace bide::tools::analysis {

@@ -21,7 +21,7 @@ std::string as_string_content(std::string_view text) {
     return escaped;
 }
 
-void offer_events(Completions& found, const Source& source, TokenIndex typed) {
+void offer_events(Completions& found, const ScriptView& source, TokenIndex typed) {
     analysis::Names events = source.workspace.events();
     // What is being typed is among them, and is worth offering only if it is also known from elsewhere.
     if (const std::optional<Mention> own = source.mention(typed)) {
@@ -33,7 +33,7 @@ void offer_events(Completions& found, const Source& source, TokenIndex typed) {
     }
 }
 
-void offer_in_string(Completions& found, const Source& source, TokenIndex typed) {
+void offer_in_string(Completions& found, const ScriptView& source, TokenIndex typed) {
     const Kind role = source.role_of_string(typed);
     if (role == Kind::event) offer_events(found, source, typed);
     if (role != Kind::script) return;
@@ -46,11 +46,11 @@ void offer_in_string(Completions& found, const Source& source, TokenIndex typed)
     }
 }
 
-void offer_members(Completions& found, const Source& source, TokenIndex dot) {
+void offer_members(Completions& found, const ScriptView& source, TokenIndex dot) {
     if (const std::optional<std::string_view> name = source.module_of(dot - 1)) {
         const analysis::Document* document = source.workspace.find(*name);
         if (document == nullptr) return;
-        const Source module{source.workspace, *document};
+        const ScriptView module{source.workspace, *document};
         for (const Definition& each : module.definitions()) {
             if (each.is_exported()) found.items[std::string{each.name}] = describe(module, each);
         }
@@ -71,7 +71,7 @@ void offer_members(Completions& found, const Source& source, TokenIndex dot) {
     }
 }
 
-void offer_globals(Completions& found, const Source& source, TokenIndex typed) {
+void offer_globals(Completions& found, const ScriptView& source, TokenIndex typed) {
     for (const std::string& name : source.workspace.globals()) offer_plain(found, '$' + name, Kind::global);
     for (TokenIndex index = 0; index < source.token_count(); ++index) {
         if (source.kind(index) == TokenKind::global) offer_plain(found, std::string{source.text(index)}, Kind::global);
@@ -81,7 +81,7 @@ void offer_globals(Completions& found, const Source& source, TokenIndex typed) {
     }
 }
 
-void offer_names(Completions& found, const Source& source, std::uint32_t offset) {
+void offer_names(Completions& found, const ScriptView& source, std::uint32_t offset) {
     for (const char* keyword : keywords) offer_plain(found, keyword, Kind::keyword);
     for (const char* name : {"self", "args"}) found.items[name] = describe_provided(source.workspace, name);
     for (const auto& [name, value] : source.workspace.provided()) {
@@ -96,7 +96,7 @@ void offer_names(Completions& found, const Source& source, std::uint32_t offset)
 
 }  // namespace
 
-Completions complete(const Source& source, Position position) {
+Completions complete(const ScriptView& source, Position position) {
     using enum TokenKind;
     const std::uint32_t offset = source.offset_of(position);
     Completions found{.replaced = source.range_of({offset, offset}), .items = {}};

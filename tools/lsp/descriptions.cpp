@@ -39,7 +39,7 @@ std::string words_of(std::string_view comments) {
 }
 
 /// The comment just above the token's line, if the token begins it; else the one at the line's end.
-std::string comment_for(const Source& source, TokenIndex first) {
+std::string comment_for(const ScriptView& source, TokenIndex first) {
     const std::uint32_t begin = source.span(first).begin;
     std::string_view gap = source.text(Span{first > 0 ? source.span(first - 1).end : 0, begin});
     if (first > 0) {
@@ -57,7 +57,7 @@ std::string comment_for(const Source& source, TokenIndex first) {
     return words_of(source.text(Span{std::min(source.span(source.token_before(end)).end, end), end}));
 }
 
-std::string summary_of(const Source& source) {
+std::string summary_of(const ScriptView& source) {
     const std::string_view gap = source.text(Span{0, source.span(0).begin});
     return words_of(gap.substr(0, gap.find("\n\n")));
 }
@@ -107,7 +107,7 @@ void add_line(Description& description, const std::string& line, const std::stri
     if (description.doc.empty()) description.doc = doc;
 }
 
-std::vector<std::string> parameters_after(const Source& source, TokenIndex opener) {
+std::vector<std::string> parameters_after(const ScriptView& source, TokenIndex opener) {
     std::vector<std::string> parameters;
     TokenIndex first = opener + 1;
     for (TokenIndex index = first; index < source.token_count(); ++index) {
@@ -127,12 +127,12 @@ Description describe_script(const analysis::Workspace& workspace, std::string_vi
     Description description;
     if (const analysis::Document* document = workspace.find(name)) {
         description.kind = Kind::script;
-        add_line(description, fmt::format("script \"{}\"", name), summary_of(Source{workspace, *document}));
+        add_line(description, fmt::format("script \"{}\"", name), summary_of(ScriptView{workspace, *document}));
     }
     return description;
 }
 
-Description describe_global(const Source& source, const Mention& mention) {
+Description describe_global(const ScriptView& source, const Mention& mention) {
     Description description;
     description.kind = Kind::global;
     description.heading = source.text(mention.token);
@@ -142,7 +142,7 @@ Description describe_global(const Source& source, const Mention& mention) {
             if (statement.kind != compiler::NodeKind::assignment) continue;
             const compiler::Node& target = compiler::Assignment{statement}.target();
             if (target.kind != compiler::NodeKind::global || target.text() != mention.name) continue;
-            const Source setter{source.workspace, *document};
+            const ScriptView setter{source.workspace, *document};
             description.doc = comment_for(setter, setter.token_before(statement.span.begin + 1));
             return description;
         }
@@ -152,7 +152,7 @@ Description describe_global(const Source& source, const Mention& mention) {
 
 }  // namespace
 
-Description describe(const Source& source, const Definition& definition) {
+Description describe(const ScriptView& source, const Definition& definition) {
     constexpr std::size_t longest_value = 100;
     Description description;
     description.kind = definition.kind;
@@ -245,7 +245,7 @@ Description describe_event(const HostDescription& host, std::string_view name) {
     return description;
 }
 
-Description describe(const Source& source, const Mention& mention) {
+Description describe(const ScriptView& source, const Mention& mention) {
     const analysis::Workspace& workspace = source.workspace;
     if (mention.definition != nullptr) {
         Description description = describe(source, *mention.definition);
@@ -265,17 +265,17 @@ Description describe(const Source& source, const Mention& mention) {
     }
     const analysis::Document* document = workspace.find(mention.script);
     if (document == nullptr) return {};
-    const Source module{workspace, *document};
+    const ScriptView module{workspace, *document};
     const Definition* definition = module.find_export(mention.name);
     return definition != nullptr ? describe(module, *definition) : Description{};
 }
 
-std::optional<SignatureHelp> help_with_call(const Source& source, Position position) {
+std::optional<SignatureHelp> help_with_call(const ScriptView& source, Position position) {
     using enum TokenKind;
     const std::uint32_t offset = source.offset_of(position);
     if (source.is_in_comment(offset)) return std::nullopt;
     for (TokenIndex inside = source.token_before(offset); source.nesting(inside).opener != no_token;) {
-        const Source::Nesting& nesting = source.nesting(inside);
+        const ScriptView::Nesting& nesting = source.nesting(inside);
         const TokenIndex opener = nesting.opener;
         const TokenKind before = source.kind(opener - 1);
         // The body of a function in an argument is not part of the call.

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "tools/lsp/source.hpp"
+#include "tools/lsp/script_view.hpp"
 
 namespace bide::tools::lsp {
 
@@ -22,13 +22,13 @@ struct Description {
     std::optional<analysis::Locking> locking;
 };
 
-Description describe(const Source& source, const Definition& definition);
+Description describe(const ScriptView& source, const Definition& definition);
 Description describe_provided(const analysis::Workspace& workspace, std::string_view name);
 /// Its heading is empty if no class of the host has such a member.
 Description describe_member(const HostDescription& host, std::string_view name);
 Description describe_event(const HostDescription& host, std::string_view name);
 /// Its heading is empty if nothing is known.
-Description describe(const Source& source, const Mention& mention);
+Description describe(const ScriptView& source, const Mention& mention);
 
 struct SignatureHelp {
     Description callee;
@@ -36,22 +36,22 @@ struct SignatureHelp {
     std::size_t parameter = 0;
 };
 
-std::optional<SignatureHelp> help_with_call(const Source& source, Position position);
+std::optional<SignatureHelp> help_with_call(const ScriptView& source, Position position);
 
 struct Completions {
     Range replaced;
     std::map<std::string, Description> items;  ///< By the text to insert.
 };
 
-Completions complete(const Source& source, Position position);
+Completions complete(const ScriptView& source, Position position);
 
-struct Place {
+struct Location {
     std::string script;
     Range range;
 };
 
-std::vector<Place> find_definitions(const Source& source, const Mention& mention);
-std::vector<Place> find_references(const Source& source, const Mention& mention, bool with_declaration);
+std::vector<Location> find_definitions(const ScriptView& source, const Mention& mention);
+std::vector<Location> find_references(const ScriptView& source, const Mention& mention, bool with_declaration);
 
 /// Says why a rename would be wrong.
 struct Refusal : std::runtime_error {
@@ -60,12 +60,12 @@ struct Refusal : std::runtime_error {
 
 struct Renaming {
     std::string text;
-    std::vector<Place> places;
+    std::vector<Location> places;
 };
 
 /// Both throw Refusal.
-void check_renamable(const Source& source, const Mention& mention);
-Renaming plan_rename(const Source& source, const Mention& mention, std::string_view name);
+void check_renamable(const ScriptView& source, const Mention& mention);
+Renaming plan_rename(const ScriptView& source, const Mention& mention, std::string_view name);
 
 struct OutlineItem {
     Kind kind = Kind::unknown;
@@ -76,6 +76,6 @@ struct OutlineItem {
     std::vector<OutlineItem> children;
 };
 
-std::vector<OutlineItem> outline(const Source& source);
+std::vector<OutlineItem> outline(const ScriptView& source);
 
 }  // namespace bide::tools::lsp

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "runtime/tooling/text.hpp"
 #include "tools/lsp/features.hpp"
-#include "vm/names.hpp"
 
 namespace bide::tools::lsp {
 namespace {
@@ -16,9 +16,9 @@ bool means_the_same(const Mention& one, const Mention& other) {
 
 /// Calls `visit(source, mention)` for each mention of the same thing, script by script.
 template <class Visit>
-void for_each_reference(const Source& source, const Mention& wanted, Visit visit) {
+void for_each_reference(const ScriptView& source, const Mention& wanted, Visit visit) {
     const bool is_quoted = wanted.kind == Kind::event || wanted.kind == Kind::script;
-    const auto search = [&](const Source& searched) {
+    const auto search = [&](const ScriptView& searched) {
         for (TokenIndex index = 0; index < searched.token_count(); ++index) {
             if (!is_quoted && !searched.text(index).ends_with(wanted.name)) continue;
             const std::optional<Mention> found = searched.mention(index);
@@ -31,22 +31,22 @@ void for_each_reference(const Source& source, const Mention& wanted, Visit visit
         if (document == &source.document) {
             search(source);
         } else if (may_be_escaped || document->source.find(wanted.name) != std::string_view::npos) {
-            search(Source{source.workspace, *document});
+            search(ScriptView{source.workspace, *document});
         }
     }
 }
 
-Place place_of(const Source& source, TokenIndex token) {
+Location place_of(const ScriptView& source, TokenIndex token) {
     return {source.document.name, source.range_of(source.span(token))};
 }
 
-[[noreturn]] void refuse_at(const Source& source, TokenIndex token, std::string_view reason) {
+[[noreturn]] void refuse_at(const ScriptView& source, TokenIndex token, std::string_view reason) {
     throw Refusal{fmt::format("{}, on line {} of {}", reason, place_of(source, token).range.start.line + 1,
                               source.document.name)};
 }
 
 /// Every name must mean afterwards what it meant before.
-void check_no_capture(const Source& source, const Definition& renamed, std::string_view name) {
+void check_no_capture(const ScriptView& source, const Definition& renamed, std::string_view name) {
     for (const Definition& other : source.definitions()) {
         if (other.name == name && !other.hides(renamed) && !renamed.hides(other)) {
             refuse_at(source, other.token, fmt::format("`{}` is already declared in this block", name));
@@ -75,41 +75,41 @@ bool is_reserved_word(std::string_view word) {
     return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
-Span extent_of(const Source& source, const Definition& definition) {
+Span extent_of(const ScriptView& source, const Definition& definition) {
     if (definition.node != nullptr) return definition.node->span;
     return source.span(definition.token);
 }
 
 }  // namespace
 
-std::vector<Place> find_definitions(const Source& source, const Mention& mention) {
+std::vector<Location> find_definitions(const ScriptView& source, const Mention& mention) {
     const std::optional<std::string_view> script =
         mention.kind == Kind::script ? mention.name : source.module_of(mention.token);
     if (script && source.workspace.find(*script) != nullptr) return {{std::string{*script}, {}}};
     if (mention.definition != nullptr) return {place_of(source, mention.definition->token)};
-    std::vector<Place> places;
+    std::vector<Location> places;
     if (const analysis::Document* document = source.workspace.find(mention.script)) {
-        const Source module{source.workspace, *document};
+        const ScriptView module{source.workspace, *document};
         if (const Definition* found = module.find_export(mention.name))
             places.push_back(place_of(module, found->token));
     } else if (mention.kind == Kind::global || mention.kind == Kind::event) {
-        for_each_reference(source, mention, [&](const Source& holder, const Mention& found) {
+        for_each_reference(source, mention, [&](const ScriptView& holder, const Mention& found) {
             if (found.defines) places.push_back(place_of(holder, found.token));
         });
     }
     return places;
 }
 
-std::vector<Place> find_references(const Source& source, const Mention& mention, bool with_declaration) {
-    std::vector<Place> places;
-    for_each_reference(source, mention, [&](const Source& holder, const Mention& found) {
+std::vector<Location> find_references(const ScriptView& source, const Mention& mention, bool with_declaration) {
+    std::vector<Location> places;
+    for_each_reference(source, mention, [&](const ScriptView& holder, const Mention& found) {
         const bool is_declaration = found.defines && found.definition != nullptr;
         if (with_declaration || !is_declaration) places.push_back(place_of(holder, found.token));
     });
     return places;
 }
 
-void check_renamable(const Source& source, const Mention& mention) {
+void check_renamable(const ScriptView& source, const Mention& mention) {
     const auto refuse = [&](std::string_view reason) {
         throw Refusal{fmt::format("`{}` cannot be renamed: {}", mention.name, reason)};
     };
@@ -122,29 +122,29 @@ void check_renamable(const Source& source, const Mention& mention) {
     }
 }
 
-Renaming plan_rename(const Source& source, const Mention& mention, std::string_view name) {
+Renaming plan_rename(const ScriptView& source, const Mention& mention, std::string_view name) {
     check_renamable(source, mention);
     const bool is_global = mention.kind == Kind::global;
     if (is_global && name.starts_with('$')) name.remove_prefix(1);
-    if (!vm::is_name(name)) throw Refusal{fmt::format("`{}` is not a name", name)};
+    if (!tooling::is_name(name)) throw Refusal{fmt::format("`{}` is not a name", name)};
     if (!is_global && is_reserved_word(name)) throw Refusal{fmt::format("`{}` is a reserved word", name)};
     Renaming renaming{.text = fmt::format("{}{}", is_global ? "$" : "", name), .places = {}};
     if (name == mention.name) return renaming;
     if (is_global) {
         Mention other = mention;
         other.name = name;
-        for_each_reference(source, other, [&](const Source& holder, const Mention& found) {
+        for_each_reference(source, other, [&](const ScriptView& holder, const Mention& found) {
             refuse_at(holder, found.token, fmt::format("`${}` is already in use", name));
         });
     }
-    for_each_reference(source, mention, [&](const Source& holder, const Mention& found) {
+    for_each_reference(source, mention, [&](const ScriptView& holder, const Mention& found) {
         if (found.defines && found.definition != nullptr) check_no_capture(holder, *found.definition, name);
         renaming.places.push_back(place_of(holder, found.token));
     });
     return renaming;
 }
 
-std::vector<OutlineItem> outline(const Source& source) {
+std::vector<OutlineItem> outline(const ScriptView& source) {
     std::map<TokenIndex, const Definition*> shown;
     for (const Definition& each : source.definitions()) {
         if (each.is_top_level || each.kind == Kind::function || each.kind == Kind::constant) shown[each.token] = &each;

@@ -141,7 +141,7 @@ private:
             phase_ = Phase::shut_down;
             return nullptr;
         }
-        using Feature = Json (*)(const Server&, const Source&, const Json&);
+        using Feature = Json (*)(const Server&, const ScriptView&, const Json&);
         static const std::map<std::string_view, Feature> features{
             {"textDocument/completion", completion},
             {"textDocument/hover", hover},
@@ -160,7 +160,7 @@ private:
         if (feature->second != symbols) position_at(params, "position");
         const std::optional<Projects::Found> found = projects_.find(uri);
         if (!found) return nullptr;
-        return feature->second(*this, Source{found->workspace, found->document}, params);
+        return feature->second(*this, ScriptView{found->workspace, found->document}, params);
     }
 
     Json initialize(const Json& params) {
@@ -213,20 +213,20 @@ private:
         }
     }
 
-    [[nodiscard]] Json locations(const Source& source, const std::vector<Place>& places) const {
+    [[nodiscard]] Json locations(const ScriptView& source, const std::vector<Location>& places) const {
         Json found = Json::array();
-        for (const Place& place : places) {
+        for (const Location& place : places) {
             found.push_back(
                 {{"uri", projects_.uri_of(source.workspace, place.script)}, {"range", json_of(place.range)}});
         }
         return found;
     }
 
-    static std::optional<Mention> mention_in(const Source& source, const Json& params) {
+    static std::optional<Mention> mention_in(const ScriptView& source, const Json& params) {
         return source.mention_at(position_at(params, "position"));
     }
 
-    static Json completion(const Server& /*server*/, const Source& source, const Json& params) {
+    static Json completion(const Server& /*server*/, const ScriptView& source, const Json& params) {
         const Position position = position_at(params, "position");
         const Completions found = complete(source, position);
         Json items = Json::array();
@@ -244,7 +244,7 @@ private:
         return items;
     }
 
-    static Json hover(const Server& server, const Source& source, const Json& params) {
+    static Json hover(const Server& server, const ScriptView& source, const Json& params) {
         const std::optional<Mention> mention = mention_in(source, params);
         const Description found = mention ? describe(source, *mention) : Description{};
         if (found.heading.empty()) return nullptr;
@@ -255,7 +255,7 @@ private:
                 {"range", json_of(source.range_of(source.span(mention->token)))}};
     }
 
-    static Json signature_help(const Server& server, const Source& source, const Json& params) {
+    static Json signature_help(const Server& server, const ScriptView& source, const Json& params) {
         const std::optional<SignatureHelp> help = help_with_call(source, position_at(params, "position"));
         if (!help) return nullptr;
         const bool has_offsets = server.client_has(
@@ -275,20 +275,20 @@ private:
         return {{"signatures", signatures}, {"activeSignature", help->signature}, {"activeParameter", help->parameter}};
     }
 
-    static Json definition(const Server& server, const Source& source, const Json& params) {
+    static Json definition(const Server& server, const ScriptView& source, const Json& params) {
         const std::optional<Mention> mention = mention_in(source, params);
-        const std::vector<Place> places = mention ? find_definitions(source, *mention) : std::vector<Place>{};
+        const std::vector<Location> places = mention ? find_definitions(source, *mention) : std::vector<Location>{};
         return places.empty() ? Json{} : server.locations(source, places);
     }
 
-    static Json references(const Server& server, const Source& source, const Json& params) {
+    static Json references(const Server& server, const ScriptView& source, const Json& params) {
         const std::optional<Mention> mention = mention_in(source, params);
         if (!mention) return nullptr;
         const bool with_declaration = field(params, "context.includeDeclaration") != false;
         return server.locations(source, find_references(source, *mention, with_declaration));
     }
 
-    static Json prepare_rename(const Server& /*server*/, const Source& source, const Json& params) {
+    static Json prepare_rename(const Server& /*server*/, const ScriptView& source, const Json& params) {
         const std::optional<Mention> mention = mention_in(source, params);
         if (!mention) return nullptr;
         check_renamable(source, *mention);
@@ -296,20 +296,20 @@ private:
                 {"placeholder", source.text(mention->token)}};
     }
 
-    static Json rename(const Server& server, const Source& source, const Json& params) {
+    static Json rename(const Server& server, const ScriptView& source, const Json& params) {
         const std::string& name = string_at(params, "newName");
         const std::optional<Mention> mention = mention_in(source, params);
         if (!mention) throw Refusal{"there is no name here to rename"};
         const Renaming renaming = plan_rename(source, *mention, name);
         Json changes = Json::object();
-        for (const Place& place : renaming.places) {
+        for (const Location& place : renaming.places) {
             changes[server.projects_.uri_of(source.workspace, place.script)].push_back(
                 {{"range", json_of(place.range)}, {"newText", renaming.text}});
         }
         return {{"changes", changes}};
     }
 
-    static Json symbols(const Server& server, const Source& source, const Json& params) {
+    static Json symbols(const Server& server, const ScriptView& source, const Json& params) {
         const std::vector<OutlineItem> items = outline(source);
         if (server.client_has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
             return nested_symbols(items);

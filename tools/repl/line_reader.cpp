@@ -96,7 +96,7 @@ void LineReader::read_mark() {
         if (bytes.size() == 3 && first == 0xEF) break;
         if (bytes.size() > compiler::largest_source) break;
     }
-    vm::Text text;
+    std::pmr::string text;
     // Bytes that do not decode go on to the compiler, which says why.
     if (!compiler::decode_source("", bytes, text)) bytes = text;
     read_ahead_->assign(bytes.begin(), bytes.end());

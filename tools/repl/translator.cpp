@@ -7,10 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/resolve/unit.hpp"
 #include "compiler/syntax/source_text.hpp"
-#include "runtime/api/core.hpp"
-#include "vm/text.hpp"
+#include "runtime/tooling/resolving.hpp"
+#include "runtime/tooling/text.hpp"
 
 namespace bide::tools::repl {
 namespace {
@@ -28,7 +27,7 @@ Diagnostic to_public(const compiler::Diagnostic& found) {
 /// Some text, only parsed.
 struct Parsing {
     Parsing(Vm& vm, std::string_view path, std::string_view text)
-        : source(text, &detail::Access::core(vm)->runtime().memory),
+        : source(text, &tooling::Environment(vm).machine().memory),
           tree(compiler::parse(*source.get_allocator().resource(), path, source)) {}
 
     vm::Text source;
@@ -51,13 +50,13 @@ bool has_code(const Diagnostic& mistake, std::initializer_list<compiler::Code> c
 class Reading final : private compiler::Surroundings {
 public:
     Reading(Vm& vm, std::string_view path, std::string_view text, const Names& names)
-        : runtime_(detail::Access::core(vm)->runtime()), names_(&names) {
-        script_->lineage = &runtime_.lineage("(repl)/reading");
+        : environment_(vm), names_(&names) {
+        script_->lineage = &machine_.lineage("(repl)/reading");
         script_->path = path;
         script_->source = text;
-        script_->roots = vm::make_list(runtime_.heap, 0);
-        const vm::SeparateBudget budget{runtime_.meter, compiler::compile_budget};
-        unit_.emplace(runtime_, request_, static_cast<Surroundings&>(*this), *script_);
+        script_->roots = vm::make_list(machine_.heap, 0);
+        const vm::SeparateBudget budget{machine_.meter, compiler::compile_budget};
+        unit_.emplace(machine_, request_, static_cast<Surroundings&>(*this), *script_);
     }
     Reading(const Reading&) = delete;
     Reading& operator=(const Reading&) = delete;
@@ -75,41 +74,37 @@ public:
 private:
     /// Forgets the constants of the script that was only read, even if reading it throws. It removes no script.
     struct Sweeper {
-        runtime::Runtime& runtime;
+        vm::Machine& machine;
 
         ~Sweeper() {
-            runtime.remove_scripts([](const vm::Script& /*script*/) { return false; });
+            machine.remove_scripts([](const vm::Script& /*script*/) { return false; });
         }
     };
 
-    vm::Value find(vm::String* name) override { return runtime_.scripts.meaning_of(name); }
+    vm::Value find(vm::String* name) override { return environment_.meaning_of(name); }
 
     void offer_names(compiler::NearestName& nearest) override {
         for (const std::string& name : names_->variables) nearest.offer(name);
         for (const auto& each : names_->constants) nearest.offer(each.first);
         for (const auto& each : names_->imports) nearest.offer(each.first);
-        for (const auto& each : runtime_.built_ins) nearest.offer(each.first->view());
-        for (const auto& [name, native] : runtime_.natives) {
-            if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
-        }
+        environment_.offer_names(nearest);
     }
 
     Import import(std::string_view name) override {
-        try {
-            return {&runtime_.scripts.get(name)};
-        } catch (const runtime::ScriptFailure& failure) {
-            const std::vector<Diagnostic>& found = failure.error.diagnostics;
-            import_mistakes_.insert(import_mistakes_.end(), found.begin(), found.end());
-            if (found.empty()) return {nullptr, failure.error.message};
-            return {nullptr, "cannot import this, as it has errors", {}, compiler::code::broken_import};
-        }
+        const Result<vm::Script*> script = environment_.script(name);
+        if (script) return {*script};
+        const std::vector<Diagnostic>& found = script.error().diagnostics;
+        import_mistakes_.insert(import_mistakes_.end(), found.begin(), found.end());
+        if (found.empty()) return {nullptr, script.error().message};
+        return {nullptr, "cannot import this, as it has errors", {}, compiler::code::broken_import};
     }
 
-    runtime::Runtime& runtime_;
-    compiler::Request request_{.intrinsics = runtime_.intrinsics};
-    vm::Owned<vm::Script> script_ = vm::make_owned<vm::Script>(runtime_.memory, runtime_.memory);
+    tooling::Environment environment_;
+    vm::Machine& machine_ = environment_.machine();
+    compiler::Request request_{.intrinsics = environment_.intrinsics()};
+    vm::Owned<vm::Script> script_ = vm::make_owned<vm::Script>(machine_.memory, machine_.memory);
     std::optional<compiler::Unit> unit_;
-    Sweeper sweeper_{runtime_};
+    Sweeper sweeper_{machine_};
     const Names* names_;
     std::vector<Diagnostic> import_mistakes_;
 };
@@ -147,7 +142,7 @@ std::string declarations_of(const Names& names, const NameSet& wanted) {
         if (const auto constant = names.constants.find(name); constant != names.constants.end()) {
             text += fmt::format("import \"{1}\" as _repl_{0}; const {0} = _repl_{0}.{0};\n", name, constant->second);
         } else if (const auto import = names.imports.find(name); import != names.imports.end()) {
-            text += fmt::format("import {} as {};\n", vm::quote(import->second), name);
+            text += fmt::format("import {} as {};\n", tooling::quote(import->second), name);
         } else if (names.variables.contains(name)) {
             text += fmt::format("{} = nil;\n", name);
         }
@@ -334,13 +329,12 @@ bool is_unfinished(Vm& vm, std::string_view text) {
     });
 }
 
-Result<Translation> translate(Vm& vm, const TypedInput& input, const Names& names) {
-    return detail::guard<Result<Translation>>([&]() -> Result<Translation> {
-        Completion completion = complete(vm, input.path, input.text);
-        if (!completion.mistakes.empty())
-            return Error{.kind = "compile", .diagnostics = std::move(completion.mistakes)};
-        return Translator(vm, input, names, std::move(completion.text)).run();
-    });
+Result<Translation> translate(Vm& vm, const TypedInput& input, const Names& names) try {
+    Completion completion = complete(vm, input.path, input.text);
+    if (!completion.mistakes.empty()) return Error{.kind = "compile", .diagnostics = std::move(completion.mistakes)};
+    return Translator(vm, input, names, std::move(completion.text)).run();
+} catch (...) {
+    return tooling::current_error();
 }
 
 Error as_typed(Error error) {

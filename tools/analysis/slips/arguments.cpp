@@ -3,10 +3,10 @@
 
 #include <cmath>
 
+#include "runtime/tooling/resolved_syntax.hpp"
+#include "runtime/tooling/text.hpp"
 #include "tools/analysis/built_in_types.hpp"
 #include "tools/analysis/review.hpp"
-#include "vm/operations.hpp"
-#include "vm/text.hpp"
 
 namespace bide::tools::analysis {
 namespace {
@@ -120,7 +120,7 @@ void Review::check_fit(std::string_view name, const std::string& taker, const No
         warn(name, value.span, fmt::format("{} must be {}, but this is {}", taker, allowed.text(), given.text()),
              conversion_hint(value, allowed));
     } else if (text && allowed.values != nullptr && std::ranges::count(wanted.values, *text) == 0) {
-        warn(name, value.span, fmt::format("{} cannot be {}", taker, vm::quote(*text)),
+        warn(name, value.span, fmt::format("{} cannot be {}", taker, tooling::quote(*text)),
              hint_among(*text, {wanted.values.begin(), wanted.values.end()}));
     } else if (constant.is_number() && wanted.whole && !is_in_range(constant.as_number(), *wanted.whole)) {
         warn(name, value.span, fmt::format("{} cannot be {}", taker, constant.as_number()),

@@ -1,8 +1,8 @@
 // `never-equal`: `==` or `!=` between values that cannot be the same.
 #include <fmt/format.h>
 
+#include "runtime/tooling/text.hpp"
 #include "tools/analysis/review.hpp"
-#include "vm/text.hpp"
 
 namespace bide::tools::analysis {
 namespace {
@@ -26,7 +26,7 @@ Kinds equal_kinds(const Node& value, const KnownType& type, const Node& other) {
 bool check_choices(const Node& comparison, const KnownType& type, const Node& other, const Review& review) {
     const std::optional<std::string_view> text = text_of(other);
     if (!text || type.values == nullptr || std::ranges::count(*type.values, *text) > 0) return false;
-    review.warn(warning::never_equal, comparison.span, fmt::format("this is never {}", vm::quote(*text)),
+    review.warn(warning::never_equal, comparison.span, fmt::format("this is never {}", tooling::quote(*text)),
                 hint_among(*text, {type.values->begin(), type.values->end()}));
     return true;
 }

@@ -65,7 +65,7 @@ struct Mention {
 
 /// The resolved tree decides what a name means. Where a statement did not parse, its tokens do.
 /// It lasts until the workspace is updated.
-class Source {
+class ScriptView {
 public:
     /// The brackets that are open just after a token.
     struct Nesting {
@@ -75,9 +75,9 @@ public:
         TokenIndex closer = no_token;  ///< Of an opener: the token at which it ends, whether or not that matches.
     };
 
-    Source(const analysis::Workspace& owner, const analysis::Document& script);
-    Source(const Source&) = delete;
-    Source& operator=(const Source&) = delete;
+    ScriptView(const analysis::Workspace& owner, const analysis::Document& script);
+    ScriptView(const ScriptView&) = delete;
+    ScriptView& operator=(const ScriptView&) = delete;
 
     const analysis::Workspace& workspace;
     const analysis::Document& document;

@@ -1,4 +1,4 @@
-#include "tools/lsp/source.hpp"
+#include "tools/lsp/script_view.hpp"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ bool begins_or_ends_statement(TokenKind kind) {
 
 }  // namespace
 
-Source::Source(const analysis::Workspace& owner, const analysis::Document& script)
+ScriptView::ScriptView(const analysis::Workspace& owner, const analysis::Document& script)
     : workspace{owner},
       document{script},
       lines_{script.source},
@@ -33,19 +33,19 @@ Source::Source(const analysis::Workspace& owner, const analysis::Document& scrip
     }
 }
 
-std::string_view Source::text(Span span) const { return document.source.substr(span.begin, span.end - span.begin); }
+std::string_view ScriptView::text(Span span) const { return document.source.substr(span.begin, span.end - span.begin); }
 
-std::string_view Source::value(TokenIndex index) const { return token(index).text(); }
+std::string_view ScriptView::value(TokenIndex index) const { return token(index).text(); }
 
-Range Source::range_of(Span span) const { return {lines_.position_of(span.begin), lines_.position_of(span.end)}; }
+Range ScriptView::range_of(Span span) const { return {lines_.position_of(span.begin), lines_.position_of(span.end)}; }
 
-TokenIndex Source::token_before(std::uint32_t offset) const {
+TokenIndex ScriptView::token_before(std::uint32_t offset) const {
     const auto after = std::partition_point(tokens_.begin(), tokens_.end() - 1,
                                             [&](const compiler::Token& each) { return each.span.begin < offset; });
     return static_cast<TokenIndex>(after - tokens_.begin()) - 1;
 }
 
-bool Source::is_in_comment(std::uint32_t offset) const {
+bool ScriptView::is_in_comment(std::uint32_t offset) const {
     const TokenIndex before = token_before(offset);
     if (kind(before) == TokenKind::error && text(before).starts_with("/*")) return true;
     const auto after =
@@ -56,7 +56,7 @@ bool Source::is_in_comment(std::uint32_t offset) const {
     return offset < last.span.end || (offset == last.span.end && last.kind != compiler::Comment::Kind::block);
 }
 
-void Source::match_brackets() {
+void ScriptView::match_brackets() {
     using enum TokenKind;
     std::vector<Nesting> open{Nesting{}};
     for (TokenIndex index = 0; index + 1 < token_count(); ++index) {
@@ -89,12 +89,12 @@ void Source::match_brackets() {
     }
 }
 
-std::uint32_t Source::end_of(TokenIndex opener) const {
+std::uint32_t ScriptView::end_of(TokenIndex opener) const {
     const TokenIndex closer = nesting(opener).closer;
     return closer == no_token ? UINT32_MAX : span(closer).end;
 }
 
-void Source::read_tree(const Node& node) {
+void ScriptView::read_tree(const Node& node) {
     switch (node.kind) {
         case NodeKind::name:
         case NodeKind::parameter:
@@ -115,7 +115,7 @@ void Source::read_tree(const Node& node) {
     for (const Node& child : node) read_tree(child);
 }
 
-void Source::define_from_tree(const Node& node, TokenIndex index) {
+void ScriptView::define_from_tree(const Node& node, TokenIndex index) {
     const compiler::Symbol& symbol = *node.symbol;
     Definition made{.name = text(index), .token = index, .block = symbol.block, .node = &node};
     made.is_top_level = symbol.block.end > document.source.size();
@@ -136,7 +136,7 @@ void Source::define_from_tree(const Node& node, TokenIndex index) {
     define(made);
 }
 
-void Source::define_from_tokens(TokenIndex index) {
+void ScriptView::define_from_tokens(TokenIndex index) {
     using enum TokenKind;
     const TokenKind before = kind(index - 1);
     const TokenIndex opener = nesting(index).opener;
@@ -169,13 +169,13 @@ void Source::define_from_tokens(TokenIndex index) {
     define(made);
 }
 
-void Source::define(const Definition& definition) {
+void ScriptView::define(const Definition& definition) {
     const Definition* kept = &definitions_.emplace_back(definition);
     by_name_[kept->name].push_back(kept);
     by_offset_[span(kept->token).begin] = kept;
 }
 
-const Definition* Source::look_up(std::string_view name, std::uint32_t offset) const {
+const Definition* ScriptView::look_up(std::string_view name, std::uint32_t offset) const {
     const auto found = by_name_.find(name);
     if (found == by_name_.end()) return nullptr;
     const Definition* best = nullptr;
@@ -185,13 +185,13 @@ const Definition* Source::look_up(std::string_view name, std::uint32_t offset) c
     return best;
 }
 
-const Definition* Source::find_export(std::string_view name) const {
+const Definition* ScriptView::find_export(std::string_view name) const {
     const auto found = std::ranges::find_if(
         definitions_, [&](const Definition& each) { return each.is_exported() && each.name == name; });
     return found != definitions_.end() ? &*found : nullptr;
 }
 
-const Definition* Source::definition_of(TokenIndex index) const {
+const Definition* ScriptView::definition_of(TokenIndex index) const {
     const Node* named = node(index);
     const bool is_resolved = named != nullptr && named->symbol != nullptr;
     if (is_resolved && named->symbol->declaration == nullptr) return nullptr;
@@ -199,7 +199,7 @@ const Definition* Source::definition_of(TokenIndex index) const {
     return found != by_offset_.end() ? found->second : look_up(text(index), span(index).begin);
 }
 
-std::optional<std::string_view> Source::module_of(TokenIndex alias) const {
+std::optional<std::string_view> ScriptView::module_of(TokenIndex alias) const {
     if (kind(alias) != TokenKind::name || kind(alias - 1) == TokenKind::dot) return std::nullopt;
     const Definition* found = definition_of(alias);
     if (found == nullptr || found->kind != Kind::module) return std::nullopt;
@@ -207,7 +207,7 @@ std::optional<std::string_view> Source::module_of(TokenIndex alias) const {
     return module != nullptr ? module->name() : value(found->token - 2);
 }
 
-Kind Source::role_of_string(TokenIndex index) const {
+Kind ScriptView::role_of_string(TokenIndex index) const {
     using enum TokenKind;
     if (kind(index - 1) == word_import) return Kind::script;
     if (kind(index - 1) != open_round && kind(index - 1) != comma) return Kind::unknown;
@@ -222,7 +222,7 @@ Kind Source::role_of_string(TokenIndex index) const {
     return takes_event && call.commas == 1 && follows_object ? Kind::event : Kind::unknown;
 }
 
-std::optional<Mention> Source::name_mention(TokenIndex index) const {
+std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
     using enum TokenKind;
     Mention found{.name = text(index), .token = index, .script = {}};
     const TokenKind before = kind(index - 1);
@@ -253,7 +253,7 @@ std::optional<Mention> Source::name_mention(TokenIndex index) const {
     return found;
 }
 
-std::optional<Mention> Source::mention(TokenIndex index) const {
+std::optional<Mention> ScriptView::mention(TokenIndex index) const {
     using enum TokenKind;
     const TokenKind after = kind(index + 1);
     if (kind(index) == name) return name_mention(index);
@@ -270,7 +270,7 @@ std::optional<Mention> Source::mention(TokenIndex index) const {
     return Mention{role, value(index), index, nullptr, {}, text(nesting(index).opener - 1) == "raise"};
 }
 
-std::optional<Mention> Source::mention_at(Position position) const {
+std::optional<Mention> ScriptView::mention_at(Position position) const {
     const std::uint32_t offset = offset_of(position);
     for (const TokenIndex index : {token_before(offset + 1), token_before(offset)}) {
         if (index == no_token || offset > span(index).end) continue;
