@@ -4,7 +4,7 @@
 // A row is ROW(name, entry, trait, parameters, result, summary), and then for the manual alone, if it has them, a note
 // and its errors in Markdown.
 //   parameters  Each is `name: Type | Type = default`. With no type it takes any value, and `...` takes all the rest.
-//               A `; ` parts the forms of a built-in that has several.
+//               A `; ` parts the forms of a built-in that has several. For an event, the last begins with `event`.
 //   result      `Type | Type`, or `Any`.
 //   summary     Plain text, for a hover.
 //

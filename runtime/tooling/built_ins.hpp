@@ -30,6 +30,9 @@ struct BuiltInDescription {
     std::string_view summary;
     std::string_view note{};
     std::string_view errors{};
+
+    /// Whether it takes an event's name, with or without an Object before it.
+    [[nodiscard]] bool takes_event() const { return !forms.back().empty() && forms.back().front().name == "event"; }
 };
 
 /// In the order of the table. A row that names an unknown type throws std::logic_error.

@@ -12,7 +12,7 @@ Kinds kinds_among(const std::vector<Type>& types) {
 }
 
 BuiltInType type_of_row(const tooling::BuiltInDescription& row) {
-    BuiltInType type{row.trait, row.result.empty() ? kinds::any : kinds_among(row.result)};
+    BuiltInType type{row, row.trait, row.result.empty() ? kinds::any : kinds_among(row.result)};
     for (const std::vector<tooling::BuiltInParameter>& form : row.forms) {
         if (form.empty()) continue;
         type.parameters.clear();

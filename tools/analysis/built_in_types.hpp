@@ -10,6 +10,7 @@ namespace bide::tools::analysis {
 struct BuiltInType {
     using Work = tooling::BuiltInTrait;
 
+    const tooling::BuiltInDescription& row;
     Work work;
     Kinds result;
     /// 0 is for any, and the last is for all further arguments. They are of the last form that has some, so those of an

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/tooling/built_ins.hpp"
+
 namespace bide::tools::lsp {
 
 using compiler::Node;
@@ -215,7 +217,8 @@ Kind ScriptView::role_of_string(TokenIndex index) const {
     const TokenIndex callee = call.opener - 1;
     if (kind(call.opener) != open_round || kind(callee) != name || kind(callee - 1) == dot) return Kind::unknown;
     const std::string_view called = text(callee);
-    const bool takes_event = called == "lock" || called == "raise" || called == "on" || called == "inbox";
+    const tooling::BuiltInDescription* built_in = tooling::find_built_in(called);
+    const bool takes_event = built_in != nullptr && built_in->takes_event();
     if ((!takes_event && called != "start") || definition_of(callee) != nullptr) return Kind::unknown;
     if (call.commas == 0) return takes_event ? Kind::event : Kind::script;
     const bool follows_object = kind(call.opener + 1) != string && kind(call.opener + 1) != string_head;

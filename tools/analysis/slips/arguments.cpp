@@ -39,10 +39,13 @@ void check_described_call(const Node& call, const NativeDescription& native, con
 }
 
 /// Gives how many arguments come before the event's name, if that is known.
-std::optional<std::size_t> check_event_form(const Node& call, std::string_view name, const Review& review) {
+std::optional<std::size_t> check_event_form(const Node& call, const tooling::BuiltInDescription& row,
+                                            const Review& review) {
     const Node& first = Call{call}.arguments().front();
-    const std::size_t fewest = name == "on" ? 2 : 1;
-    const std::size_t most = name == "raise" ? 2 : fewest;
+    const auto& global_form = row.forms.back();
+    const auto fewest =
+        static_cast<std::size_t>(std::ranges::count(global_form, "", &tooling::BuiltInParameter::default_text));
+    const std::size_t most = global_form.size();
     const bool is_global = review.is_never(first, kinds::object);
     if (!is_global && !review.is_never(first, kinds::string)) {
         if (Call{call}.arguments().size() > most) return 1;
@@ -52,8 +55,9 @@ std::optional<std::size_t> check_event_form(const Node& call, std::string_view n
         review.warn(warning::wrong_argument, first.span,
                     fmt::format("{} must be an Object or an event's name, but this is {}",
                                 argument_title(call, 0, review), review.types.of(first).text()),
-                    name == "lock" && review.types.of(first).is(kinds::process) ? "to wait for a Process, use `await`"
-                                                                                : "name the event with a String");
+                    row.name == "lock" && review.types.of(first).is(kinds::process)
+                        ? "to wait for a Process, use `await`"
+                        : "name the event with a String");
         return std::nullopt;
     }
     const std::size_t skipped = is_global ? 0 : 1;
@@ -81,8 +85,8 @@ void check_built_in_call(const Node& call, const BuiltInType& built_in, const Re
     if (arguments.empty()) return;
     if (name == "random" && arguments.size() == 1) check_count(call, 2, 2, review);
     check_callback(call, name, review);
-    const bool has_event = name == "lock" || name == "raise" || name == "on" || name == "inbox";
-    const std::optional<std::size_t> skipped = has_event ? check_event_form(call, name, review) : 0;
+    const std::optional<std::size_t> skipped =
+        built_in.row.takes_event() ? check_event_form(call, built_in.row, review) : 0;
     if (!skipped) return;
     auto parameters = built_in.parameters;
     if ((name == "has" || name == "index_of") && review.types.of(arguments.front()).is(kinds::string))
