@@ -1,19 +1,10 @@
 #include "runtime/runtime.hpp"
 
-#include "runtime/built_ins/built_ins.hpp"
-#include "runtime/observe/describe.hpp"
-#include "runtime/observe/tracer.hpp"
-#include "runtime/patch/mover.hpp"
-#include "runtime/verify/verifiers.hpp"
-
 namespace bide::runtime {
 
 using vm::Native;
 
 namespace {
-
-// Describing an uncaught error, and what the host does with it, is dear.
-constexpr int64_t steps_for_a_report = 64;
 
 vm::MachineOptions machine_options(const Options& options) {
     return {
@@ -29,55 +20,28 @@ vm::Value call_missing(vm::Machine& /*machine*/, Native& self, vm::Value* /*argu
          self.name->view());
 }
 
-// An error must reach the host even when there is no memory to describe it.
-template <class Describe>
-void send_report(Runtime& runtime, ScriptProcess& process, bool ends_it, Describe describe) noexcept {
-    Error error;
-    try {
-        error = describe();
-    } catch (const std::exception&) {
-        error = {.kind = "memory", .message = "out of memory"};
-    }
-    error.process = process.root().number;
-    if (ends_it) runtime.failures.note(error);
-    if (runtime.tracer != nullptr) runtime.tracer->failed(process, error);
-    runtime.host.report(error);
-}
-
-void report_fault(Runtime& runtime, ScriptProcess& process, const vm::Fault& fault, bool ends_it) noexcept {
-    send_report(runtime, process, ends_it, [&] {
-        Error described = describe_fault(runtime, process, fault);
-        // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
-        runtime.meter.owe_items(described.kind.size() + described.message.size());
-        runtime.meter.steps -= steps_for_a_report;
-        return described;
-    });
-}
-
 }  // namespace
 
-Runtime::Runtime(const Options& settings, Host& embedder, Tracer* observer)
+Runtime::Runtime(const Options& settings, Host& embedder, Observer* onlooker)
     : Machine{machine_options(settings)},
+      Vocabulary{memory},
       options{settings},
       host{embedder},
-      tracer{observer},
-      built_ins{&memory},
-      natives{&memory},
-      scripts{*this},
+      observer{onlooker},
+      scripts{*this, *this, embedder, settings},
+      failures_{scripts, embedder, onlooker},
       classes_{&memory},
-      scheduler_{vm::make_owned<Scheduler>(memory, *this)} {
+      scheduler_{make_scheduler()} {
     hooks = this;
-    if constexpr (vm::is_checked) turn_on_verifiers(*this);
-    define_general_built_ins(*this);
-    define_assert_built_in(*this);
-    define_container_built_ins(*this);
-    define_string_built_ins(*this);
-    define_number_built_ins(*this);
-    define_process_built_ins(*this);
+}
+
+vm::Owned<Scheduler> Runtime::make_scheduler() {
+    return vm::make_owned<Scheduler>(memory,
+                                     Services{*this, host, observer, scripts, failures_, mover, options, last_ticket});
 }
 
 void Runtime::forget_state() {
-    auto fresh = vm::make_owned<Scheduler>(memory, *this);
+    auto fresh = make_scheduler();
     // The collector must not look into the old processes again.
     heap.finish_marking();
     for (const auto& each : lineages()) each->forget_module();
@@ -127,21 +91,6 @@ void Runtime::define_member(vm::Class& type, vm::String* name, vm::Member member
     if (type.base == nullptr || type.base->find(name) == nullptr) return;
     for (const auto& [class_name, each] : classes_) each->forget_recent();
 }
-
-void Runtime::report(vm::Strand& strand, const vm::Fault& error) noexcept {
-    report_fault(*this, static_cast<ScriptProcess&>(strand), error, false);
-}
-
-void Runtime::report_uncaught(ScriptProcess& process) noexcept { report_fault(*this, process, *fault, true); }
-
-void Runtime::report_fatal(ScriptProcess& process) noexcept {
-    send_report(*this, process, true, [&] {
-        return Error{
-            .kind = std::string{name_of(fatal.kind)}, .message = fatal.message, .trace = trace_of(*this, process)};
-    });
-}
-
-void Runtime::catch_up(vm::Strand& strand) { runtime::catch_up(*this, static_cast<ScriptProcess&>(strand)); }
 
 void Runtime::mark_roots() {
     host.for_each_handle([this](vm::Value value) { heap.mark(value); });

@@ -19,7 +19,7 @@ struct Word;
 // The most bytes in a String, and items in a List or a Map.
 constexpr uint32_t max_items = uint32_t{1} << 30;
 
-// `process` and `group` are laid out by the runtime, which also traces them.
+// `process` and `fork` are laid out by the runtime, which also traces them.
 enum class Kind : uint8_t {
     free,
     string,
@@ -33,7 +33,7 @@ enum class Kind : uint8_t {
     method,
     fault,
     process,
-    group
+    fork
 };
 
 struct Cell {
@@ -280,7 +280,8 @@ struct alignas(8) Fault : Cell {
 // A frame's registers start at its base. Below them lie its Environment and the call that made it.
 constexpr int frame_header = 2;
 
-// A stack of frames: the part of a process or a branch that the interpreter knows.
+// A strand is one stack of frames, which runs or waits by itself. Each process has one, and so has each branch of a
+// `together` or `race`. This is the part that the interpreter knows.
 struct alignas(8) Strand : Cell {
     static constexpr Tag tag = Tag::other;
     static constexpr Kind cell_kind = Kind::process;

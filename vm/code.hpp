@@ -40,6 +40,9 @@ struct Function {
     // A top-level function's stand-in inside constants, and the store slot that keeps its value once made.
     Closure* placeholder = nullptr;
     uint32_t value_slot = no_index;
+
+    // Whether it may capture variables, so that its frames need its own closure and not just a store.
+    bool runs_in_closure() const { return role != Role::file && role != Role::top_level; }
 };
 
 // One thing that a frame holds at a resume point. Entries form a tree through `parent`, so that a point costs one
@@ -148,7 +151,9 @@ struct Replaced {
     const ResumePoint* head;
 };
 
-// What all versions of one script share, so that frames of any version can use one store.
+// A lineage is all the versions of the script of one name: the current one, and older ones that came from a save or
+// were there before a reload. They agree on the slot of each top-level variable, so that frames of any version can use
+// one store.
 struct Lineage {
     explicit Lineage(Memory& memory) : slots{&memory}, function_slots{&memory} {}
 
@@ -232,10 +237,6 @@ struct Script {
     bool awaits_migration = false;  // A reload has superseded it, and has yet to finish.
     bool is_refused = false;        // The host does not let it run.
     Vector<Replaced> replaced;
-    // What compiler/patch has worked out about it, and for which other version.
-    std::shared_ptr<void> outline;
-    std::shared_ptr<void> patch;
-    const Script* patch_target = nullptr;
 
     List* roots = nullptr;  // Keeps alive every cell that the above refers to.
 

@@ -250,7 +250,7 @@ size_t Heap::trace(Gray gray) {
             mark(static_cast<Fault*>(cell)->detail);
             return 2;
         case Kind::process: return scan_strand(*static_cast<Strand*>(cell), remaining, slice);
-        case Kind::group: return machine_.hooks->trace(*cell);
+        case Kind::fork: return machine_.hooks->trace(*cell);
         default: return 0;
     }
 }

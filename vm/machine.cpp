@@ -70,12 +70,7 @@ Script& Machine::add_script(Owned<Script> script) {
 }
 
 void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept {
-    for (const auto& script : scripts_) {
-        if (script->patch_target != nullptr && is_unused(*script->patch_target)) {
-            script->patch = nullptr;
-            script->patch_target = nullptr;
-        }
-    }
+    if (hooks != nullptr) hooks->forget_scripts(is_unused);
     std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
     // A constant that outlives its script, or whose script failed to compile, is a frozen copy from then on.
     const Script* last_found = nullptr;

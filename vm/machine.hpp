@@ -20,7 +20,7 @@ public:
     virtual void mark_roots() = 0;
     // Then, over many steps: marks one of the roots that are many, or tells that none is left.
     virtual bool mark_next_root() = 0;
-    // Marks what the runtime added to a process or a group, and gives the number of slots.
+    // Marks what the runtime added to a process or a fork, and gives the number of slots.
     virtual size_t trace(Cell& cell) = 0;
     // An error left a defer block during cancellation.
     virtual void report(Strand& strand, const Fault& fault) = 0;
@@ -28,6 +28,8 @@ public:
     virtual void catch_up(Strand& strand) = 0;
     // The current strand has returned Machine::result. Gives one of a native's signals, or nil for Stop::returned.
     virtual Value finish() = 0;
+    // The scripts that `is_unused` picks are about to be removed.
+    virtual void forget_scripts(const std::function<bool(const Script&)>& is_unused) noexcept = 0;
 
 protected:
     ~Hooks() = default;

@@ -163,7 +163,38 @@ inline constexpr OpInfo op_table[] = {
 constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<size_t>(op)]; }
 // For families whose members stand in a fixed order in the table.
 constexpr Op offset_op(Op first, int distance) { return static_cast<Op>(static_cast<int>(first) + distance); }
-constexpr bool is_call(Op op) { return op >= Op::Call && op <= Op::CallNative; }
+constexpr bool is_call(Op op) {
+    return op == Op::Call || op == Op::CallFunction || op == Op::CallModule || op == Op::CallNative;
+}
+// Whether the head of a loop may come next.
+constexpr bool begins_a_round(Op op) {
+    switch (op) {
+        case Op::LoopEnter:
+        case Op::Loop:
+        case Op::LoopIfLess:
+        case Op::LoopIfAtMost:
+        case Op::LoopIfLessK:
+        case Op::RangeEnter:
+        case Op::RangeNext:
+        case Op::EachNext:
+        case Op::EachNextPair: return true;
+        default: return false;
+    }
+}
+// Whether it is a shortcut for a loop's step and test, which also follow it in full.
+constexpr bool is_counting(Op op) {
+    switch (op) {
+        case Op::CountBelow:
+        case Op::CountBelowK:
+        case Op::CountKBelow:
+        case Op::CountKBelowK:
+        case Op::CountUpTo:
+        case Op::CountUpToK:
+        case Op::CountKUpTo:
+        case Op::CountKUpToK: return true;
+        default: return false;
+    }
+}
 
 // All calls are of one length, so a return need not know which it came from.
 constexpr int call_length = 2;

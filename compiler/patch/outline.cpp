@@ -59,14 +59,6 @@ Outline::Outline(vm::Machine& machine, vm::Script& compiled)
     is_surveyed_ = true;
 }
 
-std::shared_ptr<Outline> Outline::of(vm::Machine& machine, vm::Script& script) {
-    if (script.outline == nullptr) {
-        script.outline =
-            std::allocate_shared<Outline>(std::pmr::polymorphic_allocator<>{&machine.memory}, machine, script);
-    }
-    return std::static_pointer_cast<Outline>(script.outline);
-}
-
 bool Outline::is_literal(const Node& node) {
     if (node.kind != NodeKind::list && node.kind != NodeKind::map) return node.kind == NodeKind::literal;
     for (const Node& child : node) {

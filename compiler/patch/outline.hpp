@@ -28,9 +28,6 @@ public:
 
     Outline(vm::Machine& machine, vm::Script& compiled);
 
-    // Made on first use, and kept by the script.
-    static std::shared_ptr<Outline> of(vm::Machine& machine, vm::Script& script);
-
     vm::Script& script;
     Node* file = nullptr;
     // At every depth, but for the hoisted ones.

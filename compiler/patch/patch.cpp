@@ -61,14 +61,14 @@ const Node* global_default(const Node& statement) {
 
 }  // namespace
 
-Patch::Patch(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script)
+Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
     : machine_{machine},
-      from_{old_script},
-      to_{new_script},
-      before_{Outline::of(machine, old_script)},
-      after_{Outline::of(machine, new_script)},
+      from_{before.script},
+      to_{after.script},
+      before_{&before},
+      after_{&after},
       match_{machine.memory, *before_, *after_},
-      new_index_{machine.memory, new_script},
+      new_index_{machine.memory, to_},
       plans_{&machine.memory},
       store_plans_{&machine.memory},
       parts_{&machine.memory},
@@ -88,15 +88,6 @@ Patch::Patch(vm::Machine& machine, vm::Script& old_script, vm::Script& new_scrip
     for (const Symbol* variable : after_->top_level_variables()) {
         if (!old_names.contains(variable->name)) new_variables_.push_back(variable);
     }
-}
-
-Patch& Patch::between(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script) {
-    if (old_script.patch == nullptr || old_script.patch_target != &new_script) {
-        old_script.patch = std::allocate_shared<Patch>(std::pmr::polymorphic_allocator<>{&machine.memory}, machine,
-                                                       old_script, new_script);
-        old_script.patch_target = &new_script;
-    }
-    return *static_cast<Patch*>(old_script.patch.get());
 }
 
 vm::Function* Patch::counterpart(const vm::Function& function) const {

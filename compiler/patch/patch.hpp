@@ -53,10 +53,8 @@ struct StorePlan {
 // once, however many processes ask. It only decides; runtime/patch acts.
 class Patch {
 public:
-    Patch(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script);
-
-    // Made on first use, and kept by the old script until it is asked about another new one.
-    static Patch& between(vm::Machine& machine, vm::Script& old_script, vm::Script& new_script);
+    // The outlines must outlive it.
+    Patch(vm::Machine& machine, Outline& before, Outline& after);
 
     const Plan& plan(const vm::ResumePoint& point);
     // `file_frame` is the plan by which the store's top-level frame is about to move, or null.
@@ -92,8 +90,8 @@ private:
     vm::Machine& machine_;
     vm::Script& from_;
     vm::Script& to_;
-    std::shared_ptr<Outline> before_;
-    std::shared_ptr<Outline> after_;
+    Outline* before_;
+    Outline* after_;
     Match match_;
     ScriptIndex new_index_;
     vm::HashMap<const vm::ResumePoint*, Plan> plans_;

@@ -96,7 +96,7 @@ vm::Value Core::invoke_with_defaults(const BoundNative& bound, const Callable& c
 void Core::throw_failure(const BoundNative& bound, Call& call) {
     if (call.locked_) {
         runtime::Scheduler& scheduler = call.core_->scheduler();
-        scheduler.unlock(*scheduler.running());
+        scheduler.locks.unlock(*scheduler.running());
         scheduler.running()->in_host_native = false;
     }
     std::string place = runtime::full_name_of(*bound.native);
@@ -268,27 +268,34 @@ bool Call::skipping() const noexcept {
 }
 
 Outcome Call::lock(ObjectRef object, std::string_view event) {
-    return attempt_lock(
-        [&](Core& core) { core.scheduler().lock_on_event(&core.make_object(object), core.intern(event)); });
+    return attempt_lock([&](Core& core) {
+        core.scheduler().locks.lock_on_event(*core.scheduler().running(), &core.make_object(object),
+                                             core.intern(event));
+    });
 }
 
 Outcome Call::lock(std::string_view event) {
-    return attempt_lock([&](Core& core) { core.scheduler().lock_on_event(nullptr, core.intern(event)); });
+    return attempt_lock([&](Core& core) {
+        core.scheduler().locks.lock_on_event(*core.scheduler().running(), nullptr, core.intern(event));
+    });
 }
 
 Outcome Call::wait(double seconds) {
-    return attempt_lock([&](Core& core) { core.scheduler().sleep_seconds(seconds); });
+    return attempt_lock(
+        [&](Core& core) { core.scheduler().locks.sleep_seconds(*core.scheduler().running(), seconds); });
 }
 
 Outcome Call::wait_ticks(std::uint64_t ticks) {
-    return attempt_lock([&](Core& core) { core.scheduler().sleep_ticks(static_cast<double>(ticks)); });
+    return attempt_lock([&](Core& core) {
+        core.scheduler().locks.sleep_ticks(*core.scheduler().running(), static_cast<double>(ticks));
+    });
 }
 
 Ticket Call::ticket() {
     Ticket ticket;
     attempt_lock([&](Core& core) {
         core.reserve_root();
-        ticket = core.make_ticket(core.scheduler().lock_on_ticket());
+        ticket = core.make_ticket(core.scheduler().locks.lock_on_ticket(*core.scheduler().running()));
     });
     return ticket;
 }

@@ -5,7 +5,9 @@
 
 #include "bide/trace.hpp"
 #include "runtime/api/printable.hpp"
+#include "runtime/built_ins/built_ins.hpp"
 #include "runtime/observe/tracer.hpp"
+#include "runtime/verify/verifiers.hpp"
 #include "runtime/save/save.hpp"
 #include "vm/utf8.hpp"
 
@@ -84,6 +86,8 @@ Core::Core(Vm& owner, Options options) noexcept : owner_(owner), options_(std::m
         runtime_.emplace(options_, static_cast<Host&>(*this), tracer_.get());
         if (tracer_) tracer_->attach(*runtime_);
         try {
+            if constexpr (vm::is_checked) runtime::turn_on_verifiers(*runtime_);
+            runtime::define_all_built_ins(*runtime_);
             fibers.define_built_ins();
         } catch (...) {
             runtime_.reset();

@@ -13,6 +13,10 @@
 #include "runtime/api/fibers.hpp"
 #include "runtime/runtime.hpp"
 
+namespace bide::runtime {
+class Tracer;
+}  // namespace bide::runtime
+
 namespace bide::detail {
 
 /// Roots come from the C++ heap, since they may outlive the VM and its allocator.

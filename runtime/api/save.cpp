@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "runtime/api/save_data.hpp"
-#include "runtime/observe/tracer.hpp"
 #include "runtime/patch/migration.hpp"
 #include "vm/utf8.hpp"
 
@@ -89,11 +88,11 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
         if (!options.dry_run) core.make_handles_stale();
         core.runtime().heap.verify();
         if (options.dry_run) return report;
-        if (core.runtime().tracer != nullptr) core.runtime().tracer->loaded();
+        tell(core.runtime().observer, &runtime::Observer::loaded);
         core.fibers.drop_all();
         // A fiber that is returning can still make handles to its old arguments.
         core.make_handles_stale();
-        if (!report.changed_scripts.empty()) runtime::remove_unused_scripts(core.runtime());
+        if (!report.changed_scripts.empty()) runtime::remove_unused_scripts(core.runtime(), core.runtime().scheduler());
         return report;
     });
 }
@@ -101,7 +100,7 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
 Result<LoadReport> Vm::reload() {
     return Core::enter<Result<LoadReport>>(core_, [](Core& core) {
         core.require_rest("reload");
-        LoadReport report = runtime::reload_scripts(core.runtime());
+        LoadReport report = runtime::reload_scripts(core.runtime().scripts, core.runtime().mover, core.scheduler());
         core.runtime().heap.verify();
         return report;
     });

@@ -176,7 +176,7 @@ Result<ProcessInfo> Process::info() const {
 
 bool Ticket::pending() const noexcept {
     const detail::Root* root = Access::root(anchor_);
-    return root != nullptr && root->core != nullptr && root->core->scheduler().holder_of(id_) != nullptr;
+    return root != nullptr && root->core != nullptr && root->core->scheduler().locks.holder_of(id_) != nullptr;
 }
 
 }  // namespace bide

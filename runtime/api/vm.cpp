@@ -9,7 +9,6 @@
 #include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/observe/describe.hpp"
-#include "runtime/observe/tracer.hpp"
 #include "vm/constants.hpp"
 #include "vm/names.hpp"
 #include "vm/operations.hpp"
@@ -43,7 +42,7 @@ bool is_made(const Core* core) { return core != nullptr && core->is_made(); }
 /// A process that has been made must run, so its handle is set aside first.
 template <class Make>
 Process run_new(Core& core, Make make) {
-    core.scheduler().check_reentry();
+    core.scheduler().agenda.check_reentry();
     core.reserve_root();
     ScriptProcess& process = make();
     auto handle = core.wrap<Process>(vm::Value::of(&process));
@@ -87,19 +86,18 @@ runtime::ObjectSlot& living_owner(Core& core, ObjectRef owner) {
 ScriptProcess& holder_of(Core& core, const Ticket& ticket) {
     (void)core.unwrap(Access::anchor(ticket));
     if (!ticket.pending()) throw Misuse{"the ticket is not pending: it is empty or used, or its lock was cancelled"};
-    return *core.scheduler().holder_of(Access::id(ticket));
+    return *core.scheduler().locks.holder_of(Access::id(ticket));
 }
 
 void raise_event(Core& core, runtime::ObjectSlot* object, vm::String* event, vm::Value payload) {
-    if (runtime::Tracer* tracer = core.runtime().tracer) [[unlikely]]
-        return tracer->raise(object, event, payload);
-    core.scheduler().raise(object, event, payload);
+    if (runtime::Observer* observer = core.runtime().observer) [[unlikely]]
+        return observer->raise(object, event, payload);
+    core.scheduler().locks.raise(object, event, payload);
 }
 
 void answer_ticket(Core& core, ScriptProcess& holder, ScriptProcess::Wake how, vm::Value value) {
-    if (runtime::Tracer* tracer = core.runtime().tracer) [[unlikely]]
-        tracer->answering(holder, how != ScriptProcess::Wake::value);
-    core.scheduler().wake(holder, how, value);
+    tell(core.runtime().observer, &runtime::Observer::answering, holder, how != ScriptProcess::Wake::value);
+    core.scheduler().locks.wake(holder, how, value);
 }
 
 void check_global_name(std::string_view name) {
@@ -269,7 +267,7 @@ Status Vm::resume_owned(ObjectRef owner) {
 
 Result<Process> Vm::find_process(std::uint64_t number) {
     return Core::enter<Result<Process>>(core_, [&](Core& core) -> Result<Process> {
-        const ScriptProcess* process = core.scheduler().oldest;
+        const ScriptProcess* process = core.scheduler().processes.oldest;
         while (process != nullptr && process->number < number) process = process->newer;
         if (process != nullptr && process->number == number) return core.wrap<Process>(vm::Value::of(process));
         return Error{"argument", fmt::format("no living process has the number {}", number)};
@@ -279,7 +277,8 @@ Result<Process> Vm::find_process(std::uint64_t number) {
 Result<std::vector<Process>> Vm::processes() {
     return Core::enter<Result<std::vector<Process>>>(core_, [](Core& core) {
         std::vector<Process> all;
-        for (const ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
+        for (const ScriptProcess* process = core.scheduler().processes.oldest; process != nullptr;
+             process = process->newer) {
             all.push_back(core.wrap<Process>(vm::Value::of(process)));
         }
         return all;
@@ -294,7 +293,7 @@ std::uint64_t detail::asserts_run(const Vm& vm) noexcept {
 Status Vm::tick(double seconds) {
     return perform(core_, [&](Core& core) {
         core.require_rest("tick");
-        if (seconds < 0 || !std::isfinite(core.scheduler().clock.seconds + seconds)) {
+        if (seconds < 0 || !std::isfinite(core.scheduler().locks.clock.seconds + seconds)) {
             throw Misuse{fmt::format("tick needs a finite number of seconds from 0 up, but got {}", seconds)};
         }
         // The host's own calls make garbage too, even in ticks in which no script runs.
@@ -312,9 +311,9 @@ Status Vm::run_ready() {
 
 bool Vm::idle() const noexcept { return !is_made(core_) || !core_->scheduler().can_wake(); }
 
-std::uint64_t Vm::ticks() const noexcept { return is_made(core_) ? core_->scheduler().clock.ticks : 0; }
+std::uint64_t Vm::ticks() const noexcept { return is_made(core_) ? core_->scheduler().locks.clock.ticks : 0; }
 
-double Vm::time() const noexcept { return is_made(core_) ? core_->scheduler().clock.seconds : 0; }
+double Vm::time() const noexcept { return is_made(core_) ? core_->scheduler().locks.clock.seconds : 0; }
 
 Status Vm::raise(ObjectRef object, std::string_view event, const Input& payload) {
     return perform(core_, [&](Core& core) {
@@ -355,9 +354,9 @@ Status Vm::fail(const Ticket& ticket, std::string_view message) {
 Result<std::vector<PendingLock>> Vm::pending_locks() {
     return Core::enter<Result<std::vector<PendingLock>>>(core_, [](Core& core) {
         std::vector<PendingLock> locks;
-        for (ScriptProcess* process = core.scheduler().oldest; process != nullptr; process = process->newer) {
+        for (ScriptProcess* process = core.scheduler().processes.oldest; process != nullptr; process = process->newer) {
             runtime::for_each_strand(*process, [&](ScriptProcess& strand) {
-                const bool is_closed = core.scheduler().is_closed(strand);
+                const bool is_closed = core.scheduler().locks.is_closed(strand);
                 if (strand.in_host_native && is_closed) {
                     locks.push_back(describe_lock(core, strand));
                 } else if (is_closed && runtime::fiber_native_of(core.runtime(), strand) != nullptr) {

@@ -96,6 +96,8 @@ struct BuiltIn {
 vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in);
 void define_built_ins(Runtime& runtime, std::initializer_list<BuiltIn> built_ins);
 
+// For a Runtime that has just been made.
+void define_all_built_ins(Runtime& runtime);
 void define_general_built_ins(Runtime& runtime);
 void define_assert_built_in(Runtime& runtime);
 void define_container_built_ins(Runtime& runtime);

@@ -77,6 +77,15 @@ Value copy(Invocation call) {
 
 }  // namespace
 
+void define_all_built_ins(Runtime& runtime) {
+    define_general_built_ins(runtime);
+    define_assert_built_in(runtime);
+    define_container_built_ins(runtime);
+    define_string_built_ins(runtime);
+    define_number_built_ins(runtime);
+    define_process_built_ins(runtime);
+}
+
 void define_general_built_ins(Runtime& runtime) { define_built_ins(runtime, {BIDE_GENERAL_BUILT_INS(BIDE_BUILT_IN)}); }
 
 }  // namespace bide::runtime

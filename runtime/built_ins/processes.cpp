@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "runtime/built_ins/built_ins.hpp"
-#include "runtime/observe/tracer.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::runtime {
@@ -111,20 +110,20 @@ Value import(Invocation call) { return call.runtime.scheduler().run_module(*call
 
 Value lock(Invocation call) {
     const Event event = event_of(call, 0, 0);
-    call.runtime.scheduler().lock_on_event(event.object, event.name);
+    call.runtime.scheduler().locks.lock_on_event(*call.runtime.scheduler().running(), event.object, event.name);
     return call.runtime.scheduler().yield();
 }
 
 Value raise(Invocation call) {
     const Event event = event_of(call, 0, 1);
-    call.runtime.scheduler().raise(event.object, event.name, call[event.rest]);
+    call.runtime.scheduler().locks.raise(event.object, event.name, call[event.rest]);
     return Value::nil();
 }
 
 // It stands in for `raise` in a VM that is traced, so that others need not ask.
 Value traced_raise(Invocation call) {
     const Event event = event_of(call, 0, 1);
-    call.runtime.tracer->raise(event.object, event.name, call[event.rest]);
+    call.runtime.observer->raise(event.object, event.name, call[event.rest]);
     return Value::nil();
 }
 
@@ -132,17 +131,17 @@ Value on(Invocation call) {
     const Event event = event_of(call, 1, 1);
     Scheduler& scheduler = call.runtime.scheduler();
     return Value::of(
-        &scheduler.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
+        &scheduler.listeners.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
 }
 
 Value inbox(Invocation call) {
     const Event event = event_of(call, 0, 0);
     Scheduler& scheduler = call.runtime.scheduler();
-    return Value::of(&scheduler.make_inbox(event.object, event.name, scheduler.running()->owner));
+    return Value::of(&scheduler.listeners.make_inbox(event.object, event.name, scheduler.running()->owner));
 }
 
 Value take(Invocation call) {
-    const Value payload = call.runtime.scheduler().take(call.cell<ScriptProcess>(0, "an inbox"));
+    const Value payload = call.runtime.scheduler().inboxes.take(call.cell<ScriptProcess>(0, "an inbox"));
     return payload == Value::suspended() ? call.runtime.scheduler().yield() : payload;
 }
 
@@ -167,12 +166,12 @@ Value resume(Invocation call) {
 }
 
 Value wait(Invocation call) {
-    call.runtime.scheduler().sleep_seconds(call.number(0));
+    call.runtime.scheduler().locks.sleep_seconds(*call.runtime.scheduler().running(), call.number(0));
     return call.runtime.scheduler().yield();
 }
 
 Value wait_ticks(Invocation call) {
-    call.runtime.scheduler().sleep_ticks(call.number(0));
+    call.runtime.scheduler().locks.sleep_ticks(*call.runtime.scheduler().running(), call.number(0));
     return call.runtime.scheduler().yield();
 }
 
@@ -181,7 +180,7 @@ Value await(Invocation call) {
     if (target.has_ended()) return target.state == ScriptProcess::State::finished ? target.value : Value::nil();
     Scheduler& scheduler = call.runtime.scheduler();
     if (&target == &scheduler.running()->root()) fail(ErrorKind::lock, "a process cannot await itself");
-    scheduler.lock(ChannelKey::end_of(target));
+    scheduler.locks.lock(*scheduler.running(), ChannelKey::end_of(target));
     return call.runtime.scheduler().yield();
 }
 
@@ -195,14 +194,14 @@ Value alive(Invocation call) {
 }
 
 Value current(Invocation call) { return Value::of(&call.runtime.scheduler().running()->root()); }
-Value ticks(Invocation call) { return Value::number(static_cast<double>(call.runtime.scheduler().clock.ticks)); }
-Value time(Invocation call) { return Value::number(call.runtime.scheduler().clock.seconds); }
+Value ticks(Invocation call) { return Value::number(static_cast<double>(call.runtime.scheduler().locks.clock.ticks)); }
+Value time(Invocation call) { return Value::number(call.runtime.scheduler().locks.clock.seconds); }
 
 }  // namespace
 
 void define_process_built_ins(Runtime& runtime) {
     constexpr uint16_t any = vm::Native::any_number;
-    const vm::Native::Entry raise_entry = runtime.tracer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
+    const vm::Native::Entry raise_entry = runtime.observer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
     define_built_ins(runtime, {BIDE_PROCESS_BUILT_INS(BIDE_BUILT_IN)});
     runtime.intrinsics = {
         .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, {1, any}}),

@@ -12,7 +12,7 @@ namespace {
 
 // The innermost line of a user's script. A branch that has only natives' frames is where its parent is.
 StackFrame line_of(Runtime& runtime, const ScriptProcess& strand) {
-    std::vector<StackFrame> frames = trace_of(runtime, strand);
+    std::vector<StackFrame> frames = trace_of(runtime.scripts, strand);
     return frames.empty() ? StackFrame{} : std::move(frames.front());
 }
 
@@ -20,7 +20,7 @@ std::string track_name_of(Runtime& runtime, const ScriptProcess& process) {
     if (process.state == State::listening)
         return fmt::format("process {}: listener for {}", process.number,
                            lock_of(runtime, process).value_or(LockInfo{}).text);
-    const StackFrame first = first_frame_of(runtime, process);
+    const StackFrame first = first_frame_of(runtime.scripts, process);
     const std::string_view joint = first.function.empty() || first.file.empty() ? "" : " in ";
     return fmt::format("process {}: {}{}{}", process.number, first.function, joint, first.file);
 }
@@ -50,10 +50,10 @@ std::string arguments_of(Runtime& runtime, const ScriptProcess& strand) {
     return arguments.size() > most_shown ? text + ", ..." : text;
 }
 
-std::string_view why_branch_stops(const Group& group) {
-    switch (group.verdict) {
-        case Group::Verdict::done: return "another branch won the race";
-        case Group::Verdict::cancelled: return "its block was cancelled";
+std::string_view why_branch_stops(const Fork& fork) {
+    switch (fork.verdict) {
+        case Fork::Verdict::done: return "another branch won the race";
+        case Fork::Verdict::cancelled: return "its block was cancelled";
         default: return "another branch failed";
     }
 }
@@ -67,14 +67,14 @@ void Tracer::record(Body body) noexcept {
 
 void Tracer::take_over() noexcept {
     Scheduler& scheduler = runtime_->scheduler();
-    for (ScriptProcess* process = scheduler.oldest; process != nullptr; process = process->newer)
+    for (ScriptProcess* process = scheduler.processes.oldest; process != nullptr; process = process->newer)
         process->is_observed = true;
     tracks_.clear();
     follower_ = 0;
     if (timeline_->is_finished()) return;
     quietly([&] {
-        follower_ = timeline_->follow(scheduler.clock.ticks, scheduler.clock.seconds);
-        for (ScriptProcess* process = scheduler.oldest; process != nullptr; process = process->newer)
+        follower_ = timeline_->follow(scheduler.locks.clock.ticks, scheduler.locks.clock.seconds);
+        for (ScriptProcess* process = scheduler.processes.oldest; process != nullptr; process = process->newer)
             for_each_strand(*process, [&](ScriptProcess& strand) { open_lock(strand); });
         timeline_->drop_unseen();
     });
@@ -82,7 +82,7 @@ void Tracer::take_over() noexcept {
 
 Timeline::Track& Tracer::track_of(ScriptProcess& strand) {
     std::vector<ScriptProcess*> unknown;
-    for (ScriptProcess* next = &strand; !tracks_.contains(next); next = next->group->parent) {
+    for (ScriptProcess* next = &strand; !tracks_.contains(next); next = next->fork->parent) {
         unknown.push_back(next);
         if (!next->is_branch) break;
     }
@@ -93,9 +93,9 @@ Timeline::Track& Tracer::track_of(ScriptProcess& strand) {
             continue;
         }
         const uint64_t process = next.root().number;
-        const std::string depth = next.group->depth > 1 ? fmt::format(" at depth {}", next.group->depth) : "";
+        const std::string depth = next.fork->depth > 1 ? fmt::format(" at depth {}", next.fork->depth) : "";
         tracks_.emplace(&next,
-                        &timeline_->track({process, tracks_.at(next.group->parent)->id, next.number},
+                        &timeline_->track({process, tracks_.at(next.fork->parent)->id, next.number},
                                           fmt::format("process {}: branch {}{}", process, next.number + 1, depth)));
     }
     return *tracks_.at(&strand);
@@ -152,8 +152,8 @@ void Tracer::ticking() noexcept {
 void Tracer::ticked() noexcept {
     record([&] {
         const Scheduler& scheduler = runtime_->scheduler();
-        timeline_->set_clock(scheduler.clock.ticks, scheduler.clock.seconds);
-        scheduler.ready.for_each([&](const Link& link) {
+        timeline_->set_clock(scheduler.locks.clock.ticks, scheduler.locks.clock.seconds);
+        scheduler.locks.ready.for_each([&](const Link& link) {
             ScriptProcess& strand = *link.process;
             if (&link == &strand.queue) wake(strand, {"the clock"});
         });
@@ -195,7 +195,7 @@ void Tracer::ending(ScriptProcess& strand, State how) noexcept {
         const Cause cause{
             fmt::format("the end of process {}", strand.root().number),
             timeline_->mark(track_of(strand).id, "end", name, Details{}.add("process", strand.root().number))};
-        if (const Channel* channel = runtime_->scheduler().channels.find(ChannelKey::end_of(strand)))
+        if (const Channel* channel = runtime_->scheduler().locks.channels.find(ChannelKey::end_of(strand)))
             channel->waiters.for_each([&](const Link& link) { wake(*link.process, cause); });
     });
     tracks_.erase(&strand);
@@ -221,7 +221,7 @@ void Tracer::cancelling(ScriptProcess& strand) noexcept {
     record([&] {
         Cause cause;
         if (strand.is_branch) {
-            cause.text = fmt::format("a cancel, as {}", why_branch_stops(*strand.group));
+            cause.text = fmt::format("a cancel, as {}", why_branch_stops(*strand.fork));
         } else if (strand.is_doomed) {
             cause.text = "a cancel, as its owner was destroyed";
         } else if (strand.cancel_requested) {
@@ -250,7 +250,7 @@ void Tracer::destroying(ObjectSlot& object) noexcept {
 Tracer::Cause Tracer::note_raise(ObjectSlot* object, vm::String* event, Value payload) {
     const vm::String* name = runtime_->strings.find_interned(event);
     const Channel* channel =
-        name != nullptr ? runtime_->scheduler().channels.find(ChannelKey::event(object, name)) : nullptr;
+        name != nullptr ? runtime_->scheduler().locks.channels.find(ChannelKey::event(object, name)) : nullptr;
     uint64_t heard = 0;
     uint64_t dropped = 0;
     std::vector<ScriptProcess*> waiters;
@@ -280,7 +280,7 @@ void Tracer::raise(ObjectSlot* object, vm::String* event, Value payload) {
     ticking();
     record([&] { raise_ = note_raise(object, event, payload); });
     try {
-        runtime_->scheduler().raise(object, event, payload);
+        runtime_->scheduler().locks.raise(object, event, payload);
     } catch (...) {
         raise_.reset();
         throw;

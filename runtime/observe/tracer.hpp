@@ -5,39 +5,32 @@
 
 #include "bide/error.hpp"
 #include "runtime/observe/timeline.hpp"
-#include "runtime/scheduling/process.hpp"
+#include "runtime/scheduling/observer.hpp"
 
 namespace bide::runtime {
 
 class Runtime;
 
-// Tells a Timeline what one VM's scheduler does. It changes nothing that a script or a save can see.
-class Tracer {
+// Tells a Timeline what one VM's scheduler does.
+class Tracer final : public Observer {
 public:
     explicit Tracer(std::shared_ptr<Timeline> timeline) : timeline_{std::move(timeline)} {}
     // Before all else.
     void attach(Runtime& runtime) noexcept { runtime_ = &runtime; }
 
-    void loaded() noexcept;
-    // Before the clock moves; and once the sleepers that are due are in the ready queue.
-    void ticking() noexcept;
-    void ticked() noexcept;
-
-    // A process or a listener has been made.
-    void began(ScriptProcess& process) noexcept;
-    void locked(ScriptProcess& strand) noexcept;
-    void failed(ScriptProcess& strand, const Error& error) noexcept;
-    void ending(ScriptProcess& strand, ScriptProcess::State how) noexcept;
-
-    // These come just before the lock opens.
-    void woken(ScriptProcess& strand, std::string_view cause) noexcept;
-    void answering(ScriptProcess& holder, bool is_failure) noexcept;
-    void giving_turn(ScriptProcess& taker, const ScriptProcess& inbox) noexcept;
-    void cancelling(ScriptProcess& strand) noexcept;
-    void destroying(ObjectSlot& object) noexcept;
-
-    // Does Scheduler::raise, and throws what that does.
-    void raise(ObjectSlot* object, vm::String* event, vm::Value payload);
+    void loaded() noexcept override;
+    void ticking() noexcept override;
+    void ticked() noexcept override;
+    void began(ScriptProcess& process) noexcept override;
+    void locked(ScriptProcess& strand) noexcept override;
+    void failed(ScriptProcess& strand, const Error& error) noexcept override;
+    void ending(ScriptProcess& strand, ScriptProcess::State how) noexcept override;
+    void woken(ScriptProcess& strand, std::string_view cause) noexcept override;
+    void answering(ScriptProcess& holder, bool is_failure) noexcept override;
+    void giving_turn(ScriptProcess& taker, const ScriptProcess& inbox) noexcept override;
+    void cancelling(ScriptProcess& strand) noexcept override;
+    void destroying(ObjectSlot& object) noexcept override;
+    void raise(ObjectSlot* object, vm::String* event, vm::Value payload) override;
 
 private:
     struct Cause {

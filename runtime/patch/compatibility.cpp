@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "compiler/patch/patch.hpp"
 #include "runtime/patch/mover.hpp"
 
 namespace bide::runtime {
@@ -16,9 +17,9 @@ using vm::Op;
 namespace {
 
 // Which calls a save can stand in. A call of a value may be of anything.
-class Locks {
+class LockingCalls {
 public:
-    Locks(const vm::Script& script, const CanLock& can_lock) : can_lock_{can_lock} {
+    LockingCalls(const vm::Script& script, const CanLock& can_lock) : can_lock_{can_lock} {
         std::vector<const vm::Script*> scripts{&script};
         for (size_t index = 0; index < scripts.size(); ++index) {
             for (const vm::Import& import : scripts[index]->imports) {
@@ -94,13 +95,12 @@ void find_missed_writes(compiler::Patch& patch, const std::vector<const compiler
 
 }  // namespace
 
-std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_script, vm::Script* new_script,
+std::vector<Finding> find_incompatibilities(Patches& patches, vm::Script& old_script, vm::Script* new_script,
                                             bool is_module, const CanLock& can_lock) {
     std::vector<Finding> findings;
     if (new_script != nullptr && new_script->fingerprint == old_script.fingerprint) return findings;
-    compiler::Patch* patch =
-        new_script != nullptr ? &compiler::Patch::between(runtime, old_script, *new_script) : nullptr;
-    const Locks locks{old_script, can_lock};
+    compiler::Patch* patch = new_script != nullptr ? &patches.between(old_script, *new_script) : nullptr;
+    const LockingCalls locks{old_script, can_lock};
     std::vector<const vm::ResumePoint*> points;
     for (const vm::ResumePoint& point : old_script.points) {
         if (locks.at(old_script, point)) points.push_back(&point);

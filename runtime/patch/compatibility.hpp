@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/runtime.hpp"
+#include "runtime/patch/patches.hpp"
 
 namespace bide::runtime {
 
@@ -22,8 +22,8 @@ struct Finding {
 using CanLock = std::function<bool(const vm::Native&)>;
 
 // The findings for every lock of `old_script`, by line, using the plans that a load uses. Both scripts belong to
-// `runtime` and have the same name; `new_script` is null if it is gone. Throws std::bad_alloc.
-std::vector<Finding> find_incompatibilities(Runtime& runtime, vm::Script& old_script, vm::Script* new_script,
+// the VM of `patches` and have the same name; `new_script` is null if it is gone. Throws std::bad_alloc.
+std::vector<Finding> find_incompatibilities(Patches& patches, vm::Script& old_script, vm::Script* new_script,
                                             bool is_module, const CanLock& can_lock);
 
 }  // namespace bide::runtime

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "runtime/observe/describe.hpp"
+#include "compiler/patch/patch.hpp"
 
 namespace bide::runtime {
 
@@ -35,25 +35,25 @@ bool Migration::is_edited(const vm::Script& script) const {
 
 void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     const bool has_old_code =
-        std::ranges::any_of(runtime_.scripts_in_use(), [](const auto& script) { return script->is_superseded; });
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+        std::ranges::any_of(machine_.scripts_in_use(), [](const auto& script) { return script->is_superseded; });
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         const bool waits_in_old = has_old_code && is_old(waiting_function(*process));
         report_.processes.push_back({process->number, waits_in_old ? ProcessFate::moved : ProcessFate::unchanged});
         if (waits_in_old && is_unstarted(*process)) {
             // It begins through its old entry, which passes it on. The closure may move meanwhile, so it gets its own.
             auto& closure = *process->base[-2].as<vm::Closure>();
-            process->base[-2] = Value::of(moved_closure(runtime_, closure, *closure.function));
+            process->base[-2] = Value::of(mover_.moved_closure(closure, *closure.function));
             process->pc = closure.function->entry;
         }
     }
     if (!has_old_code) return;
     upgrade_stores(cells);
     auto report = report_.processes.begin();
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer)
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
         move_process(*process, *report++);
     move_closures(cells);
     report = report_.processes.begin();
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer, ++report) {
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer, ++report) {
         if (const Value function = waiting_function(*process); report->fate == ProcessFate::moved && !function.is_nil())
             report_function(function, *report);
     }
@@ -61,15 +61,15 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     if (std::ranges::all_of(edited_, [](const vm::Script* script) { return script->parts.empty(); })) return;
     for (Value& global : globals) replace(global);
     for (const Value cell : cells) replace_in(cell);
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         for_each_strand(*process, [this](ScriptProcess& strand) { replace_in_frames(strand); });
     }
 }
 
 // Where a store's top-level frame stands says which of its new variables are still to come, so those frames go first.
 void Migration::upgrade_stores(std::span<const Value> cells) {
-    vm::Vector<const vm::Script*> repaired{&runtime_.memory};
-    vm::Vector<vm::Store*> stores{&runtime_.memory};
+    vm::Vector<const vm::Script*> repaired{&machine_.memory};
+    vm::Vector<vm::Store*> stores{&machine_.memory};
     for (const Value cell : cells) {
         if (cell.is<vm::Store>() && cell.as<vm::Store>()->script->is_superseded) stores.push_back(cell.as<vm::Store>());
     }
@@ -82,23 +82,24 @@ void Migration::upgrade_stores(std::span<const Value> cells) {
     queued_before_ = scheduler_.repairs.size();
     for (vm::Store* store : stores) queue_repairs(*store, repaired);
 
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         if (!waiting_function(*process).is_nil() || !process->stack[0].is<vm::Store>()) continue;
         vm::Frame frame{process->pc, process->base};
         for (uint32_t depth = process->depth; depth > 1; --depth) frame = frame.caller();
-        vm::Script& script = runtime_.script_at(frame.pc);
-        compiler::Patch* patch =
-            script.function_at(frame.pc).role == vm::Function::Role::file ? patch_of(runtime_, script) : nullptr;
+        vm::Script& script = machine_.script_at(frame.pc);
+        compiler::Patch* patch = script.function_at(frame.pc).role == vm::Function::Role::file
+                                     ? mover_.patches().to_current(script)
+                                     : nullptr;
         const compiler::Plan* plan = patch != nullptr ? &patch->plan(*script.call_point_at(frame.pc)) : nullptr;
-        if (plan != nullptr && plan->moves()) upgrade_store(runtime_, *frame.environment().store, patch, plan);
+        if (plan != nullptr && plan->moves()) mover_.upgrade_store(*frame.environment().store, patch, plan);
     }
-    for (vm::Store* store : stores) upgrade_store(runtime_, *store);
+    for (vm::Store* store : stores) mover_.upgrade_store(*store);
 }
 
 void Migration::queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& repaired) {
     vm::Script& script = *store.script;
     const bool is_module = script.lineage->module == &store;
-    compiler::Patch* patch = is_edited(script) ? patch_of(runtime_, script) : nullptr;
+    compiler::Patch* patch = is_edited(script) ? mover_.patches().to_current(script) : nullptr;
     if (patch == nullptr || (is_module && !script.lineage->module_has_run) || std::ranges::count(repaired, &script) > 0)
         return;
     repaired.push_back(&script);
@@ -117,7 +118,7 @@ void Migration::move_process(ScriptProcess& process, ProcessReport& report) {
     for_each_strand(process, [&](ScriptProcess& strand) {
         // So that a frame which stays is given a closure of its own.
         strand.is_on_old_source = false;
-        const Verdict verdict = move_frames(runtime_, strand);
+        const Verdict verdict = mover_.move_frames(strand);
         if (verdict.unnamed_event != nullptr) report.unnamed_event = verdict.unnamed_event->view();
         if (verdict.script == nullptr || (report.fate == ProcessFate::on_old_source && !verdict.has_stayed)) return;
         report.fate = verdict.has_stayed ? ProcessFate::on_old_source : ProcessFate::moved;
@@ -134,9 +135,9 @@ void Migration::move_closures(std::span<const Value> cells) {
             continue;
         vm::Script& script = *closure->function->script;
         if (closure->store->script != script.lineage->current || !is_edited(script)) continue;
-        vm::Function* function = patch_of(runtime_, script)->counterpart(*closure->function);
+        vm::Function* function = mover_.patches().to_current(script)->counterpart(*closure->function);
         // It captures no more than it did, so it can change where it is, and keep its identity.
-        if (vm::Closure* moved = function != nullptr ? moved_closure(runtime_, *closure, *function) : nullptr) {
+        if (vm::Closure* moved = function != nullptr ? mover_.moved_closure(*closure, *function) : nullptr) {
             closure->function = function;
             closure->count = moved->count;
             std::copy_n(moved->captures(), moved->count, closure->captures());
@@ -148,14 +149,14 @@ void Migration::report_function(Value function, ProcessReport& report) {
     auto& closure = *function.as<vm::Closure>();
     const vm::Function* place = closure.function;
     if (is_old(function)) {
-        const compiler::Patch* patch = patch_of(runtime_, *place->script);
+        const compiler::Patch* patch = mover_.patches().to_current(*place->script);
         vm::Function* matched = patch != nullptr ? patch->counterpart(*place) : nullptr;
-        const std::string_view refusal = upgrade_store(runtime_, *closure.store);
+        const std::string_view refusal = mover_.upgrade_store(*closure.store);
         report.reason = patch == nullptr     ? missing_script_reason
                         : matched == nullptr ? "its function has no match in the new source"
                         : !refusal.empty()   ? refusal
-                        : moved_closure(runtime_, closure, *matched) == nullptr ? missing_capture_reason
-                                                                                : "";
+                        : mover_.moved_closure(closure, *matched) == nullptr ? missing_capture_reason
+                                                                             : "";
         if (matched != nullptr && report.reason.empty()) place = matched;
     }
     report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;
@@ -165,8 +166,8 @@ void Migration::report_function(Value function, ProcessReport& report) {
 
 void Migration::replace(Value& value) {
     if (value.is_cell() && value.as_cell()->has(vm::Cell::has_origin) &&
-        is_edited(*runtime_.origins.at(value.as_cell()).script)) {
-        value = current_constant(runtime_, value);
+        is_edited(*machine_.origins.at(value.as_cell()).script)) {
+        value = mover_.current_constant(value);
     }
 }
 
@@ -189,14 +190,14 @@ void Migration::replace_in(Value holder) {
     if (!holder.is<vm::Map>()) return;
     auto& map = *holder.as<vm::Map>();
     bool has_new_key = false;
-    runtime_.maps.for_each(map, [&](Value key, Value value) {
+    machine_.maps.for_each(map, [&](Value key, Value value) {
         Value new_key = key;
         replace(new_key);
         has_new_key |= new_key != key;
-        if (value.is_cell()) replace(*runtime_.maps.find(map, key));
+        if (value.is_cell()) replace(*machine_.maps.find(map, key));
     });
     if (!has_new_key) return;
-    vm::Map* rebuilt = runtime_.maps.transform(map, [this](Value value) {
+    vm::Map* rebuilt = machine_.maps.transform(map, [this](Value value) {
         replace(value);
         return value;
     });
@@ -209,15 +210,15 @@ void Migration::replace_in_frames(ScriptProcess& strand) {
     if (!waiting_function(strand).is_nil()) return;
     vm::Frame frame{strand.pc, strand.base};
     for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller()) {
-        if (runtime_.script_at(frame.pc).is_superseded) continue;
+        if (machine_.script_at(frame.pc).is_superseded) continue;
         for (Value& value : std::span{frame.base, frame.pc->narrow.a}) replace(value);
     }
 }
 
 void Migration::drop(ScriptProcess& process) {
-    vm::Vector<ScriptProcess*> strands{&runtime_.memory};
+    vm::Vector<ScriptProcess*> strands{&machine_.memory};
     for_each_strand(process, [&](ScriptProcess& strand) { strands.push_back(&strand); });
-    for (ScriptProcess* strand : strands) scheduler_.unlock(*strand);
+    for (ScriptProcess* strand : strands) scheduler_.locks.unlock(*strand);
     scheduler_.retire(process, State::cancelled, Value::nil());
     std::ranges::lower_bound(report_.processes, process.number, {}, &ProcessReport::number)->fate =
         ProcessFate::dropped;
@@ -225,10 +226,10 @@ void Migration::drop(ScriptProcess& process) {
 
 namespace {
 
-vm::Vector<Value> all_cells(Runtime& runtime) {
-    runtime.heap.collect();
-    vm::Vector<Value> cells{&runtime.memory};
-    runtime.heap.visit_cells([&cells](vm::Cell* cell) {
+vm::Vector<Value> all_cells(vm::Machine& machine) {
+    machine.heap.collect();
+    vm::Vector<Value> cells{&machine.memory};
+    machine.heap.visit_cells([&cells](vm::Cell* cell) {
         switch (cell->kind) {
             case vm::Kind::list: cells.push_back(Value::of(static_cast<vm::List*>(cell))); break;
             case vm::Kind::map: cells.push_back(Value::of(static_cast<vm::Map*>(cell))); break;
@@ -241,17 +242,17 @@ vm::Vector<Value> all_cells(Runtime& runtime) {
         }
     });
     // What keeps a script's own constants alive must go on doing so.
-    std::pmr::unordered_set<const vm::Cell*> roots{&runtime.memory};
-    for (const auto& script : runtime.scripts_in_use()) roots.insert(script->roots);
+    std::pmr::unordered_set<const vm::Cell*> roots{&machine.memory};
+    for (const auto& script : machine.scripts_in_use()) roots.insert(script->roots);
     std::erase_if(cells, [&roots](Value cell) { return cell.is<vm::List>() && roots.contains(cell.as_cell()); });
     return cells;
 }
 
 }  // namespace
 
-void remove_unused_scripts(Runtime& runtime) noexcept try {
-    std::pmr::unordered_set<const vm::Script*> used{&runtime.memory};
-    for (const Value cell : all_cells(runtime)) {
+void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noexcept try {
+    std::pmr::unordered_set<const vm::Script*> used{&machine.memory};
+    for (const Value cell : all_cells(machine)) {
         if (cell.is<vm::Store>()) used.insert(cell.as<vm::Store>()->script);
         if (cell.is<vm::Closure>() && cell.as<vm::Closure>()->store != nullptr)
             used.insert(cell.as<vm::Closure>()->function->script);
@@ -259,31 +260,32 @@ void remove_unused_scripts(Runtime& runtime) noexcept try {
         const ScriptProcess& strand = *cell.as<ScriptProcess>();
         vm::Frame frame{strand.pc, strand.base};
         for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller())
-            used.insert(&runtime.script_at(frame.pc));
+            used.insert(&machine.script_at(frame.pc));
     }
-    for (const Repair& repair : runtime.scheduler().repairs) used.insert(repair.script);
-    for (vm::Vector<const vm::Script*> waiting{used.begin(), used.end(), &runtime.memory}; !waiting.empty();) {
+    for (const Repair& repair : scheduler.repairs) used.insert(repair.script);
+    for (vm::Vector<const vm::Script*> waiting{used.begin(), used.end(), &machine.memory}; !waiting.empty();) {
         const vm::Script* script = waiting.back();
         waiting.pop_back();
         for (const vm::Import& import : script->imports) {
             if (used.insert(import.script).second) waiting.push_back(import.script);
         }
     }
-    runtime.remove_scripts(
+    machine.remove_scripts(
         [&used](const vm::Script& script) { return script.lineage->current != &script && !used.contains(&script); });
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they go with the next patch.
 }
 
-LoadReport reload_scripts(Runtime& runtime) {
+LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& scheduler) {
+    vm::Machine& machine = mover.machine();
     LoadReport report;
-    runtime.result = Value::nil();
-    runtime.fault = nullptr;
-    const vm::Vector<vm::Script*> edited = runtime.scripts.refresh(report);
-    const vm::Vector<Value> cells = edited.empty() ? vm::Vector<Value>{} : all_cells(runtime);
-    runtime.heap.finish_marking();
-    Migration{runtime, runtime.scheduler(), edited, report}.run(cells, runtime.globals);
+    machine.result = Value::nil();
+    machine.fault = nullptr;
+    const vm::Vector<vm::Script*> edited = scripts.refresh(report);
+    const vm::Vector<Value> cells = edited.empty() ? vm::Vector<Value>{} : all_cells(machine);
+    machine.heap.finish_marking();
+    Migration{mover, scheduler, edited, report}.run(cells, machine.globals);
     for (vm::Script* script : edited) script->awaits_migration = false;
-    if (!edited.empty()) remove_unused_scripts(runtime);
+    if (!edited.empty()) remove_unused_scripts(machine, scheduler);
     return report;
 }
 

@@ -2,6 +2,7 @@
 
 #include "bide/info.hpp"
 #include "runtime/patch/mover.hpp"
+#include "runtime/scheduling/scheduler.hpp"
 
 namespace bide::runtime {
 
@@ -10,8 +11,8 @@ class Migration {
 public:
     // `edited` are the superseded versions whose script has changed since the state last met it. The collector must
     // not be marking.
-    Migration(Runtime& runtime, Scheduler& scheduler, std::span<vm::Script* const> edited, LoadReport& report)
-        : runtime_{runtime}, scheduler_{scheduler}, edited_{edited}, report_{report} {}
+    Migration(Mover& mover, Scheduler& scheduler, std::span<vm::Script* const> edited, LoadReport& report)
+        : machine_{mover.machine()}, mover_{mover}, scheduler_{scheduler}, edited_{edited}, report_{report} {}
 
     // `cells` are all the state's containers, boxes, stores, closures and ended processes.
     void run(std::span<const vm::Value> cells, std::span<vm::Value> globals);
@@ -30,7 +31,8 @@ private:
     void replace_in(vm::Value holder);
     void replace_in_frames(ScriptProcess& strand);
 
-    Runtime& runtime_;
+    vm::Machine& machine_;
+    Mover& mover_;
     Scheduler& scheduler_;
     std::span<vm::Script* const> edited_;
     LoadReport& report_;
@@ -38,10 +40,10 @@ private:
 };
 
 // Drops the old versions in which nothing can run any more. Their constants are frozen copies from then on.
-void remove_unused_scripts(Runtime& runtime) noexcept;
+void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noexcept;
 
 // Hot reload. Throws ScriptFailure, with nothing changed, if a script does not compile. If memory runs out,
 // the next reload goes on from there.
-LoadReport reload_scripts(Runtime& runtime);
+LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& scheduler);
 
 }  // namespace bide::runtime

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/patch/patch.hpp"
+#include "runtime/scheduling/channels.hpp"
 #include "vm/constants.hpp"
 
 namespace bide::runtime {
@@ -15,107 +17,23 @@ using FunctionRole = vm::Function::Role;
 namespace {
 
 // The compiler bounds how deep a pattern nests.
-Value fresh_copy(Runtime& runtime, Value pattern, const vm::Script& script, vm::Store& store) {
-    const auto inner = [&](Value value) { return fresh_copy(runtime, value, script, store); };
+Value fresh_copy(vm::Machine& machine, Value pattern, const vm::Script& script, vm::Store& store) {
+    const auto inner = [&](Value value) { return fresh_copy(machine, value, script, store); };
     if ((!pattern.is<vm::List>() && !pattern.is<vm::Map>()) || pattern.as_cell()->has(vm::Cell::has_origin)) {
-        return instantiate(runtime, pattern, script, store);
+        return instantiate(machine, pattern, script, store);
     }
     if (pattern.is<vm::List>()) {
-        vm::List* list = make_list(runtime.heap, pattern.as<vm::List>()->size);
-        for (const Value item : pattern.as<vm::List>()->span()) push(runtime.heap, *list, inner(item));
+        vm::List* list = make_list(machine.heap, pattern.as<vm::List>()->size);
+        for (const Value item : pattern.as<vm::List>()->span()) push(machine.heap, *list, inner(item));
         return Value::of(list);
     }
-    return Value::of(runtime.maps.transform(*pattern.as<vm::Map>(), inner));
+    return Value::of(machine.maps.transform(*pattern.as<vm::Map>(), inner));
 }
 
-vm::Closure* clone(Runtime& runtime, vm::Closure& closure) {
-    vm::Closure* copy = runtime.make_closure(*closure.function, closure.store);
+vm::Closure* clone(vm::Machine& machine, vm::Closure& closure) {
+    vm::Closure* copy = machine.make_closure(*closure.function, closure.store);
     std::copy_n(closure.captures(), closure.count, copy->captures());
     return copy;
-}
-
-// A frame on its way: where it will be, and what it will run in.
-struct Move {
-    vm::Frame frame;
-    const Plan* plan = nullptr;
-    Value environment;
-};
-
-// Fills in `move`, or gives the reason why the frame stays.
-std::string_view prepare(Runtime& runtime, Move& move, Patch& patch, const Plan& plan, const ScriptProcess* parent) {
-    if (!plan.moves()) return plan.reason;
-    vm::Store& store = *move.frame.environment().store;
-    const bool is_file = plan.function->role == FunctionRole::file;
-    if (const auto reason = upgrade_store(runtime, store, &patch, is_file ? &plan : nullptr); !reason.empty())
-        return reason;
-    if (plan.function->role > FunctionRole::top_level) {
-        const vm::Closure* closure =
-            moved_closure(runtime, *move.frame.base[-2].as<vm::Closure>(), *plan.function, parent);
-        if (closure == nullptr) return missing_capture_reason;
-        move.environment = Value::of(closure);
-    }
-    move.plan = &plan;
-    return {};
-}
-
-void fill_registers(Runtime& runtime, const Move& move, Value* registers) {
-    const vm::Script& script = *move.plan->function->script;
-    vm::Store& store = *move.frame.environment().store;
-    for (const Plan::Step& step : move.plan->steps) {
-        Value value;
-        switch (step.source) {
-            case StepSource::copy: value = current_constant(runtime, move.frame.base[step.from]); break;
-            case StepSource::unbox:
-                value = current_constant(runtime, move.frame.base[step.from].as<vm::Box>()->value);
-                break;
-            case StepSource::constant:
-            case StepSource::fresh: value = fresh_copy(runtime, step.value, script, store); break;
-            case StepSource::closure: break;
-        }
-        registers[step.to] = step.needs_box ? Value::of(runtime.make_box(value)) : value;
-    }
-    for (const Plan::Step& step : move.plan->steps) {
-        if (step.source != StepSource::closure) continue;
-        Value& variable = step.needs_box ? registers[step.to].as<vm::Box>()->value : registers[step.to];
-        variable = Value::of(runtime.close_over(*step.function, registers));
-    }
-}
-
-// Lays out the strand's innermost frames anew, in place of what is there. `moves` runs from the outermost of them.
-void rebuild(Runtime& runtime, ScriptProcess& strand, std::span<const Move> moves, bool is_in_call) {
-    const auto start = static_cast<size_t>(moves.front().frame.base - vm::frame_header - strand.stack);
-    vm::Vector<Value> image{&runtime.memory};
-    size_t base = vm::frame_header;
-    auto* pc = moves.front().frame.base[-1].as<vm::Word>();
-    for (const Move& move : moves) {
-        const Value call = address_of(pc);
-        if (&move != moves.data()) base += pc->narrow.a + size_t{vm::frame_header};
-        pc = move.plan != nullptr ? move.plan->pc : move.frame.pc;
-        const vm::Function& function =
-            move.plan != nullptr ? *move.plan->function : runtime.script_at(pc).function_at(pc);
-        image.resize(std::max(image.size(), base + function.frame_size));
-        Value* registers = image.data() + base;
-        registers[-2] = move.environment;
-        registers[-1] = call;
-        if (move.plan != nullptr) {
-            fill_registers(runtime, move, registers);
-        } else {
-            std::copy_n(move.frame.base, pc->narrow.a, registers);
-        }
-    }
-    if (is_in_call && strand.in_host_native) {
-        // The lock under way keeps its old arguments.
-        const vm::Instruction call = strand.pc->narrow;
-        Value* window = image.data() + base + pc->narrow.a;
-        std::copy_n(strand.base + call.a, vm::frame_header + call.b, window);
-        window[0] = callee_of(strand);
-    }
-    // Outer frames may reach further than these.
-    const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
-    if (start + image.size() > old_size) runtime.resize_stack(strand, start + image.size());
-    std::ranges::copy(image, strand.stack + start);
-    strand.base = strand.stack + start + base;
-    strand.pc = pc;
 }
 
 // The handlers of a lock belong to its native, which the new call must still name.
@@ -134,17 +52,91 @@ vm::String* unnamed_event(const ScriptProcess& strand, const Plan& plan) {
 
 }  // namespace
 
-Patch* patch_of(Runtime& runtime, vm::Script& script) {
-    vm::Script* current = script.lineage->current;
-    return script.is_superseded && current != nullptr && current != &script ? &Patch::between(runtime, script, *current)
-                                                                            : nullptr;
+// A frame on its way: where it will be, and what it will run in.
+struct Mover::Move {
+    vm::Frame frame;
+    const Plan* plan = nullptr;
+    Value environment;
+};
+
+// Fills in `move`, or gives the reason why the frame stays.
+std::string_view Mover::prepare(Move& move, Patch& patch, const Plan& plan, const ScriptProcess* parent) {
+    if (!plan.moves()) return plan.reason;
+    vm::Store& store = *move.frame.environment().store;
+    const bool is_file = plan.function->role == FunctionRole::file;
+    if (const auto reason = upgrade_store(store, &patch, is_file ? &plan : nullptr); !reason.empty()) return reason;
+    if (plan.function->runs_in_closure()) {
+        const vm::Closure* closure = moved_closure(*move.frame.base[-2].as<vm::Closure>(), *plan.function, parent);
+        if (closure == nullptr) return missing_capture_reason;
+        move.environment = Value::of(closure);
+    }
+    move.plan = &plan;
+    return {};
 }
 
-std::string_view upgrade_store(Runtime& runtime, vm::Store& store, Patch* from, const Plan* file_frame) {
+void Mover::fill_registers(const Move& move, Value* registers) {
+    const vm::Script& script = *move.plan->function->script;
+    vm::Store& store = *move.frame.environment().store;
+    for (const Plan::Step& step : move.plan->steps) {
+        Value value;
+        switch (step.source) {
+            case StepSource::copy: value = current_constant(move.frame.base[step.from]); break;
+            case StepSource::unbox: value = current_constant(move.frame.base[step.from].as<vm::Box>()->value); break;
+            case StepSource::constant:
+            case StepSource::fresh: value = fresh_copy(machine_, step.value, script, store); break;
+            case StepSource::closure: break;
+        }
+        registers[step.to] = step.needs_box ? Value::of(machine_.make_box(value)) : value;
+    }
+    for (const Plan::Step& step : move.plan->steps) {
+        if (step.source != StepSource::closure) continue;
+        Value& variable = step.needs_box ? registers[step.to].as<vm::Box>()->value : registers[step.to];
+        variable = Value::of(machine_.close_over(*step.function, registers));
+    }
+}
+
+// Lays out the strand's innermost frames anew, in place of what is there. `moves` runs from the outermost of them.
+void Mover::rebuild(ScriptProcess& strand, std::span<const Move> moves, bool is_in_call) {
+    const auto start = static_cast<size_t>(moves.front().frame.base - vm::frame_header - strand.stack);
+    vm::Vector<Value> image{&machine_.memory};
+    size_t base = vm::frame_header;
+    auto* pc = moves.front().frame.base[-1].as<vm::Word>();
+    for (const Move& move : moves) {
+        const Value call = address_of(pc);
+        if (&move != moves.data()) base += pc->narrow.a + size_t{vm::frame_header};
+        pc = move.plan != nullptr ? move.plan->pc : move.frame.pc;
+        const vm::Function& function =
+            move.plan != nullptr ? *move.plan->function : machine_.script_at(pc).function_at(pc);
+        image.resize(std::max(image.size(), base + function.frame_size));
+        Value* registers = image.data() + base;
+        registers[-2] = move.environment;
+        registers[-1] = call;
+        if (move.plan != nullptr) {
+            fill_registers(move, registers);
+        } else {
+            std::copy_n(move.frame.base, pc->narrow.a, registers);
+        }
+    }
+    if (is_in_call && strand.in_host_native) {
+        // The lock under way keeps its old arguments.
+        const vm::Instruction call = strand.pc->narrow;
+        Value* window = image.data() + base + pc->narrow.a;
+        std::copy_n(strand.base + call.a, vm::frame_header + call.b, window);
+        window[0] = callee_of(strand);
+    }
+    // Outer frames may reach further than these.
+    const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
+    if (start + image.size() > old_size) machine_.resize_stack(strand, start + image.size());
+    std::ranges::copy(image, strand.stack + start);
+    strand.base = strand.stack + start + base;
+    strand.pc = pc;
+}
+
+std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan* file_frame) {
     vm::Lineage& lineage = *store.script->lineage;
-    Patch* patch = file_frame != nullptr ? from : patch_of(runtime, *store.script);
+    Patch* patch = file_frame != nullptr ? from : patches_.to_current(*store.script);
     if (patch == nullptr) return {};
-    runtime.grow_store(store);
+    machine_.grow_store(store);
     // A module's variables are set by running their statements.
     if (lineage.module != &store) {
         const compiler::StorePlan& plan = patch->store_plan(file_frame);
@@ -153,7 +145,7 @@ std::string_view upgrade_store(Runtime& runtime, vm::Store& store, Patch* from, 
         try {
             for (const auto& [slot, pattern] : plan.values) {
                 if (!store.slots[slot].is_nil()) continue;
-                const Value value = fresh_copy(runtime, pattern, patch->target(), store);
+                const Value value = fresh_copy(machine_, pattern, patch->target(), store);
                 store.slots[slot] = value;
             }
         } catch (...) {
@@ -170,12 +162,11 @@ std::string_view upgrade_store(Runtime& runtime, vm::Store& store, Patch* from, 
     return {};
 }
 
-vm::Closure* moved_closure(Runtime& runtime, vm::Closure& closure, vm::Function& function,
-                           const ScriptProcess* parent) {
-    const bool can_ask_parent =
-        parent != nullptr && function.role == FunctionRole::branch && &runtime.script_at(parent->pc) == function.script;
-    if (can_ask_parent) return runtime.close_over(function, parent->base);
-    vm::Closure* moved = runtime.make_closure(function, closure.store);
+vm::Closure* Mover::moved_closure(vm::Closure& closure, vm::Function& function, const ScriptProcess* parent) {
+    const bool can_ask_parent = parent != nullptr && function.role == FunctionRole::branch &&
+                                &machine_.script_at(parent->pc) == function.script;
+    if (can_ask_parent) return machine_.close_over(function, parent->base);
+    vm::Closure* moved = machine_.make_closure(function, closure.store);
     std::fill_n(moved->captures(), moved->count, nullptr);
     const std::span had = closure.function->captures;
     for (size_t index = 0; index < function.captures.size(); ++index) {
@@ -183,47 +174,48 @@ vm::Closure* moved_closure(Runtime& runtime, vm::Closure& closure, vm::Function&
         if (found == had.end()) return nullptr;
         moved->captures()[index] = closure.captures()[found - had.begin()];
         // The new closure is not scanned in this cycle, and the old one may be dropped before it is.
-        runtime.heap.overwrite(Value::of(moved->captures()[index]));
+        machine_.heap.overwrite(Value::of(moved->captures()[index]));
     }
     return moved;
 }
 
-Value current_constant(Runtime& runtime, Value value) {
+Value Mover::current_constant(Value value) {
     if (!value.is_cell() || !value.as_cell()->has(vm::Cell::has_origin)) return value;
-    const vm::Origin origin = runtime.origins.at(value.as_cell());
-    const Patch* patch = patch_of(runtime, *origin.script);
+    const vm::Origin origin = machine_.origins.at(value.as_cell());
+    const Patch* patch = patches_.to_current(*origin.script);
     const vm::ConstantPart* part = patch != nullptr ? patch->counterpart(origin.part) : nullptr;
     if (part == nullptr) return value;
     if (!part->names_function) return part->value;
     const bool has_store = origin.store != nullptr && origin.store->script == &patch->target();
-    return has_store ? instantiate(runtime, part->value, patch->target(), *origin.store) : value;
+    return has_store ? instantiate(machine_, part->value, patch->target(), *origin.store) : value;
 }
 
-Verdict move_frames(Runtime& runtime, ScriptProcess& strand) {
-    runtime.heap.scan(strand);
-    vm::Vector<Move> moves{strand.depth, &runtime.memory};
+Verdict Mover::move_frames(ScriptProcess& strand) {
+    machine_.heap.scan(strand);
+    vm::Vector<Move> moves{strand.depth, &machine_.memory};
     vm::Frame frame{strand.pc, strand.base};
     for (size_t index = moves.size(); index-- > 0; frame = frame.caller())
         moves[index] = {frame, nullptr, frame.base[-2]};
 
     Verdict verdict;
     for (Move& move : moves) {
-        vm::Script& script = runtime.script_at(move.frame.pc);
+        vm::Script& script = machine_.script_at(move.frame.pc);
         if (!script.is_superseded) continue;
         const vm::ResumePoint& point = *script.call_point_at(move.frame.pc);
         std::string_view reason = missing_script_reason;
-        if (Patch* patch = patch_of(runtime, script)) {
+        if (Patch* patch = patches_.to_current(script)) {
             const Plan& plan = patch->plan(point);
-            const ScriptProcess* parent = strand.is_branch && &move == moves.data() ? strand.group->parent : nullptr;
+            const ScriptProcess* parent = strand.is_branch && &move == moves.data() ? strand.fork->parent : nullptr;
             const bool is_same_lock = &move != &moves.back() || !plan.moves() || keeps_native(strand, plan.pc);
-            reason = is_same_lock ? prepare(runtime, move, *patch, plan, parent)
+            reason = is_same_lock ? prepare(move, *patch, plan, parent)
                                   : "the new call is not of the native that made the lock";
         }
         if (move.plan == nullptr) {
             verdict = {verdict.has_moved, true, &script, script.line_of(point.offset), reason};
             // The closure may move without this frame.
-            if (script.function_at(move.frame.pc).role > FunctionRole::top_level && !strand.is_on_old_source) {
-                move.frame.base[-2] = move.environment = Value::of(clone(runtime, *move.environment.as<vm::Closure>()));
+            if (script.function_at(move.frame.pc).runs_in_closure() && !strand.is_on_old_source) {
+                move.frame.base[-2] = move.environment =
+                    Value::of(clone(machine_, *move.environment.as<vm::Closure>()));
             }
             continue;
         }
@@ -231,17 +223,17 @@ Verdict move_frames(Runtime& runtime, ScriptProcess& strand) {
         verdict.has_moved = true;
         if (&move == &moves.back()) verdict.unnamed_event = unnamed_event(strand, *move.plan);
     }
-    if (verdict.has_moved) rebuild(runtime, strand, moves, true);
+    if (verdict.has_moved) rebuild(strand, moves, true);
     strand.is_on_old_source = verdict.has_stayed;
     return verdict;
 }
 
-void move_at_loop_head(Runtime& runtime, ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head) {
-    Patch* patch = patch_of(runtime, script);
+void Mover::move_at_loop_head(ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head) {
+    Patch* patch = patches_.to_current(script);
     Move move{{strand.pc, strand.base}, nullptr, strand.base[-2]};
-    const ScriptProcess* parent = strand.is_branch && strand.depth == 1 ? strand.group->parent : nullptr;
-    if (patch != nullptr && prepare(runtime, move, *patch, patch->plan(head), parent).empty())
-        rebuild(runtime, strand, {&move, 1}, false);
+    const ScriptProcess* parent = strand.is_branch && strand.depth == 1 ? strand.fork->parent : nullptr;
+    if (patch != nullptr && prepare(move, *patch, patch->plan(head), parent).empty())
+        rebuild(strand, {&move, 1}, false);
 }
 
 }  // namespace bide::runtime

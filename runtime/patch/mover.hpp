@@ -1,10 +1,12 @@
 #pragma once
 
-#include "compiler/patch/patch.hpp"
-#include "runtime/runtime.hpp"
+#include "runtime/patch/patches.hpp"
+#include "runtime/scheduling/services.hpp"
 
-// Carries out what compiler/patch decides. Each change is whole by itself, so running out of memory between two only
-// leaves something on old source.
+namespace bide::compiler {
+struct Plan;
+}  // namespace bide::compiler
+
 namespace bide::runtime {
 
 constexpr std::string_view missing_script_reason = "its script is gone, or no longer compiles";
@@ -20,32 +22,47 @@ struct Verdict {
     vm::String* unnamed_event = nullptr;
 };
 
-// Makes a version that is no longer current call `catch_up` when a function begins and at the head of each loop round.
-void supersede(vm::Script& script);
+// Carries out what compiler/patch decides. A frame that is stopped at a resume point of an old version has a Plan,
+// which names the matching point of the current version and says where each of its registers comes from. The mover
+// first gives the frame's store and closure the current version, either of which may refuse. Then it lays the frames
+// out anew in a copy, as their sizes change, and puts the copy in their place. A frame that stays goes on in the old
+// code, and is tried again at its next lock, call or loop round. Each change is whole by itself, so running out of
+// memory between two only leaves something on old source.
+class Mover final : public FrameMover {
+public:
+    Mover(vm::Machine& machine, Patches& patches) : machine_{machine}, patches_{patches} {}
 
-// The patch from a superseded version to the current one, or null if there is none.
-compiler::Patch* patch_of(Runtime& runtime, vm::Script& script);
+    vm::Machine& machine() const { return machine_; }
+    Patches& patches() const { return patches_; }
 
-// Gives a store the current version, or the reason why it cannot have it. `file_frame` is the plan of `from`'s by
-// which its top-level frame is about to move.
-std::string_view upgrade_store(Runtime& runtime, vm::Store& store, compiler::Patch* from = nullptr,
-                               const compiler::Plan* file_frame = nullptr);
+    // Gives a store the current version, or the reason why it cannot have it. `file_frame` is the plan of `from`'s by
+    // which its top-level frame is about to move.
+    std::string_view upgrade_store(vm::Store& store, compiler::Patch* from = nullptr,
+                                   const compiler::Plan* file_frame = nullptr);
+    // The closure of the matching function with the same variables, or null if it captures one that `closure` lacks.
+    // A branch may take such a one from the frame of its `parent`.
+    vm::Closure* moved_closure(vm::Closure& closure, vm::Function& function, const ScriptProcess* parent = nullptr);
+    // The current version's constant, if `value` is one of a superseded version's; otherwise `value`.
+    vm::Value current_constant(vm::Value value);
+    // Moves every frame that can move, of a strand that is stopped in a call.
+    Verdict move_frames(ScriptProcess& strand);
+    // The running strand is at a CatchUp instruction. Leaves it where it is to go on.
+    void catch_up(ScriptProcess& strand);
 
-// The closure of the matching function with the same variables, or null if it captures one that `closure` lacks.
-// A branch may take such a one from the frame of its `parent`.
-vm::Closure* moved_closure(Runtime& runtime, vm::Closure& closure, vm::Function& function,
-                           const ScriptProcess* parent = nullptr);
+private:
+    struct Move;
 
-// The current version's constant, if `value` is one of a superseded version's; otherwise `value`.
-vm::Value current_constant(Runtime& runtime, vm::Value value);
+    void move_at_lock(ScriptProcess& strand) override { move_frames(strand); }
+    // For the innermost frame alone, which is at `head`.
+    void move_at_loop_head(ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head);
+    bool redirect(ScriptProcess& strand, vm::Function& function);
+    std::string_view prepare(Move& move, compiler::Patch& patch, const compiler::Plan& plan,
+                             const ScriptProcess* parent);
+    void fill_registers(const Move& move, vm::Value* registers);
+    void rebuild(ScriptProcess& strand, std::span<const Move> moves, bool is_in_call);
 
-// Moves every frame that can move, of a strand that is stopped in a call.
-Verdict move_frames(Runtime& runtime, ScriptProcess& strand);
-
-// The same for the innermost frame alone, which is at `head`.
-void move_at_loop_head(Runtime& runtime, ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head);
-
-// The running strand is at a CatchUp instruction. Leaves it where it is to go on.
-void catch_up(Runtime& runtime, ScriptProcess& strand);
+    vm::Machine& machine_;
+    Patches& patches_;
+};
 
 }  // namespace bide::runtime

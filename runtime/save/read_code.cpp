@@ -2,8 +2,8 @@
 
 #include "compiler/recorded_surroundings.hpp"
 #include "compiler/syntax/source_text.hpp"
-#include "runtime/patch/mover.hpp"
 #include "runtime/save/reader.hpp"
+#include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
 #include "vm/utf8.hpp"
@@ -121,8 +121,7 @@ uint32_t Reader::function(uint64_t number) {
     if (number < functions_.size()) return static_cast<uint32_t>(number);
     const compiler::ScriptIndex& index = index_of(*script_numbered(input_.count()).script);
     vm::Function* found = index.function(input_.below(UINT32_MAX));
-    if (found == nullptr || found->role <= vm::Function::Role::top_level)
-        malformed("a closure's function is not in its script");
+    if (found == nullptr || !found->runs_in_closure()) malformed("a closure's function is not in its script");
     vm::Function& function = *found;
     require(input_.length() == function.captures.size(), "a closure captures the wrong variables");
     vm::HashMap<const vm::String*, uint32_t> unseen{&runtime_.memory};

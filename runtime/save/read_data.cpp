@@ -70,7 +70,7 @@ Value Reader::introduce(Unpacker::Item item) {
         case Marker::method: return method();
         case Marker::gone_object: return Value::of(&scheduler_->objects.restore(nullptr, 0, item.number));
         case Marker::ended_process: {
-            ScriptProcess& process = scheduler_->make_blank();
+            ScriptProcess& process = scheduler_->processes.make_blank();
             process.number = item.number;
             const SavedEnding ending = input_.code(SavedEnding::cancelled);
             process.state = ending == SavedEnding::finished ? ScriptProcess::State::finished

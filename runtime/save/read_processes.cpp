@@ -22,12 +22,12 @@ void Reader::processes() {
     for (uint32_t index = 0; index < process_count_; ++index) {
         ScriptProcess& process = *strands_[index];
         const uint64_t step = input_.count();
-        require(step > 0 && step <= scheduler_->last_number - number, "processes are out of order");
+        require(step > 0 && step <= scheduler_->processes.last_number - number, "processes are out of order");
         process.number = number += step;
         process.starter = starter += static_cast<uint64_t>(input_.integer());
         require(starter < number, "a process is older than its starter");
         if (!input_.skip_nil()) process.owner = &cell<vm::Object>(Marker::gone_object);
-        scheduler_->enlist(process);
+        scheduler_->processes.enlist(process);
         strand(process, unread);
         while (!unread.empty()) {
             ScriptProcess& branch = *strands_.emplace_back(unread.back());
@@ -167,11 +167,12 @@ void Reader::branches(ScriptProcess& parent, const FrameLayout& layout, vm::Vect
     require(layout.point->role != Point::call, "branches belong to no block");
     const uint32_t count = input_.length();
     require(count > 0, "a block has no branches");
-    Group& group = scheduler_->make_group(parent, count, layout.point->role == Point::race);
-    group.started = group.unfinished = count;
+    Fork& fork = scheduler_->processes.make_fork(parent, count, layout.point->role == Point::race);
+    fork.started = fork.unfinished = count;
     parent.state = State::branched;
-    parent.value = Value::of(&group);
-    for (uint32_t position = count; position-- > 0;) unread.push_back(&scheduler_->make_branch(group, position));
+    parent.value = Value::of(&fork);
+    for (uint32_t position = count; position-- > 0;)
+        unread.push_back(&scheduler_->processes.make_branch(fork, position));
 }
 
 void Reader::native_call(ScriptProcess& strand) {
@@ -211,10 +212,10 @@ void Reader::queues() {
         if (input_.boolean()) {
             require(!strand.is_branch, "a branch is queued to be cancelled");
             strand.is_doomed = true;
-            scheduler_->ready.push_back(strand.owned);
+            scheduler_->locks.ready.push_back(strand.owned);
         } else {
             place(strand, State::ready);
-            scheduler_->ready.push_back(strand.queue);
+            scheduler_->locks.ready.push_back(strand.queue);
         }
     }
     for (uint32_t left = input_.length(); left > 0; --left) channel();
@@ -224,7 +225,7 @@ void Reader::queues() {
         const uint64_t order = rank();
         const double deadline = input_.real();
         require(!std::isnan(deadline), "a deadline is not a time");
-        scheduler_->add_sleeper(strand, deadline, order);
+        scheduler_->locks.sleepers.add(strand, deadline, order);
     }
 }
 
@@ -275,7 +276,7 @@ ChannelKey Reader::channel_key() {
         case SavedWait::tick: {
             const uint64_t ticks = input_.count();
             require(ticks > 0 && ticks <= uint64_t{1} << 62, "a sleep has ended already");
-            return ChannelKey::tick(scheduler_->clock.ticks + ticks);
+            return ChannelKey::tick(scheduler_->locks.clock.ticks + ticks);
         }
         case SavedWait::process: return ChannelKey::end_of(*strands_[input_.below(process_count_)]);
         case SavedWait::inbox: {
@@ -290,7 +291,7 @@ ChannelKey Reader::channel_key() {
 
 void Reader::channel() {
     const ChannelKey key = channel_key();
-    Channel& channel = scheduler_->channels.open(key);
+    Channel& channel = scheduler_->locks.channels.open(key);
     const uint32_t count = input_.length();
     const bool is_ticket = key.kind == ChannelKey::Kind::ticket;
     require(!is_ticket || count == 1, "a ticket has no one holder");
@@ -304,7 +305,7 @@ void Reader::channel() {
         }
         place(strand, State::locked);
         require(!is_ticket || strand.in_host_native, "a ticket belongs to no native");
-        scheduler_->join(strand, channel);
+        scheduler_->locks.join(strand, channel);
         strand.value = Value::number(static_cast<double>(rank()));
     }
 }

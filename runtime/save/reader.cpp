@@ -44,7 +44,7 @@ SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
     for (const ObjectSlot* object : runtime.scheduler().objects.by_serial()) {
         contents.objects.push_back({object->serial, std::string{object->type->name->view()}, object->pointer});
     }
-    for (ScriptProcess* process = runtime.scheduler().oldest; process != nullptr; process = process->newer) {
+    for (ScriptProcess* process = runtime.scheduler().processes.oldest; process != nullptr; process = process->newer) {
         contents.processes.push_back(describe_process(runtime, *process));
     }
     return contents;
@@ -58,7 +58,7 @@ Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebindi
       options_{options},
       for_inspection_{for_inspection},
       input_{image.state},
-      scheduler_{vm::make_owned<Scheduler>(runtime.memory, runtime)},
+      scheduler_{runtime.make_scheduler()},
       set_aside_{&runtime.memory},
       scripts_before_{&runtime.memory},
       scripts_used_{&runtime.memory},
@@ -116,22 +116,22 @@ LoadReport Reader::load() {
 }
 
 void Reader::counters() {
-    scheduler_->clock = {image_.header.ticks, image_.header.time, input_.real(), input_.real()};
-    const Clock& clock = scheduler_->clock;
+    scheduler_->locks.clock = {image_.header.ticks, image_.header.time, input_.real(), input_.real()};
+    const Clock& clock = scheduler_->locks.clock;
     // A larger rounding error would turn the clock back, and the next save would be refused.
     require(clock.seconds >= 0 && std::isfinite(clock.seconds) && std::abs(clock.lost) <= clock.seconds * 0x1p-50,
             "its clock is not a time");
     require(clock.last_step > 0 && std::isfinite(clock.last_step), "its tick has no length");
     scheduler_->random_state = input_.count();
-    scheduler_->last_number = input_.count();
+    scheduler_->processes.last_number = input_.count();
     last_rank_ = input_.count();
     scheduler_->objects.last_serial = input_.count();
-    require(
-        std::max({clock.ticks, scheduler_->last_number, last_rank_, scheduler_->objects.last_serial}) < largest_counter,
-        "a counter is out of range");
+    require(std::max({clock.ticks, scheduler_->processes.last_number, last_rank_, scheduler_->objects.last_serial}) <
+                largest_counter,
+            "a counter is out of range");
     process_count_ = input_.length();
     strands_.reserve(process_count_);
-    while (strands_.size() < process_count_) strands_.push_back(&scheduler_->make_blank());
+    while (strands_.size() < process_count_) strands_.push_back(&scheduler_->processes.make_blank());
 }
 
 void Reader::objects() {
@@ -226,7 +226,7 @@ void Reader::repairs() {
 
 void Reader::migrate() {
     report_.processes.reserve(process_count_);
-    Migration migration{runtime_, *scheduler_, edited_, report_};
+    Migration migration{runtime_.mover, *scheduler_, edited_, report_};
     migration.run(cells_, globals_);
     std::vector<uint64_t> unwanted = options_.drop;
     std::ranges::sort(unwanted);
@@ -245,7 +245,7 @@ void Reader::commit() noexcept {
         while (!listeners.is_alone())
             scheduler_->retire(*listeners.next->process, ScriptProcess::State::cancelled, Value::nil());
     }
-    scheduler_->last_rank = last_rank_;
+    scheduler_->locks.last_rank = last_rank_;
     std::ranges::fill(runtime_.globals, Value::nil());
     std::ranges::copy(globals_, runtime_.globals.begin());
     for (const SavedScript& saved : scripts_)

@@ -34,7 +34,7 @@ size_t length_of(const Link& list) {
 }  // namespace
 
 SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data) {
-    const Clock& clock = runtime.scheduler().clock;
+    const Clock& clock = runtime.scheduler().locks.clock;
     SaveImage image{.header = {save_format_version, std::string{label}, clock.ticks, clock.seconds}};
     with_room(runtime, [&] { Writer{runtime}.write(image); });
     // With the most that each item's header and each run's can take.
@@ -62,13 +62,13 @@ Writer::Writer(Runtime& runtime)
       frames_{&runtime.memory} {}
 
 void Writer::write(SaveImage& image) {
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer)
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
         process->account = strand_count_++;
-    output_.real(scheduler_.clock.lost);
-    output_.real(scheduler_.clock.last_step);
+    output_.real(scheduler_.locks.clock.lost);
+    output_.real(scheduler_.locks.clock.last_step);
     output_.count(scheduler_.random_state);
-    output_.count(scheduler_.last_number);
-    output_.count(scheduler_.last_rank);
+    output_.count(scheduler_.processes.last_number);
+    output_.count(scheduler_.locks.last_rank);
     output_.count(scheduler_.objects.last_serial);
     output_.count(strand_count_);
     objects();
@@ -189,7 +189,7 @@ void Writer::globals() {
 void Writer::processes() {
     uint64_t number = 0;
     uint64_t starter = 0;
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         output_.count(process->number - std::exchange(number, process->number));
         output_.integer(static_cast<int64_t>(process->starter - std::exchange(starter, process->starter)));
         value(process->owner != nullptr ? Value::of(process->owner) : Value::nil());
@@ -213,7 +213,7 @@ void Writer::strand(ScriptProcess& strand) {
         return;
     }
     frames(strand);
-    if (state == SavedState::branched) return output_.count(strand.value.as<Group>()->unfinished);
+    if (state == SavedState::branched) return output_.count(strand.value.as<Fork>()->unfinished);
     if (has_value(state)) value(strand.value);
     if (state == SavedState::woken_taker) rank(strand.kept_rank);
     if (!strand.in_host_native) return output_.nil();
@@ -271,21 +271,22 @@ void Writer::reference(const ScriptProcess& strand) {
 }
 
 void Writer::queues() {
-    output_.count(length_of(scheduler_.ready));
-    scheduler_.ready.for_each([this](const Link& link) {
+    output_.count(length_of(scheduler_.locks.ready));
+    scheduler_.locks.ready.for_each([this](const Link& link) {
         reference(*link.process);
         output_.boolean(&link != &link.process->queue);
     });
 
     vm::Vector<std::pair<uint32_t, const Channel*>> channels{&runtime_.memory};
-    scheduler_.channels.for_each([&channels](const Channel* each) {
+    scheduler_.locks.channels.for_each([&channels](const Channel* each) {
         if (!each->waiters.is_alone()) channels.emplace_back(each->waiters.next->process->account, each);
     });
     std::ranges::sort(channels);
     output_.count(channels.size());
     for (const auto& [first, each] : channels) channel(*each);
 
-    vm::Vector<Sleeper> sleepers{scheduler_.sleepers().begin(), scheduler_.sleepers().end(), &runtime_.memory};
+    vm::Vector<Sleeper> sleepers{scheduler_.locks.sleepers.all().begin(), scheduler_.locks.sleepers.all().end(),
+                                 &runtime_.memory};
     std::ranges::sort(sleepers, &Sleeper::is_before);
     output_.count(sleepers.size());
     for (const Sleeper& sleeper : sleepers) {
@@ -304,7 +305,7 @@ void Writer::directing() {
     vm::Vector<const ScriptProcess*> paused{&runtime_.memory};
     vm::Vector<const ScriptProcess*> woken{&runtime_.memory};
     vm::Vector<const ScriptProcess*> sleepers{&runtime_.memory};
-    for (ScriptProcess* process = scheduler_.oldest; process != nullptr; process = process->newer) {
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         if (scheduler_.pauses.count_of(*process) > 0) paused.push_back(process);
         if (!process->is_paused && !process->is_doomed) continue;
         for_each_strand(*process, [&](const ScriptProcess& strand) {
@@ -325,7 +326,7 @@ void Writer::directing() {
     output_.count(sleepers.size());
     for (const ScriptProcess* strand : sleepers) {
         reference(*strand);
-        rank(scheduler_.rank_of(*strand));
+        rank(scheduler_.locks.rank_of(*strand));
         output_.boolean(strand->state == State::paused_in_ticks);
         output_.real(strand->sleep_left);
     }
@@ -351,7 +352,7 @@ void Writer::channel(const Channel& channel) {
             break;
         case ChannelKey::Kind::tick:
             output_.code(key.detail == ChannelKey::never ? SavedWait::never : SavedWait::tick);
-            if (key.detail != ChannelKey::never) output_.count(key.detail - scheduler_.clock.ticks);
+            if (key.detail != ChannelKey::never) output_.count(key.detail - scheduler_.locks.clock.ticks);
             break;
         case ChannelKey::Kind::process:
         case ChannelKey::Kind::inbox:
@@ -363,7 +364,7 @@ void Writer::channel(const Channel& channel) {
     output_.count(length_of(channel.waiters));
     channel.waiters.for_each([&](const Link& link) {
         reference(*link.process);
-        if (link.process->state == State::locked) rank(scheduler_.rank_of(*link.process));
+        if (link.process->state == State::locked) rank(scheduler_.locks.rank_of(*link.process));
     });
 }
 

@@ -21,14 +21,6 @@ TickChannel* Channels::take_earliest() {
     return static_cast<TickChannel*>(channel);
 }
 
-Channel* Channels::search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const {
-    const ChannelKey key{kind, object, detail};
-    const Table& table = kind == ChannelKey::Kind::tick ? ticks_ : others_;
-    Channel* found = table.find(key.hash(), [&](const Channel* channel) { return channel->key == key; });
-    if (found != nullptr && object == nullptr) recent_of(key) = found;
-    return found;
-}
-
 // In line, it would crowd the registers of every lock.
 [[gnu::noinline]] Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) {
     const ChannelKey key{kind, object, detail};

@@ -95,7 +95,7 @@ private:
     using Table = vm::PointerTable<Channel, Hash>;
 
     // These take a key in parts, so that the callers' quick paths keep it in registers.
-    Channel* search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const;
+    inline Channel* search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const;
     Channel& add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail);
     Channel*& recent_of(const ChannelKey& key) const {
         return recent_[(key.kind == ChannelKey::Kind::tick ? key.detail : key.detail >> 3) % recent_.size()];
@@ -112,5 +112,13 @@ private:
     // A heap of the keys in `ticks_`. Asking a large table for each new tick would miss the cache.
     vm::Vector<uint64_t> due_ticks_;
 };
+
+Channel* Channels::search(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) const {
+    const ChannelKey key{kind, object, detail};
+    const Table& table = kind == ChannelKey::Kind::tick ? ticks_ : others_;
+    Channel* found = table.find(key.hash(), [&](const Channel* channel) { return channel->key == key; });
+    if (found != nullptr && object == nullptr) recent_of(key) = found;
+    return found;
+}
 
 }  // namespace bide::runtime

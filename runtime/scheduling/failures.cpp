@@ -2,9 +2,46 @@
 
 #include <algorithm>
 
+#include "runtime/scheduling/stack_traces.hpp"
+
 namespace bide::runtime {
 
 using vm::Value;
+
+// An error must reach the host even when there is no memory to describe it.
+template <class Describe>
+void Failures::report(ScriptProcess& strand, bool ends_it, Describe describe) noexcept {
+    Error error;
+    try {
+        error = describe();
+    } catch (const std::exception&) {
+        error = {.kind = "memory", .message = "out of memory"};
+    }
+    error.process = strand.root().number;
+    if (ends_it) note(error);
+    tell(observer_, &Observer::failed, strand, error);
+    host_.report(error);
+}
+
+void Failures::report_fault(ScriptProcess& strand, const vm::Fault& fault, bool ends_it) noexcept {
+    // Describing an uncaught error, and what the host does with it, is dear.
+    constexpr int64_t steps_for_a_report = 64;
+    report(strand, ends_it, [&] {
+        Error described = describe_fault(scripts_, strand, fault);
+        // A thrown String is copied whole, so spawning throwers of a long one must meet the budget soon.
+        machine_.meter.owe_items(described.kind.size() + described.message.size());
+        machine_.meter.steps -= steps_for_a_report;
+        return described;
+    });
+}
+
+void Failures::report_fatal(ScriptProcess& strand) noexcept {
+    report(strand, true, [&] {
+        return Error{.kind = std::string{name_of(machine_.fatal.kind)},
+                     .message = machine_.fatal.message,
+                     .trace = trace_of(scripts_, strand)};
+    });
+}
 
 void Failures::note(const Error& error) noexcept try {
     if (std::ranges::count(noted_, error.process, &Error::process) == 0) noted_.push_back(error);

@@ -1,10 +1,9 @@
+#include "runtime/scheduling/inboxes.hpp"
+
 #include <algorithm>
 
-#include "runtime/observe/tracer.hpp"
-#include "runtime/runtime.hpp"
+#include "runtime/scheduling/scheduler.hpp"
 
-// Listeners that keep their payloads. A raise wakes one taker, but the payload stays until a taker runs; one that is
-// cancelled or paused before that passes its turn on.
 namespace bide::runtime {
 
 using vm::Value;
@@ -32,58 +31,51 @@ void drop_taken_payloads(ScriptProcess& inbox) {
     taken_from(inbox) = 0;
 }
 
-ScriptProcess& Scheduler::make_inbox(ObjectSlot* object, vm::String* event, vm::Object* owner) {
-    ScriptProcess& inbox = make_listener(object, event, Value::of(vm::make_list(runtime_.heap, 0)), owner);
-    inbox.is_inbox = true;
-    return inbox;
-}
-
-void Scheduler::keep_payload(ScriptProcess& inbox, Value payload) {
-    runtime_.meter.charge(1);
-    vm::push(runtime_.heap, payloads_of(inbox), payload);
+void Inboxes::keep_payload(ScriptProcess& inbox, Value payload) {
+    machine_.meter.charge(1);
+    vm::push(machine_.heap, payloads_of(inbox), payload);
     wake_taker(inbox);
 }
 
-void Scheduler::wake_taker(ScriptProcess& inbox) noexcept {
+void Inboxes::wake_taker(ScriptProcess& inbox) noexcept {
     if (!inbox.is_inbox || count_payloads(inbox) == 0) return;
-    const Channel* takers = channels.find(ChannelKey::payload_of(inbox));
+    const Channel* takers = scheduler_.locks.channels.find(ChannelKey::payload_of(inbox));
     if (takers != nullptr && !takers->waiters.is_alone()) give_turn(*takers->waiters.next->process, inbox);
 }
 
-void Scheduler::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
-    if (runtime_.tracer != nullptr) [[unlikely]]
-        runtime_.tracer->giving_turn(taker, inbox);
+void Inboxes::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
+    tell(scheduler_.services.observer, &Observer::giving_turn, taker, inbox);
     leave_line(taker);
-    const uint64_t rank = rank_of(taker);
-    make_ready(taker, Wake::take, Value::of(&inbox));
+    const uint64_t rank = scheduler_.locks.rank_of(taker);
+    scheduler_.locks.make_ready(taker, Wake::take, Value::of(&inbox));
     taker.kept_rank = rank;
 }
 
-Value Scheduler::take(ScriptProcess& inbox, uint64_t earlier_rank) {
+Value Inboxes::take(ScriptProcess& inbox, uint64_t earlier_rank) {
     if (!inbox.is_inbox)
         fail(vm::ErrorKind::type, "take: <Process {}> is not an inbox; make one with `inbox`", inbox.number);
     if (count_payloads(inbox) > 0) {
         Value& oldest_payload = payloads_of(inbox).items[taken_from(inbox)++];
         const Value payload = oldest_payload;
-        runtime_.heap.write(oldest_payload, Value::nil());
+        machine_.heap.write(oldest_payload, Value::nil());
         if (taken_from(inbox) >= count_payloads(inbox)) drop_taken_payloads(inbox);
         return payload;
     }
     if (inbox.has_ended()) fail(vm::ErrorKind::gone, "take: the inbox is empty, and has ended, so nothing can arrive");
-    lock(ChannelKey::payload_of(inbox));
-    if (earlier_rank != 0) return_to_line(*running_, earlier_rank);
+    scheduler_.locks.lock(*scheduler_.running(), ChannelKey::payload_of(inbox));
+    if (earlier_rank != 0) return_to_line(*scheduler_.running(), earlier_rank);
     return Value::suspended();
 }
 
 // Another took the payload that it was woken for. It was woken from the front, so only others that have returned can
 // come before it. A load forgets which those are, and passing them finds them again.
-void Scheduler::return_to_line(ScriptProcess& taker, uint64_t rank) noexcept {
+void Inboxes::return_to_line(ScriptProcess& taker, uint64_t rank) noexcept {
     Link& line = taker.channel->waiters;
     const uint64_t inbox = taker.channel->key.detail;
     const auto next = returned_takers_.lower_bound({inbox, rank});
     const auto remember = [&](ScriptProcess& returned) {
         try {
-            returned_takers_.try_emplace(next, {inbox, rank_of(returned)}, &returned);
+            returned_takers_.try_emplace(next, {inbox, scheduler_.locks.rank_of(returned)}, &returned);
         } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is found by passing it.
         }
     };
@@ -91,20 +83,21 @@ void Scheduler::return_to_line(ScriptProcess& taker, uint64_t rank) noexcept {
     taker.value = Value::number(static_cast<double>(rank));
     const bool has_earlier = next != returned_takers_.begin() && std::prev(next)->first.first == inbox;
     Link* later = has_earlier ? std::prev(next)->second->queue.next : line.next;
-    for (; later != &line && rank_of(*later->process) < rank; later = later->next) remember(*later->process);
+    for (; later != &line && scheduler_.locks.rank_of(*later->process) < rank; later = later->next)
+        remember(*later->process);
     later->append(taker.queue);
     remember(taker);
 }
 
-void Scheduler::leave_line(const ScriptProcess& taker) noexcept {
-    if (!returned_takers_.empty()) returned_takers_.erase({taker.channel->key.detail, rank_of(taker)});
+void Inboxes::leave_line(const ScriptProcess& taker) noexcept {
+    if (!returned_takers_.empty()) returned_takers_.erase({taker.channel->key.detail, scheduler_.locks.rank_of(taker)});
 }
 
-[[gnu::noinline]] void Scheduler::close_inbox(ScriptProcess& inbox) noexcept {
-    Channel* takers = channels.find(ChannelKey::payload_of(inbox));
+[[gnu::noinline]] void Inboxes::close(ScriptProcess& inbox) noexcept {
+    Channel* takers = scheduler_.locks.channels.find(ChannelKey::payload_of(inbox));
     if (takers == nullptr) return;
     takers->waiters.for_each([&](Link& link) { give_turn(*link.process, inbox); });
-    channels.close(*takers);
+    scheduler_.locks.channels.close(*takers);
 }
 
 }  // namespace bide::runtime

@@ -59,9 +59,9 @@ void Pauses::stop_sleeps(ScriptProcess& process) noexcept {
     scheduler_.skips.disturb(process);
     for_each_strand(process, [this](ScriptProcess& strand) {
         scheduler_.count_visit();
-        const std::optional<Sleep> sleep = scheduler_.sleep_of(strand);
+        const std::optional<Sleep> sleep = scheduler_.locks.sleep_of(strand);
         if (!sleep) return;
-        scheduler_.unlock(strand);
+        scheduler_.locks.unlock(strand);
         strand.state = sleep->is_in_ticks ? State::paused_in_ticks : State::paused_in_seconds;
         strand.value = vm::Value::number(static_cast<double>(sleep->rank));
         strand.sleep_left = sleep->left;
@@ -84,8 +84,8 @@ void Pauses::release(std::span<ScriptProcess* const> processes) {
     std::ranges::sort(sleepers, {}, [](const ScriptProcess* strand) { return strand->value.as_number(); });
     std::ranges::sort(woken, {}, [](const ScriptProcess* strand) { return strand->kept_rank; });
     for (ScriptProcess* strand : sleepers)
-        scheduler_.put_to_sleep(*strand, strand->state == State::paused_in_ticks, strand->sleep_left);
-    for (ScriptProcess* strand : woken) scheduler_.ready.push_back(strand->queue);
+        scheduler_.locks.put_to_sleep(*strand, strand->state == State::paused_in_ticks, strand->sleep_left);
+    for (ScriptProcess* strand : woken) scheduler_.locks.ready.push_back(strand->queue);
     for (ScriptProcess* process : processes) process->is_paused = false;
 }
 

@@ -5,7 +5,7 @@
 namespace bide::runtime {
 
 struct Channel;
-struct Group;
+struct Fork;
 struct ScriptProcess;
 
 // A place in a circular list, so that a process can leave any list at once and joining one cannot fail.
@@ -60,7 +60,8 @@ struct Link {
     }
 };
 
-// A process, a listener, or a branch of `together` or `race`.
+// A process, a listener, or a branch of `together` or `race`. A "strand" is any one of these, with its own frames and
+// its own lock. A process in a block of branches is thus a tree of strands, of which it is the root.
 struct ScriptProcess : vm::Strand {
     enum class State : uint8_t {
         ready,  // In the ready queue; or in none, if it was woken while paused.
@@ -97,7 +98,7 @@ struct ScriptProcess : vm::Strand {
     uint8_t is_unstarted_handler : 1;
     uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
     uint8_t is_paused : 1;         // By its own count or its owner's. Never set on a branch.
-    uint8_t is_observed : 1;       // So it takes no shortcut past the Tracer or Skips. Never set on a branch.
+    uint8_t is_observed : 1;       // So it takes no shortcut past the Observer or Skips. Never set on a branch.
     bool lock_was_closed : 1;      // When its cancellation began.
     bool is_cancelling : 1;
     bool is_active : 1;   // Running, or waiting on the agenda for something that it set running.
@@ -109,15 +110,15 @@ struct ScriptProcess : vm::Strand {
 
     Link queue;  // In the ready queue, the agenda or a channel.
     union {
-        Link owned;    // In its owner's list.
-        Group* group;  // Of a branch.
+        Link owned;  // In its owner's list.
+        Fork* fork;  // Of a branch.
     };
-    ScriptProcess* older;  // Living processes, or the living branches of one Group, by number.
+    ScriptProcess* older;  // Living processes, or the living branches of one Fork, by number.
     ScriptProcess* newer;
 
     uint64_t starter;  // The number of the process that spawned or started it, or zero.
 
-    // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Group.
+    // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Fork.
     // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.
     // Failed: see Failures.
     vm::Value value;
@@ -136,7 +137,9 @@ struct ScriptProcess : vm::Strand {
         return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler &&
                !is_on_old_source && !is_paused && !is_observed;
     }
-    bool has_ended() const { return state >= State::finished; }
+    bool has_ended() const { return state == State::finished || state == State::failed || state == State::cancelled; }
+    // Whether one that is ready needs at most its value to go on.
+    bool wakes_plainly() const { return wake == Wake::proceed || wake == Wake::value; }
     bool is_paused_in_sleep() const { return state == State::paused_in_ticks || state == State::paused_in_seconds; }
     bool has_kept_wake() const { return state == State::ready && queue.is_alone() && !is_active; }
     ScriptProcess& root();
@@ -150,9 +153,9 @@ struct ScriptProcess : vm::Strand {
 
 // The branches of one `together` or `race`, or the one that runs a module's top level. They follow the header, and
 // each is null once it has ended.
-struct alignas(8) Group : vm::Cell {
+struct alignas(8) Fork : vm::Cell {
     static constexpr vm::Tag tag = vm::Tag::other;
-    static constexpr vm::Kind cell_kind = vm::Kind::group;
+    static constexpr vm::Kind cell_kind = vm::Kind::fork;
 
     // Once it is not `open`, the rest of the branches are cancelled and the parent goes on accordingly.
     enum class Verdict : uint8_t { open, done, fault, fatal, cancelled };
@@ -172,7 +175,7 @@ struct alignas(8) Group : vm::Cell {
     std::span<ScriptProcess*> branches() { return {reinterpret_cast<ScriptProcess**>(this + 1), count}; }
 };
 
-inline ScriptProcess& ScriptProcess::root() { return is_branch ? *group->root : *this; }
+inline ScriptProcess& ScriptProcess::root() { return is_branch ? *fork->root : *this; }
 
 // Visits a process and then its branches at every depth, each before its own. The visitor must end none of them.
 template <class Visit>
@@ -180,8 +183,8 @@ void for_each_strand(ScriptProcess& root, Visit visit) {
     for (ScriptProcess* strand = &root; strand != nullptr;) {
         visit(*strand);
         const bool has_branches = strand->state == ScriptProcess::State::branched;
-        ScriptProcess* next = has_branches ? strand->value.as<Group>()->oldest : nullptr;
-        for (; next == nullptr && strand != &root; strand = strand->group->parent) next = strand->newer;
+        ScriptProcess* next = has_branches ? strand->value.as<Fork>()->oldest : nullptr;
+        for (; next == nullptr && strand != &root; strand = strand->fork->parent) next = strand->newer;
         strand = next;
     }
 }

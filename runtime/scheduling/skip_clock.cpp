@@ -26,17 +26,18 @@ void sort_for_waking(std::span<Sleep> sleeps) {
 }  // namespace
 
 void SkipClock::add(const Sleep& sleep) {
-    const double ticks = sleep.is_in_ticks
-                             ? sleep.left
-                             : std::max(1.0, std::ceil((sleep.left - Clock::tolerance) / scheduler_.clock.last_step));
+    const double ticks =
+        sleep.is_in_ticks
+            ? sleep.left
+            : std::max(1.0, std::ceil((sleep.left - Clock::tolerance) / scheduler_.locks.clock.last_step));
     sleeps_.push_back({sleep, elapsed_, elapsed_ + ticks});
-    std::ranges::push_heap(sleeps_, std::greater{}, &Entry::due);
+    std::ranges::push_heap(sleeps_, std::greater{}, &TimedSleep::due);
 }
 
-Sleep SkipClock::rest_of(const Entry& entry) const {
-    Sleep sleep = entry.sleep;
-    const double ticks = elapsed_ - entry.added;
-    sleep.left = std::max(sleep.left - (sleep.is_in_ticks ? ticks : ticks * scheduler_.clock.last_step), 0.0);
+Sleep SkipClock::rest_of(const TimedSleep& timed) const {
+    Sleep sleep = timed.sleep;
+    const double ticks = elapsed_ - timed.added;
+    sleep.left = std::max(sleep.left - (sleep.is_in_ticks ? ticks : ticks * scheduler_.locks.clock.last_step), 0.0);
     return sleep;
 }
 
@@ -45,11 +46,11 @@ vm::Vector<Sleep> SkipClock::take_earliest(size_t most) {
     double due = elapsed_;
     // They gather behind the heap, so that all can go back if there are too many or memory runs out.
     auto end = sleeps_.end();
-    const auto put_back = [&] { std::ranges::make_heap(sleeps_, std::greater{}, &Entry::due); };
+    const auto put_back = [&] { std::ranges::make_heap(sleeps_, std::greater{}, &TimedSleep::due); };
     try {
         while (end != sleeps_.begin() && (earliest.empty() || sleeps_.front().due <= due)) {
-            std::ranges::pop_heap(sleeps_.begin(), end--, std::greater{}, &Entry::due);
-            if (!scheduler_.is_still_in(*end->sleep.strand, end->sleep.rank)) continue;
+            std::ranges::pop_heap(sleeps_.begin(), end--, std::greater{}, &TimedSleep::due);
+            if (!scheduler_.locks.is_still_in(*end->sleep.strand, end->sleep.rank)) continue;
             due = end->due;
             earliest.push_back(rest_of(*end));
             if (earliest.size() > most) {
@@ -71,13 +72,15 @@ vm::Vector<Sleep> SkipClock::take_earliest(size_t most) {
 void SkipClock::settle() noexcept {
     if (elapsed_ == 0) sleeps_.clear();
     // Sleeps in ticks join the back of their new channels, so their order counts.
-    const auto in_seconds = std::ranges::partition(sleeps_, [](const Entry& entry) { return entry.sleep.is_in_ticks; });
-    std::ranges::sort(sleeps_.begin(), in_seconds.begin(), {}, [](const Entry& entry) { return entry.sleep.rank; });
+    const auto in_seconds =
+        std::ranges::partition(sleeps_, [](const TimedSleep& timed) { return timed.sleep.is_in_ticks; });
+    std::ranges::sort(sleeps_.begin(), in_seconds.begin(), {},
+                      [](const TimedSleep& timed) { return timed.sleep.rank; });
     try {
-        for (const Entry& entry : sleeps_) {
-            const Sleep sleep = rest_of(entry);
-            if (scheduler_.is_still_in(*sleep.strand, sleep.rank))
-                scheduler_.put_to_sleep(*sleep.strand, sleep.is_in_ticks, sleep.left);
+        for (const TimedSleep& timed : sleeps_) {
+            const Sleep sleep = rest_of(timed);
+            if (scheduler_.locks.is_still_in(*sleep.strand, sleep.rank))
+                scheduler_.locks.put_to_sleep(*sleep.strand, sleep.is_in_ticks, sleep.left);
         }
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the rest only end later.
     }
@@ -86,7 +89,7 @@ void SkipClock::settle() noexcept {
 }
 
 void SkipClock::mark(vm::Heap& heap) const {
-    for (const Entry& entry : sleeps_) heap.mark(entry.sleep.strand);
+    for (const TimedSleep& timed : sleeps_) heap.mark(timed.sleep.strand);
 }
 
 }  // namespace bide::runtime

@@ -1,18 +1,10 @@
 #pragma once
 
-#include "runtime/scheduling/process.hpp"
+#include "runtime/scheduling/sleepers.hpp"
 
 namespace bide::runtime {
 
 class Scheduler;
-
-// What is left of a sleep that will end.
-struct Sleep {
-    ScriptProcess* strand;
-    bool is_in_ticks;
-    double left;
-    uint64_t rank;
-};
 
 // The sleeps of one skip, within one tick of the game's. It moves in whole ticks of its own, so that they end in the
 // order in which they would for someone watching. The scheduler learns how far it has moved only in `settle`.
@@ -32,16 +24,16 @@ public:
     void mark(vm::Heap& heap) const;
 
 private:
-    struct Entry {
+    struct TimedSleep {
         Sleep sleep;
         double added;  // Both are readings of `elapsed_`.
         double due;
     };
 
-    Sleep rest_of(const Entry& entry) const;
+    Sleep rest_of(const TimedSleep& timed) const;
 
     Scheduler& scheduler_;
-    vm::Vector<Entry> sleeps_;  // A heap. One that has ended some other way stays until its turn.
+    vm::Vector<TimedSleep> sleeps_;  // A heap. One that has ended some other way stays until its turn.
     double elapsed_ = 0;
 };
 

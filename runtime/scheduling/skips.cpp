@@ -2,21 +2,20 @@
 
 #include <algorithm>
 
-#include "runtime/observe/tracer.hpp"
-#include "runtime/runtime.hpp"
+#include "runtime/scheduling/scheduler.hpp"
 
 namespace bide::runtime {
 
 using State = ScriptProcess::State;
 using Wake = ScriptProcess::Wake;
 
-Skips::Skips(Runtime& runtime, Scheduler& scheduler)
-    : runtime_{runtime},
-      scheduler_{scheduler},
-      named_{&runtime.memory},
-      lively_{&runtime.memory},
-      surveys_{&runtime.memory},
-      survey_of_{&runtime.memory} {}
+Skips::Skips(Scheduler& scheduler, vm::Machine& machine)
+    : scheduler_{scheduler},
+      machine_{machine},
+      named_{&machine.memory},
+      lively_{&machine.memory},
+      surveys_{&machine.memory},
+      survey_of_{&machine.memory} {}
 
 void Skips::begin(ScriptProcess& process) {
     if (!process.has_ended() && named_.emplace(process.number, &process).second) give_turns(process);
@@ -33,7 +32,7 @@ void Skips::begin(ScriptProcess& process) {
 
 // The first strand of its starter that awaits it, or null.
 ScriptProcess* Skips::awaiting_starter(const ScriptProcess& process) noexcept {
-    const Channel* channel = process.is_awaited ? scheduler_.channels.find(ChannelKey::end_of(process)) : nullptr;
+    const Channel* channel = process.is_awaited ? scheduler_.locks.channels.find(ChannelKey::end_of(process)) : nullptr;
     if (channel == nullptr) return nullptr;
     for (const Link* link = channel->waiters.next; link != &channel->waiters; link = link->next) {
         ++visits_;
@@ -70,14 +69,14 @@ void Skips::disturb(const ScriptProcess& process) noexcept {
 Skips::Survey& Skips::survey(ScriptProcess& named) {
     if (const auto old = surveys_.find(named.number); old != surveys_.end() && !old->second.clock.is_exact())
         close(old->second);
-    const auto [place, is_new] = surveys_.try_emplace(named.number, named, scheduler_, runtime_.memory);
+    const auto [place, is_new] = surveys_.try_emplace(named.number, named, scheduler_, machine_.memory);
     Survey& found = place->second;
     try {
         if (is_new) include(found, named);
         // In order, which is often that of their ends, and the quickest for a heap.
         for (size_t next = 0; next < found.unseen.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
             const Lock lock = found.unseen[next];
-            if (scheduler_.is_still_in(*lock.strand, lock.rank)) look_at(found, *lock.strand);
+            if (scheduler_.locks.is_still_in(*lock.strand, lock.rank)) look_at(found, *lock.strand);
         }
         found.unseen.clear();
     } catch (const std::bad_alloc&) {
@@ -96,28 +95,28 @@ void Skips::include(Survey& survey, ScriptProcess& process) {
     process.is_observed = true;
     for_each_strand(process, [&](ScriptProcess& strand) {
         ++visits_;
-        if (scheduler_.is_closed(strand)) survey.unseen.push_back({&strand, scheduler_.rank_of(strand)});
+        if (scheduler_.locks.is_closed(strand)) survey.unseen.push_back({&strand, scheduler_.locks.rank_of(strand)});
     });
 }
 
 void Skips::look_at(Survey& survey, ScriptProcess& strand) {
     const ScriptProcess& root = strand.root();
-    if (!root.is_paused && runtime_.host.has_skip_handler(strand)) {
-        survey.in_natives.push_back({&strand, scheduler_.rank_of(strand)});
+    if (!root.is_paused && scheduler_.services.host.has_skip_handler(strand)) {
+        survey.in_natives.push_back({&strand, scheduler_.locks.rank_of(strand)});
         std::ranges::push_heap(survey.in_natives, std::greater{}, &Lock::rank);
     } else if (strand.state == State::locked && strand.channel->key.kind == ChannelKey::Kind::process) {
         ScriptProcess& awaited = *strand.channel->key.awaited();
         if (awaited.starter == root.number && awaiting_starter(awaited) == &strand) include(survey, awaited);
     } else if (!root.is_paused && !strand.in_host_native) {
-        if (const std::optional<Sleep> sleep = scheduler_.sleep_of(strand)) survey.clock.add(*sleep);
+        if (const std::optional<Sleep> sleep = scheduler_.locks.sleep_of(strand)) survey.clock.add(*sleep);
     }
 }
 
 // Or null. It leaves in `unseen` those whose handler has lost an Object since they were seen.
 ScriptProcess* Skips::oldest_in_native(Survey& survey) {
     for (vm::Vector<Lock>& locks = survey.in_natives; !locks.empty(); locks.pop_back()) {
-        if (const Lock oldest = locks.front(); scheduler_.is_still_in(*oldest.strand, oldest.rank)) {
-            if (runtime_.host.has_skip_handler(*oldest.strand)) return oldest.strand;
+        if (const Lock oldest = locks.front(); scheduler_.locks.is_still_in(*oldest.strand, oldest.rank)) {
+            if (scheduler_.services.host.has_skip_handler(*oldest.strand)) return oldest.strand;
             survey.unseen.push_back(oldest);
         }
         std::ranges::pop_heap(locks, std::greater{}, &Lock::rank);
@@ -127,10 +126,10 @@ ScriptProcess* Skips::oldest_in_native(Survey& survey) {
 
 void Skips::note_lock(ScriptProcess& strand) noexcept {
     Survey* found = survey_with(strand.root());
-    if (found == nullptr || !scheduler_.is_closed(strand)) return;
+    if (found == nullptr || !scheduler_.locks.is_closed(strand)) return;
     give_turns(found->named);
     try {
-        found->unseen.push_back({&strand, scheduler_.rank_of(strand)});
+        found->unseen.push_back({&strand, scheduler_.locks.rank_of(strand)});
     } catch (const std::bad_alloc&) {
         close(*found);
     }
@@ -139,7 +138,7 @@ void Skips::note_lock(ScriptProcess& strand) noexcept {
 void Skips::close(Survey& survey) noexcept {
     survey.clock.settle();
     for (ScriptProcess* process : survey.processes) {
-        process->is_observed = runtime_.tracer != nullptr;
+        process->is_observed = scheduler_.services.observer != nullptr;
         survey_of_.erase(process);
     }
     give_turns(survey.named);
@@ -156,10 +155,10 @@ void Skips::give_turns(ScriptProcess& named) noexcept {
 // Strands that have ended are still listed.
 void Skips::mark_roots() {
     for (const auto& [number, survey] : surveys_) {
-        for (ScriptProcess* process : survey.processes) runtime_.heap.mark(process);
-        for (const Lock& lock : survey.unseen) runtime_.heap.mark(lock.strand);
-        for (const Lock& lock : survey.in_natives) runtime_.heap.mark(lock.strand);
-        survey.clock.mark(runtime_.heap);
+        for (ScriptProcess* process : survey.processes) machine_.heap.mark(process);
+        for (const Lock& lock : survey.unseen) machine_.heap.mark(lock.strand);
+        for (const Lock& lock : survey.in_natives) machine_.heap.mark(lock.strand);
+        survey.clock.mark(machine_.heap);
     }
 }
 
@@ -192,20 +191,19 @@ bool Skips::advance(ScriptProcess& named) {
 
 void Skips::open(ScriptProcess& strand, Wake how) noexcept {
     ++locks_;
-    if (runtime_.tracer != nullptr) [[unlikely]]
-        runtime_.tracer->woken(strand, "a skip");
-    scheduler_.wake(strand, how, vm::Value::nil());
+    tell(scheduler_.services.observer, &Observer::woken, strand, "a skip");
+    scheduler_.locks.wake(strand, how, vm::Value::nil());
 }
 
 bool Skips::may_go_on() const noexcept {
-    const uint64_t budget = runtime_.options.step_budget;
+    const uint64_t budget = scheduler_.services.options.step_budget;
     return locks_ < most_locks_in_a_tick && visits_ < most_visits_in_a_tick && (budget == 0 || steps_ < budget);
 }
 
 void Skips::run() noexcept {
     locks_ = 0;
     visits_ = steps_ = 0;
-    scheduler_.renew_budgets();
+    scheduler_.budgets.renew();
     const auto* turns = &named_;
     for (bool has_advanced = true; std::exchange(has_advanced, false); turns = &lively_) {
         // By number, as what runs may begin and end skips.
@@ -215,10 +213,10 @@ void Skips::run() noexcept {
                 has_advanced |= advance(*next->second);
             } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again in the next tick.
             }
-            if (!scheduler_.ready.is_alone()) {
+            if (!scheduler_.locks.ready.is_alone()) {
                 scheduler_.drain_ready();
                 // Watched, all that ran would have had new budgets by the next lock. What they use is added up instead.
-                steps_ += scheduler_.renew_budgets();
+                steps_ += scheduler_.budgets.renew();
             }
             next = turns->upper_bound(number);
         }

@@ -6,8 +6,6 @@
 
 namespace bide::runtime {
 
-class Runtime;
-
 // Fast-forwards processes. A skipped one locks like any other, and each time that the ready queue is empty, this opens
 // its next lock. Between ticks its own clock is no state, as all its sleeps have been made shorter by the same amount.
 // So a save holds only which processes were named, and a skip can end at any moment.
@@ -18,7 +16,7 @@ public:
     // Each tick and each disturbance looks at every branch, so very many of those also end the tick's skipping.
     static constexpr uint64_t most_visits_in_a_tick = 2'000'000;
 
-    Skips(Runtime& runtime, Scheduler& scheduler);
+    Skips(Scheduler& scheduler, vm::Machine& machine);
 
     void begin(ScriptProcess& process);
     void end(const ScriptProcess& process) noexcept;
@@ -67,8 +65,8 @@ private:
     void open(ScriptProcess& strand, ScriptProcess::Wake how) noexcept;
     bool may_go_on() const noexcept;
 
-    Runtime& runtime_;
     Scheduler& scheduler_;
+    vm::Machine& machine_;
     std::pmr::map<uint64_t, ScriptProcess*> named_;
 
     // In this run.

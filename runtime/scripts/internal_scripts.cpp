@@ -2,7 +2,6 @@
 #include <charconv>
 
 #include "bide/fiber.hpp"
-#include "runtime/runtime.hpp"
 #include "runtime/scripts/script_cache.hpp"
 
 // The parts of the runtime that are written in Bide, so that their frames are saved like any other.
@@ -50,14 +49,14 @@ constexpr std::string_view merge_sort_source = R"(fn sort(list, less) {
 // No native of the host's may hide a built-in from the functions above.
 class BuiltInsOnly final : public compiler::Surroundings {
 public:
-    explicit BuiltInsOnly(Runtime& runtime) : runtime_{runtime} {}
+    explicit BuiltInsOnly(const Vocabulary& vocabulary) : vocabulary_{vocabulary} {}
 
-    Value find(vm::String* name) override { return runtime_.find_built_in(name); }
+    Value find(vm::String* name) override { return vocabulary_.find_built_in(name); }
     void offer_names(compiler::NearestName& /*nearest*/) override {}
     Import import(std::string_view /*name*/) override { return {}; }
 
 private:
-    Runtime& runtime_;
+    const Vocabulary& vocabulary_;
 };
 
 std::string native_caller_source(uint32_t count) {
@@ -123,24 +122,23 @@ std::string ScriptCache::internal_source(std::string_view name) {
 }
 
 vm::Closure& ScriptCache::internal_function(std::string_view name) {
-    vm::Lineage& lineage = runtime_.lineage(name);
+    vm::Lineage& lineage = machine_.lineage(name);
     if (lineage.current == nullptr) {
         const std::string source = internal_source(name);
         // A load may have compiled it already, and a second copy would show in later saves.
-        const auto known = runtime_.scripts_in_use();
+        const auto known = machine_.scripts_in_use();
         const auto loaded = std::ranges::find_if(known, [&](const vm::Owned<vm::Script>& script) {
             return script->lineage == &lineage && std::string_view{script->source} == source &&
                    std::ranges::all_of(script->free_names, &vm::FreeName::is_built_in);
         });
-        BuiltInsOnly surroundings{runtime_};
-        lineage.current =
-            loaded != known.end()
-                ? loaded->get()
-                : &add({name, name, source, runtime_.intrinsics, runtime_.options.optimise}, surroundings);
+        BuiltInsOnly surroundings{vocabulary_};
+        lineage.current = loaded != known.end()
+                              ? loaded->get()
+                              : &add({name, name, source, vocabulary_.intrinsics, options_.optimise}, surroundings);
     }
     // A store of its own keeps these out of the list of modules.
-    return *runtime_.make_closure(lineage.current->functions.back(),
-                                  runtime_.make_store(*lineage.current, Value::nil()));
+    return *machine_.make_closure(lineage.current->functions.back(),
+                                  machine_.make_store(*lineage.current, Value::nil()));
 }
 
 vm::Closure& ScriptCache::native_caller(uint32_t count) {

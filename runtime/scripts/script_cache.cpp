@@ -6,8 +6,7 @@
 #include <set>
 
 #include "compiler/syntax/source_text.hpp"
-#include "runtime/patch/mover.hpp"
-#include "runtime/runtime.hpp"
+#include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
 #include "vm/utf8.hpp"
@@ -92,10 +91,10 @@ vm::Script& ScriptCache::get(std::string_view name) {
 }
 
 Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
-    const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : runtime_.find_lineage(name);
+    const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : machine_.find_lineage(name);
     if (known != nullptr && known->current != nullptr) return known->current;
     if (const Status checked = check_name(name); !checked) return checked.error();
-    if (!runtime_.scheduler().is_busy() && !is_compiling()) forget_failures();
+    if (!is_in_run_ && !is_compiling()) failures_.clear();
     if (const auto failed = failures_.find(name); failed != failures_.end()) return failed->second;
 
     if (!is_compiling()) import_errors_.clear();
@@ -119,7 +118,7 @@ Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
 }
 
 Result<vm::Script*> ScriptCache::load(std::string_view name) {
-    const Result<Source> source = runtime_.host.load_script(name);
+    const Result<Source> source = loader_.load_script(name);
     const auto known = previous_.find(name);
     vm::Script* previous = known != previous_.end() ? known->second : nullptr;
     if (!source && previous == nullptr) return Error{.kind = "script", .message = source.error().message};
@@ -130,29 +129,29 @@ Result<vm::Script*> ScriptCache::load(std::string_view name) {
         return &keep_or_compile(*previous, name, previous->path, previous->source);
     }
     const std::string_view path = source->path.empty() ? name : source->path;
-    vm::Text text{&runtime_.memory};
+    vm::Text text{&machine_.memory};
     if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
     if (previous != nullptr) return &keep_or_compile(*previous, name, path, text);
-    return &add({name, path, text, runtime_.intrinsics, runtime_.options.optimise}, *this);
+    return &add({name, path, text, vocabulary_.intrinsics, options_.optimise}, *this);
 }
 
 vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                          std::string_view source) {
     const auto is_same = [this](const vm::Import& each) { return import(each.name->view()).script == each.script; };
     if (previous.source == source && std::ranges::all_of(previous.imports, is_same)) return previous;
-    return add({name, path, source, runtime_.intrinsics, runtime_.options.optimise}, *this);
+    return add({name, path, source, vocabulary_.intrinsics, options_.optimise}, *this);
 }
 
 vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
     std::set<const vm::Script*> before;
     std::map<vm::Lineage*, vm::Script*> currents;
-    for (const auto& script : runtime_.scripts_in_use()) {
+    for (const auto& script : machine_.scripts_in_use()) {
         before.insert(script.get());
         if (!script->is_internal) currents.emplace(script->lineage, script->lineage->current);
     }
     std::map<std::string_view, vm::Lineage*> by_name;
     for (const auto& [lineage, current] : currents) by_name.emplace(lineage->name->view(), lineage);
-    vm::Vector<vm::Script*> edited{&runtime_.memory};
+    vm::Vector<vm::Script*> edited{&machine_.memory};
     refresh_report_ = &report;
     try {
         for (const auto& [lineage, current] : currents) {
@@ -173,7 +172,7 @@ vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
             }
         }
         if (!failure.kind.empty()) throw ScriptFailure{std::move(failure)};
-        for (const auto& script : runtime_.scripts_in_use()) {
+        for (const auto& script : machine_.scripts_in_use()) {
             const vm::Script* current = script->lineage->current;
             const bool is_edited =
                 before.contains(script.get()) && !script->is_internal && current != currents[script->lineage];
@@ -183,12 +182,12 @@ vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
         for (vm::Script* script : edited) supersede(*script);
     } catch (...) {
         previous_.clear();
-        for (const auto& lineage : runtime_.lineages()) {
+        for (const auto& lineage : machine_.lineages()) {
             const auto was = currents.find(lineage.get());
             if (!is_internal(lineage->name->view())) lineage->current = was != currents.end() ? was->second : nullptr;
         }
-        runtime_.heap.finish_marking();
-        runtime_.remove_scripts([&before](const vm::Script& script) { return !before.contains(&script); });
+        machine_.heap.finish_marking();
+        machine_.remove_scripts([&before](const vm::Script& script) { return !before.contains(&script); });
         throw;
     }
     previous_.clear();
@@ -199,25 +198,25 @@ vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
 vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroundings& surroundings) {
     std::vector<compiler::Diagnostic> found;
     try {
-        vm::Owned<vm::Script> script = compiler::compile(runtime_, request, surroundings, found);
+        vm::Owned<vm::Script> script = compiler::compile(machine_, request, surroundings, found);
         if (script == nullptr) fail_to_compile(request.name, std::move(found));
         script->is_internal = is_internal(request.name);
-        return runtime_.add_script(std::move(script));
+        return machine_.add_script(std::move(script));
     } catch (...) {
         // This removes no script, but forgets the constants of the one that was not added.
-        runtime_.remove_scripts([](const vm::Script& /*script*/) { return false; });
+        machine_.remove_scripts([](const vm::Script& /*script*/) { return false; });
         throw;
     }
 }
 
 std::string ScriptCache::path_of(std::string_view name) {
-    const vm::Lineage* lineage = runtime_.find_lineage(name);
+    const vm::Lineage* lineage = machine_.find_lineage(name);
     if (lineage != nullptr && lineage->current != nullptr) return std::string{lineage->current->path};
     // A spawned native names the script that it is from, which a load compiles only if the save holds its code.
     Result<Source> source = Error{};
     importing_.emplace_back(name);
     try {
-        if (check_name(name) && importing_.size() == 1) source = runtime_.host.load_script(name);
+        if (check_name(name) && importing_.size() == 1) source = loader_.load_script(name);
     } catch (...) {
         importing_.pop_back();
         throw;
@@ -228,16 +227,16 @@ std::string ScriptCache::path_of(std::string_view name) {
 }
 
 Value ScriptCache::find(vm::String* name) {
-    const auto native = runtime_.natives.find(name);
-    if (native != runtime_.natives.end() && native->second->origin == vm::Native::Origin::host) {
+    const auto native = vocabulary_.natives.find(name);
+    if (native != vocabulary_.natives.end() && native->second->origin == vm::Native::Origin::host) {
         return Value::of(native->second);
     }
-    return runtime_.built_ins.contains(name) ? runtime_.find_built_in(name) : Value::absent();
+    return vocabulary_.built_ins.contains(name) ? vocabulary_.find_built_in(name) : Value::absent();
 }
 
 void ScriptCache::offer_names(compiler::NearestName& nearest) {
-    for (const auto& [name, value] : runtime_.built_ins) nearest.offer(name->view());
-    for (const auto& [name, native] : runtime_.natives) {
+    for (const auto& [name, value] : vocabulary_.built_ins) nearest.offer(name->view());
+    for (const auto& [name, native] : vocabulary_.natives) {
         if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
     }
 }

@@ -4,11 +4,19 @@
 #include <string>
 
 #include "bide/info.hpp"
-#include "compiler/compiler.hpp"
+#include "bide/options.hpp"
+#include "runtime/scripts/vocabulary.hpp"
 
 namespace bide::runtime {
 
-class Runtime;
+// What the script cache asks of the host.
+class ScriptLoader {
+public:
+    virtual Result<Source> load_script(std::string_view name) = 0;
+
+protected:
+    ~ScriptLoader() = default;
+};
 
 // A script cannot be found (the kind `script`) or has mistakes (`compile`).
 struct ScriptFailure {
@@ -21,14 +29,21 @@ public:
     // Importing compiles on the C++ stack.
     static constexpr size_t deepest_import = 200;
 
-    explicit ScriptCache(Runtime& runtime) : runtime_{runtime} {}
+    ScriptCache(vm::Machine& machine, const Vocabulary& vocabulary, ScriptLoader& loader, const Options& options)
+        : machine_{machine}, vocabulary_{vocabulary}, loader_{loader}, options_{options} {}
+
+    vm::Machine& machine() const { return machine_; }
 
     // Throws ScriptFailure.
     vm::Script& get(std::string_view name);
     // The same, but it gives the failure, as throwing that would cost a script far more than the steps of its error.
     Result<vm::Script*> try_get(std::string_view name);
-    // A failure is remembered until the host next calls, so a script that retries in a loop does not compile each time.
-    void forget_failures() { failures_.clear(); }
+    // A failure is remembered while scripts run, so that one which retries in a loop does not compile each time.
+    void begin_run() {
+        failures_.clear();
+        is_in_run_ = true;
+    }
+    void end_run() { is_in_run_ = false; }
     // While this holds, the loader is running and no script may.
     bool is_compiling() const { return !importing_.empty(); }
 
@@ -68,7 +83,11 @@ private:
     void offer_names(compiler::NearestName& nearest) override;
     Import import(std::string_view name) override;
 
-    Runtime& runtime_;
+    vm::Machine& machine_;
+    const Vocabulary& vocabulary_;
+    ScriptLoader& loader_;
+    const Options& options_;
+    bool is_in_run_ = false;
     // During `refresh`: what each script was, and where to name those that are missing.
     std::map<std::string_view, vm::Script*> previous_;
     LoadReport* refresh_report_ = nullptr;

@@ -54,7 +54,7 @@ ScriptProcess* awaited_by(const ScriptProcess& strand) {
 std::vector<StallWatch::Waiter> StallWatch::waiters_of(Player& player) {
     runtime::Runtime& runtime = core_of(player).runtime();
     runtime::Scheduler& scheduler = runtime.scheduler();
-    ScriptProcess* main = scheduler.oldest;
+    ScriptProcess* main = scheduler.processes.oldest;
     while (main != nullptr && main->number < player.main_process()) main = main->newer;
     if (main == nullptr || main->number != player.main_process()) return {};
 
@@ -69,9 +69,9 @@ std::vector<StallWatch::Waiter> StallWatch::waiters_of(Player& player) {
     for (std::size_t index = 0; index < waiters.size(); ++index) {
         const ScriptProcess& strand = *waiters[index].strand;
         if (waiters[index].is_block()) {
-            for (ScriptProcess* branch : strand.value.as<runtime::Group>()->branches()) add(branch, index);
-        } else if (scheduler.is_closed(strand)) {
-            waiters[index].rank = scheduler.rank_of(strand);
+            for (ScriptProcess* branch : strand.value.as<runtime::Fork>()->branches()) add(branch, index);
+        } else if (scheduler.locks.is_closed(strand)) {
+            waiters[index].rank = scheduler.locks.rank_of(strand);
             ScriptProcess* other = awaited_by(strand);
             if (other != nullptr && other != main && awaited.insert(other).second) add(other, index);
         } else if (strand.has_kept_wake()) {
@@ -92,7 +92,7 @@ void StallWatch::before_tick(Player& player) {
     if (tick < half ? tick < next_look_ : tick > half && !changes_vm_) return;
     const std::vector<Waiter> waiters = waiters_of(player);
     if (tick <= half) {
-        rank_at_half_ = core.scheduler().last_rank;
+        rank_at_half_ = core.scheduler().locks.last_rank;
         std::uint64_t frames = 0;
         for (const Waiter& waiter : waiters) {
             rank_when_first_seen_.try_emplace(waiter.site, rank_at_half_);
@@ -130,7 +130,7 @@ std::optional<Error> StallWatch::find_stall(Player& player, std::vector<Waiter>&
     std::unordered_map<std::uint64_t, Outlook> outlooks;
     for (std::size_t index = 0; index < waiters.size(); ++index) {
         Waiter& waiter = waiters[index];
-        const bool is_on_timer = runtime.scheduler().sleep_of(*waiter.strand).has_value();
+        const bool is_on_timer = runtime.scheduler().locks.sleep_of(*waiter.strand).has_value();
         const bool has_stayed = waiter.is_block() ? is_old_block_[index] : waiter.rank <= rank_at_half_ && !is_on_timer;
         if (!has_stayed || (index > 0 && !waiters[waiter.parent].is_stuck)) continue;
         if (assertion) {
@@ -170,12 +170,12 @@ Error StallWatch::describe_stall(Player& player, const std::vector<Waiter>& wait
                 .message = fmt::format("the main process is stuck before the assert at {}:{}, as it has spent the last "
                                        "{} ticks waiting for {}",
                                        assertion.file, assertion.line, last_tick_ / 2, lock),
-                .trace = runtime::trace_of(runtime, *waiters[cause].strand),
+                .trace = runtime::trace_of(runtime.scripts, *waiters[cause].strand),
                 .process = player.main_process()};
     // A trace goes on through the parents of a branch, but not through those that await a process.
     for (std::size_t index = cause; index != 0; index = waiters[index].parent) {
         if (waiters[index].strand->is_branch) continue;
-        for (StackFrame& frame : runtime::trace_of(runtime, *waiters[waiters[index].parent].strand))
+        for (StackFrame& frame : runtime::trace_of(runtime.scripts, *waiters[waiters[index].parent].strand))
             error.trace.push_back(std::move(frame));
     }
     return error;

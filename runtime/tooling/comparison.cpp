@@ -40,7 +40,7 @@ std::vector<Incompatibility> Comparison::compare() const {
     for (const auto& [name, old_script] : old_scripts_) {
         const auto found = new_scripts_.find(name);
         vm::Script* new_script = found != new_scripts_.end() ? found->second : nullptr;
-        for (runtime::Finding& finding : runtime::find_incompatibilities(runtime, *old_script, new_script,
+        for (runtime::Finding& finding : runtime::find_incompatibilities(runtime.patches, *old_script, new_script,
                                                                          modules.contains(old_script), can_lock)) {
             all.push_back({finding.kind == runtime::Finding::Kind::stays_on_old_source, name,
                            std::string(old_script->path), finding.old_line,

@@ -16,9 +16,9 @@ private:
     void reach_outer_roots() override {
         runtime_.host.for_each_handle([this](vm::Value value) { reach(value); });
         for (const Repair& repair : runtime_.scheduler().repairs) reach(repair.store, Kind::store);
-        reach_if_set(runtime_.scheduler().oldest, Kind::process);
+        reach_if_set(runtime_.scheduler().processes.oldest, Kind::process);
         // The name of an empty channel may have been collected.
-        runtime_.scheduler().channels.for_each([this](const Channel* channel) {
+        runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {
             if (channel->key.kind == ChannelKey::Kind::event && !channel->waiters.is_alone())
                 reach(channel->key.name(), Kind::string);
         });
@@ -38,7 +38,7 @@ private:
     }
 
     void count_outer_blocks() override {
-        runtime_.scheduler().channels.for_each([this](const Channel* channel) {
+        runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {
             count_block(channel->key.kind == ChannelKey::Kind::tick ? sizeof(TickChannel) : sizeof(Channel));
         });
     }

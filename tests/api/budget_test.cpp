@@ -14,7 +14,7 @@ struct StepCounter : Host {
     }
 
     std::uint64_t steps_of_a_tick() {
-        const std::uint64_t& steps = detail::Access::core(vm)->runtime().scheduler().unbudgeted_steps;
+        const std::uint64_t& steps = detail::Access::core(vm)->runtime().scheduler().budgets.unbudgeted_steps;
         const std::uint64_t before = steps;
         EXPECT_EQ(tick(), "");
         return steps - before;

@@ -277,7 +277,8 @@ std::vector<runtime::Finding> findings_for(const std::string& old_source, const 
     old.lineage->current = nullptr;
     game.scripts["main"] = new_source;
     vm::Script& edited = runtime.scripts.get("main");
-    return runtime::find_incompatibilities(runtime, old, &edited, false, [](const vm::Native&) { return true; });
+    return runtime::find_incompatibilities(runtime.patches, old, &edited, false,
+                                           [](const vm::Native&) { return true; });
 }
 
 TEST(PatchProperty, WhatCompatSaysOfAPlaceIsWhatALoadThereDoes) {

@@ -51,7 +51,7 @@ double seconds_for_a_step(const Bench& bench, int size) {
     return run_apart([&] {
                Vm vm(options_for(bench.scratch));
                require(vm.start("cost", {}, size));
-               const std::uint64_t& steps = detail::Access::core(vm)->runtime().scheduler().unbudgeted_steps;
+               const std::uint64_t& steps = detail::Access::core(vm)->runtime().scheduler().budgets.unbudgeted_steps;
                const std::uint64_t steps_before = steps;
                const auto rounds = [&] { return *vm.global("rounds")->as<int>(); };
                const double start = cpu_seconds();

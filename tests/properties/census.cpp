@@ -37,7 +37,7 @@ bool waits_for(const ScriptProcess& strand, ChannelKey::Kind kind) {
 std::map<std::string_view, bool> kinds_of(const ScriptProcess& strand) {
     using Kind = ChannelKey::Kind;
     const bool waits_for_ever = waits_for(strand, Kind::tick) && strand.channel->key.detail == ChannelKey::never;
-    const ScriptProcess* parent = strand.is_branch ? strand.group->parent : nullptr;
+    const ScriptProcess* parent = strand.is_branch ? strand.fork->parent : nullptr;
     return {
         {"a process that has not begun", is_woken(strand, Wake::proceed)},
         {"a process woken with a result", is_woken(strand, Wake::value)},
@@ -113,7 +113,7 @@ void take_census(Vm& vm, Census& census) {
     detail::Core& core = *detail::Access::core(vm);
     runtime::Scheduler& scheduler = core.runtime().scheduler();
     count_markers(detail::take_image(core, {}).state, census);
-    for (ScriptProcess* process = scheduler.oldest; process != nullptr; process = process->newer) {
+    for (ScriptProcess* process = scheduler.processes.oldest; process != nullptr; process = process->newer) {
         if (scheduler.pauses.count_of(*process) > 1) ++census.at("nested pauses");
         runtime::for_each_strand(*process, [&](const ScriptProcess& strand) {
             for (const auto& [kind, holds] : kinds_of(strand)) census[kind] += holds ? 1 : 0;
@@ -124,7 +124,7 @@ void take_census(Vm& vm, Census& census) {
         if (object->pauses > 0) ++census.at("a paused owner");
     }
     census.at("a skip") += scheduler.skips.named().size();
-    if (scheduler.clock.lost != 0) ++census.at("a rounding error in the clock");
+    if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }
 
 }  // namespace bide::properties

@@ -1,0 +1,36 @@
+#include "runtime/patch/patches.hpp"
+
+#include "compiler/patch/patch.hpp"
+
+namespace bide::runtime {
+
+Patches::Patches(vm::Machine& machine) : machine_{machine}, outlines_{&machine.memory}, patches_{&machine.memory} {}
+
+Patches::~Patches() = default;
+
+compiler::Outline& Patches::outline_of(vm::Script& script) {
+    if (const auto found = outlines_.find(&script); found != outlines_.end()) return *found->second;
+    auto made = vm::make_owned<compiler::Outline>(machine_.memory, machine_, script);
+    return *outlines_.emplace(&script, std::move(made)).first->second;
+}
+
+compiler::Patch& Patches::between(vm::Script& old_script, vm::Script& new_script) {
+    const auto found = patches_.find(&old_script);
+    if (found != patches_.end() && &found->second->target() == &new_script) return *found->second;
+    compiler::Outline& before = outline_of(old_script);
+    auto made = vm::make_owned<compiler::Patch>(machine_.memory, machine_, before, outline_of(new_script));
+    return *patches_.insert_or_assign(&old_script, std::move(made)).first->second;
+}
+
+compiler::Patch* Patches::to_current(vm::Script& script) {
+    vm::Script* current = script.lineage->current;
+    return script.is_superseded && current != nullptr && current != &script ? &between(script, *current) : nullptr;
+}
+
+void Patches::forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept {
+    std::erase_if(patches_,
+                  [&](const auto& each) { return is_unused(*each.first) || is_unused(each.second->target()); });
+    std::erase_if(outlines_, [&](const auto& each) { return is_unused(*each.first); });
+}
+
+}  // namespace bide::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "vm/machine.hpp"
+
+namespace bide::compiler {
+class Outline;
+class Patch;
+}  // namespace bide::compiler
+
+namespace bide::runtime {
+
+// Owns what compiler/patch has worked out about the scripts of one VM. Each thing is made when it is first asked for.
+class Patches {
+public:
+    explicit Patches(vm::Machine& machine);
+    Patches(const Patches&) = delete;
+    Patches& operator=(const Patches&) = delete;
+    ~Patches();
+
+    // It lasts until either script is removed, or `old_script` is asked about another new one.
+    compiler::Patch& between(vm::Script& old_script, vm::Script& new_script);
+    // The patch from a superseded version to the current one, or null if there is none.
+    compiler::Patch* to_current(vm::Script& script);
+    // For scripts that are about to be removed.
+    void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
+
+private:
+    compiler::Outline& outline_of(vm::Script& script);
+
+    vm::Machine& machine_;
+    vm::HashMap<const vm::Script*, vm::Owned<compiler::Outline>> outlines_;
+    vm::HashMap<const vm::Script*, vm::Owned<compiler::Patch>> patches_;  // By old script. They refer to outlines.
+};
+
+}  // namespace bide::runtime

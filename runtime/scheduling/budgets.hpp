@@ -1,0 +1,91 @@
+#pragma once
+
+#include "runtime/scheduling/process.hpp"
+
+namespace bide::runtime {
+
+// Step budgets. In a round, which is a tick or another call of the host's, a process and all that it causes draw on
+// one account. The machine's meter holds the steps of the account in use. Account zero stands for no cause.
+class Budgets {
+public:
+    // A process is some 256 bytes to set up. Counting them stops a storm of spawns or handlers before it fills memory.
+    static constexpr uint64_t steps_for_a_process = 4;
+
+    // Zero is no budget.
+    Budgets(vm::Machine& machine, uint64_t budget);
+
+    uint64_t unbudgeted_steps = 0;  // All that have been taken, if there is no budget. For benchmarks and tests.
+
+    void begin_round() noexcept {
+        meter_.begin_round();
+        reset(budget_ != 0 ? budget_ : vm::Meter::unlimited);
+    }
+    void end_round() noexcept {
+        if (budget_ == 0) unbudgeted_steps += static_cast<uint64_t>(vm::Meter::unlimited - meter_.remaining());
+        meter_.set(vm::Meter::unlimited);
+    }
+    // Gives every process a new budget, as a tick does, and tells the steps used before. Nothing may be running.
+    uint64_t renew() noexcept;
+
+    uint32_t account() const { return account_; }
+    void switch_account(uint32_t account) noexcept {
+        if (account == account_) return;
+        accounts_[account_].steps = meter_.remaining();
+        account_ = account;
+        meter_.set(accounts_[account].steps);
+    }
+    // A new process draws on the account of its cause.
+    void share_with(ScriptProcess& process) const noexcept {
+        process.account = account_;
+        process.account_epoch = account_ != 0 ? epoch_ : 0;
+    }
+    bool is_limited() const { return budget_ != 0; }
+    // For a process that is about to run, if there is a budget.
+    void charge_to(ScriptProcess& root) noexcept {
+        if (root.account_epoch != epoch_ || root.account >= accounts_.size()) {
+            root.account = open_account(false);
+            root.account_epoch = epoch_;
+        }
+        switch_account(root.account);
+    }
+
+    // Whether the account in use is spent, and the host has heard of that.
+    bool is_spent_and_reported() const {
+        return budget_ != 0 && accounts_[account_].is_reported && meter_.remaining() < 0;
+    }
+    // The running process has met an error that cannot be caught. Tells whether there is budget for its defer blocks.
+    bool draw_on_reserve(ScriptProcess& root, vm::ErrorKind error) noexcept;
+
+private:
+    // What is left of one budget in this round.
+    struct Account {
+        int64_t steps;
+        uint32_t reserve = 0;  // The account that its defer blocks draw on once it has failed.
+        bool is_reserve = false;
+        bool is_reported = false;
+    };
+
+    void reset(int64_t steps) noexcept {
+        accounts_.resize(1);
+        accounts_[0] = {budget_, 0, true};
+        meter_.set(steps);
+        ++epoch_;
+    }
+    uint32_t open_account(bool is_reserve) noexcept {
+        try {
+            accounts_.push_back({budget_, 0, is_reserve});
+            return static_cast<uint32_t>(accounts_.size() - 1);
+        } catch (const std::bad_alloc&) {
+            // With no memory for more, processes share the first.
+            return 0;
+        }
+    }
+
+    vm::Meter& meter_;
+    int64_t budget_;
+    vm::Vector<Account> accounts_;
+    uint32_t account_ = 0;
+    uint32_t epoch_ = 1;
+};
+
+}  // namespace bide::runtime

@@ -1,0 +1,47 @@
+#include "runtime/scheduling/listeners.hpp"
+
+#include "runtime/scheduling/scheduler.hpp"
+#include "vm/operations.hpp"
+
+namespace bide::runtime {
+
+using vm::Value;
+using State = ScriptProcess::State;
+
+ScriptProcess& Listeners::listen(ObjectSlot* object, vm::String* event, Value function, vm::Object* owner) {
+    vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0);
+    return make_listener(object, event, function, owner);
+}
+
+ScriptProcess& Listeners::make_inbox(ObjectSlot* object, vm::String* event, vm::Object* owner) {
+    ScriptProcess& inbox = make_listener(object, event, Value::of(vm::make_list(machine_.heap, 0)), owner);
+    inbox.is_inbox = true;
+    return inbox;
+}
+
+ScriptProcess& Listeners::make_listener(ObjectSlot* object, vm::String* event, Value value, vm::Object* owner) {
+    if (object != nullptr && object->is_gone()) Locks::refuse_gone("listen to");
+    Channel& channel = scheduler_.locks.channels.open(ChannelKey::event(object, machine_.strings.intern(event)));
+    machine_.meter.charge(Budgets::steps_for_a_process);
+    ScriptProcess& listener = scheduler_.processes.make_blank();
+    scheduler_.processes.admit(listener, owner);
+    scheduler_.locks.join(listener, channel);
+    listener.state = State::listening;
+    listener.value = value;
+    tell(scheduler_.services.observer, &Observer::began, listener);
+    return listener;
+}
+
+void Listeners::hear(ScriptProcess& listener, Value payload) {
+    if (listener.is_doomed || listener.is_paused) return;
+    if (listener.is_inbox) return scheduler_.inboxes.keep_payload(listener, payload);
+    // The handler is new, so it is not scanned in this cycle, and what it takes from the listener must be.
+    machine_.heap.scan(listener);
+    const size_t count = vm::arity_of(listener.value).most > 0 ? 1 : 0;
+    ScriptProcess& handler = scheduler_.make_call(listener.value, {&payload, count}, listener.owner);
+    handler.is_unstarted_handler = true;
+    handler.starter = 0;
+    scheduler_.locks.ready.push_back(handler.queue);
+}
+
+}  // namespace bide::runtime
