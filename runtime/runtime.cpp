@@ -52,7 +52,7 @@ void Runtime::forget_state() {
     replace_scheduler(std::move(fresh));
 }
 
-Native* Runtime::define_native(std::string_view name, Native::Entry entry, uint16_t fewest, uint16_t most) {
+Native* Runtime::define_native(std::string_view name, Native::EntryPoint entry, uint16_t fewest, uint16_t most) {
     Native& native = native_or_missing(name);
     if (native.origin != Native::Origin::missing) return nullptr;
     native.origin = Native::Origin::host;

@@ -44,7 +44,7 @@ public:
     void forget_state();
 
     // Null if the name is bound already.
-    vm::Native* define_native(std::string_view name, vm::Native::Entry entry, uint16_t fewest, uint16_t most);
+    vm::Native* define_native(std::string_view name, vm::Native::EntryPoint entry, uint16_t fewest, uint16_t most);
     // The host's native of that name, or a stand-in that fails when called, until the host binds it.
     vm::Native& native_or_missing(std::string_view name);
     vm::Native& make_missing(std::string_view name);

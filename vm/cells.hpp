@@ -105,7 +105,7 @@ struct alignas(8) List : Cell {
     std::span<Value> span() const { return {items, size}; }
 };
 
-struct Entry {
+struct MapEntry {
     Value key;  // Absent once removed.
     Value value;
 };
@@ -117,10 +117,10 @@ struct alignas(8) Table {
     uint32_t capacity;  // Half the size of the index.
     uint32_t first;     // The entries before this one have all been removed.
 
-    Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
+    MapEntry* entries() { return reinterpret_cast<MapEntry*>(this + 1); }
     uint32_t* index() { return reinterpret_cast<uint32_t*>(entries() + capacity); }
     static uint64_t bytes(uint32_t capacity) {
-        return sizeof(Table) + uint64_t{capacity} * (sizeof(Entry) + 2 * sizeof(uint32_t));
+        return sizeof(Table) + uint64_t{capacity} * (sizeof(MapEntry) + 2 * sizeof(uint32_t));
     }
 };
 
@@ -186,7 +186,7 @@ struct alignas(8) Native : Cell {
     static constexpr uint16_t any_number = UINT16_MAX;
 
     // Gives a result or one of Value's signals, or throws. It may overwrite its arguments.
-    using Entry = Value (*)(Machine& machine, Native& self, Value* arguments, uint32_t count);
+    using EntryPoint = Value (*)(Machine& machine, Native& self, Value* arguments, uint32_t count);
 
     // `missing` stands in for a native that a save names and the host has not bound.
     enum class Origin : uint8_t { built_in, host, missing };
@@ -196,7 +196,7 @@ struct alignas(8) Native : Cell {
     bool repeatable;  // It has no effect when it runs out of memory, so it can run again after a collection.
     uint16_t fewest;
     uint16_t most;
-    Entry entry;
+    EntryPoint entry;
     String* name;  // Interned and pinned.
     Class* owner;  // Of a method or a property, whose first argument is the Object.
     void* data;
@@ -276,9 +276,6 @@ struct alignas(8) Fault : Cell {
         ++depth;
     }
 };
-
-// A frame's registers start at its base. Below them lie its Environment and the call that made it.
-constexpr int frame_header = 2;
 
 // A strand is one stack of frames, which runs or waits by itself. Each process has one, and so has each branch of a
 // `together` or `race`. This is the part that the interpreter knows.

@@ -224,7 +224,7 @@ size_t Heap::trace(Gray gray) {
                 return map->fields;
             }
             const auto [begin, end] = next_slice(map->table->used);
-            for (const Entry& entry : std::span{map->table->entries() + begin, end - begin}) {
+            for (const MapEntry& entry : std::span{map->table->entries() + begin, end - begin}) {
                 mark(entry.key);
                 mark(entry.value);
             }

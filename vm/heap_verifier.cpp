@@ -134,7 +134,7 @@ void HeapVerifier::look_into(Cell& cell) {
             reach(static_cast<Fault&>(cell).value);
             return reach_if_set(static_cast<Fault&>(cell).detail, Kind::string);
         case Kind::process: look_into_strand(static_cast<Strand&>(cell)); return look_into_outer(cell);
-        case Kind::group: return look_into_outer(cell);
+        case Kind::fork: return look_into_outer(cell);
         case Kind::free: return;
     }
 }
@@ -183,7 +183,7 @@ void HeapVerifier::look_into_table(Map& map) {
     insist(std::ranges::max(index) <= table.used && std::ranges::min(index) == 0,
            "a hash table's index has a gap, and holds only its entries", &map);
     uint32_t count = 0;
-    for (Entry& entry : std::span{table.entries() + table.first, table.used - table.first}) {
+    for (MapEntry& entry : std::span{table.entries() + table.first, table.used - table.first}) {
         if (entry.key.is_absent()) continue;
         ++count;
         reach(entry.key);

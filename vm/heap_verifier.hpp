@@ -54,7 +54,7 @@ protected:
     ~HeapVerifier() = default;
 
     virtual void reach_outer_roots() = 0;
-    // For a process or a group.
+    // For a process or a fork.
     virtual void look_into_outer(Cell& cell) = 0;
     virtual void count_outer_blocks() = 0;
 

@@ -12,6 +12,15 @@
 #include "vm/tally.hpp"
 #include "vm/text.hpp"
 
+// The interpreter is one function, `Machine::interpret`, with a handler for each row of the table in opcodes.hpp. Each
+// handler ends by jumping straight to the next one's. It keeps the running strand, its `pc` and its frame's `base` in
+// locals; the macros A, B and C are the registers that the instruction names. A call of a script's function pushes a
+// frame on the strand's own stack (see frame.hpp), never on C++'s, so a strand can stop anywhere that it calls a
+// native. The native says so by returning a signal in place of a value: `suspended` leaves the interpreter with `pc`
+// still at the call, `switched` goes on with another strand, and `forwarded` calls a closure instead. Errors leave
+// as exceptions, and unwind.cpp finds the catch or defer block at which to come back in. Calls and loop rounds count a
+// step, and only there may the collector work or the budget run out.
+//
 // Each handler does its common case in line and leaves the rest to operations.hpp. Before anything that can throw,
 // allocate or run other code, it publishes `pc`; `base` is published whenever it changes.
 
@@ -252,9 +261,8 @@ constexpr double rounder = 0x1p52;
     return key.is<String>() && Maps::is_canonical(key) ? maps.find_in_record(map, key.as<String>()) : nullptr;
 }
 
-[[gnu::always_inline]] inline Environment& environment_of(const Value* base) { return *base[-2].as<Environment>(); }
 [[gnu::always_inline]] inline Box* capture_of(const Value* base, size_t index) {
-    return base[-2].as<Closure>()->captures()[index];
+    return closure_of(base).captures()[index];
 }
 
 // A built-in that has an instruction of its own meets a case that the instruction leaves to it.
@@ -273,7 +281,7 @@ constexpr double rounder = 0x1p52;
 
 [[gnu::noinline]] void make_room_for_call(Machine& machine, Strand& strand, const Function& function) {
     if (strand.depth >= machine.max_depth) fail(ErrorKind::stack, "calls nest more than {} deep", machine.max_depth);
-    machine.grow_stack(strand, size_t{strand.pc->narrow.a} + frame_header + function.frame_size);
+    machine.grow_stack(strand, callee_offset(strand.pc) + function.frame_size);
 }
 
 }  // namespace
@@ -297,30 +305,30 @@ Machine::Outcome Machine::interpret() {
 // Pushes a frame for `function`, whose arguments and environment are in place.
 #define ENTER(function)                                                                                                \
     do {                                                                                                               \
-        Value* callee_base = &A + frame_header;                                                                        \
+        Value* callee_base = base + callee_offset(pc);                                                                 \
         if (strand->limit - callee_base < static_cast<ptrdiff_t>((function).frame_size) || strand->depth >= max_depth) \
             [[unlikely]] {                                                                                             \
             PUBLISH();                                                                                                 \
             make_room_for_call(*this, *strand, (function));                                                            \
             base = strand->base;                                                                                       \
-            callee_base = &A + frame_header;                                                                           \
+            callee_base = base + callee_offset(pc);                                                                    \
         }                                                                                                              \
         ++strand->depth;                                                                                               \
-        callee_base[-1] = address_of(pc);                                                                              \
+        set_call(callee_base, pc);                                                                                     \
         strand->base = base = callee_base;                                                                             \
         pc = (function).entry;                                                                                         \
     } while (false)
 
-#define LEAVE(value)                                                           \
-    do {                                                                       \
-        const Value returned = (value);                                        \
-        pc = reinterpret_cast<Word*>(static_cast<uintptr_t>(base[-1].bits())); \
-        base -= pc->narrow.a + size_t{frame_header};                           \
-        strand->base = base;                                                   \
-        --strand->depth;                                                       \
-        C = returned;                                                          \
-        pc += call_length;                                                     \
-        DISPATCH();                                                            \
+#define LEAVE(value)                    \
+    do {                                \
+        const Value returned = (value); \
+        pc = call_of(base);             \
+        base -= callee_offset(pc);      \
+        strand->base = base;            \
+        --strand->depth;                \
+        C = returned;                   \
+        pc += call_length;              \
+        DISPATCH();                     \
     } while (false)
 
 #define SWITCH()             \
@@ -730,12 +738,12 @@ dispatch:
                     ENTER(function);
                     DISPATCH();
                 }
-                FINISH_NATIVE(call_native_value(*this, callee, &A + frame_header, pc->narrow.b));
+                FINISH_NATIVE(call_native_value(*this, callee, base + callee_offset(pc), pc->narrow.b));
             }
             CASE(CallFunction) {
                 STEP();
                 const Function& function = *pc[1].as<Function>();
-                A = base[-2];
+                A = environment_slot(base);
                 ENTER(function);
                 DISPATCH();
             }
@@ -750,7 +758,7 @@ dispatch:
             CASE(CallNative) {
                 STEP();
                 Native& native = *pc[1].as<Native>();
-                FINISH_NATIVE(native.entry(*this, native, &A + frame_header, pc->narrow.b));
+                FINISH_NATIVE(native.entry(*this, native, base + callee_offset(pc), pc->narrow.b));
             }
             CASE(Return) { LEAVE(A); }
             CASE(ReturnK) { LEAVE(K); }
@@ -798,7 +806,7 @@ dispatch:
                 NEXT();
             }
             CASE(Halt) {
-                result = base[1];
+                result = base[first_result_register];
                 PUBLISH();
                 const Value signal = hooks->finish();
                 if (signal == Value::switched()) SWITCH();

@@ -28,7 +28,7 @@ Machine::Machine(const MachineOptions& options)
       scripts_{&memory} {
     error_shape_ = maps.extend(*maps.extend(maps.empty_shape(), strings.pin("kind")), strings.pin("message"));
     // The result takes the place of the return address, so the first frame's Environment outlasts it.
-    first_call_[0].narrow = {Op::Call, 0, 0, 1};
+    first_call_[0].narrow = {Op::Call, 0, 0, first_result_register};
     first_call_[call_length].narrow = {Op::Halt, 0, 0, 0};
 }
 
@@ -89,7 +89,7 @@ Script& Machine::script_at(const Word* pc) const {
     return **std::prev(std::ranges::upper_bound(scripts_, pc, std::less{}, code_of));
 }
 
-Native* Machine::make_native(std::string_view name, Native::Origin origin, Native::Entry entry, uint16_t fewest,
+Native* Machine::make_native(std::string_view name, Native::Origin origin, Native::EntryPoint entry, uint16_t fewest,
                              uint16_t most) {
     String* pinned_name = strings.pin(name);
     auto* native = heap.make<Native>();
@@ -107,11 +107,11 @@ Native* Machine::make_native(std::string_view name, Native::Origin origin, Nativ
 }
 
 Closure* Machine::close_over(Function& function, const Value* base) {
-    Closure* closure = make_closure(function, base[-2].as<Environment>()->store);
+    Closure* closure = make_closure(function, environment_of(base).store);
     Box** captures = closure->captures();
     for (const Capture& capture : function.captures) {
         *captures++ =
-            capture.from_register ? base[capture.index].as<Box>() : base[-2].as<Closure>()->captures()[capture.index];
+            capture.from_register ? base[capture.index].as<Box>() : closure_of(base).captures()[capture.index];
     }
     return closure;
 }
@@ -171,7 +171,7 @@ void Machine::grow_stack(Strand& strand, size_t size) {
         new_size = std::max(new_size, old_size * 2);
     } else {
         Frame first{strand.pc, strand.base};
-        while (first.base != strand.stack + frame_header) first = first.caller();
+        while (first.base != first_base_of(strand)) first = first.caller();
         script_at(first.pc).function_at(first.pc).stack_hint = static_cast<uint32_t>(new_size);
     }
     resize_stack(strand, new_size);
@@ -190,7 +190,7 @@ void Machine::resize_stack(Strand& strand, size_t new_size) {
 
 Value* Machine::top_of(const Strand& strand) const {
     const Instruction instruction = strand.pc->narrow;
-    if (is_call(instruction.op)) return strand.base + instruction.a + frame_header + instruction.b;
+    if (is_call(instruction.op)) return strand.base + callee_offset(strand.pc) + instruction.b;
     return strand.base + script_at(strand.pc).function_at(strand.pc).frame_size;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "vm/code.hpp"
+#include "vm/frame.hpp"
 #include "vm/heap.hpp"
 #include "vm/lists.hpp"
 #include "vm/maps.hpp"
@@ -101,7 +102,7 @@ public:
     void remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept;
     Script& script_at(const Word* pc) const;
 
-    Native* make_native(std::string_view name, Native::Origin origin, Native::Entry entry, uint16_t fewest,
+    Native* make_native(std::string_view name, Native::Origin origin, Native::EntryPoint entry, uint16_t fewest,
                         uint16_t most);
     Box* make_box(Value value) {
         auto* box = heap.make<Box>();
@@ -142,7 +143,7 @@ public:
         strand.stack = heap.allocate_values(size);
         strand.flags = Cell::external;
         strand.limit = strand.stack + size;
-        strand.base = strand.stack + frame_header;
+        strand.base = first_base_of(strand);
         std::fill_n(strand.stack, size, Value::nil());
     }
     void release_stack(Strand& strand) {
@@ -197,30 +198,11 @@ private:
     Word first_call_[call_length + 1]{};
 };
 
-// A frame of a strand, for walking from the innermost outwards.
-struct Frame {
-    Word* pc;
-    Value* base;
-
-    Environment& environment() const { return *base[-2].as<Environment>(); }
-    Frame caller() const {
-        Word* call = base[-1].as<Word>();
-        return {call, base - call->narrow.a - frame_header};
-    }
-};
-
-inline Value value_of(const Environment& environment) {
-    return environment.kind == Kind::closure ? Value::of(static_cast<const Closure*>(&environment))
-                                             : Value::of(static_cast<const Store*>(&environment));
-}
-
-inline Value address_of(const Word* pc) { return Value::raw(reinterpret_cast<uintptr_t>(pc)); }
-
 void Machine::begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments) {
-    allocate_stack(strand, std::max(frame_header + function.frame_size, function.stack_hint));
+    allocate_stack(strand, std::max<size_t>(first_base_offset + function.frame_size, function.stack_hint));
     Value* base = strand.base;
-    base[-2] = value_of(environment);
-    base[-1] = address_of(first_call_);
+    environment_slot(base) = value_of(environment);
+    set_call(base, first_call_);
     for (size_t index = 0; index < function.parameters; ++index) {
         base[index] = index < arguments.size() ? arguments[index] : Value::absent();
     }

@@ -183,7 +183,7 @@ Value Maps::remove(Map& map, Value key) {
     Value* slot = find(map, key);
     if (slot == nullptr) return Value::absent();
     const Value value = *slot;
-    Entry& entry = *reinterpret_cast<Entry*>(slot - 1);
+    MapEntry& entry = *reinterpret_cast<MapEntry*>(slot - 1);
     heap_.write(entry.key, Value::absent());
     heap_.write(entry.value, Value::nil());
     --map.table->count;
@@ -191,7 +191,7 @@ Value Maps::remove(Map& map, Value key) {
     return value;
 }
 
-List* Maps::column(const Map& map, Value Entry::* part) {
+List* Maps::column(const Map& map, Value MapEntry::* part) {
     List* list = make_list(heap_, map.size());
     list->size = map.size();
     Value* item = list->items;
@@ -201,7 +201,7 @@ List* Maps::column(const Map& map, Value Entry::* part) {
     }
     // With no branch on whether an entry is present, which may be as good as random.
     const Value* end = item + list->size;
-    for (const Entry* entry = map.table->entries() + map.table->first; item != end; ++entry) {
+    for (const MapEntry* entry = map.table->entries() + map.table->first; item != end; ++entry) {
         *item = entry->*part;
         item += entry->key.is_absent() ? 0 : 1;
     }

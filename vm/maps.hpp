@@ -91,7 +91,7 @@ public:
         while (position < map.table->used && map.table->entries()[position].key.is_absent()) ++position;
         return position;
     }
-    Entry entry_at(const Map& map, uint32_t position) {
+    MapEntry entry_at(const Map& map, uint32_t position) {
         BIDE_ASSERT(position < end_of(map), "a position lies within its Map");
         if (!map.is_record()) return map.table->entries()[position];
         return {Value::of(shape_of(map).keys[position]), map.values[position]};
@@ -99,12 +99,12 @@ public:
     template <class Visit>
     void for_each(const Map& map, Visit visit) {
         for (uint32_t position = 0; position < end_of(map); ++position) {
-            const Entry entry = entry_at(map, position);
+            const MapEntry entry = entry_at(map, position);
             if (!entry.key.is_absent()) visit(entry.key, entry.value);
         }
     }
-    List* keys(const Map& map) { return column(map, &Entry::key); }
-    List* values(const Map& map) { return column(map, &Entry::value); }
+    List* keys(const Map& map) { return column(map, &MapEntry::key); }
+    List* values(const Map& map) { return column(map, &MapEntry::value); }
     // A new Map of the same kind, with each key and value put through `change`.
     template <class Change>
     Map* transform(const Map& original, Change change) {
@@ -125,7 +125,7 @@ public:
         const uint32_t mask = table.capacity * 2 - 1;
         const uint32_t* index = table.index();
         for (uint32_t probe = mix(key.bits()) & mask; index[probe] != 0; probe = (probe + 1) & mask) {
-            Entry& entry = table.entries()[index[probe] - 1];
+            MapEntry& entry = table.entries()[index[probe] - 1];
             if (entry.key == key) return &entry.value;
         }
         return nullptr;
@@ -151,7 +151,7 @@ private:
         }
     };
 
-    List* column(const Map& map, Value Entry::* part);
+    List* column(const Map& map, Value MapEntry::* part);
     bool make_canonical(Value& key, bool add);
     Shape& add_shape(std::span<String* const> keys, String* last);
     void add_field(Map& map, const Shape& shape, Value value);

@@ -287,8 +287,8 @@ Value call_native_value(Machine& machine, Value callee, Value* arguments, uint32
     check_call(callee, count);
     if (callee.is<Native>()) return callee.as<Native>()->entry(machine, *callee.as<Native>(), arguments, count);
     const Method& method = *callee.as<Method>();
-    arguments[-1] = Value::of(method.object);
-    return method.native->entry(machine, *method.native, arguments - 1, count + 1);
+    receiver_slot(arguments) = Value::of(method.object);
+    return method.native->entry(machine, *method.native, &receiver_slot(arguments), count + 1);
 }
 
 }  // namespace bide::vm

@@ -151,7 +151,7 @@ private:
         // A load drops removed entries, so passing them takes no step.
         level.position = levels_.back().position = Maps::next_present(map, level.position);
         if (level.position == Maps::end_of(map)) return end("}");
-        const Entry entry = machine_.maps.entry_at(map, level.position);
+        const MapEntry entry = machine_.maps.entry_at(map, level.position);
         if (level.after_bracketed_key) {
             add("]");
         } else {

@@ -24,11 +24,11 @@ constexpr InLine in_line_built_ins[] = {
 
 }  // namespace
 
-// Takes the two registers below a callee's frame. The first may be the destination, which keeps frames small.
+// Takes the registers for the header of a callee's frame. The first may be the destination, which keeps frames small.
 Register Generator::open_window(uint32_t destination) {
     const bool reuses = destination != assigned_ && destination != no_register && destination + 1 == code_.top();
     const Register window = reuses ? static_cast<Register>(destination) : code_.take_register();
-    code_.take_register();
+    for (int slot = 1; slot < vm::frame_header; ++slot) code_.take_register();
     return window;
 }
 

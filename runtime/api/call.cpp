@@ -166,7 +166,7 @@ void Core::cancel_native(runtime::ScriptProcess& process) noexcept {
     report(guard<Error>([&] {
         return Error{.kind = status.error().kind,
                      .message = status.error().message,
-                     .trace = runtime::trace_of(*runtime_, process),
+                     .trace = runtime::trace_of(runtime_->scripts, process),
                      .process = process.root().number};
     }));
 }

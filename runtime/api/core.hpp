@@ -75,8 +75,8 @@ struct BoundNative {
     std::vector<std::string> parameter_names{};
     const Shape* declared_result = nullptr;
     /// Its own entry, while a test has put another in front of it.
-    vm::Native::Entry intercepted_entry = nullptr;
-    vm::Native::Entry fiber_body = nullptr;  ///< For a fiber native, what runs on its stack.
+    vm::Native::EntryPoint intercepted_entry = nullptr;
+    vm::Native::EntryPoint fiber_body = nullptr;  ///< For a fiber native, what runs on its stack.
     std::uint32_t fiber_version = 0;
 };
 

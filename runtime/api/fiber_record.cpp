@@ -154,7 +154,7 @@ List& FiberRecord::journal() const { return list_in(fields_.items[journal_field]
 
 std::uint32_t FiberRecord::size() const { return journal().size; }
 
-FiberRecord::Entry FiberRecord::entry(std::uint32_t position) const {
+FiberRecord::JournalEntry FiberRecord::entry(std::uint32_t position) const {
     require(position < size());
     const vm::Value* items = list_in(journal().items[position], entry_fields).items;
     require(items[request_field].is_nil() || list_in(items[request_field]).size > 0);
@@ -185,7 +185,7 @@ void FiberRecord::set_answer(bool succeeded, vm::Value answer) {
     runtime_.heap.write(items[answer_field], answer);
 }
 
-Error FiberRecord::error_of(const Entry& entry) {
+Error FiberRecord::error_of(const JournalEntry& entry) {
     const vm::Value* parts = list_in(entry.answer, 2).items;
     require(parts[0].is<vm::String>() && parts[1].is<vm::String>());
     return {std::string(parts[0].as<vm::String>()->view()), std::string(parts[1].as<vm::String>()->view())};

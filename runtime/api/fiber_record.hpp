@@ -26,7 +26,7 @@ bool is_same_data(runtime::Runtime& runtime, vm::Value first, vm::Value second);
 /// A view of a record, which does not keep it alive. Members throw a `native` error if it is damaged.
 class FiberRecord {
 public:
-    struct Entry {
+    struct JournalEntry {
         vm::Value request;
         vm::Value succeeded;
         vm::Value answer;
@@ -50,14 +50,14 @@ public:
     void end() noexcept;
 
     [[nodiscard]] std::uint32_t size() const;
-    [[nodiscard]] Entry entry(std::uint32_t position) const;
+    [[nodiscard]] JournalEntry entry(std::uint32_t position) const;
     /// Whether the last entry has no answer yet.
     [[nodiscard]] bool is_waiting() const;
     void add(vm::Value request);
     void answer(vm::Value result);
     void answer(const Error& error);
     /// The error in the answer of an entry that did not succeed.
-    static Error error_of(const Entry& entry);
+    static Error error_of(const JournalEntry& entry);
 
 private:
     [[nodiscard]] vm::List& journal() const;

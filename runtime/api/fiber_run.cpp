@@ -142,7 +142,7 @@ R FiberRun::perform(std::string_view name, Body body) noexcept {
 }
 
 Result<Value> FiberRun::take_answer() {
-    const FiberRecord::Entry entry = record().entry(state.position++);
+    const FiberRecord::JournalEntry entry = record().entry(state.position++);
     state.is_replaying = state.position < record().size();
     if (!state.is_replaying) replay_budget_.reset();
     if (entry.succeeded.is_nil()) {

@@ -45,7 +45,7 @@ Fibers::Fibers(Core& core) noexcept : core_(core) {}
 Fibers::~Fibers() = default;
 
 void Fibers::define_built_ins() {
-    const auto define = [this](std::string_view name, std::uint16_t count, vm::Native::Entry entry) {
+    const auto define = [this](std::string_view name, std::uint16_t count, vm::Native::EntryPoint entry) {
         vm::Native* native = core_.runtime().make_native(name, vm::Native::Origin::built_in, entry, count, count);
         native->data = this;
         core_.runtime().hidden_built_ins.emplace(native->name, vm::Value::of(native));
@@ -67,7 +67,7 @@ vm::Value Fibers::call_native(vm::Machine& machine, vm::Native& self, vm::Value*
     runner.store->arguments = FiberRecord::make(runtime, self, version, {arguments, count});
     // The record has copies, so a save need not hold these as well.
     std::fill_n(arguments, count, vm::Value::nil());
-    arguments[-vm::frame_header] = vm::Value::of(&runner);
+    vm::callee_slot(arguments) = vm::Value::of(&runner);
     return vm::Value::forwarded();
 }
 

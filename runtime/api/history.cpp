@@ -13,15 +13,15 @@ using runtime::SharedSource;
 
 class detail::HistoryData {
 public:
-    using Entry = std::shared_ptr<const SaveData>;
+    using SharedSave = std::shared_ptr<const SaveData>;
 
     /// Its own bytes, apart from its sources.
     static std::size_t size_of(const runtime::SaveImage& image) {
-        return sizeof(Entry) + sizeof(SaveData) + image.header.label.size() +
+        return sizeof(SharedSave) + sizeof(SaveData) + image.header.label.size() +
                (image.sources.capacity() * sizeof(SharedSource)) + image.state.capacity() + image.host_data.capacity();
     }
 
-    [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
+    [[nodiscard]] const std::deque<SharedSave>& entries() const { return entries_; }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
     void add(SaveData image) {
@@ -68,7 +68,7 @@ private:
         }
     }
 
-    std::deque<Entry> entries_;
+    std::deque<SharedSave> entries_;
     std::map<SharedSource, std::size_t, ByText> users_;  ///< How many entries hold each source.
     std::size_t bytes_ = 0;
 };

@@ -86,7 +86,7 @@ consteval Arity arity_of(std::string_view forms) {
 // What the runtime keeps of a row of the table.
 struct BuiltIn {
     std::string_view name;
-    vm::Native::Entry entry;
+    vm::Native::EntryPoint entry;
     Arity arity;
     BuiltInTrait trait = BuiltInTrait::acts;
 };

@@ -132,7 +132,7 @@ Value sort(Invocation call) {
     const List& list = call.writable_list(0);
     if (!call[1].is_nil()) {
         vm::check_call(call.function(1), 2);
-        call.arguments[-vm::frame_header] = Value::of(&call.runtime.scripts.merge_sort());
+        vm::callee_slot(call.arguments) = Value::of(&call.runtime.scripts.merge_sort());
         return Value::forwarded();
     }
     call.runtime.meter.charge_items(list.size);

@@ -201,7 +201,8 @@ Value time(Invocation call) { return Value::number(call.runtime.scheduler().lock
 
 void define_process_built_ins(Runtime& runtime) {
     constexpr uint16_t any = vm::Native::any_number;
-    const vm::Native::Entry raise_entry = runtime.observer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
+    const vm::Native::EntryPoint raise_entry =
+        runtime.observer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
     define_built_ins(runtime, {BIDE_PROCESS_BUILT_INS(BIDE_BUILT_IN)});
     runtime.intrinsics = {
         .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, {1, any}}),

@@ -41,7 +41,7 @@ bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
     const auto count = std::find(strand.base, strand.base + function.parameters, Value::absent()) - strand.base;
     if (newest == nullptr || newest == &function || count < newest->required || count > newest->parameters)
         return false;
-    Value environment = strand.base[-2];
+    Value environment = vm::environment_slot(strand.base);
     if (function.role == vm::Function::Role::nested) {
         const vm::Closure* closure = moved_closure(*environment.as<vm::Closure>(), *newest);
         if (closure == nullptr) return false;
@@ -49,7 +49,7 @@ bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
     }
     if (strand.limit - strand.base < static_cast<ptrdiff_t>(newest->frame_size))
         machine_.grow_stack(strand, newest->frame_size);
-    strand.base[-2] = environment;
+    vm::environment_slot(strand.base) = environment;
     std::fill(strand.base + count, strand.base + newest->parameters, Value::absent());
     strand.pc = newest->entry;
     return true;

@@ -20,7 +20,7 @@ bool is_unstarted(const ScriptProcess& process) {
 // The function of a listener, or of a handler that has not begun; otherwise nil.
 Value waiting_function(const ScriptProcess& process) {
     if (process.state == State::listening) return process.value;
-    return is_unstarted(process) ? process.base[-2] : Value::nil();
+    return is_unstarted(process) ? vm::environment_slot(process.base) : Value::nil();
 }
 
 bool is_old(Value function) {
@@ -41,8 +41,8 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
         report_.processes.push_back({process->number, waits_in_old ? ProcessFate::moved : ProcessFate::unchanged});
         if (waits_in_old && is_unstarted(*process)) {
             // It begins through its old entry, which passes it on. The closure may move meanwhile, so it gets its own.
-            auto& closure = *process->base[-2].as<vm::Closure>();
-            process->base[-2] = Value::of(mover_.moved_closure(closure, *closure.function));
+            auto& closure = vm::closure_of(process->base);
+            vm::environment_slot(process->base) = Value::of(mover_.moved_closure(closure, *closure.function));
             process->pc = closure.function->entry;
         }
     }
@@ -83,7 +83,8 @@ void Migration::upgrade_stores(std::span<const Value> cells) {
     for (vm::Store* store : stores) queue_repairs(*store, repaired);
 
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
-        if (!waiting_function(*process).is_nil() || !process->stack[0].is<vm::Store>()) continue;
+        if (!waiting_function(*process).is_nil() || !vm::environment_slot(vm::first_base_of(*process)).is<vm::Store>())
+            continue;
         vm::Frame frame{process->pc, process->base};
         for (uint32_t depth = process->depth; depth > 1; --depth) frame = frame.caller();
         vm::Script& script = machine_.script_at(frame.pc);
@@ -211,7 +212,7 @@ void Migration::replace_in_frames(ScriptProcess& strand) {
     vm::Frame frame{strand.pc, strand.base};
     for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller()) {
         if (machine_.script_at(frame.pc).is_superseded) continue;
-        for (Value& value : std::span{frame.base, frame.pc->narrow.a}) replace(value);
+        for (Value& value : frame.registers()) replace(value);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "bide/info.hpp"
 #include "runtime/patch/mover.hpp"
 #include "runtime/scheduling/scheduler.hpp"
+#include "runtime/scripts/script_cache.hpp"
 
 namespace bide::runtime {
 

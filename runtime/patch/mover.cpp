@@ -66,7 +66,7 @@ std::string_view Mover::prepare(Move& move, Patch& patch, const Plan& plan, cons
     const bool is_file = plan.function->role == FunctionRole::file;
     if (const auto reason = upgrade_store(store, &patch, is_file ? &plan : nullptr); !reason.empty()) return reason;
     if (plan.function->runs_in_closure()) {
-        const vm::Closure* closure = moved_closure(*move.frame.base[-2].as<vm::Closure>(), *plan.function, parent);
+        const vm::Closure* closure = moved_closure(vm::closure_of(move.frame.base), *plan.function, parent);
         if (closure == nullptr) return missing_capture_reason;
         move.environment = Value::of(closure);
     }
@@ -97,32 +97,33 @@ void Mover::fill_registers(const Move& move, Value* registers) {
 
 // Lays out the strand's innermost frames anew, in place of what is there. `moves` runs from the outermost of them.
 void Mover::rebuild(ScriptProcess& strand, std::span<const Move> moves, bool is_in_call) {
-    const auto start = static_cast<size_t>(moves.front().frame.base - vm::frame_header - strand.stack);
+    const auto start = static_cast<size_t>(vm::header_of(moves.front().frame.base) - strand.stack);
     vm::Vector<Value> image{&machine_.memory};
-    size_t base = vm::frame_header;
-    auto* pc = moves.front().frame.base[-1].as<vm::Word>();
+    size_t base = vm::first_base_offset;
+    vm::Word* pc = vm::call_of(moves.front().frame.base);
     for (const Move& move : moves) {
-        const Value call = address_of(pc);
-        if (&move != moves.data()) base += pc->narrow.a + size_t{vm::frame_header};
+        const vm::Word* call = pc;
+        if (&move != moves.data()) base += vm::callee_offset(pc);
         pc = move.plan != nullptr ? move.plan->pc : move.frame.pc;
         const vm::Function& function =
             move.plan != nullptr ? *move.plan->function : machine_.script_at(pc).function_at(pc);
         image.resize(std::max(image.size(), base + function.frame_size));
         Value* registers = image.data() + base;
-        registers[-2] = move.environment;
-        registers[-1] = call;
+        vm::environment_slot(registers) = move.environment;
+        vm::set_call(registers, call);
         if (move.plan != nullptr) {
             fill_registers(move, registers);
         } else {
-            std::copy_n(move.frame.base, pc->narrow.a, registers);
+            std::ranges::copy(move.frame.registers(), registers);
         }
     }
     if (is_in_call && strand.in_host_native) {
         // The lock under way keeps its old arguments.
-        const vm::Instruction call = strand.pc->narrow;
-        Value* window = image.data() + base + pc->narrow.a;
-        std::copy_n(strand.base + call.a, vm::frame_header + call.b, window);
-        window[0] = callee_of(strand);
+        const std::span old_arguments = vm::arguments_of(strand);
+        Value* arguments = image.data() + base + vm::callee_offset(pc);
+        vm::callee_slot(arguments) = callee_of(strand);
+        vm::receiver_slot(arguments) = vm::receiver_slot(old_arguments.data());
+        std::ranges::copy(old_arguments, arguments);
     }
     // Outer frames may reach further than these.
     const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
@@ -195,7 +196,7 @@ Verdict Mover::move_frames(ScriptProcess& strand) {
     vm::Vector<Move> moves{strand.depth, &machine_.memory};
     vm::Frame frame{strand.pc, strand.base};
     for (size_t index = moves.size(); index-- > 0; frame = frame.caller())
-        moves[index] = {frame, nullptr, frame.base[-2]};
+        moves[index] = {frame, nullptr, vm::environment_slot(frame.base)};
 
     Verdict verdict;
     for (Move& move : moves) {
@@ -214,7 +215,7 @@ Verdict Mover::move_frames(ScriptProcess& strand) {
             verdict = {verdict.has_moved, true, &script, script.line_of(point.offset), reason};
             // The closure may move without this frame.
             if (script.function_at(move.frame.pc).runs_in_closure() && !strand.is_on_old_source) {
-                move.frame.base[-2] = move.environment =
+                vm::environment_slot(move.frame.base) = move.environment =
                     Value::of(clone(machine_, *move.environment.as<vm::Closure>()));
             }
             continue;
@@ -230,7 +231,7 @@ Verdict Mover::move_frames(ScriptProcess& strand) {
 
 void Mover::move_at_loop_head(ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head) {
     Patch* patch = patches_.to_current(script);
-    Move move{{strand.pc, strand.base}, nullptr, strand.base[-2]};
+    Move move{{strand.pc, strand.base}, nullptr, vm::environment_slot(strand.base)};
     const ScriptProcess* parent = strand.is_branch && strand.depth == 1 ? strand.fork->parent : nullptr;
     if (patch != nullptr && prepare(move, *patch, patch->plan(head), parent).empty())
         rebuild(strand, {&move, 1}, false);

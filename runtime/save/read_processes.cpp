@@ -97,12 +97,12 @@ const FrameLayout& Reader::frames(ScriptProcess& strand) {
     require(strand.depth > 0, "a process has no frames");
     stack_.clear();
     const FrameLayout* layout = nullptr;
-    size_t base = vm::frame_header;
+    size_t base = vm::first_base_offset;
     for (uint32_t left = strand.depth; left > 0; --left) {
         const vm::Word* call = layout != nullptr ? layout->pc : runtime_.first_call();
         if (layout != nullptr) {
             require(layout->point->role == Point::call, "a frame is called from no call");
-            base += call->narrow.a + size_t{vm::frame_header};
+            base += vm::callee_offset(call);
         }
         layout = &description();
         if (left == strand.depth)
@@ -120,8 +120,8 @@ const FrameLayout& Reader::frames(ScriptProcess& strand) {
             environment = &closure;
         }
         Value* registers = stack_.data() + base;
-        registers[-2] = value_of(*environment);
-        registers[-1] = address_of(call);
+        vm::environment_slot(registers) = value_of(*environment);
+        vm::set_call(registers, call);
         for (const vm::Live& live : layout->described) slot(live, registers);
         for (const vm::Live& live : layout->remade) {
             registers[live.place] = live.role == Role::instance
@@ -181,10 +181,10 @@ void Reader::native_call(ScriptProcess& strand) {
     const bool is_named = call.op == vm::Op::CallNative && callee == Value::of(strand.pc[1].as<vm::Native>());
     const bool is_value = call.op == vm::Op::Call && (callee.is<vm::Native>() || callee.is<vm::Method>());
     require((is_named || is_value) && input_.count() == call.b, "a lock does not fit its call");
-    Value* window = strand.base + call.a;
-    window[0] = callee;
-    if (callee.is<vm::Method>()) window[1] = Value::of(callee.as<vm::Method>()->object);
-    for (Value& argument : std::span{window + vm::frame_header, call.b}) argument = value();
+    const std::span arguments = vm::arguments_of(strand);
+    vm::callee_slot(arguments.data()) = callee;
+    if (callee.is<vm::Method>()) vm::receiver_slot(arguments.data()) = Value::of(callee.as<vm::Method>()->object);
+    for (Value& argument : arguments) argument = value();
     strand.in_host_native = true;
 }
 

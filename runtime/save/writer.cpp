@@ -205,8 +205,8 @@ void Writer::strand(ScriptProcess& strand) {
     if (strand.is_inbox) drop_taken_payloads(strand);
     if (state == SavedState::listening) return value(strand.value);
     if (state == SavedState::unstarted) {
-        value(strand.base[-2]);
-        const std::span parameters{strand.base, strand.base[-2].as<vm::Closure>()->function->parameters};
+        value(vm::environment_slot(strand.base));
+        const std::span parameters{strand.base, vm::closure_of(strand.base).function->parameters};
         const std::span arguments{parameters.begin(), std::ranges::find(parameters, Value::absent())};
         output_.count(arguments.size());
         for (const Value argument : arguments) value(argument);
@@ -220,7 +220,7 @@ void Writer::strand(ScriptProcess& strand) {
     const vm::Instruction call = strand.pc->narrow;
     value(callee_of(strand));
     output_.count(call.b);
-    for (const Value argument : std::span{strand.base + call.a + vm::frame_header, call.b}) value(argument);
+    for (const Value argument : vm::arguments_of(strand)) value(argument);
 }
 
 void Writer::frames(const ScriptProcess& strand) {
@@ -229,7 +229,7 @@ void Writer::frames(const ScriptProcess& strand) {
     output_.count(frames_.size());
     std::for_each(frames_.rbegin(), frames_.rend(), [this](const vm::Frame& frame) {
         const FrameLayout& layout = description(frame.pc);
-        value(layout.runs_in_store() ? Value::of(frame.environment().store) : frame.base[-2]);
+        value(layout.runs_in_store() ? Value::of(frame.environment().store) : vm::environment_slot(frame.base));
         for (const vm::Live& live : layout.described) slot(live, frame.base);
     });
 }

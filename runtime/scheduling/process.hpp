@@ -146,7 +146,7 @@ struct ScriptProcess : vm::Strand {
     // The store that it began in. Null for an inbox, a listener that calls a native, and most that have ended.
     vm::Store* home() const {
         if (has_ended()) return is_start ? store : nullptr;
-        if (state != State::listening) return stack[0].as<vm::Environment>()->store;
+        if (state != State::listening) return vm::environment_of(vm::first_base_of(*this)).store;
         return value.is<vm::Closure>() ? value.as<vm::Closure>()->store : nullptr;
     }
 };
@@ -204,16 +204,15 @@ struct NativeCall {
 
 // The Native or Method that a strand is stopped in.
 inline vm::Value callee_of(const vm::Strand& strand) {
-    const vm::Instruction call = strand.pc->narrow;
-    return call.op == vm::Op::CallNative ? vm::Value::of(strand.pc[1].as<vm::Native>()) : strand.base[call.a];
+    return strand.pc->narrow.op == vm::Op::CallNative ? vm::Value::of(strand.pc[1].as<vm::Native>())
+                                                      : vm::callee_slot(vm::arguments_of(strand).data());
 }
 
 inline NativeCall native_call_of(const vm::Strand& strand) {
-    const vm::Instruction call = strand.pc->narrow;
-    vm::Value* window = strand.base + call.a;
-    if (call.op == vm::Op::CallNative) return {strand.pc[1].as<vm::Native>(), {window + vm::frame_header, call.b}};
-    if (!window->is<vm::Method>()) return {window->as<vm::Native>(), {window + vm::frame_header, call.b}};
-    return {window->as<vm::Method>()->native, {window + 1, call.b + size_t{1}}};
+    const vm::Value callee = callee_of(strand);
+    const std::span written = vm::arguments_of(strand);
+    if (!callee.is<vm::Method>()) return {callee.as<vm::Native>(), written};
+    return {callee.as<vm::Method>()->native, {&vm::receiver_slot(written.data()), written.size() + 1}};
 }
 
 }  // namespace bide::runtime

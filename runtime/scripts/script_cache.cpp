@@ -94,7 +94,7 @@ Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
     const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : machine_.find_lineage(name);
     if (known != nullptr && known->current != nullptr) return known->current;
     if (const Status checked = check_name(name); !checked) return checked.error();
-    if (!is_in_run_ && !is_compiling()) failures_.clear();
+    if (!is_in_run_ && !is_compiling()) forget_failures();
     if (const auto failed = failures_.find(name); failed != failures_.end()) return failed->second;
 
     if (!is_compiling()) import_errors_.clear();

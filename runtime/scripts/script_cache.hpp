@@ -40,10 +40,11 @@ public:
     Result<vm::Script*> try_get(std::string_view name);
     // A failure is remembered while scripts run, so that one which retries in a loop does not compile each time.
     void begin_run() {
-        failures_.clear();
+        forget_failures();
         is_in_run_ = true;
     }
     void end_run() { is_in_run_ = false; }
+    void forget_failures() { failures_.clear(); }
     // While this holds, the loader is running and no script may.
     bool is_compiling() const { return !importing_.empty(); }
 

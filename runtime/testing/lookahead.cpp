@@ -129,7 +129,7 @@ private:
                     add_function(*pc[1].as<vm::Function>(), pc[1].as<vm::Function>()->script->lineage->module);
                     break;
                 case Op::Call: note_call_of_value(script, pc); break;
-                case Op::CallNative: read_native_call(script, pc, loaded[pc->narrow.a + vm::frame_header]); break;
+                case Op::CallNative: read_native_call(script, pc, loaded[vm::callee_offset(pc)]); break;
                 default: break;
             }
         }
@@ -162,7 +162,7 @@ private:
             for (const vm::Value item : value.as<vm::List>()->span()) values_.push_back(item);
         } else if (value.is<vm::Map>()) {
             for (std::uint32_t position = 0; position < vm::Maps::end_of(*value.as<vm::Map>()); ++position) {
-                const vm::Entry entry = runtime_.maps.entry_at(*value.as<vm::Map>(), position);
+                const vm::MapEntry entry = runtime_.maps.entry_at(*value.as<vm::Map>(), position);
                 if (!entry.key.is_absent()) values_.push_back(entry.value);
             }
         }

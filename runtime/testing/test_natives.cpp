@@ -63,7 +63,7 @@ vm::Value redirect(const BoundNative& bound, const Value& function, vm::Value* a
     // A method's Object lies in the frame's header, before the arguments that the script wrote.
     const std::uint32_t hidden = bound.native->owner != nullptr ? 1 : 0;
     vm::Value* written = arguments + hidden;
-    written[-vm::frame_header] =
+    vm::callee_slot(written) =
         vm::Value::of(&core.runtime().scripts.redirection(count - hidden, *core.unwrap(call).as<vm::List>()));
     return vm::Value::forwarded();
 }

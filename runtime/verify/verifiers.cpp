@@ -25,10 +25,10 @@ private:
     }
 
     void look_into_outer(vm::Cell& cell) override {
-        if (cell.kind == Kind::group) {
-            auto& group = static_cast<Group&>(cell);
-            reach_if_set(group.fault, Kind::fault);
-            for (const ScriptProcess* branch : group.branches()) reach_if_set(branch, Kind::process);
+        if (cell.kind == Kind::fork) {
+            auto& fork = static_cast<Fork&>(cell);
+            reach_if_set(fork.fault, Kind::fault);
+            for (const ScriptProcess* branch : fork.branches()) reach_if_set(branch, Kind::process);
             return;
         }
         const auto& process = static_cast<ScriptProcess&>(cell);
@@ -58,7 +58,7 @@ std::string describe_cell(const vm::Cell& cell) {
         case Kind::native: return "a native";
         case Kind::method: return "a method";
         case Kind::fault: return "an error";
-        case Kind::group: return "a group";
+        case Kind::fork: return "a fork";
         case Kind::process: {
             const auto& strand = static_cast<const ScriptProcess&>(cell);
             return fmt::format("{} {}", strand.is_branch ? "branch" : "process", strand.number);
