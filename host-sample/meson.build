@@ -13,6 +13,7 @@ endforeach
 subdir('scene')
 subdir('engine')
 subdir('view')
+subdir('play')
 subdir('editor')
 subdir('app')
 
@@ -23,7 +24,7 @@ crypt_base_dep = declare_dependency(
 )
 crypt_library = static_library(
   'crypt-parts',
-  scene_sources, engine_sources, view_sources, editor_sources, app_sources,
+  scene_sources, engine_sources, view_sources, play_sources, editor_sources,
   dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], msgpack_dep],
 )
 crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)

@@ -1,3 +1,2 @@
-app_sources = files('input.cpp', 'play_screen.cpp', 'recording.cpp')
 # Only these need SDL and CLI11, so the tests and the benchmark link without them.
 program_sources = files('main.cpp', 'report.cpp', 'run.cpp', 'window.cpp')

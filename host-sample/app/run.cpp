@@ -9,11 +9,11 @@
 #include <iostream>
 #include <thread>
 
-#include "app/play_screen.hpp"
-#include "app/recording.hpp"
 #include "app/report.hpp"
 #include "app/window.hpp"
 #include "editor/editor.hpp"
+#include "play/play_screen.hpp"
+#include "play/recording.hpp"
 
 namespace sample {
 

@@ -4,7 +4,7 @@
 #include <bide/error.hpp>
 #include <string>
 
-#include "app/input.hpp"
+#include "play/input.hpp"
 #include "view/canvas.hpp"
 
 struct SDL_Window;

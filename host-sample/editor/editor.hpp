@@ -5,11 +5,11 @@
 #include <memory>
 #include <string>
 
-#include "app/play_screen.hpp"
 #include "editor/file_commands.hpp"
 #include "editor/inspector.hpp"
 #include "editor/palette.hpp"
 #include "editor/process_panel.hpp"
+#include "play/play_screen.hpp"
 
 namespace sample {
 

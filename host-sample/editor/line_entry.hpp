@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/input.hpp"
+#include "play/input.hpp"
 
 namespace sample {
 

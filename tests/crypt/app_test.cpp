@@ -5,8 +5,8 @@
 #include <fstream>
 #include <random>
 
-#include "app/play_screen.hpp"
-#include "app/recording.hpp"
+#include "play/play_screen.hpp"
+#include "play/recording.hpp"
 
 namespace sample {
 namespace {

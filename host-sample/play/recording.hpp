@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/input.hpp"
+#include "play/input.hpp"
 
 namespace sample {
 

@@ -1,4 +1,4 @@
-#include "app/play_screen.hpp"
+#include "play/play_screen.hpp"
 
 #include <bide/files.hpp>
 #include <filesystem>

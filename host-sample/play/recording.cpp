@@ -1,4 +1,4 @@
-#include "app/recording.hpp"
+#include "play/recording.hpp"
 
 #include <bide/files.hpp>
 #include <charconv>

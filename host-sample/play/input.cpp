@@ -1,4 +1,4 @@
-#include "app/input.hpp"
+#include "play/input.hpp"
 
 #include <array>
 #include <utility>

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "app/input.hpp"
 #include "engine/game.hpp"
+#include "play/input.hpp"
 #include "view/art.hpp"
 
 namespace sample {

@@ -1,0 +1,1 @@
+play_sources = files('input.cpp', 'play_screen.cpp', 'recording.cpp')
