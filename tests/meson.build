@@ -111,6 +111,7 @@ test('decimal comma', python, args: tap + ['locale'], suite: 'locale', kwargs: p
   depends: [bide_command, crypt_command, adopt_locale])
 test('walkthrough', python, args: tap + [walkthrough], suite: ['crypt', 'walkthrough'], kwargs: pytest, depends: crypt_command)
 test('listings', python, args: tap + ['codegen'], suite: 'codegen', kwargs: pytest, depends: bide_command)
+test('layers', python, args: tap + ['layers'], suite: 'layers', kwargs: pytest)
 test('parts', crypt_tests, suite: ['crypt', 'crypt-parts'], kwargs: gtest)
 test('scripts with stand-ins', bide_command, args: ['test', 'host-sample/tests', '--stress'], suite: 'crypt', kwargs: in_root)
 test('the page of built-ins', built_ins_page, args: root / 'docs/reference/built-ins.md', suite: 'snippets', kwargs: in_root)
