@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/compiler.hpp"
+#include "compiler/resolve/request.hpp"
 #include "compiler/resolve/symbols.hpp"
 #include "compiler/syntax/tree.hpp"
 

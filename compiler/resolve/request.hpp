@@ -1,0 +1,47 @@
+#pragma once
+
+#include "compiler/syntax/diagnostics.hpp"
+#include "vm/machine.hpp"
+
+namespace bide::compiler {
+
+// Natives that stand for syntax. The compiler only calls them; the runtime gives them meaning.
+struct Intrinsics {
+    vm::Native* spawn;         // (callee, arguments ...)
+    vm::Native* together;      // (closures ...)
+    vm::Native* race;          // (closures ...)
+    vm::Native* together_for;  // (subject, closure), or (from, to, closure)
+    vm::Native* race_for;
+    vm::Native* import;  // (the Script's address)
+};
+
+// What a script's free names and imports mean.
+class Surroundings {
+public:
+    struct Import {
+        vm::Script* script = nullptr;
+        std::string problem;  // Why there is none.
+        std::string hint;
+        Code code = code::missing_import;
+    };
+
+    // A Native, a built-in Number such as PI, or absent.
+    virtual vm::Value find(vm::String* name) = 0;
+    virtual void offer_names(NearestName& nearest) = 0;
+    virtual Import import(std::string_view name) = 0;
+
+protected:
+    ~Surroundings() = default;
+};
+
+struct Request {
+    std::string_view name;
+    std::string_view path;
+    std::string_view source;  // As decode_source gives it.
+    Intrinsics intrinsics;
+    bool optimise = true;
+    // The natives may have changed since the source was written, so a call that does not fit fails only if reached.
+    bool from_save = false;
+};
+
+}  // namespace bide::compiler
