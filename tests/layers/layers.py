@@ -14,8 +14,10 @@ class Stack(NamedTuple):
 
 
 PUBLIC = ["runtime/include/bide"]
+BASE = ["base"]
+SYNTAX = ["compiler/syntax"]
 VM = ["vm"]
-COMPILER = ["compiler", "compiler/patch"]
+COMPILER = ["compiler/resolve", "compiler/generate", "compiler", "compiler/patch"]
 RUNTIME = [
     "runtime/scripts",
     "runtime/scheduling",
@@ -27,8 +29,8 @@ RUNTIME = [
     "runtime/save",
     "runtime/api",
     "runtime/testing",
-    "runtime/tooling",
 ]
+TOOLING = ["runtime/tooling"]
 TOOLS = [
     "tools/console",
     "tools/project",
@@ -49,10 +51,12 @@ CRYPT = [
 ]
 STACKS = [
     Stack(PUBLIC),
-    Stack(VM),
-    Stack(COMPILER, on=VM),
-    Stack(RUNTIME, on=PUBLIC + VM + COMPILER),
-    Stack(TOOLS, on=PUBLIC + VM + COMPILER + RUNTIME),
+    Stack(BASE),
+    Stack(SYNTAX, on=BASE),
+    Stack(VM, on=BASE),
+    Stack(COMPILER, on=BASE + SYNTAX + VM),
+    Stack(RUNTIME + TOOLING, on=PUBLIC + BASE + SYNTAX + VM + COMPILER),
+    Stack(TOOLS, on=PUBLIC + BASE + SYNTAX + TOOLING),
     Stack(CRYPT, on=PUBLIC),
     Stack(["host-sample/minimal"], on=PUBLIC),
 ]
