@@ -32,7 +32,8 @@ ScriptProcess& Listeners::make_listener(ObjectSlot* object, vm::String* event, V
     return listener;
 }
 
-void Listeners::hear(ScriptProcess& listener, Value payload) {
+// In line, it would slow the loop that wakes many locks at once.
+[[gnu::noinline]] void Listeners::hear(ScriptProcess& listener, Value payload) {
     if (listener.is_doomed || listener.is_paused) return;
     if (listener.is_inbox) return scheduler_.inboxes.keep_payload(listener, payload);
     // The handler is new, so it is not scanned in this cycle, and what it takes from the listener must be.

@@ -121,8 +121,12 @@ void Locks::unlock(ScriptProcess& process) noexcept {
     machine_.meter.charge_items(count);
 }
 
-void Locks::wake_all(Channel& channel, Value payload) noexcept {
-    channel.waiters.for_each([&](Link& link) { make_ready(*link.process, Wake::value, payload); });
+// The end of every process takes in all that it calls, and must stay small.
+[[gnu::noinline]] void Locks::wake_awaiters(const ScriptProcess& ended, Value result) noexcept {
+    Channel* channel = channels.find(ChannelKey::end_of(ended));
+    if (channel == nullptr) return;
+    channel->waiters.for_each([&](Link& link) { make_ready(*link.process, Wake::value, result); });
+    channels.close(*channel);
 }
 
 void Locks::close_channels_of(ObjectSlot& object, Link& listeners) noexcept {

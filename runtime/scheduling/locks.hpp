@@ -49,7 +49,7 @@ public:
 
     // Opening locks.
     inline void raise(ObjectSlot* object, vm::String* event, vm::Value payload);
-    void wake_all(Channel& channel, vm::Value payload) noexcept;
+    void wake_awaiters(const ScriptProcess& ended, vm::Value result) noexcept;
     void wake(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
         unlock(process);
         make_ready(process, how, value);

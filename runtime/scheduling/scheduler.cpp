@@ -400,10 +400,7 @@ void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept
     process.is_active = false;
     process.queue.unlink();
     processes.remove(process);
-    if (Channel* channel = process.is_awaited ? locks.channels.find(ChannelKey::end_of(process)) : nullptr) {
-        locks.wake_all(*channel, result);
-        locks.channels.close(*channel);
-    }
+    if (process.is_awaited) locks.wake_awaiters(process, result);
 }
 
 void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
