@@ -1,4 +1,5 @@
 // The text of each compile error, and the compiler's limits from both sides.
+#include <algorithm>
 #include <fstream>
 
 #include "tests/api/host.hpp"

@@ -14,6 +14,7 @@ editorTest("diagnostics: an error comes and goes as it is typed", game, async (e
     await editor.expectUnderlined(main, ["hrero"]);
     assert.equal(editor.diagnostics(main)[0]?.severity, lsp.DiagnosticSeverity.Error);
     assert.match(editor.diagnostics(main)[0]?.message ?? "", /\bhero\b/);
+    assert.equal(editor.diagnostics(main)[0]?.code, "unknown-name");
     await editor.replace(main, ["hrero", "hero"]);
     await editor.expectUnderlined(main, []);
 });
