@@ -19,6 +19,7 @@ test_sources = files(
   'core/habits_test.cpp',
   'core/saved_state_test.cpp',
   'core/stall_watch_test.cpp',
+  'core/verifier_test.cpp',
   'main.cpp',
 )
 
@@ -26,7 +27,7 @@ bide_tests = executable(
   'bide-tests',
   test_sources,
   cpp_args: ['-DBIDE_TESTS_FOLDER="@0@"'.format(meson.current_source_dir())],
-  dependencies: [stage_dep, dependency('gtest')],
+  dependencies: [stage_dep, verifiers_dep, dependency('gtest')],
   # These take far longer to optimise than to run.
   override_options: ['optimization=0'],
 )

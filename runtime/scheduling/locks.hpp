@@ -87,6 +87,8 @@ public:
     [[noreturn]] static void refuse_gone(std::string_view action);
 
 private:
+    friend class SchedulerVerifier;
+
     // Those that sleep longer wake too seldom to be worth the memory of TickChannel::addresses.
     static constexpr uint64_t longest_hinted_sleep = 600;
 

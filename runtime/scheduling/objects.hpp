@@ -31,6 +31,8 @@ public:
     uint64_t last_serial = 0;
 
 private:
+    friend class SchedulerVerifier;
+
     // Addresses are hashed by the block that they lie in, so that a range can be searched.
     static constexpr uint64_t block_size = 64;
 

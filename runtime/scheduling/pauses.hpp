@@ -28,6 +28,8 @@ public:
     void forget(const ScriptProcess& process) noexcept { counts_.erase(&process); }
 
 private:
+    friend class SchedulerVerifier;
+
     void release(std::span<ScriptProcess* const> processes);
 
     Scheduler& scheduler_;

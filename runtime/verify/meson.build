@@ -3,6 +3,7 @@ verifiers_library = static_library(
   'bide-verifiers',
   heap_verifier_sources,
   files(
+    'scheduler_verifier.cpp',
     'verifiers.cpp',
   ),
   include_directories: [public_headers, project_root],

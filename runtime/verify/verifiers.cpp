@@ -1,5 +1,6 @@
 #include "runtime/verify/verifiers.hpp"
 
+#include "runtime/verify/scheduler_verifier.hpp"
 #include "vm/heap_verifier.hpp"
 
 namespace bide::runtime {
@@ -73,6 +74,7 @@ std::string describe_cell(const vm::Cell& cell) {
 std::string find_damage(Runtime& runtime) {
     try {
         RuntimeHeapVerifier{runtime}.run();
+        SchedulerVerifier{runtime.scheduler()}.run();
         return {};
     } catch (const vm::Damage& damage) {
         if (damage.cell == nullptr) return damage.invariant;
