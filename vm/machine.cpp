@@ -86,6 +86,8 @@ void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused
 }
 
 Script& Machine::script_at(const Word* pc) const {
+    BIDE_ASSERT(!scripts_.empty() && !std::less{}(pc, code_of(scripts_.front())),
+                "an instruction belongs to a script that is in use");
     return **std::prev(std::ranges::upper_bound(scripts_, pc, std::less{}, code_of));
 }
 
@@ -180,6 +182,7 @@ void Machine::grow_stack(Strand& strand, size_t size) {
 void Machine::resize_stack(Strand& strand, size_t new_size) {
     const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
     const auto base = static_cast<size_t>(strand.base - strand.stack);
+    BIDE_ASSERT(new_size >= old_size, "a stack only grows");
     Value* stack = heap.allocate_values(new_size);
     std::fill(std::copy(strand.stack, strand.limit, stack), stack + new_size, Value::nil());
     heap.release_values(strand.stack, old_size);

@@ -140,6 +140,7 @@ public:
     inline void begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments);
     // Gives a strand an empty stack of `size` slots.
     void allocate_stack(Strand& strand, size_t size) {
+        BIDE_ASSERT(strand.stack == nullptr, "a strand is given a stack once");
         strand.stack = heap.allocate_values(size);
         strand.flags = Cell::external;
         strand.limit = strand.stack + size;
@@ -162,6 +163,8 @@ public:
 
     // Completes the call in which the strand is stopped.
     static void deliver(Strand& strand, Value value) {
+        BIDE_ASSERT(is_call(strand.pc->narrow.op), "a strand that is given a result is stopped in a call");
+        BIDE_ASSERT(!value.is_signal() && !value.is_absent(), "a call's result is a value that a script may see");
         strand.base[strand.pc->narrow.c] = value;
         strand.pc += call_length;
     }

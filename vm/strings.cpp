@@ -113,6 +113,7 @@ inline String* Strings::append_to_long(LongString& left, std::string_view right,
     const uint64_t size = uint64_t{left.size} + right.size();
     meter_.charge_items(is_free ? right.size() : size);
 
+    BIDE_ASSERT(left.size <= left.buffer->used, "a long String's text lies within its buffer");
     const bool is_last = left.buffer->used == left.size;
     LongString* string = nullptr;
     if (is_last && size <= left.buffer->capacity) {
@@ -194,6 +195,7 @@ size_t Strings::walk_to(String* string, size_t position) {
         buffer.landmarks[buffer.landmark_count++] = 0;
     }
     const size_t nearest = position / StringBuffer::stride;
+    BIDE_ASSERT((nearest + 1) * sizeof(uint32_t) <= buffer.landmark_bytes(), "a buffer has room for all its landmarks");
     for (uint32_t& count = buffer.landmark_count; count <= nearest; ++count) {
         buffer.landmarks[count] =
             static_cast<uint32_t>(pass_code_points(text, buffer.landmarks[count - 1], StringBuffer::stride));

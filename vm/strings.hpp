@@ -21,6 +21,7 @@ public:
     String* make_blank(uint64_t size, uint64_t length) {
         if (size >= LongString::least_size) return make_long(size, length, size);
         auto* string = heap_.make<String>(sizeof(String) + static_cast<size_t>(size));
+        BIDE_ASSERT(length <= size, "a String has no more code points than bytes");
         string->hash = 0;
         string->size = static_cast<uint32_t>(size);
         string->length = static_cast<uint32_t>(length);
@@ -41,11 +42,13 @@ public:
     String* find_interned(String* string) { return string->has(Cell::interned) ? string : find_twin(string); }
     // For two of one size.
     bool is_same_text(String* first, String* second) {
+        BIDE_ASSERT(first->size == second->size, "only Strings of one size are compared by text");
         return first->has(Cell::external) ? intern(first) == intern(second) : first->view() == second->view();
     }
 
     // The byte offset of a code point, up to and including the length.
     size_t offset_of(String* string, size_t position) {
+        BIDE_ASSERT(position <= string->length, "a position lies within its String");
         return string->is_ascii() ? position : walk_to(string, position);
     }
 

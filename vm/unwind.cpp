@@ -65,6 +65,7 @@ Machine::Outcome Machine::unwind(Strand& strand, Fault* in_flight) {
                     strand.pc = &script.code[cleanup.target];
                     return Outcome::pending;
                 case Cleanup::Role::defer_body:
+                    BIDE_ASSERT(strand.no_lock > 0, "a strand cannot lock while it is in a defer block");
                     --strand.no_lock;
                     if (in_flight != nullptr && place[0].is_absent() && place[1].is_nil()) {
                         hooks->report(strand, *in_flight);

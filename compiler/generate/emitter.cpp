@@ -40,6 +40,7 @@ void Emitter::begin_instruction() {
 
 void Emitter::emit(vm::Op op, uint32_t a, uint32_t b, uint32_t c) {
     begin_instruction();
+    BIDE_ASSERT(std::max({a, b, c}) <= UINT16_MAX, "an operand fits its sixteen bits");
     script_.code.emplace_back().narrow = {op, static_cast<uint16_t>(a), static_cast<uint16_t>(b),
                                           static_cast<uint16_t>(c)};
 }
@@ -56,6 +57,7 @@ void Emitter::jump(vm::Op op, Register a, Label& label) {
 void Emitter::place(Label& label) {
     while (label.last_jump >= 0) {
         result_ = {};
+        BIDE_ASSERT(static_cast<uint32_t>(label.last_jump) < pc(), "a jump that waits for its label has been written");
         const int32_t distance = static_cast<int32_t>(pc()) - label.last_jump;
         label.last_jump = std::exchange(script_.code[static_cast<size_t>(label.last_jump)].wide.wide, distance);
     }
@@ -64,10 +66,14 @@ void Emitter::place(Label& label) {
 void Emitter::resume_point(vm::ResumePoint::Role role, uint32_t offset) {
     for (; recorded_ < held_.size(); ++recorded_) {
         Held& held = held_[recorded_];
+        BIDE_ASSERT(held.live.place < function_->frame_size || held.live.role == vm::Live::Role::defer,
+                    "what a frame holds is in one of its registers");
         held.live.parent = recorded_ > 0 ? held_[recorded_ - 1].index : vm::no_index;
         held.index = static_cast<uint32_t>(script_.lives.size());
         script_.lives.push_back(held.live);
     }
+    BIDE_ASSERT(script_.points.empty() || script_.points.back().pc <= pc(),
+                "resume points are in the order of the code");
     script_.points.push_back({pc(), offset, held_.empty() ? vm::no_index : held_.back().index, role});
 }
 
@@ -78,6 +84,7 @@ uint32_t Emitter::open_cleanup(vm::Cleanup::Role role, Register place, uint32_t 
 }
 
 void Emitter::set_cleanup(uint32_t index) {
+    BIDE_ASSERT(index == vm::no_index || index < script_.cleanups.size(), "a cleanup is opened before it covers code");
     if (std::exchange(cleanup_, index) != index) script_.cleanup_runs.push_back({pc(), index});
 }
 

@@ -86,6 +86,7 @@ void Mover::fill_registers(const Move& move, Value* registers) {
             case StepSource::fresh: value = fresh_copy(machine_, step.value, script, store); break;
             case StepSource::closure: break;
         }
+        BIDE_ASSERT(step.to < move.plan->function->frame_size, "a plan writes only the registers of the new frame");
         registers[step.to] = step.needs_box ? Value::of(machine_.make_box(value)) : value;
     }
     for (const Plan::Step& step : move.plan->steps) {
@@ -128,6 +129,8 @@ void Mover::rebuild(ScriptProcess& strand, std::span<const Move> moves, bool is_
     // Outer frames may reach further than these.
     const auto old_size = static_cast<size_t>(strand.limit - strand.stack);
     if (start + image.size() > old_size) machine_.resize_stack(strand, start + image.size());
+    BIDE_ASSERT(!machine_.heap.is_marking() || strand.scanned == machine_.heap.colour(),
+                "a strand is scanned before its frames are replaced");
     std::ranges::copy(image, strand.stack + start);
     strand.base = strand.stack + start + base;
     strand.pc = pc;
@@ -202,6 +205,8 @@ Verdict Mover::move_frames(ScriptProcess& strand) {
     for (Move& move : moves) {
         vm::Script& script = machine_.script_at(move.frame.pc);
         if (!script.is_superseded) continue;
+        BIDE_ASSERT(script.call_point_at(move.frame.pc) != nullptr,
+                    "a frame that is to move has stopped at a resume point");
         const vm::ResumePoint& point = *script.call_point_at(move.frame.pc);
         std::string_view reason = missing_script_reason;
         if (Patch* patch = patches_.to_current(script)) {

@@ -17,6 +17,7 @@ void Channels::release(Channel& channel) {
 TickChannel* Channels::take_earliest() {
     std::ranges::pop_heap(due_ticks_, std::greater{});
     Channel* channel = find(ChannelKey::tick(due_ticks_.back()));
+    BIDE_ASSERT(channel != nullptr, "each tick that is due has its channel");
     due_ticks_.pop_back();
     return static_cast<TickChannel*>(channel);
 }
@@ -51,6 +52,7 @@ TickChannel* Channels::take_earliest() {
 }
 
 void Channels::close(Channel& channel) {
+    BIDE_ASSERT(channel.waiters.is_alone(), "a channel is closed empty");
     table_of(channel.key).erase(&channel);
     if (Channel*& recent = recent_of(channel.key); recent == &channel) recent = nullptr;
     if (channel.link_of_object != nullptr) *channel.link_of_object = channel.next_of_object;

@@ -89,6 +89,7 @@ void Scheduler::end_branch(ScriptProcess& branch, Stop stop) noexcept {
     fork.branches()[branch.number] = nullptr;
     (branch.older != nullptr ? branch.older->newer : fork.oldest) = branch.newer;
     if (branch.newer != nullptr) branch.newer->older = branch.older;
+    BIDE_ASSERT(fork.unfinished > 0, "a fork counts each branch that ends");
     --fork.unfinished;
     if (branch.has_failed && fork.verdict != Fork::Verdict::cancelled) {
         fork.verdict = Fork::Verdict::fatal;

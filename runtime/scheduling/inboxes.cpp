@@ -45,6 +45,8 @@ void Inboxes::wake_taker(ScriptProcess& inbox) noexcept {
 
 void Inboxes::give_turn(ScriptProcess& taker, ScriptProcess& inbox) noexcept {
     tell(scheduler_.services.observer, &Observer::giving_turn, taker, inbox);
+    BIDE_ASSERT(taker.state == ScriptProcess::State::locked && inbox.is_inbox,
+                "a turn goes to a taker that is locked on an inbox");
     leave_line(taker);
     const uint64_t rank = scheduler_.locks.rank_of(taker);
     scheduler_.locks.make_ready(taker, Wake::take, Value::of(&inbox));

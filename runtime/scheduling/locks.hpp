@@ -59,6 +59,7 @@ public:
     // For one whose lock, if it has one, is a channel that needs no bookkeeping.
     void make_ready(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
         process.state = ScriptProcess::State::ready;
+        BIDE_ASSERT(!process.has_ended(), "a process that has ended is never woken");
         process.wake = how;
         process.value = value;
         ready.push_back(process.queue);
@@ -161,6 +162,7 @@ ScriptProcess& Locks::next_ready() noexcept {
     // A tick moves its sleepers here all at once, without visiting them.
     if (process.state == ScriptProcess::State::locked && ready.next == &process.queue) {
         fetch_sleeper();
+        BIDE_ASSERT(tick_sleepers_ > 0, "each sleeper that a tick wakes was counted");
         --tick_sleepers_;
         process.state = ScriptProcess::State::ready;
         process.wake = ScriptProcess::Wake::value;

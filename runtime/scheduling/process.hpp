@@ -23,6 +23,7 @@ struct Link {
     bool is_alone() const { return next == this; }
 
     void unlink() {
+        BIDE_ASSERT(previous->next == this && next->previous == this, "a list is linked both ways");
         previous->next = next;
         next->previous = previous;
         next = previous = this;
@@ -47,6 +48,7 @@ struct Link {
 
     // The same for one that is in none.
     void append(Link& link) {
+        BIDE_ASSERT(link.is_alone() || link.next->previous != &link, "a link that is appended is in no list");
         link.previous = previous;
         link.next = this;
         previous->next = &link;

@@ -381,6 +381,7 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
 
 void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept {
     machine_.heap.scan(process);
+    BIDE_ASSERT(!process.has_ended() && !process.is_branch, "a process is retired once, and a branch never");
     if (process.is_start) [[unlikely]] {
         process.store = process.home();
         process.is_start = !process.store->script->top_level_functions.empty();

@@ -140,6 +140,8 @@ void Scheduler::check_nesting() const {
 }
 
 vm::Value Scheduler::switch_to(ScriptProcess& next) noexcept {
+    BIDE_ASSERT(next.state == ScriptProcess::State::ready && next.queue.is_alone(),
+                "a strand that is to run is ready, and has left its queue");
     next.is_active = true;
     machine_.current = running_ = &next;
     if (budgets.is_limited()) budgets.charge_to(next);

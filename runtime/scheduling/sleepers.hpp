@@ -41,6 +41,8 @@ public:
         place(strand.sleeper_position, {deadline, of(strand).rank, &strand});
     }
     void remove(const ScriptProcess& strand) noexcept {
+        BIDE_ASSERT(strand.sleeper_position < heap_.size() && of(strand).process == &strand,
+                    "a sleeping strand is among the sleepers");
         const Sleeper last = heap_.back();
         heap_.pop_back();
         if (strand.sleeper_position < heap_.size()) place(strand.sleeper_position, last);
