@@ -104,7 +104,7 @@ test('a short soak', fault_programs['soak'], args: ['200000'], suite: 'faults', 
 foreach flags : sanitized ? [['--gc-stress', '--stress']] : [[], ['--stress'], ['--no-optimise'], ['--gc-stress']]
   test(' '.join(['scripts'] + flags), bide_command, args: ['test', 'scripts/tests'] + flags, suite: 'scripts', kwargs: in_root)
 endforeach
-test('generated programs', bide_properties, args: sanitized ? ['--seed', '1', '--count', '5'] : [], suite: 'properties',
+test('generated programs', bide_properties, args: sanitized ? ['--seed', '1', '--count', '20'] : [], suite: 'properties',
   kwargs: in_root)
 
 test('patches', python, args: tap + ['patches'], suite: 'patches', kwargs: pytest, depends: bide_command)
