@@ -28,6 +28,7 @@ vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surr
     script->lineage = &machine.lineage(request.name);
     script->path = request.path;
     script->source = request.source;
+    script->language_version = request.language_version;
     script->roots = vm::make_list(machine.heap, 0);
 
     Unit unit{machine, request, surroundings, *script};

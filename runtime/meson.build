@@ -39,6 +39,8 @@ runtime_library = static_library(
     'built_ins/strings.cpp',
     'save/file.cpp',
     'save/frame_layout.cpp',
+    'save/long_strings.cpp',
+    'save/numbering.cpp',
     'save/read_code.cpp',
     'save/read_data.cpp',
     'save/read_processes.cpp',

@@ -37,6 +37,7 @@ public:
     uint64_t asserts_run = 0;
 
     Scheduler& scheduler() { return *scheduler_; }
+    const Scheduler& scheduler() const { return *scheduler_; }
     // One with no state, for a load to fill.
     vm::Owned<Scheduler> make_scheduler();
     void replace_scheduler(vm::Owned<Scheduler> scheduler) noexcept { scheduler_ = std::move(scheduler); }

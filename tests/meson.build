@@ -17,9 +17,11 @@ test_sources = files(
   'api/trace_test.cpp',
   'core/compiler_test.cpp',
   'core/habits_test.cpp',
+  'core/long_strings_test.cpp',
   'core/saved_state_test.cpp',
   'core/stall_watch_test.cpp',
   'core/verifier_test.cpp',
+  'core/versions_test.cpp',
   'main.cpp',
 )
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "vm/kinds.hpp"
 #include "vm/memory.hpp"
 #include "vm/value.hpp"
 
@@ -18,23 +19,6 @@ struct Word;
 
 // The most bytes in a String, and items in a List or a Map.
 constexpr uint32_t max_items = uint32_t{1} << 30;
-
-// `process` and `fork` are laid out by the runtime, which also traces them.
-enum class Kind : uint8_t {
-    free,
-    string,
-    list,
-    map,
-    closure,
-    box,
-    store,
-    object,
-    native,
-    method,
-    fault,
-    process,
-    fork
-};
 
 struct Cell {
     static constexpr uint8_t pinned = 1;      // Never collected.
@@ -52,17 +36,31 @@ struct Cell {
 };
 
 // Holds the text of a LongString, and of those that were made by appending to it.
-struct StringBuffer {
+struct alignas(8) StringBuffer {
     // The code points between two landmarks.
     static constexpr uint32_t stride = 64;
+    // The bytes between two digests.
+    static constexpr uint32_t block_size = 1024;
+
+    // Sums up the text as far as the end of a block, so that Strings which share it are not each gone through.
+    struct Digest {
+        uint64_t hash;
+        uint64_t identity;  // The same for two buffers only if they are known to hold the same text so far.
+    };
 
     uint32_t references;
     uint32_t used;
     uint32_t capacity;
     uint32_t landmark_count = 0;
     uint32_t* landmarks = nullptr;  // Byte offsets, found as they are needed to index text that is not ASCII.
+    uint32_t digest_count = 0;      // They too are found as needed, and their room follows the text.
 
     char* data() { return reinterpret_cast<char*>(this + 1); }
+    Digest* digests() { return reinterpret_cast<Digest*>(data() + padded(capacity)); }
+    static size_t padded(size_t capacity) { return (capacity + alignof(Digest) - 1) & ~(alignof(Digest) - 1); }
+    static size_t bytes(size_t capacity) {
+        return sizeof(StringBuffer) + padded(capacity) + capacity / block_size * sizeof(Digest);
+    }
     size_t landmark_bytes() const { return (capacity / stride + 1) * sizeof(uint32_t); }
 };
 

@@ -4,15 +4,13 @@
 #include <optional>
 
 #include "vm/cells.hpp"
+#include "vm/language_version.hpp"
 #include "vm/opcodes.hpp"
 
 // What the compiler makes. Every `offset` counts bytes in the script's source, and every `pc` words in its code.
 namespace bide::vm {
 
 constexpr uint32_t no_index = UINT32_MAX;
-
-// The version of the language that this build compiles, which a save records for each script.
-constexpr uint32_t language_version = 1;
 
 struct Capture {
     String* name;
@@ -207,7 +205,8 @@ struct Script {
     Lineage* lineage = nullptr;
     Text path;    // For messages.
     Text source;  // UTF-8 with LF line ends.
-    // A copy for snapshots, which outlive the VM. The first that needs it makes it.
+    uint32_t language_version = vm::language_version;
+    // A copy for snapshots, which outlive the VM.
     std::shared_ptr<const std::string> shared_source;
     bool is_internal = false;
     Vector<Word> code;

@@ -251,8 +251,11 @@ size_t Heap::trace(Gray gray) {
             return 2;
         case Kind::process: return scan_strand(*static_cast<Strand*>(cell), remaining, slice);
         case Kind::fork: return machine_.hooks->trace(*cell);
-        default: return 0;
+        case Kind::free:
+        case Kind::object:
+        case Kind::native: break;
     }
+    return 0;
 }
 
 size_t Heap::scan_strand(Strand& strand, uint32_t remaining, uint32_t slice) {
@@ -382,7 +385,7 @@ void Heap::finalise(Cell* cell) {
             BIDE_ASSERT(buffer->references > 0, "a buffer counts the Strings that share it");
             if (--buffer->references > 0) break;
             if (buffer->landmarks != nullptr) release_block(buffer->landmarks, buffer->landmark_bytes());
-            release_block(buffer, sizeof(StringBuffer) + buffer->capacity);
+            release_block(buffer, StringBuffer::bytes(buffer->capacity));
             break;
         }
         case Kind::list: release_values(static_cast<List*>(cell)->items, static_cast<List*>(cell)->capacity); break;
@@ -393,7 +396,14 @@ void Heap::finalise(Cell* cell) {
             break;
         }
         case Kind::map: release_storage(*this, *static_cast<Map*>(cell)); break;
-        default: break;
+        case Kind::free:
+        case Kind::closure:
+        case Kind::box:
+        case Kind::object:
+        case Kind::native:
+        case Kind::method:
+        case Kind::fault:
+        case Kind::fork: break;
     }
 }
 

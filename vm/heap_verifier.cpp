@@ -6,21 +6,6 @@
 
 namespace bide::vm {
 
-namespace {
-
-bool fits_tag(Value value, const Cell& cell) {
-    switch (cell.kind) {
-        case Kind::string: return value.tag() == String::tag;
-        case Kind::list: return value.tag() == List::tag;
-        case Kind::map: return value.tag() == Map::tag;
-        case Kind::closure: return value.tag() == Closure::tag;
-        case Kind::object: return value.tag() == Object::tag;
-        default: return value.tag() == Tag::other;
-    }
-}
-
-}  // namespace
-
 void HeapVerifier::run() {
     list_cells();
     reach_roots();
@@ -85,7 +70,7 @@ void HeapVerifier::reach_all(std::span<const Value> values) {
 void HeapVerifier::reach(Value value) {
     if (!value.is_cell()) return;
     reach_any(value.as_cell());
-    insist(fits_tag(value, *value.as_cell()), "a value's tag fits its cell", holder_);
+    insist(value.tag() == info_of(value.as_cell()->kind).tag, "a value's tag fits its cell", holder_);
 }
 
 void HeapVerifier::reach(const Cell* cell, Kind kind) {
@@ -243,7 +228,7 @@ void HeapVerifier::count_buffers() {
         const StringBuffer* buffer = *first;
         const auto last = std::upper_bound(first, shares_.end(), buffer, std::less{});
         insist(buffer->references == static_cast<size_t>(last - first), "a buffer counts the Strings that share it");
-        count_block(sizeof(StringBuffer) + uint64_t{buffer->capacity});
+        count_block(StringBuffer::bytes(buffer->capacity));
         if (buffer->landmarks != nullptr) count_block(buffer->landmark_bytes());
         first = last;
     }

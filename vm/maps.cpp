@@ -97,6 +97,10 @@ void Maps::freeze(Map& map) {
     map.shape |= 1;
 }
 
+// A table hashes and compares a key's bits, so a kind that is a key by its parts must be interned, as Strings are.
+static_assert(std::ranges::count(kind_table, Sameness::parts, &KindInfo::as_key) == 1,
+              "is_canonical and make_canonical must handle each kind that is a key by its parts");
+
 bool Maps::make_canonical(Value& key, bool add) {
     if (!key.is<String>()) {
         BIDE_ASSERT(key == Value::number(-0.0), "only Strings and minus zero are not canonical");

@@ -32,7 +32,7 @@ public:
     Maps(Heap& heap, Memory& memory, Strings& strings);
 
     Shape& empty_shape() { return shapes_.front(); }
-    Shape& shape_of(const Map& map) {
+    Shape& shape_of(const Map& map) const {
         BIDE_ASSERT(map.is_record() && map.shape / 2U < numbered_.size(), "only a record has a shape");
         return *numbered_[map.shape >> 1];
     }
@@ -91,13 +91,13 @@ public:
         while (position < map.table->used && map.table->entries()[position].key.is_absent()) ++position;
         return position;
     }
-    MapEntry entry_at(const Map& map, uint32_t position) {
+    MapEntry entry_at(const Map& map, uint32_t position) const {
         BIDE_ASSERT(position < end_of(map), "a position lies within its Map");
         if (!map.is_record()) return map.table->entries()[position];
         return {Value::of(shape_of(map).keys[position]), map.values[position]};
     }
     template <class Visit>
-    void for_each(const Map& map, Visit visit) {
+    void for_each(const Map& map, Visit visit) const {
         for (uint32_t position = 0; position < end_of(map); ++position) {
             const MapEntry entry = entry_at(map, position);
             if (!entry.key.is_absent()) visit(entry.key, entry.value);

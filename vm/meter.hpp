@@ -17,7 +17,7 @@ struct Meter {
         uint64_t number = 1;
         // Bytes of long Strings that have been gone through for no steps. See Strings.
         uint64_t copied = 0;
-        uint64_t hashed = 0;
+        uint64_t compared = 0;
     };
 
     int64_t steps = unlimited;

@@ -48,6 +48,30 @@ void set_property(Machine& machine, Value object, Value key, Value value) {
     member.setter->entry(machine, *member.setter, arguments, 2);
 }
 
+// For two cells that have Tag::other, and are not one.
+bool have_same_parts(Value left, Value right) {
+    if (left.as_cell()->kind != right.as_cell()->kind) return false;
+    switch (left.as_cell()->kind) {
+        // Each read of `object.method` makes a new value, which should not show.
+        case Kind::method:
+            return left.as<Method>()->object == right.as<Method>()->object &&
+                   left.as<Method>()->native == right.as<Method>()->native;
+        case Kind::free:
+        case Kind::string:
+        case Kind::list:
+        case Kind::map:
+        case Kind::closure:
+        case Kind::box:
+        case Kind::store:
+        case Kind::object:
+        case Kind::native:
+        case Kind::fault:
+        case Kind::process:
+        case Kind::fork: break;
+    }
+    return false;
+}
+
 [[noreturn]] void fail_call_of_nil(Machine& machine) {
     const Word* pc = machine.current->pc;
     const Script& script = machine.script_at(pc);
@@ -60,14 +84,7 @@ void set_property(Machine& machine, Value object, Value key, Value value) {
 std::string_view type_name(Value value) {
     if (value.is_number()) return "Number";
     if (!value.is_cell()) return value.is_bool() ? "Bool" : "Nil";
-    switch (value.as_cell()->kind) {
-        case Kind::string: return "String";
-        case Kind::list: return "List";
-        case Kind::map: return "Map";
-        case Kind::object: return "Object";
-        case Kind::process: return "Process";
-        default: return "Function";
-    }
+    return info_of(value.as_cell()->kind).type_name;
 }
 
 std::string a_type_name(Value value) {
@@ -90,11 +107,7 @@ bool equal(Machine& machine, Value left, Value right) {
         if (first->size != second->size || (first->flags & second->flags & Cell::interned) != 0) return false;
         return machine.strings.is_same_text(first, second);
     }
-    // Each read of `object.method` makes a new value, which should not show.
-    if (left.is<Method>() && right.is<Method>()) {
-        return left.as<Method>()->object == right.as<Method>()->object &&
-               left.as<Method>()->native == right.as<Method>()->native;
-    }
+    if (left.tag() == Tag::other && right.tag() == Tag::other) return have_same_parts(left, right);
     if (is_gone(right)) std::swap(left, right);
     return is_gone(left) && (right.is_nil() || right.as_number() == 0);
 }

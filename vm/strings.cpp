@@ -15,8 +15,11 @@ namespace {
 // Appending to a String that is not new may or may not have to copy it. In each round this much is free, for the
 // scripts that add a line to a log in every tick.
 constexpr uint64_t most_copied_free = uint64_t{16} << 20;
-// Strings that share a buffer can hold far more text than was paid for. This is more than any save can hold.
-constexpr uint64_t most_hashed_free = uint64_t{2} << 30;
+// Among many buffers with one text, a block may be compared many times. This is more than any save can hold.
+constexpr uint64_t most_compared_free = uint64_t{2} << 30;
+
+constexpr size_t block_size = StringBuffer::block_size;
+static_assert(LongString::least_size <= block_size, "a short String is hashed as if it had no whole block");
 
 constexpr size_t word_size = sizeof(uint64_t);
 
@@ -40,10 +43,13 @@ size_t pass_code_points(std::string_view text, size_t offset, size_t count) {
     return offset;
 }
 
-uint32_t hash_of(std::string_view text) {
-    const uint32_t hash = mix(hash_text(text));
+// `blocks` is the hash of the whole blocks that come before `rest`.
+uint32_t finish_hash(uint64_t blocks, std::string_view rest) {
+    const uint32_t hash = mix(blocks + hash_text(rest));
     return hash == 0 ? 1 : hash;
 }
+
+uint64_t hash_block(uint64_t earlier, const char* block) { return combine(earlier, hash_text({block, block_size})); }
 
 }  // namespace
 
@@ -85,7 +91,7 @@ inline LongString* Strings::make_share(StringBuffer* buffer, uint64_t size, uint
 LongString* Strings::make_long(uint64_t size, uint64_t length, uint64_t capacity) {
     if (size > max_items) too_long();
     LongString* string = make_share(nullptr, 0, 0);
-    string->buffer = new (heap_.allocate_block(sizeof(StringBuffer) + capacity))
+    string->buffer = new (heap_.allocate_block(StringBuffer::bytes(static_cast<size_t>(capacity))))
         StringBuffer{1, static_cast<uint32_t>(size), static_cast<uint32_t>(capacity)};
     string->flags = Cell::external;
     string->size = static_cast<uint32_t>(size);
@@ -131,28 +137,70 @@ inline String* Strings::append_to_long(LongString& left, std::string_view right,
     return string;
 }
 
-String* Strings::find(std::string_view text, uint32_t hash) {
-    String* found = table_.find(hash, [&](String* other) { return other->hash == hash && other->view() == text; });
+String* Strings::beginning_of(LongString& string, size_t size) {
+    const size_t length = string.length - count_code_points(string.view().substr(size));
+    if (size < string.buffer->capacity / 2) return make(string.view().substr(0, size), length);
+    return make_share(string.buffer, size, length);
+}
+
+uint32_t Strings::hash_of(std::string_view text) {
+    uint64_t blocks = 0;
+    for (; text.size() >= block_size; text.remove_prefix(block_size)) blocks = hash_block(blocks, text.data());
+    return finish_hash(blocks, text);
+}
+
+// One for each of its whole blocks.
+std::span<StringBuffer::Digest> Strings::digests_of(LongString& string) {
+    StringBuffer& buffer = *string.buffer;
+    const std::span digests{buffer.digests(), string.size / block_size};
+    for (uint32_t& count = buffer.digest_count; count < digests.size(); ++count) {
+        const uint64_t earlier = count > 0 ? digests[count - 1].hash : 0;
+        digests[count] = {hash_block(earlier, buffer.data() + count * block_size), ++last_identity_};
+    }
+    return digests;
+}
+
+uint32_t Strings::hash_of_long(LongString& string) {
+    // At half the usual rate, so that comparing two costs what going through one does.
+    if (is_new(string)) meter_.charge_items(string.size / 2);
+    const std::span digests = digests_of(string);
+    return finish_hash(digests.empty() ? 0 : digests.back().hash, string.view().substr(digests.size() * block_size));
+}
+
+// For two of one size. It passes over the blocks that are known to be the same, and remembers those that prove so.
+bool Strings::compare_long(LongString& string, LongString& other) {
+    const std::span ours = digests_of(string);
+    const std::span theirs = digests_of(other);
+    size_t known = ours.size();
+    while (known > 0 && ours[known - 1].identity != theirs[known - 1].identity) --known;
+    const size_t unknown_bytes = (ours.size() - known) * block_size;
+    if (!is_new(string) && (meter_.round.compared += unknown_bytes) > most_compared_free)
+        meter_.charge_items(unknown_bytes / 2);
+    if (string.view().substr(known * block_size) != other.view().substr(known * block_size)) return false;
+    for (; known < ours.size(); ++known)
+        ours[known].identity = theirs[known].identity = std::min(ours[known].identity, theirs[known].identity);
+    return true;
+}
+
+template <class Matches>
+String* Strings::find(uint32_t hash, size_t size, Matches matches) {
+    String* found =
+        table_.find(hash, [&](String* other) { return other->hash == hash && other->size == size && matches(other); });
     if (found != nullptr) heap_.revive(found);
     return found;
 }
 
-// At half the usual rate, so that comparing two costs what going through one does.
-void Strings::charge_hashing(const LongString& string) {
-    if (is_new(string) || (string.round != 0 && (meter_.round.hashed += string.size) > most_hashed_free))
-        meter_.charge_items(string.size / 2);
-}
-
 String* Strings::find_twin(String* string) {
-    auto* long_string = string->has(Cell::external) ? static_cast<LongString*>(string) : nullptr;
-    if (long_string != nullptr && long_string->twin != nullptr) return long_string->twin;
-    if (string->hash == 0) {
-        if (long_string != nullptr) charge_hashing(*long_string);
-        string->hash = hash_of(string->view());
+    if (!string->has(Cell::external)) {
+        if (string->hash == 0) string->hash = finish_hash(0, string->view());
+        return find(string->hash, string->size, [&](String* other) { return other->view() == string->view(); });
     }
-    String* twin = find(string->view(), string->hash);
-    if (long_string != nullptr) long_string->twin = twin;
-    return twin;
+    auto& long_string = static_cast<LongString&>(*string);
+    if (long_string.twin != nullptr) return long_string.twin;
+    if (string->hash == 0) string->hash = hash_of_long(long_string);
+    long_string.twin = find(string->hash, string->size,
+                            [&](String* other) { return compare_long(long_string, static_cast<LongString&>(*other)); });
+    return long_string.twin;
 }
 
 String* Strings::intern_slowly(String* string) {
@@ -171,7 +219,7 @@ String* Strings::intern_slowly(String* string) {
 
 String* Strings::intern(std::string_view text) {
     const uint32_t hash = hash_of(text);
-    if (String* found = find(text, hash)) return found;
+    if (String* found = find(hash, text.size(), [&](String* other) { return other->view() == text; })) return found;
     String* string = make(text);
     string->hash = hash;
     table_.insert(string);

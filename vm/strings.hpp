@@ -10,9 +10,10 @@ namespace bide::vm {
 // Makes Strings. Constants, map keys and event names are interned, so they compare by address; other Strings are
 // interned only when first used as one of those, so making them needs no hash. All text given must be valid UTF-8.
 //
-// A load merges equal Strings, interns them and parts those that shared a buffer, and steps must not show it. So they
-// depend only on sizes, and on whether a String is *new*: made by appending in the Meter's present round. Hashing,
-// comparing and indexing any other is free, and is remembered, so the steps that made the String have paid for it.
+// A load merges equal Strings and changes which are interned and which share a buffer, and steps must not show it. So
+// they depend only on sizes, and on whether a String is *new*: made by appending in the Meter's present round. Hashing,
+// comparing and indexing any other is free. What they find is remembered in the buffer, for all that share it, so the
+// steps that wrote the text have paid for it.
 class Strings {
 public:
     Strings(Heap& heap, Memory& memory, Meter& meter) : heap_{heap}, meter_{meter}, table_{memory} {}
@@ -34,6 +35,12 @@ public:
     // `left` followed by `right`. Appending to the result of an append copies only what is new.
     String* append(String* left, std::string_view right, size_t right_length);
 
+    // The first `size` bytes, which end with a code point and are enough for a LongString. It shares the buffer, unless
+    // it would then keep alive more than twice its size.
+    String* beginning_of(LongString& string, size_t size);
+
+    // What String::hash holds once it is needed.
+    static uint32_t hash_of(std::string_view text);
     String* intern(std::string_view text);
     String* intern(String* string) { return string->has(Cell::interned) ? string : intern_slowly(string); }
     // Interned and never collected.
@@ -68,8 +75,11 @@ private:
     LongString* make_share(StringBuffer* buffer, uint64_t size, uint64_t length);
     String* append_to_long(LongString& left, std::string_view right, size_t right_length);
     bool is_new(const LongString& string) const { return string.round == meter_.round.number; }
-    void charge_hashing(const LongString& string);
-    String* find(std::string_view text, uint32_t hash);
+    std::span<StringBuffer::Digest> digests_of(LongString& string);
+    uint32_t hash_of_long(LongString& string);
+    bool compare_long(LongString& string, LongString& other);
+    template <class Matches>
+    String* find(uint32_t hash, size_t size, Matches matches);
     String* find_twin(String* string);
     String* intern_slowly(String* string);
     size_t walk_to(String* string, size_t position);
@@ -78,6 +88,7 @@ private:
     Meter& meter_;
     PointerTable<String, StoredHash> table_;
     std::array<String*, 128> ascii_{};
+    uint64_t last_identity_ = 0;
 };
 
 }  // namespace bide::vm

@@ -111,27 +111,37 @@ private:
             output_.append(digits, write_number(digits, value.as_number()));
         } else if (!value.is_cell()) {
             add(value.is_bool() ? (value == Value::boolean(true) ? "true" : "false") : "nil");
-        } else if (value.is<String>()) {
-            add_string(value.as<String>()->view(), true);
-        } else if (value.is<List>() || value.is<Map>()) {
-            add(value.is<List>() ? "[" : "{");
-            if (open_.insert(value.as_cell()).second) {
-                levels_.push_back({value});
-            } else {
-                add(value.is<List>() ? "...]" : "...}");
-            }
-        } else if (value.is<Closure>()) {
-            add_function(value.as<Closure>()->function->name);
-        } else if (value.is<Native>()) {
-            add_function(value.as<Native>()->name);
-        } else if (value.is<Method>()) {
-            add_function(value.as<Method>()->native->name);
-        } else if (value.is<Strand>()) {
-            add(fmt::format("<Process {}>", value.as<Strand>()->number));
         } else {
-            const Object& object = *value.as<Object>();
-            add(object.is_gone() ? "<gone>" : fmt::format("<{} {}>", object.type->name->view(), object.serial));
+            begin_cell(value);
         }
+    }
+
+    void begin_cell(Value value) {
+        switch (value.as_cell()->kind) {
+            case Kind::string: return add_string(value.as<String>()->view(), true);
+            case Kind::list: return begin_container(value, "[", "...]");
+            case Kind::map: return begin_container(value, "{", "...}");
+            case Kind::closure: return add_function(value.as<Closure>()->function->name);
+            case Kind::native: return add_function(value.as<Native>()->name);
+            case Kind::method: return add_function(value.as<Method>()->native->name);
+            case Kind::process: return add(fmt::format("<Process {}>", value.as<Strand>()->number));
+            case Kind::object: {
+                const Object& object = *value.as<Object>();
+                return add(object.is_gone() ? "<gone>"
+                                            : fmt::format("<{} {}>", object.type->name->view(), object.serial));
+            }
+            case Kind::free:
+            case Kind::box:
+            case Kind::store:
+            case Kind::fault:
+            case Kind::fork: break;
+        }
+    }
+
+    void begin_container(Value container, std::string_view opening, std::string_view rest_if_inside_itself) {
+        add(opening);
+        if (!open_.insert(container.as_cell()).second) return add(rest_if_inside_itself);
+        levels_.push_back({container});
     }
 
     void end(std::string_view bracket) {

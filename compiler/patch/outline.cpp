@@ -45,7 +45,7 @@ Outline::Outline(vm::Machine& machine, vm::Script& compiled)
     : script{compiled},
       statements{&machine.memory},
       surroundings_{machine.memory, compiled},
-      request_{.optimise = true, .from_save = true},
+      request_{.optimise = true, .from_save = true, .language_version = compiled.language_version},
       scratch_{machine.memory},
       unit_{machine, request_, surroundings_, prepare(scratch_, compiled), {.compiled = &compiled}},
       prints_{&unit_.tree.arena},

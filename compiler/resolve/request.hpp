@@ -42,6 +42,7 @@ struct Request {
     bool optimise = true;
     // The natives may have changed since the source was written, so a call that does not fit fails only if reached.
     bool from_save = false;
+    uint32_t language_version = vm::language_version;
 };
 
 }  // namespace bide::compiler

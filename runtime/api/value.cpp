@@ -40,11 +40,23 @@ Type Value::type() const noexcept {
     if (stale() || value.is_nil()) return Type::null;
     if (value.is_number()) return Type::number;
     if (value.is_bool()) return Type::boolean;
-    if (value.is<vm::String>()) return Type::string;
-    if (value.is<vm::List>()) return Type::list;
-    if (value.is<vm::Map>()) return Type::map;
-    if (value.is<vm::Object>()) return Type::object;
-    return vm::is_function(value) ? Type::function : Type::process;
+    if (!value.is_cell()) return Type::null;
+    switch (value.as_cell()->kind) {
+        case vm::Kind::string: return Type::string;
+        case vm::Kind::list: return Type::list;
+        case vm::Kind::map: return Type::map;
+        case vm::Kind::object: return Type::object;
+        case vm::Kind::process: return Type::process;
+        case vm::Kind::closure:
+        case vm::Kind::native:
+        case vm::Kind::method: return Type::function;
+        case vm::Kind::free:
+        case vm::Kind::box:
+        case vm::Kind::store:
+        case vm::Kind::fault:
+        case vm::Kind::fork: break;
+    }
+    return Type::null;
 }
 
 Result<std::string> Value::text() const {

@@ -174,22 +174,36 @@ void Migration::replace(Value& value) {
 
 void Migration::replace_in(Value holder) {
     if (!holder.is_cell() || holder.as_cell()->has(vm::Cell::frozen)) return;
-    if (holder.is<vm::Box>()) replace(holder.as<vm::Box>()->value);
-    if (holder.is<ScriptProcess>()) replace(holder.as<ScriptProcess>()->value);
-    if (holder.is<vm::List>())
-        std::ranges::for_each(holder.as<vm::List>()->span(), [this](Value& item) { replace(item); });
-    if (holder.is<vm::Store>()) {
-        auto& store = *holder.as<vm::Store>();
-        replace(store.arguments);
-        // By value, as making a constant for this store may move its slots.
-        for (const auto& [name, slot] : store.script->lineage->slots) {
-            Value value = slot < store.count ? store.slots[slot] : Value::nil();
-            replace(value);
-            if (!value.is_nil()) store.slots[slot] = value;
-        }
+    switch (holder.as_cell()->kind) {
+        case vm::Kind::box: return replace(holder.as<vm::Box>()->value);
+        case vm::Kind::process: return replace(holder.as<ScriptProcess>()->value);
+        case vm::Kind::map: return replace_in_map(*holder.as<vm::Map>());
+        case vm::Kind::store: return replace_in_store(*holder.as<vm::Store>());
+        case vm::Kind::list:
+            for (Value& item : holder.as<vm::List>()->span()) replace(item);
+            return;
+        case vm::Kind::free:
+        case vm::Kind::string:
+        case vm::Kind::closure:
+        case vm::Kind::object:
+        case vm::Kind::native:
+        case vm::Kind::method:
+        case vm::Kind::fault:
+        case vm::Kind::fork: return;
     }
-    if (!holder.is<vm::Map>()) return;
-    auto& map = *holder.as<vm::Map>();
+}
+
+void Migration::replace_in_store(vm::Store& store) {
+    replace(store.arguments);
+    // By value, as making a constant for this store may move its slots.
+    for (const auto& [name, slot] : store.script->lineage->slots) {
+        Value value = slot < store.count ? store.slots[slot] : Value::nil();
+        replace(value);
+        if (!value.is_nil()) store.slots[slot] = value;
+    }
+}
+
+void Migration::replace_in_map(vm::Map& map) {
     bool has_new_key = false;
     machine_.maps.for_each(map, [&](Value key, Value value) {
         Value new_key = key;
@@ -239,7 +253,14 @@ vm::Vector<Value> all_cells(vm::Machine& machine) {
             case vm::Kind::box:
             case vm::Kind::store:
             case vm::Kind::process: cells.push_back(Value::of(static_cast<vm::Box*>(cell))); break;
-            default: break;
+            // These hold no constant and no code.
+            case vm::Kind::free:
+            case vm::Kind::string:
+            case vm::Kind::object:
+            case vm::Kind::native:
+            case vm::Kind::method:
+            case vm::Kind::fault:
+            case vm::Kind::fork: break;
         }
     });
     // What keeps a script's own constants alive must go on doing so.

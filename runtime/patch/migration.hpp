@@ -30,6 +30,8 @@ private:
     void report_function(vm::Value function, ProcessReport& report);
     void replace(vm::Value& value);
     void replace_in(vm::Value holder);
+    void replace_in_store(vm::Store& store);
+    void replace_in_map(vm::Map& map);
     void replace_in_frames(ScriptProcess& strand);
 
     vm::Machine& machine_;

@@ -24,6 +24,7 @@ enum class Marker : uint8_t {
     gone_object = 12,
     living_process = 13,
     ended_process = 14,
+    long_string = 15,
 };
 
 enum class SavedEnding : uint8_t { finished = 0, failed = 1, cancelled = 2 };
@@ -55,17 +56,6 @@ template <class... Arguments>
 
 inline void require(bool holds, std::string_view otherwise) {
     if (!holds) malformed(otherwise);
-}
-
-// Garbage may be all that stands in the way of a save or a load, so each gets a second try after a collection.
-template <class Attempt>
-auto with_room(Runtime& runtime, Attempt attempt) {
-    try {
-        return attempt();
-    } catch (const std::bad_alloc&) {
-        runtime.heap.collect();
-    }
-    return attempt();
 }
 
 }  // namespace bide::runtime

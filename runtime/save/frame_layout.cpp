@@ -7,7 +7,7 @@ namespace bide::runtime {
 
 using Role = vm::Live::Role;
 
-FrameLayout::FrameLayout(vm::Memory& memory, vm::Script& owner, const vm::ResumePoint& place)
+FrameLayout::FrameLayout(std::pmr::memory_resource& memory, vm::Script& owner, const vm::ResumePoint& place)
     : script{&owner},
       point{&place},
       pc{&owner.code[place.pc]},

@@ -6,7 +6,7 @@ namespace bide::runtime {
 
 // The resume map of one point, laid flat: which register holds each thing that a save describes.
 struct FrameLayout {
-    FrameLayout(vm::Memory& memory, vm::Script& owner, const vm::ResumePoint& place);
+    FrameLayout(std::pmr::memory_resource& memory, vm::Script& owner, const vm::ResumePoint& place);
 
     vm::Script* script;
     const vm::ResumePoint* point;

@@ -37,6 +37,16 @@ public:
         msgpack_pack_ext_with_body(item().get(), bytes, size, static_cast<int8_t>(type));
     }
 
+    // A marker whose payload is given later. Gives the place to pass to `close_marker`.
+    size_t open_marker(Marker type) {
+        marker(type, UINT32_MAX);
+        return size_;
+    }
+    void close_marker(size_t end, uint32_t payload) {
+        for (size_t index = 0; index < sizeof payload; ++index)
+            bytes_[end - 1 - index] = static_cast<uint8_t>(payload >> (8 * index));
+    }
+
     size_t size() const { return size_; }
 
     Bytes finish() {

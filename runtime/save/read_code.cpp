@@ -46,12 +46,21 @@ vm::Native& Reader::host_native(std::string_view saved_name) {
     return native;
 }
 
+uint32_t Reader::language_version(std::string_view script_name) {
+    const uint64_t version = input_.count();
+    if (version > runtime_.scripts.language_version) {
+        refuse_save(
+            "the save is from a newer Bide: its script {} is in version {} of the language, and this one knows up to "
+            "{}",
+            vm::quote(script_name), version, runtime_.scripts.language_version);
+    }
+    require(version >= vm::first_language_version, "a script is in no version of the language");
+    return static_cast<uint32_t>(version);
+}
+
 void Reader::script() {
     const std::string_view name = script_name();
-    if (const uint64_t version = input_.count(); version != vm::language_version) {
-        refuse_save("the script {} is in version {} of the language, and this Bide knows version {}", vm::quote(name),
-                    version, vm::language_version);
-    }
+    const uint32_t language = language_version(name);
     const SharedSource& shared_source = image_.sources[input_.below(image_.sources.size())];
     const std::string_view source = *shared_source;
     require(source.size() <= compiler::largest_source, "a script is too large");
@@ -71,7 +80,8 @@ void Reader::script() {
             "it holds source under a name that only Bide uses");
 
     const auto is_same = [&](const vm::Script* other) {
-        return other != nullptr && other->name() == name && other->source == source && surroundings.fits(*other);
+        return other != nullptr && other->name() == name && other->language_version == language &&
+               other->source == source && surroundings.fits(*other);
     };
     vm::Script* const present = present_script(name);
     vm::Script* script = present;
@@ -82,18 +92,23 @@ void Reader::script() {
     }
     try {
         const std::string path = fmt::format("{}.bide", name);
-        const compiler::Request request{name, path, source, runtime_.intrinsics, runtime_.options.optimise, true};
+        compiler::Request request{name, path, source, runtime_.intrinsics, runtime_.options.optimise, true};
+        request.language_version = language;
         if (script == nullptr) script = &runtime_.scripts.add(request, surroundings);
     } catch (const ScriptFailure& failure) {
         malformed(failure.error.message);
     }
     // Later snapshots then share the text with the one that is being loaded.
-    if (script->shared_source == nullptr && script->source == source) script->shared_source = shared_source;
+    if (script->source == source) script->shared_source = shared_source;
     scripts_used_.push_back(script);
     if (script != script->lineage->current) supersede(*script);
     if (present != nullptr && script != present && present->fingerprint != then_current) {
         edited_.push_back(script);
         if (std::ranges::count(report_.changed_scripts, name) == 0) report_.changed_scripts.emplace_back(name);
+    } else if (present != nullptr && present->language_version != language &&
+               present->fingerprint == script->fingerprint) {
+        // Nobody has edited it, but its processes move to the newer language as they would onto a patch.
+        edited_.push_back(script);
     }
     const bool was_current = script->fingerprint == then_current;
 

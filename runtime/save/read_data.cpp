@@ -9,7 +9,7 @@ using Type = Unpacker::Type;
 
 Value Reader::value() {
     const Value found = any_value(input_.next());
-    require(!found.is<vm::Box>() && !found.is<vm::Store>(), "a value has the wrong type");
+    require(!found.is_cell() || info_of(found.as_cell()->kind).is_script_value(), "a value has the wrong type");
     return found;
 }
 
@@ -27,6 +27,10 @@ Value Reader::any_value(Unpacker::Item item) {
     if (item.marker == Marker::living_process) {
         require(item.number < process_count_, "a process is not in the save");
         return Value::of(strands_[static_cast<size_t>(item.number)]);
+    }
+    if (item.marker == Marker::long_string) {
+        require(item.number < long_strings_.size(), "a long String is not in the save");
+        return long_strings_[static_cast<size_t>(item.number)];
     }
     if (item.marker == Marker::earlier) {
         require(item.number < cells_.size() && !cells_[static_cast<size_t>(item.number)].is_nil(),
@@ -78,8 +82,15 @@ Value Reader::introduce(Unpacker::Item item) {
                                                             : ScriptProcess::State::cancelled;
             return to_fill(&process);
         }
-        default: return container(item);
+        case Marker::list:
+        case Marker::record:
+        case Marker::table: return container(item);
+        // These take no heap number.
+        case Marker::earlier:
+        case Marker::living_process:
+        case Marker::long_string: break;
     }
+    malformed("a value has an unknown marker");
 }
 
 Value Reader::container(Unpacker::Item item) {
@@ -162,9 +173,23 @@ void Reader::fill(Unfilled unfilled) {
             for (vm::List& list = *holder.as<vm::List>(); list.size < unfilled.detail; ++list.size)
                 list.items[list.size] = value();
             return;
-        default: break;
+        case Marker::record:
+        case Marker::table: return fill_map(unfilled);
+        // These have no contents of their own.
+        case Marker::earlier:
+        case Marker::constant:
+        case Marker::top_level_function:
+        case Marker::built_in:
+        case Marker::native:
+        case Marker::method:
+        case Marker::gone_object:
+        case Marker::living_process:
+        case Marker::long_string: return;
     }
-    vm::Map& map = *holder.as<vm::Map>();
+}
+
+void Reader::fill_map(Unfilled unfilled) {
+    vm::Map& map = *unfilled.value.as<vm::Map>();
     if (map.is_record()) {
         for (Value& field : std::span{map.values, map.fields}) field = value();
     } else if (unfilled.marker == Marker::record) {
@@ -181,7 +206,7 @@ void Reader::fill(Unfilled unfilled) {
 void Reader::fill_ended_process(ScriptProcess& process) {
     if (process.state == ScriptProcess::State::failed) {
         Error error{"script", "the process failed before a save that did not keep its error"};
-        if (version() >= 2) {
+        if (has(FormatChange::errors_of_failed_processes)) {
             error = {std::string{input_.text()}, std::string{input_.text()}};
         } else {
             require(input_.skip_nil(), "a process that failed has a result");
@@ -191,7 +216,7 @@ void Reader::fill_ended_process(ScriptProcess& process) {
         process.value = value();
         if (process.state == ScriptProcess::State::cancelled && !process.value.is_nil()) accept_inbox(process);
     }
-    if (version() < 2 || input_.skip_nil()) return;
+    if (!has(FormatChange::stores_of_ended_starts) || input_.skip_nil()) return;
     process.store = &cell<vm::Store>(Marker::store);
     process.is_start = true;
 }

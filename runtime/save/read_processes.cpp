@@ -271,7 +271,7 @@ ChannelKey Reader::channel_key() {
             ObjectSlot* object = input_.skip_nil() ? nullptr : &cell<ObjectSlot>(Marker::earlier);
             const Value name = value();
             require(name.is<vm::String>() && (object == nullptr || !object->is_gone()), "a lock is on no event");
-            return ChannelKey::event(object, name.as<vm::String>());
+            return ChannelKey::event(object, runtime_.strings.intern(name.as<vm::String>()));
         }
         case SavedWait::tick: {
             const uint64_t ticks = input_.count();

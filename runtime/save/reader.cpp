@@ -5,6 +5,7 @@
 
 #include "runtime/observe/describe.hpp"
 #include "runtime/patch/migration.hpp"
+#include "runtime/save/long_strings.hpp"
 #include "vm/text.hpp"
 
 // The course of a load, and its small sections.
@@ -18,8 +19,15 @@ constexpr size_t longest_inspected_text = 4096;
 
 LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
                 bool for_inspection) {
+    const auto attempt = [&] { return Reader{runtime, image, store, options, for_inspection}.load(); };
     try {
-        return with_room(runtime, [&] { return Reader{runtime, image, store, options, for_inspection}.load(); });
+        try {
+            return attempt();
+        } catch (const std::bad_alloc&) {
+            // Garbage may be all that stands in the way.
+            runtime.heap.collect();
+        }
+        return attempt();
     } catch (const vm::ScriptError& error) {
         malformed(error.message);
     }
@@ -100,6 +108,7 @@ LoadReport Reader::load() {
     for (const auto& lineage : runtime_.lineages()) lineage->forget_module();
     for (uint32_t left = input_.length(); left > 0; --left) script();
     std::ranges::sort(scripts_used_);
+    if (has(FormatChange::long_strings)) long_strings_ = read_long_strings(runtime_, input_);
     counters();
     objects();
     modules();
@@ -180,7 +189,7 @@ void Reader::objects() {
                                                          match != nullptr ? match->pointer : 0, serial);
         object.pauses = input_.count();
         require(object.pauses < largest_counter, "a counter is out of range");
-        if (version() >= 2 && input_.boolean()) object.flags |= vm::Cell::frozen;
+        if (has(FormatChange::read_only_objects) && input_.boolean()) object.flags |= vm::Cell::frozen;
         cells_.push_back(Value::of(&object));
         if (match != nullptr) continue;
         object.type = &unmatched_class_;

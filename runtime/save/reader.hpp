@@ -9,8 +9,16 @@
 
 namespace bide::runtime {
 
-// Builds a save's state beside the runtime's own, checking all of it, and only then puts it in place. The interpreter
-// trusts its registers, so whatever it takes for granted is checked here.
+// Reads a save, in one pass and in the order in which Writer wrote it. A save holds no bytecode. It holds each script's
+// source, which is compiled again first, and it names places in that source. So a frame says "in the call at this
+// offset, with these variables", and the fresh code's resume map tells which register each belongs in. A value on the
+// heap is made empty where it is first mentioned, and filled at the next `flush`, so cycles need no second pass.
+//
+// All of this is built in a new Scheduler beside the runtime's own, and checked as it is read: the interpreter trusts
+// its registers, so whatever it takes for granted is checked here. Then `migrate` moves the state onto scripts that
+// have been edited, and `commit` puts it in place. Until then, a failure leaves the running game as it was.
+//
+// This one class reads every version of the format, and asks `has` wherever they differ.
 class Reader {
 public:
     // With `for_inspection`, classes are made up as needed and each Object keeps its pointer.
@@ -52,7 +60,7 @@ private:
         bool module_has_run;
     };
 
-    uint32_t version() const { return image_.header.version; }
+    bool has(FormatChange change) const { return format_has(image_.header.version, change); }
 
     // reader.cpp
     void counters();
@@ -65,6 +73,7 @@ private:
 
     // read_code.cpp
     void script();
+    uint32_t language_version(std::string_view script_name);
     std::string_view script_name();
     vm::Script* present_script(std::string_view name);
     vm::Native& host_native(std::string_view saved_name);
@@ -86,6 +95,7 @@ private:
     vm::Store& store_of(const vm::Script& script);
     const KeySet& key_set(uint64_t number);
     void fill(Unfilled unfilled);
+    void fill_map(Unfilled unfilled);
     void fill_ended_process(ScriptProcess& process);
     void fill_store(vm::Store& store, const SavedScript& saved);
     void flush();
@@ -128,6 +138,7 @@ private:
     std::pmr::deque<KeySet> key_sets_;
     std::pmr::deque<FrameLayout> layouts_;
 
+    vm::Vector<vm::Value> long_strings_{&runtime_.memory};
     vm::Vector<vm::Value> cells_;
     vm::Vector<Unfilled> unfilled_;
     vm::Vector<vm::Value> globals_;  // By slot.

@@ -5,11 +5,10 @@
 
 #include "bide/save.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/save/format_versions.hpp"
 
 // Saves, as docs/reference/save-format.md describes them. Everything here throws SaveFailure and std::bad_alloc.
 namespace bide::runtime {
-
-constexpr uint32_t save_format_version = 2;
 
 struct SaveFailure {
     std::string message;
@@ -28,8 +27,8 @@ struct SaveImage {
     Bytes host_data;
 };
 
-// The scheduler must not be busy. `label` is valid UTF-8.
-SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data);
+// The scheduler must not be busy. `label` is valid UTF-8. It changes nothing, and takes no script memory.
+SaveImage take_snapshot(const Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data);
 
 Bytes pack_save(const SaveImage& image);
 SaveHeader read_save_header(std::span<const uint8_t> file);

@@ -8,17 +8,6 @@ namespace bide::runtime {
 
 using vm::Value;
 
-std::pair<uint32_t, bool> Writer::Numbering::add(const void* address) {
-    const uintptr_t position = reinterpret_cast<uintptr_t>(address) / grain;
-    const uintptr_t key = position / std::tuple_size_v<Region>;
-    auto& recent = recent_[key % recent_.size()];
-    if (recent.second == nullptr || recent.first != key) recent = {key, &regions_[key]};
-    uint32_t& slot = (*recent.second)[position % std::tuple_size_v<Region>];
-    const bool is_new = slot == 0;
-    if (is_new) slot = ++count_;
-    return {slot - 1, is_new};
-}
-
 void Writer::value(Value value) {
     if (value.is_number()) {
         const double number = value.as_number();
@@ -29,16 +18,25 @@ void Writer::value(Value value) {
     }
     if (!value.is_cell()) return value.is_bool() ? output_.boolean(value == Value::boolean(true)) : output_.nil();
     if (value.is<ScriptProcess>() && !value.as<ScriptProcess>()->has_ended()) {
-        return output_.marker(Marker::living_process, value.as<ScriptProcess>()->account);
+        return output_.marker(Marker::living_process, number_of(*value.as<ScriptProcess>()));
     }
-    // Which equal Strings share a cell depends on the optimiser, so all are written as their interned twin.
-    if (value.is<vm::String>()) value = Value::of(runtime_.strings.intern(value.as<vm::String>()));
-    const auto [number, is_new] = cells_.add(value.as_cell());
+    const bool is_string = value.is<vm::String>();
+    if (is_string && value.as<vm::String>()->size >= vm::LongString::least_size)
+        return long_strings_.mention(*value.as<vm::String>(), output_);
+    const auto [number, is_new] = is_string ? cells_.add_by_text(*value.as<vm::String>()) : cells_.add(value.as_cell());
     if (!is_new) return output_.marker(Marker::earlier, number);
     introduce(value);
     if (output_.size() > runtime_.options.save_size) {
         refuse_save("the save would be larger than the limit of {} bytes", runtime_.options.save_size);
     }
+}
+
+// An inbox's List may begin with room that taken payloads have left.
+void Writer::held_value(const ScriptProcess& process) {
+    if (!process.is_inbox || !cells_.add(process.value.as_cell()).second) return value(process.value);
+    const uint32_t count = count_payloads(process);
+    output_.marker(Marker::list, count);
+    unwritten_.push_back({process.value, process.value.as<vm::List>()->size - count});
 }
 
 void Writer::introduce(Value value) {
@@ -68,9 +66,13 @@ void Writer::introduce(Value value) {
         }
         case vm::Kind::box: output_.marker(Marker::cell); break;
         case vm::Kind::store: output_.marker(Marker::store, script(*value.as<vm::Store>()->script)); break;
-        default: introduce_container(value); break;
+        case vm::Kind::list:
+        case vm::Kind::map: introduce_container(value); break;
+        case vm::Kind::free:
+        case vm::Kind::fault:
+        case vm::Kind::fork: refuse_save("the state holds a cell that is no value");
     }
-    unwritten_.push_back(value);
+    unwritten_.push_back({value});
 }
 
 void Writer::introduce_container(Value value) {
@@ -99,7 +101,7 @@ void Writer::introduce_constant(const vm::Origin& origin) {
         output_.count(script(*origin.script));
     }
     value(origin.store != nullptr ? Value::of(origin.store) : Value::nil());
-    vm::Vector<vm::String*> steps{&runtime_.memory};
+    std::vector<vm::String*> steps;
     for (uint32_t part = origin.part; part != vm::no_index; part = origin.script->parts[part].parent) {
         steps.push_back(origin.script->parts[part].step);
     }
@@ -123,17 +125,17 @@ void Writer::introduce_closure(vm::Closure& closure) {
         for (const vm::Capture& capture : function.captures) output_.text(capture.name->view());
     }
     value(Value::of(closure.store));
-    unwritten_.push_back(Value::of(&closure));
+    unwritten_.push_back({Value::of(&closure)});
 }
 
 // A store may also hold variables of other versions of its script, which frames on old source still use.
-vm::Vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
+std::vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
     const vm::Script& owner = *store.script;
-    vm::Vector<vm::StoreVariable> extra{&runtime_.memory};
+    std::vector<vm::StoreVariable> extra;
     if (owner.lineage->slots.size() == owner.variables.size()) return extra;
     const auto [others, is_new] = foreign_variables_.try_emplace(&owner);
     if (is_new) {
-        vm::Vector<bool> is_own(owner.lineage->slot_count, false, &runtime_.memory);
+        std::vector<bool> is_own(owner.lineage->slot_count);
         for (const vm::StoreVariable& variable : owner.variables) is_own[variable.slot] = true;
         for (const auto& [name, slot] : owner.lineage->slots) {
             if (!is_own[slot]) others->second.push_back({name, slot});
@@ -146,25 +148,25 @@ vm::Vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
     return extra;
 }
 
-void Writer::ended_process(ScriptProcess& process) {
-    if (process.is_inbox) drop_taken_payloads(process);
+void Writer::ended_process(const ScriptProcess& process) {
     if (process.state == ScriptProcess::State::failed) {
         // The trace is left out, as its paths are those of one machine.
         const Error error = Failures::error_of(process);
         output_.text(error.kind);
         output_.text(error.message);
     } else {
-        value(process.value);
+        held_value(process);
     }
     value(process.home() != nullptr ? Value::of(process.home()) : Value::nil());
 }
 
-void Writer::contents(Value holder) {
+void Writer::contents(Unwritten unwritten) {
+    const Value holder = unwritten.holder;
     switch (holder.as_cell()->kind) {
         case vm::Kind::box: return value(holder.as<vm::Box>()->value);
         case vm::Kind::process: return ended_process(*holder.as<ScriptProcess>());
         case vm::Kind::list:
-            for (const Value item : holder.as<vm::List>()->span()) value(item);
+            for (const Value item : holder.as<vm::List>()->span().subspan(unwritten.first_item)) value(item);
             return;
         case vm::Kind::closure: {
             auto& closure = *holder.as<vm::Closure>();
@@ -183,13 +185,22 @@ void Writer::contents(Value holder) {
             }
             return;
         }
-        default: {
+        case vm::Kind::map: {
             const vm::Map& map = *holder.as<vm::Map>();
             runtime_.maps.for_each(map, [&](Value key, Value item) {
                 if (!map.is_record()) value(key);
                 value(item);
             });
+            return;
         }
+        // The introduction is all that there is of these.
+        case vm::Kind::string:
+        case vm::Kind::object:
+        case vm::Kind::native:
+        case vm::Kind::method:
+        case vm::Kind::free:
+        case vm::Kind::fault:
+        case vm::Kind::fork: return;
     }
 }
 

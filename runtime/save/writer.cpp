@@ -4,8 +4,7 @@
 
 #include "runtime/observe/describe.hpp"
 
-// The sections of the state, and processes. Between ticks a strand's `account` means nothing, so it holds the strand's
-// number in the save.
+// The sections of the state, and processes.
 namespace bide::runtime {
 
 using vm::Value;
@@ -33,10 +32,10 @@ size_t length_of(const Link& list) {
 
 }  // namespace
 
-SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data) {
+SaveImage take_snapshot(const Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data) {
     const Clock& clock = runtime.scheduler().locks.clock;
     SaveImage image{.header = {save_format_version, std::string{label}, clock.ticks, clock.seconds}};
-    with_room(runtime, [&] { Writer{runtime}.write(image); });
+    Writer{runtime}.write(image);
     // With the most that each item's header and each run's can take.
     constexpr size_t framing = 8;
     uint64_t size = uint64_t{image.state.size()} + host_data.size() + 2 * framing;
@@ -48,29 +47,16 @@ SaveImage take_snapshot(Runtime& runtime, std::string_view label, std::span<cons
     return image;
 }
 
-Writer::Writer(Runtime& runtime)
-    : runtime_{runtime},
-      scheduler_{runtime.scheduler()},
-      cells_{runtime.memory},
-      key_sets_{runtime.memory},
-      functions_{runtime.memory},
-      descriptions_{runtime.memory},
-      layouts_{&runtime.memory},
-      script_numbers_{&runtime.memory},
-      scripts_{&runtime.memory},
-      unwritten_{&runtime.memory},
-      frames_{&runtime.memory} {}
-
 void Writer::write(SaveImage& image) {
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
-        process->account = strand_count_++;
+        strands_.add(process);
     output_.real(scheduler_.locks.clock.lost);
     output_.real(scheduler_.locks.clock.last_step);
     output_.count(scheduler_.random_state);
     output_.count(scheduler_.processes.last_number);
     output_.count(scheduler_.locks.last_rank);
     output_.count(scheduler_.objects.last_serial);
-    output_.count(strand_count_);
+    output_.count(strands_.size());
     objects();
     modules();
     globals();
@@ -84,7 +70,7 @@ void Writer::write(SaveImage& image) {
 // A script's imports are numbered before it.
 uint32_t Writer::script(vm::Script& script) {
     if (const auto found = script_numbers_.find(&script); found != script_numbers_.end()) return found->second;
-    vm::Vector<std::pair<vm::Script*, size_t>> path{1, {&script, 0}, &runtime_.memory};
+    std::vector<std::pair<vm::Script*, size_t>> path{{&script, 0}};
     while (!path.empty()) {
         auto& [last, next_import] = path.back();
         if (next_import < last->imports.size()) {
@@ -99,19 +85,17 @@ uint32_t Writer::script(vm::Script& script) {
     return static_cast<uint32_t>(scripts_.size() - 1);
 }
 
-// It is known last and read first.
+// It is known last and read first, as are the long Strings.
 void Writer::script_table(SaveImage& image) {
     Packer table;
-    vm::HashMap<std::string_view, size_t> source_numbers{&runtime_.memory};
+    std::unordered_map<std::string_view, size_t> source_numbers;
     image.sources.clear();
     table.count(scripts_.size());
     for (vm::Script* script : scripts_) {
-        if (script->shared_source == nullptr)
-            script->shared_source = std::make_shared<const std::string>(script->source);
         const auto [source, is_new] = source_numbers.try_emplace(script->source, image.sources.size());
         if (is_new) image.sources.push_back(script->shared_source);
         table.text(script->name());
-        table.count(vm::language_version);
+        table.count(script->language_version);
         table.count(source->second);
         // A helper that came from a save becomes current only when it is next needed, which must not show.
         const vm::Script* current = script->is_internal ? script : script->lineage->current;
@@ -133,6 +117,7 @@ void Writer::script_table(SaveImage& image) {
         table.count(script->variables.size());
         for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
     }
+    long_strings_.finish(table, output_);
     image.state = output_.finish();
     const Bytes front = table.finish();
     image.state.insert(image.state.begin(), front.begin(), front.end());
@@ -140,7 +125,7 @@ void Writer::script_table(SaveImage& image) {
 
 void Writer::objects() {
     const auto living = scheduler_.objects.by_serial();
-    Numbering classes{runtime_.memory};
+    Numbering classes;
     output_.count(living.size());
     uint64_t serial = 0;
     for (const ObjectSlot* object : living) {
@@ -159,7 +144,7 @@ void Writer::objects() {
 }
 
 void Writer::modules() {
-    vm::Vector<const vm::Lineage*> found{&runtime_.memory};
+    std::vector<const vm::Lineage*> found;
     for (const auto& lineage : runtime_.lineages()) {
         if (lineage->module != nullptr) found.push_back(lineage.get());
     }
@@ -173,7 +158,7 @@ void Writer::modules() {
 }
 
 void Writer::globals() {
-    vm::Vector<uint32_t> slots{&runtime_.memory};
+    std::vector<uint32_t> slots;
     for (uint32_t slot = 0; slot < runtime_.globals.size(); ++slot) {
         if (!runtime_.globals[slot].is_nil()) slots.push_back(slot);
     }
@@ -198,12 +183,11 @@ void Writer::processes() {
     }
 }
 
-void Writer::strand(ScriptProcess& strand) {
-    if (strand.is_branch) strand.account = strand_count_++;
+void Writer::strand(const ScriptProcess& strand) {
+    if (strand.is_branch) strands_.add(&strand);
     const SavedState state = saved_state_of(strand);
     output_.code(state);
-    if (strand.is_inbox) drop_taken_payloads(strand);
-    if (state == SavedState::listening) return value(strand.value);
+    if (state == SavedState::listening) return held_value(strand);
     if (state == SavedState::unstarted) {
         value(vm::environment_slot(strand.base));
         const std::span parameters{strand.base, vm::closure_of(strand.base).function->parameters};
@@ -239,7 +223,8 @@ const FrameLayout& Writer::description(vm::Word* pc) {
     output_.count(number);
     if (!is_new) return layouts_[number];
     vm::Script& owner = runtime_.script_at(pc);
-    const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, owner, *owner.call_point_at(pc));
+    const FrameLayout& layout =
+        layouts_.emplace_back(*std::pmr::new_delete_resource(), owner, *owner.call_point_at(pc));
     output_.count(script(owner));
     output_.count(layout.function->offset);
     output_.code(layout.point->role);
@@ -267,7 +252,8 @@ void Writer::slot(const vm::Live& live, const Value* base) {
 
 // As a difference, since neighbours in a queue are often neighbours by number.
 void Writer::reference(const ScriptProcess& strand) {
-    output_.integer(int64_t{strand.account} - std::exchange(last_referred_, strand.account));
+    const uint32_t number = number_of(strand);
+    output_.integer(int64_t{number} - std::exchange(last_referred_, number));
 }
 
 void Writer::queues() {
@@ -277,16 +263,15 @@ void Writer::queues() {
         output_.boolean(&link != &link.process->queue);
     });
 
-    vm::Vector<std::pair<uint32_t, const Channel*>> channels{&runtime_.memory};
-    scheduler_.locks.channels.for_each([&channels](const Channel* each) {
-        if (!each->waiters.is_alone()) channels.emplace_back(each->waiters.next->process->account, each);
+    std::vector<std::pair<uint32_t, const Channel*>> channels;
+    scheduler_.locks.channels.for_each([&](const Channel* each) {
+        if (!each->waiters.is_alone()) channels.emplace_back(number_of(*each->waiters.next->process), each);
     });
     std::ranges::sort(channels);
     output_.count(channels.size());
     for (const auto& [first, each] : channels) channel(*each);
 
-    vm::Vector<Sleeper> sleepers{scheduler_.locks.sleepers.all().begin(), scheduler_.locks.sleepers.all().end(),
-                                 &runtime_.memory};
+    std::vector<Sleeper> sleepers{scheduler_.locks.sleepers.all().begin(), scheduler_.locks.sleepers.all().end()};
     std::ranges::sort(sleepers, &Sleeper::is_before);
     output_.count(sleepers.size());
     for (const Sleeper& sleeper : sleepers) {
@@ -302,9 +287,9 @@ void Writer::directing() {
     output_.count(scheduler_.skips.named().size());
     for (const auto& [number, process] : scheduler_.skips.named()) reference(*process);
 
-    vm::Vector<const ScriptProcess*> paused{&runtime_.memory};
-    vm::Vector<const ScriptProcess*> woken{&runtime_.memory};
-    vm::Vector<const ScriptProcess*> sleepers{&runtime_.memory};
+    std::vector<const ScriptProcess*> paused;
+    std::vector<const ScriptProcess*> woken;
+    std::vector<const ScriptProcess*> sleepers;
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         if (scheduler_.pauses.count_of(*process) > 0) paused.push_back(process);
         if (!process->is_paused && !process->is_doomed) continue;
@@ -357,7 +342,7 @@ void Writer::channel(const Channel& channel) {
         case ChannelKey::Kind::process:
         case ChannelKey::Kind::inbox:
             output_.code(key.kind == ChannelKey::Kind::inbox ? SavedWait::inbox : SavedWait::process);
-            output_.count(key.awaited()->account);
+            output_.count(number_of(*key.awaited()));
             break;
         case ChannelKey::Kind::ticket: output_.code(SavedWait::ticket); break;
     }

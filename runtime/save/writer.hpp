@@ -3,46 +3,40 @@
 #include <deque>
 
 #include "runtime/save/frame_layout.hpp"
+#include "runtime/save/long_strings.hpp"
+#include "runtime/save/numbering.hpp"
 #include "runtime/save/packer.hpp"
 
 namespace bide::runtime {
 
 // Writes the state in one pass. A heap value is introduced where it is first mentioned, with just enough to make it,
 // and its contents follow at the next `flush`. So sharing and cycles need no second pass, and depth no recursion.
+//
+// It only reads the VM, and keeps all that it works out on the C++ heap. Values and links give out pointers that are
+// not const, so the compiler cannot check all of that, and a test does.
 class Writer {
 public:
-    explicit Writer(Runtime& runtime);
+    explicit Writer(const Runtime& runtime) : runtime_{runtime}, scheduler_{runtime.scheduler()} {}
 
     void write(SaveImage& image);
 
 private:
-    // Gives each address a number, in order of first sight. No two are within 16 bytes of each other. Neighbours in
-    // memory are kept together, as one large hash table would miss the cache for each.
-    class Numbering {
-    public:
-        explicit Numbering(vm::Memory& memory) : regions_{&memory} {}
-
-        // The number, and whether it is new.
-        std::pair<uint32_t, bool> add(const void* address);
-
-    private:
-        static constexpr size_t grain = 16;
-        using Region = std::array<uint32_t, 256>;  // Each number plus one.
-
-        vm::HashMap<uintptr_t, Region> regions_;
-        std::array<std::pair<uintptr_t, Region*>, 32> recent_{};
-        uint32_t count_ = 0;
+    // A value whose contents are yet to be written.
+    struct Unwritten {
+        vm::Value holder;
+        uint32_t first_item = 0;  // Of a List.
     };
 
     // write_data.cpp
     void value(vm::Value value);
+    void held_value(const ScriptProcess& process);
     void introduce(vm::Value value);
     void introduce_container(vm::Value value);
     void introduce_constant(const vm::Origin& origin);
     void introduce_closure(vm::Closure& closure);
-    vm::Vector<vm::StoreVariable> other_variables(const vm::Store& store);
-    void ended_process(ScriptProcess& process);
-    void contents(vm::Value holder);
+    std::vector<vm::StoreVariable> other_variables(const vm::Store& store);
+    void ended_process(const ScriptProcess& process);
+    void contents(Unwritten unwritten);
     void flush();
 
     // writer.cpp
@@ -52,10 +46,11 @@ private:
     void modules();
     void globals();
     void processes();
-    void strand(ScriptProcess& strand);
+    void strand(const ScriptProcess& strand);
     void frames(const ScriptProcess& strand);
     const FrameLayout& description(vm::Word* pc);
     void slot(const vm::Live& live, const vm::Value* base);
+    uint32_t number_of(const ScriptProcess& strand) { return strands_.add(&strand).first; }
     void reference(const ScriptProcess& strand);
     void queues();
     void rank(uint64_t rank);
@@ -63,20 +58,21 @@ private:
     void repairs();
     void channel(const Channel& channel);
 
-    Runtime& runtime_;
-    Scheduler& scheduler_;
+    const Runtime& runtime_;
+    const Scheduler& scheduler_;
     Packer output_;
+    LongStringWriter long_strings_;
     Numbering cells_;
+    Numbering strands_;
     Numbering key_sets_;
     Numbering functions_;
     Numbering descriptions_;
-    std::pmr::deque<FrameLayout> layouts_;
-    vm::HashMap<const vm::Script*, uint32_t> script_numbers_;
-    vm::Vector<vm::Script*> scripts_;
-    vm::Vector<vm::Value> unwritten_;
-    vm::Vector<vm::Frame> frames_;
-    vm::HashMap<const vm::Script*, vm::Vector<vm::StoreVariable>> foreign_variables_{&runtime_.memory};
-    uint32_t strand_count_ = 0;
+    std::deque<FrameLayout> layouts_;
+    std::unordered_map<const vm::Script*, uint32_t> script_numbers_;
+    std::vector<vm::Script*> scripts_;
+    std::vector<Unwritten> unwritten_;
+    std::vector<vm::Frame> frames_;
+    std::unordered_map<const vm::Script*, std::vector<vm::StoreVariable>> foreign_variables_;
     uint32_t last_referred_ = 0;
     uint64_t last_rank_ = 0;
 };

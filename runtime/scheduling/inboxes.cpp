@@ -14,14 +14,7 @@ namespace {
 vm::List& payloads_of(const ScriptProcess& inbox) { return *inbox.value.as<vm::List>(); }
 
 // How many at the front of its List have been taken. A listener has no frames, so their count is free for this.
-uint32_t& taken_from(ScriptProcess& inbox) { return inbox.depth; }
-
-}  // namespace
-
-// A forged save could share the List with a script, so it may have shrunk.
-uint32_t count_payloads(ScriptProcess& inbox) {
-    return payloads_of(inbox).size - std::min(taken_from(inbox), payloads_of(inbox).size);
-}
+auto& taken_from(auto& inbox) { return inbox.depth; }
 
 void drop_taken_payloads(ScriptProcess& inbox) {
     vm::List& payloads = payloads_of(inbox);
@@ -29,6 +22,13 @@ void drop_taken_payloads(ScriptProcess& inbox) {
     if (count < payloads.size) std::copy_n(payloads.items + (payloads.size - count), count, payloads.items);
     payloads.size = count;
     taken_from(inbox) = 0;
+}
+
+}  // namespace
+
+// A forged save could share the List with a script, so it may have shrunk.
+uint32_t count_payloads(const ScriptProcess& inbox) {
+    return payloads_of(inbox).size - std::min(taken_from(inbox), payloads_of(inbox).size);
 }
 
 void Inboxes::keep_payload(ScriptProcess& inbox, Value payload) {

@@ -8,9 +8,7 @@ namespace bide::runtime {
 
 class Scheduler;
 
-uint32_t count_payloads(ScriptProcess& inbox);
-// Leaves just the payloads in its List.
-void drop_taken_payloads(ScriptProcess& inbox);
+uint32_t count_payloads(const ScriptProcess& inbox);
 
 // Listeners that keep their payloads. A raise wakes one taker, but the payload stays until a taker runs; one that is
 // cancelled or paused before that passes its turn on.

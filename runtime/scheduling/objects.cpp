@@ -48,8 +48,8 @@ void Objects::unpin(ObjectSlot& object) {
     heap_.revive(&object);
 }
 
-vm::Vector<ObjectSlot*> Objects::by_serial() const {
-    vm::Vector<ObjectSlot*> objects{table_.memory()};
+std::vector<ObjectSlot*> Objects::by_serial() const {
+    std::vector<ObjectSlot*> objects;
     objects.reserve(table_.size());
     table_.for_each([&objects](ObjectSlot* object) { objects.push_back(object); });
     std::ranges::sort(objects, {}, &ObjectSlot::serial);

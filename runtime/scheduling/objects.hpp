@@ -24,7 +24,7 @@ public:
     // Makes it gone. Scheduler::destroy does the rest.
     void remove(ObjectSlot& object);
 
-    vm::Vector<ObjectSlot*> by_serial() const;
+    std::vector<ObjectSlot*> by_serial() const;
     // Those whose pointers are addresses in that range, but for one.
     std::vector<ObjectSlot*> within(uint64_t begin, uint64_t end, const ObjectSlot* except) const;
 

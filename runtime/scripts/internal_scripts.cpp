@@ -132,9 +132,10 @@ vm::Closure& ScriptCache::internal_function(std::string_view name) {
                    std::ranges::all_of(script->free_names, &vm::FreeName::is_built_in);
         });
         BuiltInsOnly surroundings{vocabulary_};
-        lineage.current = loaded != known.end()
-                              ? loaded->get()
-                              : &add({name, name, source, vocabulary_.intrinsics, options_.optimise}, surroundings);
+        compiler::Request request{name, name, source, vocabulary_.intrinsics, options_.optimise};
+        // Saves hold a helper's source, so what it means is frozen too.
+        request.language_version = vm::first_language_version;
+        lineage.current = loaded != known.end() ? loaded->get() : &add(request, surroundings);
     }
     // A store of its own keeps these out of the list of modules.
     return *machine_.make_closure(lineage.current->functions.back(),

@@ -132,14 +132,20 @@ Result<vm::Script*> ScriptCache::load(std::string_view name) {
     vm::Text text{&machine_.memory};
     if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
     if (previous != nullptr) return &keep_or_compile(*previous, name, path, text);
-    return &add({name, path, text, vocabulary_.intrinsics, options_.optimise}, *this);
+    return &add_present(name, path, text);
+}
+
+vm::Script& ScriptCache::add_present(std::string_view name, std::string_view path, std::string_view source) {
+    compiler::Request request{name, path, source, vocabulary_.intrinsics, options_.optimise};
+    request.language_version = language_version;
+    return add(request, *this);
 }
 
 vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                          std::string_view source) {
     const auto is_same = [this](const vm::Import& each) { return import(each.name->view()).script == each.script; };
     if (previous.source == source && std::ranges::all_of(previous.imports, is_same)) return previous;
-    return add({name, path, source, vocabulary_.intrinsics, options_.optimise}, *this);
+    return add_present(name, path, source);
 }
 
 vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
@@ -201,6 +207,7 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
         vm::Owned<vm::Script> script = compiler::compile(machine_, request, surroundings, found);
         if (script == nullptr) fail_to_compile(request.name, std::move(found));
         script->is_internal = is_internal(request.name);
+        script->shared_source = std::make_shared<const std::string>(script->source);
         return machine_.add_script(std::move(script));
     } catch (...) {
         // This removes no script, but forgets the constants of the one that was not added.

@@ -34,6 +34,9 @@ public:
 
     vm::Machine& machine() const { return machine_; }
 
+    // Of the loader's scripts, and the newest that a save may hold. Only tests change it, to play a later Bide.
+    uint32_t language_version = vm::language_version;
+
     // Throws ScriptFailure.
     vm::Script& get(std::string_view name);
     // The same, but it gives the failure, as throwing that would cost a script far more than the steps of its error.
@@ -76,6 +79,7 @@ public:
 
 private:
     Result<vm::Script*> load(std::string_view name);
+    vm::Script& add_present(std::string_view name, std::string_view path, std::string_view source);
     vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                 std::string_view source);
     vm::Closure& internal_function(std::string_view name);

@@ -151,20 +151,29 @@ private:
 
     void read_value(vm::Value value) {
         if (!value.is_cell() || !seen_.insert(value.as_cell()).second) return;
-        if (value.is<vm::Native>() && value.as<vm::Native>()->is_assert()) {
-            found_ = calls_values_;
-        } else if (value.is<vm::Closure>()) {
-            add_function(*value.as<vm::Closure>()->function, value.as<vm::Closure>()->store);
-            add_captures(*value.as<vm::Closure>());
-        } else if (value.is<vm::Box>()) {
-            values_.push_back(value.as<vm::Box>()->value);
-        } else if (value.is<vm::List>()) {
-            for (const vm::Value item : value.as<vm::List>()->span()) values_.push_back(item);
-        } else if (value.is<vm::Map>()) {
-            for (std::uint32_t position = 0; position < vm::Maps::end_of(*value.as<vm::Map>()); ++position) {
-                const vm::MapEntry entry = runtime_.maps.entry_at(*value.as<vm::Map>(), position);
-                if (!entry.key.is_absent()) values_.push_back(entry.value);
-            }
+        switch (value.as_cell()->kind) {
+            case vm::Kind::native:
+                if (value.as<vm::Native>()->is_assert()) found_ = calls_values_;
+                return;
+            case vm::Kind::closure:
+                add_function(*value.as<vm::Closure>()->function, value.as<vm::Closure>()->store);
+                return add_captures(*value.as<vm::Closure>());
+            case vm::Kind::box: return values_.push_back(value.as<vm::Box>()->value);
+            case vm::Kind::list:
+                for (const vm::Value item : value.as<vm::List>()->span()) values_.push_back(item);
+                return;
+            case vm::Kind::map:
+                return runtime_.maps.for_each(*value.as<vm::Map>(),
+                                              [this](vm::Value /*key*/, vm::Value item) { values_.push_back(item); });
+            // A script can take no function out of these.
+            case vm::Kind::free:
+            case vm::Kind::string:
+            case vm::Kind::store:
+            case vm::Kind::object:
+            case vm::Kind::method:
+            case vm::Kind::fault:
+            case vm::Kind::process:
+            case vm::Kind::fork: return;
         }
     }
 

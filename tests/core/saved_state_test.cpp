@@ -1,4 +1,6 @@
 // Saves whose scripts have changed, whose data is deep, or whose contents are wrong behind a right checksum.
+#include <cstdlib>
+
 #include "runtime/save/save.hpp"
 #include "tests/api/host.hpp"
 
@@ -84,7 +86,8 @@ constexpr const char* varied_script = R"(
 )";
 
 struct VariedHost : Host {
-    VariedHost() : Host({.memory_cap = std::size_t{64} << 20U, .step_budget = 10'000}) {
+    explicit VariedHost(Allocator allocator = {})
+        : Host({.allocator = allocator, .memory_cap = std::size_t{64} << 20U, .step_budget = 10'000}) {
         vm.function("Work", [](Call& call, Actor& who) { return call.lock(who, "Done"); }).on_cancel([](Actor& who) {
             ++who.health;
         });
@@ -103,6 +106,65 @@ struct VariedHost : Host {
     Actor actor;
     Ticket ticket;
 };
+
+/// Knows every block of script memory.
+struct WatchedMemory {
+    static void* allocate(void* context, std::size_t size, std::size_t /*alignment*/) {
+        auto& self = *static_cast<WatchedMemory*>(context);
+        ++self.requests;
+        return self.blocks.emplace(static_cast<char*>(std::calloc(size, 1)), size).first->first;
+    }
+    static void deallocate(void* context, void* block, std::size_t /*size*/, std::size_t /*alignment*/) {
+        static_cast<WatchedMemory*>(context)->blocks.erase(static_cast<char*>(block));
+        std::free(block);
+    }
+
+    [[nodiscard]] std::string contents() const {
+        std::string all;
+        for (const auto& [block, size] : blocks) all.append(block, size);
+        return all;
+    }
+
+    std::map<char*, std::size_t> blocks;
+    std::size_t requests = 0;
+};
+
+TEST(Saving, ChangesNoByteOfScriptMemory) {
+    WatchedMemory memory;
+    VariedHost host({WatchedMemory::allocate, WatchedMemory::deallocate, &memory});
+    ASSERT_TRUE(host.vm.start("main", host.actor));
+    host.run(R"(
+        var text = join(filled(2000, "é"), "");
+        $texts = ["a{len(text)}", "a{len(text)}", text + "a", text + "b"];
+        $open = inbox("Mail");
+        $closed = inbox("Mail");
+        for (i in 0..5) raise("Mail", i);
+        cancel($closed);
+        print(take($open), take($closed));
+    )");
+    const std::string before = memory.contents();
+    const std::size_t requests = memory.requests;
+    const Save save = host.save();
+    EXPECT_EQ(memory.requests, requests);
+    EXPECT_TRUE(memory.contents() == before);
+
+    ASSERT_TRUE(host.vm.load(save));
+    EXPECT_EQ(host.run("print(take($open), take($closed), take($open));"), "1 1 2");
+}
+
+TEST(Saving, WorksAtTheMemoryCap) {
+    constexpr std::size_t cap = std::size_t{2} << 20U;
+    Host host({.memory_cap = cap});
+    ASSERT_EQ(host.run(R"($chain = nil; $count = 0; while (true) { $chain = [$chain, "link {$count}"]; $count++; })"),
+              "!memory");
+    const std::size_t used = host.vm.memory_used();
+    ASSERT_GT(used, cap / 8 * 7);
+    const Save save = host.save();
+    EXPECT_EQ(host.vm.memory_used(), used);
+    Host roomy;
+    ASSERT_TRUE(roomy.vm.load(save));
+    EXPECT_EQ(roomy.run(R"(print($chain[1] == "link {$count - 1}");)"), "true");
+}
 
 TEST(SavedState, NoChangedByteCrashesTheLoadOrTheRunAfterIt) {
     VariedHost host;

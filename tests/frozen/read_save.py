@@ -17,6 +17,10 @@ import zstandard
 T = TypeVar("T")
 LOCKED, IN_BRANCHES = 4, 5
 FAILED = 1
+LEAST_LONG_STRING = 256
+NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 1
+# Each change to the format, and the version that brought it.
+CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 
 
 class BadSave(Exception):
@@ -89,6 +93,10 @@ class Body(Streams):
         self.descriptions: list[tuple[int, list[int]]] = []
         self.states: list[int] = []  # by strand number
         self.last_reference = 0
+        self.long_string_count = 0
+
+    def has(self, change: str) -> bool:
+        return self.version >= CHANGES[change]
 
     def read(self) -> None:
         sources = self.texts()
@@ -96,6 +104,8 @@ class Body(Streams):
             self.seen["host data"] += 1
         self.end_stream()
         self.scripts(len(sources))
+        if self.has("long Strings"):
+            self.long_strings()
         self.end_stream()
         self.take(float), self.take(float)
         living = [self.count() for _ in range(5)][-1]
@@ -121,7 +131,7 @@ class Body(Streams):
     def scripts(self, sources: int) -> None:
         for _ in self.many():
             name = self.take(str)
-            require(self.count() == 1, "unknown version of the language")
+            require(1 <= self.count() <= NEWEST_LANGUAGE, "unknown version of the language")
             self.count(sources), self.count()
             for _ in self.many():
                 self.take(str), self.count(len(self.names))
@@ -133,6 +143,24 @@ class Body(Streams):
             self.names.append(name)
             self.seen[f"script {name}"] += 1
 
+    def long_strings(self) -> None:
+        whole, size, length = b"", 0, 0
+        self.long_string_count = self.count()
+        for _ in range(self.long_string_count):
+            if isinstance(self.peek(), str):
+                text = self.take(str)
+                require(not whole or whole + b"\xff" < text.encode() + b"\xff", "long Strings are out of order")
+                whole = text.encode()
+                size, length = len(whole), len(text)
+                self.seen["whole long String"] += 1
+            else:
+                cut = self.count(size)
+                length -= len(whole[size - cut : size].decode())
+                size -= cut
+                self.seen["cut long String"] += 1
+            require(size >= LEAST_LONG_STRING, "a long String is short")
+            self.seen["code points in long Strings"] += length
+
     def objects(self) -> None:
         classes: list[tuple[str, str]] = []
         for _ in self.many():
@@ -141,7 +169,7 @@ class Body(Streams):
             self.count()
             if self.count():
                 self.seen["paused owner"] += 1
-            if self.version >= 2 and self.take(bool):
+            if self.has("read-only Objects") and self.take(bool):
                 self.seen["read-only Object"] += 1
             self.heap.append(False)
             self.seen[f"Object {name}"] += 1
@@ -170,7 +198,9 @@ class Body(Streams):
         if marker == 0:
             require(payload < len(self.heap), f"heap number {payload} is not yet given")
             return self.heap[payload]
-        if marker == 13:
+        if marker == 15:
+            require(payload < self.long_string_count, f"there is no long String {payload}")
+        if marker in (13, 15):
             return False
         number = len(self.heap)
         self.heap.append(False)
@@ -224,11 +254,12 @@ class Body(Streams):
         return marker
 
     def ended_process(self, ending: int) -> None:
-        if self.version >= 2 and ending == FAILED:
+        if self.has("errors of failed processes") and ending == FAILED:
             self.take(str), self.take(str)
+            self.seen["error of a failed process"] += 1
         else:
             self.value()
-        if self.version >= 2 and not self.nil():
+        if self.has("stores of ended starts") and not self.nil():
             self.value()
             self.seen["store of an ended start"] += 1
 
@@ -351,7 +382,7 @@ def summarise(data: bytes) -> list[str]:
     file = Streams(data[:-10])
     file.take(str)
     version = file.count()
-    require(version in (1, 2), "unknown version of the format")
+    require(1 <= version <= NEWEST_FORMAT, "unknown version of the format")
     label, ticks, seconds, size = file.take(str), file.count(), file.take(float), file.count()
     unpacked = zstandard.ZstdDecompressor().decompress(file.take(bytes))
     file.end_stream(last=True)

@@ -103,6 +103,9 @@ std::vector<Form> changes() {
         {"@X = @X + \"!\";"},
         {"$by_text[@X] = @i; for (key in $by_text) $texts[2] = key; remove($by_text, @X);"},
         {"print(@#, @X == @X, $by_text[@X], @X[290], slice(@X, 200, 203), index_of($texts, @X));", nothing, 2},
+        {"for (k in 0..3) { @X += join(filled(@1 * 150, \"ab\"), \"\"); kit.add($history, @X); }"},
+        {"@X = $history[@1 - 1] + \"{@1}\"; print(@#, index_of($history, @X), len(@X), $by_text[$history[0]]);"},
+        {"@X = slice($history[0], 0, 300 + @1 * 200); spawn { print(@#, lock(@X)); } raise(@X, @i);"},
         {"sort(@l, fn (a, b) { return str(a) < str(b); });"},
         {"try { push(@v, 1); pop(@v); } catch (e) { print(@#, e); }"},
         {"print(@#, @v == TABLE, @v == kit.ACTIONS, kit.ACTIONS.count == kit.count, @l == @l, @f == @f);"},
@@ -221,7 +224,7 @@ $sprites = [CreateSprite("a"), CreateSprite("b"), CreateSprite("c")];
 $inboxes = [inbox("A"), inbox($sprites[0], "B"), inbox("B")];
 $processes = filled(6, current());
 $ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $number = 0; $fuel = 20;
-$texts = filled(3, join(filled(300, "é"), "")); $by_text = {};
+$texts = filled(3, join(filled(300, "é"), "")); $by_text = {}; $history = copy($texts);
 $function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step();
 fn count() { calls++; return calls; }
 fn counter(total) { return fn (more) { total += more; return total; }; }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+// Each script is compiled in one version of the language, and a save records which. A new version is needed for any
+// change that gives the same source another meaning, or other resume points, slots or captures. The compiler keeps the
+// earlier way for a Request that names an earlier version.
+namespace bide::vm {
+
+constexpr uint32_t first_language_version = 1;
+// That of a script from the host's loader.
+constexpr uint32_t language_version = 1;
+
+}  // namespace bide::vm
