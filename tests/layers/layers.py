@@ -56,7 +56,7 @@ STACKS = [
     Stack(VM, on=BASE),
     Stack(COMPILER, on=BASE + SYNTAX + VM),
     Stack(RUNTIME + TOOLING, on=PUBLIC + BASE + SYNTAX + VM + COMPILER),
-    Stack(TOOLS, on=PUBLIC + BASE + SYNTAX + TOOLING),
+    Stack(TOOLS, on=PUBLIC + SYNTAX + TOOLING),
     Stack(CRYPT, on=PUBLIC),
     Stack(["host-sample/minimal"], on=PUBLIC),
 ]

@@ -57,3 +57,13 @@ def test_a_new_folder_must_be_given_its_place(tmp_path: Path) -> None:
     assert faults_in(tmp_path, {"runtime/novel/idea.cpp": ""}) == [
         "runtime/novel/idea.cpp: runtime/novel/ is not in the table in tests/layers/layers.py"
     ]
+
+
+def test_a_tool_sees_the_inside_only_through_its_interface(tmp_path: Path) -> None:
+    allowed = ["runtime/include/bide/vm.hpp", "compiler/syntax/tree.hpp", "runtime/tooling/text.hpp"]
+    refused = ["runtime/api/core.hpp", "runtime/testing/player.hpp", "compiler/resolve/unit.hpp", "vm/text.hpp"]
+    files = dict.fromkeys(allowed + refused, "")
+    files["tools/lsp/server.cpp"] = "".join(f'#include "{name}"\n' for name in refused + allowed)
+    assert faults_in(tmp_path, files) == [
+        f"tools/lsp/server.cpp:{line}: tools/lsp/ may not include {name}" for line, name in enumerate(refused, start=1)
+    ]
