@@ -88,7 +88,7 @@ pytest = common + {'protocol': 'tap', 'workdir': here}
 tap = ['-B', here / 'tap.py']
 walkthrough = 'crypt/playing_test.py::test_walkthrough_wins'
 
-test('snippets', python, args: tap + ['snippets_test.py'], suite: 'snippets', kwargs: pytest,
+test('snippets', python, args: tap + ['snippets_test.py', 'links_test.py'], suite: 'snippets', kwargs: pytest,
   depends: [bide_command, libraries, testing_library])
 test('command line', python, args: tap + ['command'], suite: 'command', kwargs: pytest,
   depends: [bide_command, failing_disk])
