@@ -8,7 +8,7 @@
 #include "runtime/save/long_strings.hpp"
 #include "vm/text.hpp"
 
-// The course of a load, and its small sections.
+// The course of a load, and its small sections. The comment on Reader, in reader.hpp, tells how a load works.
 namespace bide::runtime {
 
 using vm::Value;

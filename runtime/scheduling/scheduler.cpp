@@ -6,6 +6,7 @@
 #include "runtime/scheduling/stack_traces.hpp"
 #include "vm/operations.hpp"
 
+// The loops that run strands. The comment on Scheduler, in scheduler.hpp, tells how they fit together.
 namespace bide::runtime {
 
 using vm::ErrorKind;
