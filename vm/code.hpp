@@ -26,6 +26,7 @@ struct Function {
     uint16_t required = 0;
     uint16_t parameters = 0;
     Role role = Role::nested;
+    bool is_held = false;  // Old code must go on calling this, and not the version that a patch brings.
     Script* script = nullptr;
     String* name = nullptr;
     uint32_t offset = 0;

@@ -56,7 +56,7 @@ Closure* top_level_function(Machine& machine, Function& function, Store& store) 
     }
     Value& kept = kept_value(machine, store, function.value_slot);
     if (kept.is_nil()) {
-        Function* newest = store.script->find_function(function.name);
+        Function* newest = function.is_held ? nullptr : store.script->find_function(function.name);
         kept = Value::of(machine.make_closure(newest != nullptr ? *newest : function, &store));
     }
     return kept.as<Closure>();

@@ -98,7 +98,10 @@ Native* Machine::make_native(std::string_view name, Native::Origin origin, Nativ
     native->flags = Cell::pinned;
     native->origin = origin;
     native->can_lock = origin != Native::Origin::built_in;
-    native->repeatable = false;
+    native->can_retry = false;
+    native->is_repeatable =
+        origin == Native::Origin::built_in ? name == "wait" || name == "wait_ticks" || name == "print" : name == "Say";
+    native->gives_object = false;
     native->fewest = fewest;
     native->most = most;
     native->entry = entry;

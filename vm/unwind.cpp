@@ -20,14 +20,14 @@ bool is_worth_collecting(uint32_t shortages, size_t heap_size) {
 }
 
 // Whether the instruction has had no effect if it runs out of memory.
-bool is_repeatable(const Strand& strand) {
+bool can_retry(const Strand& strand) {
     const Word* pc = strand.pc;
     switch (pc->narrow.op) {
-        case Op::CallNative: return pc[1].as<Native>()->repeatable;
+        case Op::CallNative: return pc[1].as<Native>()->can_retry;
         case Op::Call: {
             // What a second try would call. A native that has passed the call on is no longer in `a`.
             const Value callee = strand.base[pc[1].bits];
-            return callee.is<Closure>() || (callee.is<Native>() && callee.as<Native>()->repeatable);
+            return callee.is<Closure>() || (callee.is<Native>() && callee.as<Native>()->can_retry);
         }
         case Op::CatchUp: return false;
         case Op::GetField:
@@ -84,7 +84,7 @@ Machine::Outcome Machine::unwind(Strand& strand, Fault* in_flight) {
 
 // Garbage may be all that stands in the way, so collect and let the instruction try once more.
 bool Machine::recover_memory(Strand& strand, const Word*& retried, int64_t& retried_at) {
-    const bool may_repeat = is_repeatable(strand);
+    const bool may_repeat = can_retry(strand);
     const size_t before = heap.used();
     if (!is_worth_collecting(++shortages, before)) return false;
     heap.collect();

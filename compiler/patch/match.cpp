@@ -59,13 +59,13 @@ Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
       after{new_version},
       sites{&memory},
       functions{&memory},
+      pairs{&memory},
       blocks{&memory},
       statements{&memory},
       memory_{memory},
       arena_{&memory},
       arounds_{&memory},
       unchanged_{&arena_},
-      pairs_{&memory},
       strays_{&memory} {
     functions.emplace(&before.script.functions.front(), &after.script.functions.front());
     body(*before.file, *after.file, arounds_.emplace_back(Around{before.file->span.end, after.file->span.end}));
@@ -75,6 +75,7 @@ Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
 void Match::function(const Node& old_node, const Node& new_node) {
     vm::Function& matched = *new_node.scope->function;
     functions.emplace(old_node.scope->function, &matched);
+    pairs.push_back({&old_node, &new_node, &after});
     const Around& around = arounds_.emplace_back(Around{old_node.span.end, new_node.span.end});
     Nodes olds = FunctionSyntax{old_node}.parameters();
     const Nodes news = FunctionSyntax{new_node}.parameters();
@@ -114,7 +115,7 @@ void Match::named_functions(const Node& old_block, const Node& new_block) {
 }
 
 void Match::statement(const Node& old_node, const Node& new_node, const Around& around) {
-    pairs_.emplace_back(&old_node, &new_node);
+    pairs.push_back({&old_node, &new_node, &after});
     statements[new_node.span.begin] = old_node.span.begin;
     if (before.fingerprint(old_node).exact == after.fingerprint(new_node).exact)
         unchanged_.insert({&old_node, &new_node});
@@ -197,7 +198,7 @@ void Match::branches(const Site& holder) {
 // A reward may be retuned in the same patch that moves it, so an assignment with no match also goes by its likeness.
 void Match::find_strays() {
     std::pmr::unordered_set<const Node*> matched{&arena_};
-    for (const auto& [old_node, new_node] : pairs_) {
+    for (const auto& [old_node, new_node, outline] : pairs) {
         if (old_node->kind == NodeKind::assignment) matched.insert({old_node, new_node});
     }
     vm::HashMap<uint64_t, Strays> groups{&arena_};

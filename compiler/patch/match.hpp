@@ -29,12 +29,20 @@ public:
         const Around* around;
     };
 
+    // Two statements or functions that match. The new one may be in another file.
+    struct Pair {
+        const Node* old_node;
+        const Node* new_node;
+        Outline* new_outline;
+    };
+
     Match(vm::Memory& memory, Outline& old_version, Outline& new_version);
 
     Outline& before;
     Outline& after;
     vm::HashMap<uint64_t, Site> sites;  // By `key_of` the old point.
     vm::HashMap<const vm::Function*, vm::Function*> functions;
+    vm::Vector<Pair> pairs;
     // From new to old: the offsets of declaring blocks, and of loops and defers.
     vm::HashMap<uint32_t, uint32_t> blocks;
     vm::HashMap<uint32_t, uint32_t> statements;
@@ -82,7 +90,6 @@ private:
     std::pmr::monotonic_buffer_resource arena_;
     std::pmr::deque<Around> arounds_;
     std::pmr::unordered_set<const Node*> unchanged_;
-    vm::Vector<std::pair<const Node*, const Node*>> pairs_;
     vm::Vector<Strays> strays_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "compiler/patch/flow/disputes.hpp"
 #include "compiler/resolve/evaluator.hpp"
 
 namespace bide::compiler {
@@ -73,7 +74,7 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
       store_plans_{&machine.memory},
       parts_{&machine.memory},
       new_variables_{&machine.memory},
-      same_constants_{&machine.memory} {
+      holds_{machine.memory} {
     for (const vm::ConstantPart& part : from_.parts) {
         const bool is_root = part.parent == vm::no_index;
         const uint32_t parent = is_root ? vm::no_index : parts_[part.parent];
@@ -88,6 +89,31 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
     for (const Symbol* variable : after_->top_level_variables()) {
         if (!old_names.contains(variable->name)) new_variables_.push_back(variable);
     }
+}
+
+void Patch::hold(const flow::Disputes& disputes) {
+    Holds holds{machine_.memory};
+    for (const auto& [key, site] : match_.sites) {
+        if (const std::string_view reason = disputes.reason_at(*site.old_node); !reason.empty())
+            holds.points.emplace(site.old_node, reason);
+    }
+    for (const vm::Function& function : from_.functions) {
+        if (const std::string_view reason = disputes.reason_for(function); !reason.empty())
+            holds.functions.emplace(&function, reason);
+    }
+    for (uint32_t part = 0; part < from_.parts.size(); ++part) {
+        if (disputes.keeps(*from_.parts[part].value.as_cell())) holds.parts.insert(part);
+    }
+    holds_ = std::move(holds);
+    for (vm::Function& function : from_.functions) function.is_held = holds_.functions.contains(&function);
+    store_plans_.clear();
+    plans_.clear();
+    is_judged_ = true;
+}
+
+std::string_view Patch::reason_to_hold(const vm::Function& function) const {
+    const auto found = holds_.functions.find(&function);
+    return found != holds_.functions.end() ? found->second : std::string_view{};
 }
 
 vm::Function* Patch::counterpart(const vm::Function& function) const {
@@ -129,7 +155,9 @@ std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
         return fmt::format("the statement now on line {} has crossed this point, and would run twice or never",
                            after_->line_of(crossed->span.begin));
     }
-    if (std::string reason = check_call(plan); !reason.empty()) return reason;
+    if (const auto held = holds_.points.find(site.old_node); held != holds_.points.end())
+        return std::string{held->second};
+    find_unnamed(plan);
 
     std::pmr::map<LiveKey, const vm::Live*> saved{&machine_.memory};
     int defers = 0;
@@ -176,9 +204,9 @@ std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
     return reason.empty() && defers != 0 ? std::string{other_defers} : reason;
 }
 
-std::string Patch::check_call(Plan& plan) {
+void Patch::find_unnamed(Plan& plan) {
     const Match::Site& site = *plan.site;
-    if (site.old_node->kind != NodeKind::call || is_same_argument(*site.old_node, *site.new_node)) return {};
+    if (site.old_node->kind != NodeKind::call) return;
     const auto texts_of = [](Outline& outline, const Node& call, auto visit) {
         for (const Node& argument : call) {
             const Value value = plain_constant(outline.unit(), argument).value_or(Value::nil());
@@ -189,59 +217,6 @@ std::string Patch::check_call(Plan& plan) {
     texts_of(*after_, *site.new_node, [&](vm::String* text) {
         std::erase_if(plan.unnamed, [text](vm::String* old_text) { return old_text->view() == text->view(); });
     });
-    const auto is_unused = [](const Node& root, const Node& call) {
-        return root.kind == NodeKind::expression_statement && &ExpressionStatement{root}.expression() == &call;
-    };
-    if (is_unused(*site.new_root, *site.new_node)) return {};
-    return "the arguments of the call under way have changed, and its result is used";
-}
-
-// The two are alike. What a closure does is no part of the call that is given it.
-bool Patch::is_same_argument(const Node& old_node, const Node& new_node) {
-    if (old_node.kind != new_node.kind ||
-        (old_node.children().size() != new_node.children().size() && old_node.kind != NodeKind::function))
-        return false;
-    if (old_node.kind == NodeKind::function || old_node.kind == NodeKind::spawn_block) return true;
-    if (old_node.kind == NodeKind::literal) return held_by(old_node) == held_by(new_node);
-    if (old_node.kind == NodeKind::name) {
-        const bool was_constant = old_node.symbol->kind == Symbol::Kind::constant;
-        if (was_constant != (new_node.symbol->kind == Symbol::Kind::constant)) return false;
-        return !was_constant || is_same_constant(old_node.symbol->value, new_node.symbol->value);
-    }
-    // Only the part of a constant that is read matters.
-    if (old_node.kind == NodeKind::field) {
-        const auto old_value = known_value(before_->unit(), const_cast<Node&>(old_node));
-        const auto new_value = known_value(after_->unit(), const_cast<Node&>(new_node));
-        if (old_value && new_value) return is_same_constant(*old_value, *new_value);
-    }
-    Nodes new_parts = new_node.children();
-    for (const Node& old_part : old_node) {
-        if (!is_same_argument(old_part, new_parts.take())) return false;
-    }
-    return true;
-}
-
-bool Patch::is_same_constant(Value old_value, Value new_value) {
-    if (old_value == new_value) return true;
-    if (!old_value.is_cell() || old_value.tag() != new_value.tag()) return false;
-    if (old_value.is<vm::String>()) return old_value.as<vm::String>()->view() == new_value.as<vm::String>()->view();
-    if (old_value.is<vm::Closure>())
-        return old_value.as<vm::Closure>()->function->name == new_value.as<vm::Closure>()->function->name;
-    // Constants may share their parts, so a small source can unfold into a vast tree.
-    const std::pair key{old_value.as_cell(), new_value.as_cell()};
-    if (const auto known = same_constants_.find(key); known != same_constants_.end()) return known->second;
-    const auto items_of = [this](Value container) {
-        vm::Vector<Value> items{&machine_.memory};
-        if (container.is<vm::List>())
-            items.assign(container.as<vm::List>()->span().begin(), container.as<vm::List>()->span().end());
-        if (container.is<vm::Map>())
-            machine_.maps.for_each(*container.as<vm::Map>(),
-                                   [&](Value name, Value item) { items.insert(items.end(), {name, item}); });
-        return items;
-    };
-    const bool is_same = std::ranges::equal(items_of(old_value), items_of(new_value),
-                                            [this](Value left, Value right) { return is_same_constant(left, right); });
-    return same_constants_[key] = is_same;
 }
 
 std::string Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved) {

@@ -6,6 +6,10 @@
 
 namespace bide::compiler {
 
+namespace flow {
+class Disputes;
+}  // namespace flow
+
 // How a frame at one resume point of the old version goes to the new one, or why it does not.
 struct Plan {
     // Fills one register of the new frame.
@@ -56,6 +60,15 @@ public:
     // The outlines must outlive it.
     Patch(vm::Machine& machine, Outline& before, Outline& after);
 
+    // Takes note of what must stay behind with values that the new code would misread. It comes before any plan.
+    void hold(const flow::Disputes& disputes);
+    bool is_judged() const { return is_judged_; }
+    // Why old code and stored values must keep to the old version of a function, or nothing.
+    std::string_view reason_to_hold(const vm::Function& function) const;
+    // Whether frames that are held need variables to go on holding that part of an old constant.
+    bool keeps(uint32_t part) const { return holds_.parts.contains(part); }
+    bool keeps_any() const { return !holds_.parts.empty(); }
+
     const Plan& plan(const vm::ResumePoint& point);
     // `file_frame` is the plan by which the store's top-level frame is about to move, or null.
     const StorePlan& store_plan(const Plan* file_frame);
@@ -70,6 +83,15 @@ public:
     vm::Script& target() const { return to_; }
 
 private:
+    // What flow::Disputes said of this script.
+    struct Holds {
+        explicit Holds(vm::Memory& memory) : points{&memory}, functions{&memory}, parts{&memory} {}
+
+        vm::HashMap<const Node*, vm::Text> points;
+        vm::HashMap<const vm::Function*, vm::Text> functions;
+        std::pmr::unordered_set<uint32_t> parts;
+    };
+
     // Where a frame is in the new source. With no site, it may have been anywhere.
     struct Progress {
         const Match::Site* site;
@@ -80,12 +102,10 @@ private:
     };
 
     std::string fill(Plan& plan, const vm::ResumePoint& point);
-    std::string check_call(Plan& plan);
+    void find_unnamed(Plan& plan);
     std::string add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved);
     // Sets `value` to the pattern that a new variable starts from, or gives the reason why there is none.
     std::string first_value(const Symbol& variable, Progress progress, vm::Value& value);
-    bool is_same_argument(const Node& old_node, const Node& new_node);
-    bool is_same_constant(vm::Value old_value, vm::Value new_value);
 
     vm::Machine& machine_;
     vm::Script& from_;
@@ -98,7 +118,8 @@ private:
     vm::HashMap<const Plan*, StorePlan> store_plans_;
     vm::Vector<uint32_t> parts_;
     vm::Vector<const Symbol*> new_variables_;
-    std::pmr::map<std::pair<const vm::Cell*, const vm::Cell*>, bool> same_constants_;
+    Holds holds_;
+    bool is_judged_ = false;
 };
 
 }  // namespace bide::compiler

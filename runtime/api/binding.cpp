@@ -107,6 +107,7 @@ BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable) {
         bound.native =
             core.runtime().define_native(name, Core::call_native, fewest_of(bound.callable), most_of(bound.callable));
         if (bound.native == nullptr) throw Misuse{fmt::format("the native {} is bound already", name)};
+        bound.native->gives_object = bound.callable.result->type == Type::object;
         bound.native->data = result = &bound;
     });
     return result;
@@ -222,7 +223,9 @@ void bind_names(BoundNative* native, std::initializer_list<std::string_view> nam
 }
 
 void bind_result(BoundNative* native, const Shape& result) {
-    if (native != nullptr) native->declared_result = &result;
+    if (native == nullptr) return;
+    native->declared_result = &result;
+    native->native->gives_object = result.type == Type::object;
 }
 
 void bind_never_locks(BoundNative* native) {

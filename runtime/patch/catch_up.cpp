@@ -31,6 +31,11 @@ bool advance_loop(vm::Machine& machine, Value* state, Op op) {
 
 // A call that has just begun goes to the newest version of its function that takes its arguments.
 bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
+    // New code may reach a held function too, through a value that old code took.
+    const vm::Word* call = vm::call_of(strand.base);
+    const bool is_from_new_code = strand.depth > 1 && !machine_.script_at(call).is_superseded &&
+                                  machine_.script_at(call).lineage == function.script->lineage;
+    if (patches_.to_current(*function.script) != nullptr && function.is_held && !is_from_new_code) return false;
     vm::Store& store = *vm::Frame{strand.pc, strand.base}.environment().store;
     vm::Function* newest = nullptr;
     if (function.role == vm::Function::Role::top_level) newest = store.script->find_function(function.name);

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "compiler/patch/flow/disputes.hpp"
 #include "compiler/patch/patch.hpp"
 #include "runtime/patch/mover.hpp"
 
@@ -100,6 +101,7 @@ std::vector<Finding> find_incompatibilities(Patches& patches, vm::Script& old_sc
     std::vector<Finding> findings;
     if (new_script != nullptr && new_script->fingerprint == old_script.fingerprint) return findings;
     compiler::Patch* patch = new_script != nullptr ? &patches.between(old_script, *new_script) : nullptr;
+    if (patch != nullptr && !patch->is_judged()) patches.judge({&patch, 1});
     const LockingCalls locks{old_script, can_lock};
     std::vector<const vm::ResumePoint*> points;
     for (const vm::ResumePoint& point : old_script.points) {

@@ -47,6 +47,7 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
         }
     }
     if (!has_old_code) return;
+    mover_.keeps_constants = holds_any(cells);
     upgrade_stores(cells);
     auto report = report_.processes.begin();
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
@@ -64,6 +65,29 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         for_each_strand(*process, [this](ScriptProcess& strand) { replace_in_frames(strand); });
     }
+}
+
+// Whether some table is in dispute, and some frame or function stays that may read it.
+bool Migration::holds_any(std::span<const Value> cells) {
+    const bool keeps_any = std::ranges::any_of(machine_.scripts_in_use(), [this](const auto& script) {
+        const compiler::Patch* patch = mover_.patches().to_current(*script);
+        return patch != nullptr && patch->keeps_any();
+    });
+    if (!keeps_any) return false;
+    bool holds = std::ranges::any_of(
+        cells, [](Value cell) { return cell.is<vm::Closure>() && cell.as<vm::Closure>()->function->is_held; });
+    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
+        if (!waiting_function(*process).is_nil()) continue;
+        for_each_strand(*process, [&](const ScriptProcess& strand) {
+            vm::Frame frame{strand.pc, strand.base};
+            for (uint32_t depth = strand.depth; depth > 0 && !holds; --depth, frame = frame.caller()) {
+                vm::Script& script = machine_.script_at(frame.pc);
+                compiler::Patch* patch = mover_.patches().to_current(script);
+                holds = patch != nullptr && !patch->plan(*script.call_point_at(frame.pc)).moves();
+            }
+        });
+    }
+    return holds;
 }
 
 // Where a store's top-level frame stands says which of its new variables are still to come, so those frames go first.
@@ -137,6 +161,7 @@ void Migration::move_closures(std::span<const Value> cells) {
         vm::Script& script = *closure->function->script;
         if (closure->store->script != script.lineage->current || !is_edited(script)) continue;
         vm::Function* function = mover_.patches().to_current(script)->counterpart(*closure->function);
+        if (closure->function->is_held) continue;
         // It captures no more than it did, so it can change where it is, and keep its identity.
         if (vm::Closure* moved = function != nullptr ? mover_.moved_closure(*closure, *function) : nullptr) {
             closure->function = function;
@@ -155,6 +180,7 @@ void Migration::report_function(Value function, ProcessReport& report) {
         const std::string_view refusal = mover_.upgrade_store(*closure.store);
         report.reason = patch == nullptr     ? missing_script_reason
                         : matched == nullptr ? "its function has no match in the new source"
+                        : place->is_held     ? patch->reason_to_hold(*place)
                         : !refusal.empty()   ? refusal
                         : mover_.moved_closure(closure, *matched) == nullptr ? missing_capture_reason
                                                                              : "";

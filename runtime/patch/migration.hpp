@@ -23,6 +23,7 @@ public:
 
 private:
     bool is_edited(const vm::Script& script) const;
+    bool holds_any(std::span<const vm::Value> cells);
     void upgrade_stores(std::span<const vm::Value> cells);
     void queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& repaired);
     void move_process(ScriptProcess& process, ProcessReport& report);

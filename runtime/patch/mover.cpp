@@ -159,7 +159,8 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
     }
     store.script = &patch->target();
     for (const auto& [name, slot] : lineage.function_slots) {
-        if (slot >= store.count || store.slots[slot].is_nil()) continue;
+        if (slot >= store.count || store.slots[slot].is_nil() || store.slots[slot].as<vm::Closure>()->function->is_held)
+            continue;
         if (vm::Function* newest = store.script->find_function(name))
             store.slots[slot].as<vm::Closure>()->function = newest;
     }
@@ -188,7 +189,7 @@ Value Mover::current_constant(Value value) {
     const vm::Origin origin = machine_.origins.at(value.as_cell());
     const Patch* patch = patches_.to_current(*origin.script);
     const vm::ConstantPart* part = patch != nullptr ? patch->counterpart(origin.part) : nullptr;
-    if (part == nullptr) return value;
+    if (part == nullptr || (keeps_constants && patch->keeps(origin.part))) return value;
     if (!part->names_function) return part->value;
     const bool has_store = origin.store != nullptr && origin.store->script == &patch->target();
     return has_store ? instantiate(machine_, part->value, patch->target(), *origin.store) : value;

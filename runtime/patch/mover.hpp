@@ -49,6 +49,9 @@ public:
     // The running strand is at a CatchUp instruction. Leaves it where it is to go on.
     void catch_up(ScriptProcess& strand);
 
+    // Set while some frame is held back, which may need the variables that it reads to keep their old tables.
+    bool keeps_constants = false;
+
 private:
     struct Move;
 

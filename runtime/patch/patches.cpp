@@ -1,5 +1,6 @@
 #include "runtime/patch/patches.hpp"
 
+#include "compiler/patch/flow/disputes.hpp"
 #include "compiler/patch/patch.hpp"
 
 namespace bide::runtime {
@@ -23,8 +24,27 @@ compiler::Patch& Patches::between(vm::Script& old_script, vm::Script& new_script
 }
 
 compiler::Patch* Patches::to_current(vm::Script& script) {
-    vm::Script* current = script.lineage->current;
-    return script.is_superseded && current != nullptr && current != &script ? &between(script, *current) : nullptr;
+    const auto patch_of = [this](vm::Script& each) {
+        vm::Script* current = each.lineage->current;
+        return each.is_superseded && current != nullptr && current != &each ? &between(each, *current) : nullptr;
+    };
+    compiler::Patch* patch = patch_of(script);
+    if (patch == nullptr || patch->is_judged()) return patch;
+    vm::Vector<compiler::Patch*> all{&machine_.memory};
+    for (const auto& each : machine_.scripts_in_use()) {
+        if (compiler::Patch* found = patch_of(*each)) all.push_back(found);
+    }
+    judge(all);
+    return patch;
+}
+
+std::vector<compiler::flow::Escape> Patches::judge(std::span<compiler::Patch* const> patches) {
+    vm::Vector<const compiler::Match*> matches{&machine_.memory};
+    for (const compiler::Patch* patch : patches) matches.push_back(&patch->match());
+    const compiler::flow::Disputes disputes{
+        machine_, matches, [this](vm::Script& script) -> compiler::Outline& { return outline_of(script); }};
+    for (compiler::Patch* patch : patches) patch->hold(disputes);
+    return disputes.escapes();
 }
 
 void Patches::forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept {

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <vector>
+
 #include "vm/machine.hpp"
 
 namespace bide::compiler {
 class Outline;
 class Patch;
+namespace flow {
+struct Escape;
+}  // namespace flow
 }  // namespace bide::compiler
 
 namespace bide::runtime {
@@ -21,6 +26,9 @@ public:
     compiler::Patch& between(vm::Script& old_script, vm::Script& new_script);
     // The patch from a superseded version to the current one, or null if there is none.
     compiler::Patch* to_current(vm::Script& script);
+    // Follows values through all of these at once, and tells each what to hold back. `to_current` does that itself.
+    // Gives the values that go where no frame can be held for them.
+    std::vector<compiler::flow::Escape> judge(std::span<compiler::Patch* const> patches);
     // For scripts that are about to be removed.
     void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
 

@@ -145,6 +145,7 @@ private:
             });
         result.required -=
             static_cast<std::uint32_t>(std::ranges::count(described.parameters, true, &ParameterDescription::optional));
+        result.result = gives;
         result.variadic = described.variadic;
         result.takes_call = described.locks;
         return result;

@@ -1,0 +1,297 @@
+#include "compiler/patch/flow/changes.hpp"
+
+#include <algorithm>
+
+#include "compiler/patch/similarity.hpp"
+#include "compiler/resolve/evaluator.hpp"
+
+namespace bide::compiler::flow {
+
+using vm::Value;
+
+namespace {
+
+constexpr Doubts another_value = doubt::retuned | doubt::question;
+constexpr Doubts another_layout = another_value | doubt::relaid;
+
+Doubts between_texts(std::string_view old_text, std::string_view new_text) {
+    if (old_text == new_text) return 0;
+    return similarity(old_text, new_text) >= least_similarity ? doubt::reworded : another_value;
+}
+
+std::optional<Value> constant_value(Outline& outline, const Node& node) {
+    const bool is_path = node.kind == NodeKind::field || node.kind == NodeKind::negation;
+    if (node.kind == NodeKind::literal) return held_by(node);
+    if (node.kind == NodeKind::name && node.symbol->kind == Symbol::Kind::constant) return node.symbol->value;
+    return is_path ? known_value(outline.unit(), const_cast<Node&>(node)) : std::nullopt;
+}
+
+// Where an item is put depends on what was put in before.
+bool adds_an_item(const Node& statement) {
+    if (statement.kind != NodeKind::expression_statement) return false;
+    const Node& expression = ExpressionStatement{statement}.expression();
+    const vm::Native* native = expression.kind == NodeKind::call ? native_called(expression) : nullptr;
+    return native != nullptr && (native->name->view() == "push" || native->name->view() == "insert");
+}
+
+// A Map or a List is named by its first text.
+vm::Text label_of(vm::Memory& memory, const Node& item) {
+    vm::Text label = fixed_text(memory, item);
+    const auto offer = [&](const Node& part) {
+        if (label.empty()) label = fixed_text(memory, part);
+    };
+    if (item.kind == NodeKind::list) {
+        for (const Node& part : Sequence{item}.items()) offer(part);
+    } else if (item.kind == NodeKind::map) {
+        for (const auto [key, value] : MapLiteral{item}.entries()) offer(value);
+    }
+    return label;
+}
+
+// The name that a statement gives a value to, and that value.
+std::pair<vm::String*, const Node*> definition_in(const Node& statement) {
+    if (statement.kind == NodeKind::variable) return {string_of(statement), Declaration{statement}.initialiser()};
+    const bool is_plain = statement.kind == NodeKind::assignment && statement.operation == TokenKind::assign;
+    if (!is_plain || Assignment{statement}.target().kind != NodeKind::name) return {};
+    return {string_of(Assignment{statement}.target()), &Assignment{statement}.value()};
+}
+
+}  // namespace
+
+vm::Text fixed_text(vm::Memory& memory, const Node& node) {
+    vm::Text text{&memory};
+    if (node.kind == NodeKind::literal && node.holds == Node::Holds::text) text = node.text();
+    if (node.kind != NodeKind::interpolation) return text;
+    for (const Node& part : Sequence{node}.items()) {
+        if (part.kind == NodeKind::literal) text += fixed_text(memory, part);
+    }
+    return text;
+}
+
+Changes::Changes(vm::Machine& machine)
+    : machine_{machine},
+      constants_{machine},
+      paired_{&machine.memory},
+      replaced_{&machine.memory},
+      doubts_{&machine.memory},
+      refusals_{&machine.memory},
+      functions_{&machine.memory},
+      compared_{&machine.memory},
+      tables_{&machine.memory},
+      effects_{&machine.memory},
+      same_arms_{&machine.memory} {}
+
+void Changes::add(const Match& match) {
+    functions_.insert(match.functions.begin(), match.functions.end());
+    vm::HashMap<const vm::String*, Value> new_constants{&machine_.memory};
+    for (const auto& [name, value] : match.after.script.constants) new_constants.emplace(name, value);
+    for (const auto& [name, value] : match.before.script.constants) {
+        if (const auto found = new_constants.find(name); found != new_constants.end()) between(value, found->second);
+    }
+    for (const Match::Pair& pair : match.pairs) {
+        const Side before{match.before, *pair.old_node};
+        const Side after{*pair.new_outline, *pair.new_node};
+        if (before.node.kind != NodeKind::function) {
+            statement(before, after);
+            continue;
+        }
+        in_turn(before, after, FunctionSyntax{before.node}.parameters(), FunctionSyntax{after.node}.parameters());
+    }
+}
+
+void Changes::add_strays(const Match& match) {
+    find_swapped_names(match);
+    using Strays = vm::HashMap<uint64_t, vm::Vector<const Node*>>;
+    const auto strays_of = [this](const Outline& outline) {
+        Strays strays{&machine_.memory};
+        for (const Outline::Statement& each : outline.statements) {
+            if (!paired_.contains(each.node) && !adds_an_item(*each.node))
+                strays[each.print.exact].push_back(each.node);
+        }
+        return strays;
+    };
+    const Strays news = strays_of(match.after);
+    for (const auto& [print, olds] : strays_of(match.before)) {
+        const auto found = news.find(print);
+        if (found == news.end()) continue;
+        for (size_t index = 0; index < std::max(olds.size(), found->second.size()); ++index) {
+            statement({match.before, *olds[index % olds.size()]},
+                      {match.after, *found->second[index % found->second.size()]});
+        }
+    }
+}
+
+// A variable that is given what another was given may have taken over its part, whatever kind of value that is.
+void Changes::find_swapped_names(const Match& match) {
+    const auto for_each_changed = [&](Outline& outline, auto visit) {
+        for (const Outline::Statement& each : outline.statements) {
+            const auto [name, value] = definition_in(*each.node);
+            if (value != nullptr && !match.is_unchanged(*each.node))
+                visit(name, *value, outline.fingerprint(*value).exact);
+        }
+    };
+    // Null where several are.
+    vm::HashMap<uint64_t, const vm::String*> given_to{&machine_.memory};
+    for_each_changed(match.before, [&](const vm::String* name, const Node& /*value*/, uint64_t print) {
+        const auto [place, is_new] = given_to.emplace(print, name);
+        if (place->second != name) place->second = nullptr;
+    });
+    std::pmr::unordered_set<const vm::String*> taken_over{&machine_.memory};
+    for_each_changed(match.after, [&](const vm::String* name, const Node& value, uint64_t print) {
+        const auto found = given_to.find(print);
+        if (value.has_call && found != given_to.end() && found->second != nullptr && found->second != name)
+            taken_over.insert(name);
+    });
+    for_each_changed(match.before, [&](const vm::String* name, const Node& value, uint64_t /*print*/) {
+        if (taken_over.contains(name)) doubts_[&value] |= doubt::answer;
+    });
+}
+
+bool Changes::is_replaced(const Node& node) const {
+    return replaced_.contains(&node) || (node.traits().is_statement && !paired_.contains(&node));
+}
+
+void Changes::suspect(Side before, Side after, Doubts doubts) {
+    if (doubts == 0) return;
+    doubts_[&before.node] |= doubts;
+    doubts_[&after.node] |= doubts;
+}
+
+void Changes::statement(Side before, Side after) {
+    const Node& old_node = before.node;
+    const Node& new_node = after.node;
+    if (old_node.kind != new_node.kind) return;
+    paired_.insert({&old_node, &new_node});
+    if (old_node.kind == NodeKind::if_chain) return if_chain(before, after);
+    if (old_node.traits().is_loop)
+        return in_turn(before, after, AnyLoop{old_node}.header(), AnyLoop{new_node}.header());
+    if (old_node.kind == NodeKind::together || old_node.kind == NodeKind::race)
+        return in_turn(before, after, Branching{old_node}.subjects(), Branching{new_node}.subjects());
+    if (!old_node.traits().is_compound) expression(before, after);
+}
+
+void Changes::in_turn(Side before, Side after, Nodes olds, Nodes news) {
+    while (!olds.empty() && !news.empty()) expression(before.at(olds.take()), after.at(news.take()));
+    for (const Node& node : olds.empty() ? news : olds) replaced_.insert(&node);
+}
+
+// A simple statement, and a part of a loop's header, are compared as expressions are.
+void Changes::expression(Side before, Side after) {
+    const Node& old_node = before.node;
+    const Node& new_node = after.node;
+    if (old_node.traits().is_statement) paired_.insert({&old_node, &new_node});
+    const std::optional<Value> old_value = constant_value(before.outline, old_node);
+    const std::optional<Value> new_value = old_value ? constant_value(after.outline, new_node) : std::nullopt;
+    if (old_node.joiner != new_node.joiner) replace(before, after);
+    if (new_value) return suspect(before, after, between(*old_value, *new_value));
+    if (old_node.kind == NodeKind::interpolation || new_node.kind == NodeKind::interpolation)
+        return interpolation(before, after);
+    if (old_node.kind != new_node.kind || old_node.operation != new_node.operation) return replace(before, after);
+    if (old_node.traits().is_closure) return;
+    if (old_node.kind == NodeKind::call) return call(before, after);
+    if (old_node.kind == NodeKind::list) return list(before, after);
+    if (old_node.kind == NodeKind::map) return map(before, after);
+    if (old_node.kind == NodeKind::conditional) conditional(before, after);
+    bool is_same = held_by(old_node) == held_by(new_node);
+    if (old_node.kind == NodeKind::name && old_node.symbol->kind == Symbol::Kind::native) {
+        is_same = new_node.symbol->value == old_node.symbol->value;
+    } else if (old_node.kind == NodeKind::name && old_node.symbol->function != nullptr) {
+        const auto found = functions_.find(old_node.symbol->function);
+        is_same |= found != functions_.end() && found->second == new_node.symbol->function;
+    }
+    if (!is_same || old_node.children().size() != new_node.children().size()) return replace(before, after);
+    in_turn(before, after, old_node.children(), new_node.children());
+}
+
+void Changes::call(Side before, Side after) {
+    const Call old_call{before.node};
+    const Call new_call{after.node};
+    in_turn(before, after, old_call.callee_and_arguments(), new_call.callee_and_arguments());
+    if (replaced_.contains(&old_call.callee())) return replace(before, after);
+    if (old_call.arguments().size() != new_call.arguments().size()) suspect(before, after, doubt::question);
+}
+
+// Items that are only added at the end cast no doubt on those before.
+void Changes::list(Side before, Side after) {
+    std::pmr::deque<vm::Text> labels{&machine_.memory};
+    const auto items_of = [&](Side side, vm::Vector<const Node*>& nodes) {
+        vm::Vector<Item> items{&machine_.memory};
+        for (const Node& item : Sequence{side.node}.items()) {
+            items.push_back({side.at(item).print(), labels.emplace_back(label_of(machine_.memory, item))});
+            nodes.push_back(&item);
+        }
+        return items;
+    };
+    vm::Vector<const Node*> olds{&machine_.memory};
+    vm::Vector<const Node*> news{&machine_.memory};
+    const auto old_items = items_of(before, olds);
+    const auto matches = match_items(machine_.memory, old_items, items_of(after, news));
+    if (compiler::is_relaid(matches)) suspect(before, after, another_layout);
+    for (size_t index = 0; index < matches.size(); ++index) {
+        if (matches[index] != vm::no_index) expression(before.at(*olds[index]), after.at(*news[matches[index]]));
+    }
+}
+
+void Changes::map(Side before, Side after) {
+    vm::HashMap<uint64_t, const Node*> values{&machine_.memory};
+    for (const auto [key, value] : MapLiteral{after.node}.entries()) values.emplace(after.at(key).print(), &value);
+    for (const auto [key, value] : MapLiteral{before.node}.entries()) {
+        const auto found = values.find(before.at(key).print());
+        if (found == values.end()) {
+            suspect(before, after, another_layout);
+        } else {
+            expression(before.at(value), after.at(*found->second));
+        }
+    }
+}
+
+void Changes::interpolation(Side before, Side after) {
+    const auto parts_of = [this](const Node& node) {
+        vm::Vector<const Node*> parts{&machine_.memory};
+        if (node.kind != NodeKind::literal && node.kind != NodeKind::interpolation) parts.push_back(&node);
+        for (const Node& part : node.kind == NodeKind::interpolation ? Sequence{node}.items() : Nodes{nullptr, 0}) {
+            if (part.kind != NodeKind::literal) parts.push_back(&part);
+        }
+        return parts;
+    };
+    const auto olds = parts_of(before.node);
+    const auto news = parts_of(after.node);
+    const Doubts of_text =
+        between_texts(fixed_text(machine_.memory, before.node), fixed_text(machine_.memory, after.node));
+    const bool is_alike = olds.size() == news.size() && before.node.kind == after.node.kind;
+    suspect(before, after, is_alike ? of_text : of_text | doubt::reworded);
+    for (size_t index = 0; is_alike && index < olds.size(); ++index)
+        expression(before.at(*olds[index]), after.at(*news[index]));
+}
+
+// The compiler bounds how deep constants nest.
+Doubts Changes::between(Value old_value, Value new_value) {
+    if (old_value == new_value || constants_.hash_of(old_value) == constants_.hash_of(new_value)) return 0;
+    if (old_value.is<vm::String>() && new_value.is<vm::String>())
+        return between_texts(old_value.as<vm::String>()->view(), new_value.as<vm::String>()->view());
+    if (!old_value.is<vm::List>() && !old_value.is<vm::Map>()) return another_value;
+    const std::pair key{old_value.as_cell(), new_value.is_cell() ? new_value.as_cell() : nullptr};
+    if (const auto known = compared_.find(key); known != compared_.end()) return known->second;
+    Doubts doubts = 0;
+    if (old_value.tag() != new_value.tag()) {
+        doubts = another_layout;
+    } else if (old_value.is<vm::List>()) {
+        const vm::List& olds = *old_value.as<vm::List>();
+        const vm::List& news = *new_value.as<vm::List>();
+        const auto matches = constants_.match(olds, news);
+        if (compiler::is_relaid(matches)) doubts = another_layout;
+        for (size_t index = 0; index < matches.size(); ++index) {
+            if (matches[index] != vm::no_index) doubts |= between(olds.items[index], news.items[matches[index]]);
+        }
+    } else {
+        machine_.maps.for_each(*old_value.as<vm::Map>(), [&](Value name, Value item) {
+            const Value* other = machine_.maps.find(*new_value.as<vm::Map>(), name);
+            doubts |= other != nullptr ? between(item, *other) : another_layout;
+        });
+    }
+    tables_[key.first] |= doubts;
+    if (old_value.tag() == new_value.tag()) tables_[key.second] |= doubts;
+    return compared_[key] = doubts;
+}
+
+}  // namespace bide::compiler::flow

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "compiler/patch/flow/graph.hpp"
+#include "compiler/patch/items.hpp"
+#include "compiler/patch/match.hpp"
+
+namespace bide::compiler::flow {
+
+// What patches did to each expression, told of the nodes of both versions.
+class Changes {
+public:
+    explicit Changes(vm::Machine& machine);
+
+    // Give it every match to `add`, and then every one to `add_strays`.
+    void add(const Match& match);
+    // Pairs the statements that have gone elsewhere unchanged, as into a new function.
+    void add_strays(const Match& match);
+
+    // Whether the other version has nothing that stands for it. A statement inside another answers for itself.
+    bool is_replaced(const Node& node) const;
+    // Those that its own change casts on its value.
+    Doubts doubts_of(const Node& expression) const { return look_up(doubts_, &expression); }
+    // For an `if` or a `?:`, what its conditions refuse for what has become of its arms.
+    Doubts refused_by(const Node& choice) const { return look_up(refusals_, &choice); }
+    // Whether two bodies change the same things, and say much the same.
+    bool is_same_arm(const Node& old_body, const Node& new_body);
+    // Of a List or a Map in a constant.
+    Doubts doubts_of(vm::Value constant) const {
+        const auto found = constant.is_cell() ? tables_.find(constant.as_cell()) : tables_.end();
+        return found != tables_.end() ? found->second : 0;
+    }
+
+private:
+    using NodeDoubts = vm::HashMap<const Node*, Doubts>;
+
+    // One side of a comparison.
+    struct Side {
+        Outline& outline;
+        const Node& node;
+
+        Side at(const Node& other) const { return {outline, other}; }
+        uint64_t print() const { return outline.fingerprint(node).exact; }
+    };
+
+    static Doubts look_up(const NodeDoubts& table, const Node* node) {
+        const auto found = table.find(node);
+        return found != table.end() ? found->second : 0;
+    }
+    void suspect(Side before, Side after, Doubts doubts);
+    void replace(Side before, Side after) { replaced_.insert({&before.node, &after.node}); }
+
+    // changes.cpp
+    void statement(Side before, Side after);
+    void in_turn(Side before, Side after, Nodes olds, Nodes news);
+    void expression(Side before, Side after);
+    void call(Side before, Side after);
+    void list(Side before, Side after);
+    void map(Side before, Side after);
+    void interpolation(Side before, Side after);
+    Doubts between(vm::Value old_value, vm::Value new_value);
+    void find_swapped_names(const Match& match);
+
+    // arms.cpp
+    void if_chain(Side before, Side after);
+    void conditional(Side before, Side after);
+    uint64_t effects_of(Side body);
+
+    vm::Machine& machine_;
+    ConstantItems constants_;
+    std::pmr::unordered_set<const Node*> paired_;
+    std::pmr::unordered_set<const Node*> replaced_;
+    NodeDoubts doubts_;
+    NodeDoubts refusals_;
+    vm::HashMap<const vm::Function*, const vm::Function*> functions_;
+    std::pmr::map<std::pair<const vm::Cell*, const vm::Cell*>, Doubts> compared_;
+    vm::HashMap<const vm::Cell*, Doubts> tables_;
+    vm::HashMap<const Node*, uint64_t> effects_;
+    std::pmr::map<std::pair<const Node*, const Node*>, bool> same_arms_;
+};
+
+// The native or built-in that a call names, or null.
+inline const vm::Native* native_called(const Node& call) {
+    const Node& callee = Call{call}.callee();
+    const bool is_native = callee.kind == NodeKind::name && callee.symbol->kind == Symbol::Kind::native;
+    return is_native ? callee.symbol->value.as<vm::Native>() : nullptr;
+}
+
+// The text of a literal, or all the fixed text of an interpolation.
+vm::Text fixed_text(vm::Memory& memory, const Node& node);
+
+}  // namespace bide::compiler::flow

@@ -1,0 +1,310 @@
+#include "compiler/patch/flow/disputes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace bide::compiler::flow {
+
+using Touch = Location::Touch;
+
+namespace {
+
+// The others tell of what a function or a load does, and not of a value.
+constexpr Doubts of_a_value = ~(doubt::from_parameter | doubt::asked_with_parameter | doubt::rebound);
+
+Doubts in_every_plane(Doubts doubts) { return doubt::with_passed_in(doubts) | doubt::in_a_field(doubts); }
+
+std::string describe(const Location::Key& key) {
+    switch (key.kind) {
+        case Location::Kind::local:
+        case Location::Kind::top_level: break;
+        case Location::Kind::global: return fmt::format("`${}`", key.name);
+        case Location::Kind::field: return fmt::format("the field `{}`", key.name);
+        case Location::Kind::event:
+            return key.name.empty() ? "an event's payload" : fmt::format("the payload of \"{}\"", key.name);
+        case Location::Kind::start_arguments: return fmt::format("the `args` of \"{}\"", key.name);
+        case Location::Kind::thrown: return "a thrown value";
+    }
+    return fmt::format("`{}`", key.name);
+}
+
+}  // namespace
+
+Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
+                   const std::function<Outline&(vm::Script&)>& outline_of)
+    : machine_{machine},
+      changes_{machine},
+      graph_{machine.memory},
+      before_{machine, graph_, changes_},
+      after_{machine, graph_, changes_},
+      functions_{&machine.memory},
+      sites_{&machine.memory},
+      old_points_{&machine.memory},
+      operand_doubts_{&machine.memory},
+      operand_refusals_{&machine.memory},
+      shared_{&machine.memory},
+      held_points_{&machine.memory},
+      held_functions_{&machine.memory},
+      held_throughout_{&machine.memory},
+      kept_{&machine.memory} {
+    const vm::SeparateBudget budget{machine.meter, vm::Meter::unlimited};
+    for (const Match* match : matches) changes_.add(*match);
+    for (const Match* match : matches) changes_.add_strays(*match);
+    for (const Match* match : matches) {
+        functions_.insert(match->functions.begin(), match->functions.end());
+        for (const auto& [key, site] : match->sites) sites_.emplace_back(site.old_node, site.new_node);
+        add_scripts(before_, match->before, outline_of);
+        add_scripts(after_, match->after, outline_of);
+    }
+    before_.finish();
+    after_.finish();
+    for (const auto& [key, location] : before_.locations) {
+        const Location* twin = twin_of(location);
+        if (twin == nullptr || !twin->is_filled_otherwise || location.is_shared) continue;
+        for (const Touch& touch : location.touches) {
+            if (touch.kind != Touch::Kind::read) graph_.suspect(touch.vertex, doubt::retuned | doubt::question);
+        }
+    }
+    graph_.spread_doubts();
+    graph_.spread_refusals();
+
+    for (const auto& [vertex, earlier] : before_.operands)
+        operand_doubts_.push_back(graph_.doubts(vertex) | (earlier != vm::no_index ? operand_doubts_[earlier] : 0));
+    for (const auto& [vertex, earlier] : after_.operands)
+        operand_refusals_.push_back(graph_.refused(vertex) |
+                                    (earlier != vm::no_index ? operand_refusals_[earlier] : 0));
+    for (const auto& [old_node, new_node] : sites_) check_point(*old_node, *new_node);
+    vm::Vector<Vertex> variables{&machine.memory};
+    for (const auto& [key, location] : before_.locations) {
+        variables.push_back(location.value);
+        if (const Location* twin = twin_of(location)) check_location(location, *twin);
+    }
+    for (const auto& [old_function, new_function] : functions_) {
+        const Body* before = before_.find_body(old_function);
+        const Body* after = after_.find_body(new_function);
+        if (before != nullptr && after != nullptr) check_function(*before, *after);
+    }
+    hold_sharers();
+
+    if (before_.relaid_constants.empty()) return;
+    const auto is_kept = graph_.sources_of(variables, doubt::rebound | in_every_plane(doubt::question));
+    for (const auto& [vertex, constant] : before_.relaid_constants) {
+        if (is_kept[vertex]) keep(constant);
+    }
+}
+
+std::string_view Disputes::reason_at(const Node& old_point) const {
+    const auto found = held_points_.find(&old_point);
+    if (found != held_points_.end()) return *found->second;
+    const auto point = before_.points.find(&old_point);
+    const auto whole =
+        point != before_.points.end() ? held_throughout_.find(point->second.body) : held_throughout_.end();
+    return whole != held_throughout_.end() ? *whole->second : std::string_view{};
+}
+
+std::string_view Disputes::reason_for(const vm::Function& old_function) const {
+    const auto found = held_functions_.find(&old_function);
+    return found != held_functions_.end() ? *found->second : std::string_view{};
+}
+
+void Disputes::add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of) {
+    for (vm::Vector<Outline*> waiting{1, &outline, &machine_.memory}; !waiting.empty();) {
+        Outline& next = *waiting.back();
+        waiting.pop_back();
+        if (!program.add(next)) continue;
+        for (const vm::Import& import : next.script.imports) waiting.push_back(&outline_of(*import.script));
+    }
+}
+
+// A script that has not changed is in both programs.
+const Location* Disputes::twin_of(const Location& old_location) const {
+    Location::Key key = old_location.key;
+    if (const auto found = functions_.find(key.scope); found != functions_.end()) key.scope = found->second;
+    return after_.find_location(key);
+}
+
+Doubts Disputes::disputed(Vertex old_vertex, Vertex new_vertex) const {
+    return graph_.doubts(old_vertex) & graph_.refused(new_vertex) & of_a_value;
+}
+
+// A place keeps what was passed in as its own, so the planes of a touch may not be those of `doubts`. A position is
+// only what is stored in the place itself.
+bool Disputes::makes(const Touch& touch, Doubts doubts) const {
+    const Doubts wanted = doubts | doubt::passed_in(doubts);
+    const Doubts had = graph_.doubts(touch.vertex) & (touch.kind == Touch::Kind::fill ? ~doubt::position : ~Doubts{0});
+    return touch.kind != Touch::Kind::read && (had & wanted) != 0;
+}
+
+Disputes::Reason Disputes::make_reason(std::string_view subject, Doubts doubts) {
+    const auto has = [doubts](Doubts wanted) { return (doubts & in_every_plane(wanted)) != 0; };
+    const std::string_view what = has(doubt::answer) ? "may hold the answer to a call whose arguments have changed"
+                                  : has(doubt::reworded)
+                                      ? "may come from text that was reworded, and what is done with it has changed too"
+                                  : has(doubt::retuned) || (doubts & doubt::relaid) != 0
+                                      ? "may hold an old value that the new code tells apart in another way"
+                                  : has(doubt::question) ? "may hold old options, whose answer the new code would read"
+                                                         : "may be a position in a table whose items have moved";
+    return &reasons_.emplace_back(fmt::format("{} {}", subject, what));
+}
+
+void Disputes::check_point(const Node& old_node, const Node& new_node) {
+    const auto old_point = before_.points.find(&old_node);
+    const auto new_point = after_.points.find(&new_node);
+    if (old_point == before_.points.end() || new_point == after_.points.end()) return;
+    const Program::Point& before = old_point->second;
+    const Program::Point& after = new_point->second;
+    old_points_.emplace(after.step, &old_node);
+    if (before.operands != vm::no_index && after.operands != vm::no_index) {
+        const Doubts of_result =
+            disputed(before_.operands[before.operands].vertex, after_.operands[after.operands].vertex);
+        const uint32_t old_earlier = before_.operands[before.operands].earlier;
+        const uint32_t new_earlier = after_.operands[after.operands].earlier;
+        const bool has_others = old_earlier != vm::no_index && new_earlier != vm::no_index;
+        const Doubts of_others =
+            has_others ? operand_doubts_[old_earlier] & operand_refusals_[new_earlier] & of_a_value : 0;
+        if (of_result != 0) {
+            held_points_.emplace(&old_node, make_reason("the result of the call under way", of_result));
+        } else if (of_others != 0) {
+            held_points_.emplace(&old_node, make_reason("a part of the statement under way", of_others));
+        }
+    }
+    // The arm that a frame is in is what is left of the value that chose it.
+    for (const Program::Arm* arm = before.arm; arm != nullptr; arm = arm->outer) {
+        if ((disputed(arm->selector, arm->selector) & ~doubt::position) == 0) continue;
+        const Program::Arm* other = after.arm;
+        while (other != nullptr && !changes_.is_same_arm(*arm->body, *other->body)) other = other->outer;
+        if (other != nullptr) continue;
+        held_points_.emplace(
+            &old_node,
+            &reasons_.emplace_back("its arm was chosen by a value that may have another meaning, and has changed"));
+        return;
+    }
+}
+
+void Disputes::check_location(const Location& before, const Location& after) {
+    const Doubts doubts = disputed(before.value, after.value);
+    const auto made = std::ranges::find_if(before.touches, [&](const Touch& touch) { return makes(touch, doubts); });
+    if (made == before.touches.end()) return;
+    const std::string subject = describe(before.key);
+    const Location::Kind kind = before.key.kind;
+    const bool is_variable = kind == Location::Kind::local || kind == Location::Kind::top_level;
+    if ((!before.is_shared && !after.is_shared) ||
+        ((is_variable || kind == Location::Kind::global) && is_temporary(before_, before, doubts) &&
+         is_temporary(after_, after, doubts))) {
+        return hold_while_live(before, after, doubts, make_reason(subject, doubts));
+    }
+
+    // Data that has outlived its script cannot be told from what is new. So a value that was only retuned keeps no
+    // frame back: there would be no end to it.
+    const bool is_data = kind == Location::Kind::global || kind == Location::Kind::start_arguments;
+    const Doubts holding = is_data ? doubts & (in_every_plane(doubt::answer) | doubt::position) : doubts;
+    if (holding != 0) shared_.push_back({&before, &after, holding, make_reason(subject, holding)});
+    const auto read = std::ranges::find_if(after.touches, [&](const Touch& touch) {
+        return touch.kind == Touch::Kind::read && (graph_.refused(touch.vertex) & doubts) != 0;
+    });
+    const bool is_in_a_module = kind == Location::Kind::top_level && before_.modules.contains(before.key.scope->script);
+    if ((is_variable && !is_in_a_module) || read == after.touches.end()) return;
+    const vm::Script& old_script = *made->body->function->script;
+    const vm::Script& new_script = *read->body->function->script;
+    if ((doubts & ~in_every_plane(doubt::question)) != 0)
+        escapes_.push_back({*make_reason(subject, doubts), &old_script, old_script.line_of(made->offset), &new_script,
+                            new_script.line_of(read->offset)});
+}
+
+// Whether each function that uses it gives it a value first, and reads what it gives, as if it were its own.
+bool Disputes::is_temporary(Program& program, const Location& location, Doubts doubts) {
+    vm::Vector<Step> reads{&machine_.memory};
+    vm::HashMap<Step, bool> is_read{&machine_.memory};
+    std::pmr::unordered_set<Step> entries{&machine_.memory};
+    for (const Touch& touch : location.touches) {
+        if (touch.kind == Touch::Kind::read) reads.push_back(touch.step);
+        if (touch.kind == Touch::Kind::write) is_read[touch.step] = !makes(touch, doubts);
+        entries.insert(touch.body->entry);
+    }
+    bool is_own = true;
+    program.steps.walk(reads, Steps::Way::back, [&](Step step) {
+        is_own &= !entries.contains(step);
+        const auto write = is_read.find(step);
+        if (write != is_read.end()) write->second = true;
+        return is_own && write == is_read.end();
+    });
+    return is_own && std::ranges::all_of(is_read, [](const auto& write) { return write.second; });
+}
+
+// Each walk keeps to where the value is wanted, so that many short-lived ones cost no more than one long one.
+void Disputes::hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason) {
+    using StepSet = std::pmr::unordered_set<Step>;
+    const auto writes_of = [this](const Location& location) {
+        StepSet writes{&machine_.memory};
+        for (const Touch& touch : location.touches) {
+            if (touch.kind == Touch::Kind::write) writes.insert(touch.step);
+        }
+        return writes;
+    };
+    vm::Vector<Step> starts{&machine_.memory};
+    for (const Touch& touch : after.touches) {
+        if (touch.kind == Touch::Kind::read && (graph_.refused(touch.vertex) & doubts) != 0)
+            starts.push_back(touch.step);
+    }
+    vm::HashMap<Step, const Node*> wanted{&machine_.memory};
+    after_.steps.walk(starts, Steps::Way::back, [&, writes = writes_of(after)](Step step) {
+        for (auto [each, end] = old_points_.equal_range(step); each != end; ++each)
+            wanted.emplace(before_.points.at(each->second).step, each->second);
+        return !writes.contains(step);
+    });
+
+    const StepSet writes = writes_of(before);
+    StepSet leading{&machine_.memory};
+    starts.clear();
+    for (const auto& [step, node] : wanted) starts.push_back(*leading.insert(step).first);
+    before_.steps.walk(starts, Steps::Way::back, [&](Step step) {
+        if (!writes.contains(step)) leading.insert(step);
+        return !writes.contains(step);
+    });
+    starts.clear();
+    for (const Touch& touch : before.touches) {
+        if (makes(touch, doubts)) starts.push_back(touch.step);
+    }
+    before_.steps.walk(starts, Steps::Way::ahead, [&](Step step) {
+        if (const auto point = wanted.find(step); point != wanted.end()) held_points_.emplace(point->second, reason);
+        return leading.contains(step);
+    });
+}
+
+void Disputes::check_function(const Body& before, const Body& after) {
+    if (before.node == nullptr || after.node == nullptr || before.function->role == vm::Function::Role::file) return;
+    const Doubts made = (graph_.doubts(before.result) | graph_.doubts(after.result)) & ~doubt::passed_in(doubt::own);
+    const Doubts of_result = made & (graph_.refused(before.result) | graph_.refused(after.result)) & of_a_value;
+    if (of_result != 0 && before.has_result) {
+        const Reason reason = make_reason("the result of its function", of_result);
+        held_functions_.emplace(before.function, reason);
+        held_throughout_.emplace(&before, reason);
+    }
+    vm::HashMap<std::string_view, size_t> places{&machine_.memory};
+    for (const Node& parameter : FunctionSyntax{*after.node}.parameters())
+        places.emplace(parameter.text(), places.size());
+    size_t index = 0;
+    for (const Node& parameter : FunctionSyntax{*before.node}.parameters()) {
+        const auto place = places.find(parameter.text());
+        const Doubts doubts =
+            index < after.arguments.size() ? disputed(before.arguments[index], after.arguments[index]) : 0;
+        if (place != places.end() && place->second != index) {
+            held_functions_.emplace(before.function, &reasons_.emplace_back("its parameters are in another order"));
+        } else if (doubts != 0) {
+            held_functions_.emplace(before.function, make_reason(fmt::format("`{}`", parameter.text()), doubts));
+        }
+        ++index;
+    }
+}
+
+void Disputes::keep(vm::Value constant) {
+    if ((changes_.doubts_of(constant) & doubt::relaid) == 0 || !kept_.insert(constant.as_cell()).second) return;
+    if (constant.is<vm::List>()) {
+        for (const vm::Value item : constant.as<vm::List>()->span()) keep(item);
+    } else {
+        machine_.maps.for_each(*constant.as<vm::Map>(), [this](vm::Value /*key*/, vm::Value item) { keep(item); });
+    }
+}
+
+}  // namespace bide::compiler::flow

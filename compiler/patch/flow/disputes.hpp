@@ -1,0 +1,86 @@
+// A frame that moves takes its values along, and the new code may give one of them another meaning: the answer to a
+// menu that has been reordered, a position in a table that has gained a row, a state whose constant was renumbered.
+// This finds such values, in all the patched scripts at once, and says which frames must stay behind with them.
+//
+// Changes compares the two versions, and casts *doubts* on the values of the expressions that differ. Survey turns each
+// version into a Program: a Graph of where values go, and the Steps of each function. Doubts spread forwards through
+// the graph. Each reader *refuses* some doubts, by what became of it, and refusals spread backwards. A Location that
+// the old version fills with a doubt that the new one refuses is in *dispute*. A frame stays while it has such a value
+// and may still read it. A function stays if it shares such a place, or takes or gives such a value, and old code then
+// calls its old version, so that makers and readers always agree.
+#pragma once
+
+#include "compiler/patch/flow/program.hpp"
+
+namespace bide::compiler::flow {
+
+// A value that code which has yet to start may misread, so that no frame can be kept back for it.
+struct Escape {
+    std::string reason;
+    const vm::Script* old_script;
+    uint32_t old_line;  // Where it is made.
+    const vm::Script* new_script;
+    uint32_t new_line;  // Where it is read.
+};
+
+class Disputes {
+public:
+    // `outline_of` is asked for every script that those of the matches import.
+    Disputes(vm::Machine& machine, std::span<const Match* const> matches,
+             const std::function<Outline&(vm::Script&)>& outline_of);
+
+    // Why a frame at that call, loop or block of the old version stays, or nothing.
+    std::string_view reason_at(const Node& old_point) const;
+    // Why old code must go on calling the old version of a function, or nothing.
+    std::string_view reason_for(const vm::Function& old_function) const;
+    // Whether frames that stay need variables to go on holding this old List or Map of a constant.
+    bool keeps(const vm::Cell& constant) const { return kept_.contains(&constant); }
+    const std::vector<Escape>& escapes() const { return escapes_; }
+
+private:
+    using Reason = const std::string*;
+
+    // A place in dispute that several functions use.
+    struct Shared {
+        const Location* before;
+        const Location* after;
+        Doubts doubts;
+        Reason reason;
+    };
+    class Sharers;
+
+    void add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of);
+    const Location* twin_of(const Location& old_location) const;
+    Reason make_reason(std::string_view subject, Doubts doubts);
+    void check_location(const Location& before, const Location& after);
+    bool is_temporary(Program& program, const Location& location, Doubts doubts);
+    void hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason);
+    void hold_sharers();
+    void check_function(const Body& before, const Body& after);
+    void check_point(const Node& old_node, const Node& new_node);
+    void keep(vm::Value constant);
+    bool makes(const Location::Touch& touch, Doubts doubts) const;
+    Doubts disputed(Vertex old_vertex, Vertex new_vertex) const;
+
+    vm::Machine& machine_;
+    Changes changes_;
+    Graph graph_;
+    Program before_;
+    Program after_;
+    vm::HashMap<const vm::Function*, const vm::Function*> functions_;
+    vm::Vector<std::pair<const Node*, const Node*>> sites_;
+    std::pmr::unordered_multimap<Step, const Node*> old_points_;  // By the new point's step.
+    // By Program::operands: the doubts of an old one and all before it, and the same of what a new one refuses.
+    vm::Vector<Doubts> operand_doubts_;
+    vm::Vector<Doubts> operand_refusals_;
+    vm::Vector<Shared> shared_;
+
+    std::deque<std::string> reasons_;
+    vm::HashMap<const Node*, Reason> held_points_;
+    vm::HashMap<const vm::Function*, Reason> held_functions_;
+    vm::HashMap<const Body*, Reason> held_throughout_;
+    std::pmr::unordered_set<const vm::Cell*> kept_;
+    std::vector<Escape> escapes_;
+};
+
+}  // namespace bide::compiler::flow

@@ -1,0 +1,75 @@
+#include "compiler/patch/flow/program.hpp"
+
+#include "compiler/patch/flow/survey.hpp"
+
+namespace bide::compiler::flow {
+
+Program::Program(vm::Machine& host, Graph& values, const Changes& edits)
+    : machine{host},
+      graph{values},
+      changes{edits},
+      steps{host.memory},
+      unknown_arguments{values.add()},
+      locations{&host.memory},
+      bodies{&host.memory},
+      points{&host.memory},
+      modules{&host.memory},
+      operands{&host.memory},
+      arms{&host.memory},
+      relaid_constants{&host.memory},
+      function_fields{&host.memory},
+      field_calls{&host.memory},
+      added_{&host.memory} {}
+
+bool Program::add(Outline& outline) {
+    if (!added_.insert(&outline).second) return false;
+    for (const vm::Import& import : outline.script.imports) modules.insert(import.script);
+    Survey{*this, outline}.file();
+    return true;
+}
+
+void Program::finish() {
+    for (auto& [key, location] : locations) {
+        for (const Location::Touch& touch : location.touches) location.is_shared |= touch.body != location.owner;
+        const Graph::Edge inwards = location.is_shared ? Graph::Edge::into_shared : Graph::Edge::copy;
+        for (const Location::Touch& touch : location.touches) {
+            if (touch.kind == Location::Touch::Kind::read) {
+                graph.link(location.value, touch.vertex);
+            } else {
+                graph.link(touch.vertex, location.value, inwards);
+            }
+        }
+    }
+    for (const auto& [name, arguments] : field_calls) {
+        if (function_fields.contains(name)) graph.link(arguments, unknown_arguments, Graph::Edge::into_parameter);
+    }
+}
+
+Body& Program::body_of(const vm::Function& function) {
+    if (const auto found = bodies.find(&function); found != bodies.end()) return found->second;
+    Body& body = bodies.try_emplace(&function, machine.memory, graph.add()).first->second;
+    body.function = &function;
+    while (body.arguments.size() < function.parameters) {
+        body.arguments.push_back(graph.add(doubt::from_parameter));
+        body.changes.push_back(graph.add());
+    }
+    return body;
+}
+
+const Body* Program::find_body(const vm::Function* function) const {
+    const auto found = bodies.find(function);
+    return found != bodies.end() ? &found->second : nullptr;
+}
+
+Location& Program::location(const Location::Key& key) {
+    if (const auto found = locations.find(key); found != locations.end()) return found->second;
+    Location made{key, graph.add(), graph.add(), vm::Vector<Location::Touch>{&machine.memory}};
+    return locations.emplace(key, std::move(made)).first->second;
+}
+
+const Location* Program::find_location(const Location::Key& key) const {
+    const auto found = locations.find(key);
+    return found != locations.end() ? &found->second : nullptr;
+}
+
+}  // namespace bide::compiler::flow

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "compiler/patch/flow/changes.hpp"
+#include "compiler/patch/flow/steps.hpp"
+
+namespace bide::compiler::flow {
+
+using Vertex = Graph::Vertex;
+using Step = Steps::Step;
+
+// A function; or a constant that holds functions, which counts as one that mentions them.
+struct Body {
+    struct Mention {
+        Body* by;
+        Step step;
+    };
+
+    Body(vm::Memory& memory, Vertex gives) : result{gives}, arguments{&memory}, changes{&memory}, mentions{&memory} {}
+
+    const vm::Function* function = nullptr;
+    const Node* node = nullptr;
+    Vertex result;
+    vm::Vector<Vertex> arguments;
+    vm::Vector<Vertex> changes;    // For each parameter, what is put into the container that it is given.
+    vm::Vector<Mention> mentions;  // Where it is called, or its value is taken.
+    Step entry = 0;
+    bool has_result = false;
+    bool is_called_by_value = false;
+};
+
+// Somewhere that a value can be kept. All the locals of one name in a function are one, and so are all the fields of
+// one name.
+struct Location {
+    enum class Kind : uint8_t { local, top_level, global, field, event, start_arguments, thrown };
+
+    struct Key {
+        Kind kind;
+        const vm::Function* scope;  // Of a variable.
+        std::string_view name;
+
+        auto operator<=>(const Key&) const = default;
+    };
+
+    struct Touch {
+        enum class Kind : uint8_t {
+            read,
+            write,   // It does away with what was there.
+            change,  // It may or may not.
+            fill,    // It puts something in the container that is there.
+        };
+
+        Kind kind;
+        Body* body;
+        Step step;
+        Vertex vertex;
+        uint32_t offset;
+    };
+
+    Key key;
+    Vertex value;
+    Vertex changes;  // What is put into the container that it holds.
+    vm::Vector<Touch> touches;
+    Body* owner = nullptr;  // Of a variable.
+    bool is_shared = false;
+    bool is_filled_otherwise = false;  // A patch has added a statement that puts items in it.
+};
+
+// The scripts of one version of a game: where their values go, and in what order things happen.
+class Program {
+public:
+    // An arm of an `if` that a point is inside.
+    struct Arm {
+        const Node* body;
+        Vertex selector;
+        const Arm* outer;
+    };
+    // A value that has been worked out and is yet to be used.
+    struct Operand {
+        Vertex vertex;
+        uint32_t earlier;
+    };
+    // Where a frame may stop.
+    struct Point {
+        Body* body;
+        Step step;
+        uint32_t operands;  // The last, which for a call is its result; or no_index.
+        const Arm* arm;
+    };
+
+    Program(vm::Machine& host, Graph& values, const Changes& edits);
+
+    // Tells whether the script is new to it.
+    bool add(Outline& outline);
+    // After the last script.
+    void finish();
+
+    Body& body_of(const vm::Function& function);
+    const Body* find_body(const vm::Function* function) const;
+    Location& location(const Location::Key& key);
+    const Location* find_location(const Location::Key& key) const;
+
+    vm::Machine& machine;
+    Graph& graph;
+    const Changes& changes;
+    Steps steps;
+    Vertex unknown_arguments;  // Of every call whose function is not known.
+    std::pmr::map<Location::Key, Location> locations;
+    vm::HashMap<const void*, Body> bodies;  // By function or constant.
+    vm::HashMap<const Node*, Point> points;
+    std::pmr::unordered_set<const vm::Script*> modules;
+    vm::Vector<Operand> operands;
+    std::pmr::deque<Arm> arms;
+    vm::Vector<std::pair<Vertex, vm::Value>> relaid_constants;  // Where each is named.
+    // A call of any other field is of one of the host's methods.
+    std::pmr::unordered_set<const vm::String*> function_fields;
+    vm::Vector<std::pair<const vm::String*, Vertex>> field_calls;  // With their arguments.
+
+private:
+    std::pmr::unordered_set<const Outline*> added_;
+};
+
+}  // namespace bide::compiler::flow
