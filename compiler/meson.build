@@ -27,6 +27,7 @@ compiler_library = static_library(
     'patch/match.cpp',
     'patch/outline.cpp',
     'patch/patch.cpp',
+    'patch/repairs.cpp',
     'patch/similarity.cpp',
   ),
   dependencies: [syntax_dep, vm_dep],

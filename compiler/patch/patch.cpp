@@ -54,12 +54,6 @@ std::pmr::map<std::pair<uint32_t, uint32_t>, Span> operand_spans(vm::Memory& mem
     return spans;
 }
 
-const Node* global_default(const Node& statement) {
-    const bool is_default = statement.kind == NodeKind::assignment && statement.operation == TokenKind::coalesce;
-    const Node* target = is_default ? &Assignment{statement}.target() : nullptr;
-    return target != nullptr && target->kind == NodeKind::global ? target : nullptr;
-}
-
 }  // namespace
 
 Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
@@ -304,35 +298,6 @@ const StorePlan& Patch::store_plan(const Plan* file_frame) {
         made.values.emplace_back(variable->place, value);
     }
     return store_plans_.emplace(file_frame, std::move(made)).first->second;
-}
-
-vm::Vector<uint32_t> Patch::repairs(bool is_module) {
-    std::pmr::unordered_set<const vm::String*> had{&machine_.memory};
-    for (const Node& statement : *before_->file) {
-        if (const Node* global = global_default(statement)) had.insert(string_of(*global));
-    }
-    vm::Vector<uint32_t> offsets{&machine_.memory};
-    for (const Node& statement : *after_->file) {
-        const auto lineage = [](const vm::Import& each) { return each.script->lineage; };
-        if (statement.kind == NodeKind::import &&
-            std::ranges::count(from_.imports, statement.symbol->module->lineage, lineage) == 0) {
-            offsets.push_back(statement.span.begin);
-        }
-    }
-    const std::pmr::unordered_set<const Symbol*> gained{new_variables_.begin(), new_variables_.end(), 0,
-                                                        &machine_.memory};
-    for (const Node& statement : *after_->file) {
-        const Node* global = global_default(statement);
-        const Node* declared = statement.kind == NodeKind::assignment ? &Assignment{statement}.target() : &statement;
-        const bool declares = (declared->kind == NodeKind::name || declared->kind == NodeKind::variable) &&
-                              declared->symbol->declaration == declared;
-        if (global != nullptr
-                ? !had.contains(string_of(*global)) && evaluate_afresh(after_->unit(), Assignment{statement}.value())
-                : is_module && declares && gained.contains(declared->symbol)) {
-            offsets.push_back(statement.span.begin);
-        }
-    }
-    return offsets;
 }
 
 }  // namespace bide::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "compiler/patch/match.hpp"
 
@@ -53,6 +54,13 @@ struct StorePlan {
     vm::Vector<std::pair<uint32_t, vm::Value>> values;  // By slot, each to be copied afresh.
 };
 
+// A top-level `on` that a patch adds, deletes or corrects, but not for a run that is past it.
+struct ListenerProblem {
+    uint32_t old_line;  // Zero if it is new.
+    uint32_t new_line;  // Zero if it is deleted.
+    std::string reason;
+};
+
 // The rules under which what is running in one version of a script goes on in another. Each answer is worked out
 // once, however many processes ask. It only decides; runtime/patch acts.
 class Patch {
@@ -78,6 +86,8 @@ public:
     const vm::ConstantPart* counterpart(uint32_t part) const;
     // The offsets of the top-level statements that a store which is past them must still run.
     vm::Vector<uint32_t> repairs(bool is_module);
+    // In the order of the source. It comes after `hold`.
+    std::vector<ListenerProblem> listener_problems();
 
     const Match& match() const { return match_; }
     vm::Script& target() const { return to_; }
