@@ -88,12 +88,10 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
 void Patch::hold(const flow::Disputes& disputes) {
     Holds holds{machine_.memory};
     for (const auto& [key, site] : match_.sites) {
-        if (const std::string_view reason = disputes.reason_at(*site.old_node); !reason.empty())
-            holds.points.emplace(site.old_node, reason);
+        if (const Reason* reason = disputes.reason_at(*site.old_node)) holds.points.emplace(site.old_node, *reason);
     }
     for (const vm::Function& function : from_.functions) {
-        if (const std::string_view reason = disputes.reason_for(function); !reason.empty())
-            holds.functions.emplace(&function, reason);
+        if (const Reason* reason = disputes.reason_for(function)) holds.functions.emplace(&function, *reason);
     }
     for (uint32_t part = 0; part < from_.parts.size(); ++part) {
         if (disputes.keeps(*from_.parts[part].value.as_cell())) holds.parts.insert(part);
@@ -105,9 +103,9 @@ void Patch::hold(const flow::Disputes& disputes) {
     is_judged_ = true;
 }
 
-std::string_view Patch::reason_to_hold(const vm::Function& function) const {
+const Reason* Patch::reason_to_hold(const vm::Function& function) const {
     const auto found = holds_.functions.find(&function);
-    return found != holds_.functions.end() ? found->second : std::string_view{};
+    return found != holds_.functions.end() ? &found->second : nullptr;
 }
 
 vm::Function* Patch::counterpart(const vm::Function& function) const {
@@ -122,35 +120,44 @@ const vm::ConstantPart* Patch::counterpart(uint32_t part) const {
 const Plan& Patch::plan(const vm::ResumePoint& point) {
     if (const auto found = plans_.find(&point); found != plans_.end()) return found->second;
     Plan made{machine_.memory};
-    made.old_line = before_->line_of(point.offset);
-    made.reason = fill(made, point);
+    made.reason = locate(made, point);
+    if (made.moves()) made.reason = fill(made, point);
     return plans_.emplace(&point, std::move(made)).first->second;
 }
 
-std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
+Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
+    plan.old_line = before_->line_of(point.offset);
     const vm::Function& function = from_.function_at(&from_.code[point.pc]);
     const auto found = match_.sites.find(key_of(point.role, point.offset));
     if (found == match_.sites.end()) {
         if (counterpart(function) == nullptr && function.name != nullptr)
-            return fmt::format("the function `{}` is gone", function.name->view());
+            return {Obstacle::function_gone, fmt::format("the function `{}` is gone", function.name->view())};
         if (point.role == vm::ResumePoint::Role::together || point.role == vm::ResumePoint::Role::race) {
-            return "its statement has no match, or its branches do not correspond one to one";
+            return {Obstacle::other_branches,
+                    "its statement has no match, or its branches do not correspond one to one"};
         }
-        return "its statement, or one around it, has no clear match in the new source";
+        return {Obstacle::no_match, "its statement, or one around it, has no clear match in the new source"};
     }
     const Match::Site& site = *(plan.site = &found->second);
     plan.new_line = after_->line_of(site.new_node->at);
     const vm::ResumePoint* target = new_index_.point(point.role, site.new_node->at);
-    if (target == nullptr) return "the new call cannot lock";
+    if (target == nullptr) return {Obstacle::other_call, "the new call cannot lock"};
     plan.pc = &to_.code[target->pc];
     plan.function = &to_.function_at(plan.pc);
-    if (from_.is_in_defer_body(&from_.code[point.pc])) return "it is inside a defer block";
+    if (from_.is_in_defer_body(&from_.code[point.pc])) return {Obstacle::in_defer, "it is inside a defer block"};
     if (const Node* crossed = match_.crossing(site)) {
-        return fmt::format("the statement now on line {} has crossed this point, and would run twice or never",
-                           after_->line_of(crossed->span.begin));
+        const uint32_t line = after_->line_of(crossed->span.begin);
+        return {Obstacle::crossed,
+                fmt::format("the statement now on line {} has crossed this point, and would run twice or never", line),
+                line};
     }
-    if (const auto held = holds_.points.find(site.old_node); held != holds_.points.end())
-        return std::string{held->second};
+    const auto held = holds_.points.find(site.old_node);
+    return held != holds_.points.end() ? held->second : Reason{};
+}
+
+Reason Patch::fill(Plan& plan, const vm::ResumePoint& point) {
+    const Match::Site& site = *plan.site;
+    const vm::ResumePoint* target = new_index_.point(point.role, site.new_node->at);
     find_unnamed(plan);
 
     std::pmr::map<LiveKey, const vm::Live*> saved{&machine_.memory};
@@ -177,8 +184,8 @@ std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
     };
 
     // Innermost first, so where they share a register a variable overrides an operand, and a loop's cursor both.
-    constexpr std::string_view other_defers = "other defer blocks are armed here in the new source";
-    std::string reason;
+    constexpr const char* other_defers = "other defer blocks are armed here in the new source";
+    Reason reason;
     for_each_live(to_, *target, [&](const vm::Live& live) {
         if (!reason.empty()) return;
         if (live.role == Role::constant || live.role == Role::instance)
@@ -187,15 +194,17 @@ std::string Patch::fill(Plan& plan, const vm::ResumePoint& point) {
         if (live.role == Role::variable) {
             reason = add_variable(plan, live, held);
         } else if (held == nullptr) {
-            reason = live.role == Role::defer ? other_defers
-                                              : "the new statement needs a value that the old one had not worked out";
+            reason = live.role == Role::defer
+                         ? Reason{Obstacle::other_defers, other_defers}
+                         : Reason{Obstacle::other_call,
+                                  "the new statement needs a value that the old one had not worked out"};
         } else if (live.role == Role::defer) {
             --defers;
         } else {
             plan.steps.push_back({Source::copy, false, live.place, held->place});
         }
     });
-    return reason.empty() && defers != 0 ? std::string{other_defers} : reason;
+    return reason.empty() && defers != 0 ? Reason{Obstacle::other_defers, other_defers} : reason;
 }
 
 void Patch::find_unnamed(Plan& plan) {
@@ -213,7 +222,7 @@ void Patch::find_unnamed(Plan& plan) {
     });
 }
 
-std::string Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved) {
+Reason Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved) {
     auto* name = wanted.value.as<vm::String>();
     const Symbol& variable = after_->local(name, wanted.begin);
     const bool needs_box = wanted.holds == vm::Live::Holds::box;
@@ -221,7 +230,9 @@ std::string Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Li
         const bool has_box = saved->holds == vm::Live::Holds::box;
         // An old closure or branch may still share it, and the two would drift apart.
         if (has_box && !needs_box && (variable.is_assigned || before_->local(name, saved->begin).is_assigned)) {
-            return fmt::format("`{}` was shared with a closure or a branch, and is no longer", name->view());
+            return {Obstacle::unshared_variable,
+                    fmt::format("`{}` was shared with a closure or a branch, and is no longer", name->view()),
+                    after_->line_of(variable.declaration->at)};
         }
         plan.steps.push_back(
             {has_box && !needs_box ? Source::unbox : Source::copy, needs_box && !has_box, wanted.place, saved->place});
@@ -258,7 +269,7 @@ bool Patch::Progress::may_reach(const Outline::Use& use, const Symbol& variable)
            (site != nullptr && (use.offset >= site->new_statement->span.begin || in_same_loop(use, variable)));
 }
 
-std::string Patch::first_value(const Symbol& variable, Progress progress, Value& value) {
+Reason Patch::first_value(const Symbol& variable, Progress progress, Value& value) {
     const auto uses = after_->uses_of(variable);
     const auto is_read = [&](const Outline::Use& use) { return !use.is_write && progress.may_reach(use, variable); };
     const auto is_written = [&](const Outline::Use& use) {
@@ -283,9 +294,11 @@ std::string Patch::first_value(const Symbol& variable, Progress progress, Value&
     // What is never read gets its value all the same, as a later patch may read it.
     if (pattern && writes == 1) value = after_->unit().keep(*pattern);
     if ((pattern && writes == 1) || std::ranges::none_of(uses, is_read)) return {};
-    return fmt::format("the new variable `{}` (line {}) has no value here: {}", variable.name->view(),
-                       after_->line_of(variable.declaration->at),
-                       pattern ? "an assignment could have changed it by now" : "it does not start from a constant");
+    const uint32_t line = after_->line_of(variable.declaration->at);
+    return {Obstacle::new_variable,
+            fmt::format("the new variable `{}` (line {}) has no value here: {}", variable.name->view(), line,
+                        pattern ? "an assignment could have changed it by now" : "it does not start from a constant"),
+            line};
 }
 
 const StorePlan& Patch::store_plan(const Plan* file_frame) {

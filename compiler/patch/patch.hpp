@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/patch/match.hpp"
+#include "compiler/patch/reason.hpp"
 
 namespace bide::compiler {
 
@@ -33,7 +34,7 @@ struct Plan {
 
     explicit Plan(vm::Memory& memory) : steps{&memory}, unnamed{&memory} {}
 
-    std::string reason;  // Empty if it moves.
+    Reason reason;  // Empty if it moves.
     uint32_t old_line = 0;
     uint32_t new_line = 0;  // Zero if the statement has no match.
     vm::Word* pc = nullptr;
@@ -50,7 +51,7 @@ struct Plan {
 struct StorePlan {
     explicit StorePlan(vm::Memory& memory) : values{&memory} {}
 
-    std::string reason;
+    Reason reason;
     vm::Vector<std::pair<uint32_t, vm::Value>> values;  // By slot, each to be copied afresh.
 };
 
@@ -58,7 +59,7 @@ struct StorePlan {
 struct ListenerProblem {
     uint32_t old_line;  // Zero if it is new.
     uint32_t new_line;  // Zero if it is deleted.
-    std::string reason;
+    Reason reason;
 };
 
 // The rules under which what is running in one version of a script goes on in another. Each answer is worked out
@@ -71,8 +72,8 @@ public:
     // Takes note of what must stay behind with values that the new code would misread. It comes before any plan.
     void hold(const flow::Disputes& disputes);
     bool is_judged() const { return is_judged_; }
-    // Why old code and stored values must keep to the old version of a function, or nothing.
-    std::string_view reason_to_hold(const vm::Function& function) const;
+    // Why old code and stored values must keep to the old version of a function, or null.
+    const Reason* reason_to_hold(const vm::Function& function) const;
     // Whether frames that are held need variables to go on holding that part of an old constant.
     bool keeps(uint32_t part) const { return holds_.parts.contains(part); }
     bool keeps_any() const { return !holds_.parts.empty(); }
@@ -97,8 +98,8 @@ private:
     struct Holds {
         explicit Holds(vm::Memory& memory) : points{&memory}, functions{&memory}, parts{&memory} {}
 
-        vm::HashMap<const Node*, vm::Text> points;
-        vm::HashMap<const vm::Function*, vm::Text> functions;
+        vm::HashMap<const Node*, Reason> points;
+        vm::HashMap<const vm::Function*, Reason> functions;
         std::pmr::unordered_set<uint32_t> parts;
     };
 
@@ -111,11 +112,13 @@ private:
         bool in_same_loop(const Outline::Use& use, const Symbol& variable) const;
     };
 
-    std::string fill(Plan& plan, const vm::ResumePoint& point);
+    // Finds where the frame would go on, and whatever is against that but for its registers.
+    Reason locate(Plan& plan, const vm::ResumePoint& point);
+    Reason fill(Plan& plan, const vm::ResumePoint& point);
     void find_unnamed(Plan& plan);
-    std::string add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved);
+    Reason add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved);
     // Sets `value` to the pattern that a new variable starts from, or gives the reason why there is none.
-    std::string first_value(const Symbol& variable, Progress progress, vm::Value& value);
+    Reason first_value(const Symbol& variable, Progress progress, vm::Value& value);
 
     vm::Machine& machine_;
     vm::Script& from_;

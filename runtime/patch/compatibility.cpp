@@ -120,10 +120,10 @@ std::vector<Finding> find_incompatibilities(Patches& patches, vm::Script& old_sc
         }
         const compiler::Plan& plan = patch->plan(*point);
         const vm::Function& function = function_of(*point);
-        std::string reason = plan.reason;
+        std::string reason = plan.reason.text;
         // A function may be running while its store's top level is anywhere, or has ended.
         if (reason.empty() && !is_module)
-            reason = patch->store_plan(function.role == vm::Function::Role::file ? &plan : nullptr).reason;
+            reason = patch->store_plan(function.role == vm::Function::Role::file ? &plan : nullptr).reason.text;
         for (const vm::Capture& capture : reason.empty() && function.role != vm::Function::Role::branch
                                               ? plan.function->captures
                                               : std::span<const vm::Capture>{}) {

@@ -180,7 +180,7 @@ void Migration::report_function(Value function, ProcessReport& report) {
         const std::string_view refusal = mover_.upgrade_store(*closure.store);
         report.reason = patch == nullptr     ? missing_script_reason
                         : matched == nullptr ? "its function has no match in the new source"
-                        : place->is_held     ? patch->reason_to_hold(*place)
+                        : place->is_held     ? patch->reason_to_hold(*place)->text
                         : !refusal.empty()   ? refusal
                         : mover_.moved_closure(closure, *matched) == nullptr ? missing_capture_reason
                                                                              : "";

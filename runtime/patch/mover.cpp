@@ -61,7 +61,7 @@ struct Mover::Move {
 
 // Fills in `move`, or gives the reason why the frame stays.
 std::string_view Mover::prepare(Move& move, Patch& patch, const Plan& plan, const ScriptProcess* parent) {
-    if (!plan.moves()) return plan.reason;
+    if (!plan.moves()) return plan.reason.text;
     vm::Store& store = *move.frame.environment().store;
     const bool is_file = plan.function->role == FunctionRole::file;
     if (const auto reason = upgrade_store(store, &patch, is_file ? &plan : nullptr); !reason.empty()) return reason;
@@ -144,7 +144,7 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
     // A module's variables are set by running their statements.
     if (lineage.module != &store) {
         const compiler::StorePlan& plan = patch->store_plan(file_frame);
-        if (!plan.reason.empty()) return plan.reason;
+        if (!plan.reason.empty()) return plan.reason.text;
         vm::Script* own = std::exchange(store.script, &patch->target());
         try {
             for (const auto& [slot, pattern] : plan.values) {

@@ -94,18 +94,18 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
     }
 }
 
-std::string_view Disputes::reason_at(const Node& old_point) const {
+Disputes::Reason Disputes::reason_at(const Node& old_point) const {
     const auto found = held_points_.find(&old_point);
-    if (found != held_points_.end()) return *found->second;
+    if (found != held_points_.end()) return found->second;
     const auto point = before_.points.find(&old_point);
     const auto whole =
         point != before_.points.end() ? held_throughout_.find(point->second.body) : held_throughout_.end();
-    return whole != held_throughout_.end() ? *whole->second : std::string_view{};
+    return whole != held_throughout_.end() ? whole->second : nullptr;
 }
 
-std::string_view Disputes::reason_for(const vm::Function& old_function) const {
+Disputes::Reason Disputes::reason_for(const vm::Function& old_function) const {
     const auto found = held_functions_.find(&old_function);
-    return found != held_functions_.end() ? *found->second : std::string_view{};
+    return found != held_functions_.end() ? found->second : nullptr;
 }
 
 void Disputes::add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of) {
@@ -138,14 +138,23 @@ bool Disputes::makes(const Touch& touch, Doubts doubts) const {
 
 Disputes::Reason Disputes::make_reason(std::string_view subject, Doubts doubts) {
     const auto has = [doubts](Doubts wanted) { return (doubts & in_every_plane(wanted)) != 0; };
-    const std::string_view what = has(doubt::answer) ? "may hold the answer to a call whose arguments have changed"
-                                  : has(doubt::reworded)
-                                      ? "may come from text that was reworded, and what is done with it has changed too"
-                                  : has(doubt::retuned) || (doubts & doubt::relaid) != 0
-                                      ? "may hold an old value that the new code tells apart in another way"
-                                  : has(doubt::question) ? "may hold old options, whose answer the new code would read"
-                                                         : "may be a position in a table whose items have moved";
-    return &reasons_.emplace_back(fmt::format("{} {}", subject, what));
+    const auto say = [&](Obstacle obstacle, std::string_view what) {
+        return make_reason(obstacle, fmt::format("{} {}", subject, what));
+    };
+    if (has(doubt::answer))
+        return say(Obstacle::changed_question, "may hold the answer to a call whose arguments have changed");
+    if (has(doubt::reworded))
+        return say(Obstacle::changed_value,
+                   "may come from text that was reworded, and what is done with it has changed too");
+    if (has(doubt::retuned) || (doubts & doubt::relaid) != 0)
+        return say(Obstacle::changed_value, "may hold an old value that the new code tells apart in another way");
+    if (has(doubt::question))
+        return say(Obstacle::changed_question, "may hold old options, whose answer the new code would read");
+    return say(Obstacle::moved_items, "may be a position in a table whose items have moved");
+}
+
+Disputes::Reason Disputes::make_reason(Obstacle obstacle, std::string text) {
+    return &reasons_.emplace_back(compiler::Reason{obstacle, std::move(text)});
 }
 
 void Disputes::check_point(const Node& old_node, const Node& new_node) {
@@ -176,8 +185,8 @@ void Disputes::check_point(const Node& old_node, const Node& new_node) {
         while (other != nullptr && !changes_.is_same_arm(*arm->body, *other->body)) other = other->outer;
         if (other != nullptr) continue;
         held_points_.emplace(
-            &old_node,
-            &reasons_.emplace_back("its arm was chosen by a value that may have another meaning, and has changed"));
+            &old_node, make_reason(Obstacle::changed_value,
+                                   "its arm was chosen by a value that may have another meaning, and has changed"));
         return;
     }
 }
@@ -290,7 +299,8 @@ void Disputes::check_function(const Body& before, const Body& after) {
         const Doubts doubts =
             index < after.arguments.size() ? disputed(before.arguments[index], after.arguments[index]) : 0;
         if (place != places.end() && place->second != index) {
-            held_functions_.emplace(before.function, &reasons_.emplace_back("its parameters are in another order"));
+            held_functions_.emplace(before.function,
+                                    make_reason(Obstacle::moved_parameters, "its parameters are in another order"));
         } else if (doubts != 0) {
             held_functions_.emplace(before.function, make_reason(fmt::format("`{}`", parameter.text()), doubts));
         }

@@ -11,12 +11,13 @@
 #pragma once
 
 #include "compiler/patch/flow/program.hpp"
+#include "compiler/patch/reason.hpp"
 
 namespace bide::compiler::flow {
 
 // A value that code which has yet to start may misread, so that no frame can be kept back for it.
 struct Escape {
-    std::string reason;
+    Reason reason;
     const vm::Script* old_script;
     uint32_t old_line;  // Where it is made.
     const vm::Script* new_script;
@@ -29,16 +30,16 @@ public:
     Disputes(vm::Machine& machine, std::span<const Match* const> matches,
              const std::function<Outline&(vm::Script&)>& outline_of);
 
-    // Why a frame at that call, loop or block of the old version stays, or nothing.
-    std::string_view reason_at(const Node& old_point) const;
-    // Why old code must go on calling the old version of a function, or nothing.
-    std::string_view reason_for(const vm::Function& old_function) const;
+    // Why a frame at that call, loop or block of the old version stays, or null.
+    const compiler::Reason* reason_at(const Node& old_point) const;
+    // Why old code must go on calling the old version of a function, or null.
+    const compiler::Reason* reason_for(const vm::Function& old_function) const;
     // Whether frames that stay need variables to go on holding this old List or Map of a constant.
     bool keeps(const vm::Cell& constant) const { return kept_.contains(&constant); }
     const std::vector<Escape>& escapes() const { return escapes_; }
 
 private:
-    using Reason = const std::string*;
+    using Reason = const compiler::Reason*;
 
     // A place in dispute that several functions use.
     struct Shared {
@@ -52,6 +53,7 @@ private:
     void add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of);
     const Location* twin_of(const Location& old_location) const;
     Reason make_reason(std::string_view subject, Doubts doubts);
+    Reason make_reason(Obstacle obstacle, std::string text);
     void check_location(const Location& before, const Location& after);
     bool is_temporary(Program& program, const Location& location, Doubts doubts);
     void hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason);
@@ -75,7 +77,7 @@ private:
     vm::Vector<Doubts> operand_refusals_;
     vm::Vector<Shared> shared_;
 
-    std::deque<std::string> reasons_;
+    std::deque<compiler::Reason> reasons_;
     vm::HashMap<const Node*, Reason> held_points_;
     vm::HashMap<const vm::Function*, Reason> held_functions_;
     vm::HashMap<const Body*, Reason> held_throughout_;

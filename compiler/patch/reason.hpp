@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace bide::compiler {
+
+// What keeps code on its old version. `bide compat` has advice for each.
+enum class Obstacle : uint8_t {
+    none,
+    script_gone,
+    function_gone,
+    no_match,
+    other_branches,
+    other_call,  // The statement matches, but the call under way cannot be carried over to it.
+    in_defer,
+    other_defers,
+    crossed,
+    new_variable,
+    unshared_variable,
+    missing_capture,
+    changed_question,  // An answer, or the options that it will be an answer to.
+    changed_value,
+    moved_items,
+    moved_parameters,
+};
+
+// Why code stays on its old version.
+struct Reason {
+    Obstacle obstacle = Obstacle::none;
+    std::string text{};
+    uint32_t new_line = 0;  // Of the edit that is to blame, if that may be far from the code that stays.
+
+    bool empty() const { return obstacle == Obstacle::none; }
+};
+
+}  // namespace bide::compiler
