@@ -225,7 +225,7 @@ $inboxes = [inbox("A"), inbox($sprites[0], "B"), inbox("B")];
 $processes = filled(6, current());
 $ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $number = 0; $fuel = 20;
 $texts = filled(3, join(filled(300, "é"), "")); $by_text = {}; $history = copy($texts);
-$function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step();
+$function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step(); $relay = [[0]];
 fn count() { calls++; return calls; }
 fn counter(total) { return fn (more) { total += more; return total; }; }
 fn number(value) { print("got", value); return type(value) == "Number" ? value : 1; }
@@ -250,6 +250,8 @@ fn f1(n1) { if ($fuel < 0) return 0; $fuel--;
 $function = f1;
 $between_ticks = fn (tick) {
 $fuel = 10;
+// It moves a cell from a List that may not be traced yet into a new one, which is safe only with a write barrier.
+for (leg in 0..3) { var baton = $relay[0]; $relay[0] = nil; $relay = [baton]; }
 if (tick % 3 == 0) raise("A", tick);
 if (tick % 4 == 0) { raise("B", tick); for (sprite in $sprites) { raise(sprite, "A", tick); raise(sprite, "B"); } }
 if (tick % 8 == 0) print(time(), random(), n0, l0, m0, v0, $number, $list, $map, $value, $holder, $processes);
