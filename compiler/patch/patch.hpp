@@ -59,7 +59,7 @@ struct StorePlan {
 struct ListenerProblem {
     uint32_t old_line;  // Zero if it is new.
     uint32_t new_line;  // Zero if it is deleted.
-    Reason reason;
+    std::string reason;
 };
 
 // The rules under which what is running in one version of a script goes on in another. Each answer is worked out
