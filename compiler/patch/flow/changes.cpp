@@ -4,6 +4,7 @@
 
 #include "compiler/patch/similarity.hpp"
 #include "compiler/resolve/evaluator.hpp"
+#include "vm/constants.hpp"
 
 namespace bide::compiler::flow {
 
@@ -19,11 +20,21 @@ Doubts between_texts(std::string_view old_text, std::string_view new_text) {
     return similarity(old_text, new_text) >= least_similarity ? doubt::reworded : another_value;
 }
 
+// Of a literal, a constant, or a part of one.
 std::optional<Value> constant_value(Outline& outline, const Node& node) {
-    const bool is_path = node.kind == NodeKind::field || node.kind == NodeKind::negation;
     if (node.kind == NodeKind::literal) return held_by(node);
     if (node.kind == NodeKind::name && node.symbol->kind == Symbol::Kind::constant) return node.symbol->value;
-    return is_path ? known_value(outline.unit(), const_cast<Node&>(node)) : std::nullopt;
+    if (node.kind == NodeKind::negation) return known_value(outline.unit(), const_cast<Node&>(node));
+    if (node.kind != NodeKind::field && node.kind != NodeKind::index) return std::nullopt;
+    const auto container = constant_value(outline, MemberAccess{node}.container());
+    const auto key = !container                     ? std::nullopt
+                     : node.kind == NodeKind::field ? held_by(node)
+                                                    : constant_value(outline, Indexing{node}.key());
+    if (!key || vm::owner_of_pattern(outline.unit().machine, *container) != nullptr) return std::nullopt;
+    if (container->is<vm::Map>()) return outline.unit().machine.maps.get(*container->as<vm::Map>(), *key);
+    const double position = key->as_number();
+    const bool is_item = container->is<vm::List>() && position >= 0 && position < container->as<vm::List>()->size;
+    return is_item ? std::optional{container->as<vm::List>()->items[static_cast<size_t>(position)]} : std::nullopt;
 }
 
 // Where an item is put depends on what was put in before.
@@ -73,6 +84,7 @@ Changes::Changes(vm::Machine& machine)
       constants_{machine},
       paired_{&machine.memory},
       replaced_{&machine.memory},
+      constant_values_{&machine.memory},
       doubts_{&machine.memory},
       refusals_{&machine.memory},
       functions_{&machine.memory},
@@ -151,6 +163,13 @@ bool Changes::is_replaced(const Node& node) const {
     return replaced_.contains(&node) || (node.traits().is_statement && !paired_.contains(&node));
 }
 
+std::optional<Value> Changes::constant_in(const Node& expression) const {
+    if (expression.kind == NodeKind::name && expression.symbol->kind == Symbol::Kind::constant)
+        return expression.symbol->value;
+    const auto found = constant_values_.find(&expression);
+    return found != constant_values_.end() ? std::optional{found->second} : std::nullopt;
+}
+
 void Changes::suspect(Side before, Side after, Doubts doubts) {
     if (doubts == 0) return;
     doubts_[&before.node] |= doubts;
@@ -183,7 +202,11 @@ void Changes::expression(Side before, Side after) {
     const std::optional<Value> old_value = constant_value(before.outline, old_node);
     const std::optional<Value> new_value = old_value ? constant_value(after.outline, new_node) : std::nullopt;
     if (old_node.joiner != new_node.joiner) replace(before, after);
-    if (new_value) return suspect(before, after, between(*old_value, *new_value));
+    if (new_value) {
+        if (old_node.kind != NodeKind::literal) constant_values_.emplace(&old_node, *old_value);
+        if (new_node.kind != NodeKind::literal) constant_values_.emplace(&new_node, *new_value);
+        return suspect(before, after, between(*old_value, *new_value));
+    }
     if (old_node.kind == NodeKind::interpolation || new_node.kind == NodeKind::interpolation)
         return interpolation(before, after);
     if (old_node.kind != new_node.kind || old_node.operation != new_node.operation) return replace(before, after);

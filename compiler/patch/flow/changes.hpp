@@ -22,6 +22,8 @@ public:
     bool is_replaced(const Node& node) const;
     // Those that its own change casts on its value.
     Doubts doubts_of(const Node& expression) const { return look_up(doubts_, &expression); }
+    // The constant that it names, or the part of one that it was compared as.
+    std::optional<vm::Value> constant_in(const Node& expression) const;
     // For an `if` or a `?:`, what its conditions refuse for what has become of its arms.
     Doubts refused_by(const Node& choice) const { return look_up(refusals_, &choice); }
     // Whether two bodies change the same things, and say much the same.
@@ -71,6 +73,7 @@ private:
     ConstantItems constants_;
     std::pmr::unordered_set<const Node*> paired_;
     std::pmr::unordered_set<const Node*> replaced_;
+    vm::HashMap<const Node*, vm::Value> constant_values_;
     NodeDoubts doubts_;
     NodeDoubts refusals_;
     vm::HashMap<const vm::Function*, const vm::Function*> functions_;

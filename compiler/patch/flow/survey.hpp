@@ -55,6 +55,7 @@ private:
     void hold(Vertex vertex);
     void compute(const Node& node, Vertex result);
     void name(const Node& node, Vertex result);
+    void constant(vm::Value known, Vertex result);
     void operators(const Node& node, Vertex result);
     void look_up(const Node& key_node, Vertex container, Vertex key);
     Location* variable(const Node& name);

@@ -29,6 +29,7 @@ void Survey::hold(Vertex vertex) {
 }
 
 void Survey::compute(const Node& node, Vertex result) {
+    if (const std::optional<vm::Value> known = changes_.constant_in(node)) return constant(*known, result);
     switch (node.kind) {
         case NodeKind::name:
         case NodeKind::global: return name(node, result);
@@ -43,8 +44,6 @@ void Survey::compute(const Node& node, Vertex result) {
             return graph_.link(value(Conditional{node}.when_false()), result);
         case NodeKind::field: {
             const Vertex container = value(MemberAccess{node}.container());
-            // Its own doubts are exact if it is a part of a constant, whatever became of the rest.
-            if (node.folding == Node::Folding::known && !at_.is_replaced) return;
             graph_.link(container, result, Edge::out_of_field);
             if (changes_.is_replaced(node)) graph_.refuse(container, doubt::when_recoded);
             return touch(shared(Location::Kind::field, node.text()), Touch::Kind::read, result, node);
@@ -73,26 +72,33 @@ void Survey::name(const Node& node, Vertex result) {
         return touch(*location, Touch::Kind::read, result, node);
     }
     if (node.symbol->kind == Symbol::Kind::arguments)
-        return touch(shared(Location::Kind::start_arguments, outline_.script.name()), Touch::Kind::read, result, node);
-    if (node.symbol->kind != Symbol::Kind::constant) return;
-    const vm::Value constant = node.symbol->value;
-    const Doubts doubts = changes_.doubts_of(constant);
+        touch(shared(Location::Kind::start_arguments, outline_.script.name()), Touch::Kind::read, result, node);
+}
+
+// A table may have been compared only where another statement names it.
+void Survey::constant(vm::Value known, Vertex result) {
+    const Doubts doubts = changes_.doubts_of(known);
     graph_.suspect(result, doubts);
     if ((doubts & doubt::relaid) != 0) {
         graph_.suspect(result, doubt::rebound);
-        program_.relaid_constants.emplace_back(result, constant);
+        program_.relaid_constants.emplace_back(result, known);
     }
-    if (vm::owner_of_pattern(program_.machine, constant) != nullptr) take_value(constant_body(constant), result);
+    if (vm::owner_of_pattern(program_.machine, known) != nullptr) take_value(constant_body(known), result);
 }
 
 // An operand is read in another way if it meets another operator, or an operand that has changed.
 void Survey::operators(const Node& node, Vertex result) {
+    // What refers to a table comes to refer to the new one, so a test for that very table goes as before.
+    const auto is_table = [this](const Node& operand) {
+        const vm::Value known = changes_.constant_in(operand).value_or(vm::Value::nil());
+        return known.is<vm::List>() || known.is<vm::Map>();
+    };
     const Node* left = nullptr;
     Vertex left_value = 0;
     for (const Node& right : OperatorRun{node}.operands()) {
         const Vertex right_value = operand(right);
         graph_.link(right_value, result);
-        if (left != nullptr) {
+        if (left != nullptr && !is_table(*left) && !is_table(right)) {
             const bool is_equality = right.joiner == TokenKind::equal || right.joiner == TokenKind::not_equal;
             const Doubts refused = is_equality ? doubt::when_recoded : doubt::when_redone;
             for (const auto& [one, other] : {std::pair{left_value, right_value}, std::pair{right_value, left_value}}) {
