@@ -201,7 +201,8 @@ struct Script {
           free_names{&memory},
           constant_values{&memory},
           statement_starts{&memory},
-          replaced{&memory} {}
+          replaced{&memory},
+          witnesses{&memory} {}
 
     Lineage* lineage = nullptr;
     Text path;    // For messages.
@@ -237,6 +238,8 @@ struct Script {
     bool awaits_migration = false;  // A reload has superseded it, and has yet to finish.
     bool is_refused = false;        // The host does not let it run.
     Vector<Replaced> replaced;
+    // Other old versions, without which nothing would show why some of its code is held back. They last while it does.
+    Vector<Script*> witnesses;
 
     List* roots = nullptr;  // Keeps alive every cell that the above refers to.
 

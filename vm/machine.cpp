@@ -71,6 +71,8 @@ Script& Machine::add_script(Owned<Script> script) {
 
 void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept {
     if (hooks != nullptr) hooks->forget_scripts(is_unused);
+    for (const auto& script : scripts_)
+        std::erase_if(script->witnesses, [&](const Script* each) { return is_unused(*each); });
     std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
     // A constant that outlives its script, or whose script failed to compile, is a frozen copy from then on.
     const Script* last_found = nullptr;

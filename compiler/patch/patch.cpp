@@ -96,6 +96,9 @@ void Patch::hold(const flow::Disputes& disputes) {
     for (uint32_t part = 0; part < from_.parts.size(); ++part) {
         if (disputes.keeps(*from_.parts[part].value.as_cell())) holds.parts.insert(part);
     }
+    const bool holds_any = !holds.points.empty() || !holds.functions.empty();
+    const std::span witnesses = holds_any ? disputes.witnesses() : std::span<vm::Script* const>{};
+    from_.witnesses.assign(witnesses.begin(), witnesses.end());
     holds_ = std::move(holds);
     for (vm::Function& function : from_.functions) function.is_held = holds_.functions.contains(&function);
     store_plans_.clear();

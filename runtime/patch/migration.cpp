@@ -317,6 +317,9 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
         for (const vm::Import& import : script->imports) {
             if (used.insert(import.script).second) waiting.push_back(import.script);
         }
+        for (const vm::Script* witness : script->witnesses) {
+            if (used.insert(witness).second) waiting.push_back(witness);
+        }
     }
     machine.remove_scripts(
         [&used](const vm::Script& script) { return script.lineage->current != &script && !used.contains(&script); });

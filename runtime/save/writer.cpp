@@ -87,6 +87,10 @@ uint32_t Writer::script(vm::Script& script) {
 
 // It is known last and read first, as are the long Strings.
 void Writer::script_table(SaveImage& image) {
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < scripts_.size(); ++index) {
+        for (vm::Script* witness : scripts_[index]->witnesses) script(*witness);
+    }
     Packer table;
     std::unordered_map<std::string_view, size_t> source_numbers;
     image.sources.clear();

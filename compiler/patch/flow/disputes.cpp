@@ -47,7 +47,9 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
       held_points_{&machine.memory},
       held_functions_{&machine.memory},
       held_throughout_{&machine.memory},
-      kept_{&machine.memory} {
+      kept_{&machine.memory},
+      in_dispute_{&machine.memory},
+      witnesses_{&machine.memory} {
     const vm::SeparateBudget budget{machine.meter, vm::Meter::unlimited};
     for (const Match* match : matches) changes_.add(*match);
     for (const Match* match : matches) changes_.add_strays(*match);
@@ -86,9 +88,10 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
         if (before != nullptr && after != nullptr) check_function(*before, *after);
     }
     hold_sharers();
+    find_witnesses();
 
     if (before_.relaid_constants.empty()) return;
-    const auto is_kept = graph_.sources_of(variables, doubt::rebound | in_every_plane(doubt::question));
+    const auto is_kept = graph_.sources_of(variables, doubt::rebound | in_every_plane(doubt::question), false);
     for (const auto& [vertex, constant] : before_.relaid_constants) {
         if (is_kept[vertex]) keep(constant);
     }
@@ -195,6 +198,7 @@ void Disputes::check_location(const Location& before, const Location& after) {
     const Doubts doubts = disputed(before.value, after.value);
     const auto made = std::ranges::find_if(before.touches, [&](const Touch& touch) { return makes(touch, doubts); });
     if (made == before.touches.end()) return;
+    in_dispute_.push_back(before.value);
     const std::string subject = describe(before.key);
     const Location::Kind kind = before.key.kind;
     const bool is_variable = kind == Location::Kind::local || kind == Location::Kind::top_level;
@@ -289,6 +293,7 @@ void Disputes::check_function(const Body& before, const Body& after) {
         const Reason reason = make_reason("the result of its function", of_result);
         held_functions_.emplace(before.function, reason);
         held_throughout_.emplace(&before, reason);
+        in_dispute_.push_back(before.result);
     }
     vm::HashMap<std::string_view, size_t> places{&machine_.memory};
     for (const Node& parameter : FunctionSyntax{*after.node}.parameters())
@@ -302,10 +307,36 @@ void Disputes::check_function(const Body& before, const Body& after) {
             held_functions_.emplace(before.function,
                                     make_reason(Obstacle::moved_parameters, "its parameters are in another order"));
         } else if (doubts != 0) {
-            held_functions_.emplace(before.function, make_reason(fmt::format("`{}`", parameter.text()), doubts));
+            const Reason reason = make_reason(fmt::format("`{}`", parameter.text()), doubts);
+            held_functions_.emplace(before.function, reason);
+            if ((doubts & doubt::with_passed_in(doubt::answer)) != 0) note_callers_out_of_sight(before, after, reason);
         }
         ++index;
     }
+}
+
+// A process that another script spawned may outlive that script, and then no save tells where its arguments came from.
+void Disputes::note_callers_out_of_sight(const Body& before, const Body& after, Reason reason) {
+    const auto spawn = std::ranges::find_if(before.mentions, [&](const Body::Mention& mention) {
+        return mention.spawned_at != vm::no_index && mention.by->function->script != before.function->script;
+    });
+    if (spawn == before.mentions.end()) return;
+    const vm::Script& old_script = *spawn->by->function->script;
+    const vm::Script& new_script = *after.function->script;
+    escapes_.push_back({*reason, &old_script, old_script.line_of(spawn->spawned_at), &new_script,
+                        new_script.line_of(after.function->offset)});
+}
+
+void Disputes::find_witnesses() {
+    if (held_points_.empty() && held_functions_.empty()) return;
+    const auto is_source = graph_.sources_of(in_dispute_, of_a_value & ~doubt::position, true);
+    for (const auto& [script, begin, end] : before_.scripts) {
+        if (script->is_superseded &&
+            std::find(is_source.begin() + begin, is_source.begin() + end, true) != is_source.begin() + end)
+            witnesses_.push_back(script);
+    }
+    std::ranges::sort(witnesses_, {},
+                      [](const vm::Script* script) { return std::pair{script->name(), script->fingerprint}; });
 }
 
 void Disputes::keep(vm::Value constant) {

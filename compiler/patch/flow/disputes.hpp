@@ -36,6 +36,8 @@ public:
     const compiler::Reason* reason_for(const vm::Function& old_function) const;
     // Whether frames that stay need variables to go on holding this old List or Map of a constant.
     bool keeps(const vm::Cell& constant) const { return kept_.contains(&constant); }
+    // The old scripts that the disputed values come from or pass through, by name.
+    std::span<vm::Script* const> witnesses() const { return witnesses_; }
     const std::vector<Escape>& escapes() const { return escapes_; }
 
 private:
@@ -60,7 +62,9 @@ private:
     void hold_sharers();
     void check_function(const Body& before, const Body& after);
     void check_point(const Node& old_node, const Node& new_node);
+    void note_callers_out_of_sight(const Body& before, const Body& after, Reason reason);
     void keep(vm::Value constant);
+    void find_witnesses();
     bool makes(const Location::Touch& touch, Doubts doubts) const;
     Doubts disputed(Vertex old_vertex, Vertex new_vertex) const;
 
@@ -82,6 +86,8 @@ private:
     vm::HashMap<const vm::Function*, Reason> held_functions_;
     vm::HashMap<const Body*, Reason> held_throughout_;
     std::pmr::unordered_set<const vm::Cell*> kept_;
+    vm::Vector<Vertex> in_dispute_;  // Of the old version.
+    vm::Vector<vm::Script*> witnesses_;
     std::vector<Escape> escapes_;
 };
 

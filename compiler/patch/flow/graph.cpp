@@ -99,16 +99,17 @@ void Graph::spread_refusals() {
     }
 }
 
-vm::Vector<bool> Graph::sources_of(std::span<const Vertex> ends, Doubts doubts) const {
+vm::Vector<bool> Graph::sources_of(std::span<const Vertex> ends, Doubts doubts, bool is_whole) const {
     vm::Vector<bool> reached(vertices_.size(), false, links_.get_allocator());
     vm::Vector<Vertex> waiting{ends.begin(), ends.end(), links_.get_allocator()};
     while (!waiting.empty()) {
         const Vertex vertex = waiting.back();
         waiting.pop_back();
-        if (reached[vertex] || (vertices_[vertex].doubts & refused(vertex) & doubts) == 0) continue;
+        if (reached[vertex] || (vertices_[vertex].doubts & doubts & (is_whole ? doubts : refused(vertex))) == 0)
+            continue;
         reached[vertex] = true;
         for (uint32_t index = vertices_[vertex].first_in; index != vm::no_index; index = links_[index].next_in) {
-            if (holds(links_[index]) && links_[index].edge != Edge::through_native)
+            if (holds(links_[index]) && (is_whole || links_[index].edge != Edge::through_native))
                 waiting.push_back(links_[index].from);
         }
     }

@@ -73,8 +73,10 @@ public:
     void spread_doubts();
     // After `spread_doubts`.
     void spread_refusals();
-    // Which vertices reach one of these with a doubt that it refuses, among `doubts`.
-    vm::Vector<bool> sources_of(std::span<const Vertex> ends, Doubts doubts) const;
+    // Which vertices give one of these a doubt among `doubts`. With `is_whole` that is any such doubt, by any way;
+    // otherwise one that it refuses, and not through a native.
+    vm::Vector<bool> sources_of(std::span<const Vertex> ends, Doubts doubts, bool is_whole) const;
+    Vertex size() const { return static_cast<Vertex>(vertices_.size()); }
 
     Doubts doubts(Vertex vertex) const { return vertices_[vertex].doubts; }
     Doubts refused(Vertex vertex) const { return vertices_[vertex].refused; }

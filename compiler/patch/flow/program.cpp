@@ -13,6 +13,7 @@ Program::Program(vm::Machine& host, Graph& values, const Changes& edits)
       locations{&host.memory},
       bodies{&host.memory},
       points{&host.memory},
+      scripts{&host.memory},
       modules{&host.memory},
       operands{&host.memory},
       arms{&host.memory},
@@ -24,7 +25,9 @@ Program::Program(vm::Machine& host, Graph& values, const Changes& edits)
 bool Program::add(Outline& outline) {
     if (!added_.insert(&outline).second) return false;
     for (const vm::Import& import : outline.script.imports) modules.insert(import.script);
+    const Vertex begin = graph.size();
     Survey{*this, outline}.file();
+    scripts.push_back({&outline.script, begin, graph.size()});
     return true;
 }
 

@@ -16,6 +16,7 @@ struct Body {
     struct Mention {
         Body* by;
         Step step;
+        uint32_t spawned_at = vm::no_index;
     };
 
     Body(vm::Memory& memory, Vertex gives) : result{gives}, arguments{&memory}, changes{&memory}, mentions{&memory} {}
@@ -90,6 +91,13 @@ public:
         const Arm* arm;
     };
 
+    // With the vertices that its walk made.
+    struct Walked {
+        vm::Script* script;
+        Vertex begin;
+        Vertex end;
+    };
+
     Program(vm::Machine& host, Graph& values, const Changes& edits);
 
     // Tells whether the script is new to it.
@@ -110,6 +118,7 @@ public:
     std::pmr::map<Location::Key, Location> locations;
     vm::HashMap<const void*, Body> bodies;  // By function or constant.
     vm::HashMap<const Node*, Point> points;
+    vm::Vector<Walked> scripts;
     std::pmr::unordered_set<const vm::Script*> modules;
     vm::Vector<Operand> operands;
     std::pmr::deque<Arm> arms;

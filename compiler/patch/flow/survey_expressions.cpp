@@ -36,6 +36,11 @@ void Survey::compute(const Node& node, Vertex result) {
         case NodeKind::function:
         case NodeKind::spawn_block: return take_value(function(node), result);
         case NodeKind::call: return call(node, result);
+        case NodeKind::spawn_call:
+            graph_.link(value(SpawnCall{node}.call()), result);
+            if (Body* body = function_named_by(Call{SpawnCall{node}.call()}.callee()))
+                body->mentions.back().spawned_at = node.at;
+            return;
         case NodeKind::arithmetic:
         case NodeKind::comparison: return operators(node, result);
         case NodeKind::conditional:

@@ -83,8 +83,34 @@ void Survey::statement(const Node& node) {
         case NodeKind::try_catch: try_catch(node); break;
         case NodeKind::together:
         case NodeKind::race: branching(node); break;
-        // `block` sees to a defer. The rest do nothing where they stand.
-        default: break;
+        // `block` sees to a defer, and `branching` to a branch. The rest do nothing where they stand.
+        case NodeKind::defer:
+        case NodeKind::branch:
+        case NodeKind::constant:
+        case NodeKind::import:
+        case NodeKind::omitted: break;
+        // There is no default, as passing over a new kind of statement would let its frames move wrongly.
+        case NodeKind::literal:
+        case NodeKind::name:
+        case NodeKind::global:
+        case NodeKind::interpolation:
+        case NodeKind::list:
+        case NodeKind::map:
+        case NodeKind::function:
+        case NodeKind::parameter:
+        case NodeKind::negation:
+        case NodeKind::logical_not:
+        case NodeKind::arithmetic:
+        case NodeKind::comparison:
+        case NodeKind::logical_and:
+        case NodeKind::logical_or:
+        case NodeKind::coalesce:
+        case NodeKind::conditional:
+        case NodeKind::call:
+        case NodeKind::index:
+        case NodeKind::field:
+        case NodeKind::spawn_call:
+        case NodeKind::spawn_block: value(node); break;
     }
     at_.operands = operands;
     at_.is_replaced = was_replaced;
