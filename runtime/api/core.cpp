@@ -7,8 +7,8 @@
 #include "runtime/api/printable.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "runtime/observe/tracer.hpp"
-#include "runtime/verify/verifiers.hpp"
 #include "runtime/save/save.hpp"
+#include "runtime/verify/verifiers.hpp"
 #include "vm/utf8.hpp"
 
 namespace bide::detail {

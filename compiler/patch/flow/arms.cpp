@@ -118,7 +118,12 @@ void Changes::if_chain(Side before, Side after) {
         }
         is_matched[match] = true;
         if (arm.condition != nullptr) expression(before.at(*arm.condition), after.at(*news[match].condition));
-        if (old_effects != effects(after, news[match])) refused |= doubt::when_redone;
+        const Node* body = news[match].body;
+        const bool is_same =
+            arm.body == nullptr || body == nullptr
+                ? old_effects == effects(after, news[match])
+                : before.at(*arm.body).print() == after.at(*body).print() || is_same_arm(*arm.body, *body);
+        if (!is_same) refused |= doubt::when_redone;
     }
     for (size_t index = 0; index < news.size(); ++index) {
         if (!is_matched[index]) replaced_.insert(news[index].condition);

@@ -202,27 +202,30 @@ void Disputes::check_location(const Location& before, const Location& after) {
     const std::string subject = describe(before.key);
     const Location::Kind kind = before.key.kind;
     const bool is_variable = kind == Location::Kind::local || kind == Location::Kind::top_level;
-    if ((!before.is_shared && !after.is_shared) ||
-        ((is_variable || kind == Location::Kind::global) && is_temporary(before_, before, doubts) &&
-         is_temporary(after_, after, doubts))) {
-        return hold_while_live(before, after, doubts, make_reason(subject, doubts));
+    if (is_variable || kind == Location::Kind::global) {
+        hold_while_live(before, after, doubts, make_reason(subject, doubts));
+        if (!before.is_shared && !after.is_shared) return;
+        if (is_temporary(before_, before, doubts) && is_temporary(after_, after, doubts)) return;
     }
 
-    // Data that has outlived its script cannot be told from what is new. So a value that was only retuned keeps no
-    // frame back: there would be no end to it.
+    // A shared value may last for good, and so would a hold. So there is none while all its readers are as they were,
+    // nor for a global that was only retuned.
+    const bool is_read_otherwise = (graph_.refused(after.value) & in_every_plane(doubt::reworded)) != 0;
     const bool is_data = kind == Location::Kind::global || kind == Location::Kind::start_arguments;
-    const Doubts holding = is_data ? doubts & (in_every_plane(doubt::answer) | doubt::position) : doubts;
-    if (holding != 0) shared_.push_back({&before, &after, holding, make_reason(subject, holding)});
+    const Doubts holding = doubts & (is_data ? in_every_plane(doubt::answer) | doubt::position : of_a_value);
+    if (holding != 0 && is_read_otherwise) shared_.push_back({&before, &after, holding, make_reason(subject, holding)});
+
+    const bool is_in_a_module = kind == Location::Kind::top_level && before_.modules.contains(before.key.scope->script);
+    const bool is_old_menu = is_read_otherwise && (graph_.doubts(before.value) & doubt::relaid) != 0;
+    if ((is_variable && !is_in_a_module) || ((doubts & ~in_every_plane(doubt::question)) == 0 && !is_old_menu)) return;
     const auto read = std::ranges::find_if(after.touches, [&](const Touch& touch) {
         return touch.kind == Touch::Kind::read && (graph_.refused(touch.vertex) & doubts) != 0;
     });
-    const bool is_in_a_module = kind == Location::Kind::top_level && before_.modules.contains(before.key.scope->script);
-    if ((is_variable && !is_in_a_module) || read == after.touches.end()) return;
+    const Touch& use = read != after.touches.end() ? *read : after.touches.front();
     const vm::Script& old_script = *made->body->function->script;
-    const vm::Script& new_script = *read->body->function->script;
-    if ((doubts & ~in_every_plane(doubt::question)) != 0)
-        escapes_.push_back({*make_reason(subject, doubts), &old_script, old_script.line_of(made->offset), &new_script,
-                            new_script.line_of(read->offset)});
+    const vm::Script& new_script = *use.body->function->script;
+    escapes_.push_back({*make_reason(subject, doubts), &old_script, old_script.line_of(made->offset), &new_script,
+                        new_script.line_of(use.offset)});
 }
 
 // Whether each function that uses it gives it a value first, and reads what it gives, as if it were its own.

@@ -34,6 +34,8 @@ bool Program::add(Outline& outline) {
 void Program::finish() {
     for (auto& [key, location] : locations) {
         for (const Location::Touch& touch : location.touches) location.is_shared |= touch.body != location.owner;
+        // The game may read it, or a script that is not here.
+        if (key.kind == Location::Kind::global) graph.refuse(location.value, doubt::answer);
         const Graph::Edge inwards = location.is_shared ? Graph::Edge::into_shared : Graph::Edge::copy;
         for (const Location::Touch& touch : location.touches) {
             if (touch.kind == Location::Touch::Kind::read) {
