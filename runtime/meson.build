@@ -24,6 +24,8 @@ runtime_library = static_library(
     'scripts/supersede.cpp',
     'patch/catch_up.cpp',
     'patch/compatibility.cpp',
+    'patch/edit_finder.cpp',
+    'patch/footholds.cpp',
     'patch/migration.cpp',
     'patch/mover.cpp',
     'patch/patches.cpp',

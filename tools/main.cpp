@@ -174,6 +174,8 @@ CLI::App* add_compat(CLI::App& parent, CompatCommand& command) {
     add_path(app, "NEW_ROOT", command.new_root, "The patched scripts")->required()->type_name("");
     add_host(app, command.host);
     app.add_flag("--json", command.json, "Write JSON");
+    app.add_flag("--allow-late", command.allow_late,
+                 "Fail only if something is lost, and not for a fix that comes late");
     return &app;
 }
 

@@ -6,6 +6,7 @@ cold_library = static_library(
   files(
     'commands/check_report.cpp',
     'commands/compat_command.cpp',
+    'commands/compat_report.cpp',
     'commands/inspect_command.cpp',
     'main.cpp',
   ),

@@ -116,6 +116,25 @@ vm::Function* Patch::counterpart(const vm::Function& function) const {
     return found != match_.functions.end() ? found->second : nullptr;
 }
 
+Reason Patch::check_captures(const vm::Function& function) const {
+    const vm::Function& matched = *counterpart(function);
+    std::pmr::unordered_set<const vm::String*> had{&machine_.memory};
+    for (const vm::Capture& capture : function.captures) had.insert(capture.name);
+    if (std::ranges::all_of(matched.captures, [&](const vm::Capture& each) { return had.contains(each.name); }))
+        return {};
+    return {Obstacle::missing_capture,
+            std::string{missing_capture_reason},
+            {&from_, from_.line_of(function.offset), matched.script, matched.script->line_of(matched.offset)}};
+}
+
+Reason Patch::check_value(const vm::Function& function) const {
+    if (counterpart(function) == nullptr)
+        return {function.name != nullptr ? Obstacle::function_gone : Obstacle::no_match,
+                "its function has no match in the new source"};
+    const Reason* held = reason_to_hold(function);
+    return held != nullptr ? *held : check_captures(function);
+}
+
 const vm::ConstantPart* Patch::counterpart(uint32_t part) const {
     return parts_[part] != vm::no_index ? &to_.parts[parts_[part]] : nullptr;
 }
@@ -152,7 +171,7 @@ Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
         const uint32_t line = after_->line_of(crossed->span.begin);
         return {Obstacle::crossed,
                 fmt::format("the statement now on line {} has crossed this point, and would run twice or never", line),
-                line};
+                {.new_line = line}};
     }
     const auto held = holds_.points.find(site.old_node);
     return held != holds_.points.end() ? held->second : Reason{};
@@ -235,7 +254,7 @@ Reason Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* s
         if (has_box && !needs_box && (variable.is_assigned || before_->local(name, saved->begin).is_assigned)) {
             return {Obstacle::unshared_variable,
                     fmt::format("`{}` was shared with a closure or a branch, and is no longer", name->view()),
-                    after_->line_of(variable.declaration->at)};
+                    {.new_line = after_->line_of(variable.declaration->at)}};
         }
         plan.steps.push_back(
             {has_box && !needs_box ? Source::unbox : Source::copy, needs_box && !has_box, wanted.place, saved->place});
@@ -301,7 +320,7 @@ Reason Patch::first_value(const Symbol& variable, Progress progress, Value& valu
     return {Obstacle::new_variable,
             fmt::format("the new variable `{}` (line {}) has no value here: {}", variable.name->view(), line,
                         pattern ? "an assignment could have changed it by now" : "it does not start from a constant"),
-            line};
+            {.new_line = line}};
 }
 
 const StorePlan& Patch::store_plan(const Plan* file_frame) {

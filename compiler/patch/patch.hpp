@@ -74,6 +74,10 @@ public:
     bool is_judged() const { return is_judged_; }
     // Why old code and stored values must keep to the old version of a function, or null.
     const Reason* reason_to_hold(const vm::Function& function) const;
+    // Why a listener, or any value that holds the function, keeps the old version even where its store moves.
+    Reason check_value(const vm::Function& function) const;
+    // The part of that which also keeps a frame that runs in a closure. The function must have a match.
+    Reason check_captures(const vm::Function& function) const;
     // Whether frames that are held need variables to go on holding that part of an old constant.
     bool keeps(uint32_t part) const { return holds_.parts.contains(part); }
     bool keeps_any() const { return !holds_.parts.empty(); }

@@ -2,6 +2,11 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+
+namespace bide::vm {
+struct Script;
+}  // namespace bide::vm
 
 namespace bide::compiler {
 
@@ -25,11 +30,21 @@ enum class Obstacle : uint8_t {
     moved_parameters,
 };
 
+constexpr std::string_view missing_capture_reason = "the new code uses a variable that this closure did not capture";
+
+// The same thing in both versions. A line is 0 where a version has no such thing.
+struct Places {
+    const vm::Script* old_script = nullptr;
+    uint32_t old_line = 0;
+    const vm::Script* new_script = nullptr;
+    uint32_t new_line = 0;
+};
+
 // Why code stays on its old version.
 struct Reason {
     Obstacle obstacle = Obstacle::none;
     std::string text{};
-    uint32_t new_line = 0;  // Of the edit that is to blame, if that may be far from the code that stays.
+    Places edit{};  // As much as is known of the edit that is to blame, if that may be far from the code that stays.
 
     bool empty() const { return obstacle == Obstacle::none; }
 };

@@ -1,69 +1,24 @@
 #include "runtime/patch/compatibility.hpp"
 
 #include <algorithm>
-#include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 
 #include "compiler/patch/flow/disputes.hpp"
 #include "compiler/patch/patch.hpp"
+#include "compiler/patch/verdicts.hpp"
+#include "runtime/patch/edit_finder.hpp"
 #include "runtime/patch/mover.hpp"
 
 namespace bide::runtime {
 
 using compiler::Node;
 using compiler::NodeKind;
-using vm::Op;
+using compiler::Obstacle;
+using compiler::Reason;
 
 namespace {
-
-// Which calls a save can stand in. A call of a value may be of anything.
-class LockingCalls {
-public:
-    LockingCalls(const vm::Script& script, const CanLock& can_lock) : can_lock_{can_lock} {
-        std::vector<const vm::Script*> scripts{&script};
-        for (size_t index = 0; index < scripts.size(); ++index) {
-            for (const vm::Import& import : scripts[index]->imports) {
-                if (std::ranges::count(scripts, import.script) == 0) scripts.push_back(import.script);
-            }
-        }
-        // A call is looked at again only when the function that it names is found to lock.
-        using Site = std::pair<const vm::Script*, const vm::ResumePoint*>;
-        std::vector<Site> waiting;
-        std::map<const vm::Function*, std::vector<Site>> calls;
-        for (const vm::Script* each : scripts) {
-            for (const vm::ResumePoint& point : each->points) {
-                waiting.emplace_back(each, &point);
-                if (const vm::Function* callee = named_by(&each->code[point.pc]))
-                    calls[callee].push_back(waiting.back());
-            }
-        }
-        while (!waiting.empty()) {
-            const auto [each, point] = waiting.back();
-            waiting.pop_back();
-            const vm::Function* caller = &each->function_at(&each->code[point->pc]);
-            if (at(*each, *point) && locking_.insert(caller).second)
-                waiting.insert(waiting.end(), calls[caller].begin(), calls[caller].end());
-        }
-    }
-
-    bool at(const vm::Script& script, const vm::ResumePoint& point) const {
-        const vm::Word* pc = &script.code[point.pc];
-        if (point.role == vm::ResumePoint::Role::loop_head || script.is_in_defer_body(pc)) return false;
-        if (const vm::Function* callee = named_by(pc)) return locking_.contains(callee);
-        return pc->narrow.op == Op::Call || pc[1].as<vm::Native>()->origin == vm::Native::Origin::built_in ||
-               can_lock_(*pc[1].as<vm::Native>());
-    }
-
-private:
-    static const vm::Function* named_by(const vm::Word* pc) {
-        const bool is_named = pc->narrow.op == Op::CallFunction || pc->narrow.op == Op::CallModule;
-        return is_named ? pc[1].as<vm::Function>() : nullptr;
-    }
-
-    const CanLock& can_lock_;
-    std::set<const vm::Function*> locking_;
-};
 
 const Node* written_global(const Node& statement) {
     const Node* target = statement.kind == NodeKind::assignment ? &compiler::Assignment{statement}.target() : nullptr;
@@ -72,74 +27,224 @@ const Node* written_global(const Node& statement) {
     return target != nullptr && target->kind == NodeKind::global ? target : nullptr;
 }
 
-// A write is missed by a save at a later lock of the function that it is in, or by any save if it is at the top level
-// of a module, unless it is one of those that a load runs.
-void find_missed_writes(compiler::Patch& patch, const std::vector<const compiler::Plan*>& moving, bool is_module,
-                        std::vector<Finding>& findings) {
-    const compiler::Match& match = patch.match();
-    const auto repairs = patch.repairs(is_module);
-    for (const auto& [statement, print, function] : match.after.statements) {
-        const Node* global = written_global(*statement);
-        const uint32_t offset = statement->span.begin;
-        if (global == nullptr || match.is_unchanged(*statement) || std::ranges::count(repairs, offset) > 0) continue;
-        const compiler::Plan* first = nullptr;
-        for (const compiler::Plan* plan : moving) {
-            const bool is_later = plan->function == function && plan->site->new_statement->span.begin > offset;
-            if (is_later && (first == nullptr || plan->old_line < first->old_line)) first = plan;
+void add_loss(std::vector<Finding>& findings, Finding::Kind kind, const Places& places, std::string text) {
+    findings.push_back({kind, places, {.text = std::move(text)}, places, true});
+}
+
+// The findings of a script that has changed.
+class ScriptReview {
+public:
+    ScriptReview(compiler::Patch& patch, bool is_module, const Footholds& footholds, std::vector<Finding>& findings)
+        : patch_{patch},
+          old_script_{patch.match().before.script},
+          is_module_{is_module},
+          footholds_{footholds},
+          findings_{findings},
+          verdicts_{patch} {}
+
+    void run() {
+        check_points();
+        check_values();
+        check_writes();
+        for (compiler::ListenerProblem& problem : patch_.listener_problems()) {
+            add_loss(findings_, Finding::Kind::missed_listener, places(problem.old_line, problem.new_line),
+                     std::move(problem.reason));
         }
-        if (first == nullptr && !(is_module && function->role == vm::Function::Role::file)) continue;
-        findings.push_back({Finding::Kind::missed_global_write, first != nullptr ? first->old_line : 0,
-                            match.after.line_of(offset),
-                            fmt::format("a save made after this point misses the new write to ${}", global->text())});
     }
+
+private:
+    Places places(uint32_t old_line, uint32_t new_line) const {
+        return {&old_script_, old_line, &patch_.target(), new_line};
+    }
+
+    Finding& add_stay(Finding::Kind kind, const Places& at, Reason reason, const vm::Function& function,
+                      uint32_t offset) {
+        if (!edits_) edits_.emplace(patch_.match(), footholds_);
+        const Places edit = edits_->blame(reason, at, function, offset);
+        return findings_.emplace_back(Finding{kind, at, std::move(reason), edit});
+    }
+
+    // A function may be running while its store's top level is anywhere, or has ended.
+    Reason reason_of_store(const compiler::Plan* file_frame) {
+        if (is_module_) return {};
+        return file_frame != nullptr ? verdicts_.of_store(*file_frame) : patch_.store_plan(nullptr).reason;
+    }
+
+    // It asks what Mover::move_frames does, in the same order.
+    Reason reason_at(const vm::ResumePoint& point, const vm::Function& function, const compiler::Plan& plan) {
+        if (!plan.moves()) return plan.reason;
+        const vm::Word* pc = &old_script_.code[point.pc];
+        const bool is_of_host = point.role == vm::ResumePoint::Role::call && pc->narrow.op == vm::Op::CallNative &&
+                                pc[1].as<vm::Native>()->origin != vm::Native::Origin::built_in;
+        if (is_of_host && !can_keep_lock(vm::Value::of(pc[1].as<vm::Native>()), pc, plan.pc))
+            return {Obstacle::other_call, std::string{other_native_reason}};
+        Reason reason = reason_of_store(function.role == vm::Function::Role::file ? &plan : nullptr);
+        // A branch takes what it lacks from its parent, if that has moved.
+        const bool has_parent =
+            function.role == vm::Function::Role::branch && !staying_.contains(footholds_.parents.at(&function).second);
+        return !reason.empty() || has_parent ? reason : patch_.check_captures(function);
+    }
+
+    void check_points() {
+        std::vector<const vm::ResumePoint*> points;
+        for (const vm::ResumePoint& point : old_script_.points) {
+            if (point.role == vm::ResumePoint::Role::loop_head || footholds_.can_stand_at(old_script_, point))
+                points.push_back(&point);
+        }
+        // A `together` comes before its branches.
+        std::ranges::sort(points, {}, &vm::ResumePoint::offset);
+        std::set<uint32_t> loops_left;  // Those in which some place moves.
+        std::vector<std::pair<size_t, const Node*>> looping;
+        for (const vm::ResumePoint* point : points) {
+            const vm::Function& function = old_script_.function_at(&old_script_.code[point->pc]);
+            const compiler::Plan plan = verdicts_.of_frame(*point);
+            Reason reason = reason_at(*point, function, plan);
+            if (point->role == vm::ResumePoint::Role::loop_head) {
+                if (reason.empty()) loops_left.insert(point->offset);
+                continue;
+            }
+            top_level_locks_ |= function.role == vm::Function::Role::file;
+            // A frame that a statement has crossed runs it in its own source.
+            if (plan.function != nullptr && reason.obstacle != Obstacle::crossed) {
+                uint32_t& line =
+                    locks_.try_emplace({plan.function, plan.site->new_statement->span.begin}, plan.old_line)
+                        .first->second;
+                line = std::min(line, plan.old_line);
+            }
+            const auto loop = footholds_.endless_loops.find({&old_script_, point->offset});
+            const bool is_looping = loop != footholds_.endless_loops.end();
+            if (reason.empty()) {
+                if (is_looping) loops_left.insert(loop->second->at);
+                continue;
+            }
+            if (is_looping) looping.emplace_back(findings_.size(), loop->second);
+            staying_.insert(point->offset);
+            Places at = places(plan.old_line, plan.new_line);
+            if (plan.function != nullptr) at.new_script = plan.function->script;
+            add_stay(Finding::Kind::lock_stays, at, std::move(reason), function, point->offset);
+        }
+        for (const auto& [index, loop] : looping) {
+            if (loops_left.contains(loop->at)) continue;
+            findings_[index].is_lost = true;
+            findings_[index].loop_line = old_script_.line_of(loop->at);
+        }
+    }
+
+    void check_values() {
+        for (const vm::Function& function : old_script_.functions) {
+            const auto value = footholds_.values.find(&function);
+            if (value == footholds_.values.end()) continue;
+            Reason reason = patch_.check_value(function);
+            if (reason.empty()) reason = reason_of_store(nullptr);
+            if (reason.empty()) continue;
+            Places at = places(old_script_.line_of(function.offset), 0);
+            if (const vm::Function* matched = patch_.counterpart(function))
+                at = {at.old_script, at.old_line, matched->script, matched->script->line_of(matched->offset)};
+            const auto kind =
+                value->second == Footholds::Use::value ? Finding::Kind::function_stays : Finding::Kind::listener_stays;
+            add_stay(kind, at, std::move(reason), function, function.offset).is_lost =
+                value->second == Footholds::Use::top_level_listener;
+        }
+    }
+
+    // A script whose top level cannot lock has ended in every save. These are its statements that set up a new global.
+    std::set<const Node*> new_setups() const {
+        std::set<const Node*> setups;
+        if (top_level_locks_) return setups;
+        std::set<std::string_view> known;
+        for (const compiler::Outline::Statement& each : patch_.match().before.statements) {
+            if (const Node* global = written_global(*each.node)) known.insert(global->text());
+        }
+        for (const Node& statement : *patch_.match().after.file) {
+            const Node* global = written_global(statement);
+            const bool sets = statement.operation == compiler::TokenKind::assign ||
+                              statement.operation == compiler::TokenKind::coalesce;
+            if (global != nullptr && sets && !known.contains(global->text())) setups.insert(&statement);
+        }
+        return setups;
+    }
+
+    // A write is missed by a save at a later lock of the function that it is in, or by any save if it is at the top
+    // level of a module or sets up a new global, unless it is one of those that a load runs.
+    void check_writes() {
+        const compiler::Match& match = patch_.match();
+        const std::set<const Node*> setups = new_setups();
+        const auto repair_list = patch_.repairs(is_module_);
+        const std::set<uint32_t> repairs{repair_list.begin(), repair_list.end()};
+        for (const compiler::Outline::Statement& each : match.after.statements) {
+            const Node* global = written_global(*each.node);
+            const uint32_t offset = each.node->span.begin;
+            if (global == nullptr || match.is_unchanged(*each.node) || repairs.contains(offset)) continue;
+            const auto lock = locks_.upper_bound({each.function, offset});
+            const bool has_lock = lock != locks_.end() && lock->first.first == each.function;
+            const bool has_run =
+                is_module_ ? each.function->role == vm::Function::Role::file : setups.contains(each.node);
+            if (!has_lock && !has_run) continue;
+            add_loss(findings_, Finding::Kind::missed_write,
+                     places(has_lock ? lock->second : 0, match.after.line_of(offset)),
+                     fmt::format("a save made after this point misses the new write to ${}", global->text()));
+        }
+    }
+
+    compiler::Patch& patch_;
+    const vm::Script& old_script_;
+    bool is_module_;
+    const Footholds& footholds_;
+    std::vector<Finding>& findings_;
+    compiler::Verdicts verdicts_;
+    std::optional<EditFinder> edits_;
+    bool top_level_locks_ = false;
+    std::set<uint32_t> staying_;  // The offsets of the points that stay.
+    // The old line of each lock, by its new function and the offset of its new statement.
+    std::map<std::pair<const vm::Function*, uint32_t>, uint32_t> locks_;
+};
+
+void review_gone_script(const vm::Script& script, bool is_module, const Footholds& footholds,
+                        std::vector<Finding>& findings) {
+    const auto add = [&](Finding::Kind kind, uint32_t line) {
+        findings.push_back(
+            {kind, {&script, line}, {Obstacle::script_gone, std::string{missing_script_reason}}, {&script}, true});
+    };
+    for (const vm::ResumePoint& point : script.points) {
+        if (footholds.can_stand_at(script, point)) add(Finding::Kind::lock_stays, script.line_of(point.offset));
+    }
+    for (const vm::Function& function : script.functions) {
+        if (const auto value = footholds.values.find(&function); value != footholds.values.end()) {
+            add(value->second == Footholds::Use::value ? Finding::Kind::function_stays : Finding::Kind::listener_stays,
+                script.line_of(function.offset));
+        }
+    }
+    if (is_module && !script.variables.empty()) add(Finding::Kind::lost_variables, 0);
 }
 
 }  // namespace
 
-std::vector<Finding> find_incompatibilities(Patches& patches, vm::Script& old_script, vm::Script* new_script,
-                                            bool is_module, const CanLock& can_lock) {
-    std::vector<Finding> findings;
-    if (new_script != nullptr && new_script->fingerprint == old_script.fingerprint) return findings;
-    compiler::Patch* patch = new_script != nullptr ? &patches.between(old_script, *new_script) : nullptr;
-    if (patch != nullptr && !patch->is_judged()) patches.judge({&patch, 1});
-    const LockingCalls locks{old_script, can_lock};
-    std::vector<const vm::ResumePoint*> points;
-    for (const vm::ResumePoint& point : old_script.points) {
-        if (locks.at(old_script, point)) points.push_back(&point);
+std::vector<Finding> find_incompatibilities(Patches& patches, std::span<const Versions> scripts,
+                                            const CanLock& can_lock) {
+    Footholds footholds{scripts, can_lock};
+    std::set<const vm::Script*> modules;
+    std::vector<compiler::Patch*> changed;
+    for (const auto& [old_script, new_script] : scripts) {
+        for (const vm::Import& import : old_script->imports) modules.insert(import.script);
+        if (new_script != nullptr && new_script->fingerprint == old_script->fingerprint) continue;
+        footholds.add(patches.outline_of(*old_script));
+        if (new_script != nullptr) changed.push_back(&patches.between(*old_script, *new_script));
     }
-    const auto function_of = [&](const vm::ResumePoint& point) -> const vm::Function& {
-        return old_script.function_at(&old_script.code[point.pc]);
-    };
 
-    std::vector<const compiler::Plan*> moving;
-    for (const vm::ResumePoint* point : points) {
-        const uint32_t line = old_script.line_of(point->offset);
-        if (patch == nullptr) {
-            findings.emplace_back(Finding{Finding::Kind::stays_on_old_source, line}).reason = missing_script_reason;
-            continue;
-        }
-        const compiler::Plan& plan = patch->plan(*point);
-        const vm::Function& function = function_of(*point);
-        std::string reason = plan.reason.text;
-        // A function may be running while its store's top level is anywhere, or has ended.
-        if (reason.empty() && !is_module)
-            reason = patch->store_plan(function.role == vm::Function::Role::file ? &plan : nullptr).reason.text;
-        for (const vm::Capture& capture : reason.empty() && function.role != vm::Function::Role::branch
-                                              ? plan.function->captures
-                                              : std::span<const vm::Capture>{}) {
-            if (std::ranges::count(function.captures, capture.name, &vm::Capture::name) == 0) {
-                reason = missing_capture_reason;
-            }
-        }
-        if (reason.empty()) {
-            moving.push_back(&plan);
-        } else {
-            findings.push_back({Finding::Kind::stays_on_old_source, line, plan.new_line, std::move(reason)});
-        }
+    std::vector<Finding> findings;
+    for (compiler::flow::Escape& escape : patches.judge(changed)) {
+        const Places places{escape.old_script, escape.old_line, escape.new_script, escape.new_line};
+        const Places edit = escape.reason.edit.old_script != nullptr ? escape.reason.edit : places;
+        findings.push_back({Finding::Kind::misread_value, places, std::move(escape.reason), edit, true});
     }
-    if (patch != nullptr) find_missed_writes(*patch, moving, is_module, findings);
+    for (compiler::Patch* patch : changed)
+        ScriptReview{*patch, modules.contains(&patch->match().before.script), footholds, findings}.run();
+    for (const auto& [old_script, new_script] : scripts) {
+        if (new_script == nullptr) review_gone_script(*old_script, modules.contains(old_script), footholds, findings);
+    }
     std::ranges::sort(findings, {}, [](const Finding& each) {
-        return std::tie(each.old_line, each.kind, each.new_line, each.reason);
+        return std::tuple{each.places.old_script->name(), each.places.old_line, each.kind, each.places.new_line,
+                          std::string_view{each.reason.text}};
     });
     return findings;
 }

@@ -1,29 +1,49 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "compiler/patch/reason.hpp"
 #include "runtime/patch/patches.hpp"
 
 namespace bide::runtime {
 
-// Something that a save made under one version of a script would suffer under another.
+using compiler::Places;
+
+// Something that a save made under one version of a game would suffer under another.
 struct Finding {
-    enum class Kind : uint8_t { stays_on_old_source, missed_global_write };
+    enum class Kind : uint8_t {
+        lock_stays,      // At the lock, and its new statement.
+        listener_stays,  // At the function that is given to `on`, and its counterpart.
+        function_stays,  // The same for any other function that a value may hold.
+        missed_write,    // At the first lock after the write, and the write.
+        misread_value,   // Where it is made, and where it is read.
+        missed_listener,
+        stale_item,
+        lost_variables,
+    };
 
     Kind kind;
-    uint32_t old_line;  // Of the lock. For a missed write, of the first lock after it.
-    uint32_t new_line;  // Of the lock's statement or of the write; 0 if the statement has no match.
-    std::string reason;
+    Places places;
+    compiler::Reason reason;
+    Places edit{};           // What is to blame. Findings with one cause have the same.
+    bool is_lost = false;    // Data is lost or misread, or the fix never arrives. Otherwise it only comes late.
+    uint32_t loop_line = 0;  // Of an endless loop round the lock, in which no place moves.
+};
+
+struct Versions {
+    vm::Script* old_script;
+    vm::Script* new_script;  // Null if it is gone.
 };
 
 // Whether a call of one of the host's natives can lock.
 using CanLock = std::function<bool(const vm::Native&)>;
 
-// The findings for every lock of `old_script`, by line, using the plans that a load uses. Both scripts belong to
-// the VM of `patches` and have the same name; `new_script` is null if it is gone. Throws std::bad_alloc.
-std::vector<Finding> find_incompatibilities(Patches& patches, vm::Script& old_script, vm::Script* new_script,
-                                            bool is_module, const CanLock& can_lock);
+// The findings of a whole game, by script and line, using the rules that a load uses. All the scripts belong to the VM
+// of `patches`. Throws std::bad_alloc.
+std::vector<Finding> find_incompatibilities(Patches& patches, std::span<const Versions> scripts,
+                                            const CanLock& can_lock);
 
 }  // namespace bide::runtime

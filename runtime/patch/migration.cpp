@@ -176,15 +176,10 @@ void Migration::report_function(Value function, ProcessReport& report) {
     const vm::Function* place = closure.function;
     if (is_old(function)) {
         const compiler::Patch* patch = mover_.patches().to_current(*place->script);
-        vm::Function* matched = patch != nullptr ? patch->counterpart(*place) : nullptr;
         const std::string_view refusal = mover_.upgrade_store(*closure.store);
-        report.reason = patch == nullptr     ? missing_script_reason
-                        : matched == nullptr ? "its function has no match in the new source"
-                        : place->is_held     ? patch->reason_to_hold(*place)->text
-                        : !refusal.empty()   ? refusal
-                        : mover_.moved_closure(closure, *matched) == nullptr ? missing_capture_reason
-                                                                             : "";
-        if (matched != nullptr && report.reason.empty()) place = matched;
+        report.reason = patch != nullptr ? patch->check_value(*place).text : missing_script_reason;
+        if (report.reason.empty()) report.reason = refusal;
+        if (patch != nullptr && report.reason.empty()) place = patch->counterpart(*place);
     }
     report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;
     report.file = place->script->path;

@@ -36,13 +36,6 @@ vm::Closure* clone(vm::Machine& machine, vm::Closure& closure) {
     return copy;
 }
 
-// The handlers of a lock belong to its native, which the new call must still name.
-bool keeps_native(const ScriptProcess& strand, const vm::Word* pc) {
-    if (!strand.in_host_native) return true;
-    const bool is_named = pc->narrow.op == vm::Op::CallNative && callee_of(strand) == Value::of(pc[1].as<vm::Native>());
-    return (is_named || pc->narrow.op == vm::Op::Call) && pc->narrow.b == strand.pc->narrow.b;
-}
-
 vm::String* unnamed_event(const ScriptProcess& strand, const Plan& plan) {
     if (strand.state != ScriptProcess::State::locked || strand.channel->key.kind != ChannelKey::Kind::event)
         return nullptr;
@@ -51,6 +44,12 @@ vm::String* unnamed_event(const ScriptProcess& strand, const Plan& plan) {
 }
 
 }  // namespace
+
+// The handlers of a lock belong to its native, which the new call must still name.
+bool can_keep_lock(Value native, const vm::Word* old_pc, const vm::Word* new_pc) {
+    const bool is_named = new_pc->narrow.op == vm::Op::CallNative && native == Value::of(new_pc[1].as<vm::Native>());
+    return (is_named || new_pc->narrow.op == vm::Op::Call) && new_pc->narrow.b == old_pc->narrow.b;
+}
 
 // A frame on its way: where it will be, and what it will run in.
 struct Mover::Move {
@@ -67,7 +66,7 @@ std::string_view Mover::prepare(Move& move, Patch& patch, const Plan& plan, cons
     if (const auto reason = upgrade_store(store, &patch, is_file ? &plan : nullptr); !reason.empty()) return reason;
     if (plan.function->runs_in_closure()) {
         const vm::Closure* closure = moved_closure(vm::closure_of(move.frame.base), *plan.function, parent);
-        if (closure == nullptr) return missing_capture_reason;
+        if (closure == nullptr) return compiler::missing_capture_reason;
         move.environment = Value::of(closure);
     }
     move.plan = &plan;
@@ -213,9 +212,9 @@ Verdict Mover::move_frames(ScriptProcess& strand) {
         if (Patch* patch = patches_.to_current(script)) {
             const Plan& plan = patch->plan(point);
             const ScriptProcess* parent = strand.is_branch && &move == moves.data() ? strand.fork->parent : nullptr;
-            const bool is_same_lock = &move != &moves.back() || !plan.moves() || keeps_native(strand, plan.pc);
-            reason = is_same_lock ? prepare(move, *patch, plan, parent)
-                                  : "the new call is not of the native that made the lock";
+            const bool is_same_lock = &move != &moves.back() || !plan.moves() || !strand.in_host_native ||
+                                      can_keep_lock(callee_of(strand), strand.pc, plan.pc);
+            reason = is_same_lock ? prepare(move, *patch, plan, parent) : other_native_reason;
         }
         if (move.plan == nullptr) {
             verdict = {verdict.has_moved, true, &script, script.line_of(point.offset), reason};

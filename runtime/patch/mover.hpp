@@ -10,7 +10,10 @@ struct Plan;
 namespace bide::runtime {
 
 constexpr std::string_view missing_script_reason = "its script is gone, or no longer compiles";
-constexpr std::string_view missing_capture_reason = "the new code uses a variable that this closure did not capture";
+constexpr std::string_view other_native_reason = "the new call is not of the native that made the lock";
+
+// Whether a lock that the host's `native` made at `old_pc` can go on at `new_pc`.
+bool can_keep_lock(vm::Value native, const vm::Word* old_pc, const vm::Word* new_pc);
 
 // What became of a strand's frames. The place is that of the innermost that stayed, or else that moved.
 struct Verdict {

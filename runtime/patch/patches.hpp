@@ -22,6 +22,7 @@ public:
     Patches& operator=(const Patches&) = delete;
     ~Patches();
 
+    compiler::Outline& outline_of(vm::Script& script);
     // It lasts until either script is removed, or `old_script` is asked about another new one.
     compiler::Patch& between(vm::Script& old_script, vm::Script& new_script);
     // The patch from a superseded version to the current one, or null if there is none.
@@ -33,8 +34,6 @@ public:
     void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
 
 private:
-    compiler::Outline& outline_of(vm::Script& script);
-
     vm::Machine& machine_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Outline>> outlines_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Patch>> patches_;  // By old script. They refer to outlines.

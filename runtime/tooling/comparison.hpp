@@ -13,14 +13,27 @@ struct Script;
 
 namespace bide::tooling {
 
+/// One side of an edit.
+struct Excerpt {
+    std::string file;        ///< Empty if the script is gone.
+    std::uint32_t line = 0;  ///< 0 if this version has no such thing.
+    std::string text;        ///< The start of the line, without its indentation.
+};
+
 struct Incompatibility {
-    bool stays_on_old_source;  ///< If not, it misses a write to a global.
+    std::string_view kind;  ///< As in the JSON of `bide compat`.
     std::string script;
     std::string old_file;
     std::uint32_t old_line;
     std::string new_file;    ///< Empty if the script is gone.
     std::uint32_t new_line;  ///< 0 if the statement has no match.
     std::string reason;
+    std::string outcome;  ///< What a save suffers.
+    std::string_view advice;
+    bool is_lost;  ///< Data is lost or misread, or the fix never arrives. Otherwise it only comes late.
+    /// What is to blame. Findings with one cause have the same.
+    Excerpt old_edit;
+    Excerpt new_edit;
 };
 
 class Comparison {

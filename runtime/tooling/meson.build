@@ -2,6 +2,7 @@
 tooling_library = static_library(
   'bide-tooling',
   files(
+    'advice.cpp',
     'built_ins.cpp',
     'comparison.cpp',
     'costs.cpp',

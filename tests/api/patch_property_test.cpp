@@ -277,8 +277,8 @@ std::vector<runtime::Finding> findings_for(const std::string& old_source, const 
     old.lineage->current = nullptr;
     game.scripts["main"] = new_source;
     vm::Script& edited = runtime.scripts.get("main");
-    return runtime::find_incompatibilities(runtime.patches, old, &edited, false,
-                                           [](const vm::Native&) { return true; });
+    const runtime::Versions versions{&old, &edited};
+    return runtime::find_incompatibilities(runtime.patches, {&versions, 1}, [](const vm::Native&) { return true; });
 }
 
 TEST(PatchProperty, WhatCompatSaysOfAPlaceIsWhatALoadThereDoes) {
@@ -294,12 +294,13 @@ TEST(PatchProperty, WhatCompatSaysOfAPlaceIsWhatALoadThereDoes) {
         for (; main->alive(); game.play(1)) {
             SCOPED_TRACE(describe(seed, game.vm.ticks(), old, author.source()));
             const std::uint32_t line = main->info()->stack.at(0).line;
-            const auto finding = std::ranges::find(findings, line, &runtime::Finding::old_line);
+            const auto finding =
+                std::ranges::find(findings, line, [](const runtime::Finding& each) { return each.places.old_line; });
             const ProcessReport report = Game(author.source()).vm.load(game.save())->processes.at(0);
             const bool stays = report.fate == ProcessFate::on_old_source;
             ++(stays ? stayed : moved);
             ASSERT_EQ(finding != findings.end(), stays) << "line " << line;
-            EXPECT_EQ(report.reason, stays ? finding->reason : "");
+            EXPECT_EQ(report.reason, stays ? finding->reason.text : "");
         }
     }
     EXPECT_GT(stayed, 10U);

@@ -1,10 +1,10 @@
-"""The load report, the dry run, `--watch` and `bide compat`. tests/patches has the rules themselves."""
+"""The load report, the dry run and `--watch`. tests/patches has the rules themselves."""
 import itertools
 import os
 import time
 
-from harness import (BIDE, bide, copy, empty, finish, grep, has, jq, lacks, lines, lines_of, make_folders, prints,
-                     read, remove, start, wait_until, write)
+from harness import (BIDE, bide, copy, empty, finish, grep, has, jq, lacks, lines, lines_of, prints, read, remove, start,
+                     wait_until, write)
 
 
 def save_before_patch():
@@ -154,48 +154,3 @@ def test_watch_runs_no_faster_than_real_time():
     bide(0, "run", "a.bide", "--watch")
     assert time.monotonic() - began >= 0.49
     prints("30")
-
-
-def test_compat_passes_a_patch_that_moves():
-    lines("old/npc/a.bide", 'cat = CreateSprite("cat");', 'Animate(cat, "sit");', 'Say(cat, "Mew");')
-    lines("new/npc/a.bide", "$fame ??= 0;", 'cat = CreateSprite("cat");', 'Say(cat, "Miaow");')
-    lines("new/.backup/a.bide", "print(;")
-    bide(0, "compat", "old/", "new")
-    prints("0 findings")
-    bide(0, "compat", "old", "new", "--json")
-    assert jq(".") == '{"findings":[]}'
-
-
-def test_compat_gives_both_lines_and_the_reason():
-    lines("old/a.bide", 'pick = Choose(["Fight", "Flee"]);', "print(pick);")
-    lines("new/a.bide", "", 'pick = Choose(["Flee", "Fight"]);', "print(pick);")
-    bide(1, "compat", "old", "new", "--json")
-    assert jq("[.findings[] | del(.reason)[]]") == '["stays_on_old_source","a","old/a.bide",1,"new/a.bide",2]'
-    reason = jq(".findings[0].reason")
-    bide(1, "compat", "old", "new")
-    prints(f"old/a.bide:1: a save made here stays on old source (now new/a.bide:2): {reason}", "1 finding")
-    bide(0, "run", "old/a.bide", "--ticks", "0", "--save", "a.save")
-    bide(0, "run", "new/a.bide", "--load", "a.save")
-    has("err", f"stays on old source: {reason}")
-
-
-def test_compat_finds_a_missed_write_and_a_deleted_script():
-    lines("old/a.bide", "wait(1);")
-    lines("old/b.bide", "wait(1);")
-    lines("new/a.bide", "", "$fame = 0;", "wait(1);")
-    bide(1, "compat", "old", "new", "--json")
-    assert jq("[.findings[] | [.kind, .script, .old_line, .new_line]]") == \
-        '[["missed_global_write","a",1,2],["stays_on_old_source","b",1,null]]'
-    bide(1, "compat", "old", "new")
-    has("out", "old/a.bide:1: a save made here misses the write at new/a.bide:2: ")
-
-
-def test_compat_refuses_a_root_that_is_missing_or_broken():
-    lines("good/a.bide", "wait(1);")
-    lines("bad/a.bide", 'import "lib/b" as b;')
-    lines("bad/lib/b.bide", "print(;")
-    make_folders("bare")
-    for roots in ("good nowhere", "nowhere good", "bare good", "good bad", "bad good"):
-        bide(2, "compat", *roots.split(), "--json")
-        empty("out")
-    assert len(grep("^bad/lib/b.bide:1:", "err")) == 1

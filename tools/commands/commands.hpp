@@ -66,6 +66,7 @@ struct CompatCommand {
     std::string new_root;
     std::string host;
     bool json = false;
+    bool allow_late = false;
 };
 
 struct LspCommand {

@@ -1,6 +1,7 @@
 // `bide compat`: what a save made under one folder of scripts would suffer under another.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bide/files.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -10,6 +11,7 @@
 
 #include "runtime/tooling/comparison.hpp"
 #include "tools/commands/commands.hpp"
+#include "tools/commands/compat_report.hpp"
 #include "tools/commands/placing.hpp"
 #include "tools/console/console.hpp"
 
@@ -54,30 +56,18 @@ bool show_mistakes(const std::vector<Error>& errors) {
     return errors.empty();
 }
 
-void show_text(const std::vector<Incompatibility>& findings) {
-    for (const Incompatibility& finding : findings) {
-        const std::string new_place =
-            finding.new_line == 0 ? "" : fmt::format("{}:{}", finding.new_file, finding.new_line);
-        const std::string what = finding.stays_on_old_source
-                                     ? "stays on old source" + (new_place.empty() ? "" : " (now " + new_place + ")")
-                                     : "misses the write at " + new_place;
-        write_output(printable(fmt::format("{}:{}: a save made here {}: {}", finding.old_file, finding.old_line, what,
-                                           finding.reason)) +
-                     '\n');
-    }
-    write_output(fmt::format("{} finding{}\n", findings.size(), findings.size() == 1 ? "" : "s"));
-}
-
-void show_json(const std::vector<Incompatibility>& findings) {
+void show_json(std::span<const Incompatibility> findings) {
     Json list = Json::array();
     for (const Incompatibility& finding : findings) {
-        list.push_back({{"kind", finding.stays_on_old_source ? "stays_on_old_source" : "missed_global_write"},
+        list.push_back({{"kind", finding.kind},
                         {"script", finding.script},
                         {"old_file", finding.old_file},
                         {"old_line", finding.old_line},
                         {"new_file", finding.new_file.empty() ? Json() : Json(finding.new_file)},
                         {"new_line", finding.new_line == 0 ? Json() : Json(finding.new_line)},
-                        {"reason", finding.reason}});
+                        {"reason", finding.reason},
+                        {"rank", finding.is_lost ? "lost" : "late"},
+                        {"advice", finding.advice}});
     }
     const Json report = {{"findings", std::move(list)}};
     write_output(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
@@ -108,8 +98,10 @@ ExitCode execute(const CompatCommand& command) {
     if (!show_mistakes(comparison.compile_new(*new_names)) || !old_compiles) return ExitCode::usage;
 
     const std::vector<Incompatibility> findings = comparison.compare();
-    (command.json ? show_json : show_text)(findings);
-    return findings.empty() ? ExitCode::success : ExitCode::failure;
+    (command.json ? show_json : show_edits)(findings);
+    const bool fails =
+        command.allow_late ? std::ranges::any_of(findings, &Incompatibility::is_lost) : !findings.empty();
+    return fails ? ExitCode::failure : ExitCode::success;
 }
 
 }  // namespace bide::tools

@@ -1,9 +1,11 @@
 #include "tools/console/console.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 
@@ -40,6 +42,14 @@ bool is_terminal(Stream stream) {
 }
 
 bool has_colour(Stream stream) { return environment("NO_COLOR").empty() && is_terminal(stream); }
+
+std::optional<std::size_t> output_width() {
+    winsize size{};
+    (void)ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    const std::string_view columns = environment("COLUMNS");
+    std::from_chars(columns.data(), columns.data() + columns.size(), size.ws_col);
+    return size.ws_col != 0 ? std::optional<std::size_t>(size.ws_col) : std::nullopt;
+}
 
 std::string paint(Stream stream, Tone tone, std::string_view text) {
     constexpr std::string_view codes[] = {"31", "33", "32", "2", "1"};

@@ -3,6 +3,7 @@
 
 #include <bide/error.hpp>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,9 @@ bool is_terminal(Stream stream);
 
 /// Whether it is such a terminal, and NO_COLOR is unset or empty.
 bool has_colour(Stream stream);
+
+/// The columns of standard output: COLUMNS, or else those of its terminal.
+std::optional<std::size_t> output_width();
 
 /// The text in that tone, or unchanged if the stream has no colour.
 std::string paint(Stream stream, Tone tone, std::string_view text);

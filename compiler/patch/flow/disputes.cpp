@@ -7,13 +7,12 @@
 namespace bide::compiler::flow {
 
 using Touch = Location::Touch;
+using doubt::in_every_plane;
 
 namespace {
 
 // The others tell of what a function or a load does, and not of a value.
 constexpr Doubts of_a_value = ~(doubt::from_parameter | doubt::asked_with_parameter | doubt::rebound);
-
-Doubts in_every_plane(Doubts doubts) { return doubt::with_passed_in(doubts) | doubt::in_a_field(doubts); }
 
 std::string describe(const Location::Key& key) {
     switch (key.kind) {
@@ -34,6 +33,8 @@ std::string describe(const Location::Key& key) {
 Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
                    const std::function<Outline&(vm::Script&)>& outline_of)
     : machine_{machine},
+      matches_{matches.begin(), matches.end(), &machine.memory},
+      places_{&machine.memory},
       changes_{machine},
       graph_{machine.memory},
       before_{machine, graph_, changes_},
@@ -139,10 +140,34 @@ bool Disputes::makes(const Touch& touch, Doubts doubts) const {
     return touch.kind != Touch::Kind::read && (had & wanted) != 0;
 }
 
-Disputes::Reason Disputes::make_reason(std::string_view subject, Doubts doubts) {
+Places Disputes::places_of(const Node* statement) {
+    for (const Match* match : places_.empty() ? std::span{matches_} : std::span<const Match*>{}) {
+        const vm::Script& old_script = match->before.script;
+        const auto add = [&](const Node& old_node, const Node& new_node, const vm::Script& new_script) {
+            places_[&old_node] = places_[&new_node] = {&old_script, old_script.line_of(old_node.span.begin),
+                                                       &new_script, new_script.line_of(new_node.span.begin)};
+        };
+        for (const Outline::Statement& each : match->before.statements)
+            places_.try_emplace(each.node,
+                                Places{&old_script, old_script.line_of(each.node->span.begin), &match->after.script});
+        for (const Match::Pair& pair : match->pairs) add(*pair.old_node, *pair.new_node, pair.new_outline->script);
+        vm::HashMap<std::string_view, const Node*> constants{&machine_.memory};
+        for (const Node& node : *match->after.file) {
+            if (node.kind == NodeKind::constant) constants.emplace(node.text(), &node);
+        }
+        for (const Node& node : *match->before.file) {
+            const auto found = node.kind == NodeKind::constant ? constants.find(node.text()) : constants.end();
+            if (found != constants.end()) add(node, *found->second, match->after.script);
+        }
+    }
+    return places_[statement];
+}
+
+Disputes::Reason Disputes::make_reason(std::string_view subject, Doubts doubts, Vertex old_vertex, Vertex new_vertex) {
+    const Places edit = places_of(doubts == doubt::position ? graph_.table(new_vertex) : graph_.origin(old_vertex));
     const auto has = [doubts](Doubts wanted) { return (doubts & in_every_plane(wanted)) != 0; };
     const auto say = [&](Obstacle obstacle, std::string_view what) {
-        return make_reason(obstacle, fmt::format("{} {}", subject, what));
+        return make_reason(obstacle, fmt::format("{} {}", subject, what), edit);
     };
     if (has(doubt::answer))
         return say(Obstacle::changed_question, "may hold the answer to a call whose arguments have changed");
@@ -150,14 +175,15 @@ Disputes::Reason Disputes::make_reason(std::string_view subject, Doubts doubts) 
         return say(Obstacle::changed_value,
                    "may come from text that was reworded, and what is done with it has changed too");
     if (has(doubt::retuned) || (doubts & doubt::relaid) != 0)
-        return say(Obstacle::changed_value, "may hold an old value that the new code tells apart in another way");
+        return say(has(doubt::question) ? Obstacle::changed_question : Obstacle::changed_value,
+                   "may hold an old value that the new code tells apart in another way");
     if (has(doubt::question))
         return say(Obstacle::changed_question, "may hold old options, whose answer the new code would read");
     return say(Obstacle::moved_items, "may be a position in a table whose items have moved");
 }
 
-Disputes::Reason Disputes::make_reason(Obstacle obstacle, std::string text) {
-    return &reasons_.emplace_back(compiler::Reason{obstacle, std::move(text)});
+Disputes::Reason Disputes::make_reason(Obstacle obstacle, std::string text, const Places& edit) {
+    return &reasons_.emplace_back(compiler::Reason{obstacle, std::move(text), edit});
 }
 
 void Disputes::check_point(const Node& old_node, const Node& new_node) {
@@ -168,17 +194,21 @@ void Disputes::check_point(const Node& old_node, const Node& new_node) {
     const Program::Point& after = new_point->second;
     old_points_.emplace(after.step, &old_node);
     if (before.operands != vm::no_index && after.operands != vm::no_index) {
-        const Doubts of_result =
-            disputed(before_.operands[before.operands].vertex, after_.operands[after.operands].vertex);
+        const Vertex old_result = before_.operands[before.operands].vertex;
+        const Vertex new_result = after_.operands[after.operands].vertex;
+        const Doubts of_result = disputed(old_result, new_result);
         const uint32_t old_earlier = before_.operands[before.operands].earlier;
         const uint32_t new_earlier = after_.operands[after.operands].earlier;
         const bool has_others = old_earlier != vm::no_index && new_earlier != vm::no_index;
         const Doubts of_others =
             has_others ? operand_doubts_[old_earlier] & operand_refusals_[new_earlier] & of_a_value : 0;
         if (of_result != 0) {
-            held_points_.emplace(&old_node, make_reason("the result of the call under way", of_result));
+            held_points_.emplace(&old_node,
+                                 make_reason("the result of the call under way", of_result, old_result, new_result));
         } else if (of_others != 0) {
-            held_points_.emplace(&old_node, make_reason("a part of the statement under way", of_others));
+            held_points_.emplace(
+                &old_node, make_reason("a part of the statement under way", of_others,
+                                       before_.operands[old_earlier].vertex, after_.operands[new_earlier].vertex));
         }
     }
     // The arm that a frame is in is what is left of the value that chose it.
@@ -187,9 +217,10 @@ void Disputes::check_point(const Node& old_node, const Node& new_node) {
         const Program::Arm* other = after.arm;
         while (other != nullptr && !changes_.is_same_arm(*arm->body, *other->body)) other = other->outer;
         if (other != nullptr) continue;
-        held_points_.emplace(
-            &old_node, make_reason(Obstacle::changed_value,
-                                   "its arm was chosen by a value that may have another meaning, and has changed"));
+        held_points_.emplace(&old_node,
+                             make_reason(Obstacle::changed_value,
+                                         "its arm was chosen by a value that may have another meaning, and has changed",
+                                         places_of(graph_.origin(arm->selector))));
         return;
     }
 }
@@ -203,7 +234,7 @@ void Disputes::check_location(const Location& before, const Location& after) {
     const Location::Kind kind = before.key.kind;
     const bool is_variable = kind == Location::Kind::local || kind == Location::Kind::top_level;
     if (is_variable || kind == Location::Kind::global) {
-        hold_while_live(before, after, doubts, make_reason(subject, doubts));
+        hold_while_live(before, after, doubts, make_reason(subject, doubts, before.value, after.value));
         if (!before.is_shared && !after.is_shared) return;
         if (is_temporary(before_, before, doubts) && is_temporary(after_, after, doubts)) return;
     }
@@ -213,7 +244,8 @@ void Disputes::check_location(const Location& before, const Location& after) {
     const bool is_read_otherwise = (graph_.refused(after.value) & in_every_plane(doubt::reworded)) != 0;
     const bool is_data = kind == Location::Kind::global || kind == Location::Kind::start_arguments;
     const Doubts holding = doubts & (is_data ? in_every_plane(doubt::answer) | doubt::position : of_a_value);
-    if (holding != 0 && is_read_otherwise) shared_.push_back({&before, &after, holding, make_reason(subject, holding)});
+    if (holding != 0 && is_read_otherwise)
+        shared_.push_back({&before, &after, holding, make_reason(subject, holding, before.value, after.value)});
 
     const bool is_in_a_module = kind == Location::Kind::top_level && before_.modules.contains(before.key.scope->script);
     const bool is_old_menu = is_read_otherwise && (graph_.doubts(before.value) & doubt::relaid) != 0;
@@ -224,8 +256,8 @@ void Disputes::check_location(const Location& before, const Location& after) {
     const Touch& use = read != after.touches.end() ? *read : after.touches.front();
     const vm::Script& old_script = *made->body->function->script;
     const vm::Script& new_script = *use.body->function->script;
-    escapes_.push_back({*make_reason(subject, doubts), &old_script, old_script.line_of(made->offset), &new_script,
-                        new_script.line_of(use.offset)});
+    escapes_.push_back({*make_reason(subject, doubts, before.value, after.value), &old_script,
+                        old_script.line_of(made->offset), &new_script, new_script.line_of(use.offset)});
 }
 
 // Whether each function that uses it gives it a value first, and reads what it gives, as if it were its own.
@@ -293,7 +325,7 @@ void Disputes::check_function(const Body& before, const Body& after) {
     const Doubts made = (graph_.doubts(before.result) | graph_.doubts(after.result)) & ~doubt::passed_in(doubt::own);
     const Doubts of_result = made & (graph_.refused(before.result) | graph_.refused(after.result)) & of_a_value;
     if (of_result != 0 && before.has_result) {
-        const Reason reason = make_reason("the result of its function", of_result);
+        const Reason reason = make_reason("the result of its function", of_result, before.result, after.result);
         held_functions_.emplace(before.function, reason);
         held_throughout_.emplace(&before, reason);
         in_dispute_.push_back(before.result);
@@ -307,10 +339,12 @@ void Disputes::check_function(const Body& before, const Body& after) {
         const Doubts doubts =
             index < after.arguments.size() ? disputed(before.arguments[index], after.arguments[index]) : 0;
         if (place != places.end() && place->second != index) {
-            held_functions_.emplace(before.function,
-                                    make_reason(Obstacle::moved_parameters, "its parameters are in another order"));
+            held_functions_.emplace(
+                before.function,
+                make_reason(Obstacle::moved_parameters, "its parameters are in another order", places_of(before.node)));
         } else if (doubts != 0) {
-            const Reason reason = make_reason(fmt::format("`{}`", parameter.text()), doubts);
+            const Reason reason = make_reason(fmt::format("`{}`", parameter.text()), doubts, before.arguments[index],
+                                              after.arguments[index]);
             held_functions_.emplace(before.function, reason);
             if ((doubts & doubt::with_passed_in(doubt::answer)) != 0) note_callers_out_of_sight(before, after, reason);
         }

@@ -54,8 +54,9 @@ private:
 
     void add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of);
     const Location* twin_of(const Location& old_location) const;
-    Reason make_reason(std::string_view subject, Doubts doubts);
-    Reason make_reason(Obstacle obstacle, std::string text);
+    Reason make_reason(std::string_view subject, Doubts doubts, Vertex old_vertex, Vertex new_vertex);
+    Places places_of(const Node* statement);
+    Reason make_reason(Obstacle obstacle, std::string text, const Places& edit);
     void check_location(const Location& before, const Location& after);
     bool is_temporary(Program& program, const Location& location, Doubts doubts);
     void hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason);
@@ -69,6 +70,8 @@ private:
     Doubts disputed(Vertex old_vertex, Vertex new_vertex) const;
 
     vm::Machine& machine_;
+    vm::Vector<const Match*> matches_;
+    vm::HashMap<const Node*, Places> places_;  // Of the statements of both versions, once a reason needs one.
     Changes changes_;
     Graph graph_;
     Program before_;

@@ -44,7 +44,7 @@ Doubts refused_before(Edge edge, Doubts refused) {
 }  // namespace
 
 Graph::Vertex Graph::add(Doubts doubts) {
-    vertices_.push_back({doubts | doubt::position});
+    vertices_.push_back({.doubts = doubts | doubt::position, .origin = statement});
     return static_cast<Vertex>(vertices_.size() - 1);
 }
 
@@ -65,6 +65,12 @@ void Graph::spread_doubts() {
     const auto follow = [&](const Link& link) {
         const Doubts gained = holds(link) ? carried(link.edge, doubts(link.from)) & ~doubts(link.to) : 0;
         if (gained == 0) return;
+        // An answer keeps the most back, so the blame follows that before any other doubt.
+        for (const Doubts telling :
+             {doubt::in_every_plane(doubt::answer), doubt::in_every_plane(doubt::own) | doubt::relaid}) {
+            if ((gained & telling) != 0 && (doubts(link.to) & telling) == 0)
+                vertices_[link.to].origin = origin(link.from);
+        }
         suspect(link.to, gained);
         waiting.push_back(link.to);
     };
@@ -80,7 +86,9 @@ void Graph::spread_doubts() {
 
 void Graph::spread_refusals() {
     for (const Condition& condition : conditions_) {
-        if ((doubts(condition.other) & condition.needed) != 0) refuse(condition.vertex, condition.doubts);
+        if ((doubts(condition.other) & condition.needed) == 0) continue;
+        refuse(condition.vertex, condition.doubts);
+        if ((condition.doubts & doubt::position) != 0) vertices_[condition.vertex].table = origin(condition.other);
     }
     vm::Vector<Vertex> waiting{links_.get_allocator()};
     for (Vertex vertex = 0; vertex < vertices_.size(); ++vertex) {
@@ -94,6 +102,7 @@ void Graph::spread_refusals() {
             const Doubts gained = holds(link) ? refused_before(link.edge, state.refused) & ~refused(link.from) : 0;
             if (gained == 0) continue;
             refuse(link.from, gained);
+            if ((gained & doubt::position) != 0) vertices_[link.from].table = state.table;
             waiting.push_back(link.from);
         }
     }

@@ -2,6 +2,10 @@
 
 #include "vm/code.hpp"
 
+namespace bide::compiler {
+class Node;
+}  // namespace bide::compiler
+
 namespace bide::compiler::flow {
 
 // A set of the ways in which a value that one version makes may differ from what the other would have made there.
@@ -22,6 +26,7 @@ constexpr Doubts in_a_field(Doubts doubts) { return (doubts & own) << 8; }
 // Those of the first two planes, as the first.
 constexpr Doubts flattened(Doubts doubts) { return (doubts | doubts >> 4) & own; }
 constexpr Doubts with_passed_in(Doubts doubts) { return doubts | passed_in(doubts); }
+constexpr Doubts in_every_plane(Doubts doubts) { return with_passed_in(doubts) | in_a_field(doubts); }
 
 constexpr Doubts relaid = 1 << 12;    // It is a List or a Map whose items are no longer at the same keys.
 constexpr Doubts position = 1 << 13;  // It may be such a key. That holds for every value.
@@ -81,6 +86,13 @@ public:
     Doubts doubts(Vertex vertex) const { return vertices_[vertex].doubts; }
     Doubts refused(Vertex vertex) const { return vertices_[vertex].refused; }
 
+    // For reports: the statement that the doubts of a vertex come from, and that of the table for which it refuses a
+    // position. A vertex starts with `statement`.
+    const Node* origin(Vertex vertex) const { return vertices_[vertex].origin; }
+    const Node* table(Vertex vertex) const { return vertices_[vertex].table; }
+    void set_origin(Vertex vertex, const Node& node) { vertices_[vertex].origin = &node; }
+    const Node* statement = nullptr;
+
 private:
     // Each heads three lists of links.
     struct State {
@@ -89,6 +101,8 @@ private:
         uint32_t first_out = vm::no_index;
         uint32_t first_in = vm::no_index;
         uint32_t first_gated = vm::no_index;
+        const Node* origin = nullptr;
+        const Node* table = nullptr;
     };
     struct Link {
         Vertex from;

@@ -29,7 +29,16 @@ void Survey::hold(Vertex vertex) {
 }
 
 void Survey::compute(const Node& node, Vertex result) {
-    if (const std::optional<vm::Value> known = changes_.constant_in(node)) return constant(*known, result);
+    if (const std::optional<vm::Value> known = changes_.constant_in(node)) {
+        constant(*known, result);
+        const bool is_blamed =
+            node.kind == NodeKind::name && graph_.doubts(result) != doubt::position && !at_.is_replaced;
+        const Node* declaration = is_blamed ? node.symbol->declaration : nullptr;
+        if (declaration != nullptr && declaration->kind == NodeKind::constant &&
+            node.symbol->block.begin == outline_.file->span.begin)
+            graph_.set_origin(result, *declaration);
+        return;
+    }
     switch (node.kind) {
         case NodeKind::name:
         case NodeKind::global: return name(node, result);

@@ -51,6 +51,7 @@ Body& Survey::function(const Node& node) {
 void Survey::statement(const Node& node) {
     const bool was_replaced = std::exchange(at_.is_replaced, changes_.is_replaced(node));
     const uint32_t operands = at_.operands;
+    const Node* outer = std::exchange(graph_.statement, &node);
     switch (node.kind) {
         case NodeKind::expression_statement: value(ExpressionStatement{node}.expression()); break;
         case NodeKind::assignment: assignment(node); break;
@@ -114,6 +115,7 @@ void Survey::statement(const Node& node) {
     }
     at_.operands = operands;
     at_.is_replaced = was_replaced;
+    graph_.statement = outer;
 }
 
 void Survey::block(const Node& node) {
