@@ -14,6 +14,7 @@ compiler_library = static_library(
     'resolve/resolver.cpp',
     'resolve/unit.cpp',
     'patch/alignment.cpp',
+    'patch/constant_match.cpp',
     'patch/flow/arms.cpp',
     'patch/flow/changes.cpp',
     'patch/flow/disputes.cpp',

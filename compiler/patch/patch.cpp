@@ -66,18 +66,9 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
       new_index_{machine.memory, to_},
       plans_{&machine.memory},
       store_plans_{&machine.memory},
-      parts_{&machine.memory},
+      constants_{machine, from_, to_},
       new_variables_{&machine.memory},
       holds_{machine.memory} {
-    for (const vm::ConstantPart& part : from_.parts) {
-        const bool is_root = part.parent == vm::no_index;
-        const uint32_t parent = is_root ? vm::no_index : parts_[part.parent];
-        const uint32_t found =
-            is_root || parent != vm::no_index ? new_index_.part(parent, part.step->view()) : vm::no_index;
-        const bool is_alike = found != vm::no_index && to_.parts[found].value.tag() == part.value.tag();
-        parts_.push_back(is_alike ? found : vm::no_index);
-    }
-
     std::pmr::unordered_set<const vm::String*> old_names{&machine.memory};
     for (const vm::StoreVariable& variable : from_.variables) old_names.insert(variable.name);
     for (const Symbol* variable : after_->top_level_variables()) {
@@ -133,10 +124,6 @@ Reason Patch::check_value(const vm::Function& function) const {
                 "its function has no match in the new source"};
     const Reason* held = reason_to_hold(function);
     return held != nullptr ? *held : check_captures(function);
-}
-
-const vm::ConstantPart* Patch::counterpart(uint32_t part) const {
-    return parts_[part] != vm::no_index ? &to_.parts[parts_[part]] : nullptr;
 }
 
 const Plan& Patch::plan(const vm::ResumePoint& point) {
@@ -223,7 +210,8 @@ Reason Patch::fill(Plan& plan, const vm::ResumePoint& point) {
         } else if (live.role == Role::defer) {
             --defers;
         } else {
-            plan.steps.push_back({Source::copy, false, live.place, held->place});
+            const Source source = live.role == Role::each_subject ? Source::subject : Source::copy;
+            plan.steps.push_back({source, false, live.place, held->place});
         }
     });
     return reason.empty() && defers != 0 ? Reason{Obstacle::other_defers, other_defers} : reason;

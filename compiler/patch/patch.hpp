@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/patch/constant_match.hpp"
 #include "compiler/patch/match.hpp"
 #include "compiler/patch/reason.hpp"
 
@@ -18,6 +19,7 @@ struct Plan {
     struct Step {
         enum class Source : uint8_t {
             copy,      // Of the old register `from`.
+            subject,   // The same, of what a for-in loop goes through.
             unbox,     // What the box there holds.
             constant,  // `value`, as `instantiate` makes it.
             fresh,     // A fresh copy of `value`.
@@ -87,8 +89,8 @@ public:
     const StorePlan& store_plan(const Plan* file_frame);
     // Null if it has no match.
     vm::Function* counterpart(const vm::Function& function) const;
-    // The new version's constant at the same path, or null.
-    const vm::ConstantPart* counterpart(uint32_t part) const;
+    // What that part of an old constant has become, or nil where that is in doubt.
+    vm::Value counterpart(uint32_t part) const { return constants_.counterpart(from_.parts[part].value); }
     // The offsets of the top-level statements that a store which is past them must still run.
     vm::Vector<uint32_t> repairs(bool is_module);
     // In the order of the source. It comes after `hold`.
@@ -133,7 +135,7 @@ private:
     ScriptIndex new_index_;
     vm::HashMap<const vm::ResumePoint*, Plan> plans_;
     vm::HashMap<const Plan*, StorePlan> store_plans_;
-    vm::Vector<uint32_t> parts_;
+    ConstantMatch constants_;
     vm::Vector<const Symbol*> new_variables_;
     Holds holds_;
     bool is_judged_ = false;

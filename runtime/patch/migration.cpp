@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "compiler/patch/patch.hpp"
+#include "runtime/patch/substitution.hpp"
 
 namespace bide::runtime {
 
@@ -48,6 +49,10 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     }
     if (!has_old_code) return;
     mover_.keeps_constants = holds_any(cells);
+    Substitution constants{machine_, [this](Value constant) { return current_constant(constant); }};
+    const auto unshare = [](Mover* mover) { mover->shared_substitution = nullptr; };
+    const std::unique_ptr<Mover, decltype(unshare)> sharing{&mover_};
+    mover_.shared_substitution = &constants;
     upgrade_stores(cells);
     auto report = report_.processes.begin();
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
@@ -60,11 +65,7 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     }
 
     if (std::ranges::all_of(edited_, [](const vm::Script* script) { return script->parts.empty(); })) return;
-    for (Value& global : globals) replace(global);
-    for (const Value cell : cells) replace_in(cell);
-    for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
-        for_each_strand(*process, [this](ScriptProcess& strand) { replace_in_frames(strand); });
-    }
+    constants.in_state(scheduler_.processes, cells, globals);
 }
 
 // Whether some table is in dispute, and some frame or function stays that may read it.
@@ -186,69 +187,12 @@ void Migration::report_function(Value function, ProcessReport& report) {
     report.line = place->script->line_of(place->offset);
 }
 
-void Migration::replace(Value& value) {
-    if (value.is_cell() && value.as_cell()->has(vm::Cell::has_origin) &&
-        is_edited(*machine_.origins.at(value.as_cell()).script)) {
-        value = mover_.current_constant(value);
-    }
-}
-
-void Migration::replace_in(Value holder) {
-    if (!holder.is_cell() || holder.as_cell()->has(vm::Cell::frozen)) return;
-    switch (holder.as_cell()->kind) {
-        case vm::Kind::box: return replace(holder.as<vm::Box>()->value);
-        case vm::Kind::process: return replace(holder.as<ScriptProcess>()->value);
-        case vm::Kind::map: return replace_in_map(*holder.as<vm::Map>());
-        case vm::Kind::store: return replace_in_store(*holder.as<vm::Store>());
-        case vm::Kind::list:
-            for (Value& item : holder.as<vm::List>()->span()) replace(item);
-            return;
-        case vm::Kind::free:
-        case vm::Kind::string:
-        case vm::Kind::closure:
-        case vm::Kind::object:
-        case vm::Kind::native:
-        case vm::Kind::method:
-        case vm::Kind::fault:
-        case vm::Kind::fork: return;
-    }
-}
-
-void Migration::replace_in_store(vm::Store& store) {
-    replace(store.arguments);
-    // By value, as making a constant for this store may move its slots.
-    for (const auto& [name, slot] : store.script->lineage->slots) {
-        Value value = slot < store.count ? store.slots[slot] : Value::nil();
-        replace(value);
-        if (!value.is_nil()) store.slots[slot] = value;
-    }
-}
-
-void Migration::replace_in_map(vm::Map& map) {
-    bool has_new_key = false;
-    machine_.maps.for_each(map, [&](Value key, Value value) {
-        Value new_key = key;
-        replace(new_key);
-        has_new_key |= new_key != key;
-        if (value.is_cell()) replace(*machine_.maps.find(map, key));
-    });
-    if (!has_new_key) return;
-    vm::Map* rebuilt = machine_.maps.transform(map, [this](Value value) {
-        replace(value);
-        return value;
-    });
-    std::swap(map.table, rebuilt->table);
-}
-
-// A frame on old source keeps the constants of its own version, and a lock its old arguments.
-void Migration::replace_in_frames(ScriptProcess& strand) {
-    replace(strand.value);
-    if (!waiting_function(strand).is_nil()) return;
-    vm::Frame frame{strand.pc, strand.base};
-    for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller()) {
-        if (machine_.script_at(frame.pc).is_superseded) continue;
-        for (Value& value : frame.registers()) replace(value);
-    }
+Value Migration::current_constant(Value constant) {
+    const vm::Cell* cell = constant.as_cell();
+    if (!cell->has(vm::Cell::has_origin) || !is_edited(*machine_.origins.at(cell).script)) return constant;
+    const Value found = mover_.current_constant(constant);
+    has_kept_constants_ |= found == constant;
+    return found;
 }
 
 void Migration::drop(ScriptProcess& process) {

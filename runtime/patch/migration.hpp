@@ -21,6 +21,9 @@ public:
     // Takes a process out, with no defer block and no handler run.
     void drop(ScriptProcess& process);
 
+    // Whether the state goes on holding some constant of an edited script's old version.
+    bool has_kept_constants() const { return has_kept_constants_; }
+
 private:
     bool is_edited(const vm::Script& script) const;
     bool holds_any(std::span<const vm::Value> cells);
@@ -29,17 +32,14 @@ private:
     void move_process(ScriptProcess& process, ProcessReport& report);
     void move_closures(std::span<const vm::Value> cells);
     void report_function(vm::Value function, ProcessReport& report);
-    void replace(vm::Value& value);
-    void replace_in(vm::Value holder);
-    void replace_in_store(vm::Store& store);
-    void replace_in_map(vm::Map& map);
-    void replace_in_frames(ScriptProcess& strand);
+    vm::Value current_constant(vm::Value constant);
 
     vm::Machine& machine_;
     Mover& mover_;
     Scheduler& scheduler_;
     std::span<vm::Script* const> edited_;
     LoadReport& report_;
+    bool has_kept_constants_ = false;
     size_t queued_before_ = 0;  // Of the scheduler's repairs.
 };
 

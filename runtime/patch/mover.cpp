@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/patch/patch.hpp"
+#include "runtime/patch/substitution.hpp"
 #include "runtime/scheduling/channels.hpp"
 #include "vm/constants.hpp"
 
@@ -80,6 +81,7 @@ void Mover::fill_registers(const Move& move, Value* registers) {
         Value value;
         switch (step.source) {
             case StepSource::copy: value = current_constant(move.frame.base[step.from]); break;
+            case StepSource::subject: value = move.frame.base[step.from]; break;
             case StepSource::unbox: value = current_constant(move.frame.base[step.from].as<vm::Box>()->value); break;
             case StepSource::constant:
             case StepSource::fresh: value = fresh_copy(machine_, step.value, script, store); break;
@@ -89,6 +91,10 @@ void Mover::fill_registers(const Move& move, Value* registers) {
         registers[step.to] = step.needs_box ? Value::of(machine_.make_box(value)) : value;
     }
     for (const Plan::Step& step : move.plan->steps) {
+        if (step.source == StepSource::subject) {
+            Substitution own{machine_, [this](Value constant) { return current_constant(constant); }};
+            (shared_substitution != nullptr ? *shared_substitution : own).in_loop(registers + step.to);
+        }
         if (step.source != StepSource::closure) continue;
         Value& variable = step.needs_box ? registers[step.to].as<vm::Box>()->value : registers[step.to];
         variable = Value::of(machine_.close_over(*step.function, registers));
@@ -187,11 +193,11 @@ Value Mover::current_constant(Value value) {
     if (!value.is_cell() || !value.as_cell()->has(vm::Cell::has_origin)) return value;
     const vm::Origin origin = machine_.origins.at(value.as_cell());
     const Patch* patch = patches_.to_current(*origin.script);
-    const vm::ConstantPart* part = patch != nullptr ? patch->counterpart(origin.part) : nullptr;
-    if (part == nullptr || (keeps_constants && patch->keeps(origin.part))) return value;
-    if (!part->names_function) return part->value;
+    const Value found = patch != nullptr ? patch->counterpart(origin.part) : Value::nil();
+    if (found.is_nil() || (keeps_constants && patch->keeps(origin.part))) return value;
+    if (owner_of_pattern(machine_, found) == nullptr) return found;
     const bool has_store = origin.store != nullptr && origin.store->script == &patch->target();
-    return has_store ? instantiate(machine_, part->value, patch->target(), *origin.store) : value;
+    return has_store ? instantiate(machine_, found, patch->target(), *origin.store) : value;
 }
 
 Verdict Mover::move_frames(ScriptProcess& strand) {

@@ -9,6 +9,8 @@ struct Plan;
 
 namespace bide::runtime {
 
+class Substitution;
+
 constexpr std::string_view missing_script_reason = "its script is gone, or no longer compiles";
 constexpr std::string_view other_native_reason = "the new call is not of the native that made the lock";
 
@@ -45,7 +47,7 @@ public:
     // The closure of the matching function with the same variables, or null if it captures one that `closure` lacks.
     // A branch may take such a one from the frame of its `parent`.
     vm::Closure* moved_closure(vm::Closure& closure, vm::Function& function, const ScriptProcess* parent = nullptr);
-    // The current version's constant, if `value` is one of a superseded version's; otherwise `value`.
+    // The current version's constant, if `value` is one of a superseded version's that has a match; otherwise `value`.
     vm::Value current_constant(vm::Value value);
     // Moves every frame that can move, of a strand that is stopped in a call.
     Verdict move_frames(ScriptProcess& strand);
@@ -54,6 +56,8 @@ public:
 
     // Set while some frame is held back, which may need the variables that it reads to keep their old tables.
     bool keeps_constants = false;
+    // Set while a whole state moves, so that its loops share their work.
+    Substitution* shared_substitution = nullptr;
 
 private:
     struct Move;

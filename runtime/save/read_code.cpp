@@ -173,8 +173,8 @@ const FrameLayout& Reader::description() {
     return layout;
 }
 
-// The constant that the code has under the saved name and path, or nil.
-Value Reader::constant_origin() {
+// The constant that the code has under the saved name and path, or nil. Sets `stray` if that is only a guess.
+Value Reader::constant_origin(std::optional<StrayConstants::Stray>& stray) {
     const std::string_view name = script_name();
     vm::Script* script = nullptr;
     if (input_.skip_nil()) {
@@ -182,6 +182,11 @@ Value Reader::constant_origin() {
         const auto found = std::ranges::find_if(
             scripts_, [&](const SavedScript& saved) { return saved.was_current && saved.script->name() == name; });
         script = found != scripts_.end() ? found->script : present_script(name);
+        if (found == scripts_.end() && script != nullptr) {
+            stray = {script, stray_constants_.steps.size(), stray_constants_.steps.size(), {}, {}};
+            // A guess could not be told from the constants of a version that the save holds.
+            if (std::ranges::binary_search(scripts_used_, script)) script = nullptr;
+        }
     } else {
         script = script_numbered(input_.count()).script;
     }
@@ -189,6 +194,10 @@ Value Reader::constant_origin() {
     uint32_t part = vm::no_index;
     for (uint32_t left = input_.length(); left > 0; --left) {
         const std::string_view step = input_.text();
+        if (stray) {
+            stray_constants_.steps.push_back(step);
+            ++stray->path_end;
+        }
         if (script == nullptr) continue;
         part = index_of(*script).part(part, step);
         if (part == vm::no_index) script = nullptr;

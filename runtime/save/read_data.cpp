@@ -114,10 +114,17 @@ Value Reader::container(Unpacker::Item item) {
 
 // The copy is read in any case, and is used if the code no longer has the constant.
 Value Reader::constant(bool has_origin) {
-    const Value present = has_origin ? constant_origin() : Value::nil();
+    std::optional<StrayConstants::Stray> stray;
+    const Value present = has_origin ? constant_origin(stray) : Value::nil();
     const Value copy = container(input_.next(Type::marker));
     copy.as_cell()->flags |= vm::Cell::frozen;
-    return present.tag() == copy.tag() ? present : copy;
+    const Value given = present.tag() == copy.tag() ? present : copy;
+    if (stray) {
+        stray->copy = copy;
+        stray->given = given;
+        stray_constants_.strays.push_back(*stray);
+    }
+    return given;
 }
 
 Value Reader::method() {

@@ -121,6 +121,8 @@ LoadReport Reader::load() {
     report_.missing_natives.assign(missing_natives_.begin(), missing_natives_.end());
     if (!for_inspection_) migrate();
     if (!options_.dry_run) commit();
+    // Cut off from its old version, a kept item is not taken for what a later patch puts in its place.
+    if (is_committed_ && has_kept_constants_) remove_unused_scripts(runtime_, runtime_.scheduler());
     return std::move(report_);
 }
 
@@ -234,9 +236,11 @@ void Reader::repairs() {
 }
 
 void Reader::migrate() {
+    stray_constants_.settle(scheduler_->processes, cells_, globals_);
     report_.processes.reserve(process_count_);
     Migration migration{runtime_.mover, *scheduler_, edited_, report_};
     migration.run(cells_, globals_);
+    has_kept_constants_ = migration.has_kept_constants();
     std::vector<uint64_t> unwanted = options_.drop;
     std::ranges::sort(unwanted);
     for (uint32_t index = 0; index < process_count_; ++index) {

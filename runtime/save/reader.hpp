@@ -5,6 +5,7 @@
 
 #include "compiler/script_index.hpp"
 #include "runtime/save/frame_layout.hpp"
+#include "runtime/save/stray_constants.hpp"
 #include "runtime/save/unpacker.hpp"
 
 namespace bide::runtime {
@@ -81,7 +82,7 @@ private:
     const compiler::ScriptIndex& index_of(vm::Script& script);
     uint32_t function(uint64_t number);
     const FrameLayout& description();
-    vm::Value constant_origin();
+    vm::Value constant_origin(std::optional<StrayConstants::Stray>& stray);
 
     // read_data.cpp
     vm::Value value();
@@ -124,6 +125,7 @@ private:
     const LoadOptions& options_;
     bool for_inspection_;
     bool is_committed_ = false;
+    bool has_kept_constants_ = false;
     Unpacker input_;
     vm::Owned<Scheduler> scheduler_;
     LoadReport report_;
@@ -141,6 +143,7 @@ private:
     vm::Vector<vm::Value> long_strings_{&runtime_.memory};
     vm::Vector<vm::Value> cells_;
     vm::Vector<Unfilled> unfilled_;
+    StrayConstants stray_constants_{runtime_};
     vm::Vector<vm::Value> globals_;  // By slot.
     vm::Vector<vm::Script*> edited_{&runtime_.memory};
     // An Object with no match is of this class until the end, so that it can be owner and be locked on like any other.

@@ -192,6 +192,31 @@ TEST(HotReload, KeepsTicketsAndHandles) {
     EXPECT_EQ(*process->result()->text(), "15");
 }
 
+TEST(HotReload, FindsItemsByWhatTheyAreAndKeepsTheRoundsOfALoop) {
+    const std::string rest =
+        "for (ware in WARES) $last = ware;\n"
+        "for (ware in WARES) { wait_ticks(1); print(ware.name, ware.price, $last.name); }";
+    Host host;
+    start_all(host, {{"a", R"(const WARES = [{name: "rope", price: 2}, {name: "map", price: 9}];)" + rest}});
+    host.scripts["a"] = R"(const WARES = [{name: "map", price: 8}, {name: "rope", price: 3}];)" + rest;
+    ASSERT_TRUE(host.vm.reload());
+    EXPECT_EQ(host.tick(), "rope 3 map");
+    host.scripts["a"] = R"(const WARES = [{name: "axe", price: 1}, {name: "map", price: 7}];)" + rest;
+    ASSERT_TRUE(host.vm.reload());
+    EXPECT_EQ(host.tick(), "map 7 map");
+    EXPECT_EQ(host.tick(), "");
+}
+
+TEST(HotReload, LeavesALoopOnOldSourceTheKeysOfItsOwnConstant) {
+    const std::string table = R"(const LOOT = {[{name: "rat"}]: 1, [{name: "bat"}]: 2};)";
+    Host host;
+    start_all(host, {{"a", table + "for (foe, gold in LOOT) { wait_ticks(1); print(foe.name, gold); }"}});
+    host.scripts["a"] = table;
+    ASSERT_TRUE(host.vm.reload());
+    EXPECT_EQ(host.tick(), "rat 1");
+    EXPECT_EQ(host.tick(), "bat 2");
+}
+
 TEST(HotReload, WithNoEditReportsNoChange) {
     Host host;
     start_all(host, {{"a", waits_old}});

@@ -8,6 +8,7 @@ but the first has these comments:
     // flags: FLAGS    further flags for the load
     // exit: N         the exit code, if it is not 0
 Each case is played twice, the second time with --stress after each load.
+A version1.save beside the roots is what the first release saved from `old`, and must load in the same way.
 """
 import itertools
 from pathlib import Path
@@ -47,3 +48,10 @@ def test_patch(case):
         for root, next_root in itertools.pairwise(roots):
             load(root, *save_for(next_root), *flags)
         load("new", "--ticks", "1000", *flags)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if (case / "version1.save").exists()], ids=lambda case: case.name)
+def test_patch_on_a_save_of_version_1(case):
+    copy(case, ".")
+    copy("version1.save", "save")
+    load("new", "--ticks", "1000")

@@ -307,8 +307,13 @@ Doubts Changes::between(Value old_value, Value new_value) {
             if (matches[index] != vm::no_index) doubts |= between(olds.items[index], news.items[matches[index]]);
         }
     } else {
-        machine_.maps.for_each(*old_value.as<vm::Map>(), [&](Value name, Value item) {
-            const Value* other = machine_.maps.find(*new_value.as<vm::Map>(), name);
+        const vm::Map& news = *new_value.as<vm::Map>();
+        const auto keys = constants_.match_keys(*old_value.as<vm::Map>(), news);
+        auto new_key = keys.begin();
+        machine_.maps.for_each(*old_value.as<vm::Map>(), [&](Value old_key, Value item) {
+            const Value name = *new_key++;
+            const Value* other = name.is_nil() ? nullptr : machine_.maps.find(news, name);
+            if (other != nullptr) doubts |= between(old_key, name);
             doubts |= other != nullptr ? between(item, *other) : another_layout;
         });
     }
