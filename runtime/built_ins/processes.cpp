@@ -180,6 +180,7 @@ Value await(Invocation call) {
     if (target.has_ended()) return target.state == ScriptProcess::State::finished ? target.value : Value::nil();
     Scheduler& scheduler = call.runtime.scheduler();
     if (&target == &scheduler.running()->root()) fail(ErrorKind::lock, "a process cannot await itself");
+    if (target.is_observed) scheduler.skips.stir(target);
     scheduler.locks.lock(*scheduler.running(), ChannelKey::end_of(target));
     return call.runtime.scheduler().yield();
 }

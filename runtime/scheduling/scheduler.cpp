@@ -360,6 +360,7 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
                                                                    : State::cancelled;
     if (process.is_branch) {
         tell(services.observer, &Observer::ending, process, how);
+        if (process.root().is_observed) skips.stir(process.root());
         return end_branch(process, stop);
     }
     // The report needs the first frame, and a callback that cancels it meanwhile must find nothing to do.

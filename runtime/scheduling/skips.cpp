@@ -13,20 +13,29 @@ Skips::Skips(Scheduler& scheduler, vm::Machine& machine)
     : scheduler_{scheduler},
       machine_{machine},
       named_{&machine.memory},
+      stuck_{&machine.memory},
+      unstuck_{&machine.memory},
       lively_{&machine.memory},
       surveys_{&machine.memory},
       survey_of_{&machine.memory} {}
 
 void Skips::begin(ScriptProcess& process) {
-    if (!process.has_ended() && named_.emplace(process.number, &process).second) give_turns(process);
+    if (process.has_ended() || named_.contains(process.number)) return;
+    // Made apart, so that running out of memory leaves it in neither.
+    Turns turn{{{process.number, &process}}, &machine_.memory};
+    named_.emplace(process.number, &process);
+    unstuck_.merge(turn);
+    give_turns(process);
 }
 
 // The end of every process takes in all that it calls, and must stay small.
 [[gnu::noinline]] void Skips::end(const ScriptProcess& process) noexcept {
     const auto found = named_.find(process.number);
     if (found == named_.end() || found->second != &process) return;
+    stir(process);
     if (const auto own = surveys_.find(process.number); own != surveys_.end()) close(own->second);
     named_.erase(found);
+    unstuck_.erase(process.number);
     lively_.erase(process.number);
 }
 
@@ -62,7 +71,56 @@ Skips::Survey* Skips::survey_with(const ScriptProcess& process) const noexcept {
     return found != survey_of_.end() ? found->second : nullptr;
 }
 
+// Or zero, if it is not stuck or could come free with no word to this class.
+uint64_t Skips::visits_if_stuck(Survey& survey) noexcept {
+    ScriptProcess& named = survey.named;
+    if (lively_.contains(named.number) || named.is_awaited || survey.processes.size() != 1) return 0;
+    bool is_stuck = survey.unseen.empty() && survey.in_natives.empty();
+    uint64_t visits = 1;
+    for_each_strand(named, [&](ScriptProcess& strand) {
+        ++visits;
+        const bool awaits = strand.state == State::locked && strand.channel->key.kind == ChannelKey::Kind::process;
+        // The host may yet give a native a skip handler.
+        const bool may_open = strand.in_host_native || scheduler_.locks.sleep_of(strand).has_value() ||
+                              scheduler_.services.host.has_skip_handler(strand);
+        is_stuck = is_stuck && !strand.is_active && !awaits && (named.is_paused || !may_open);
+    });
+    return is_stuck ? visits : 0;
+}
+
+void Skips::set_aside(Survey& survey, uint64_t visits) noexcept {
+    survey.clock.settle();
+    survey.turn = unstuck_.extract(survey.named.number);
+    survey.visits = visits;
+    stuck_visits_ += visits;
+    stuck_.insert(surveys_.extract(survey.named.number));
+}
+
+void Skips::stir(const ScriptProcess& process) noexcept {
+    if (Survey* found = survey_with(process)) stir(*found);
+}
+
+// If its turn in this run has passed, its survey goes on as the one that it would have made then.
+void Skips::stir(Survey& survey) noexcept {
+    if (survey.turn.empty()) return;
+    const uint64_t number = survey.named.number;
+    unstuck_.insert(std::move(survey.turn));
+    surveys_.insert(stuck_.extract(number));
+    stuck_visits_ -= survey.visits;
+    if (number <= last_in_turn_) return;
+    uncounted_visits_ -= std::min(uncounted_visits_, survey.visits);
+    close(survey);
+}
+
+// Near the limit it matters whose visits come first, so those whose turn is still to come take it.
+void Skips::count_stuck() noexcept {
+    if (uncounted_visits_ == 0 || visits_ + uncounted_visits_ < most_visits_in_a_tick) return;
+    while (!stuck_.empty() && stuck_.rbegin()->first > last_in_turn_) stir(stuck_.rbegin()->second);
+    visits_ += std::exchange(uncounted_visits_, 0);
+}
+
 void Skips::disturb(const ScriptProcess& process) noexcept {
+    stir(process);
     if (Survey* found = survey_with(process)) close(*found);
 }
 
@@ -125,6 +183,7 @@ ScriptProcess* Skips::oldest_in_native(Survey& survey) {
 }
 
 void Skips::note_lock(ScriptProcess& strand) noexcept {
+    stir(strand.root());
     Survey* found = survey_with(strand.root());
     if (found == nullptr || !scheduler_.locks.is_closed(strand)) return;
     give_turns(found->named);
@@ -204,11 +263,15 @@ void Skips::run() noexcept {
     locks_ = 0;
     visits_ = steps_ = 0;
     scheduler_.budgets.renew();
-    const auto* turns = &named_;
+    last_in_turn_ = 0;
+    uncounted_visits_ = stuck_visits_;
+    count_stuck();
+    const Turns* turns = &unstuck_;
     for (bool has_advanced = true; std::exchange(has_advanced, false); turns = &lively_) {
         // By number, as what runs may begin and end skips.
         for (auto next = turns->begin(); next != turns->end() && may_go_on();) {
             const uint64_t number = next->first;
+            last_in_turn_ = std::max(last_in_turn_, number);
             try {
                 has_advanced |= advance(*next->second);
             } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again in the next tick.
@@ -218,11 +281,23 @@ void Skips::run() noexcept {
                 // Watched, all that ran would have had new budgets by the next lock. What they use is added up instead.
                 steps_ += scheduler_.budgets.renew();
             }
+            count_stuck();
             next = turns->upper_bound(number);
         }
+        last_in_turn_ = UINT64_MAX;
+        visits_ += std::exchange(uncounted_visits_, 0);
     }
-    while (!surveys_.empty()) close(surveys_.begin()->second);
+    while (!surveys_.empty()) {
+        Survey& first = surveys_.begin()->second;
+        const uint64_t visits = visits_if_stuck(first);
+        if (visits != 0) {
+            set_aside(first, visits);
+        } else {
+            close(first);
+        }
+    }
     lively_.clear();
+    last_in_turn_ = 0;
 }
 
 // Its sleeps are known to the clock.
@@ -231,6 +306,10 @@ bool Skips::has_work() noexcept {
     bool is_found = false;
     try {
         is_found = std::ranges::any_of(named_, [&](const auto& entry) {
+            if (const auto stuck = stuck_.find(entry.first); stuck != stuck_.end() && entry.first > last_in_turn_) {
+                visits_ += stuck->second.visits - 1;
+                return visits_ - visits_before > most_visits_in_a_tick;
+            }
             if (is_skipped_through_starter(*entry.second)) return visits_ - visits_before > most_visits_in_a_tick;
             // A native may ask during a run, whose survey lists locks that have opened since.
             disturb(*entry.second);

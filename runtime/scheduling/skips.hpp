@@ -32,9 +32,13 @@ public:
     void note_lock(ScriptProcess& strand) noexcept;
     // The process is about to be paused, be resumed or lose an awaiter, so what was found of its skip will not hold.
     void disturb(const ScriptProcess& process) noexcept;
+    // One of its branches is ending, or it is about to be awaited, so its skip may no longer be stuck in the same way.
+    void stir(const ScriptProcess& process) noexcept;
     void mark_roots();
 
 private:
+    using Turns = std::pmr::map<uint64_t, ScriptProcess*>;
+
     struct Lock {
         ScriptProcess* strand;
         uint64_t rank;
@@ -50,6 +54,9 @@ private:
         vm::Vector<Lock> unseen;
         vm::Vector<Lock> in_natives;  // A heap by rank, of those with a skip handler.
         SkipClock clock;
+        // While it is stuck.
+        Turns::node_type turn;
+        uint64_t visits = 0;  // That its turn would take.
     };
 
     ScriptProcess* awaiting_starter(const ScriptProcess& process) noexcept;
@@ -61,16 +68,28 @@ private:
     ScriptProcess* oldest_in_native(Survey& survey);
     void close(Survey& survey) noexcept;
     void give_turns(ScriptProcess& named) noexcept;
+    uint64_t visits_if_stuck(Survey& survey) noexcept;
+    void set_aside(Survey& survey, uint64_t visits) noexcept;
+    void stir(Survey& survey) noexcept;
+    void count_stuck() noexcept;
     bool advance(ScriptProcess& named);
     void open(ScriptProcess& strand, ScriptProcess::Wake how) noexcept;
     bool may_go_on() const noexcept;
 
     Scheduler& scheduler_;
     vm::Machine& machine_;
-    std::pmr::map<uint64_t, ScriptProcess*> named_;
+    Turns named_;
+
+    // A skip that has nothing to open keeps its survey, and takes no turn until something stirs it. No save holds this,
+    // so the visits that its turn would have taken count all the same.
+    std::pmr::map<uint64_t, Survey> stuck_;
+    Turns unstuck_;  // The other named ones.
+    uint64_t stuck_visits_ = 0;
 
     // In this run.
-    std::pmr::map<uint64_t, ScriptProcess*> lively_;  // The named ones that may have a lock to open.
+    Turns lively_;                   // The named ones that may have a lock to open.
+    uint64_t last_in_turn_ = 0;      // The highest number that has had its first turn, or would have.
+    uint64_t uncounted_visits_ = 0;  // Of the turns that stuck skips do not take.
     std::pmr::map<uint64_t, Survey> surveys_;
     vm::HashMap<const ScriptProcess*, Survey*> survey_of_;
 
