@@ -30,6 +30,8 @@ compiler_library = static_library(
     'patch/patch.cpp',
     'patch/repairs.cpp',
     'patch/similarity.cpp',
+    'patch/suspects.cpp',
+    'patch/verdicts.cpp',
   ),
   dependencies: [syntax_dep, vm_dep],
   pic: true,

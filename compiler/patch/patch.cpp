@@ -20,10 +20,11 @@ LiveKey key_of_live(const vm::Live& live) {
     return {live.role, live.begin, live.end, live.role == Role::variable ? live.value.bits() : 0};
 }
 
-template <class Visit>
-void for_each_live(const vm::Script& script, const vm::ResumePoint& point, Visit visit) {
+vm::Vector<const vm::Live*> lives_at(vm::Memory& memory, const vm::Script& script, const vm::ResumePoint& point) {
+    vm::Vector<const vm::Live*> lives{&memory};
     for (uint32_t index = point.live; index != vm::no_index; index = script.lives[index].parent)
-        visit(script.lives[index]);
+        lives.push_back(&script.lives[index]);
+    return lives;
 }
 
 // From the span of each operand of the new expression to that of the old.
@@ -130,7 +131,9 @@ const Plan& Patch::plan(const vm::ResumePoint& point) {
     if (const auto found = plans_.find(&point); found != plans_.end()) return found->second;
     Plan made{machine_.memory};
     made.reason = locate(made, point);
-    if (made.moves()) made.reason = fill(made, point);
+    if (made.moves())
+        made.reason = fill(made, lives_at(machine_.memory, from_, point),
+                           lives_at(machine_.memory, *made.function->script, *made.point));
     return plans_.emplace(&point, std::move(made)).first->second;
 }
 
@@ -151,6 +154,7 @@ Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
     plan.new_line = after_->line_of(site.new_node->at);
     const vm::ResumePoint* target = new_index_.point(point.role, site.new_node->at);
     if (target == nullptr) return {Obstacle::other_call, "the new call cannot lock"};
+    plan.point = target;
     plan.pc = &to_.code[target->pc];
     plan.function = &to_.function_at(plan.pc);
     if (from_.is_in_defer_body(&from_.code[point.pc])) return {Obstacle::in_defer, "it is inside a defer block"};
@@ -164,17 +168,16 @@ Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
     return held != holds_.points.end() ? held->second : Reason{};
 }
 
-Reason Patch::fill(Plan& plan, const vm::ResumePoint& point) {
+Reason Patch::fill(Plan& plan, const Lives& olds, const Lives& news) {
     const Match::Site& site = *plan.site;
-    const vm::ResumePoint* target = new_index_.point(point.role, site.new_node->at);
     find_unnamed(plan);
 
     std::pmr::map<LiveKey, const vm::Live*> saved{&machine_.memory};
     int defers = 0;
-    for_each_live(from_, point, [&](const vm::Live& live) {
-        saved.emplace(key_of_live(live), &live);
-        defers += live.role == Role::defer ? 1 : 0;
-    });
+    for (const vm::Live* live : olds) {
+        saved.emplace(key_of_live(*live), live);
+        defers += live->role == Role::defer ? 1 : 0;
+    }
     const auto spans = operand_spans(machine_.memory, site);
     const auto saved_as = [&](vm::Live live) -> const vm::Live* {
         if (live.role == Role::operand) {
@@ -195,7 +198,7 @@ Reason Patch::fill(Plan& plan, const vm::ResumePoint& point) {
     // Innermost first, so where they share a register a variable overrides an operand, and a loop's cursor both.
     constexpr const char* other_defers = "other defer blocks are armed here in the new source";
     Reason reason;
-    for_each_live(to_, *target, [&](const vm::Live& live) {
+    const auto add = [&](const vm::Live& live) {
         if (!reason.empty()) return;
         if (live.role == Role::constant || live.role == Role::instance)
             return plan.steps.push_back({Source::constant, false, live.place, 0, live.value});
@@ -213,7 +216,8 @@ Reason Patch::fill(Plan& plan, const vm::ResumePoint& point) {
             const Source source = live.role == Role::each_subject ? Source::subject : Source::copy;
             plan.steps.push_back({source, false, live.place, held->place});
         }
-    });
+    };
+    for (const vm::Live* live : news) add(*live);
     return reason.empty() && defers != 0 ? Reason{Obstacle::other_defers, other_defers} : reason;
 }
 

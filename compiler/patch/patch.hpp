@@ -39,6 +39,7 @@ struct Plan {
     Reason reason;  // Empty if it moves.
     uint32_t old_line = 0;
     uint32_t new_line = 0;  // Zero if the statement has no match.
+    const vm::ResumePoint* point = nullptr;
     vm::Word* pc = nullptr;
     vm::Function* function = nullptr;
     const Match::Site* site = nullptr;
@@ -100,6 +101,9 @@ public:
     vm::Script& target() const { return to_; }
 
 private:
+    friend class Verdicts;
+    using Lives = vm::Vector<const vm::Live*>;  // Innermost first.
+
     // What flow::Disputes said of this script.
     struct Holds {
         explicit Holds(vm::Memory& memory) : points{&memory}, functions{&memory}, parts{&memory} {}
@@ -120,7 +124,7 @@ private:
 
     // Finds where the frame would go on, and whatever is against that but for its registers.
     Reason locate(Plan& plan, const vm::ResumePoint& point);
-    Reason fill(Plan& plan, const vm::ResumePoint& point);
+    Reason fill(Plan& plan, const Lives& olds, const Lives& news);
     void find_unnamed(Plan& plan);
     Reason add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved);
     // Sets `value` to the pattern that a new variable starts from, or gives the reason why there is none.
