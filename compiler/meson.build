@@ -15,6 +15,7 @@ compiler_library = static_library(
     'resolve/unit.cpp',
     'patch/alignment.cpp',
     'patch/constant_match.cpp',
+    'patch/crossing.cpp',
     'patch/flow/arms.cpp',
     'patch/flow/changes.cpp',
     'patch/flow/disputes.cpp',

@@ -47,8 +47,6 @@ public:
     vm::HashMap<uint32_t, uint32_t> blocks;
     vm::HashMap<uint32_t, uint32_t> statements;
 
-    // A statement of the new version that was on the other side of the point in the old one, or null.
-    const Node* crossing(const Site& site) const;
     bool is_unchanged(const Node& statement) const { return unchanged_.contains(&statement); }
 
     // Visits the corresponding parts of two alike expressions or simple statements, but not what is inside a closure.
@@ -70,12 +68,6 @@ public:
     }
 
 private:
-    // Where the statements with one fingerprint stand, of those that alignment did not find unchanged in their place.
-    struct Strays {
-        vm::Vector<const Node*> olds;
-        vm::Vector<const Node*> news;
-    };
-
     void function(const Node& old_node, const Node& new_node);
     void body(const Node& old_node, const Node& new_node, const Around& around);
     void named_functions(const Node& old_block, const Node& new_block);
@@ -84,13 +76,11 @@ private:
     void if_chain(const Site& holder);
     void loop(const Site& holder);
     void branches(const Site& holder);
-    void find_strays();
 
     vm::Memory& memory_;
     std::pmr::monotonic_buffer_resource arena_;
     std::pmr::deque<Around> arounds_;
     std::pmr::unordered_set<const Node*> unchanged_;
-    vm::Vector<Strays> strays_;
 };
 
 }  // namespace bide::compiler

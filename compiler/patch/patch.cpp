@@ -64,6 +64,7 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
       before_{&before},
       after_{&after},
       match_{machine.memory, *before_, *after_},
+      crossings_{machine.memory, match_},
       new_index_{machine.memory, to_},
       plans_{&machine.memory},
       store_plans_{&machine.memory},
@@ -158,7 +159,7 @@ Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
     plan.pc = &to_.code[target->pc];
     plan.function = &to_.function_at(plan.pc);
     if (from_.is_in_defer_body(&from_.code[point.pc])) return {Obstacle::in_defer, "it is inside a defer block"};
-    if (const Node* crossed = match_.crossing(site)) {
+    if (const Node* crossed = crossings_.at(site)) {
         const uint32_t line = after_->line_of(crossed->span.begin);
         return {Obstacle::crossed,
                 fmt::format("the statement now on line {} has crossed this point, and would run twice or never", line),

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/patch/constant_match.hpp"
+#include "compiler/patch/crossing.hpp"
 #include "compiler/patch/match.hpp"
 #include "compiler/patch/reason.hpp"
 
@@ -136,6 +137,7 @@ private:
     Outline* before_;
     Outline* after_;
     Match match_;
+    Crossings crossings_;
     ScriptIndex new_index_;
     vm::HashMap<const vm::ResumePoint*, Plan> plans_;
     vm::HashMap<const Plan*, StorePlan> store_plans_;
