@@ -34,6 +34,12 @@ Value instantiate_part(Machine& machine, Value pattern, Store& store) {
     return kept_value(machine, store, slot) = made;
 }
 
+const Script& script_of(Machine& machine, Value part) { return *machine.origins.at(part.as_cell()).script; }
+
+Value newest(Machine& machine, Value part) {
+    return script_of(machine, part).is_superseded ? machine.hooks->newest_constant(part) : part;
+}
+
 }  // namespace
 
 Script* owner_of_pattern(Machine& machine, Value value) {
@@ -68,6 +74,24 @@ Value instantiate(Machine& machine, Value value, const Script& script, Store& st
     Store& home = owner == &script ? store : *machine.module_store(*owner);
     if (value.is<Closure>()) return Value::of(top_level_function(machine, *value.as<Closure>()->function, home));
     return instantiate_part(machine, value, home);
+}
+
+bool is_same_constant(Machine& machine, Value left, Value right) {
+    const Script& first = script_of(machine, left);
+    const Script& second = script_of(machine, right);
+    return &first != &second && first.lineage == second.lineage && newest(machine, left) == newest(machine, right);
+}
+
+Value constant_key(Machine& machine, const Map& map, Value key) {
+    if (machine.maps.find(map, key) != nullptr) return key;
+    if (!map.has(Cell::frozen)) return newest(machine, key);
+    if (!map.has(Cell::has_origin) || !script_of(machine, Value::of(&map)).is_superseded) return key;
+    machine.meter.charge_items(map.size());
+    Value found = key;
+    machine.maps.for_each(map, [&](Value other, Value /*item*/) {
+        if (is_constant_part(other) && is_same_constant(machine, other, key)) found = other;
+    });
+    return found;
 }
 
 }  // namespace bide::vm

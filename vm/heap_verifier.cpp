@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace bide::vm {
 
@@ -128,7 +128,7 @@ void HeapVerifier::look_into(Cell& cell) {
 void HeapVerifier::look_into_string(String& string) {
     if (!string.has(Cell::external)) {
         insist(sizeof(String) + string.size <= room_of(string), "a String's text fits its room", &string);
-        insist(is_valid_utf8(string.view()) && count_code_points(string.view()) == string.length,
+        insist(base::is_valid_utf8(string.view()) && base::count_code_points(string.view()) == string.length,
                "a String is UTF-8, and its length counts the code points", &string);
         return;
     }

@@ -649,7 +649,7 @@ dispatch:
                 } else if (container.is<Map>()) {
                     RARELY();
                     const Value* entry = entry_of(maps, *container.as<Map>(), C);
-                    if (entry != nullptr || Maps::is_canonical(C)) [[likely]] {
+                    if (entry != nullptr || (Maps::is_canonical(C) && !is_constant_part(C))) [[likely]] {
                         A = entry != nullptr ? *entry : Value::nil();
                         NEXT();
                     }

@@ -27,6 +27,8 @@ public:
     virtual void report(Strand& strand, const Fault& fault) = 0;
     // The strand is at a CatchUp instruction. Sets where it goes on, or throws.
     virtual void catch_up(Strand& strand) = 0;
+    // What a List or Map of a superseded script's constants has become, or else itself.
+    virtual Value newest_constant(Value part) = 0;
     // The current strand has returned Machine::result. Gives one of a native's signals, or nil for Stop::returned.
     virtual Value finish() = 0;
     // The scripts that `is_unused` picks are about to be removed.

@@ -1,8 +1,9 @@
 #include "vm/operations.hpp"
 
+#include "base/utf8.hpp"
+#include "vm/constants.hpp"
 #include "vm/member_hints.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 #include "vm/vast_numbers.hpp"
 
 namespace bide::vm {
@@ -108,6 +109,7 @@ bool equal(Machine& machine, Value left, Value right) {
         return machine.strings.is_same_text(first, second);
     }
     if (left.tag() == Tag::other && right.tag() == Tag::other) return have_same_parts(left, right);
+    if (is_constant_part(left) && is_constant_part(right)) return is_same_constant(machine, left, right);
     if (is_gone(right)) std::swap(left, right);
     return is_gone(left) && (right.is_nil() || right.as_number() == 0);
 }
@@ -181,7 +183,10 @@ void check_writable(Value container) {
 }
 
 Value get_index(Machine& machine, Value container, Value key) {
-    if (container.is<Map>()) return machine.maps.get(*container.as<Map>(), key);
+    if (container.is<Map>()) {
+        const Map& map = *container.as<Map>();
+        return machine.maps.get(map, key_in(machine, map, key));
+    }
     if (container.is<Object>()) return get_property(machine, container, key);
     if (container.is<List>() && !key.is<String>()) {
         const List& list = *container.as<List>();
@@ -200,7 +205,7 @@ Value get_index(Machine& machine, Value container, Value key) {
 void set_index(Machine& machine, Value container, Value key, Value value) {
     if (container.is<Map>()) {
         check_writable(container);
-        machine.maps.set(*container.as<Map>(), key, value);
+        machine.maps.set(*container.as<Map>(), key_in(machine, *container.as<Map>(), key), value);
     } else if (container.is<Object>()) {
         set_property(machine, container, key, value);
     } else if (container.is<List>() && !key.is<String>()) {

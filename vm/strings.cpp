@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "vm/hash.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::vm {
 
@@ -38,8 +38,8 @@ size_t pass_code_points(std::string_view text, size_t offset, size_t count) {
         if (beginnings > count) break;
         count -= beginnings;
     }
-    while (offset < text.size() && is_continuation(text[offset])) ++offset;
-    for (; count > 0; --count) offset += sequence_size(text[offset]);
+    while (offset < text.size() && base::is_continuation(text[offset])) ++offset;
+    for (; count > 0; --count) offset += base::sequence_size(text[offset]);
     return offset;
 }
 
@@ -67,12 +67,12 @@ String* Strings::make(std::string_view text) {
     size_t length = 0;
     std::string_view rest = text;
     for (; rest.size() >= word_size; rest.remove_prefix(word_size)) length += beginnings_in(rest.data());
-    return make(text, length + count_code_points(rest));
+    return make(text, length + base::count_code_points(rest));
 }
 
 String* Strings::character(const char* text) {
     const auto first = static_cast<uint8_t>(*text);
-    if (first >= ascii_.size()) return make({text, sequence_size(*text)}, 1);
+    if (first >= ascii_.size()) return make({text, base::sequence_size(*text)}, 1);
     if (ascii_[first] == nullptr) ascii_[first] = pin({text, 1});
     return ascii_[first];
 }
@@ -138,7 +138,7 @@ inline String* Strings::append_to_long(LongString& left, std::string_view right,
 }
 
 String* Strings::beginning_of(LongString& string, size_t size) {
-    const size_t length = string.length - count_code_points(string.view().substr(size));
+    const size_t length = string.length - base::count_code_points(string.view().substr(size));
     if (size < string.buffer->capacity / 2) return make(string.view().substr(0, size), length);
     return make_share(string.buffer, size, length);
 }

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "vm/names.hpp"
-#include "vm/utf8.hpp"
+#include "base/names.hpp"
+#include "base/utf8.hpp"
 
 namespace bide::vm {
 
@@ -23,8 +23,8 @@ void append_quoted(Output& output, std::string_view text) {
     const auto add = [&output](std::string_view part) { output.append(part.data(), part.data() + part.size()); };
     add("\"");
     while (!text.empty()) {
-        const char32_t point = first_code_point(text);
-        const size_t size = sequence_size(text[0]);
+        const char32_t point = base::first_code_point(text);
+        const size_t size = base::sequence_size(text[0]);
         switch (point) {
             case '\n': add("\\n"); break;
             case '\t': add("\\t"); break;
@@ -85,7 +85,7 @@ private:
     std::string_view shortened(std::string_view text) const {
         if (text.size() <= limit_) return text;
         size_t end = limit_ + 1;
-        while (end < text.size() && is_continuation(text[end])) ++end;
+        while (end < text.size() && base::is_continuation(text[end])) ++end;
         return text.substr(0, end);
     }
 
@@ -172,7 +172,7 @@ private:
                 return begin(entry.key);
             }
             const std::string_view key = shortened(entry.key.as<String>()->view());
-            add_string(key, !is_name(key));
+            add_string(key, !base::is_name(key));
         }
         add(": ");
         levels_.back() = {level.container, level.position + 1, true, false};
@@ -236,13 +236,13 @@ void append_text(Machine& machine, TextBuffer& output, Value value) {
 std::string describe(Machine& machine, Value value, size_t limit) {
     TextBuffer output{&machine.memory};
     if (Writer{machine, output, limit, false}.write(value)) return std::string{view_of(output)};
-    while (is_continuation(output[limit])) --limit;
+    while (base::is_continuation(output[limit])) --limit;
     return std::string{view_of(output).substr(0, limit)} + "...";
 }
 
 std::string quote(std::string_view text) {
     std::string output;
-    append_quoted(output, text.substr(0, valid_prefix(text)));
+    append_quoted(output, text.substr(0, base::valid_prefix(text)));
     return output;
 }
 
@@ -257,7 +257,7 @@ String* interpolate(Machine& machine, std::span<const Value> parts) {
         if (part.is<String>()) {
             length += part.as<String>()->length;
         } else {
-            length += part.is_number() ? rest.size() - start : count_code_points(view_of(rest).substr(start));
+            length += part.is_number() ? rest.size() - start : base::count_code_points(view_of(rest).substr(start));
         }
     }
     if (first == nullptr) return machine.strings.make(view_of(rest), length);

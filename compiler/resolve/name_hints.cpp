@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/names.hpp"
 #include "vm/member_hints.hpp"
-#include "vm/names.hpp"
 
 namespace bide::compiler {
 
@@ -100,7 +100,7 @@ constexpr vm::MemberHint name_hints[] = {
 std::string hint_for_name(std::string_view name, std::string_view after) {
     after.remove_prefix(std::min(after.find_first_not_of(' '), after.size()));
     const std::string_view member =
-        after.starts_with('.') ? after.substr(1, vm::name_size(after.substr(1))) : after.substr(0, 1);
+        after.starts_with('.') ? after.substr(1, base::name_size(after.substr(1))) : after.substr(0, 1);
     for (const vm::MemberHint& row : name_hints) {
         if (std::string hint = row.about(name, member); !hint.empty()) return hint;
     }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/names.hpp"
+#include "base/utf8.hpp"
 #include "compiler/syntax/token.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/observe/describe.hpp"
-#include "vm/names.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::detail {
 namespace {
@@ -23,7 +23,7 @@ void bind(Core* core, Body body) noexcept {
 }
 
 void check_word(std::string_view name) {
-    if (!vm::is_valid_utf8(name) || !vm::is_name(name)) {
+    if (!base::is_valid_utf8(name) || !base::is_name(name)) {
         throw Misuse{fmt::format("cannot bind \"{}\": it is not a name that a script could write", name)};
     }
 }
@@ -60,12 +60,12 @@ BoundNative& make_member(const BoundClass& owner, std::string_view name, Role ro
 }
 
 std::string checked_doc(std::string_view owner, std::string_view text) {
-    if (!vm::is_valid_utf8(text)) throw Misuse{fmt::format("the doc of {} is not UTF-8", owner)};
+    if (!base::is_valid_utf8(text)) throw Misuse{fmt::format("the doc of {} is not UTF-8", owner)};
     return std::string(text);
 }
 
 void declare_event(DeclaredEvents& events, std::string_view name, const Shape& payload, std::string_view doc) {
-    if (!vm::is_valid_utf8(name)) throw Misuse{"the name of an event is not UTF-8"};
+    if (!base::is_valid_utf8(name)) throw Misuse{"the name of an event is not UTF-8"};
     if (!events.emplace(name, DeclaredEvent{&payload, checked_doc(name, doc)}).second) {
         throw Misuse{fmt::format("the event {} is declared already", name)};
     }

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/operations.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide {
 
@@ -107,7 +107,7 @@ void Core::throw_failure(const BoundNative& bound, Call& call) {
     }
     const std::string& message = call.failure_->message;
     fail(kind_for_script(call.failure_->kind), "{}: {}", place,
-         vm::is_valid_utf8(message) ? message : printable(message));
+         base::is_valid_utf8(message) ? message : printable(message));
 }
 
 vm::Value Core::call_native(vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t count) {

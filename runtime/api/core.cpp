@@ -3,13 +3,13 @@
 #include <exception>
 #include <stdexcept>
 
+#include "base/utf8.hpp"
 #include "bide/trace.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "runtime/observe/tracer.hpp"
 #include "runtime/save/save.hpp"
 #include "runtime/verify/verifiers.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::detail {
 
@@ -22,7 +22,7 @@ namespace {
 constexpr std::size_t most_spare_roots = 64;
 
 void check_utf8(std::string_view text) {
-    const std::size_t valid = vm::valid_prefix(text);
+    const std::size_t valid = base::valid_prefix(text);
     if (valid != text.size()) fail(vm::ErrorKind::argument, "the host's text is not UTF-8 at byte {}", valid);
 }
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide {
 namespace {
@@ -23,7 +23,7 @@ std::string_view take(std::string_view& text, std::size_t count) {
     std::size_t size = 0;
     for (; count > 0 && size < text.size(); --count) {
         ++size;
-        while (size < text.size() && vm::is_continuation(text[size])) ++size;
+        while (size < text.size() && base::is_continuation(text[size])) ++size;
     }
     const std::string_view taken = text.substr(0, size);
     text.remove_prefix(size);
@@ -42,12 +42,12 @@ std::string marked_line(const Diagnostic& diagnostic) {
     // Tabs are kept, so that the mark lines up at any tab width.
     std::string indent;
     for (const char byte : before) {
-        if (!vm::is_continuation(byte)) indent += byte == '\t' ? '\t' : ' ';
+        if (!base::is_continuation(byte)) indent += byte == '\t' ? '\t' : ' ';
     }
     const std::string number = std::to_string(diagnostic.line);
     return fmt::format(" {} | {}{}{}{}\n {:{}} | {}{}\n", number, before, marked, after, rest.empty() ? "" : "...", "",
                        number.size(), indent,
-                       std::string(std::max<std::size_t>(vm::count_code_points(marked), 1), '^'));
+                       std::string(std::max<std::size_t>(base::count_code_points(marked), 1), '^'));
 }
 
 std::string frame_line(const StackFrame& frame) {
@@ -60,13 +60,13 @@ std::string frame_line(const StackFrame& frame) {
 std::string detail::printable(std::string_view text) {
     std::string result;
     while (!text.empty()) {
-        const std::string_view sequence = text.substr(0, vm::sequence_size(text[0]));
-        if (!vm::is_valid_utf8(sequence)) {
+        const std::string_view sequence = text.substr(0, base::sequence_size(text[0]));
+        if (!base::is_valid_utf8(sequence)) {
             result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
             text.remove_prefix(1);
             continue;
         }
-        const char32_t point = vm::first_code_point(sequence);
+        const char32_t point = base::first_code_point(sequence);
         const bool is_control = (point < ' ' && point != '\t') || (point >= 0x7F && point < 0xA0);
         if (point == '\n' || point == '\r') {
             result += point == '\n' ? "\\n" : "\\r";

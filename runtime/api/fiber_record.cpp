@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
 #include "vm/operations.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::detail {
 
@@ -173,7 +173,7 @@ void FiberRecord::answer(vm::Value result) { set_answer(true, copy_received(runt
 
 void FiberRecord::answer(const Error& error) {
     const auto text = [this](const std::string& part) {
-        return vm::Value::of(runtime_.strings.make(vm::is_valid_utf8(part) ? part : printable(part)));
+        return vm::Value::of(runtime_.strings.make(base::is_valid_utf8(part) ? part : printable(part)));
     };
     set_answer(false, list_of(runtime_, {text(error.kind), text(error.message)}));
 }

@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "base/utf8.hpp"
 #include "runtime/api/save_data.hpp"
 #include "runtime/patch/migration.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide {
 
@@ -14,7 +14,7 @@ using detail::Misuse;
 
 runtime::SaveImage detail::take_image(Core& core, const SaveOptions& options) {
     core.require_rest("save or snapshot");
-    if (!vm::is_valid_utf8(options.label)) vm::fail(vm::ErrorKind::argument, "the label is not UTF-8");
+    if (!base::is_valid_utf8(options.label)) vm::fail(vm::ErrorKind::argument, "the label is not UTF-8");
     return runtime::take_snapshot(core.runtime(), options.label, options.host_data);
 }
 

@@ -4,16 +4,16 @@
 #include <cmath>
 #include <new>
 
+#include "base/names.hpp"
+#include "base/utf8.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/fiber_record.hpp"
 #include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/constants.hpp"
-#include "vm/names.hpp"
 #include "vm/operations.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide {
 
@@ -101,7 +101,7 @@ void answer_ticket(Core& core, ScriptProcess& holder, ScriptProcess::Wake how, v
 }
 
 void check_global_name(std::string_view name) {
-    if (vm::is_valid_utf8(name) && vm::is_name(name)) return;
+    if (base::is_valid_utf8(name) && base::is_name(name)) return;
     throw Misuse{
         fmt::format("\"{}\" is not the name of a global{}", name, name.starts_with('$') ? "; leave out the $" : "")};
 }
@@ -346,7 +346,7 @@ Status Vm::fail(const Ticket& ticket, std::string_view message) {
         core.require_no_replay("call Vm::fail");
         // A system's error text is often in another encoding, and that must not leave the script locked.
         vm::String* text =
-            core.make_string(vm::is_valid_utf8(message) ? std::string(message) : detail::printable(message));
+            core.make_string(base::is_valid_utf8(message) ? std::string(message) : detail::printable(message));
         answer_ticket(core, holder_of(core, ticket), ScriptProcess::Wake::native_error, vm::Value::of(text));
     });
 }

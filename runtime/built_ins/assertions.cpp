@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::runtime {
 
@@ -19,7 +19,7 @@ constexpr size_t longest_part_shown = 200;
 // On one line.
 std::string source_of(const vm::Script& script, const vm::AssertedPart& part) {
     const std::string_view whole = std::string_view{script.source}.substr(part.begin, part.end - part.begin);
-    std::string_view rest = whole.substr(0, vm::valid_prefix(whole.substr(0, longest_part_shown)));
+    std::string_view rest = whole.substr(0, base::valid_prefix(whole.substr(0, longest_part_shown)));
     const bool is_cut = rest.size() < whole.size();
     std::string text;
     for (size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {

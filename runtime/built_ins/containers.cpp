@@ -1,7 +1,8 @@
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
-#include "vm/utf8.hpp"
+#include "vm/constants.hpp"
 
 // Built-ins for Lists and Maps, and those that take Strings as well.
 namespace bide::runtime {
@@ -164,7 +165,7 @@ Value values(Invocation call) {
 Value remove(Invocation call) {
     Map& map = call.map(0);
     check_writable(call[0]);
-    const Value removed = call.runtime.maps.remove(map, call[1]);
+    const Value removed = call.runtime.maps.remove(map, key_in(call.runtime, map, call[1]));
     return removed.is_absent() ? Value::nil() : removed;
 }
 
@@ -201,7 +202,8 @@ std::span<Value>::iterator find_item(Runtime& runtime, std::span<Value> items, V
         });
     }
     const bool is_nothing = vm::equals_nil(wanted) || wanted.as_number() == 0;
-    if (!is_nothing && !wanted.is<vm::Method>() && !(wanted.is_number() && std::isnan(wanted.as_number())))
+    if (!is_nothing && !wanted.is<vm::Method>() && !is_constant_part(wanted) &&
+        !(wanted.is_number() && std::isnan(wanted.as_number())))
         return std::find(items.begin(), items.end(), wanted);
     return std::ranges::find_if(items, [&](Value item) {
         if (item.is_number() && item.as_number() != 0) return false;
@@ -220,14 +222,15 @@ double search(Invocation call, std::string_view wanted) {
     auto& string = call.cell<String>(0, wanted);
     const size_t offset = find_text(call.runtime.meter, string.view(), call.string(1).view());
     if (offset == std::string_view::npos) return -1;
-    return static_cast<double>(string.is_ascii() ? offset : vm::count_code_points(string.view().substr(0, offset)));
+    return static_cast<double>(string.is_ascii() ? offset : base::count_code_points(string.view().substr(0, offset)));
 }
 
 Value index_of(Invocation call) { return Value::number(search(call, "a List or a String")); }
 
 Value has(Invocation call) {
-    if (call[0].is<Map>()) return Value::boolean(call.runtime.maps.find(call.map(0), call[1]) != nullptr);
-    return Value::boolean(search(call, "a Map, a List or a String") >= 0);
+    if (!call[0].is<Map>()) return Value::boolean(search(call, "a Map, a List or a String") >= 0);
+    const Map& map = call.map(0);
+    return Value::boolean(call.runtime.maps.find(map, key_in(call.runtime, map, call[1])) != nullptr);
 }
 
 }  // namespace

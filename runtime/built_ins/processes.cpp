@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::runtime {
 
@@ -67,7 +67,7 @@ Value start(Invocation call) {
     if (script) return scheduler.run_child(scheduler.make_start(**script, owner, call[2]));
     // The loader's words, and the host's paths, may be in any encoding.
     const std::string_view message = script.error().message;
-    fail(ErrorKind::script, "{}", message.substr(0, vm::valid_prefix(message)));
+    fail(ErrorKind::script, "{}", message.substr(0, base::valid_prefix(message)));
 }
 
 template <bool IsRace>

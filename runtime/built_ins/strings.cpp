@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 #include "vm/vast_numbers.hpp"
 
 namespace bide::runtime {
@@ -54,7 +54,7 @@ Value split(Invocation call) {
     vm::List* pieces = make_list(runtime.heap, 4);
     if (separator.empty()) {
         runtime.meter.charge_items(uint64_t{text.size()} * sizeof(Value));
-        for (size_t offset = 0; offset < text.size(); offset += vm::sequence_size(text[offset])) {
+        for (size_t offset = 0; offset < text.size(); offset += base::sequence_size(text[offset])) {
             push(runtime.heap, *pieces, Value::of(runtime.strings.character(&text[offset])));
         }
     } else {
@@ -94,7 +94,7 @@ Value replace(Invocation call) {
 
 // Unicode's White_Space property.
 bool is_space(std::string_view text) {
-    const char32_t point = vm::first_code_point(text);
+    const char32_t point = base::first_code_point(text);
     if (point < 0x80) return point == ' ' || (point >= 0x09 && point <= 0x0D);
     return (point >= 0x2000 && point <= 0x200A) ||
            std::u32string_view{U"\x85\xA0\x1680\x2028\x2029\x202F\x205F\x3000"}.find(point) !=
@@ -104,10 +104,10 @@ bool is_space(std::string_view text) {
 Value trim(Invocation call) {
     std::string_view text = call.string(0).view();
     call.runtime.meter.charge_items(text.size());
-    while (!text.empty() && is_space(text)) text.remove_prefix(vm::sequence_size(text[0]));
+    while (!text.empty() && is_space(text)) text.remove_prefix(base::sequence_size(text[0]));
     while (!text.empty()) {
         size_t last = text.size() - 1;
-        while (vm::is_continuation(text[last])) --last;
+        while (base::is_continuation(text[last])) --last;
         if (!is_space(text.substr(last))) break;
         text = text.substr(0, last);
     }

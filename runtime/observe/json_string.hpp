@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "vm/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace bide::runtime {
 
@@ -14,7 +14,7 @@ namespace bide::runtime {
 inline std::string json_string(std::string_view text) {
     std::string quoted = "\"";
     while (!text.empty()) {
-        const size_t valid = vm::valid_prefix(text);
+        const size_t valid = base::valid_prefix(text);
         for (const char byte : text.substr(0, valid)) {
             if (byte == '"' || byte == '\\') {
                 quoted += {'\\', byte};

@@ -190,11 +190,21 @@ vm::Closure* Mover::moved_closure(vm::Closure& closure, vm::Function& function, 
 }
 
 Value Mover::current_constant(Value value) {
-    if (!value.is_cell() || !value.as_cell()->has(vm::Cell::has_origin)) return value;
+    if (keeps_constants && is_constant_part(value)) {
+        const vm::Origin& origin = machine_.origins.at(value.as_cell());
+        const uint32_t part = origin.part;
+        if (const Patch* patch = patches_.to_current(*origin.script); patch != nullptr && patch->keeps(part))
+            return value;
+    }
+    return newest_constant(value);
+}
+
+Value Mover::newest_constant(Value value) {
+    if (!is_constant_part(value)) return value;
     const vm::Origin origin = machine_.origins.at(value.as_cell());
     const Patch* patch = patches_.to_current(*origin.script);
     const Value found = patch != nullptr ? patch->counterpart(origin.part) : Value::nil();
-    if (found.is_nil() || (keeps_constants && patch->keeps(origin.part))) return value;
+    if (found.is_nil()) return value;
     if (owner_of_pattern(machine_, found) == nullptr) return found;
     const bool has_store = origin.store != nullptr && origin.store->script == &patch->target();
     return has_store ? instantiate(machine_, found, patch->target(), *origin.store) : value;

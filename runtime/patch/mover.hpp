@@ -48,6 +48,8 @@ public:
     // A branch may take such a one from the frame of its `parent`.
     vm::Closure* moved_closure(vm::Closure& closure, vm::Function& function, const ScriptProcess* parent = nullptr);
     // The current version's constant, if `value` is one of a superseded version's that has a match; otherwise `value`.
+    vm::Value newest_constant(vm::Value value);
+    // The same, unless frames that are held back need the old one.
     vm::Value current_constant(vm::Value value);
     // Moves every frame that can move, of a strand that is stopped in a call.
     Verdict move_frames(ScriptProcess& strand);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace bide::runtime {
 
@@ -101,7 +101,7 @@ vm::Vector<vm::Value> read_long_strings(vm::Machine& machine, Unpacker& input) {
                 malformed("a long String's size is out of range");
             const auto size = static_cast<size_t>(string->size - cut);
             require(size > in_common, "long Strings are out of order");
-            require(!vm::is_continuation(whole[size]), "a long String ends inside a character");
+            require(!base::is_continuation(whole[size]), "a long String ends inside a character");
             string = machine.strings.beginning_of(static_cast<vm::LongString&>(*string), size);
         }
         strings.push_back(vm::Value::of(string));

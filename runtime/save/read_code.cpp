@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "compiler/recorded_surroundings.hpp"
 #include "compiler/syntax/source_text.hpp"
 #include "runtime/save/reader.hpp"
 #include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 
 // Scripts, and what a save says of places in them. No bytecode is read: each source is compiled again.
 namespace bide::runtime {
@@ -18,7 +18,7 @@ namespace {
 
 std::string_view renamed(const std::vector<Alias>& aliases, std::string_view name) {
     const auto found = std::ranges::find(aliases, name, &Alias::saved_name);
-    if (found != aliases.end() && !vm::is_valid_utf8(found->name)) refuse_save("the alias for {} is not UTF-8", name);
+    if (found != aliases.end() && !base::is_valid_utf8(found->name)) refuse_save("the alias for {} is not UTF-8", name);
     return found != aliases.end() ? found->name : name;
 }
 

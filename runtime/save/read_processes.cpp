@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/utf8.hpp"
 #include "runtime/save/reader.hpp"
 #include "vm/constants.hpp"
 #include "vm/operations.hpp"
-#include "vm/utf8.hpp"
 
 // Processes, their frames and their queues. Until a strand has its place in a queue, `is_active` is set on it.
 namespace bide::runtime {
@@ -151,7 +151,7 @@ void Reader::slot(const vm::Live& live, Value* base) {
         require(held[-2].is<vm::String>() || held[-2].is<vm::List>(), "a loop has nothing to go through");
         const std::string_view text = held[-2].is<vm::String>() ? held[-2].as<vm::String>()->view() : "";
         const uint32_t offset = input_.below(text.size() + 1);
-        require(offset == text.size() || !vm::is_continuation(text[offset]), "a loop is inside a character");
+        require(offset == text.size() || !base::is_continuation(text[offset]), "a loop is inside a character");
         *held = Value::raw(offset);
     } else if (live.holds == vm::Live::Holds::box) {
         *held = Value::of(&cell<vm::Box>(Marker::cell));

@@ -4,7 +4,7 @@
 #include <msgpack/null_visitor.hpp>
 #include <msgpack/unpack.hpp>
 
-#include "vm/utf8.hpp"
+#include "base/utf8.hpp"
 
 namespace bide::runtime {
 
@@ -28,7 +28,7 @@ public:
     bool visit_float32(float number) { return visit_float64(number); }
     bool visit_float64(double number) { return add(Type::real, std::bit_cast<uint64_t>(number)); }
     bool visit_str(const char* data, uint32_t size) {
-        return vm::is_valid_utf8({data, size}) && add_bytes(Type::text, data, size);
+        return base::is_valid_utf8({data, size}) && add_bytes(Type::text, data, size);
     }
     bool visit_bin(const char* data, uint32_t size) { return add_bytes(Type::binary, data, size); }
 

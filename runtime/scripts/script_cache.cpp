@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/utf8.hpp"
 #include "compiler/syntax/source_text.hpp"
 #include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::runtime {
 
@@ -43,7 +43,7 @@ Status check_name(std::string_view name) {
         return static_cast<uint8_t>(letter) < ' ' || unportable_characters.find(letter) != std::string_view::npos;
     });
     const std::string proper = proper_spelling(name);
-    if (proper.empty() || !vm::is_valid_utf8(name))
+    if (proper.empty() || !base::is_valid_utf8(name))
         return refuse(fmt::format("{} is not a script's name", vm::quote(name)));
     if (has_bad_character) {
         return refuse(fmt::format(
@@ -91,7 +91,7 @@ vm::Script& ScriptCache::get(std::string_view name) {
 }
 
 Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
-    const vm::Lineage* known = is_internal(name) || !vm::is_valid_utf8(name) ? nullptr : machine_.find_lineage(name);
+    const vm::Lineage* known = is_internal(name) || !base::is_valid_utf8(name) ? nullptr : machine_.find_lineage(name);
     if (known != nullptr && known->current != nullptr) return known->current;
     if (const Status checked = check_name(name); !checked) return checked.error();
     if (!is_in_run_ && !is_compiling()) forget_failures();

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::runner {
 namespace {
@@ -22,8 +22,8 @@ constexpr std::size_t widest_row = 160;
 std::string excerpt(std::string_view line, std::size_t focus = 0) {
     std::size_t begin = focus < widest_row ? 0 : focus - (widest_row / 2);
     std::size_t end = std::min(begin + widest_row, line.size());
-    while (begin > 0 && vm::is_continuation(line[begin])) --begin;
-    while (end > begin && end < line.size() && vm::is_continuation(line[end])) --end;
+    while (begin > 0 && base::is_continuation(line[begin])) --begin;
+    while (end > begin && end < line.size() && base::is_continuation(line[end])) --end;
     return fmt::format("{}{}{}", begin > 0 ? "..." : "", detail::printable(line.substr(begin, end - begin)),
                        end < line.size() ? "..." : "");
 }

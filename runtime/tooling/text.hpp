@@ -5,20 +5,20 @@
 #include <string>
 #include <string_view>
 
+#include "base/names.hpp"
+#include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/api/type_names.hpp"
-#include "vm/names.hpp"
-#include "vm/utf8.hpp"
 
 namespace bide::tooling {
 
+using base::count_code_points;
+using base::is_continuation;
+using base::is_name;
+using base::is_valid_utf8;
+using base::sequence_size;
 using detail::printable;
 using detail::type_names;
-using vm::count_code_points;
-using vm::is_continuation;
-using vm::is_name;
-using vm::is_valid_utf8;
-using vm::sequence_size;
 
 /// In quotes, with the escapes of a String literal.
 std::string quote(std::string_view text);
