@@ -1,58 +1,15 @@
+// Matching walks both versions from the top down. Functions pair off by name. For two bodies that match, alignment
+// (alignment.cpp) pairs off their statements: it takes the surest pairs first, and then works through the *gaps* that
+// those leave (gap.cpp), by ever weaker evidence. It compares hashes (fingerprint.hpp), and what blocks hold
+// (content.hpp). The arms of an `if` and the branches of a block pair off in any order (alternatives.cpp). Each pair of
+// statements is then entered here, which matches the bodies inside it and records a Site wherever a frame can stop.
+//
+// A Site only says where a frame would go on. Whether it may is for crossing.cpp, flow/ and patch.cpp to say.
 #include "compiler/patch/match.hpp"
-
-#include <algorithm>
 
 namespace bide::compiler {
 
 using Point = vm::ResumePoint::Role;
-
-namespace {
-
-// The items of one side of an alignment.
-struct Items {
-    explicit Items(vm::Memory& memory) : nodes{&memory}, prints{&memory} {}
-
-    void add(const Node& node, Fingerprint print) {
-        nodes.push_back(&node);
-        prints.push_back(print);
-    }
-
-    vm::Vector<const Node*> nodes;
-    vm::Vector<Fingerprint> prints;
-};
-
-// Tells whether every item on both sides has a match.
-template <class Visit>
-bool for_each_match(vm::Memory& memory, const Items& olds, const Items& news, Visit visit) {
-    const auto matches = align(memory, olds.prints, news.prints);
-    for (size_t index = 0; index < matches.size(); ++index) {
-        if (matches[index] != vm::no_index) visit(*olds.nodes[index], *news.nodes[matches[index]]);
-    }
-    return olds.nodes.size() == news.nodes.size() && std::ranges::count(matches, vm::no_index) == 0;
-}
-
-Items statements_of(vm::Memory& memory, Outline& outline, const Node& body) {
-    Items items{memory};
-    if (body.kind != NodeKind::block) {
-        items.add(body, outline.fingerprint(body));
-        return items;
-    }
-    for (const Node& child : body) {
-        if (!child.traits().is_hoisted) items.add(child, outline.fingerprint(child));
-    }
-    return items;
-}
-
-// The conditions, which are all alike, and then the `else` body, which is like no other.
-Items arms_of(vm::Memory& memory, Outline& outline, const Node& chain) {
-    Items items{memory};
-    for (const IfChain::Arm arm : IfChain{chain}.arms())
-        items.add(arm.condition, {outline.fingerprint(arm.condition).exact, 0});
-    if (const Node* body = IfChain{chain}.else_body()) items.add(*body, {1, 1});
-    return items;
-}
-
-}  // namespace
 
 Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
     : before{old_version},
@@ -60,14 +17,22 @@ Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
       sites{&memory},
       functions{&memory},
       pairs{&memory},
-      blocks{&memory},
       statements{&memory},
       memory_{memory},
       arena_{&memory},
       arounds_{&memory},
-      unchanged_{&arena_} {
+      unchanged_{&arena_},
+      blocks_{&memory},
+      rewrapped_{&arena_} {
     functions.emplace(&before.script.functions.front(), &after.script.functions.front());
     body(*before.file, *after.file, arounds_.emplace_back(Around{before.file->span.end, after.file->span.end}));
+}
+
+uint32_t Match::old_block_of(const vm::Live& variable) const {
+    if (const auto own = rewrapped_.find({variable.begin, variable.value.as<vm::String>()}); own != rewrapped_.end())
+        return own->second;
+    const auto found = blocks_.find(variable.begin);
+    return found != blocks_.end() ? found->second : vm::no_index;
 }
 
 void Match::function(const Node& old_node, const Node& new_node) {
@@ -87,17 +52,23 @@ void Match::function(const Node& old_node, const Node& new_node) {
     body(old_body, new_body, around);
     // A branch that is one statement starts where that does, and declares nothing itself, unless it has a `for`.
     if ((old_body.kind == NodeKind::block && new_body.kind == NodeKind::block) || !news.empty())
-        blocks[matched.offset] = old_node.scope->function->offset;
+        blocks_[matched.offset] = old_node.scope->function->offset;
 }
 
 void Match::body(const Node& old_node, const Node& new_node, const Around& around) {
     if (old_node.kind == NodeKind::block && new_node.kind == NodeKind::block) {
-        if (&new_node != after.file) blocks[new_node.span.begin] = old_node.span.begin;
+        if (&new_node != after.file) blocks_[new_node.span.begin] = old_node.span.begin;
         named_functions(old_node, new_node);
     }
-    for_each_match(
-        memory_, statements_of(memory_, before, old_node), statements_of(memory_, after, new_node),
-        [&](const Node& old_statement, const Node& new_statement) { statement(old_statement, new_statement, around); });
+    for (const auto [old_statement, new_statement] : align_statements(versions(), old_node, new_node)) {
+        statement(*old_statement, *new_statement, around);
+        const Symbol* old_local = local_declared_by(*old_statement);
+        const Symbol* new_local = local_declared_by(*new_statement);
+        if (old_local == nullptr || new_local == nullptr) continue;
+        const auto block = blocks_.find(new_local->block.begin);
+        if (block == blocks_.end() || block->second != old_local->block.begin)
+            rewrapped_.emplace(std::pair{new_local->block.begin, new_local->name}, old_local->block.begin);
+    }
 }
 
 void Match::named_functions(const Node& old_block, const Node& new_block) {
@@ -128,7 +99,7 @@ void Match::statement(const Node& old_node, const Node& new_node, const Around& 
         case NodeKind::together:
         case NodeKind::race: return branches(holder);
         case NodeKind::try_catch:
-            blocks[TryCatch{new_node}.variable().span.begin] = TryCatch{old_node}.variable().span.begin;
+            blocks_[TryCatch{new_node}.variable().span.begin] = TryCatch{old_node}.variable().span.begin;
             body(TryCatch{old_node}.body(), TryCatch{new_node}.body(), around);
             return body(TryCatch{old_node}.handler(), TryCatch{new_node}.handler(), around);
         default: return expression(old_node, new_node, holder);
@@ -136,25 +107,31 @@ void Match::statement(const Node& old_node, const Node& new_node, const Around& 
 }
 
 void Match::expression(const Node& old_root, const Node& new_root, const Site& holder) {
-    if (before.fingerprint(old_root).likeness != after.fingerprint(new_root).likeness) return;
+    const auto add_site = [&](const Node& old_call, const Node& new_call) {
+        sites.emplace(key_of(Point::call, old_call.at),
+                      Site{&old_call, &new_call, holder.old_statement, holder.new_statement, &old_root, &new_root,
+                           holder.around});
+    };
+    if (before.fingerprint(old_root).form != after.fingerprint(new_root).form) {
+        // A call that has been made is done with its arguments, and nothing here waits for its result.
+        const Node* old_call = bare_call(old_root);
+        const Node* new_call = bare_call(new_root);
+        if (old_call != nullptr && new_call != nullptr) add_site(*old_call, *new_call);
+        return;
+    }
     auto visit = [&](const Node& old_node, const Node& new_node) {
         if (old_node.kind != new_node.kind) return;
         if (old_node.kind == NodeKind::function || old_node.kind == NodeKind::spawn_block) function(old_node, new_node);
-        if (old_node.kind != NodeKind::call) return;
-        sites.emplace(key_of(Point::call, old_node.at),
-                      Site{&old_node, &new_node, holder.old_statement, holder.new_statement, &old_root, &new_root,
-                           holder.around});
+        if (old_node.kind == NodeKind::call) add_site(old_node, new_node);
     };
     in_parallel(old_root, new_root, visit);
 }
 
 void Match::if_chain(const Site& holder) {
-    for_each_match(memory_, arms_of(memory_, before, *holder.old_node), arms_of(memory_, after, *holder.new_node),
-                   [&](const Node& old_part, const Node& new_part) {
-                       if (old_part.is_last()) return body(old_part, new_part, *holder.around);
-                       expression(old_part, new_part, holder);
-                       body(*old_part.next_sibling(), *new_part.next_sibling(), *holder.around);
-                   });
+    for (const auto [old_condition, new_condition] : align_conditions(versions(), *holder.old_node, *holder.new_node))
+        expression(*old_condition, *new_condition, holder);
+    for (const auto [old_body, new_body] : align_arms(versions(), *holder.old_node, *holder.new_node))
+        body(*old_body, *new_body, *holder.around);
 }
 
 void Match::loop(const Site& holder) {
@@ -163,7 +140,7 @@ void Match::loop(const Site& holder) {
     Site inside = holder;
     inside.around =
         &arounds_.emplace_back(Around{holder.around->old_end, holder.around->new_end, holder.around, &new_loop});
-    blocks[new_loop.span.begin] = old_loop.span.begin;
+    blocks_[new_loop.span.begin] = old_loop.span.begin;
     sites.emplace(key_of(Point::loop_head, old_loop.at), inside);
     Nodes new_header = AnyLoop{new_loop}.header();
     for (const Node& part : AnyLoop{old_loop}.header()) expression(part, new_header.take(), inside);
@@ -171,26 +148,20 @@ void Match::loop(const Site& holder) {
 }
 
 void Match::branches(const Site& holder) {
-    Items olds{memory_};
-    Items news{memory_};
-    const auto collect = [](Items& items, Outline& outline, const Node& block) {
-        for (const Node& branch : block) {
-            if (branch.kind != NodeKind::branch) continue;
-            // Adding braces to a branch, or a second statement, must not lose it, so all are alike.
-            items.add(branch, {outline.fingerprint(branch).exact, 0});
-        }
-    };
     if (const Branching old_parts{*holder.old_node}; old_parts.has_for()) {
         Nodes new_parts = holder.new_node->children();
         if (holder.old_node->children().size() != new_parts.size()) return;
         for (const Node& subject : old_parts.subjects()) expression(subject, new_parts.take(), holder);
     }
-    collect(olds, before, *holder.old_node);
-    collect(news, after, *holder.new_node);
-    if (!for_each_match(memory_, olds, news, [](const Node& /*old_branch*/, const Node& /*new_branch*/) {})) return;
-    for (size_t index = 0; index < olds.nodes.size(); ++index) function(*olds.nodes[index], *news.nodes[index]);
-    sites.emplace(key_of(holder.old_node->kind == NodeKind::race ? Point::race : Point::together, holder.old_node->at),
-                  holder);
+    const auto aligned = align_branches(versions(), *holder.old_node, *holder.new_node);
+    // A `together` only waits for the branches that it started. In a race, each decides how far the others get.
+    const bool is_race = holder.old_node->kind == NodeKind::race;
+    const auto are_all_matched = [&](const Node* block) {
+        return Branching{*block}.branches().size() == aligned.size();
+    };
+    if (aligned.empty() || (is_race && !(are_all_matched(holder.old_node) && are_all_matched(holder.new_node)))) return;
+    for (const auto [old_branch, new_branch] : aligned) function(*old_branch, *new_branch);
+    sites.emplace(key_of(is_race ? Point::race : Point::together, holder.old_node->at), holder);
 }
 
 }  // namespace bide::compiler

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <unordered_set>
 
+#include "compiler/patch/alignment.hpp"
 #include "compiler/patch/outline.hpp"
 #include "compiler/script_index.hpp"
 
@@ -43,17 +45,18 @@ public:
     vm::HashMap<uint64_t, Site> sites;  // By `key_of` the old point.
     vm::HashMap<const vm::Function*, vm::Function*> functions;
     vm::Vector<Pair> pairs;
-    // From new to old: the offsets of declaring blocks, and of loops and defers.
-    vm::HashMap<uint32_t, uint32_t> blocks;
+    // From new to old: the offsets of loops and defers.
     vm::HashMap<uint32_t, uint32_t> statements;
 
+    // The offset of the old block that declared what is this variable in the new version, or vm::no_index.
+    uint32_t old_block_of(const vm::Live& variable) const;
     bool is_unchanged(const Node& statement) const { return unchanged_.contains(&statement); }
 
     // Visits the corresponding parts of two alike expressions or simple statements, but not what is inside a closure.
     template <class Visit>
     static void in_parallel(const Node& old_node, const Node& new_node, Visit& visit) {
         visit(old_node, new_node);
-        if (old_node.kind != new_node.kind || old_node.traits().is_closure || Outline::is_literal(old_node)) {
+        if (old_node.kind != new_node.kind || old_node.traits().is_closure || is_literal(old_node)) {
             return;
         }
         const auto has_more = [&](Nodes& parts) {
@@ -76,11 +79,15 @@ private:
     void if_chain(const Site& holder);
     void loop(const Site& holder);
     void branches(const Site& holder);
+    Versions versions() { return {memory_, before.fingerprints(), after.fingerprints()}; }
 
     vm::Memory& memory_;
     std::pmr::monotonic_buffer_resource arena_;
     std::pmr::deque<Around> arounds_;
     std::pmr::unordered_set<const Node*> unchanged_;
+    // From new to old: the offsets of declaring blocks, and by name those of variables that were wrapped or unwrapped.
+    vm::HashMap<uint32_t, uint32_t> blocks_;
+    std::pmr::map<std::pair<uint32_t, const vm::String*>, uint32_t> rewrapped_;
 };
 
 }  // namespace bide::compiler

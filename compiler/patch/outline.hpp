@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <span>
+#include <unordered_set>
 
-#include "compiler/patch/alignment.hpp"
+#include "compiler/patch/fingerprint.hpp"
 #include "compiler/recorded_surroundings.hpp"
 #include "compiler/resolve/unit.hpp"
 
@@ -35,7 +37,8 @@ public:
 
     Unit& unit() { return unit_; }
     // Of a statement, or of an expression.
-    Fingerprint fingerprint(const Node& node);
+    Fingerprint fingerprint(const Node& node) { return prints_.of(node); }
+    Fingerprints& fingerprints() { return prints_; }
     std::span<const Use> uses_of(const Symbol& variable) const;
     // `block` is as in vm::Live.
     const Symbol& local(const vm::String* name, uint32_t block) const { return *locals_.at({name, block}); }
@@ -43,13 +46,11 @@ public:
     // Whether the statement gives the variable its first value whenever its block runs: a loop or a `catch` does not
     // say what that is, and an assignment inside an `if` may not happen.
     bool is_unconditional(const Node& statement, const Symbol& variable) const {
-        return variable.kind == Symbol::Kind::local ? prints_.contains(&statement) || !statement.children().empty()
-                                                    : top_level_.contains(&statement);
+        return variable.kind == Symbol::Kind::local
+                   ? empty_statements_.contains(&statement) || !statement.children().empty()
+                   : top_level_.contains(&statement);
     }
     uint32_t line_of(uint32_t offset) const { return script.line_of(offset); }
-
-    // Whether it counts as one literal, whatever is in it.
-    static bool is_literal(const Node& node);
 
 private:
     struct Place {
@@ -58,19 +59,19 @@ private:
         const Node* statement;
     };
 
-    Fingerprint survey(Node& node, Place place, bool is_statement);
+    void survey(Node& node, Place place, bool is_statement);
     void note_variable(const Node& node, Place place);
 
     RecordedSurroundings surroundings_;
     Request request_;
     vm::Script scratch_;
     Unit unit_;
-    vm::HashMap<const Node*, Fingerprint> prints_;
+    Fingerprints prints_;
     vm::HashMap<const Symbol*, vm::Vector<Use>> uses_;
     std::pmr::map<std::pair<const vm::String*, uint32_t>, const Symbol*> locals_;
     vm::Vector<const Symbol*> top_level_variables_;
     std::pmr::unordered_set<const Node*> top_level_;
-    bool is_surveyed_ = false;
+    std::pmr::unordered_set<const Node*> empty_statements_;  // Such as `var x;`.
 };
 
 }  // namespace bide::compiler

@@ -146,8 +146,7 @@ Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
         if (counterpart(function) == nullptr && function.name != nullptr)
             return {Obstacle::function_gone, fmt::format("the function `{}` is gone", function.name->view())};
         if (point.role == vm::ResumePoint::Role::together || point.role == vm::ResumePoint::Role::race) {
-            return {Obstacle::other_branches,
-                    "its statement has no match, or its branches do not correspond one to one"};
+            return {Obstacle::other_branches, "its statement has no match, or its branches do not correspond"};
         }
         return {Obstacle::no_match, "its statement, or one around it, has no clear match in the new source"};
     }
@@ -186,10 +185,11 @@ Reason Patch::fill(Plan& plan, const Lives& olds, const Lives& news) {
             if (span == spans.end()) return nullptr;
             live.begin = span->second.begin;
             live.end = span->second.end;
+        } else if (live.role == Role::variable) {
+            live.begin = match_.old_block_of(live);
         } else {
-            const auto& offsets = live.role == Role::variable ? match_.blocks : match_.statements;
-            const auto offset = offsets.find(live.begin);
-            if (offset == offsets.end()) return nullptr;
+            const auto offset = match_.statements.find(live.begin);
+            if (offset == match_.statements.end()) return nullptr;
             live.begin = offset->second;
         }
         const auto held = saved.find(key_of_live(live));

@@ -40,8 +40,7 @@ Plan Verdicts::of_frame(const vm::ResumePoint& point) {
     const vm::Script& new_script = *plan.function->script;
     Frame& frame = frames_[plan.function];
     const auto old_name = [this](const vm::Live& live) {
-        const auto block = patch_.match_.blocks.find(live.begin);
-        return Name{block != patch_.match_.blocks.end() ? block->second : vm::no_index, live.value.bits()};
+        return Name{patch_.match_.old_block_of(live), live.value.bits()};
     };
     const auto suspect = [&](uint32_t index) {
         const vm::Live& live = new_script.lives[index];

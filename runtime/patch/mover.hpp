@@ -12,7 +12,8 @@ namespace bide::runtime {
 class Substitution;
 
 constexpr std::string_view missing_script_reason = "its script is gone, or no longer compiles";
-constexpr std::string_view other_native_reason = "the new call is not of the native that made the lock";
+constexpr std::string_view other_native_reason =
+    "the new call is not of the native that made the lock, with as many arguments";
 
 // Whether a lock that the host's `native` made at `old_pc` can go on at `new_pc`.
 bool can_keep_lock(vm::Value native, const vm::Word* old_pc, const vm::Word* new_pc);

@@ -179,7 +179,8 @@ void Changes::suspect(Side before, Side after, Doubts doubts) {
 void Changes::statement(Side before, Side after) {
     const Node& old_node = before.node;
     const Node& new_node = after.node;
-    if (old_node.kind != new_node.kind) return;
+    // A call with other arguments is a place to go on from, but it may do anything with a value.
+    if (before.outline.fingerprint(old_node).form != after.outline.fingerprint(new_node).form) return;
     paired_.insert({&old_node, &new_node});
     if (old_node.kind == NodeKind::if_chain) return if_chain(before, after);
     if (old_node.traits().is_loop)

@@ -70,7 +70,7 @@ void Survey::compute(const Node& node, Vertex result) {
         }
         case NodeKind::map:
             for (const auto [key, item] : MapLiteral{node}.entries()) {
-                if (key.holds == Node::Holds::text && !Outline::is_literal(item))
+                if (key.holds == Node::Holds::text && !is_literal(item))
                     program_.function_fields.insert(string_of(key));
             }
             break;

@@ -164,7 +164,7 @@ void Survey::assignment(const Node& node) {
     if (key.holds != Node::Holds::text || (&key != &target && key.kind != NodeKind::literal)) {
         return change(container, stored);
     }
-    if (!Outline::is_literal(source)) program_.function_fields.insert(string_of(key));
+    if (!is_literal(source)) program_.function_fields.insert(string_of(key));
     touch(shared(Location::Kind::field, key.text()), Touch::Kind::change, stored, target);
     const Vertex whole = graph_.add();
     graph_.link(stored, whole, Edge::into_field);

@@ -1,0 +1,87 @@
+#include "compiler/patch/fingerprint.hpp"
+
+#include "vm/hash.hpp"
+
+namespace bide::compiler {
+
+using vm::combine;
+
+namespace {
+
+const vm::Native* native_named(const Node& node) {
+    const bool is_native = node.kind == NodeKind::name && node.symbol->kind == Symbol::Kind::native;
+    return is_native ? node.symbol->value.as<vm::Native>() : nullptr;
+}
+
+// Names and literal text are interned, so their addresses stand for them. A native goes by what it is, so that one
+// which the host has renamed is unchanged.
+uint64_t head_of(const Node& node) {
+    const vm::Native* native = native_named(node);
+    const vm::Value identity = native != nullptr ? vm::Value::of(native->name) : held_by(node);
+    return combine(combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation)), identity.bits());
+}
+
+// Whether it may change state by itself, whatever its parts do. A method may, as its class is not known here.
+bool acts_by_itself(const Node& node) {
+    if (node.kind == NodeKind::call) {
+        const vm::Native* native = native_named(Call{node}.callee());
+        return native == nullptr || !native->is_repeatable;
+    }
+    return node.kind == NodeKind::assignment || node.kind == NodeKind::variable || node.kind == NodeKind::throw_value ||
+           node.kind == NodeKind::spawn_call || node.kind == NodeKind::spawn_block;
+}
+
+}  // namespace
+
+const Node* bare_call(const Node& statement) {
+    if (statement.kind != NodeKind::expression_statement) return nullptr;
+    const Node& expression = ExpressionStatement{statement}.expression();
+    return expression.kind == NodeKind::call ? &expression : nullptr;
+}
+
+bool is_literal(const Node& node) {
+    if (node.kind != NodeKind::list && node.kind != NodeKind::map) return node.kind == NodeKind::literal;
+    for (const Node& child : node) {
+        if (!is_literal(child)) return false;
+    }
+    return true;
+}
+
+bool is_body(const Node& node, uint32_t position) {
+    if (node.kind == NodeKind::if_chain) return !IfChain{node}.is_condition(position);
+    return (node.kind == NodeKind::branch || node.traits().is_loop) && position + 1 == node.children().size();
+}
+
+Fingerprint Fingerprints::of(const Node& node) {
+    const KindTraits traits = node.traits();
+    if (traits.is_statement) {
+        if (const auto found = known_.find(&node); found != known_.end()) return found->second;
+    }
+    const uint64_t head = head_of(node);
+    Fingerprint print{head, node.holds == Node::Holds::number ? 0 : head, head, head, head, head, acts_by_itself(node)};
+    uint32_t position = 0;
+    for (const Node& child : node) {
+        const bool is_braced = child.kind == NodeKind::block && child.children().size() == 1 && is_body(node, position);
+        const Fingerprint inner = of(is_braced ? BlockSyntax{child}.statements().front() : child);
+        const auto add = [&](uint64_t Fingerprint::* key, uint64_t part) {
+            print.*key = combine(combine(print.*key, static_cast<uint64_t>(child.joiner)), part);
+        };
+        add(&Fingerprint::exact, inner.exact);
+        add(&Fingerprint::gist, inner.gist);
+        if (node.kind != NodeKind::interpolation || child.kind != NodeKind::literal)
+            add(&Fingerprint::form, inner.form);
+        add(&Fingerprint::likeness, inner.likeness);
+        if (position <= 1) add(&Fingerprint::subject, node.kind == NodeKind::call ? inner.likeness : inner.subject);
+        if (position == 0) add(&Fingerprint::kin, node.kind == NodeKind::call ? inner.form : inner.kin);
+        print.changes_state |= inner.changes_state && node.kind != NodeKind::function;
+        ++position;
+    }
+    if (traits.is_compound || traits.is_closure) print.form = print.likeness = head;
+    if (is_literal(node)) print.form = print.likeness = 0;
+    if (node.kind == NodeKind::interpolation) print.likeness = 0;
+    if (!traits.is_statement) return print;
+    if (bare_call(node) == nullptr) print.likeness = print.subject = print.kin = print.form;
+    return known_[&node] = print;
+}
+
+}  // namespace bide::compiler
