@@ -120,16 +120,20 @@ private:
         if (wrappers_.empty()) return;
         std::pmr::unordered_set<const Node*> carried{&memory_};
         vm::HashMap<const Node*, const Node*> first_arms{&memory_};
+        // A stretch that is several arms in the other version would give a frame the effects of too many, or too few.
+        const auto note_arms = [&](const Gap::Entry& entry, Fingerprints& prints) {
+            for (const Node* body = entry.wrapper; body != nullptr; body = wrappers_.at(body).outer) {
+                const Node* statement = wrappers_.at(body).statement;
+                const Node* first = first_arms.try_emplace(statement, body).first->second;
+                if (first != body && prints.of(*statement).changes_state)
+                    wrappers_.at(first).is_unsafe = wrappers_.at(body).is_unsafe = true;
+            }
+        };
         for (const auto& [old_entry, new_entry] : pairs_) {
             if (local_declared_by(*old_entry->node) != nullptr && local_declared_by(*new_entry->node) != nullptr)
                 carried.insert({old_entry->node, new_entry->node});
-            // Old arms that now follow each other would give a frame the effects of both.
-            for (const Node* body = old_entry->wrapper; body != nullptr; body = wrappers_.at(body).outer) {
-                const Node* statement = wrappers_.at(body).statement;
-                const Node* first = first_arms.try_emplace(statement, body).first->second;
-                if (first != body && versions_.before.of(*statement).changes_state)
-                    wrappers_.at(first).is_unsafe = wrappers_.at(body).is_unsafe = true;
-            }
+            note_arms(*old_entry, versions_.before);
+            note_arms(*new_entry, versions_.after);
         }
         // A variable of the body's own that is not followed to its new block would start afresh.
         for (auto& [body, wrapper] : wrappers_) {
