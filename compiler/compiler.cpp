@@ -1,5 +1,7 @@
 #include "compiler/compiler.hpp"
 
+#include <algorithm>
+
 #include "compiler/generate/generate.hpp"
 #include "vm/hash.hpp"
 
@@ -34,6 +36,7 @@ vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surr
     Unit unit{machine, request, surroundings, *script};
 
     if (unit.tree.diagnostics.empty()) generate(unit);
+    std::ranges::sort(script->shared_slots);
     find_fingerprint(*script);
     if (unit.tree.diagnostics.empty()) return script;
     unit.tree.diagnostics.move_to(diagnostics);

@@ -163,6 +163,7 @@ struct Store : Environment {
     Value* slots;
     Value arguments;
     Script* script;
+    uint64_t run;  // The number by which the runtime knows it, or zero.
 };
 
 // With no store, it stands for a top-level function inside a constant, until `instantiate` replaces it.

@@ -126,6 +126,12 @@ struct StoreVariable {
     uint32_t slot;
 };
 
+// A top-level `$name ??= ...;`.
+struct GlobalDefault {
+    uint32_t slot;
+    uint32_t offset;
+};
+
 // A name that the script uses and does not declare.
 struct FreeName {
     String* name;
@@ -197,6 +203,8 @@ struct Script {
           constants{&memory},
           parts{&memory},
           variables{&memory},
+          shared_slots{&memory},
+          defaults{&memory},
           imports{&memory},
           free_names{&memory},
           constant_values{&memory},
@@ -226,6 +234,8 @@ struct Script {
     Vector<NamedConstant> constants;      // Those at the top level.
     Vector<ConstantPart> parts;
     Vector<StoreVariable> variables;
+    Vector<uint32_t> shared_slots;  // Of the variables that a function assigns, in order.
+    Vector<GlobalDefault> defaults;
     Vector<Import> imports;
     Vector<FreeName> free_names;
     Vector<Value> constant_values;  // Of every `const`, in the order the resolver meets them.

@@ -130,6 +130,7 @@ Store* Machine::make_store(Script& script, Value arguments) {
     store->slots = nullptr;
     store->arguments = arguments;
     store->script = &script;
+    store->run = 0;
     grow_store(*store);
     return store;
 }

@@ -165,6 +165,9 @@ void Generator::uncounted_statement(Node& node) {
 // Lets a patch run the statement alone.
 void Generator::end_statement(uint32_t start, const Node& node) {
     unit_.script.statement_starts.push_back({start, node.span.begin});
+    const Node* target = node.kind == NodeKind::assignment ? &Assignment{node}.target() : nullptr;
+    if (target != nullptr && target->kind == NodeKind::global && node.operation == TokenKind::coalesce)
+        unit_.script.defaults.push_back({unit_.machine.global_slot(target->text()), node.span.begin});
     code_.emit(Op::EndStatement);
 }
 

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "compiler/patch/flow/disputes.hpp"
+#include "compiler/patch/listener_changes.hpp"
 #include "compiler/resolve/evaluator.hpp"
 
 namespace bide::compiler {
@@ -285,10 +286,11 @@ bool Patch::Progress::may_reach(const Outline::Use& use, const Symbol& variable)
 }
 
 Reason Patch::first_value(const Symbol& variable, Progress progress, Value& value) {
+    if (listeners().is_handle(variable)) return {};
     const auto uses = after_->uses_of(variable);
     const auto is_read = [&](const Outline::Use& use) { return !use.is_write && progress.may_reach(use, variable); };
     const auto is_written = [&](const Outline::Use& use) {
-        return use.is_write && progress.may_have_passed(use, variable);
+        return use.is_write && !listeners().is_in_added(use.offset) && progress.may_have_passed(use, variable);
     };
     // With its first assignment still to come, it is nil, as in a fresh run.
     const auto& first = *std::ranges::find(uses, variable.declaration->at, &Outline::Use::offset);

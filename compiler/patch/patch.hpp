@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "compiler/patch/reason.hpp"
 
 namespace bide::compiler {
+
+class ListenerChanges;
 
 namespace flow {
 class Disputes;
@@ -95,8 +98,9 @@ public:
     vm::Value counterpart(uint32_t part) const { return constants_.counterpart(from_.parts[part].value); }
     // The offsets of the top-level statements that a store which is past them must still run.
     vm::Vector<uint32_t> repairs(bool is_module);
-    // In the order of the source. It comes after `hold`.
-    std::vector<ListenerProblem> listener_problems();
+    const ListenerChanges& listeners();
+    // It comes after `hold`.
+    std::vector<ListenerProblem> listener_problems(bool is_module = false);
 
     const Match& match() const { return match_; }
     vm::Script& target() const { return to_; }
@@ -143,6 +147,7 @@ private:
     vm::HashMap<const Plan*, StorePlan> store_plans_;
     ConstantMatch constants_;
     vm::Vector<const Symbol*> new_variables_;
+    std::shared_ptr<const ListenerChanges> listeners_;  // Made when first needed.
     Holds holds_;
     bool is_judged_ = false;
 };

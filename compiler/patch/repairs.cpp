@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/patch/listener_changes.hpp"
 #include "compiler/patch/patch.hpp"
 #include "compiler/resolve/evaluator.hpp"
 
@@ -29,8 +30,11 @@ vm::Vector<uint32_t> Patch::repairs(bool is_module) {
             offsets.push_back(statement.span.begin);
         }
     }
-    const std::pmr::unordered_set<const Symbol*> gained{new_variables_.begin(), new_variables_.end(), 0,
-                                                        &machine_.memory};
+    std::pmr::unordered_set<const Symbol*> gained{new_variables_.begin(), new_variables_.end(), 0, &machine_.memory};
+    // An `on` that has only gained a variable has made its listener.
+    for (const ListenerSite& site : listeners().after.all) {
+        if (site.handle != nullptr && listeners().twin_of(site) != nullptr) gained.erase(site.handle->symbol);
+    }
     for (const Node& statement : *after_->file) {
         const Node* global = global_default(statement);
         const Node* declared = statement.kind == NodeKind::assignment ? &Assignment{statement}.target() : &statement;
@@ -45,6 +49,12 @@ vm::Vector<uint32_t> Patch::repairs(bool is_module) {
     return offsets;
 }
 
-std::vector<ListenerProblem> Patch::listener_problems() { return {}; }
+const ListenerChanges& Patch::listeners() {
+    if (listeners_ == nullptr) {
+        listeners_ = std::allocate_shared<ListenerChanges>(std::pmr::polymorphic_allocator<>{&machine_.memory},
+                                                           machine_.memory, match_);
+    }
+    return *listeners_;
+}
 
 }  // namespace bide::compiler

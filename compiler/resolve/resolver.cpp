@@ -404,6 +404,8 @@ private:
                   is_own ? "" : fmt::format("to make a variable of that name, write `var {} = ...`", name));
         }
         symbol.is_assigned |= use != Use::read;
+        if (symbol.kind == Symbol::Kind::top_level_variable && use != Use::read && context_.scope->parent != nullptr)
+            unit_.script.shared_slots.push_back(symbol.place);
         if (symbol.kind != Symbol::Kind::local) return;
         for (FunctionScope* scope = context_.scope; scope != symbol.owner; scope = scope->parent) {
             symbol.is_captured = true;

@@ -130,8 +130,10 @@ Value traced_raise(Invocation call) {
 Value on(Invocation call) {
     const Event event = event_of(call, 1, 1);
     Scheduler& scheduler = call.runtime.scheduler();
-    return Value::of(
-        &scheduler.listeners.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner));
+    ScriptProcess& listener =
+        scheduler.listeners.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner);
+    scheduler.runs.note_call(*scheduler.running(), listener);
+    return Value::of(&listener);
 }
 
 Value inbox(Invocation call) {

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "compiler/patch/patch.hpp"
+#include "runtime/patch/late_fixes.hpp"
 #include "runtime/patch/substitution.hpp"
 
 namespace bide::runtime {
@@ -250,6 +251,9 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
             used.insert(&machine.script_at(frame.pc));
     }
     for (const Repair& repair : scheduler.repairs) used.insert(repair.script);
+    for (const auto& [number, run] : scheduler.runs.all()) {
+        for (const OnSite site : run.made) used.insert(site.script);
+    }
     for (vm::Vector<const vm::Script*> waiting{used.begin(), used.end(), &machine.memory}; !waiting.empty();) {
         const vm::Script* script = waiting.back();
         waiting.pop_back();
@@ -273,7 +277,9 @@ LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& schedul
     const vm::Vector<vm::Script*> edited = scripts.refresh(report);
     const vm::Vector<Value> cells = edited.empty() ? vm::Vector<Value>{} : all_cells(machine);
     machine.heap.finish_marking();
+    LateFixes late_fixes{mover, scheduler, cells, report};
     Migration{mover, scheduler, edited, report}.run(cells, machine.globals);
+    late_fixes.apply(machine.globals, true);
     for (vm::Script* script : edited) script->awaits_migration = false;
     if (!edited.empty()) remove_unused_scripts(machine, scheduler);
     return report;

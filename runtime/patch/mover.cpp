@@ -15,8 +15,6 @@ using vm::Value;
 using StepSource = Plan::Step::Source;
 using FunctionRole = vm::Function::Role;
 
-namespace {
-
 // The compiler bounds how deep a pattern nests.
 Value fresh_copy(vm::Machine& machine, Value pattern, const vm::Script& script, vm::Store& store) {
     const auto inner = [&](Value value) { return fresh_copy(machine, value, script, store); };
@@ -30,6 +28,8 @@ Value fresh_copy(vm::Machine& machine, Value pattern, const vm::Script& script, 
     }
     return Value::of(machine.maps.transform(*pattern.as<vm::Map>(), inner));
 }
+
+namespace {
 
 vm::Closure* clone(vm::Machine& machine, vm::Closure& closure) {
     vm::Closure* copy = machine.make_closure(*closure.function, closure.store);

@@ -18,6 +18,9 @@ constexpr std::string_view other_native_reason =
 // Whether a lock that the host's `native` made at `old_pc` can go on at `new_pc`.
 bool can_keep_lock(vm::Value native, const vm::Word* old_pc, const vm::Word* new_pc);
 
+// A copy of a constant expression's value, which shares only the constants that it names.
+vm::Value fresh_copy(vm::Machine& machine, vm::Value pattern, const vm::Script& script, vm::Store& store);
+
 // What became of a strand's frames. The place is that of the innermost that stayed, or else that moved.
 struct Verdict {
     bool has_moved = false;
@@ -66,6 +69,7 @@ private:
     struct Move;
 
     void move_at_lock(ScriptProcess& strand) override { move_frames(strand); }
+    void fix_listeners(Scheduler& scheduler, Run& run) override;
     // For the innermost frame alone, which is at `head`.
     void move_at_loop_head(ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head);
     bool redirect(ScriptProcess& strand, vm::Function& function);

@@ -1,11 +1,13 @@
 #include "runtime/patch/patches.hpp"
 
 #include "compiler/patch/flow/disputes.hpp"
+#include "compiler/patch/listener_sites.hpp"
 #include "compiler/patch/patch.hpp"
 
 namespace bide::runtime {
 
-Patches::Patches(vm::Machine& machine) : machine_{machine}, outlines_{&machine.memory}, patches_{&machine.memory} {}
+Patches::Patches(vm::Machine& machine)
+    : machine_{machine}, outlines_{&machine.memory}, listeners_{&machine.memory}, patches_{&machine.memory} {}
 
 Patches::~Patches() = default;
 
@@ -13,6 +15,12 @@ compiler::Outline& Patches::outline_of(vm::Script& script) {
     if (const auto found = outlines_.find(&script); found != outlines_.end()) return *found->second;
     auto made = vm::make_owned<compiler::Outline>(machine_.memory, machine_, script);
     return *outlines_.emplace(&script, std::move(made)).first->second;
+}
+
+const compiler::ListenerSites& Patches::listeners_of(vm::Script& script) {
+    if (const auto found = listeners_.find(&script); found != listeners_.end()) return *found->second;
+    auto made = vm::make_owned<compiler::ListenerSites>(machine_.memory, machine_.memory, outline_of(script));
+    return *listeners_.emplace(&script, std::move(made)).first->second;
 }
 
 compiler::Patch& Patches::between(vm::Script& old_script, vm::Script& new_script) {
@@ -50,6 +58,7 @@ std::vector<compiler::flow::Escape> Patches::judge(std::span<compiler::Patch* co
 void Patches::forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept {
     std::erase_if(patches_,
                   [&](const auto& each) { return is_unused(*each.first) || is_unused(each.second->target()); });
+    std::erase_if(listeners_, [&](const auto& each) { return is_unused(*each.first); });
     std::erase_if(outlines_, [&](const auto& each) { return is_unused(*each.first); });
 }
 

@@ -5,6 +5,7 @@
 #include "vm/machine.hpp"
 
 namespace bide::compiler {
+class ListenerSites;
 class Outline;
 class Patch;
 namespace flow {
@@ -32,10 +33,13 @@ public:
     std::vector<compiler::flow::Escape> judge(std::span<compiler::Patch* const> patches);
     // For scripts that are about to be removed.
     void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
+    compiler::Outline& outline_of(vm::Script& script);
+    const compiler::ListenerSites& listeners_of(vm::Script& script);
 
 private:
     vm::Machine& machine_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Outline>> outlines_;
+    vm::HashMap<const vm::Script*, vm::Owned<compiler::ListenerSites>> listeners_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Patch>> patches_;  // By old script. They refer to outlines.
 };
 

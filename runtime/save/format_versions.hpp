@@ -14,6 +14,7 @@ enum class FormatChange : uint8_t {
     errors_of_failed_processes = 2,
     stores_of_ended_starts = 2,
     long_strings = 2,
+    runs = 2,
 };
 
 constexpr bool format_has(uint32_t version, FormatChange change) { return version >= static_cast<uint32_t>(change); }

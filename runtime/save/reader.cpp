@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/observe/describe.hpp"
+#include "runtime/patch/late_fixes.hpp"
 #include "runtime/patch/migration.hpp"
 #include "runtime/save/long_strings.hpp"
 #include "vm/text.hpp"
@@ -109,6 +110,7 @@ LoadReport Reader::load() {
     for (uint32_t left = input_.length(); left > 0; --left) script();
     std::ranges::sort(scripts_used_);
     if (has(FormatChange::long_strings)) long_strings_ = read_long_strings(runtime_, input_);
+    if (has(FormatChange::runs)) known_scripts();
     counters();
     objects();
     modules();
@@ -117,6 +119,7 @@ LoadReport Reader::load() {
     queues();
     directing();
     repairs();
+    if (has(FormatChange::runs)) runs();
     require(input_.rest().empty(), "something follows its end");
     report_.missing_natives.assign(missing_natives_.begin(), missing_natives_.end());
     if (!for_inspection_) migrate();
@@ -238,9 +241,13 @@ void Reader::repairs() {
 void Reader::migrate() {
     stray_constants_.settle(scheduler_->processes, cells_, globals_);
     report_.processes.reserve(process_count_);
+    if (!has(FormatChange::runs)) infer_runs(runtime_.mover, *scheduler_, cells_);
+    LateFixes late_fixes{runtime_.mover, *scheduler_, cells_, report_};
     Migration migration{runtime_.mover, *scheduler_, edited_, report_};
     migration.run(cells_, globals_);
     has_kept_constants_ = migration.has_kept_constants();
+    globals_.resize(runtime_.globals.size());
+    late_fixes.apply(globals_, false);
     std::vector<uint64_t> unwanted = options_.drop;
     std::ranges::sort(unwanted);
     for (uint32_t index = 0; index < process_count_; ++index) {

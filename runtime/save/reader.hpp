@@ -72,6 +72,13 @@ private:
     void migrate();
     void commit() noexcept;
 
+    // runs.cpp
+    void known_scripts();
+    // Of the version that the saved game last had of a script that had run or lent a constant, if the save says.
+    std::optional<uint64_t> known_fingerprint(std::string_view script_name) const;
+    void runs();
+    Run& run();
+
     // read_code.cpp
     void script();
     uint32_t language_version(std::string_view script_name);
@@ -135,6 +142,7 @@ private:
     vm::Vector<const vm::Script*> scripts_before_;
     vm::Vector<const vm::Script*> scripts_used_;
     vm::Vector<SavedScript> scripts_;
+    std::pmr::map<std::string_view, uint64_t> known_fingerprints_{&runtime_.memory};
     vm::HashMap<const vm::Script*, compiler::ScriptIndex> indexes_;
     vm::Vector<SavedFunction> functions_;
     std::pmr::deque<KeySet> key_sets_;

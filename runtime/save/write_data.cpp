@@ -96,6 +96,7 @@ void Writer::introduce_constant(const vm::Origin& origin) {
     output_.text(origin.script->name());
     // Naming the version would put its source in the save, which a constant of the present one does not need.
     if (origin.script == origin.script->lineage->current && origin.store == nullptr) {
+        lenders_.insert(origin.script->lineage);
         output_.nil();
     } else {
         output_.count(script(*origin.script));
@@ -175,6 +176,7 @@ void Writer::contents(Unwritten unwritten) {
         }
         case vm::Kind::store: {
             const vm::Store& store = *holder.as<vm::Store>();
+            if (store.run != 0) stores_of_runs_.emplace(store.run, &store);
             value(store.arguments);
             for (const vm::StoreVariable& variable : store.script->variables) value(store.slots[variable.slot]);
             const auto extra = other_variables(store);

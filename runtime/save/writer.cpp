@@ -64,6 +64,7 @@ void Writer::write(SaveImage& image) {
     queues();
     directing();
     repairs();
+    runs();
     script_table(image);
 }
 
@@ -122,6 +123,7 @@ void Writer::script_table(SaveImage& image) {
         for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
     }
     long_strings_.finish(table, output_);
+    known_scripts(table);
     image.state = output_.finish();
     const Bytes front = table.finish();
     image.state.insert(image.state.begin(), front.begin(), front.end());

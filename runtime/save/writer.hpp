@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "runtime/save/frame_layout.hpp"
 #include "runtime/save/long_strings.hpp"
@@ -39,6 +40,10 @@ private:
     void contents(Unwritten unwritten);
     void flush();
 
+    // runs.cpp
+    void known_scripts(Packer& table);
+    void runs();
+
     // writer.cpp
     uint32_t script(vm::Script& script);
     void script_table(SaveImage& image);
@@ -70,6 +75,8 @@ private:
     std::deque<FrameLayout> layouts_;
     std::unordered_map<const vm::Script*, uint32_t> script_numbers_;
     std::vector<vm::Script*> scripts_;
+    std::set<vm::Lineage*> lenders_;  // Of constants that name no version.
+    std::unordered_map<uint64_t, const vm::Store*> stores_of_runs_;
     std::vector<Unwritten> unwritten_;
     std::vector<vm::Frame> frames_;
     std::unordered_map<const vm::Script*, std::vector<vm::StoreVariable>> foreign_variables_;

@@ -42,6 +42,7 @@ Value Scheduler::run_rounds(vm::Closure& body, std::span<const Value> arguments,
 Value Scheduler::run_module(vm::Script& module) {
     if (module.lineage->module_has_run) return Value::nil();
     check_nesting();
+    runs.note_script(module);
     Fork& fork = processes.make_fork(*running_, 1, false);
     add_branch(fork, module.functions.front(), *machine_.module_store(module));
     fork.branches()[0]->owner = nullptr;

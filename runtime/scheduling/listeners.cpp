@@ -8,8 +8,10 @@ namespace bide::runtime {
 using vm::Value;
 using State = ScriptProcess::State;
 
+void Listeners::check_handler(Value function) { vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0); }
+
 ScriptProcess& Listeners::listen(ObjectSlot* object, vm::String* event, Value function, vm::Object* owner) {
-    vm::check_call(function, vm::arity_of(function).most > 0 ? 1 : 0);
+    check_handler(function);
     return make_listener(object, event, function, owner);
 }
 
@@ -20,6 +22,12 @@ ScriptProcess& Listeners::make_inbox(ObjectSlot* object, vm::String* event, vm::
 }
 
 ScriptProcess& Listeners::make_listener(ObjectSlot* object, vm::String* event, Value value, vm::Object* owner) {
+    ScriptProcess& listener = make_unobserved(object, event, value, owner);
+    tell(scheduler_.services.observer, &Observer::began, listener);
+    return listener;
+}
+
+ScriptProcess& Listeners::make_unobserved(ObjectSlot* object, vm::String* event, Value value, vm::Object* owner) {
     if (object != nullptr && object->is_gone()) Locks::refuse_gone("listen to");
     Channel& channel = scheduler_.locks.channels.open(ChannelKey::event(object, machine_.strings.intern(event)));
     machine_.meter.charge(Budgets::steps_for_a_process);
@@ -28,8 +36,15 @@ ScriptProcess& Listeners::make_listener(ObjectSlot* object, vm::String* event, V
     scheduler_.locks.join(listener, channel);
     listener.state = State::listening;
     listener.value = value;
-    tell(scheduler_.services.observer, &Observer::began, listener);
     return listener;
+}
+
+void Listeners::retune(ScriptProcess& listener, ObjectSlot* object, vm::String* event) {
+    if (listener.channel->key.object == object && listener.channel->key.name() == event) return;
+    Channel& channel = scheduler_.locks.channels.open(ChannelKey::event(object, event));
+    machine_.heap.scan(listener);
+    channel.waiters.push_back(listener.queue);
+    listener.channel = &channel;
 }
 
 // In line, it would slow the loop that wakes many locks at once.

@@ -16,6 +16,12 @@ public:
     ScriptProcess& make_inbox(ObjectSlot* object, vm::String* event, vm::Object* owner);
     void hear(ScriptProcess& listener, vm::Value payload);
 
+    // For patches.
+    static void check_handler(vm::Value function);
+    ScriptProcess& make_unobserved(ObjectSlot* object, vm::String* event, vm::Value value, vm::Object* owner);
+    // Makes it listen to another event, behind those who wait for that. The name is interned.
+    void retune(ScriptProcess& listener, ObjectSlot* object, vm::String* event);
+
 private:
     ScriptProcess& make_listener(ObjectSlot* object, vm::String* event, vm::Value value, vm::Object* owner);
 

@@ -108,7 +108,8 @@ struct ScriptProcess : vm::Strand {
     bool is_halted : 1;   // One of its branches has locked since a cancel was requested, so no more are to start.
     bool is_awaited : 1;
     bool is_inbox : 1;
-    bool is_start : 1;  // It runs the top level of a script, or has ended and keeps that `store`.
+    // It runs the top level of a script, or has ended and keeps that `store`. Of a listener: a top level made it.
+    bool is_start : 1;
 
     Link queue;  // In the ready queue, the agenda or a channel.
     union {

@@ -53,6 +53,7 @@ Scheduler::Scheduler(const Services& given)
       inboxes{*this, given.machine},
       pauses{*this, given.machine.memory},
       skips{*this, given.machine},
+      runs{given.machine},
       random_state{given.options.seed},
       repairs{&given.machine.memory},
       machine_{given.machine} {}
@@ -93,12 +94,14 @@ ScriptProcess& Scheduler::make_call(Value callee, std::span<const Value> argumen
 
 ScriptProcess& Scheduler::make_start(vm::Script& script, vm::Object* owner, Value arguments) {
     machine_.meter.charge_items(script.variables.size());
+    runs.note_script(script);
     ScriptProcess& process = make_process(script.functions.front(), *machine_.make_store(script, arguments), {}, owner);
     process.is_start = true;
     return process;
 }
 
 ScriptProcess& Scheduler::make_import(vm::Script& module) {
+    runs.note_script(module);
     ScriptProcess& process = make_process(module.functions.front(), *machine_.module_store(module), {}, nullptr);
     process.no_lock = 1;
     module.lineage->module_has_run = true;
@@ -206,6 +209,34 @@ void Scheduler::run_repairs() noexcept {
     }
     machine_.single_statement = nullptr;
     repairs.erase(repairs.begin(), repairs.begin() + static_cast<ptrdiff_t>(done));
+    try {
+        fix_due_runs([this](Run& run) { services.mover.fix_listeners(*this, run); });
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they stay due.
+    }
+}
+
+void Scheduler::fix_due_runs(const std::function<void(Run&)>& fix) {
+    vm::Vector<uint64_t> due{&machine_.memory};
+    for (const auto& [number, run] : runs.all()) {
+        if (run.is_due) due.push_back(number);
+    }
+    for (const uint64_t number : due) {
+        Run* run = runs.find(number);
+        if (run == nullptr) continue;
+        fix(*run);
+        runs.tidy(*run);
+    }
+}
+
+// Its top level was on old source, and may have passed an `on` of either version.
+[[gnu::noinline]] void Scheduler::fix_run_of(ScriptProcess& start, Run::Stage stage) noexcept {
+    Run* run = start.is_start && start.stack != nullptr ? runs.find(start.home()->run) : nullptr;
+    if (run == nullptr || !run->is_due) return;
+    run->stage = stage;
+    try {
+        services.mover.fix_listeners(*this, *run);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays due.
+    }
 }
 
 void Scheduler::drain_agenda() noexcept {
@@ -337,6 +368,7 @@ void Scheduler::rest(ScriptProcess& process) noexcept {
             services.mover.move_at_lock(process);
         } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it stays, and is tried again.
         }
+        fix_run_of(process, Run::Stage::going);
     }
     tell(services.observer, &Observer::locked, process);
     if (process.is_paused) [[unlikely]]
@@ -367,6 +399,8 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
     process.is_cancelling = true;
     if (stop == Stop::failed) services.failures.report_fault(process, *machine_.fault, true);
     tell(services.observer, &Observer::ending, process, how);
+    if (process.is_on_old_source) [[unlikely]]
+        fix_run_of(process, how == State::finished ? Run::Stage::finished : Run::Stage::stopped);
     retire(process, how, stop == Stop::returned ? machine_.result : Value::nil());
     if (how == State::failed) services.failures.keep_in(process);
     machine_.result = Value::nil();
@@ -384,6 +418,9 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
 void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept {
     machine_.heap.scan(process);
     BIDE_ASSERT(!process.has_ended() && !process.is_branch, "a process is retired once, and a branch never");
+    if (process.is_start) [[unlikely]]
+        runs.end(process, how);
+    // A listener has left its run by now.
     if (process.is_start) [[unlikely]] {
         process.store = process.home();
         process.is_start = !process.store->script->top_level_functions.empty();
@@ -412,6 +449,7 @@ void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
         locks.ready.push_back(link);
     });
     locks.close_channels_of(object, orphans);
+    runs.forget_owner(object);
 }
 
 void Scheduler::destroy(std::span<ObjectSlot* const> dying) noexcept {
@@ -432,6 +470,7 @@ void Scheduler::destroy(std::span<ObjectSlot* const> dying) noexcept {
 void Scheduler::mark_roots() {
     processes.begin_marking();
     skips.mark_roots();
+    runs.mark_roots();
     for (const Repair& repair : repairs) machine_.heap.mark(repair.store);
     // These go on without passing through the scan that comes before a run.
     if (running_ != nullptr) machine_.heap.scan(*running_);

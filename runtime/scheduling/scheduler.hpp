@@ -8,6 +8,7 @@
 #include "runtime/scheduling/objects.hpp"
 #include "runtime/scheduling/pauses.hpp"
 #include "runtime/scheduling/process_table.hpp"
+#include "runtime/scheduling/runs.hpp"
 #include "runtime/scheduling/services.hpp"
 #include "runtime/scheduling/skips.hpp"
 
@@ -46,6 +47,7 @@ public:
     Inboxes inboxes;
     Pauses pauses;
     Skips skips;
+    Runs runs;
     uint64_t random_state = 0;
     vm::Vector<Repair> repairs;  // They run before anything else does.
 
@@ -98,6 +100,8 @@ public:
     void release_dependants(ObjectSlot& object, Link& orphans) noexcept;
     // Ends a process or a listener without telling the host.
     void retire(ScriptProcess& process, ScriptProcess::State how, vm::Value result) noexcept;
+    // Gives `fix` each run that is due, and then tidies it.
+    void fix_due_runs(const std::function<void(Run&)>& fix);
 
     // For the collector.
     void mark_roots();
@@ -119,6 +123,7 @@ private:
     void keep_wake(ScriptProcess& strand) noexcept;
     void advance(ScriptProcess& first) noexcept;
     void run_repairs() noexcept;
+    void fix_run_of(ScriptProcess& start, Run::Stage stage) noexcept;
     bool advance_fork(ScriptProcess& parent) noexcept;
     vm::Stop resume(ScriptProcess& process) noexcept;
     vm::Stop resume_slowly(ScriptProcess& process) noexcept;

@@ -6,7 +6,9 @@
 namespace bide::runtime {
 
 class Failures;
+class Scheduler;
 class ScriptCache;
+struct Run;
 
 // What scheduling asks of the layer that faces the host. Each may call back into the runtime as a native may.
 class ProcessHost {
@@ -33,6 +35,8 @@ class FrameMover {
 public:
     // A strand that may have frames on old source has locked. Throws std::bad_alloc.
     virtual void move_at_lock(ScriptProcess& strand) = 0;
+    // A run that is due has locked or ended, or the repairs are done. Throws std::bad_alloc.
+    virtual void fix_listeners(Scheduler& scheduler, Run& run) = 0;
 
 protected:
     ~FrameMover() = default;

@@ -9,6 +9,7 @@
 #include "compiler/syntax/source_text.hpp"
 #include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
+#include "vm/hash.hpp"
 #include "vm/text.hpp"
 
 namespace bide::runtime {
@@ -216,10 +217,7 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
     }
 }
 
-std::string ScriptCache::path_of(std::string_view name) {
-    const vm::Lineage* lineage = machine_.find_lineage(name);
-    if (lineage != nullptr && lineage->current != nullptr) return std::string{lineage->current->path};
-    // A spawned native names the script that it is from, which a load compiles only if the save holds its code.
+Result<Source> ScriptCache::ask_loader(std::string_view name) {
     Result<Source> source = Error{};
     importing_.emplace_back(name);
     try {
@@ -229,8 +227,23 @@ std::string ScriptCache::path_of(std::string_view name) {
         throw;
     }
     importing_.pop_back();
+    return source;
+}
+
+std::string ScriptCache::path_of(std::string_view name) {
+    const vm::Lineage* lineage = machine_.find_lineage(name);
+    if (lineage != nullptr && lineage->current != nullptr) return std::string{lineage->current->path};
+    // A spawned native names the script that it is from, which a load compiles only if the save holds its code.
+    const Result<Source> source = ask_loader(name);
     if (!source) return fmt::format("{}.bide", name);
     return source->path.empty() ? std::string{name} : source->path;
+}
+
+std::optional<uint64_t> ScriptCache::hash_of_source(std::string_view name) {
+    const Result<Source> source = ask_loader(name);
+    vm::Text text{&machine_.memory};
+    if (!source || compiler::decode_source(name, source->bytes, text)) return std::nullopt;
+    return vm::hash_text(text);
 }
 
 Value ScriptCache::find(vm::String* name) {

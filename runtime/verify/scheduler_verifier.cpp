@@ -17,6 +17,7 @@ void SchedulerVerifier::run() {
     check_sleepers();
     scheduler_.objects.table_.for_each([this](const ObjectSlot* object) { check_owner(*object); });
     check_directing();
+    check_runs();
     for (ScriptProcess* strand : strands_) {
         check_place(*strand);
         if (!strand->is_branch) check_ownership(*strand);
@@ -160,6 +161,25 @@ void SchedulerVerifier::check_directing() {
         insist(living_.contains(process) && process->is_paused && count > 0, "only paused processes count pauses");
     for (const auto& [number, process] : scheduler_.skips.named())
         insist(living_.contains(process) && process->number == number, "a process that is skipped lives");
+}
+
+void SchedulerVerifier::check_runs() {
+    const Runs& runs = scheduler_.runs;
+    for (const auto& [number, run] : runs.all()) {
+        insist(run.store != nullptr ? run.store->run == number : run.listeners.empty() && run.process == nullptr,
+               "a run has its own store, or else is idle");
+        insist(run.process == nullptr || (living_.contains(run.process) && run.process->is_start),
+               "a run that is going has a living start");
+        for (const auto& [process_number, listener] : run.listeners) {
+            insist(living_.contains(listener.process) && listener.process->is_start &&
+                       runs.makers_.contains(listener.process) && run.made.contains(listener.site),
+                   "a run's listeners live, and it knows which `on` made each");
+        }
+    }
+    for (const Runs::IdleKey& key : runs.idle_) {
+        const auto run = runs.all().find(std::get<2>(key));
+        insist(run != runs.all().end() && run->second.store == nullptr, "only idle runs are listed as idle");
+    }
 }
 
 void SchedulerVerifier::check_place(ScriptProcess& strand) {

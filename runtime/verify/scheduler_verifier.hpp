@@ -31,6 +31,7 @@ private:
     void check_ownership(const ScriptProcess& process);
     void check_frames(const ScriptProcess& strand);
     void check_directing();
+    void check_runs();
 
     Scheduler& scheduler_;
     vm::Memory memory_{{}, 0};

@@ -17,6 +17,14 @@ private:
     void reach_outer_roots() override {
         runtime_.host.for_each_handle([this](vm::Value value) { reach(value); });
         for (const Repair& repair : runtime_.scheduler().repairs) reach(repair.store, Kind::store);
+        for (const auto& [number, run] : runtime_.scheduler().runs.all()) {
+            reach_if_set(run.owner, Kind::object);
+            reach_if_set(run.store, Kind::store);
+            if (!run.arguments.is_absent()) reach(run.arguments);
+            for (const Run::Variable& variable : run.variables) {
+                if (!variable.value.is_absent()) reach(variable.value);
+            }
+        }
         reach_if_set(runtime_.scheduler().processes.oldest, Kind::process);
         // The name of an empty channel may have been collected.
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {

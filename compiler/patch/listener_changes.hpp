@@ -1,0 +1,42 @@
+#pragma once
+
+#include "compiler/patch/listener_sites.hpp"
+#include "compiler/patch/match.hpp"
+
+namespace bide::compiler {
+
+// Which top-level `on` of an old version is which of a new one. They go by what they say and not by where they stand,
+// as a listener outlasts its statement.
+class ListenerChanges {
+public:
+    ListenerChanges(vm::Memory& memory, const Match& match);
+
+    ListenerSites before;
+    ListenerSites after;
+
+    // Its counterpart in the other version, or null.
+    const ListenerSite* twin_of(const ListenerSite& site) const;
+    // Of a site with no twin: whether the other version has that `on` inside a function, so that the listener is
+    // neither new nor deleted.
+    bool has_gone_into_function(const ListenerSite& old_site) const;
+    bool has_come_from_function(const ListenerSite& new_site) const;
+    // Of an argument of two twins.
+    bool differs(const Node* old_part, const Node* new_part) const;
+    // Whether the offset is in code that only a listener which the patch adds can run.
+    bool is_in_added(uint32_t offset) const;
+    // Whether the variable gets its value when the run is given its listeners.
+    bool is_handle(const Symbol& variable) const { return handles_.contains(&variable); }
+    // How far the new top level counts as done, for a frame that stays at that offset of the old.
+    uint32_t progress_of(uint32_t old_offset) const;
+
+private:
+    void pair_by(unsigned parts);
+
+    vm::Memory& memory_;
+    const Match& match_;
+    vm::HashMap<const ListenerSite*, const ListenerSite*> twins_;
+    std::pmr::map<uint32_t, uint32_t> added_;  // Spans that do not overlap, from end to beginning.
+    std::pmr::unordered_set<const Symbol*> handles_;
+};
+
+}  // namespace bide::compiler
