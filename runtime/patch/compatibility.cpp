@@ -46,7 +46,7 @@ public:
         check_points();
         check_values();
         check_writes();
-        for (compiler::ListenerProblem& problem : patch_.listener_problems()) {
+        for (compiler::ListenerProblem& problem : patch_.listener_problems(is_module_)) {
             add_loss(findings_, Finding::Kind::missed_listener, places(problem.old_line, problem.new_line),
                      std::move(problem.reason));
         }

@@ -33,8 +33,8 @@ LateFixes::LateFixes(Mover& mover, Scheduler& scheduler, std::span<const vm::Val
     for (ScriptProcess* process = scheduler.processes.oldest; process != nullptr; process = process->newer) {
         if (!process->is_start || process->stack == nullptr) continue;
         const vm::Script& script = *process->home()->script;
-        if ((script.is_superseded && may_listen(*script.lineage)) ||
-            (script.is_superseded && compiler::ListenerSites::names_built_in(script, "on")))
+        if (script.is_superseded &&
+            (may_listen(*script.lineage) || compiler::ListenerSites::names_built_in(script, "on")))
             runs.of(*process).is_due = true;
     }
     for (const vm::Value cell : cells) {
@@ -58,10 +58,10 @@ LateFixes::LateFixes(Mover& mover, Scheduler& scheduler, std::span<const vm::Val
 // Reading a file costs far less than compiling it, and few have changed.
 void LateFixes::find_edited_scripts() {
     ScriptCache& scripts = scheduler_.services.scripts;
-    std::pmr::map<std::string_view, const vm::Lineage*> by_name{&mover_.machine().memory};
+    std::pmr::map<std::string_view, vm::Lineage*> by_name{&mover_.machine().memory};
     for (const auto& [lineage, ran] : scheduler_.runs.scripts) by_name.emplace(lineage->name->view(), lineage);
     for (const auto& [name, lineage] : by_name) {
-        const RanScript& ran = scheduler_.runs.scripts.at(const_cast<vm::Lineage*>(lineage));
+        const RanScript& ran = scheduler_.runs.scripts.at(lineage);
         if (lineage->current != nullptr && lineage->current->fingerprint == ran.fingerprint) continue;
         if (lineage->current == nullptr && scripts.hash_of_source(name).value_or(ran.source_hash) == ran.source_hash)
             continue;

@@ -221,30 +221,42 @@ private:
         });
     }
 
-    // A store from what an idle run has kept, or null if that is too little for the site.
-    vm::Store* remake_store(const ListenerSite& site) const {
-        vm::Store& store = *machine_.make_store(script_, run_.arguments.is_absent() ? Value::nil() : run_.arguments);
-        if (run_.arguments.is_absent() && compiler::ListenerSites::names_built_in(script_, "args")) return nullptr;
+    // From what an idle run has kept.
+    void remake_store() {
+        remade_ = machine_.make_store(script_, run_.arguments.is_absent() ? Value::nil() : run_.arguments);
         vm::HashMap<const vm::String*, Value> kept{&machine_.memory};
         for (const auto& [name, value] : run_.variables) kept.emplace(name, runs_.if_small(value));
-        const auto needed = sites_.variables_of(site);
         for (const compiler::Symbol* variable : sites_.outline.top_level_variables()) {
             Value value = Value::absent();
             if (const auto found = kept.find(variable->name); found != kept.end()) {
                 value = target_.mover.current_constant(found->second);
             } else if (const auto pattern = sites_.first_value(*variable)) {
-                value = fresh_copy(machine_, *pattern, script_, store);
+                value = fresh_copy(machine_, *pattern, script_, *remade_);
             }
-            const bool is_own_handle = site.handle != nullptr && site.handle->symbol == variable;
-            if (value.is_absent() && !is_own_handle && std::ranges::count(needed, variable) > 0) return nullptr;
-            if (!value.is_absent()) store.slots[variable->place] = value;
+            if (value.is_absent()) {
+                lost_.insert(variable);
+            } else {
+                remade_->slots[variable->place] = value;
+            }
         }
-        return &store;
+    }
+
+    // Null if it lacks something that the site needs.
+    vm::Store* store_for(const ListenerSite& site) {
+        if (run_.store == nullptr && remade_ == nullptr) {
+            if (runs_.if_small(run_.arguments).is_absent() && compiler::ListenerSites::names_built_in(script_, "args"))
+                return nullptr;
+            remake_store();
+        }
+        if (remade_ == nullptr) return run_.store->script == &script_ ? run_.store : nullptr;
+        if (site.handle != nullptr) lost_.erase(site.handle->symbol);
+        const auto is_lost = [this](const compiler::Symbol* variable) { return lost_.contains(variable); };
+        return std::ranges::none_of(sites_.variables_of(site), is_lost) ? remade_ : nullptr;
     }
 
     void add(const ListenerSite& site) {
-        vm::Store* store = run_.store != nullptr ? run_.store : remake_store(site);
-        if (store == nullptr || store->script != &script_) return;
+        vm::Store* store = store_for(site);
+        if (store == nullptr) return;
         const PureExpressions pure = expressions(*store);
         if (site.guard != nullptr && !guards_passed_.contains(site.guard) && !holds(site.guard, pure)) return;
         ObjectSlot* object = site.object != nullptr ? &pure.cell_of<ObjectSlot>(*site.object) : nullptr;
@@ -272,6 +284,8 @@ private:
     const ListenerChanges* frame_changes_ = nullptr;  // Set if the top-level frame is on old source.
     uint32_t progress_ = UINT32_MAX;                  // An offset in the current version.
     std::pmr::set<OnSite> made_;
+    vm::Store* remade_ = nullptr;
+    std::pmr::unordered_set<const compiler::Symbol*> lost_{&machine_.memory};  // Its variables that have no value.
     // What the `on`s that have run show of the way that the run took.
     std::pmr::unordered_set<const compiler::ListenerGuard*> guards_passed_{&machine_.memory};
     uint32_t returns_passed_ = 0;

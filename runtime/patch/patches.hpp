@@ -33,7 +33,6 @@ public:
     std::vector<compiler::flow::Escape> judge(std::span<compiler::Patch* const> patches);
     // For scripts that are about to be removed.
     void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
-    compiler::Outline& outline_of(vm::Script& script);
     const compiler::ListenerSites& listeners_of(vm::Script& script);
 
 private:

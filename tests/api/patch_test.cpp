@@ -71,6 +71,29 @@ TEST(LoadReport, GivesEachProcessItsFateAndPlace) {
     EXPECT_EQ(host.tick(), "old|new|old");
 }
 
+TEST(LateFixes, AReloadAddsCancelsAndCorrectsListeners) {
+    Host host;
+    start_all(host, {{"a", "on(\"Bel\", fn () { print(1); });\non(\"Knock\", fn () { print(2); });"}, {"b", "n = 3;"}});
+    host.scripts = {{"a", "on(\"Bell\", fn () { print(1); });"}, {"b", "n = 3;\non(\"Bell\", fn () { print(n); });"}};
+    for (int round = 0; round < 2; ++round) {
+        ASSERT_TRUE(host.vm.reload());
+        ASSERT_TRUE(host.vm.raise("Knock"));
+        ASSERT_TRUE(host.vm.raise("Bell"));
+        EXPECT_EQ(host.tick(), "1|3");
+        host.scripts["b"] += "\n";
+    }
+}
+
+TEST(LateFixes, AReloadReachesAnEndedScriptThatTheSaveDidNotCarry) {
+    const Scripts scripts{{"a", "$gold ?\?= 1;" + ballast(1)}, {"b", "wait_ticks(1);\nprint($gold, $fame);"}};
+    Host host;
+    load(host, save_of(scripts), scripts);
+    EXPECT_EQ(ballasts_in_save(host), 0U);
+    host.scripts["a"] = "$gold ?\?= 1;\n$fame ?\?= 2;";
+    ASSERT_TRUE(host.vm.reload());
+    EXPECT_EQ(host.tick(), "1 2");
+}
+
 TEST(LoadReport, NamesAnEventThatTheNewStatementDoesNot) {
     Host host;
     const LoadReport report = load(host, save_of({{"a", "lock(\"Opened\");"}, {"b", "lock(\"Shut\");"}}),

@@ -217,6 +217,14 @@ TEST_F(Verifiers, FindDamagedOwnersPausesAndSkips) {
     expect_found(process("skipped").number, process("owned").number, "that is skipped lives");
 }
 
+TEST_F(Verifiers, FindADamagedRun) {
+    ASSERT_EQ(host.run("$listener = on(\"Bell\", print);\nlock(\"Never\");"), "");
+    runtime::Run& run = *scheduler().runs.find(scheduler().runs.all().rbegin()->first);
+    expect_found(run.store->run, 0, "has its own store");
+    expect_found(run.process, &process("locked"), "has a living start");
+    expect_found(run.listeners.begin()->second.site.offset, 0, "which `on` made each");
+}
+
 TEST_F(Verifiers, FindADamagedAgenda) {
     host.vm.function("Damage", [this] {
         ScriptProcess& parent = *scheduler().running()->older;

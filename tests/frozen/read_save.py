@@ -21,6 +21,7 @@ LEAST_LONG_STRING = 256
 NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 1
 # Each change to the format, and the version that brought it.
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
+CHANGES |= {"runs": 2}
 
 
 class BadSave(Exception):
@@ -106,6 +107,8 @@ class Body(Streams):
         self.scripts(len(sources))
         if self.has("long Strings"):
             self.long_strings()
+        if self.has("runs"):
+            self.known_scripts()
         self.end_stream()
         self.take(float), self.take(float)
         living = [self.count() for _ in range(5)][-1]
@@ -120,6 +123,9 @@ class Body(Streams):
             self.count(len(self.variables)), self.count(), self.value()
             self.seen["repair"] += 1
         self.flush()
+        if self.has("runs"):
+            for _ in self.many():
+                self.script_run()
         self.end_stream(last=True)
 
     def first_use(self, table: list[T], number: int, define: Callable[[], T]) -> T:
@@ -142,6 +148,31 @@ class Body(Streams):
             self.variables.append(len(self.texts()))
             self.names.append(name)
             self.seen[f"script {name}"] += 1
+
+    def known_scripts(self) -> None:
+        for _ in self.many():
+            self.take(str), self.count()
+            if not self.nil():
+                self.count(), self.texts()
+                self.seen["script that has run"] += 1
+
+    def script_run(self) -> None:
+        is_going = self.count(3) == 0
+        self.take(bool)
+        if is_going:
+            self.reference("run that is going")
+        self.value()
+        is_idle = self.take(bool)
+        self.value()
+        if is_idle:
+            self.seen["idle run"] += 1
+            self.take(str), self.take(bool) and self.value()
+            for _ in self.many():
+                self.take(str), self.take(bool) and self.value()
+        made = [(self.count(len(self.variables)), self.count()) for _ in self.many()]
+        for _ in self.many():
+            self.reference("listener of a run"), self.count(len(made))
+        self.flush()
 
     def long_strings(self) -> None:
         whole, size, length = b"", 0, 0

@@ -55,6 +55,7 @@ std::map<std::string_view, bool> kinds_of(const ScriptProcess& strand) {
         {"a lock in a native", strand.in_host_native},
         {"a sleeper", strand.state == State::sleeping},
         {"a listener", strand.state == State::listening && !strand.is_inbox},
+        {"a listener of a top level", strand.state == State::listening && strand.is_start},
         {"an inbox with payloads", strand.is_inbox && strand.value.as<vm::List>()->size > 0},
         {"a branch of a branch", parent != nullptr && parent->is_branch},
         {"a process with an owner", strand.owner != nullptr},
@@ -104,7 +105,7 @@ Census empty_census() {
     for (const char* name : point_names) census[name] = 0;
     for (const char* name :
          {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip", "a fiber native under way",
-          "nested pauses", "a paused owner", "a rounding error in the clock"}) {
+          "nested pauses", "a paused owner", "a rounding error in the clock", "an idle run"}) {
         census[name] = 0;
     }
     return census;
@@ -124,6 +125,7 @@ void take_census(Vm& vm, Census& census) {
     for (const runtime::ObjectSlot* object : scheduler.objects.by_serial()) {
         if (object->pauses > 0) ++census.at("a paused owner");
     }
+    for (const auto& [number, run] : scheduler.runs.all()) census.at("an idle run") += run.store == nullptr ? 1 : 0;
     census.at("a skip") += scheduler.skips.named().size();
     if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }
