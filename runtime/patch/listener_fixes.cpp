@@ -102,6 +102,7 @@ private:
         for (const auto& [number, listener] : run_.listeners) living.push_back(listener);
         std::ranges::reverse(living);
         std::pmr::unordered_set<const ListenerSite*> served{&machine_.memory};
+        vm::Vector<Run::Listener> outdated{&machine_.memory};
         for (const auto& [listener, place] : living) {
             const ListenerChanges* changes = changes_since(place);
             const ListenerSite* old_site = changes != nullptr ? changes->before.at(place.offset) : nullptr;
@@ -117,8 +118,15 @@ private:
                 cancel(*listener, place, "its `on` is yet to run in the new source");
                 made_.erase(place_of(*site));
             } else if (old_site != nullptr) {
-                attempt([&, listener = listener] { correct(*listener, *changes, *old_site, *site); });
+                outdated.push_back({listener, place});
             }
+        }
+        // Those that go to another event keep their order.
+        for (; !outdated.empty(); outdated.pop_back()) {
+            const Run::Listener& each = outdated.back();
+            const ListenerChanges& changes = *changes_since(each.site);
+            attempt(
+                [&] { correct(*each.process, changes, *changes.before.at(each.site.offset), *present(each.site)); });
         }
     }
 
