@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "compiler/patch/listener_changes.hpp"
 #include "compiler/patch/patch.hpp"
@@ -11,26 +12,30 @@ namespace {
 constexpr std::string_view unworkable =
     "cannot be worked out later, as it has a call, or a variable that is local or is assigned again";
 
-// Whether an `on` that both versions have shows, by having run, that this one would have.
-template <class Shows>
-bool has_witness(const ListenerChanges& changes, Shows shows) {
-    return std::ranges::any_of(changes.after.all, [&](const ListenerSite& other) {
-        return changes.twin_of(other) != nullptr && shows(other);
-    });
-}
+// What the `on`s that both versions have can show, by having run.
+struct ListenerWitnesses {
+    explicit ListenerWitnesses(const ListenerChanges& changes) {
+        for (const ListenerSite& site : changes.after.all) {
+            if (changes.twin_of(site) == nullptr) continue;
+            guards.insert(site.guard);
+            returns_passed = std::max(returns_passed, site.returns_before);
+        }
+    }
 
-std::string why_not_added(const ListenerChanges& changes, const ListenerSite& site, bool is_module) {
+    std::unordered_set<const ListenerGuard*> guards;
+    uint32_t returns_passed = 0;
+};
+
+std::string why_not_added(const ListenerChanges& changes, const ListenerWitnesses& witnesses, const ListenerSite& site,
+                          bool is_module) {
     const ListenerSites& sites = changes.after;
     if (changes.has_come_from_function(site)) return "it was in a function, so the old listener goes on in its place";
     if (site.is_in_loop()) return "it is in a loop, whose rounds are over";
     if (site.statement == nullptr) return "it is part of a larger statement";
     if (!sites.can_make(site)) return fmt::format("an argument {}", unworkable);
-    if (site.guard != nullptr && !site.guard->is_known &&
-        !has_witness(changes, [&](const ListenerSite& other) { return other.guard == site.guard; }))
+    if (site.guard != nullptr && !site.guard->is_known && !witnesses.guards.contains(site.guard))
         return "nothing says whether the block round it ran";
-    if (site.returns_before > 0 &&
-        !has_witness(changes, [&](const ListenerSite& other) { return other.returns_before >= site.returns_before; }))
-        return "a run that has ended may have returned before it";
+    if (site.returns_before > witnesses.returns_passed) return "a run that has ended may have returned before it";
     if (const Node* use = sites.next_use_of_handle(site);
         use != nullptr && !ListenerSites::calls_built_in(ExpressionStatement{*use}.expression(), "cancel"))
         return fmt::format("line {} uses it, and may have cancelled it", sites.outline.line_of(use->span.begin));
@@ -69,11 +74,12 @@ std::string why_not_corrected(const ListenerChanges& changes, const ListenerSite
 
 std::vector<ListenerProblem> Patch::listener_problems(bool is_module) {
     const ListenerChanges& changes = listeners();
+    const ListenerWitnesses witnesses{changes};
     std::vector<ListenerProblem> problems;
     for (const ListenerSite& site : changes.after.all) {
         const ListenerSite* twin = changes.twin_of(site);
-        std::string reason =
-            twin != nullptr ? why_not_corrected(changes, *twin, site) : why_not_added(changes, site, is_module);
+        std::string reason = twin != nullptr ? why_not_corrected(changes, *twin, site)
+                                             : why_not_added(changes, witnesses, site, is_module);
         // New code can run only in a store that has the new variables.
         if (reason.empty() && !is_module && (twin == nullptr || changes.differs(twin->function, site.function)))
             reason = store_plan(nullptr).reason.text;

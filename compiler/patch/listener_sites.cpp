@@ -46,10 +46,23 @@ bool ListenerSites::calls_built_in(const Node& node, std::string_view name) {
 }
 
 ListenerSites::ListenerSites(vm::Memory& memory, Outline& source)
-    : outline{source}, all{&memory}, inner_events{&memory}, memory_{memory}, guards_{&memory} {
+    : outline{source}, all{&memory}, inner_events{&memory}, memory_{memory}, guards_{&memory}, given_{&memory} {
     if (!names_built_in(outline.script, "on")) return;
     visit(*outline.file, nullptr, nullptr);
     std::ranges::sort(all, {}, &ListenerSite::offset);
+    for (const Outline::Statement& each : outline.statements) {
+        if (each.function == &outline.script.functions.front()) note_arguments(*each.node);
+    }
+}
+
+void ListenerSites::note_arguments(const Node& statement) {
+    if (statement.kind != NodeKind::expression_statement) return;
+    const Node& call = ExpressionStatement{statement}.expression();
+    if (call.kind != NodeKind::call || calls_built_in(call, "print")) return;
+    for (const Node& argument : Call{call}.arguments()) {
+        if (argument.kind == NodeKind::global || argument.kind == NodeKind::name)
+            given_.try_emplace({argument.kind, argument.value_bits, statement.span.begin}, &statement);
+    }
 }
 
 void ListenerSites::visit(const Node& node, const Node* statement, const ListenerGuard* guard) {
@@ -158,20 +171,9 @@ bool ListenerSites::can_make(const ListenerSite& site) const {
 const Node* ListenerSites::next_use_of_handle(const ListenerSite& site) const {
     if (site.handle == nullptr) return nullptr;
     const uint64_t print = vm::Value::of(string_of(*site.handle)).bits();
-    const bool is_global = site.handle->kind == NodeKind::global;
-    for (const Outline::Statement& each : outline.statements) {
-        const Node& statement = *each.node;
-        if (each.function != &outline.script.functions.front() || statement.span.begin < site.call->span.end ||
-            statement.kind != NodeKind::expression_statement)
-            continue;
-        const Node& call = ExpressionStatement{statement}.expression();
-        if (call.kind != NodeKind::call || calls_built_in(call, "print")) continue;
-        for (const Node& argument : Call{call}.arguments()) {
-            if (argument.kind == (is_global ? NodeKind::global : NodeKind::name) && argument.value_bits == print)
-                return &statement;
-        }
-    }
-    return nullptr;
+    const NodeKind kind = site.handle->kind == NodeKind::global ? NodeKind::global : NodeKind::name;
+    const auto next = given_.lower_bound({kind, print, site.call->span.end});
+    return next != given_.upper_bound({kind, print, vm::no_index}) ? next->second : nullptr;
 }
 
 vm::Vector<const Symbol*> ListenerSites::variables_of(const ListenerSite& site) const {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <deque>
+#include <map>
+#include <tuple>
+
 #include "compiler/patch/outline.hpp"
 
 namespace bide::compiler {
@@ -61,6 +65,7 @@ private:
 
     void visit(const Node& node, const Node* statement, const ListenerGuard* guard);
     void visit_arms(const Node& chain, const ListenerGuard* guard);
+    void note_arguments(const Node& statement);
     void count_inner(const Node& node);
     void add(const Node& call, const Node* statement, const ListenerGuard* guard);
     const ListenerGuard* within(const ListenerGuard* outer, const Node& node, bool is_condition, bool wanted);
@@ -68,6 +73,8 @@ private:
 
     vm::Memory& memory_;
     std::pmr::deque<ListenerGuard> guards_;
+    // The top-level statements that are a call, by the kind and name of each variable given to it, then by offset.
+    std::pmr::map<std::tuple<NodeKind, uint64_t, uint32_t>, const Node*> given_;
     uint32_t returns_ = 0;
     uint32_t calls_ = 0;
 };
