@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "compiler/patch/flow/disputes.hpp"
+#include "compiler/patch/listener_changes.hpp"
 #include "compiler/patch/patch.hpp"
 #include "compiler/patch/verdicts.hpp"
 #include "runtime/patch/edit_finder.hpp"
@@ -43,6 +44,7 @@ public:
           verdicts_{patch} {}
 
     void run() {
+        check_items();
         check_points();
         check_values();
         check_writes();
@@ -83,6 +85,45 @@ private:
         const bool has_parent =
             function.role == vm::Function::Role::branch && !staying_.contains(footholds_.parents.at(&function).second);
         return !reason.empty() || has_parent ? reason : patch_.check_captures(function);
+    }
+
+    // Only the outermost part that is left behind is named. A part comes after its parent.
+    void check_items() {
+        struct Standing {
+            uint32_t held_depth = vm::no_index;
+            bool is_named = false;
+        };
+        std::vector<Standing> standings;
+        for (uint32_t index = 0; index < old_script_.parts.size(); ++index) {
+            const vm::ConstantPart& part = old_script_.parts[index];
+            Standing standing = part.parent != vm::no_index ? standings[part.parent] : Standing{};
+            if (standing.held_depth != 0 && standing.held_depth != vm::no_index) --standing.held_depth;
+            if (const auto own = footholds_.held_depths.find(part.value.as_cell()); own != footholds_.held_depths.end())
+                standing.held_depth = std::min(standing.held_depth, own->second);
+            if (!standing.is_named && standing.held_depth == 0 && patch_.counterpart(index).is_nil()) {
+                standing.is_named = true;
+                add_stale_item(part);
+            }
+            standings.push_back(standing);
+        }
+    }
+
+    void add_stale_item(const vm::ConstantPart& item) {
+        std::string path;
+        const vm::ConstantPart* whole = &item;
+        for (; whole->parent != vm::no_index; whole = &old_script_.parts[whole->parent])
+            path.insert(0, whole->step->view());
+        const std::string_view name = compiler::name_in_title(whole->step->view());
+        if (new_constant_lines_.empty()) {
+            for (const Node& statement : *patch_.match().after.file) {
+                if (statement.kind == NodeKind::constant)
+                    new_constant_lines_.emplace(statement.text(), patch_.target().line_of(statement.at));
+            }
+        }
+        const auto old_line = footholds_.constant_lines.find({&old_script_, whole->value.as_cell()});
+        add_loss(findings_, Finding::Kind::stale_item,
+                 places(old_line != footholds_.constant_lines.end() ? old_line->second : 0, new_constant_lines_[name]),
+                 fmt::format("`{}{}` has no clear match in the new source", name, path));
     }
 
     void check_points() {
@@ -130,11 +171,25 @@ private:
         }
     }
 
+    // A function that is written in a top-level `on` needs no match if a load cancels or corrects its listener.
+    // Patch::listener_problems names the corrections that fail.
     void check_values() {
+        std::set<const vm::Function*> cancelled;
+        std::set<const vm::Function*> corrected;
+        const compiler::ListenerChanges& changes = patch_.listeners();
+        for (const compiler::ListenerSite& site : changes.before.all) {
+            if (site.function->kind != NodeKind::function) continue;
+            if (changes.twin_of(site) != nullptr) {
+                corrected.insert(site.function->scope->function);
+            } else if (!changes.has_gone_into_function(site)) {
+                cancelled.insert(site.function->scope->function);
+            }
+        }
         for (const vm::Function& function : old_script_.functions) {
             const auto value = footholds_.values.find(&function);
-            if (value == footholds_.values.end()) continue;
-            Reason reason = patch_.check_value(function);
+            if (value == footholds_.values.end() || cancelled.contains(&function)) continue;
+            const bool is_replaced = corrected.contains(&function) && patch_.counterpart(function) == nullptr;
+            Reason reason = is_replaced ? Reason{} : patch_.check_value(function);
             if (reason.empty()) reason = reason_of_store(nullptr);
             if (reason.empty()) continue;
             Places at = places(old_script_.line_of(function.offset), 0);
@@ -193,6 +248,7 @@ private:
     std::vector<Finding>& findings_;
     compiler::Verdicts verdicts_;
     std::optional<EditFinder> edits_;
+    std::map<std::string_view, uint32_t> new_constant_lines_;  // Filled when first needed.
     bool top_level_locks_ = false;
     std::set<uint32_t> staying_;  // The offsets of the points that stay.
     // The old line of each lock, by its new function and the offset of its new statement.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/patch/flow/changes.hpp"
+#include "compiler/patch/items.hpp"
 
 namespace bide::runtime {
 
@@ -30,6 +31,26 @@ bool is_endless(const Node& node) {
     const compiler::PlainLoop loop{node};
     return (loop.condition().kind == NodeKind::omitted || loop.condition().holds == Node::Holds::truth) &&
            !leaves_loop(loop.body(), false);
+}
+
+// The depth that is held of a child's value, given that of its parent's.
+uint32_t held_depth_of(const Node& child, const Node& parent, uint32_t depth) {
+    switch (parent.kind) {
+        case NodeKind::field:
+        case NodeKind::index:
+            if (&child != &compiler::MemberAccess{parent}.container()) return 0;
+            return depth == vm::no_index ? depth : depth + 1;
+        case NodeKind::each_loop: return &child == &compiler::EachLoop{parent}.subject() ? 1 : 0;
+        case NodeKind::interpolation: return vm::no_index;
+        case NodeKind::call: {
+            const vm::Native* native = compiler::flow::native_called(parent);
+            if (native == nullptr) return 0;
+            // A host's native, such as a menu, may give back an item.
+            if (native->origin != vm::Native::Origin::built_in) return 1;
+            return native->name->view() == "len" || native->name->view() == "print" ? vm::no_index : 0;
+        }
+        default: return 0;
+    }
 }
 
 }  // namespace
@@ -91,7 +112,23 @@ void Footholds::visit(const Node& node, const Node& parent, Position position) {
     const bool may_lock = node.kind == NodeKind::call || node.kind == NodeKind::together || node.kind == NodeKind::race;
     if (may_lock && position.endless_loop != nullptr)
         endless_loops.try_emplace({user.script, node.at}, position.endless_loop);
-    for (const Node& child : node) visit(child, node, position);
+    if (node.kind == NodeKind::name || node.kind == NodeKind::constant) note_constant(node, position);
+    for (const Node& child : node)
+        visit(child, node, {position.function, position.endless_loop, held_depth_of(child, node, position.held_depth)});
+}
+
+void Footholds::note_constant(const Node& node, Position position) {
+    const compiler::Symbol* symbol = node.symbol;
+    if (symbol == nullptr || symbol->kind != compiler::Symbol::Kind::constant || !compiler::is_table(symbol->value))
+        return;
+    const vm::Cell* table = symbol->value.as_cell();
+    if (node.kind == NodeKind::constant) {
+        const vm::Script* script = position.function->script;
+        constant_lines.try_emplace({script, table}, script->line_of(node.at));
+    } else {
+        uint32_t& depth = held_depths.try_emplace(table, vm::no_index).first->second;
+        depth = std::min(depth, position.held_depth);
+    }
 }
 
 void Footholds::note_value(const vm::Function& function, const Node& node, const Node& parent,

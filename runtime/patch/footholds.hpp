@@ -9,8 +9,8 @@
 
 namespace bide::runtime {
 
-// Where a save can refer to the old version of a game: the calls that a frame can stand in, and the functions that a
-// value can hold.
+// Where a save can refer to the old version of a game: the calls that a frame can stand in, and the functions and
+// constants that a value can hold.
 class Footholds {
 public:
     enum class Use : uint8_t { value, listener, top_level_listener };
@@ -24,6 +24,10 @@ public:
     bool can_stand_at(const vm::Script& script, const vm::ResumePoint& point) const;
 
     std::unordered_map<const vm::Function*, Use> values;
+    // For a List or Map that a constant names: how many steps inside it the outermost part is that a value may hold.
+    std::unordered_map<const vm::Cell*, uint32_t> held_depths;
+    // The line of the first `const` that names it.
+    std::map<std::pair<const vm::Script*, const vm::Cell*>, uint32_t> constant_lines;
     // For a function inside another, or a branch: that one, and the offset of the node that holds it.
     std::unordered_map<const vm::Function*, std::pair<const vm::Function*, uint32_t>> parents;
     // For each call, `together` and `race` in a loop that nothing but an error or a cancel ends, the innermost such.
@@ -33,9 +37,12 @@ private:
     struct Position {
         const vm::Function* function;
         const compiler::Node* endless_loop = nullptr;
+        uint32_t held_depth =
+            0;  // As in `held_depths`, for the value of this node. It is vm::no_index if none is held.
     };
 
     void visit(const compiler::Node& node, const compiler::Node& parent, Position position);
+    void note_constant(const compiler::Node& node, Position position);
     void note_value(const vm::Function& function, const compiler::Node& node, const compiler::Node& parent,
                     const vm::Function& user);
 

@@ -91,6 +91,53 @@ def test_a_top_level_listener_whose_store_cannot_move_never_gets_the_fix():
     load_agrees(1)
 
 
+def test_each_listener_that_a_load_cannot_add_is_named():
+    ring = 'on("Ring", fn () { print(1); })'
+    for new, why in [('on(str(ticks()), fn () { print(1); });', "an argument"),
+                     (f"for (i in 0..2) {ring};", "in a loop"),
+                     (f"$all ??= [{ring}];", "larger statement"),
+                     (f"if ($open) {ring};", "whether the block"),
+                     (f"if ($shut) return; {ring};", "may have returned"),
+                     (f"bell = {ring}; push($all, bell);", "line 1 uses it")]:
+        patch(["print(0);"], [new, "print(0);"])
+        assert "missed_listener 0 1 lost" in findings()
+        assert why in jq('.findings[] | select(.kind == "missed_listener") | .reason')
+
+
+def test_a_listener_that_a_load_cannot_correct_or_cancel_is_named():
+    ring = 'on("Ring", fn () { print(1); });'
+    patch([ring], [ring.replace('"Ring"', "str(ticks())")])
+    assert findings() == ["missed_listener 1 1 lost"]
+    patch([ring], ["fn listen() {", ring, "}", "listen();"])
+    assert "missed_listener 1 null lost" in findings()
+
+
+def test_a_listener_that_a_load_adds_corrects_or_cancels_is_not_named():
+    patch(['on("Rng", fn () { print(1); });', 'on("Knock", fn () { $knocks += 1; });', "wait(1);"],
+          ['on("Ring", fn () { print(1); });', 'bell = on("Bell", fn (who) { raise(who); });', "wait(1);"])
+    bide(0, "compat", "old", "new")
+
+
+def test_an_item_with_no_match_is_named_only_if_a_value_can_hold_it():
+    old = 'const ITEMS = [{id: "rope", tags: ["long"]}, {id: "potion", tags: ["red"]}];'
+    new = 'const ITEMS = [{id: "rope", tags: ["long"]}];'
+    for use in ["$held = ITEMS[$pick];", "$all = ITEMS;", "for (item in ITEMS) $held = item;"]:
+        patch([old, use], ["", new, use])
+        assert "stale_item 1 2 lost" in findings()
+        assert jq('.findings[] | select(.kind == "stale_item") | .reason') == "`ITEMS[1]` has no clear match in the new source"
+    patch([old, "print(len(ITEMS), ITEMS[0].id);"], [new, "print(len(ITEMS), ITEMS[0].id);"])
+    bide(0, "compat", "old", "new")
+
+
+def test_an_item_that_another_script_holds_is_named_unless_it_only_moved():
+    holder = ['import "items" as items;', "$held = items.ALL[0];"]
+    patch(holder, holder)
+    patch(['const ALL = [{id: "rope"}];'], ['const ALL = [{id: "sword"}];'], "items")
+    assert "stale_item 1 1 lost" in findings()
+    patch(['const ALL = [{id: "rope"}];'], ['const ALL = [{id: "sword"}, {id: "rope"}];'], "items")
+    bide(0, "compat", "old", "new")
+
+
 def test_a_function_is_named_only_if_a_value_can_hold_it():
     patch(["fn kept() { print(1); }", "fn called() { print(2, 2); }", "$act = kept;", "called();",
            "sort([1], fn (a, b) { return a < b; });", "spawn { print(3); }"], ["$act = nil;"])
