@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstring>
+#include <filesystem>
+#include <functional>
 #include <stdexcept>
 
 #include "tests/bench/bench.hpp"
@@ -141,6 +143,48 @@ void scale(Bench& bench, const Subject& subject) {
     }
 }
 
+// Writes the old or the new version of a game of that size into an empty folder.
+using WriteVersion = std::function<void(const std::string& root, bool is_new, int size)>;
+
+void scale_compat(Bench& bench, const std::string& what, int size, const WriteVersion& write) {
+    const std::string old_root = bench.scratch + "/old";
+    const std::string new_root = bench.scratch + "/new";
+    const auto seconds_at = [&](int count) {
+        for (const std::string& root : {old_root, new_root}) {
+            std::filesystem::remove_all(root);
+            std::filesystem::create_directory(root);
+            write(root, root == new_root, count);
+        }
+        return run({bench.bide, "compat", old_root, new_root}).seconds;
+    };
+    Pairs pairs;
+    for (int round = 0; round < bench.rounds; ++round) {
+        const double start_up = seconds_at(1);
+        pairs.add(seconds_at(size * 10) - start_up, seconds_at(size) - start_up);
+    }
+    if (median(pairs.theirs) <= 0) throw std::runtime_error(what + " cost no more than start-up");
+    bench.report({fmt::format("time of `bide compat` for {} {} / {}", size * 10, what, size),
+                  fmt::format("{:.2f} ms / {:.2f} ms", median(pairs.ours) * 1e3, median(pairs.theirs) * 1e3),
+                  pairs.ratio(), 13});
+}
+
+void write_locks(const std::string& root, bool is_new, int size) {
+    write_repeated(root + "/main.bide", "", is_new ? "wait(@); var seen@ = @;\n" : "wait(@);\n", size, "");
+}
+
+void write_locals(const std::string& root, bool is_new, int size) {
+    write_repeated(root + "/main.bide", "fn scene() {\n", "var pause@ = @; wait(pause@);\n", size,
+                   fmt::format("print({});\n}}\nscene();\n", is_new));
+}
+
+void write_sharers(const std::string& root, bool is_new, int size) {
+    write_repeated(root + "/library.bide", "", "fn rest@(time) { wait(time); return time + @; }\n", size, "");
+    for (int number = 0; number < size; ++number) {
+        write_text(fmt::format("{}/scene{}.bide", root, number),
+                   fmt::format("import \"library\" as library;\nlibrary.rest{}(1);\nprint({});\n", number, is_new));
+    }
+}
+
 }  // namespace
 
 void compiling(Bench& bench) {
@@ -177,6 +221,9 @@ void scaling(Bench& bench) {
                   "];\n$by_name = {};\nfor (item in $bag) $by_name[item.name] = item;\n" + stay});
     scale(bench, {"lines", "$offers = {};\n", workload_text(bench, "quest.bide.in"),
                   workload_text(bench, "quest_tail.bide.in") + stay});
+    scale_compat(bench, "locks with a new variable after each", 1'000, write_locks);
+    scale_compat(bench, "locals in a function", 300, write_locals);
+    scale_compat(bench, "edited scripts that share a library", 100, write_sharers);
 }
 
 }  // namespace bide::bench
