@@ -71,6 +71,7 @@ adopt_locale = shared_module('adopt-locale', 'locale/adopt.cpp', override_option
 subdir('crypt')
 subdir('faults')
 subdir('properties')
+subdir('edits')
 
 # The suites. Meson starts the tests in this order, so the longest come first.
 

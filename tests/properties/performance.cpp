@@ -10,10 +10,6 @@
 namespace bide::properties {
 namespace {
 
-void must_succeed(const Status& status, const std::string& action) {
-    if (!status) throw Violation{action + " succeeds", to_text(status.error())};
-}
-
 struct Bell {};
 
 Result<double> run_errand(Fiber& fiber, int legs) {

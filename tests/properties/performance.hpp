@@ -7,16 +7,11 @@
 #include <vector>
 
 #include "runtime/testing/player.hpp"
+#include "tests/properties/violation.hpp"
 
 namespace bide::properties {
 
 constexpr std::uint64_t ticks_to_play = 40;
-
-/// A property that does not hold.
-struct Violation {
-    std::string property;
-    std::string detail;
-};
 
 /// Every call may throw a Violation.
 class Performance {
