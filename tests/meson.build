@@ -109,6 +109,7 @@ foreach flags : sanitized ? [['--gc-stress', '--stress']] : [[], ['--stress'], [
 endforeach
 test('generated programs', bide_properties, args: sanitized ? ['--seed', '1', '--count', '20'] : [], suite: 'properties',
   kwargs: in_root)
+test('generated edits', bide_edits, args: sanitized ? ['--count', '20'] : [], suite: 'edits', kwargs: in_root)
 
 test('patches', python, args: tap + ['patches'], suite: 'patches', kwargs: pytest, depends: bide_command)
 test('decimal comma', python, args: tap + ['locale'], suite: 'locale', kwargs: pytest,

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/patch/flow/disputes.hpp"
-#include "compiler/patch/patch.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/tooling/comparison.hpp"
 #include "tests/properties/program.hpp"
@@ -68,7 +66,7 @@ Options Game::options() {
     options.loader = [this](std::string_view name) -> Result<Source> {
         const auto found = scripts_.find(name);
         if (found == scripts_.end()) return Error{"file", "the story has no such script"};
-        return Source{found->second, found->first};
+        return Source{found->second, found->first + ".bide"};
     };
     options.on_error = [this](const Error& error) { world_.deeds.push_back("error: " + error.message); };
     options.on_end = [this](const Process& process) { world_.has_ended |= process.number() == 1; };
@@ -130,7 +128,9 @@ bool Game::compiles() { return tooling::Comparison(vm_).compile_old(names_of(scr
 std::set<Place> Game::old_frames() {
     std::set<Place> places;
     for_each_old_frame(detail::Access::core(vm_)->runtime(), [&](const vm::Script& script, const vm::Word* pc) {
-        places.insert({std::string(script.name()), script.line_of(script.call_point_at(pc)->offset)});
+        // A handler that has yet to begin is at no such point. It is reported as a listener is.
+        if (const vm::ResumePoint* point = script.call_point_at(pc))
+            places.insert({std::string(script.path), script.line_of(point->offset)});
     });
     return places;
 }
@@ -148,29 +148,21 @@ std::set<Place> Game::old_closures() {
         const vm::Function& function = *closure->function;
         if (function.role == vm::Function::Role::nested && function.script->is_superseded &&
             !running.contains(&function))
-            places.insert({std::string(function.script->name()), function.script->line_of(function.offset)});
+            places.insert({std::string(function.script->path), function.script->line_of(function.offset)});
     });
     return places;
 }
 
 Forecast Game::forecast(Scripts patched) {
     tooling::Comparison comparison(vm_);
-    runtime::Runtime& runtime = detail::Access::core(vm_)->runtime();
     std::vector<Error> errors = comparison.compile_old(names_of(scripts_));
-    std::map<std::string, vm::Script*> olds;
-    if (errors.empty())
-        for (auto& name : names_of(scripts_)) olds[name] = &runtime.scripts.get(name);
     scripts_ = std::move(patched);
     if (errors.empty()) errors = comparison.compile_new(names_of(scripts_));
     if (!errors.empty()) must_succeed(errors.front(), "compiling");
     Forecast forecast;
-    std::vector<compiler::Patch*> all;
-    for (auto& [name, old] : olds)
-        if (scripts_.contains(name) && runtime.scripts.get(name).fingerprint != old->fingerprint)
-            all.push_back(&runtime.patches.between(*old, runtime.scripts.get(name)));
-    forecast.has_escape = !runtime.patches.judge(all).empty();
     for (const tooling::Incompatibility& finding : comparison.compare()) {
-        if (finding.stays_on_old_source) forecast.staying.insert({finding.script, finding.old_line});
+        if (finding.kind == "stays_on_old_source") forecast.staying.insert({finding.old_file, finding.old_line});
+        forecast.has_escape |= finding.kind == "misread_value" || finding.kind == "lost_variables";
     }
     return forecast;
 }

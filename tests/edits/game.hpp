@@ -25,7 +25,7 @@ struct Moment {
 };
 
 struct Place {
-    std::string script;
+    std::string file;
     std::uint32_t line;
 
     auto operator<=>(const Place&) const = default;

@@ -132,7 +132,7 @@ void expect_named(const Forecast& forecast, const std::set<Place>& places, std::
     for (const Place& place : places) {
         if (forecast.staying.contains(place)) continue;
         throw Violation{fmt::format("compat names each {} that stays", kind),
-                        fmt::format("saved at tick {}, one stays at {}:{}\n", ticks, place.script, place.line)};
+                        fmt::format("saved at tick {}, one stays at {}:{}\n", ticks, place.file, place.line)};
     }
 }
 
