@@ -74,4 +74,12 @@ private:
     std::pmr::unordered_set<const Node*> empty_statements_;  // Such as `var x;`.
 };
 
+// The name that a statement gives a value to, and that value. Either may be null.
+inline std::pair<vm::String*, const Node*> definition_in(const Node& statement) {
+    if (statement.kind == NodeKind::variable) return {string_of(statement), Declaration{statement}.initialiser()};
+    const bool is_plain = statement.kind == NodeKind::assignment && statement.operation == TokenKind::assign;
+    if (!is_plain || Assignment{statement}.target().kind != NodeKind::name) return {};
+    return {string_of(Assignment{statement}.target()), &Assignment{statement}.value()};
+}
+
 }  // namespace bide::compiler

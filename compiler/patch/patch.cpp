@@ -56,6 +56,26 @@ std::pmr::map<std::pair<uint32_t, uint32_t>, Span> operand_spans(vm::Memory& mem
     return spans;
 }
 
+bool makes_a_table(const Node* value) {
+    return value != nullptr && (value->kind == NodeKind::list || value->kind == NodeKind::map);
+}
+
+bool loses_a_table(vm::Memory& memory, const Match& match) {
+    std::pmr::unordered_multiset<const vm::String*> lost{&memory};
+    for (const Outline* outline : {&match.before, &match.after}) {
+        for (const Outline::Statement& each : outline->statements) {
+            const auto [name, value] = definition_in(*each.node);
+            if (!makes_a_table(value) || match.is_unchanged(*each.node)) continue;
+            if (outline == &match.before) {
+                lost.insert(name);
+            } else if (const auto found = lost.find(name); found != lost.end()) {
+                lost.erase(found);
+            }
+        }
+    }
+    return !lost.empty();
+}
+
 }  // namespace
 
 Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
@@ -71,6 +91,7 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
       store_plans_{&machine.memory},
       constants_{machine, from_, to_},
       new_variables_{&machine.memory},
+      has_lost_a_table_{loses_a_table(machine.memory, match_)},
       holds_{machine.memory} {
     std::pmr::unordered_set<const vm::String*> old_names{&machine.memory};
     for (const vm::StoreVariable& variable : from_.variables) old_names.insert(variable.name);
@@ -86,6 +107,7 @@ void Patch::hold(const flow::Disputes& disputes) {
     }
     for (const vm::Function& function : from_.functions) {
         if (const Reason* reason = disputes.reason_for(function)) holds.functions.emplace(&function, *reason);
+        if (disputes.shares(function)) holds.sharers.insert(&function);
     }
     for (uint32_t part = 0; part < from_.parts.size(); ++part) {
         if (disputes.keeps(*from_.parts[part].value.as_cell())) holds.parts.insert(part);
@@ -308,13 +330,21 @@ Reason Patch::first_value(const Symbol& variable, Progress progress, Value& valu
     const auto pattern = initialiser != nullptr ? evaluate_afresh(after_->unit(), *initialiser)
                          : is_plain             ? std::optional{Value::nil()}
                                                 : std::nullopt;
+    // Any use of a renamed table may have filled it.
+    const auto is_earlier = [&](const Outline::Use& use) {
+        return &use != &first && progress.may_have_passed(use, variable);
+    };
+    const bool is_filled = has_lost_a_table_ && makes_a_table(initialiser) && std::ranges::any_of(uses, is_earlier);
+    const bool is_known = pattern && writes == 1 && !is_filled;
     // What is never read gets its value all the same, as a later patch may read it.
     if (pattern && writes == 1) value = after_->unit().keep(*pattern);
-    if ((pattern && writes == 1) || std::ranges::none_of(uses, is_read)) return {};
+    if (is_known || std::ranges::none_of(uses, is_read)) return {};
     const uint32_t line = after_->line_of(variable.declaration->at);
     return {Obstacle::new_variable,
             fmt::format("the new variable `{}` (line {}) has no value here: {}", variable.name->view(), line,
-                        pattern ? "an assignment could have changed it by now" : "it does not start from a constant"),
+                        !pattern    ? "it does not start from a constant"
+                        : is_filled ? "it may be an old table under a new name"
+                                    : "an assignment could have changed it by now"),
             {.new_line = line}};
 }
 

@@ -81,6 +81,8 @@ public:
     bool is_judged() const { return is_judged_; }
     // Why old code and stored values must keep to the old version of a function, or null.
     const Reason* reason_to_hold(const vm::Function& function) const;
+    // Whether new code must keep to it too, since it shares a value with what stays.
+    bool holds_for_all(const vm::Function& function) const { return holds_.sharers.contains(&function); }
     // Why a listener, or any value that holds the function, keeps the old version even where its store moves.
     Reason check_value(const vm::Function& function) const;
     // The part of that which also keeps a frame that runs in a closure. The function must have a match.
@@ -111,10 +113,11 @@ private:
 
     // What flow::Disputes said of this script.
     struct Holds {
-        explicit Holds(vm::Memory& memory) : points{&memory}, functions{&memory}, parts{&memory} {}
+        explicit Holds(vm::Memory& memory) : points{&memory}, functions{&memory}, sharers{&memory}, parts{&memory} {}
 
         vm::HashMap<const Node*, Reason> points;
         vm::HashMap<const vm::Function*, Reason> functions;
+        std::pmr::unordered_set<const vm::Function*> sharers;
         std::pmr::unordered_set<uint32_t> parts;
     };
 
@@ -148,6 +151,7 @@ private:
     ConstantMatch constants_;
     vm::Vector<const Symbol*> new_variables_;
     std::shared_ptr<const ListenerChanges> listeners_;  // Made when first needed.
+    bool has_lost_a_table_;  // A variable that began as a List or a Map is gone, so a new one may be it.
     Holds holds_;
     bool is_judged_ = false;
 };

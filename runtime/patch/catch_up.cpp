@@ -27,20 +27,32 @@ bool advance_loop(vm::Machine& machine, Value* state, Op op) {
     }
 }
 
+// New code may reach a held function through a value that old code took. A script that does not know the function's
+// own only passes on what it was given, so its caller decides.
+bool is_called_by_new_code(vm::Machine& machine, const ScriptProcess& strand, const vm::Lineage& lineage) {
+    vm::Frame frame{strand.pc, strand.base};
+    for (uint32_t depth = strand.depth; depth > 1; --depth) {
+        frame = frame.caller();
+        const vm::Script& script = machine.script_at(frame.pc);
+        if (script.is_superseded) return false;
+        const auto is_of_lineage = [&](const vm::Import& import) { return import.script->lineage == &lineage; };
+        if (script.lineage == &lineage || std::ranges::any_of(script.imports, is_of_lineage)) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 // A call that has just begun goes to the newest version of its function that takes its arguments.
 bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
-    // New code may reach a held function too, through a value that old code took.
-    const vm::Word* call = vm::call_of(strand.base);
-    const bool is_from_new_code = strand.depth > 1 && !machine_.script_at(call).is_superseded &&
-                                  machine_.script_at(call).lineage == function.script->lineage;
-    if (patches_.to_current(*function.script) != nullptr && function.is_held && !is_from_new_code) return false;
+    const compiler::Patch* patch = patches_.to_current(*function.script);
+    if (patch != nullptr && function.is_held &&
+        (patch->holds_for_all(function) || !is_called_by_new_code(machine_, strand, *function.script->lineage)))
+        return false;
     vm::Store& store = *vm::Frame{strand.pc, strand.base}.environment().store;
     vm::Function* newest = nullptr;
     if (function.role == vm::Function::Role::top_level) newest = store.script->find_function(function.name);
     if (function.role == vm::Function::Role::nested && store.script == function.script->lineage->current) {
-        const compiler::Patch* patch = patches_.to_current(*function.script);
         newest = patch != nullptr ? patch->counterpart(function) : nullptr;
     }
     const auto count = std::find(strand.base, strand.base + function.parameters, Value::absent()) - strand.base;

@@ -48,6 +48,7 @@ public:
         check_points();
         check_values();
         check_writes();
+        if (is_module_) check_variables();
         for (compiler::ListenerProblem& problem : patch_.listener_problems(is_module_)) {
             add_loss(findings_, Finding::Kind::missed_listener, places(problem.old_line, problem.new_line),
                      std::move(problem.reason));
@@ -239,6 +240,30 @@ private:
                      places(has_lock ? lock->second : 0, match.after.line_of(offset)),
                      fmt::format("a save made after this point misses the new write to ${}", global->text()));
         }
+    }
+
+    // A module's variable goes by its name, so one that was renamed starts again from its initialiser.
+    void check_variables() {
+        const compiler::Match& match = patch_.match();
+        const auto for_each_own = [](compiler::Outline& outline, const compiler::Outline& other, auto visit) {
+            std::set<const vm::String*> seen;
+            for (const compiler::Symbol* variable : other.top_level_variables()) seen.insert(variable->name);
+            for (const Node& statement : *outline.file) {
+                const auto [name, value] = compiler::definition_in(statement);
+                if (name == nullptr || !seen.insert(name).second) continue;
+                visit(name->view(), outline.line_of(statement.span.begin),
+                      value != nullptr ? outline.fingerprint(*value).likeness : 0);
+            }
+        };
+        std::map<uint64_t, uint32_t> gained;
+        for_each_own(match.after, match.before,
+                     [&](std::string_view /*name*/, uint32_t line, uint64_t print) { gained.emplace(print, line); });
+        for_each_own(match.before, match.after, [&](std::string_view name, uint32_t line, uint64_t print) {
+            const auto found = gained.find(print);
+            if (found == gained.end()) return;
+            add_loss(findings_, Finding::Kind::lost_variables, places(line, found->second),
+                     fmt::format("`{}` seems to have been renamed, and its saved value is not carried over", name));
+        });
     }
 
     compiler::Patch& patch_;

@@ -79,8 +79,10 @@ std::string_view advice_for(const runtime::Finding& finding) {
     switch (finding.kind) {
         case FindingKind::lock_stays:
         case FindingKind::listener_stays:
-        case FindingKind::function_stays:
-        case FindingKind::lost_variables: break;
+        case FindingKind::function_stays: break;
+        case FindingKind::lost_variables:
+            if (finding.places.new_script == nullptr) break;
+            return "Keep the variable's old name, or keep the old variable too and start the new one from it.";
         case FindingKind::missed_write:
             return "Give a new global its default with a top-level `?\?=` and a constant. For more, repair the data "
                    "from a new top-level variable of an imported file.";

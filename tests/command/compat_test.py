@@ -186,6 +186,13 @@ def test_a_deleted_script_names_its_listeners_and_its_variables():
     assert findings() == ["lost_variables 0 null lost", "stays_on_old_source 2 null lost"]
 
 
+def test_a_renamed_variable_of_a_module_is_lost():
+    patch(['import "b" as b;'], ['import "b" as b;'])
+    lines("old/b.bide", "var count = 0;", "fn ring() { count++; }")
+    lines("new/b.bide", "var rings = 0;", "fn ring() { rings++; }")
+    assert findings() == ["lost_variables 1 1 lost"]
+
+
 def test_ci_can_fail_on_losses_alone():
     patch(['lock("Bell");'], [])
     bide(1, "compat", "old", "new")

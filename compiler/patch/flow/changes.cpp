@@ -59,14 +59,6 @@ vm::Text label_of(vm::Memory& memory, const Node& item) {
     return label;
 }
 
-// The name that a statement gives a value to, and that value.
-std::pair<vm::String*, const Node*> definition_in(const Node& statement) {
-    if (statement.kind == NodeKind::variable) return {string_of(statement), Declaration{statement}.initialiser()};
-    const bool is_plain = statement.kind == NodeKind::assignment && statement.operation == TokenKind::assign;
-    if (!is_plain || Assignment{statement}.target().kind != NodeKind::name) return {};
-    return {string_of(Assignment{statement}.target()), &Assignment{statement}.value()};
-}
-
 }  // namespace
 
 vm::Text fixed_text(vm::Memory& memory, const Node& node) {
@@ -92,6 +84,26 @@ Changes::Changes(vm::Machine& machine)
       tables_{&machine.memory},
       effects_{&machine.memory},
       same_arms_{&machine.memory} {}
+
+// A save may hold several versions of a script. Each has a turn, and a new statement is replaced if any lacks it.
+void Changes::compare(std::span<const Match* const> matches) {
+    vm::HashMap<const Outline*, size_t> versions{&machine_.memory};
+    vm::Vector<vm::Vector<const Match*>> turns{&machine_.memory};
+    for (const Match* match : matches) {
+        const size_t turn = versions[&match->after]++;
+        if (turn == turns.size()) turns.emplace_back();
+        turns[turn].push_back(match);
+    }
+    for (const auto& turn : turns) {
+        for (const Match* match : &turn != turns.data() ? std::span{turn} : std::span<const Match* const>{}) {
+            for (const Outline::Statement& each : match->after.statements) {
+                if (paired_.erase(each.node) == 0) replaced_.insert(each.node);
+            }
+        }
+        for (const Match* match : turn) add(*match);
+        for (const Match* match : turn) add_strays(*match);
+    }
+}
 
 void Changes::add(const Match& match) {
     functions_.insert(match.functions.begin(), match.functions.end());

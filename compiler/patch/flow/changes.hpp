@@ -13,10 +13,7 @@ class Changes {
 public:
     explicit Changes(vm::Machine& machine);
 
-    // Give it every match to `add`, and then every one to `add_strays`.
-    void add(const Match& match);
-    // Pairs the statements that have gone elsewhere unchanged, as into a new function.
-    void add_strays(const Match& match);
+    void compare(std::span<const Match* const> matches);
 
     // Whether the other version has nothing that stands for it. A statement inside another answers for itself.
     bool is_replaced(const Node& node) const;
@@ -54,6 +51,9 @@ private:
     void replace(Side before, Side after) { replaced_.insert({&before.node, &after.node}); }
 
     // changes.cpp
+    void add(const Match& match);
+    // Pairs the statements that have gone elsewhere unchanged, as into a new function.
+    void add_strays(const Match& match);
     void statement(Side before, Side after);
     void in_turn(Side before, Side after, Nodes olds, Nodes news);
     void expression(Side before, Side after);

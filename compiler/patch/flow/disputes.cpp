@@ -47,13 +47,13 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
       shared_{&machine.memory},
       held_points_{&machine.memory},
       held_functions_{&machine.memory},
+      sharing_functions_{&machine.memory},
       held_throughout_{&machine.memory},
       kept_{&machine.memory},
       in_dispute_{&machine.memory},
       witnesses_{&machine.memory} {
     const vm::SeparateBudget budget{machine.meter, vm::Meter::unlimited};
-    for (const Match* match : matches) changes_.add(*match);
-    for (const Match* match : matches) changes_.add_strays(*match);
+    changes_.compare(matches);
     for (const Match* match : matches) {
         functions_.insert(match->functions.begin(), match->functions.end());
         for (const auto& [key, site] : match->sites) sites_.emplace_back(site.old_node, site.new_node);
@@ -92,7 +92,8 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
     find_witnesses();
 
     if (before_.relaid_constants.empty()) return;
-    const auto is_kept = graph_.sources_of(variables, doubt::rebound | in_every_plane(doubt::question), false);
+    const Doubts keeping = doubt::rebound | in_every_plane(doubt::question | doubt::retuned);
+    const auto is_kept = graph_.sources_of(variables, keeping, false);
     for (const auto& [vertex, constant] : before_.relaid_constants) {
         if (is_kept[vertex]) keep(constant);
     }

@@ -34,6 +34,8 @@ public:
     const compiler::Reason* reason_at(const Node& old_point) const;
     // Why old code must go on calling the old version of a function, or null.
     const compiler::Reason* reason_for(const vm::Function& old_function) const;
+    // Whether it shares a disputed place, so that new code must call the old version too.
+    bool shares(const vm::Function& old_function) const { return sharing_functions_.contains(&old_function); }
     // Whether frames that stay need variables to go on holding this old List or Map of a constant.
     bool keeps(const vm::Cell& constant) const { return kept_.contains(&constant); }
     // The old scripts that the disputed values come from or pass through, by name.
@@ -87,6 +89,7 @@ private:
     std::deque<compiler::Reason> reasons_;
     vm::HashMap<const Node*, Reason> held_points_;
     vm::HashMap<const vm::Function*, Reason> held_functions_;
+    std::pmr::unordered_set<const vm::Function*> sharing_functions_;
     vm::HashMap<const Body*, Reason> held_throughout_;
     std::pmr::unordered_set<const vm::Cell*> kept_;
     vm::Vector<Vertex> in_dispute_;  // Of the old version.

@@ -78,8 +78,9 @@ void Disputes::hold_sharers() {
         for (const auto& [sharers, body] :
              {std::pair{&olds, before_.find_body(old_function)}, std::pair{&news, after_.find_body(new_function)}}) {
             // A call that begins has variables of its own.
-            if (body != nullptr && !sharers->owns_all(*body))
-                held_functions_.emplace(old_function, sharers->bodies.at(body).reason);
+            if (body == nullptr || sharers->owns_all(*body)) continue;
+            held_functions_.emplace(old_function, sharers->bodies.at(body).reason);
+            sharing_functions_.insert(old_function);
         }
     }
     for (const auto& [old_node, new_node] : sites_) {

@@ -7,6 +7,9 @@ Vertex Survey::value(const Node& node) {
     const bool is_replaced = changes_.is_replaced(node);
     const Vertex result = graph_.add(changes_.doubts_of(node) | (is_replaced ? doubt::retuned | doubt::question : 0));
     const bool was_replaced = std::exchange(at_.is_replaced, at_.is_replaced || is_replaced);
+    // Nothing says what the other version has in its place.
+    if (at_.is_replaced && (node.kind == NodeKind::literal || changes_.constant_in(node)))
+        graph_.suspect(result, doubt::retuned);
     const uint32_t operands = at_.operands;
     compute(node, result);
     at_.operands = operands;
@@ -130,6 +133,8 @@ void Survey::look_up(const Node& key_node, Vertex container, Vertex key) {
     graph_.refuse(container, at_.is_replaced ? doubt::when_recoded : doubt::when_read);
     graph_.refuse(key, at_.is_replaced ? doubt::when_recoded : doubt::when_read);
     graph_.refuse_if(container, doubt::relaid, key, doubt::when_recoded);
+    // A table that was kept inside another, or that a new statement makes, is not known to be relaid.
+    graph_.refuse_if(container, doubt::when_recoded, key, doubt::with_passed_in(doubt::retuned));
     graph_.refuse_if(key, doubt::when_redone, container, doubt::when_recoded);
     graph_.refuse_if(key, doubt::when_recoded | doubt::position, container, doubt::relaid);
     if (!is_literal) graph_.refuse(container, doubt::rebound);
@@ -155,6 +160,12 @@ void Survey::touch(Location& location, Touch::Kind kind, Vertex vertex, const No
 // Something is put into the container that an expression gives, which the variable or field that it came from then has.
 void Survey::change(const Node& container, Vertex put) {
     if (container.kind == NodeKind::index) return change(MemberAccess{container}.container(), put);
+    // It may go into a container that one of the items names.
+    if (container.kind == NodeKind::list || container.kind == NodeKind::map || container.kind == NodeKind::coalesce ||
+        container.kind == NodeKind::conditional) {
+        for (const Node& part : container) change(part, put);
+        return;
+    }
     const bool is_named = container.kind == NodeKind::name || container.kind == NodeKind::global;
     Location* location = container.kind == NodeKind::field ? &shared(Location::Kind::field, container.text())
                          : is_named                        ? variable(container)
