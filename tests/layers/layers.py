@@ -61,7 +61,7 @@ STACKS = [
     Stack(["host-sample/minimal"], on=PUBLIC),
 ]
 # These are only a way to file their parent's sources, and count as it.
-DRAWERS = {"runtime/include/bide/detail", "tools/analysis/slips"}
+DRAWERS = {"compiler/patch/flow", "runtime/include/bide/detail", "tools/analysis/slips"}
 
 # Where the compiler looks for an include, after the folder of the file itself.
 INCLUDE_PATH = [".", "runtime/include", "host-sample"]
