@@ -84,6 +84,10 @@ void Survey::call(const Node& node, Vertex result) {
     } else {
         const Vertex all = graph_.add();
         for (const auto& [argument, vertex] : arguments) graph_.link(vertex, all);
+        // Other arguments may be meant for another function than the one that old code took.
+        const Doubts another = doubt::with_passed_in(doubt::retuned);
+        if (at_.is_replaced && !arguments.empty()) graph_.refuse(unknown, another);
+        graph_.refuse_if(unknown, another, all, doubt::when_recoded);
         if (callee.kind == NodeKind::field) {
             program_.field_calls.emplace_back(string_of(callee), all);
         } else {
