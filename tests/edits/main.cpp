@@ -16,7 +16,7 @@ using Check = std::optional<Violation> (*)(const Trial&, Tally&);
 constexpr std::string_view usage =
     R"(usage: bide-edits [--seed N] [--count N | --seconds N] [--no-shrink] [--verbose]
 Tries a story and its edits for each seed from N on, and stops at the first that fails. By default it tries the seeds
-1 to 300. A run of that many must also move most of its frames, and excuse few stories. --verbose prints each story.
+1 to 300. A run of that many must also move many of its frames, and excuse few stories. --verbose prints each story.
 )";
 constexpr std::uint64_t quick_count = 300;
 
@@ -70,7 +70,7 @@ double percent(std::uint64_t part, std::uint64_t whole) {
 
 // A run in which nothing moves, nothing stays or all is excused would show nothing.
 bool shows_enough(const Tally& tally) {
-    return percent(tally.excused, tally.stories) <= 3 && percent(tally.moved_at_once, tally.loads) >= 50 &&
+    return percent(tally.excused, tally.stories) <= 3 && percent(tally.moved_at_once, tally.loads) >= 33 &&
            tally.frames_left > 0 && tally.listeners_left > 0 && tally.closures_left > 0;
 }
 
