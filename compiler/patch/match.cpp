@@ -119,12 +119,27 @@ void Match::expression(const Node& old_root, const Node& new_root, const Site& h
         if (old_call != nullptr && new_call != nullptr) add_site(*old_call, *new_call);
         return;
     }
+    vm::Vector<std::pair<const Node*, const Node*>> changed{&memory_};
     auto visit = [&](const Node& old_node, const Node& new_node) {
         if (old_node.kind != new_node.kind) return;
-        if (old_node.kind == NodeKind::function || old_node.kind == NodeKind::spawn_block) function(old_node, new_node);
         if (old_node.kind == NodeKind::call) add_site(old_node, new_node);
+        if (old_node.kind != NodeKind::function && old_node.kind != NodeKind::spawn_block) return;
+        if (before.fingerprint(old_node).exact == after.fingerprint(new_node).exact)
+            return function(old_node, new_node);
+        changed.emplace_back(&old_node, &new_node);
     };
     in_parallel(old_root, new_root, visit);
+    // A function that only went to another place in the expression was not edited into the one that took its own.
+    std::pmr::unordered_set<uint64_t> olds{&memory_};
+    std::pmr::unordered_set<uint64_t> news{&memory_};
+    for (const auto& [old_node, new_node] : changed) {
+        olds.insert(before.fingerprint(*old_node).exact);
+        news.insert(after.fingerprint(*new_node).exact);
+    }
+    for (const auto& [old_node, new_node] : changed) {
+        if (!news.contains(before.fingerprint(*old_node).exact) && !olds.contains(after.fingerprint(*new_node).exact))
+            function(*old_node, *new_node);
+    }
 }
 
 void Match::if_chain(const Site& holder) {
