@@ -105,6 +105,10 @@ void Changes::compare(std::span<const Match* const> matches) {
     }
 }
 
+void Changes::add_unchanged(const Outline& outline) {
+    for (const Outline::Statement& each : outline.statements) paired_.insert(each.node);
+}
+
 void Changes::add(const Match& match) {
     functions_.insert(match.functions.begin(), match.functions.end());
     vm::HashMap<const vm::String*, Value> new_constants{&machine_.memory};
@@ -232,8 +236,11 @@ void Changes::expression(Side before, Side after) {
     if (old_node.kind == NodeKind::name && old_node.symbol->kind == Symbol::Kind::native) {
         is_same = new_node.symbol->value == old_node.symbol->value;
     } else if (old_node.kind == NodeKind::name && old_node.symbol->function != nullptr) {
+        // One of that name in another script is another function.
+        const vm::Function* named = new_node.symbol->function;
+        is_same &= named != nullptr && named->script->lineage == old_node.symbol->function->script->lineage;
         const auto found = functions_.find(old_node.symbol->function);
-        is_same |= found != functions_.end() && found->second == new_node.symbol->function;
+        is_same |= found != functions_.end() && found->second == named;
     }
     if (!is_same || old_node.children().size() != new_node.children().size()) return replace(before, after);
     in_turn(before, after, old_node.children(), new_node.children());

@@ -14,6 +14,8 @@ public:
     explicit Changes(vm::Machine& machine);
 
     void compare(std::span<const Match* const> matches);
+    // For a script that is the same in both versions, and so has no match.
+    void add_unchanged(const Outline& outline);
 
     // Whether the other version has nothing that stands for it. A statement inside another answers for itself.
     bool is_replaced(const Node& node) const;

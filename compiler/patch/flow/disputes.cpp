@@ -54,6 +54,7 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
       witnesses_{&machine.memory} {
     const vm::SeparateBudget budget{machine.meter, vm::Meter::unlimited};
     changes_.compare(matches);
+    pair_unchanged_modules(outline_of);
     for (const Match* match : matches) {
         functions_.insert(match->functions.begin(), match->functions.end());
         for (const auto& [key, site] : match->sites) sites_.emplace_back(site.old_node, site.new_node);
@@ -93,6 +94,8 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
 
     if (before_.relaid_constants.empty()) return;
     const Doubts keeping = doubt::rebound | in_every_plane(doubt::question | doubt::retuned);
+    // A parameter does not know what each caller does with the answer to it, but the argument does.
+    variables.insert(variables.end(), before_.passed.begin(), before_.passed.end());
     const auto is_kept = graph_.sources_of(variables, keeping, false);
     for (const auto& [vertex, constant] : before_.relaid_constants) {
         if (is_kept[vertex]) keep(constant);
@@ -111,6 +114,39 @@ Disputes::Reason Disputes::reason_at(const Node& old_point) const {
 Disputes::Reason Disputes::reason_for(const vm::Function& old_function) const {
     const auto found = held_functions_.find(&old_function);
     return found != held_functions_.end() ? found->second : nullptr;
+}
+
+// A load has one copy of such a module, and `compat` has two.
+void Disputes::pair_unchanged_modules(const std::function<Outline&(vm::Script&)>& outline_of) {
+    std::pmr::unordered_set<const vm::Script*> compared{&machine_.memory};
+    for (const Match* match : matches_) compared.insert({&match->before.script, &match->after.script});
+    const auto modules_of = [&](bool is_old) {
+        vm::Vector<const vm::Script*> waiting{&machine_.memory};
+        for (const Match* match : matches_) waiting.push_back(is_old ? &match->before.script : &match->after.script);
+        std::pmr::unordered_set<const vm::Script*> seen{&machine_.memory};
+        vm::HashMap<const vm::Lineage*, vm::Script*> modules{&machine_.memory};
+        while (!waiting.empty()) {
+            const vm::Script* next = waiting.back();
+            waiting.pop_back();
+            for (const vm::Import& import : next->imports) {
+                if (!seen.insert(import.script).second) continue;
+                waiting.push_back(import.script);
+                if (!compared.contains(import.script)) modules.emplace(import.script->lineage, import.script);
+            }
+        }
+        return modules;
+    };
+    const auto news = modules_of(false);
+    for (const auto& [lineage, old_module] : modules_of(true)) {
+        const auto found = news.find(lineage);
+        if (found == news.end() || found->second->fingerprint != old_module->fingerprint) continue;
+        vm::Script& new_module = *found->second;
+        changes_.add_unchanged(outline_of(*old_module));
+        if (&new_module == old_module) continue;
+        changes_.add_unchanged(outline_of(new_module));
+        auto twin = new_module.functions.begin();
+        for (const vm::Function& function : old_module->functions) functions_.emplace(&function, &*twin++);
+    }
 }
 
 void Disputes::add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of) {

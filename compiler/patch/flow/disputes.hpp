@@ -54,6 +54,7 @@ private:
     };
     class Sharers;
 
+    void pair_unchanged_modules(const std::function<Outline&(vm::Script&)>& outline_of);
     void add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of);
     const Location* twin_of(const Location& old_location) const;
     Reason make_reason(std::string_view subject, Doubts doubts, Vertex old_vertex, Vertex new_vertex);

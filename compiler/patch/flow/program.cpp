@@ -18,6 +18,7 @@ Program::Program(vm::Machine& host, Graph& values, const Changes& edits)
       operands{&host.memory},
       arms{&host.memory},
       relaid_constants{&host.memory},
+      passed{&host.memory},
       function_fields{&host.memory},
       field_calls{&host.memory},
       added_{&host.memory} {}

@@ -123,6 +123,7 @@ public:
     vm::Vector<Operand> operands;
     std::pmr::deque<Arm> arms;
     vm::Vector<std::pair<Vertex, vm::Value>> relaid_constants;  // Where each is named.
+    vm::Vector<Vertex> passed;                                  // The arguments of calls of script functions.
     // A call of any other field is of one of the host's methods.
     std::pmr::unordered_set<const vm::String*> function_fields;
     vm::Vector<std::pair<const vm::String*, Vertex>> field_calls;  // With their arguments.

@@ -72,6 +72,9 @@ void Survey::call(const Node& node, Vertex result) {
         }
     }
 
+    if (native == nullptr) {
+        for (const auto& [argument, vertex] : arguments) program_.passed.push_back(vertex);
+    }
     if (known != nullptr) {
         call_function(*known, arguments, result);
     } else if (is_built_in) {
