@@ -194,6 +194,7 @@ struct alignas(8) Native : Cell {
     bool can_lock;
     bool can_retry;      // It has no effect when it runs out of memory, so it can run again after a collection.
     bool is_repeatable;  // A patch may have it called once more or less: it only says a line, or pauses.
+    bool only_gives;     // It changes nothing.
     bool gives_object;   // So its result means the same whatever it was asked.
     uint16_t fewest;
     uint16_t most;

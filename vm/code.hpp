@@ -29,6 +29,7 @@ struct Function {
     bool is_held = false;  // Old code must go on calling this, and not the version that a patch brings.
     Script* script = nullptr;
     String* name = nullptr;
+    String* new_name = nullptr;  // What a patch has found it to be called in the current version of its script.
     uint32_t offset = 0;
     uint32_t first_pc = 0;
     std::span<const Capture> captures;

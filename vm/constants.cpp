@@ -51,8 +51,8 @@ Script* owner_of_pattern(Machine& machine, Value value) {
     return origin.store == nullptr && origin.script->parts[origin.part].names_function ? origin.script : nullptr;
 }
 
-Closure* top_level_function(Machine& machine, Function& function, Store& store) {
-    // All versions of a function share one slot, so its value keeps its identity through a patch.
+// All versions of a function share one slot, so its value keeps its identity through a patch.
+Value& kept_function(Machine& machine, Function& function, Store& store) {
     if (function.value_slot == no_index) {
         Lineage& lineage = *function.script->lineage;
         function.name->flags |= Cell::pinned;
@@ -60,7 +60,15 @@ Closure* top_level_function(Machine& machine, Function& function, Store& store) 
         if (is_new) ++lineage.slot_count;
         function.value_slot = place->second;
     }
-    Value& kept = kept_value(machine, store, function.value_slot);
+    return kept_value(machine, store, function.value_slot);
+}
+
+Closure* top_level_function(Machine& machine, Function& function, Store& store) {
+    const bool is_renamed =
+        function.new_name != nullptr && !function.is_held && store.script->find_function(function.name) == nullptr;
+    if (Function* renamed = is_renamed ? store.script->find_function(function.new_name) : nullptr)
+        return top_level_function(machine, *renamed, store);
+    Value& kept = kept_function(machine, function, store);
     if (kept.is_nil()) {
         Function* newest = function.is_held ? nullptr : store.script->find_function(function.name);
         kept = Value::of(machine.make_closure(newest != nullptr ? *newest : function, &store));

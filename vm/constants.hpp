@@ -10,6 +10,8 @@ Script* owner_of_pattern(Machine& machine, Value value);
 
 // The value of a top-level function in `store`, which is always the same Closure.
 Closure* top_level_function(Machine& machine, Function& function, Store& store);
+// The slot that keeps that value, which is nil until it is made.
+Value& kept_function(Machine& machine, Function& function, Store& store);
 
 // `value` as code of `script` sees it when running in `store`.
 Value instantiate(Machine& machine, Value value, const Script& script, Store& store);

@@ -103,6 +103,7 @@ Native* Machine::make_native(std::string_view name, Native::Origin origin, Nativ
     native->can_retry = false;
     native->is_repeatable =
         origin == Native::Origin::built_in ? name == "wait" || name == "wait_ticks" || name == "print" : name == "Say";
+    native->only_gives = false;
     native->gives_object = false;
     native->fewest = fewest;
     native->most = most;

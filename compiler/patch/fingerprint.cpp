@@ -1,5 +1,6 @@
 #include "compiler/patch/fingerprint.hpp"
 
+#include "compiler/patch/effects.hpp"
 #include "vm/hash.hpp"
 
 namespace bide::compiler {
@@ -8,27 +9,14 @@ using vm::combine;
 
 namespace {
 
-const vm::Native* native_named(const Node& node) {
-    const bool is_native = node.kind == NodeKind::name && node.symbol->kind == Symbol::Kind::native;
-    return is_native ? node.symbol->value.as<vm::Native>() : nullptr;
-}
-
 // Names and literal text are interned, so their addresses stand for them. A native goes by what it is, so that one
 // which the host has renamed is unchanged.
-uint64_t head_of(const Node& node) {
+uint64_t head_of(const Node& node, const NewNames& new_names) {
     const vm::Native* native = native_named(node);
-    const vm::Value identity = native != nullptr ? vm::Value::of(native->name) : held_by(node);
+    vm::Value identity = native != nullptr ? vm::Value::of(native->name) : held_by(node);
+    const auto renamed = node.kind == NodeKind::name ? new_names.find(node.symbol->function) : new_names.end();
+    if (renamed != new_names.end()) identity = vm::Value::of(renamed->second);
     return combine(combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation)), identity.bits());
-}
-
-// Whether it may change state by itself, whatever its parts do. A method may, as its class is not known here.
-bool acts_by_itself(const Node& node) {
-    if (node.kind == NodeKind::call) {
-        const vm::Native* native = native_named(Call{node}.callee());
-        return native == nullptr || !native->is_repeatable;
-    }
-    return node.kind == NodeKind::assignment || node.kind == NodeKind::variable || node.kind == NodeKind::throw_value ||
-           node.kind == NodeKind::spawn_call || node.kind == NodeKind::spawn_block;
 }
 
 }  // namespace
@@ -52,12 +40,19 @@ bool is_body(const Node& node, uint32_t position) {
     return (node.kind == NodeKind::branch || node.traits().is_loop) && position + 1 == node.children().size();
 }
 
+bool Fingerprints::use_names(const NewNames& names) {
+    if (names == new_names_) return false;
+    new_names_ = names;
+    known_.clear();
+    return true;
+}
+
 Fingerprint Fingerprints::of(const Node& node) {
     const KindTraits traits = node.traits();
     if (traits.is_statement) {
         if (const auto found = known_.find(&node); found != known_.end()) return found->second;
     }
-    const uint64_t head = head_of(node);
+    const uint64_t head = head_of(node, new_names_);
     Fingerprint print{head, node.holds == Node::Holds::number ? 0 : head, head, head, head, head, acts_by_itself(node)};
     uint32_t position = 0;
     for (const Node& child : node) {

@@ -18,15 +18,21 @@ struct Fingerprint {
     bool changes_state;
 };
 
+// What functions are called in a newer version.
+using NewNames = vm::HashMap<const vm::Function*, vm::String*>;
+
 // The fingerprints of one version of a script. Those of statements are worked out once.
 class Fingerprints {
 public:
-    explicit Fingerprints(std::pmr::memory_resource& memory) : known_{&memory} {}
+    explicit Fingerprints(std::pmr::memory_resource& memory) : known_{&memory}, new_names_{&memory} {}
 
     Fingerprint of(const Node& node);
+    // From now on those functions go by those names. Tells whether that is a change.
+    bool use_names(const NewNames& names);
 
 private:
     vm::HashMap<const Node*, Fingerprint> known_;
+    NewNames new_names_;
 };
 
 // The call that is the whole of a statement, so that its result is unused, or null.

@@ -11,7 +11,7 @@ namespace bide::compiler {
 
 using Point = vm::ResumePoint::Role;
 
-Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
+Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version, std::span<const Pair> followed)
     : before{old_version},
       after{new_version},
       sites{&memory},
@@ -24,6 +24,10 @@ Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version)
       unchanged_{&arena_},
       blocks_{&memory},
       rewrapped_{&arena_} {
+    for (const Pair& pair : followed) {
+        if (pair.new_outline == &after) function(*pair.old_node, *pair.new_node);
+    }
+    if (!is_whole()) return;
     functions.emplace(&before.script.functions.front(), &after.script.functions.front());
     body(*before.file, *after.file, arounds_.emplace_back(Around{before.file->span.end, after.file->span.end}));
 }

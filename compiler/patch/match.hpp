@@ -38,7 +38,11 @@ public:
         Outline* new_outline;
     };
 
-    Match(vm::Memory& memory, Outline& old_version, Outline& new_version);
+    // `followed` are functions that go by another name or are in another file. Those that are in `new_version` match.
+    // If that is another script, nothing else does.
+    Match(vm::Memory& memory, Outline& old_version, Outline& new_version, std::span<const Pair> followed = {});
+
+    bool is_whole() const { return before.script.lineage == after.script.lineage; }
 
     Outline& before;
     Outline& after;

@@ -25,10 +25,20 @@ Outline::Outline(vm::Machine& machine, vm::Script& compiled)
       locals_{&unit_.tree.arena},
       top_level_variables_{&machine.memory},
       top_level_{&unit_.tree.arena},
-      empty_statements_{&unit_.tree.arena} {
+      empty_statements_{&unit_.tree.arena},
+      functions_{&unit_.tree.arena} {
     file = unit_.tree.file;
     survey(*file, {file->scope, false, nullptr}, false);
-    for (const Node& statement : *file) top_level_.insert(&statement);
+    for (const Node& statement : *file) {
+        top_level_.insert(&statement);
+        if (statement.kind == NodeKind::declared_function)
+            functions_.emplace(statement.symbol->function, &DeclaredFunction{statement}.function());
+    }
+}
+
+void Outline::use_names(const NewNames& names) {
+    if (!prints_.use_names(names)) return;
+    for (Statement& statement : statements) statement.print = prints_.of(*statement.node);
 }
 
 std::span<const Outline::Use> Outline::uses_of(const Symbol& variable) const {

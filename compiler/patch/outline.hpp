@@ -50,6 +50,9 @@ public:
                    ? empty_statements_.contains(&statement) || !statement.children().empty()
                    : top_level_.contains(&statement);
     }
+    const Node& top_level_function(const vm::Function& function) const { return *functions_.at(&function); }
+    // So that a call of a renamed function is unchanged.
+    void use_names(const NewNames& names);
     uint32_t line_of(uint32_t offset) const { return script.line_of(offset); }
 
 private:
@@ -72,6 +75,7 @@ private:
     vm::Vector<const Symbol*> top_level_variables_;
     std::pmr::unordered_set<const Node*> top_level_;
     std::pmr::unordered_set<const Node*> empty_statements_;  // Such as `var x;`.
+    vm::HashMap<const vm::Function*, const Node*> functions_;
 };
 
 // The name that a statement gives a value to, and that value. Either may be null.

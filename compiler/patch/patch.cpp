@@ -78,21 +78,36 @@ bool loses_a_table(vm::Memory& memory, const Match& match) {
 
 }  // namespace
 
-Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
+Patch::Patch(vm::Machine& machine, Outline& before, Outline& after, const Setting& setting, const Patch* whole)
     : machine_{machine},
       from_{before.script},
       to_{after.script},
       before_{&before},
       after_{&after},
-      match_{machine.memory, *before_, *after_},
-      crossings_{machine.memory, match_},
+      match_{machine.memory, *before_, *after_, setting.followed},
+      crossings_{machine.memory},
       new_index_{machine.memory, to_},
       plans_{&machine.memory},
       store_plans_{&machine.memory},
       constants_{machine, from_, to_},
       new_variables_{&machine.memory},
       has_lost_a_table_{loses_a_table(machine.memory, match_)},
-      holds_{machine.memory} {
+      holds_{machine.memory},
+      whole_{whole != nullptr ? whole : this},
+      parts_{&machine.memory},
+      part_of_{&machine.memory},
+      matches_{1, &match_, &machine.memory},
+      new_names_{&machine.memory} {
+    if (whole != nullptr) return;
+    for (const Match::Pair& pair : setting.followed) {
+        new_names_.emplace(pair.old_node->scope->function, pair.new_node->scope->function->name);
+        if (pair.new_outline == &after || part_of_.contains(pair.old_node->scope->function)) continue;
+        Patch& part = *parts_.emplace_back(
+            vm::make_owned<Patch>(machine.memory, machine, before, *pair.new_outline, setting, this));
+        matches_.push_back(&part.match_);
+        for (const auto& [old_function, new_function] : part.match_.functions) part_of_.emplace(old_function, &part);
+    }
+    crossings_.find(matches_, setting.imports, setting.outline_of);
     std::pmr::unordered_set<const vm::String*> old_names{&machine.memory};
     for (const vm::StoreVariable& variable : from_.variables) old_names.insert(variable.name);
     for (const Symbol* variable : after_->top_level_variables()) {
@@ -100,7 +115,13 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after)
     }
 }
 
-void Patch::hold(const flow::Disputes& disputes) {
+Patch* Patch::part_at(const vm::ResumePoint& point) const {
+    const auto found = part_of_.find(&from_.function_at(&from_.code[point.pc]));
+    return found != part_of_.end() ? found->second : nullptr;
+}
+
+void Patch::hold(const flow::Disputes& disputes, const Crossings::Reasons& crossed) {
+    for (const auto& part : parts_) part->hold(disputes, crossed);
     Holds holds{machine_.memory};
     for (const auto& [key, site] : match_.sites) {
         if (const Reason* reason = disputes.reason_at(*site.old_node)) holds.points.emplace(site.old_node, *reason);
@@ -108,6 +129,7 @@ void Patch::hold(const flow::Disputes& disputes) {
     for (const vm::Function& function : from_.functions) {
         if (const Reason* reason = disputes.reason_for(function)) holds.functions.emplace(&function, *reason);
         if (disputes.shares(function)) holds.sharers.insert(&function);
+        if (const auto found = crossed.find(&function); found != crossed.end()) holds.functions.insert(*found);
     }
     for (uint32_t part = 0; part < from_.parts.size(); ++part) {
         if (disputes.keeps(*from_.parts[part].value.as_cell())) holds.parts.insert(part);
@@ -116,7 +138,11 @@ void Patch::hold(const flow::Disputes& disputes) {
     const std::span witnesses = holds_any ? disputes.witnesses() : std::span<vm::Script* const>{};
     from_.witnesses.assign(witnesses.begin(), witnesses.end());
     holds_ = std::move(holds);
-    for (vm::Function& function : from_.functions) function.is_held = holds_.functions.contains(&function);
+    for (vm::Function& function : from_.functions) {
+        function.is_held = holds_.functions.contains(&function);
+        const vm::Function* matched = counterpart(function);
+        function.new_name = matched != nullptr && matched->script == &to_ ? matched->name : nullptr;
+    }
     store_plans_.clear();
     plans_.clear();
     is_judged_ = true;
@@ -128,6 +154,7 @@ const Reason* Patch::reason_to_hold(const vm::Function& function) const {
 }
 
 vm::Function* Patch::counterpart(const vm::Function& function) const {
+    if (const auto part = part_of_.find(&function); part != part_of_.end()) return part->second->counterpart(function);
     const auto found = match_.functions.find(&function);
     return found != match_.functions.end() ? found->second : nullptr;
 }
@@ -152,6 +179,7 @@ Reason Patch::check_value(const vm::Function& function) const {
 }
 
 const Plan& Patch::plan(const vm::ResumePoint& point) {
+    if (Patch* part = part_at(point)) return part->plan(point);
     if (const auto found = plans_.find(&point); found != plans_.end()) return found->second;
     Plan made{machine_.memory};
     made.reason = locate(made, point);
@@ -181,12 +209,7 @@ Reason Patch::locate(Plan& plan, const vm::ResumePoint& point) {
     plan.pc = &to_.code[target->pc];
     plan.function = &to_.function_at(plan.pc);
     if (from_.is_in_defer_body(&from_.code[point.pc])) return {Obstacle::in_defer, "it is inside a defer block"};
-    if (const Node* crossed = crossings_.at(site)) {
-        const uint32_t line = after_->line_of(crossed->span.begin);
-        return {Obstacle::crossed,
-                fmt::format("the statement now on line {} has crossed this point, and would run twice or never", line),
-                {.new_line = line}};
-    }
+    if (Reason crossed = crossings().at(site); !crossed.empty()) return crossed;
     const auto held = holds_.points.find(site.old_node);
     return held != holds_.points.end() ? held->second : Reason{};
 }

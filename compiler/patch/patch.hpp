@@ -73,11 +73,18 @@ struct ListenerProblem {
 // once, however many processes ask. It only decides; runtime/patch acts.
 class Patch {
 public:
-    // The outlines must outlive it.
-    Patch(vm::Machine& machine, Outline& before, Outline& after);
+    // What a patch must know beyond the two versions.
+    struct Setting {
+        std::span<const Match::Pair> followed;      // From follow_functions.
+        std::span<const Crossings* const> imports;  // Of the imports that have changed.
+        const OutlineOf& outline_of;
+    };
+
+    // The outlines must outlive it. With `whole`, it is that patch's part for the functions that have gone to `after`.
+    Patch(vm::Machine& machine, Outline& before, Outline& after, const Setting& setting, const Patch* whole = nullptr);
 
     // Takes note of what must stay behind with values that the new code would misread. It comes before any plan.
-    void hold(const flow::Disputes& disputes);
+    void hold(const flow::Disputes& disputes, const Crossings::Reasons& crossed);
     bool is_judged() const { return is_judged_; }
     // Why old code and stored values must keep to the old version of a function, or null.
     const Reason* reason_to_hold(const vm::Function& function) const;
@@ -105,6 +112,11 @@ public:
     std::vector<ListenerProblem> listener_problems(bool is_module = false);
 
     const Match& match() const { return match_; }
+    // That one, and then one for each file that functions have gone to.
+    std::span<const Match* const> matches() const { return matches_; }
+    // Of the functions that it follows.
+    const NewNames& new_names() const { return new_names_; }
+    const Crossings& crossings() const { return whole_->crossings_; }
     vm::Script& target() const { return to_; }
 
 private:
@@ -130,6 +142,8 @@ private:
         bool in_same_loop(const Outline::Use& use, const Symbol& variable) const;
     };
 
+    // The part that has the point's function, if that has gone to another file; otherwise null.
+    Patch* part_at(const vm::ResumePoint& point) const;
     // Finds where the frame would go on, and whatever is against that but for its registers.
     Reason locate(Plan& plan, const vm::ResumePoint& point);
     Reason fill(Plan& plan, const Lives& olds, const Lives& news);
@@ -153,6 +167,11 @@ private:
     std::shared_ptr<const ListenerChanges> listeners_;  // Made when first needed.
     bool has_lost_a_table_;  // A variable that began as a List or a Map is gone, so a new one may be it.
     Holds holds_;
+    const Patch* whole_;
+    vm::Vector<vm::Owned<Patch>> parts_;
+    vm::HashMap<const vm::Function*, Patch*> part_of_;
+    vm::Vector<const Match*> matches_;
+    NewNames new_names_;
     bool is_judged_ = false;
 };
 

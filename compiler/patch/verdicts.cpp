@@ -33,6 +33,11 @@ void Verdicts::Holdings::go_to(const vm::Script& script, uint32_t innermost, Not
 }
 
 Plan Verdicts::of_frame(const vm::ResumePoint& point) {
+    if (Patch* part = patch_.part_at(point)) {
+        std::unique_ptr<Verdicts>& verdicts = parts_[part];
+        if (verdicts == nullptr) verdicts = std::make_unique<Verdicts>(*part);
+        return verdicts->of_frame(point);
+    }
     Plan plan{patch_.machine_.memory};
     plan.reason = patch_.locate(plan, point);
     if (!plan.moves()) return plan;

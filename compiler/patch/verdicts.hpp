@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
 #include "compiler/patch/patch.hpp"
@@ -42,6 +43,7 @@ private:
     };
 
     Patch& patch_;
+    std::unordered_map<const Patch*, std::unique_ptr<Verdicts>> parts_;
     Marker marker_;
     std::unordered_map<const vm::Function*, Frame> frames_;
     Suspects of_store_;  // The first new variable has the highest number.

@@ -228,6 +228,10 @@ void bind_result(BoundNative* native, const Shape& result) {
     native->native->gives_object = result.type == Type::object;
 }
 
+void bind_repeatable(BoundNative* native, bool is_repeatable) {
+    if (native != nullptr) native->native->is_repeatable = is_repeatable;
+}
+
 void bind_never_locks(BoundNative* native) {
     if (native == nullptr) return;
     bind(native->core, [&](Core& /*core*/) {

@@ -141,6 +141,9 @@ private:
         members.push_back(member("result", type(result_of(bound), user)));
         if (callable.takes_call && bound.may_lock) members.push_back(member("locks", "true"));
         if (bound.on_skip.invoke != nullptr) members.push_back(member("skips", "true"));
+        if (const bool is_repeatable = bound.native->is_repeatable;
+            is_repeatable != (bound.native->name->view() == "Say"))
+            members.push_back(member("repeatable", is_repeatable ? "true" : "false"));
         return block("{}", members);
     }
 

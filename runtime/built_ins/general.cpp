@@ -19,6 +19,7 @@ vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in) {
     vm::Native* native = runtime.make_native(built_in.name, vm::Native::Origin::built_in, built_in.entry,
                                              built_in.arity.fewest, built_in.arity.most);
     native->can_lock = built_in.trait == BuiltInTrait::locks;
+    native->only_gives = built_in.trait == BuiltInTrait::only_gives;
     native->can_retry = built_in.trait != BuiltInTrait::acts_once;
     return native;
 }

@@ -52,7 +52,9 @@ bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
     vm::Store& store = *vm::Frame{strand.pc, strand.base}.environment().store;
     vm::Function* newest = nullptr;
     if (function.role == vm::Function::Role::top_level) newest = store.script->find_function(function.name);
-    if (function.role == vm::Function::Role::nested && store.script == function.script->lineage->current) {
+    const bool is_called =
+        function.role == vm::Function::Role::nested || function.role == vm::Function::Role::top_level;
+    if (newest == nullptr && is_called && store.script == function.script->lineage->current) {
         newest = patch != nullptr ? patch->counterpart(function) : nullptr;
     }
     const auto count = std::find(strand.base, strand.base + function.parameters, Value::absent()) - strand.base;
@@ -63,6 +65,8 @@ bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
         const vm::Closure* closure = moved_closure(*environment.as<vm::Closure>(), *newest);
         if (closure == nullptr) return false;
         environment = Value::of(closure);
+    } else if (vm::Store& home = store_for(*newest, store); &home != &store) {
+        environment = Value::of(&home);
     }
     if (strand.limit - strand.base < static_cast<ptrdiff_t>(newest->frame_size))
         machine_.grow_stack(strand, newest->frame_size);

@@ -47,7 +47,7 @@ public:
         check_items();
         check_points();
         check_values();
-        check_writes();
+        for (const compiler::Match* match : patch_.matches()) check_writes(*match);
         if (is_module_) check_variables();
         for (compiler::ListenerProblem& problem : patch_.listener_problems(is_module_)) {
             add_loss(findings_, Finding::Kind::missed_listener, places(problem.old_line, problem.new_line),
@@ -222,22 +222,22 @@ private:
 
     // A write is missed by a save at a later lock of the function that it is in, or by any save if it is at the top
     // level of a module or sets up a new global, unless it is one of those that a load runs.
-    void check_writes() {
-        const compiler::Match& match = patch_.match();
+    void check_writes(const compiler::Match& match) {
         const std::set<const Node*> setups = new_setups();
         const auto repair_list = patch_.repairs(is_module_);
         const std::set<uint32_t> repairs{repair_list.begin(), repair_list.end()};
         for (const compiler::Outline::Statement& each : match.after.statements) {
             const Node* global = written_global(*each.node);
             const uint32_t offset = each.node->span.begin;
-            if (global == nullptr || match.is_unchanged(*each.node) || repairs.contains(offset)) continue;
+            if (global == nullptr || match.is_unchanged(*each.node)) continue;
+            if (match.is_whole() ? repairs.contains(offset) : each.function->role == vm::Function::Role::file) continue;
             const auto lock = locks_.upper_bound({each.function, offset});
             const bool has_lock = lock != locks_.end() && lock->first.first == each.function;
             const bool has_run =
                 is_module_ ? each.function->role == vm::Function::Role::file : setups.contains(each.node);
             if (!has_lock && !has_run) continue;
             add_loss(findings_, Finding::Kind::missed_write,
-                     places(has_lock ? lock->second : 0, match.after.line_of(offset)),
+                     {&old_script_, has_lock ? lock->second : 0, &match.after.script, match.after.line_of(offset)},
                      fmt::format("a save made after this point misses the new write to ${}", global->text()));
         }
     }

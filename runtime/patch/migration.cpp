@@ -167,6 +167,7 @@ void Migration::move_closures(std::span<const Value> cells) {
         // It captures no more than it did, so it can change where it is, and keep its identity.
         if (vm::Closure* moved = function != nullptr ? mover_.moved_closure(*closure, *function) : nullptr) {
             closure->function = function;
+            closure->store = moved->store;
             closure->count = moved->count;
             std::copy_n(moved->captures(), moved->count, closure->captures());
         }

@@ -69,6 +69,8 @@ std::string_view Mover::prepare(Move& move, Patch& patch, const Plan& plan, cons
         const vm::Closure* closure = moved_closure(vm::closure_of(move.frame.base), *plan.function, parent);
         if (closure == nullptr) return compiler::missing_capture_reason;
         move.environment = Value::of(closure);
+    } else if (vm::Store& home = store_for(*plan.function, store); &home != &store) {
+        move.environment = Value::of(&home);
     }
     move.plan = &plan;
     return {};
@@ -76,7 +78,7 @@ std::string_view Mover::prepare(Move& move, Patch& patch, const Plan& plan, cons
 
 void Mover::fill_registers(const Move& move, Value* registers) {
     const vm::Script& script = *move.plan->function->script;
-    vm::Store& store = *move.frame.environment().store;
+    vm::Store& store = store_for(*move.plan->function, *move.frame.environment().store);
     for (const Plan::Step& step : move.plan->steps) {
         Value value;
         switch (step.source) {
@@ -169,14 +171,38 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
         if (vm::Function* newest = store.script->find_function(name))
             store.slots[slot].as<vm::Closure>()->function = newest;
     }
+    rename_values(store);
     return {};
+}
+
+// The value of a renamed function goes to the slot of the new name, and so keeps its identity.
+void Mover::rename_values(vm::Store& store) {
+    vm::Vector<uint32_t> slots{&machine_.memory};
+    for (const auto& [name, slot] : store.script->lineage->function_slots) {
+        if (slot < store.count && !store.slots[slot].is_nil() && store.script->find_function(name) == nullptr)
+            slots.push_back(slot);
+    }
+    for (const uint32_t slot : slots) {
+        vm::Closure& closure = *store.slots[slot].as<vm::Closure>();
+        const vm::Function& function = *closure.function;
+        const bool can_move = function.new_name != nullptr && !function.is_held;
+        vm::Function* renamed = can_move ? store.script->find_function(function.new_name) : nullptr;
+        if (renamed == nullptr || !kept_function(machine_, *renamed, store).is_nil()) continue;
+        closure.function = renamed;
+        machine_.heap.overwrite(store.slots[slot]);
+        kept_function(machine_, *renamed, store) = std::exchange(store.slots[slot], Value::nil());
+    }
+}
+
+vm::Store& Mover::store_for(const vm::Function& function, vm::Store& store) {
+    return function.script->lineage == store.script->lineage ? store : *machine_.module_store(*function.script);
 }
 
 vm::Closure* Mover::moved_closure(vm::Closure& closure, vm::Function& function, const ScriptProcess* parent) {
     const bool can_ask_parent = parent != nullptr && function.role == FunctionRole::branch &&
                                 &machine_.script_at(parent->pc) == function.script;
     if (can_ask_parent) return machine_.close_over(function, parent->base);
-    vm::Closure* moved = machine_.make_closure(function, closure.store);
+    vm::Closure* moved = machine_.make_closure(function, &store_for(function, *closure.store));
     std::fill_n(moved->captures(), moved->count, nullptr);
     const std::span had = closure.function->captures;
     for (size_t index = 0; index < function.captures.size(); ++index) {

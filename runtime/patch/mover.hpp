@@ -72,6 +72,9 @@ private:
     void fix_listeners(Scheduler& scheduler, Run& run) override;
     // For the innermost frame alone, which is at `head`.
     void move_at_loop_head(ScriptProcess& strand, vm::Script& script, const vm::ResumePoint& head);
+    void rename_values(vm::Store& store);
+    // `store`, unless the function has gone to a module.
+    vm::Store& store_for(const vm::Function& function, vm::Store& store);
     bool redirect(ScriptProcess& strand, vm::Function& function);
     std::string_view prepare(Move& move, compiler::Patch& patch, const compiler::Plan& plan,
                              const ScriptProcess* parent);

@@ -3,6 +3,7 @@
 #include "compiler/patch/flow/disputes.hpp"
 #include "compiler/patch/listener_sites.hpp"
 #include "compiler/patch/patch.hpp"
+#include "compiler/patch/renames.hpp"
 
 namespace bide::runtime {
 
@@ -27,7 +28,26 @@ compiler::Patch& Patches::between(vm::Script& old_script, vm::Script& new_script
     const auto found = patches_.find(&old_script);
     if (found != patches_.end() && &found->second->target() == &new_script) return *found->second;
     compiler::Outline& before = outline_of(old_script);
-    auto made = vm::make_owned<compiler::Patch>(machine_.memory, machine_, before, outline_of(new_script));
+    compiler::Outline& after = outline_of(new_script);
+    const compiler::OutlineOf outlines = [this](vm::Script& script) -> compiler::Outline& {
+        return outline_of(script);
+    };
+    const auto followed = compiler::follow_functions(machine_.memory, before, after, outlines);
+    compiler::NewNames names{&machine_.memory};
+    for (const compiler::Match::Pair& pair : followed)
+        names.emplace(pair.old_node->scope->function, pair.new_node->scope->function->name);
+    vm::Vector<const compiler::Crossings*> imports{&machine_.memory};
+    // The compiler bounds how deep imports nest.
+    for (const vm::Import& import : old_script.imports) {
+        vm::Script* current = import.script->lineage->current;
+        if (current == nullptr || current->fingerprint == import.script->fingerprint) continue;
+        const compiler::Patch& imported = between(*import.script, *current);
+        names.insert(imported.new_names().begin(), imported.new_names().end());
+        imports.push_back(&imported.crossings());
+    }
+    before.use_names(names);
+    auto made = vm::make_owned<compiler::Patch>(machine_.memory, machine_, before, after,
+                                                compiler::Patch::Setting{followed, imports, outlines});
     return *patches_.insert_or_assign(&old_script, std::move(made)).first->second;
 }
 
@@ -48,10 +68,14 @@ compiler::Patch* Patches::to_current(vm::Script& script) {
 
 std::vector<compiler::flow::Escape> Patches::judge(std::span<compiler::Patch* const> patches) {
     vm::Vector<const compiler::Match*> matches{&machine_.memory};
-    for (const compiler::Patch* patch : patches) matches.push_back(&patch->match());
+    compiler::Crossings::Reasons crossed{&machine_.memory};
+    for (const compiler::Patch* patch : patches) {
+        matches.insert(matches.end(), patch->matches().begin(), patch->matches().end());
+        crossed.insert(patch->crossings().functions().begin(), patch->crossings().functions().end());
+    }
     const compiler::flow::Disputes disputes{
         machine_, matches, [this](vm::Script& script) -> compiler::Outline& { return outline_of(script); }};
-    for (compiler::Patch* patch : patches) patch->hold(disputes);
+    for (compiler::Patch* patch : patches) patch->hold(disputes, crossed);
     return disputes.escapes();
 }
 

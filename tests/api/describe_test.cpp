@@ -164,6 +164,18 @@ TEST(Describe, RefusesWhatWouldMakeItWrong) {
         error_of([](Vm& vm) { vm.function("F", [](Hull&) {}); }).starts_with("F uses a C++ class that is not bound"));
 }
 
+TEST(Describe, TellsWhereRepeatableIsNotTheDefault) {
+    const auto description_of = [](const char* name, bool is_repeatable) {
+        Vm vm;
+        vm.function(name, [] {}).repeatable(is_repeatable);
+        return *vm.describe();
+    };
+    EXPECT_NE(description_of("Bark", true).find(R"("repeatable": true)"), std::string::npos);
+    EXPECT_NE(description_of("Say", false).find(R"("repeatable": false)"), std::string::npos);
+    EXPECT_EQ(description_of("Bark", false).find("repeatable"), std::string::npos);
+    EXPECT_EQ(description_of("Say", true).find("repeatable"), std::string::npos);
+}
+
 TEST(Describe, ANativeThatNeverLocksCannot) {
     Host host;
     host.vm.function("Nap", [](Call& call) { return call.wait_ticks(1); }).never_locks();

@@ -22,6 +22,8 @@ struct Game : Host {
             note("<" + std::to_string(number) + ">");
             call.wait_ticks(1);
         });
+        // Unlike `print`, it is not repeatable.
+        vm.function("Mark", [this](std::string_view mark) { note(mark); });
     }
 
     std::string play(std::size_t ticks = most_ticks) {
@@ -135,7 +137,7 @@ private:
     Line statement(int scope, bool locks) {
         const std::string number = std::to_string(++last_number_);
         const std::string mark = "<" + number + ">";
-        return {locks ? "Pause(" + number + ");" : "print(\"" + mark + "\");", scope, mark};
+        return {locks ? "Pause(" + number + ");" : "Mark(\"" + mark + "\");", scope, mark};
     }
 
     void body(int scope, int depth) {

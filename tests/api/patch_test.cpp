@@ -240,6 +240,31 @@ TEST(HotReload, LeavesALoopOnOldSourceTheKeysOfItsOwnConstant) {
     EXPECT_EQ(host.tick(), "bat 2");
 }
 
+TEST(HotReload, FollowsAFunctionThroughTwoRenamesAndIntoAModule) {
+    const auto function = [](const std::string& name, const std::string& word) {
+        return "fn " + name + "() { $seen = true; while (true) { wait_ticks(1); $rounds = 1; print(\"" + word +
+               "\"); } }";
+    };
+    const auto script = [&](const std::string& name) {
+        return function(name, name) + "$kept = " + name + ";" + name + "();";
+    };
+    Host host;
+    start_all(host, {{"a", script("first")}});
+    for (const std::string name : {"second", "third"}) {
+        host.scripts["a"] = script(name);
+        EXPECT_EQ(fates(*host.vm.reload()), "m");
+        EXPECT_EQ(host.tick(), name);
+        EXPECT_NE(host.vm.global("kept")->text()->find(name), std::string::npos);
+    }
+    host.scripts["lib"] = function("fourth", "fourth");
+    host.scripts["a"] = R"(import "lib" as lib; $kept = lib.fourth; lib.fourth();)";
+    EXPECT_EQ(fates(*host.vm.reload()), "m");
+    EXPECT_EQ(host.tick(), "fourth");
+    ASSERT_TRUE(host.vm.call(*host.vm.global("kept")));
+    ASSERT_TRUE(host.vm.load(host.save()));
+    EXPECT_EQ(host.tick(), "fourth|fourth");
+}
+
 TEST(HotReload, WithNoEditReportsNoChange) {
     Host host;
     start_all(host, {{"a", waits_old}});

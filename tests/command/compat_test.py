@@ -244,3 +244,20 @@ def test_the_report_fits_a_narrow_terminal_and_keeps_text_as_text():
         assert bool(grep(r"old/a.bide:1 +\| new/a.bide:1", "out")) == (columns >= 40)
         for line in lines_of("out"):
             assert sum(1 + (unicodedata.east_asian_width(each) == "W") for each in line) <= columns, line
+
+
+def test_compat_lets_only_a_repeatable_native_cross():
+    for name, key, code in ("Bark", "", 1), ("Bark", ', "repeatable": true', 0), ("Say", "", 0), ("Say", ', "repeatable": false', 1):
+        write("host.json", f'{{"version": 1, "natives": [{{"name": "{name}", "parameters": []{key}}}]}}')
+        patch([f"{name}();", "wait(1);", "print(1);"], ["wait(1);", "print(1);", f"{name}();"])
+        bide(code, "compat", "old", "new", "--host", "host.json")
+
+
+def test_compat_follows_a_function_to_a_module():
+    body = ["wait(1);", 'print("The lamp burns.");', "wait(2);", 'print("Ships steer by it.");']
+    patch(["fn scene() {", *body, "}", "scene();"], ['import "lib" as lib;', "lib.tour();"])
+    lines("new/lib.bide", "fn tour() {", *body, "}")
+    bide(0, "compat", "old", "new")
+    lines("new/lib.bide", "fn tour() {", "$seen = true;", *body[1:], "}")
+    assert findings() == ["stays_on_old_source 2 null late", "missed_global_write 4 2 lost"]
+    load_agrees(2)

@@ -112,13 +112,14 @@ private:
     }
 
     [[nodiscard]] NativeDescription native(const JsonNode& node) const {
-        node.allow_only({"name", "doc", "parameters", "variadic", "result", "locks", "skips"});
+        node.allow_only({"name", "doc", "parameters", "variadic", "result", "locks", "skips", "repeatable"});
         NativeDescription result{.name = node.at("name").text(),
                                  .doc = node.text("doc"),
                                  .variadic = node.flag("variadic"),
                                  .result = type_at(node, "result"),
                                  .locks = node.flag("locks"),
                                  .skips = node.flag("skips")};
+        if (node.find("repeatable")) result.repeatable = node.flag("repeatable");
         for (const JsonNode& each : node.list("parameters")) {
             each.allow_only({"name", "type", "optional", "default"});
             if (result.parameters.size() == most_parameters) {

@@ -47,7 +47,8 @@ struct NativeDescription {
     bool variadic = false;
     TypeDescription result;
     bool locks = false;
-    bool skips = false;  ///< It has a skip handler.
+    bool skips = false;                ///< It has a skip handler.
+    std::optional<bool> repeatable{};  ///< Empty if it goes by its name.
 };
 
 struct PropertyDescription {

@@ -152,6 +152,7 @@ private:
     }
 
     void refine(detail::BoundNative* bound, const NativeDescription& described) {
+        if (described.repeatable) detail::bind_repeatable(bound, *described.repeatable);
         if (!described.locks) return;
         const Shape* gives = &shape_of(&described.result);
         // The Bool of a lock says by custom whether the work was finished.

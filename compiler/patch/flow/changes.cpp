@@ -89,10 +89,12 @@ Changes::Changes(vm::Machine& machine)
 void Changes::compare(std::span<const Match* const> matches) {
     vm::HashMap<const Outline*, size_t> versions{&machine_.memory};
     vm::Vector<vm::Vector<const Match*>> turns{&machine_.memory};
+    size_t latest = 0;
     for (const Match* match : matches) {
-        const size_t turn = versions[&match->after]++;
-        if (turn == turns.size()) turns.emplace_back();
-        turns[turn].push_back(match);
+        // The functions that have left a script follow its own match, and share its turn.
+        if (match->is_whole()) latest = versions[&match->after]++;
+        if (latest == turns.size()) turns.emplace_back();
+        turns[latest].push_back(match);
     }
     for (const auto& turn : turns) {
         for (const Match* match : &turn != turns.data() ? std::span{turn} : std::span<const Match* const>{}) {
@@ -101,7 +103,9 @@ void Changes::compare(std::span<const Match* const> matches) {
             }
         }
         for (const Match* match : turn) add(*match);
-        for (const Match* match : turn) add_strays(*match);
+        for (const Match* match : turn) {
+            if (match->is_whole()) add_strays(*match);
+        }
     }
 }
 

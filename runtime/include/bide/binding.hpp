@@ -56,6 +56,7 @@ void bind_doc(BoundClass* owner, std::string_view text);
 void bind_names(BoundNative* native, std::initializer_list<std::string_view> names);
 void bind_result(BoundNative* native, const Shape& result);
 void bind_never_locks(BoundNative* native);
+void bind_repeatable(BoundNative* native, bool is_repeatable);
 void bind_event(Vm& vm, std::string_view name, const Shape& payload, std::string_view doc);
 void bind_event(BoundClass* owner, std::string_view name, const Shape& payload, std::string_view doc);
 
@@ -126,6 +127,13 @@ public:
     /// lock in it is a `lock` error. Errors: a fiber native.
     NativeBinding& never_locks() {
         detail::bind_never_locks(native_);
+        return *this;
+    }
+
+    /// Says whether it only shows a line or pauses, so that a patch may have it called once more or once less in a
+    /// saved game. Without this, only a native named `Say` is repeatable.
+    NativeBinding& repeatable(bool is_repeatable = true) {
+        detail::bind_repeatable(native_, is_repeatable);
         return *this;
     }
 
