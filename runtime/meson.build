@@ -28,6 +28,7 @@ runtime_library = static_library(
     'patch/edit_finder.cpp',
     'patch/footholds.cpp',
     'patch/inferred_runs.cpp',
+    'patch/instance_migration.cpp',
     'patch/late_fixes.cpp',
     'patch/listener_fixes.cpp',
     'patch/migration.cpp',

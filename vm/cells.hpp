@@ -27,6 +27,7 @@ struct Cell {
     static constexpr uint8_t interned = 8;    // The only interned String with its text.
     static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
     static constexpr uint8_t extended = 32;   // A LongString that has been appended to.
+    static constexpr uint8_t listed = 64;     // A Store or an Instance that has an entry in a table of Structs.
 
     Kind kind;
     uint8_t mark;
@@ -259,6 +260,35 @@ struct alignas(8) Method : Cell {
 
     Object* object;
     Native* native;
+};
+
+// A value of a struct. Its header is one word, as it names its Structure and its Store by their numbers in Structs.
+// The fields follow the header. If a patch has added more than fit, it is `external`, and the first points to a row.
+struct alignas(8) Instance : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::instance;
+
+    uint8_t store_high;
+    uint16_t structure;
+    uint16_t store_low;
+
+    uint32_t store() const { return uint32_t{store_high} << 16 | store_low; }
+    Value* own_room() { return reinterpret_cast<Value*>(this + 1); }
+    // It begins with its length, since an instance may be swept after its Structure is gone.
+    std::span<Value> row() {
+        auto* first = own_room()->as<Value>();
+        return {first, static_cast<size_t>(first->bits())};
+    }
+    Value* fields() { return has(external) ? own_room()->as<Value>() + 1 : own_room(); }
+};
+
+// The value of `instance.name` where that is a method.
+struct alignas(8) BoundMethod : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::bound_method;
+
+    Instance* instance;
+    Function* function;
 };
 
 // An error in flight, with the places that it has passed.

@@ -6,6 +6,7 @@
 #include "vm/cells.hpp"
 #include "vm/language_version.hpp"
 #include "vm/opcodes.hpp"
+#include "vm/structure.hpp"
 
 // What the compiler makes. Every `offset` counts bytes in the script's source, and every `pc` words in its code.
 namespace bide::vm {
@@ -40,13 +41,17 @@ struct Function {
     // A top-level function's stand-in inside constants, and the store slot that keeps its value once made.
     Closure* placeholder = nullptr;
     uint32_t value_slot = no_index;
+    // Of a constructor or a method. Both are top-level functions. A method is named `Struct.method`, and its first
+    // parameter is `this`.
+    Structure* structure = nullptr;
 
+    bool is_method() const { return structure != nullptr && structure->constructor != this; }
     // Whether it may capture variables, so that its frames need its own closure and not just a store.
     bool runs_in_closure() const { return role != Role::file && role != Role::top_level; }
 };
 
 // One thing that a frame holds at a resume point. Entries form a tree through `parent`, so that a point costs one
-// index however much is in scope. All but `constant` and `instance` are fixed by syntax and appear in saves.
+// index however much is in scope. All but `constant` and `pattern` are fixed by syntax and appear in saves.
 struct Live {
     // Saves hold these numbers.
     enum class Role : uint8_t {
@@ -59,7 +64,7 @@ struct Live {
         each_state,  // A Map's remaining keys, or a String's byte offset.
         defer,
         constant,  // In a register, but not saved: the code gives `value` back.
-        instance,  // The same, for a value that `instantiate` makes.
+        pattern,   // The same, for a value that `instantiate` makes.
     };
     // What the code takes for granted about an operand, which a load must check.
     enum class Holds : uint8_t { anything, box, list, map };
@@ -193,7 +198,9 @@ struct Script {
           functions{&memory},
           functions_by_pc{&memory},
           top_level_functions{&memory},
+          structures{&memory},
           captures{&memory},
+          member_uses{&memory},
           lives{&memory},
           points{&memory},
           cleanups{&memory},
@@ -224,7 +231,9 @@ struct Script {
     std::pmr::deque<Function> functions;  // The file itself is the first.
     Vector<Function*> functions_by_pc;
     HashMap<String*, Function*> top_level_functions;
+    Vector<Owned<Structure>> structures;
     Vector<Capture> captures;
+    Vector<uint32_t> member_uses;  // The pc of each instruction that has a FieldCache.
     Vector<Live> lives;
     Vector<ResumePoint> points;  // By pc.
     Vector<Cleanup> cleanups;
@@ -260,6 +269,10 @@ struct Script {
     Function* find_function(String* top_level_name) const {
         const auto found = top_level_functions.find(top_level_name);
         return found != top_level_functions.end() ? found->second : nullptr;
+    }
+    Structure* find_structure(String* struct_name) const {
+        const Function* constructor = find_function(struct_name);
+        return constructor != nullptr && !constructor->is_method() ? constructor->structure : nullptr;
     }
     bool is_in_defer_body(const Word* word) const;
     uint32_t cleanup_at(const Word* word) const;

@@ -73,7 +73,7 @@ void Heap::visit_cells(const std::function<void(Cell*)>& visit) { for_each_cell(
 Heap::~Heap() {
     for_each_cell([this](Cell* cell) {
         // The tables that these flags refer to are destroyed already.
-        cell->flags &= static_cast<uint8_t>(~(Cell::interned | Cell::has_origin));
+        cell->flags &= static_cast<uint8_t>(~(Cell::interned | Cell::has_origin | Cell::listed));
         finalise(cell);
     });
     while (LargeCell* large = large_cells_) {
@@ -242,6 +242,14 @@ size_t Heap::trace(Gray gray) {
             mark_all({store->slots, store->count});
             return store->count;
         }
+        case Kind::instance: {
+            auto& instance = *static_cast<Instance*>(cell);
+            mark(&machine_.structs.store_of(instance));
+            mark(machine_.structs.kept_fields(instance));
+            mark_all(machine_.structs.fields_of(instance));
+            return machine_.structs.fields_of(instance).size();
+        }
+        case Kind::bound_method: mark(static_cast<BoundMethod*>(cell)->instance); return 1;
         case Kind::string: mark(cell->has(Cell::external) ? static_cast<LongString*>(cell)->twin : nullptr); return 1;
         case Kind::box: mark(static_cast<Box*>(cell)->value); return 1;
         case Kind::method: mark(static_cast<Method*>(cell)->object); return 1;
@@ -378,6 +386,7 @@ void Heap::end_cycle() {
 void Heap::finalise(Cell* cell) {
     if (cell->has(Cell::has_origin)) machine_.origins.erase(cell);
     if (cell->has(Cell::interned)) machine_.strings.forget(static_cast<String*>(cell));
+    if (cell->has(Cell::listed)) machine_.structs.forget(*cell);
     if (!cell->has(Cell::external)) return;
     switch (cell->kind) {
         case Kind::string: {
@@ -396,6 +405,12 @@ void Heap::finalise(Cell* cell) {
             break;
         }
         case Kind::map: release_storage(*this, *static_cast<Map*>(cell)); break;
+        case Kind::instance: {
+            const std::span row = static_cast<Instance*>(cell)->row();
+            release_values(row.data(), row.size());
+            break;
+        }
+        case Kind::bound_method:
         case Kind::free:
         case Kind::closure:
         case Kind::box:

@@ -11,8 +11,8 @@
 //
 // A call names the caller's register `a` at which the header starts, so the arguments are already in the callee's first
 // registers, and a return finds the caller's base from the call alone. A native gets no frame: its header holds the
-// callee and, for a method, the Object, which thus comes just before the other arguments. The first frame's header is
-// the bottom of the stack, and its call is Machine::first_call.
+// callee and, for a method of the host's, the Object, which thus comes just before the other arguments. The first
+// frame's header is the bottom of the stack, and its call is Machine::first_call.
 namespace bide::vm {
 
 constexpr int frame_header = 2;

@@ -115,6 +115,8 @@ void HeapVerifier::look_into(Cell& cell) {
         case Kind::method:
             reach(static_cast<Method&>(cell).object, Kind::object);
             return reach(static_cast<Method&>(cell).native, Kind::native);
+        case Kind::instance: return look_into_instance(static_cast<Instance&>(cell));
+        case Kind::bound_method: return reach(static_cast<BoundMethod&>(cell).instance, Kind::instance);
         case Kind::fault:
             reach(static_cast<Fault&>(cell).value);
             return reach_if_set(static_cast<Fault&>(cell).detail, Kind::string);
@@ -186,6 +188,17 @@ void HeapVerifier::look_into_closure(Closure& closure) {
     for (const Box* box : std::span{closure.captures(), closure.count}) reach(box, Kind::box);
 }
 
+void HeapVerifier::look_into_instance(Instance& instance) {
+    const Structs& structs = machine_.structs;
+    const std::span fields = structs.fields_of(instance);
+    insist(instance.has(Cell::external) ? fields.size() < instance.row().size()
+                                        : sizeof(Instance) + fields.size_bytes() <= room_of(instance),
+           "an instance has room for the fields of its struct", &instance);
+    reach(&structs.store_of(instance), Kind::store);
+    reach_if_set(structs.kept_fields(instance), Kind::map);
+    reach_all(fields);
+}
+
 // The registers that are out of use count too, as a frame may come to cover them before it writes them.
 void HeapVerifier::look_into_strand(Strand& strand) {
     reach_if_set(strand.owner, Kind::object);
@@ -218,6 +231,7 @@ void HeapVerifier::count_storage(Cell& cell) {
         case Kind::process:
             return count_block(
                 std::span{static_cast<Strand&>(cell).stack, static_cast<Strand&>(cell).limit}.size_bytes());
+        case Kind::instance: return count_block(static_cast<Instance&>(cell).row().size_bytes());
         default: throw Damage{"only the kinds of cell that can own a block do", &cell};
     }
 }

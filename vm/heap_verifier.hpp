@@ -77,6 +77,7 @@ private:
     void look_into_record(Map& map);
     void look_into_table(Map& map);
     void look_into_closure(Closure& closure);
+    void look_into_instance(Instance& instance);
     void look_into_strand(Strand& strand);
     size_t room_of(Cell& cell) const;
     void count_storage(Cell& cell);

@@ -7,6 +7,7 @@
 #endif
 
 #include "vm/constants.hpp"
+#include "vm/instances.hpp"
 #include "vm/machine.hpp"
 #include "vm/operations.hpp"
 #include "vm/tally.hpp"
@@ -256,6 +257,23 @@ constexpr double rounder = 0x1p52;
     return field;
 }
 
+// Where an instance keeps the field, or null. The instruction becomes `op`, and its cache takes the struct.
+[[gnu::noinline]] Value* slot_of(const Structs& structs, Instance& instance, Word* pc, Op op) {
+    const Structure::Member* member = structs.structure_of(instance).find(pc[1].field.name());
+    if (member == nullptr || member->method != nullptr) return nullptr;
+    pc->narrow.op = op;
+    pc->narrow.c = static_cast<uint16_t>(member->slot);
+    pc[1].field.shape = instance.structure;
+    return instance.fields() + member->slot;
+}
+
+[[gnu::always_inline]] inline Native* method_of(const Object& object, String* name) {
+    const Member* member = object.is_gone() ? nullptr : object.type->find(name);
+    return member != nullptr && member->getter == nullptr ? member->method : nullptr;
+}
+
+[[gnu::always_inline]] inline bool has_methods(Value value) { return value.is<Object>() || value.is<Instance>(); }
+
 [[gnu::always_inline]] inline Value* entry_of(Maps& maps, const Map& map, Value key) {
     if (!map.is_record()) return Maps::find_in_table(*map.table, key);
     return key.is<String>() && Maps::is_canonical(key) ? maps.find_in_record(map, key.as<String>()) : nullptr;
@@ -272,7 +290,7 @@ constexpr double rounder = 0x1p52;
     return native.entry(machine, native, arguments, count);
 }
 
-[[gnu::noinline]] Value instance(Machine& machine, const Word* pc, const Value* base) {
+[[gnu::noinline]] Value made_from_pattern(Machine& machine, const Word* pc, const Value* base) {
     const Value pattern = pc[1].constant();
     Script& owner = *owner_of_pattern(machine, pattern);
     Store& store = pc->narrow.b != 0 ? *machine.module_store(owner) : *environment_of(base).store;
@@ -317,6 +335,23 @@ Machine::Outcome Machine::interpret() {
         set_call(callee_base, pc);                                                                                     \
         strand->base = base = callee_base;                                                                             \
         pc = (function).entry;                                                                                         \
+    } while (false)
+
+// The same for a method, whose arguments move up to make way for `this`.
+#define ENTER_METHOD(function, instance)                                                                        \
+    do {                                                                                                        \
+        const uint32_t count = pc->narrow.b;                                                                    \
+        if (count + 1 != (function).parameters) [[unlikely]] {                                                  \
+            PUBLISH();                                                                                          \
+            check_method_call((function), count);                                                               \
+        }                                                                                                       \
+        ENTER(function);                                                                                        \
+        Value moved = Value::of(&(instance));                                                                   \
+        for (uint32_t index = 0; index < count; ++index) std::swap(moved, base[index]);                         \
+        base[count] = moved;                                                                                    \
+        for (uint32_t index = count + 1; index < (function).parameters; ++index) base[index] = Value::absent(); \
+        environment_slot(base) = Value::of(&structs.store_of(instance));                                        \
+        DISPATCH();                                                                                             \
     } while (false)
 
 #define LEAVE(value)                    \
@@ -381,6 +416,16 @@ call_closure: {
     DISPATCH();
 }
 
+call_value: {
+    constexpr int length = call_length;
+    if (A.is<Closure>()) goto call_closure;
+    if (A.is<BoundMethod>()) {
+        const BoundMethod& method = *A.as<BoundMethod>();
+        ENTER_METHOD(*method.function, *method.instance);
+    }
+    FINISH_NATIVE(call_native_value(*this, A, base + callee_offset(pc), pc->narrow.b));
+}
+
 #if !BIDE_THREADED
 dispatch:
     switch (pc->narrow.op) {
@@ -394,7 +439,7 @@ dispatch:
                 A = K;
                 NEXT();
             }
-            CASE(Instance) {
+            CASE(Instantiate) {
                 if (K.is<Closure>() && pc->narrow.b == 0) {
                     const Store& store = *environment_of(base).store;
                     const uint32_t slot = K.as<Closure>()->function->value_slot;
@@ -404,7 +449,7 @@ dispatch:
                     }
                 }
                 SLOWLY();
-                A = instance(*this, pc, base);
+                A = made_from_pattern(*this, pc, base);
                 NEXT();
             }
             CASE(GetGlobal) {
@@ -598,6 +643,12 @@ dispatch:
                     maps.set(*A.as<Map>(), pair[0], pair[1]);
                 NEXT();
             }
+            CASE(NewInstance) {
+                PUBLISH();
+                A = Value::of(
+                    construct(*this, *pc[1].as<Structure>(), *environment_of(base).store, {&B, pc->narrow.c}));
+                NEXT();
+            }
             CASE(Interpolate) {
                 PUBLISH();
                 A = Value::of(interpolate(*this, {&B, pc->narrow.c}));
@@ -618,7 +669,9 @@ dispatch:
                     NEXT();
                 }
                 SLOWLY();
-                A = get_index(*this, container, Value::of(pc[1].field.name()));
+                const Value* slot =
+                    container.is<Instance>() ? slot_of(structs, *container.as<Instance>(), pc, Op::GetSlot) : nullptr;
+                A = slot != nullptr ? *slot : get_index(*this, container, Value::of(pc[1].field.name()));
                 NEXT();
             }
             CASE(SetField) {
@@ -636,7 +689,52 @@ dispatch:
                     }
                 }
                 SLOWLY();
-                set_field(*this, container, pc[1].field.name(), A);
+                if (Value* slot = container.is<Instance>()
+                                      ? slot_of(structs, *container.as<Instance>(), pc, Op::SetSlot)
+                                      : nullptr) {
+                    heap.write(*slot, A);
+                } else {
+                    set_field(*this, container, pc[1].field.name(), A);
+                }
+                NEXT();
+            }
+#define SLOT(name, general, action)                                                                            \
+    CASE(name) {                                                                                               \
+        const Value container = B;                                                                             \
+        if (container.is<Instance>() && container.as<Instance>()->structure == pc[1].field.shape) [[likely]] { \
+            Value& slot = container.as<Instance>()->fields()[pc->narrow.c];                                    \
+            action;                                                                                            \
+            NEXT();                                                                                            \
+        }                                                                                                      \
+        RARELY();                                                                                              \
+        pc->narrow.op = Op::general;                                                                           \
+        pc[1].field.shape = FieldCache::no_shape;                                                              \
+        DISPATCH();                                                                                            \
+    }
+            SLOT(GetSlot, GetField, A = slot)
+            SLOT(SetSlot, SetField, heap.write(slot, A))
+            CASE(GetCallee) {
+                const Value subject = B;
+                if (subject.is<Map>()) {
+                    const Map& map = *subject.as<Map>();
+                    const Value* field =
+                        map.shape == pc[1].field.shape ? map.values + pc->narrow.c : field_of(maps, map, pc);
+                    if (field != nullptr && field->is<Closure>()) [[likely]] {
+                        A = *field;
+                        NEXT();
+                    }
+                } else if (subject.is<Instance>()
+                               ? plain_method(structs, *subject.as<Instance>(), pc[1].field.name()) != nullptr
+                               : subject.is<Object>() &&
+                                     method_of(*subject.as<Object>(), pc[1].field.name()) != nullptr) {
+                    A = subject;
+                    NEXT();
+                }
+                SLOWLY();
+                const Value callee = get_index(*this, subject, Value::of(pc[1].field.name()));
+                // CallMethod would take it for the one whose method is meant.
+                if (has_methods(callee)) fail(ErrorKind::type, "cannot call {}", a_type_name(callee));
+                A = callee;
                 NEXT();
             }
             CASE(GetIndex) {
@@ -738,7 +836,25 @@ dispatch:
                     ENTER(function);
                     DISPATCH();
                 }
-                FINISH_NATIVE(call_native_value(*this, callee, base + callee_offset(pc), pc->narrow.b));
+                goto call_value;
+            }
+            CASE(CallMethod) {
+                STEP();
+                const Value subject = A;
+                if (subject.is<Closure>()) goto call_closure;
+                if (subject.is<Instance>()) {
+                    Instance& instance = *subject.as<Instance>();
+                    const Function* method = plain_method(structs, instance, pc[1].field.name());
+                    if (method != nullptr && pc[1].field.shape != FieldCache::old_call) [[likely]]
+                        ENTER_METHOD(*method, instance);
+                } else if (!subject.is<Object>()) {
+                    goto call_value;
+                } else if (Native* method = method_of(*subject.as<Object>(), pc[1].field.name())) {
+                    FINISH_NATIVE(call_native_method(*this, *method, base + callee_offset(pc), pc->narrow.b));
+                }
+                SLOWLY();
+                A = get_index(*this, A, Value::of(pc[1].field.name()));
+                goto call_value;
             }
             CASE(CallFunction) {
                 STEP();

@@ -16,19 +16,21 @@ enum class Sameness : uint8_t { address, parts };
 
 // X(kind, tag, the name that `type` gives or none if scripts never hold one, sameness to `==`, sameness as a Map's key)
 // `process` and `fork` are laid out by the runtime, which also traces them.
-#define BIDE_KINDS(X)                                 \
-    X(free, other, "", address, address)              \
-    X(string, string, "String", parts, parts)         \
-    X(list, list, "List", address, address)           \
-    X(map, map, "Map", address, address)              \
-    X(closure, closure, "Function", address, address) \
-    X(box, other, "", address, address)               \
-    X(store, other, "", address, address)             \
-    X(object, object, "Object", address, address)     \
-    X(native, other, "Function", address, address)    \
-    X(method, other, "Function", parts, address)      \
-    X(fault, other, "", address, address)             \
-    X(process, other, "Process", address, address)    \
+#define BIDE_KINDS(X)                                  \
+    X(free, other, "", address, address)               \
+    X(string, string, "String", parts, parts)          \
+    X(list, list, "List", address, address)            \
+    X(map, map, "Map", address, address)               \
+    X(closure, closure, "Function", address, address)  \
+    X(box, other, "", address, address)                \
+    X(store, other, "", address, address)              \
+    X(object, object, "Object", address, address)      \
+    X(native, other, "Function", address, address)     \
+    X(method, other, "Function", parts, address)       \
+    X(instance, other, "Instance", address, address)   \
+    X(bound_method, other, "Function", parts, address) \
+    X(fault, other, "", address, address)              \
+    X(process, other, "Process", address, address)     \
     X(fork, other, "", address, address)
 
 enum class Kind : uint8_t {

@@ -11,6 +11,13 @@ constexpr size_t largest_stack_hint = 32;
 
 const Word* code_of(const Owned<Script>& script) { return script->code.data(); }
 
+void forget_cached_structures(Script& script) {
+    for (const uint32_t pc : script.member_uses) {
+        const Op op = script.code[pc].narrow.op;
+        if (op == Op::GetSlot || op == Op::SetSlot) script.code[pc + 1].field.shape = FieldCache::no_shape;
+    }
+}
+
 }  // namespace
 
 Machine::Machine(const MachineOptions& options)
@@ -18,6 +25,7 @@ Machine::Machine(const MachineOptions& options)
       heap{*this, memory, meter, options.collector_stress},
       strings{heap, memory, meter},
       maps{heap, memory, strings},
+      structs{heap, memory},
       max_depth{options.max_depth},
       globals{&memory},
       global_names{&memory},
@@ -73,7 +81,12 @@ void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused
     if (hooks != nullptr) hooks->forget_scripts(is_unused);
     for (const auto& script : scripts_)
         std::erase_if(script->witnesses, [&](const Script* each) { return is_unused(*each); });
+    bool has_freed_numbers = false;
+    for (const auto& script : scripts_) has_freed_numbers |= is_unused(*script) && structs.forget(*script);
     std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
+    if (has_freed_numbers) {
+        for (const auto& script : scripts_) forget_cached_structures(*script);
+    }
     // A constant that outlives its script, or whose script failed to compile, is a frozen copy from then on.
     const Script* last_found = nullptr;
     std::erase_if(origins, [&](const auto& entry) {

@@ -9,6 +9,7 @@
 #include "vm/lists.hpp"
 #include "vm/maps.hpp"
 #include "vm/strings.hpp"
+#include "vm/structs.hpp"
 
 namespace bide::vm {
 
@@ -75,6 +76,7 @@ public:
     Heap heap;
     Strings strings;
     Maps maps;
+    Structs structs;
     Hooks* hooks = nullptr;
     uint32_t max_depth;
     uint32_t shortages = 0;  // How often, in this call of the host's, memory has run out and stayed short.
@@ -115,6 +117,12 @@ public:
         auto* method = heap.make<Method>();
         method->object = &object;
         method->native = &native;
+        return method;
+    }
+    BoundMethod* make_bound_method(Instance& instance, Function& function) {
+        auto* method = heap.make<BoundMethod>();
+        method->instance = &instance;
+        method->function = &function;
         return method;
     }
     // The caller writes the captures.

@@ -9,14 +9,14 @@
 //
 // Operands: `a`, `b`, `c` are registers; `B`, `C` are small numbers; `j` is a jump, and `g` a global's slot and `s` a
 // store's, each in the place of b and c. A second word may hold: `k` a constant, `r` a register, `f` a
-// Function, `n` a Native, `h` a Shape, `y` a field's name with its cache, `t` a counter.
+// Function, `n` a Native, `h` a Shape, `u` a Structure, `y` a field's name with its cache, `t` a counter.
 // A third may hold: `m` a constant, `q` a register.
 // A call's arguments start at a + 2, B is their number, and the result goes to c.
 // clang-format off
 #define BIDE_OPCODES(X) \
     X(Move,               "ab",   "a = b") \
     X(Load,               "ak",   "a = k") \
-    X(Instance,           "aBk",  "a = k as made for this store, or for its module if B") \
+    X(Instantiate,        "aBk",  "a = k as made for this store, or for its module if B") \
     X(GetGlobal,          "ag",   "a = global g") \
     X(SetGlobal,          "ag",   "global g = a") \
     X(GetStore,           "as",   "a = top-level variable s") \
@@ -105,9 +105,13 @@
     X(NewRecord,          "abh",  "a = a Map with the keys of h and the values from b") \
     X(NewMap,             "a",    "a = {}") \
     X(ExtendMap,          "abC",  "store the C pairs of key and value from b in Map a") \
+    X(NewInstance,        "abCu", "a = an instance of u with the C values from b, and defaults where they are absent") \
     X(Interpolate,        "abC",  "a = the C values from b, as text, joined") \
     X(GetField,           "aby",  "a = b.y") \
     X(SetField,           "aby",  "b.y = a") \
+    X(GetSlot,            "aby",  "what GetField becomes while b is an instance") \
+    X(SetSlot,            "aby",  "likewise SetField") \
+    X(GetCallee,          "aby",  "a = b.y; or b itself where y is its method, for CallMethod") \
     X(GetIndex,           "abc",  "a = b[c]") \
     X(GetIndexK,          "abC",  "a = b[C]") \
     X(SetIndex,           "abc",  "b[c] = a") \
@@ -120,6 +124,7 @@
     X(Minimum,            "abcn", "a = min(b, c)") \
     X(Maximum,            "abcn", "a = max(b, c)") \
     X(Call,               "aBcr", "call the value in r") \
+    X(CallMethod,         "aBcy", "call the method y of a, if that is an instance or an Object; else call a") \
     X(CallFunction,       "aBcf", "call f in this frame's store") \
     X(CallModule,         "aBcf", "call f in its module's store") \
     X(CallNative,         "aBcn", "call n") \
@@ -149,7 +154,7 @@ struct OpInfo {
     constexpr int length() const {
         int words = 1;
         for (const char operand : operands)
-            words += std::string_view{"krfnhytmq"}.find(operand) != std::string_view::npos;
+            words += std::string_view{"krfnhuytmq"}.find(operand) != std::string_view::npos;
         return words;
     }
 };
@@ -163,8 +168,10 @@ inline constexpr OpInfo op_table[] = {
 constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<size_t>(op)]; }
 // For families whose members stand in a fixed order in the table.
 constexpr Op offset_op(Op first, int distance) { return static_cast<Op>(static_cast<int>(first) + distance); }
+// Whether only running it shows what it calls.
+constexpr bool calls_a_value(Op op) { return op == Op::Call || op == Op::CallMethod; }
 constexpr bool is_call(Op op) {
-    return op == Op::Call || op == Op::CallFunction || op == Op::CallModule || op == Op::CallNative;
+    return calls_a_value(op) || op == Op::CallFunction || op == Op::CallModule || op == Op::CallNative;
 }
 // Whether the head of a loop may come next.
 constexpr bool begins_a_round(Op op) {
@@ -215,9 +222,10 @@ struct WideInstruction {
 
 struct String;
 
-// A field's name, and the shape in which it was last found. The slot is kept in the instruction's c.
+// A field's name, and the Shape or Structure in which it was last found. The slot is kept in the instruction's c.
 struct FieldCache {
     static constexpr uint16_t no_shape = UINT16_MAX;
+    static constexpr uint16_t old_call = 0;  // Marks a CallMethod of a superseded script.
 
     uint16_t shape;
     uint16_t name_high;

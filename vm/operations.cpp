@@ -2,6 +2,7 @@
 
 #include "base/utf8.hpp"
 #include "vm/constants.hpp"
+#include "vm/instances.hpp"
 #include "vm/member_hints.hpp"
 #include "vm/text.hpp"
 #include "vm/vast_numbers.hpp"
@@ -57,6 +58,10 @@ bool have_same_parts(Value left, Value right) {
         case Kind::method:
             return left.as<Method>()->object == right.as<Method>()->object &&
                    left.as<Method>()->native == right.as<Method>()->native;
+        case Kind::bound_method:
+            return left.as<BoundMethod>()->instance == right.as<BoundMethod>()->instance &&
+                   left.as<BoundMethod>()->function->name == right.as<BoundMethod>()->function->name;
+        case Kind::instance:
         case Kind::free:
         case Kind::string:
         case Kind::list:
@@ -71,6 +76,21 @@ bool have_same_parts(Value left, Value right) {
         case Kind::fork: break;
     }
     return false;
+}
+
+// A method's first argument is its Object or its instance, which the script does not count.
+Arity arity_of_native(const Native& native, uint32_t hidden) {
+    return {native.fewest - std::min<uint32_t>(hidden, native.fewest),
+            native.most == Native::any_number ? native.most : native.most - hidden, native.name};
+}
+
+Arity arity_of_method(const Function& method) { return {method.required - 1U, method.parameters - 1U, method.name}; }
+
+void check_count(Arity arity, uint32_t count) {
+    if (count >= arity.fewest && count <= arity.most) return;
+    throw ScriptError{ErrorKind::argument,
+                      wrong_count_message(arity.name != nullptr ? arity.name->view() : "the function", arity.fewest,
+                                          arity.most, count)};
 }
 
 [[noreturn]] void fail_call_of_nil(Machine& machine) {
@@ -90,6 +110,7 @@ std::string_view type_name(Value value) {
 
 std::string a_type_name(Value value) {
     if (value.is_nil()) return "nil";
+    if (value.is<Instance>()) return "an instance of a struct";
     return fmt::format("{} {}", value.is<Object>() ? "an" : "a", type_name(value));
 }
 
@@ -188,6 +209,7 @@ Value get_index(Machine& machine, Value container, Value key) {
         return machine.maps.get(map, key_in(machine, map, key));
     }
     if (container.is<Object>()) return get_property(machine, container, key);
+    if (container.is<Instance>()) return get_member(machine, *container.as<Instance>(), key);
     if (container.is<List>() && !key.is<String>()) {
         const List& list = *container.as<List>();
         return list.items[checked_position(key, list.size, container)];
@@ -208,6 +230,8 @@ void set_index(Machine& machine, Value container, Value key, Value value) {
         machine.maps.set(*container.as<Map>(), key_in(machine, *container.as<Map>(), key), value);
     } else if (container.is<Object>()) {
         set_property(machine, container, key, value);
+    } else if (container.is<Instance>()) {
+        set_member(machine, *container.as<Instance>(), key, value);
     } else if (container.is<List>() && !key.is<String>()) {
         check_writable(container);
         const List& list = *container.as<List>();
@@ -285,19 +309,19 @@ Arity arity_of(Value callee) {
         return {function.required, function.parameters, function.name};
     }
     if (!is_function(callee)) fail(ErrorKind::type, "cannot call {}", a_type_name(callee));
-    // A method's first argument is its Object, which the script does not count.
-    const uint32_t hidden = callee.is<Method>() ? 1 : 0;
-    const Native& native = hidden != 0 ? *callee.as<Method>()->native : *callee.as<Native>();
-    return {native.fewest - std::min<uint32_t>(hidden, native.fewest),
-            native.most == Native::any_number ? native.most : native.most - hidden, native.name};
+    if (callee.is<BoundMethod>()) return arity_of_method(*callee.as<BoundMethod>()->function);
+    return callee.is<Method>() ? arity_of_native(*callee.as<Method>()->native, 1)
+                               : arity_of_native(*callee.as<Native>(), 0);
 }
 
-void check_call(Value callee, uint32_t count) {
-    const auto [fewest, most, name] = arity_of(callee);
-    if (count < fewest || count > most) {
-        throw ScriptError{ErrorKind::argument,
-                          wrong_count_message(name != nullptr ? name->view() : "the function", fewest, most, count)};
-    }
+void check_call(Value callee, uint32_t count) { check_count(arity_of(callee), count); }
+
+void check_method_call(const Function& method, uint32_t count) { check_count(arity_of_method(method), count); }
+
+Value call_native_method(Machine& machine, Native& method, Value* arguments, uint32_t count) {
+    check_count(arity_of_native(method, 1), count);
+    receiver_slot(arguments) = std::exchange(callee_slot(arguments), Value::of(&method));
+    return method.entry(machine, method, &receiver_slot(arguments), count + 1);
 }
 
 Value call_native_value(Machine& machine, Value callee, Value* arguments, uint32_t count) {

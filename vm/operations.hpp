@@ -16,7 +16,9 @@ std::string a_type_name(Value value);
 
 inline bool is_gone(Value value) { return value.is<Object>() && value.as<Object>()->is_gone(); }
 inline bool equals_nil(Value value) { return value.is_nil() || is_gone(value); }
-inline bool is_function(Value value) { return value.is<Closure>() || value.is<Native>() || value.is<Method>(); }
+inline bool is_function(Value value) {
+    return value.is<Closure>() || value.is<Native>() || value.is<Method>() || value.is<BoundMethod>();
+}
 
 inline bool is_true(Value value) {
     if (value.is_cell()) return !is_gone(value);
@@ -56,7 +58,11 @@ struct Arity {
 Arity arity_of(Value callee);
 // An error unless `callee` is a function that takes `count` arguments.
 void check_call(Value callee, uint32_t count);
+// The same for a struct's method, whose `this` is not counted.
+void check_method_call(const Function& method, uint32_t count);
 // Calls a Native or a Method. The slot before `arguments` may be overwritten.
 Value call_native_value(Machine& machine, Value callee, Value* arguments, uint32_t count);
+// Calls a method of the Object that is in the callee's slot, which then holds the Native.
+Value call_native_method(Machine& machine, Native& method, Value* arguments, uint32_t count);
 
 }  // namespace bide::vm

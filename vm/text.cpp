@@ -64,6 +64,8 @@ public:
             const Level level = levels_.back();
             if (level.container.is<List>()) {
                 continue_list(*level.container.as<List>(), level);
+            } else if (level.container.is<Instance>()) {
+                continue_instance(*level.container.as<Instance>(), level);
             } else {
                 continue_map(*level.container.as<Map>(), level);
             }
@@ -121,6 +123,10 @@ private:
             case Kind::string: return add_string(value.as<String>()->view(), true);
             case Kind::list: return begin_container(value, "[", "...]");
             case Kind::map: return begin_container(value, "{", "...}");
+            case Kind::instance:
+                add(machine_.structs.structure_of(*value.as<Instance>()).name->view());
+                return begin_container(value, "(", "...)");
+            case Kind::bound_method: return add_function(value.as<BoundMethod>()->function->name);
             case Kind::closure: return add_function(value.as<Closure>()->function->name);
             case Kind::native: return add_function(value.as<Native>()->name);
             case Kind::method: return add_function(value.as<Method>()->native->name);
@@ -155,6 +161,16 @@ private:
         if (level.position > 0) add(", ");
         ++levels_.back().position;
         begin(list.items[level.position]);
+    }
+
+    void continue_instance(Instance& instance, Level level) {
+        const auto& fields = machine_.structs.structure_of(instance).fields;
+        if (level.position == fields.size()) return end(")");
+        if (level.position > 0) add(", ");
+        add(fields[level.position].name->view());
+        add(": ");
+        ++levels_.back().position;
+        begin(instance.fields()[level.position]);
     }
 
     void continue_map(const Map& map, Level level) {

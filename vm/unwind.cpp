@@ -19,6 +19,10 @@ bool is_worth_collecting(uint32_t shortages, size_t heap_size) {
     return shortages <= always || heap_size <= cheap_bytes / shortages || is_power_of_sixteen;
 }
 
+bool can_call_again(Value callee) {
+    return callee.is<Closure>() || callee.is<BoundMethod>() || (callee.is<Native>() && callee.as<Native>()->can_retry);
+}
+
 // Whether the instruction has had no effect if it runs out of memory.
 bool can_retry(const Strand& strand) {
     const Word* pc = strand.pc;
@@ -27,9 +31,12 @@ bool can_retry(const Strand& strand) {
         case Op::Call: {
             // What a second try would call. A native that has passed the call on is no longer in `a`.
             const Value callee = strand.base[pc[1].bits];
-            return callee.is<Closure>() || (callee.is<Native>() && callee.as<Native>()->can_retry);
+            return can_call_again(callee);
         }
+        case Op::CallMethod:
+            return strand.base[pc->narrow.a].is<Instance>() || can_call_again(strand.base[pc->narrow.a]);
         case Op::CatchUp: return false;
+        case Op::GetCallee:
         case Op::GetField:
         case Op::SetField:
         case Op::GetIndex:

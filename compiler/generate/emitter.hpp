@@ -56,7 +56,10 @@ public:
     void add_bits(uint64_t bits) { script_.code.emplace_back().bits = bits; }
     void add_constant(vm::Value value) { add_bits(unit_.keep(value).bits()); }
     void add_pointer(void* pointer) { script_.code.emplace_back().pointer = pointer; }
-    void add_field(vm::String* name) { script_.code.emplace_back().field = vm::FieldCache::of(unit_.keep(name)); }
+    void add_field(vm::String* name) {
+        script_.member_uses.push_back(pc() - 1);
+        script_.code.emplace_back().field = vm::FieldCache::of(unit_.keep(name));
+    }
 
     // Marks the instruction just written as arithmetic, whose result the next can take without reading `place`.
     void note_result(Register place) { result_ = {pc(), place}; }

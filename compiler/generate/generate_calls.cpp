@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compiler/generate/generator.hpp"
+#include "compiler/resolve/structures.hpp"
 
 namespace bide::compiler {
 
@@ -44,7 +45,9 @@ void Generator::call_native(vm::Native& native, Register window, uint32_t count,
 }
 
 void Generator::call(Node& node, Register destination) {
+    if (vm::Structure* structure = structure_made_by(node)) return construction(node, *structure, destination);
     Node& callee = Call{node}.callee();
+    const bool is_member = callee.kind == NodeKind::field;
     const Nodes arguments = Call{node}.arguments();
     uint32_t count = arguments.size();
     const Value constant = plain_constant(unit_, callee).value_or(Value::nil());
@@ -63,7 +66,11 @@ void Generator::call(Node& node, Register destination) {
     {
         const Emitter::Scope operands{code_};
         if (native == nullptr && function == nullptr) {
-            if (source == window) into(callee, window);
+            if (is_member) {
+                member_callee(callee, window);
+            } else if (source == window) {
+                into(callee, window);
+            }
             hold(callee, source);
         }
         push_all(arguments);
@@ -82,7 +89,8 @@ void Generator::call(Node& node, Register destination) {
         code_.emit(function->script == &unit_.script ? Op::CallFunction : Op::CallModule, window, count, destination);
         return code_.add_pointer(function);
     }
-    code_.emit(Op::Call, window, count, destination);
+    code_.emit(is_member ? Op::CallMethod : Op::Call, window, count, destination);
+    if (is_member) return code_.add_field(string_of(callee));
     code_.add_bits(source);
 }
 

@@ -118,7 +118,7 @@ Register Generator::push(Node& node) {
 void Generator::hold(Node& node, Register place) {
     const auto value = plain_constant(unit_, node);
     if (!value) return code_.hold(Role::operand, place, node.span);
-    code_.hold(owner_of_pattern(unit_.machine, *value) != nullptr ? Role::instance : Role::constant, place, {}, *value);
+    code_.hold(owner_of_pattern(unit_.machine, *value) != nullptr ? Role::pattern : Role::constant, place, {}, *value);
 }
 
 // `right` stands for all that is evaluated before the operand is used.
@@ -146,7 +146,7 @@ Register Generator::in_register(Source source) {
 
 void Generator::load(Value value, Register destination) {
     const vm::Script* owner = owner_of_pattern(unit_.machine, value);
-    code_.emit(owner != nullptr ? Op::Instance : Op::Load, destination,
+    code_.emit(owner != nullptr ? Op::Instantiate : Op::Load, destination,
                owner != nullptr && owner != &unit_.script ? 1 : 0);
     code_.add_constant(value);
 }

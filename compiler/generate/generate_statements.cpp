@@ -41,6 +41,7 @@ void Generator::file(FunctionScope& scope) {
     waiting_.push_back(&scope);
     // NOLINTNEXTLINE(modernize-loop-convert): it grows.
     for (size_t index = 0; index < waiting_.size(); ++index) function(*waiting_[index]);
+    for (const auto& structure : unit_.script.structures) constructor(*structure);
     code_.finish();
 }
 
@@ -131,6 +132,12 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::defer: return defer(node);
         case NodeKind::together:
         case NodeKind::race: return branches(node);
+        case NodeKind::structure:
+            for (const Node& member : StructSyntax{node}.members()) {
+                if (member.kind == NodeKind::declared_function)
+                    waiting_.push_back(DeclaredFunction{member}.function().scope);
+            }
+            return;
         // These have no code where they stand.
         case NodeKind::constant:
         case NodeKind::declared_function:
@@ -138,6 +145,8 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::omitted:
         // These never stand as statements. There is no default, so that no statement is forgotten.
         case NodeKind::branch:
+        case NodeKind::field_declaration:
+        case NodeKind::named_argument:
         case NodeKind::literal:
         case NodeKind::name:
         case NodeKind::global:

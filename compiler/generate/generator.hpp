@@ -117,6 +117,11 @@ private:
     void branches(Node& node);
     void imports(Node& file);
 
+    // generate_structs.cpp
+    void constructor(vm::Structure& structure);
+    void construction(Node& call, vm::Structure& structure, Register destination);
+    void member_callee(Node& callee, Register window);
+
     // generate_asserts.cpp
     void assertion(Node& node, vm::Native& native, Register destination);
     // Copies a value that has just been evaluated, if an `assert` around it would show it.

@@ -1,6 +1,7 @@
 #include "compiler/patch/calls.hpp"
 
 #include "compiler/patch/effects.hpp"
+#include "compiler/resolve/structures.hpp"
 
 namespace bide::compiler {
 
@@ -20,7 +21,9 @@ const Symbol* local_set_by(const Node& statement) {
 }
 
 Calls::Calls(vm::Memory& memory, Outline& outline, const OutlineOf& outline_of)
-    : calls_{&memory}, imported_{&memory}, actions_{&memory}, changing_{&memory} {
+    : calls_{&memory}, imported_{&memory}, actions_{&memory}, changing_{&memory}, methods_{&memory} {
+    add_methods(outline.script);
+    for (const vm::Import& import : outline.script.imports) add_methods(*import.script);
     walk(*outline.file, {nullptr, nullptr, &outline.script.functions.front(), &outline});
     while (!imported_.empty()) {
         const vm::Function* function = imported_.back();
@@ -52,6 +55,12 @@ Calls::Calls(vm::Memory& memory, Outline& outline, const OutlineOf& outline_of)
                   [this](const Action& action) { return !action.only_steers && !could_change_state(*action.node); });
 }
 
+void Calls::add_methods(const vm::Script& script) {
+    for (const auto& structure : script.structures) {
+        for (const vm::Structure::Member& member : structure->methods) methods_[member.name].push_back(member.method);
+    }
+}
+
 std::span<const Calls::Call> Calls::calls_of(const vm::Function& function) const {
     const auto found = calls_.find(&function);
     return found != calls_.end() ? found->second : std::span<const Call>{};
@@ -74,13 +83,22 @@ void Calls::walk(const Node& node, Action place) {
         if (place.statement == nullptr) place.statement = &node;
         if (node.has_call || is_guard(*place.statement)) actions_.push_back(place);
     }
-    const Symbol* callee = node.kind == NodeKind::call ? symbol_called(node) : nullptr;
-    if (callee != nullptr && callee->function != nullptr) {
-        vm::Vector<Call>& calls = calls_[callee->function];
-        if (calls.empty() && callee->kind == Symbol::Kind::top_level_function) imported_.push_back(callee->function);
-        calls.push_back({place.function, node.span.end - 1});
-    }
+    if (node.kind == NodeKind::call && structure_made_by(node) == nullptr) note_call(node, *place.function);
     for (const Node& child : node) walk(child, place);
+}
+
+// `a.b(...)` may be of any method of that name.
+void Calls::note_call(const Node& node, const vm::Function& caller) {
+    const auto add = [&](const vm::Function* callee) {
+        vm::Vector<Call>& calls = calls_[callee];
+        if (calls.empty() && callee->role == vm::Function::Role::top_level) imported_.push_back(callee);
+        calls.push_back({&caller, node.span.end - 1});
+    };
+    if (const Symbol* callee = symbol_called(node); callee != nullptr && callee->function != nullptr)
+        add(callee->function);
+    const Node& callee = compiler::Call{node}.callee();
+    const auto methods = callee.kind == NodeKind::field ? methods_.find(string_of(callee)) : methods_.end();
+    if (methods != methods_.end()) std::ranges::for_each(methods->second, add);
 }
 
 bool Calls::is_harmless_call(const Node& node) const {

@@ -36,7 +36,9 @@ public:
     const vm::Vector<Action>& actions() const { return actions_; }
 
 private:
+    void add_methods(const vm::Script& script);
     void walk(const Node& node, Action place);
+    void note_call(const Node& node, const vm::Function& caller);
     // Of a built-in that only gives a value, or of a function that `changing_` lacks.
     bool is_harmless_call(const Node& node) const;
     // Whether it does more than say lines, pause and work out values, as far as `changing_` knows.
@@ -46,6 +48,7 @@ private:
     vm::Vector<const vm::Function*> imported_;
     vm::Vector<Action> actions_;
     std::pmr::unordered_set<const vm::Function*> changing_;
+    vm::HashMap<const vm::String*, vm::Vector<const vm::Function*>> methods_;
 };
 
 // The local variable that a statement declares or assigns, or null.

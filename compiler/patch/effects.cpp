@@ -1,5 +1,7 @@
 #include "compiler/patch/effects.hpp"
 
+#include "compiler/resolve/structures.hpp"
+
 namespace bide::compiler {
 
 const vm::Native* native_named(const Node& node) {
@@ -10,7 +12,7 @@ const vm::Native* native_named(const Node& node) {
 bool acts_by_itself(const Node& node) {
     if (node.kind == NodeKind::call) {
         const vm::Native* native = native_named(Call{node}.callee());
-        return native == nullptr || !native->is_repeatable;
+        return native != nullptr ? !native->is_repeatable : structure_made_by(node) == nullptr;
     }
     return node.kind == NodeKind::assignment || node.kind == NodeKind::variable || node.kind == NodeKind::throw_value ||
            node.kind == NodeKind::spawn_call || node.kind == NodeKind::spawn_block;

@@ -7,7 +7,8 @@ namespace bide::compiler {
 // The native that a piece of syntax names, or null.
 const vm::Native* native_named(const Node& node);
 
-// Whether it may change state by itself, whatever its parts do. Any call may, but one of a repeatable native by name.
+// Whether it may change state by itself, whatever its parts do. Any call may, but one that names a struct or a
+// repeatable native.
 bool acts_by_itself(const Node& node);
 
 // Whether it is a `return`, a `break` or a `continue`.

@@ -1,6 +1,7 @@
 #include "compiler/patch/fingerprint.hpp"
 
 #include "compiler/patch/effects.hpp"
+#include "compiler/resolve/structures.hpp"
 #include "vm/hash.hpp"
 
 namespace bide::compiler {
@@ -17,6 +18,17 @@ uint64_t head_of(const Node& node, const NewNames& new_names) {
     const auto renamed = node.kind == NodeKind::name ? new_names.find(node.symbol->function) : new_names.end();
     if (renamed != new_names.end()) identity = vm::Value::of(renamed->second);
     return combine(combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation)), identity.bits());
+}
+
+// Whether no frame can be inside it, or in a function that it makes.
+bool is_inert(const Node& node) {
+    if (node.traits().is_closure || node.kind == NodeKind::spawn_call ||
+        (node.kind == NodeKind::call && structure_made_by(node) == nullptr))
+        return false;
+    for (const Node& child : node) {
+        if (!is_inert(child)) return false;
+    }
+    return true;
 }
 
 }  // namespace
@@ -72,6 +84,8 @@ Fingerprint Fingerprints::of(const Node& node) {
         ++position;
     }
     if (traits.is_compound || traits.is_closure) print.form = print.likeness = head;
+    // Which fields are given, and how, changes with the struct.
+    if (node.kind == NodeKind::call && is_inert(node)) print.form = print.likeness = print.kin;
     if (is_literal(node)) print.form = print.likeness = 0;
     if (node.kind == NodeKind::interpolation) print.likeness = 0;
     if (!traits.is_statement) return print;

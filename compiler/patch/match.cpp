@@ -75,16 +75,19 @@ void Match::body(const Node& old_node, const Node& new_node, const Around& aroun
     }
 }
 
+// A method's name has its struct's in it.
 void Match::named_functions(const Node& old_block, const Node& new_block) {
     vm::HashMap<const vm::String*, const Node*> declared{&memory_};
-    for (const Node& node : new_block) {
-        if (node.kind == NodeKind::declared_function)
-            declared.emplace(string_of(node), &DeclaredFunction{node}.function());
-    }
-    for (const Node& node : old_block) {
-        const auto found = node.kind == NodeKind::declared_function ? declared.find(string_of(node)) : declared.end();
-        if (found != declared.end()) function(DeclaredFunction{node}.function(), *found->second);
-    }
+    for_each_declared_function(new_block, [&](const Node& node) { declared.emplace(node.symbol->name, &node); });
+    for_each_declared_function(old_block, [&](const Node& node) {
+        const auto found = declared.find(node.symbol->name);
+        if (found == declared.end() || found->second->kind != node.kind) return;
+        if (node.kind == NodeKind::structure) {
+            functions.emplace(node.symbol->function, found->second->symbol->function);
+        } else {
+            function(DeclaredFunction{node}.function(), DeclaredFunction{*found->second}.function());
+        }
+    });
 }
 
 void Match::statement(const Node& old_node, const Node& new_node, const Around& around) {

@@ -29,11 +29,11 @@ Outline::Outline(vm::Machine& machine, vm::Script& compiled)
       functions_{&unit_.tree.arena} {
     file = unit_.tree.file;
     survey(*file, {file->scope, false, nullptr}, false);
-    for (const Node& statement : *file) {
-        top_level_.insert(&statement);
-        if (statement.kind == NodeKind::declared_function)
-            functions_.emplace(statement.symbol->function, &DeclaredFunction{statement}.function());
-    }
+    for (const Node& statement : *file) top_level_.insert(&statement);
+    for_each_declared_function(*file, [this](const Node& node) {
+        if (node.kind == NodeKind::declared_function)
+            functions_.emplace(node.symbol->function, &DeclaredFunction{node}.function());
+    });
 }
 
 void Outline::use_names(const NewNames& names) {

@@ -50,6 +50,7 @@ public:
                    ? empty_statements_.contains(&statement) || !statement.children().empty()
                    : top_level_.contains(&statement);
     }
+    // Of any but a constructor.
     const Node& top_level_function(const vm::Function& function) const { return *functions_.at(&function); }
     // So that a call of a renamed function is unchanged.
     void use_names(const NewNames& names);

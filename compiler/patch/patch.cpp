@@ -247,7 +247,7 @@ Reason Patch::fill(Plan& plan, const Lives& olds, const Lives& news) {
     Reason reason;
     const auto add = [&](const vm::Live& live) {
         if (!reason.empty()) return;
-        if (live.role == Role::constant || live.role == Role::instance)
+        if (live.role == Role::constant || live.role == Role::pattern)
             return plan.steps.push_back({Source::constant, false, live.place, 0, live.value});
         const vm::Live* held = saved_as(live);
         if (live.role == Role::variable) {

@@ -67,7 +67,7 @@ public:
                 place.portrait->clues.insert(vm::Value::of(function->name).bits());
                 all.push_back(place.portrait);
             }
-            if (function != nullptr || !node.traits().is_hoisted) walk(node, place);
+            if (function != nullptr || node.kind == NodeKind::structure || !node.traits().is_hoisted) walk(node, place);
         }
     }
 

@@ -26,7 +26,7 @@ void Verdicts::Holdings::go_to(const vm::Script& script, uint32_t innermost, Not
         const vm::Live& live = script.lives[all.emplace_back(gained.back())];
         if (live.role == variable) {
             note(all.back(), true);
-        } else if (live.role != constant && live.role != instance) {
+        } else if (live.role != constant && live.role != pattern) {
             others.push_back(&live);
         }
     }

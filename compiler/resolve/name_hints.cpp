@@ -20,7 +20,7 @@ constexpr vm::MemberHint name_hints[] = {
     {"False FALSE", "", "did you mean `false`?"},
     {"Infinity INF", "", "write `1 / 0`"},
     {"NaN NAN", "", "write `0 / 0`"},
-    {"this", "", "`self` is the Object that owns the process; a function in a Map needs that Map as a parameter"},
+    {"this", "", "only a struct's method has `this`; `self` is the Object that owns the process"},
     {"pass", ";", "leave it out: a block is in `{ }`, and may be empty"},
     {"yield", ";", "`wait_ticks(1)` waits for the next tick"},
 

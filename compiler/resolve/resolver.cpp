@@ -14,6 +14,7 @@
 
 #include "compiler/resolve/evaluator.hpp"
 #include "compiler/resolve/name_hints.hpp"
+#include "compiler/resolve/structures.hpp"
 
 namespace bide::compiler {
 
@@ -50,6 +51,7 @@ public:
         evaluate_constants(unit_, constants_);
         for (const Node* call : calls_) check_arguments(*call);
         for (const Node& statement : node) {
+            if (statement.kind == NodeKind::structure) settle_defaults(unit_, statement);
             if (statement.kind == NodeKind::constant)
                 unit_.script.constants.push_back({string_of(statement), statement.symbol->value});
         }
@@ -97,13 +99,18 @@ private:
         unit_.tree.diagnostics.error(code, span, std::move(message), std::move(hint));
     }
 
-    FunctionScope& make_scope(Node& node, vm::Function::Role role, uint32_t offset) {
+    // Gives the function that the tree is to name.
+    vm::Function& add_function(vm::Function::Role role, uint32_t offset) {
         vm::Function& function = unit_.script.functions.emplace_back();
-        vm::Function& named =
-            unit_.compiled != nullptr ? unit_.compiled->functions[unit_.script.functions.size() - 1] : function;
         function.role = role;
         function.script = &unit_.script;
         function.offset = offset;
+        return unit_.compiled != nullptr ? unit_.compiled->functions[unit_.script.functions.size() - 1] : function;
+    }
+
+    FunctionScope& make_scope(Node& node, vm::Function::Role role, uint32_t offset) {
+        vm::Function& named = add_function(role, offset);
+        vm::Function& function = unit_.script.functions.back();
         if (node.kind == NodeKind::function || node.kind == NodeKind::branch) {
             if (node.holds == Node::Holds::text) function.name = unit_.keep(string_of(node));
             const Nodes parameters = FunctionSyntax{node}.parameters();
@@ -170,11 +177,41 @@ private:
         if (is_top_level) unit_.script.top_level_functions.emplace(symbol.name, symbol.function);
     }
 
+    void export_function(Symbol& symbol, vm::Function& function) {
+        symbol.function = &function;
+        unit_.script.functions.back().name = symbol.name;
+        unit_.script.top_level_functions.emplace(symbol.name, &function);
+    }
+
+    // Its name is that of its constructor. Its members are in no scope, and each default is a constant.
+    void declare_struct(Node& node) {
+        using Role = vm::Function::Role;
+        export_function(declare(node, Symbol::Kind::top_level_function), add_function(Role::top_level, node.at));
+        for (Node& member : StructSyntax{node}.members()) {
+            const bool is_method = member.kind == NodeKind::declared_function;
+            if (!is_method && member.children().empty()) continue;
+            vm::String* title =
+                unit_.keep(unit_.machine.strings.intern(fmt::format("{}.{}", node.text(), member.text())));
+            const Symbol::Kind kind = is_method ? Symbol::Kind::top_level_function : Symbol::Kind::constant;
+            Symbol& symbol = *(member.symbol = &unit_.make<Symbol>(kind, title, &member, file_span_));
+            symbol.owner = context_.scope;
+            if (is_method) {
+                Node& definition = DeclaredFunction{member}.function();
+                export_function(symbol, *make_scope(definition, Role::top_level, definition.at).function);
+            } else {
+                symbol.progress = Symbol::Progress::waiting;
+                constants_.emplace_back(&symbol, title);
+            }
+        }
+        declare_structure(unit_, node);
+    }
+
     void declare_top_level(Node& node) {
         switch (node.kind) {
             case NodeKind::variable: declare(node, Symbol::Kind::top_level_variable).is_reached = false; break;
             case NodeKind::constant: declare_constant(node); break;
             case NodeKind::declared_function: declare_function(node, true); break;
+            case NodeKind::structure: declare_struct(node); break;
             case NodeKind::import: {
                 const Node& script_name = ImportStatement{node}.script_name();
                 Surroundings::Import found = unit_.surroundings.import(script_name.text());
@@ -298,6 +335,18 @@ private:
             case NodeKind::continue_loop: return jump_out(node);
             case NodeKind::import:
                 return error(code::misplaced_import, node.span, "`import` belongs at the top level of a file");
+            case NodeKind::structure:
+                if (node.symbol != nullptr) break;
+                unit_.tree.doubtful_names.insert(node.text());
+                node.become_omitted();
+                return error(code::misplaced_struct, node.span, "`struct` belongs at the top level of a file");
+            case NodeKind::spawn_call:
+                for (const Node& argument : SpawnCall{node}.call()) {
+                    if (argument.kind != NodeKind::named_argument) continue;
+                    error(code::invalid_named_argument, argument.span, "`spawn` takes no argument with a name",
+                          "pass it by position");
+                }
+                break;
             case NodeKind::block: {
                 const Block block{*this, node.span};
                 return statements(node, false);
@@ -352,7 +401,8 @@ private:
             case NodeKind::coalesce:
             case NodeKind::conditional:
             case NodeKind::index:
-            case NodeKind::spawn_call:
+            case NodeKind::named_argument:
+            case NodeKind::field_declaration:
             case NodeKind::omitted:
             case NodeKind::expression_statement:
             case NodeKind::constant:
@@ -398,8 +448,9 @@ private:
         if (use != Use::read && !is_variable) {
             const bool is_own = symbol.declaration != nullptr;
             const std::string_view what = symbol.kind == Symbol::Kind::constant ? "a constant"
-                                          : symbol.function != nullptr          ? "a function"
-                                                                                : "provided by Bide or the game";
+                                          : symbol.function != nullptr
+                                              ? (symbol.function->structure != nullptr ? "a struct" : "a function")
+                                              : "provided by Bide or the game";
             error(code::not_assignable, node.span, fmt::format("cannot assign to `{}`, which is {}", name, what),
                   is_own ? "" : fmt::format("to make a variable of that name, write `var {} = ...`", name));
         }
@@ -485,7 +536,9 @@ private:
         std::string hint = nearest.hint();
         if (std::string habit = pending.use == Use::read ? habit_hint(node) : ""; !habit.empty())
             hint = std::move(habit);
-        if (pending.use == Use::assign) {
+        if (std::string member = hint_for_own_member(*unit_.tree.file, node); !member.empty()) {
+            hint = std::move(member);
+        } else if (pending.use == Use::assign) {
             hint += fmt::format("{}o make a new variable in a function, write `var {} = ...`",
                                 hint.empty() ? "t" : " T", name);
         }
@@ -518,6 +571,7 @@ private:
         const uint32_t count = Call{call}.arguments().size();
         if (count > most_arguments)
             return error(code::too_many_arguments, {call.at, call.at}, "this call has too many arguments");
+        check_named_arguments(unit_, call);
         const Node& callee = Call{call}.callee();
         const Symbol* symbol = callee.kind == NodeKind::name ? callee.symbol : nullptr;
         if (symbol == nullptr) return;

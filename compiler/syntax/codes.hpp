@@ -65,6 +65,14 @@ inline constexpr Code misplaced_import{"misplaced-import"};
 inline constexpr Code import_as_value{"import-as-value"};
 inline constexpr Code unknown_export{"unknown-export"};
 
+// Structs.
+inline constexpr Code misplaced_struct{"misplaced-struct"};
+inline constexpr Code invalid_member{"invalid-member"};
+inline constexpr Code invalid_struct_name{"invalid-struct-name"};
+inline constexpr Code struct_too_large{"struct-too-large"};
+inline constexpr Code invalid_named_argument{"invalid-named-argument"};
+inline constexpr Code unknown_field{"unknown-field"};
+
 // Constants.
 inline constexpr Code not_constant{"not-constant"};
 inline constexpr Code constant_cycle{"constant-cycle"};

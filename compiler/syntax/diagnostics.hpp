@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/nearest_name.hpp"
 #include "compiler/syntax/codes.hpp"
 
 namespace bide::compiler {
@@ -47,19 +48,6 @@ private:
     std::vector<Diagnostic> found_;
 };
 
-// Picks, from the names offered, the one most likely meant by a misspelt name.
-class NearestName {
-public:
-    explicit NearestName(std::string_view wanted) : wanted_{wanted} {}
-
-    void offer(std::string_view name);
-    // "did you mean `x`?", or nothing if no name is near.
-    std::string hint() const;
-
-private:
-    std::string_view wanted_;
-    std::string best_;
-    size_t best_distance_ = SIZE_MAX;
-};
+using base::NearestName;
 
 }  // namespace bide::compiler

@@ -5,7 +5,7 @@ syntax_library = static_library(
     'diagnostics.cpp',
     'habits.cpp',
     'parse_expressions.cpp',
-    'parse_statements.cpp',
+    'parse_statements.cpp', 'parse_structs.cpp',
     'source_text.cpp',
     'syntax_hints.cpp',
     'tree.cpp',

@@ -107,6 +107,11 @@ public:
         first_ = nullptr;
         count_ = 0;
     }
+    // For a statement that cannot be resolved where it stands.
+    void become_omitted() {
+        become_name();
+        kind = NodeKind::omitted;
+    }
 
 private:
     uint32_t count_ = 0;

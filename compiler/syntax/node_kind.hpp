@@ -21,19 +21,22 @@ enum class NodeKind : uint8_t {
     logical_and,
     logical_or,
     coalesce,
-    conditional,  // Conditional.
-    call,         // Call.
-    index,        // Indexing, and MemberAccess.
-    field,        // MemberAccess. The member's name.
-    spawn_call,   // SpawnCall.
-    spawn_block,  // FunctionSyntax.
-    omitted,      // A part of a loop's header that is left out, or a statement that did not parse.
+    conditional,     // Conditional.
+    call,            // Call.
+    named_argument,  // Unary. The field's name.
+    index,           // Indexing, and MemberAccess.
+    field,           // MemberAccess. The member's name.
+    spawn_call,      // SpawnCall.
+    spawn_block,     // FunctionSyntax.
+    omitted,         // A part of a loop's header that is left out, or a statement that did not parse.
 
     expression_statement,  // ExpressionStatement.
     assignment,            // Assignment.
     variable,              // Declaration. The name.
     constant,              // Declaration. The name.
     declared_function,     // DeclaredFunction. The name.
+    structure,             // StructSyntax. The name.
+    field_declaration,     // Declaration. The name.
     block,                 // BlockSyntax.
     if_chain,              // IfChain.
     loop,                  // PlainLoop, and AnyLoop.
@@ -85,6 +88,7 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case global:
         case parameter:
         case call:
+        case named_argument:
         case spawn_call: return {.is_expression = true};
         case function:
         case spawn_block: return {.is_expression = true, .is_closure = true};
@@ -96,7 +100,9 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case throw_value: return {.is_statement = true};
         case variable: return {.is_statement = true, .is_declaration = true};
         case constant:
+        case structure:
         case declared_function: return {.is_statement = true, .is_declaration = true, .is_hoisted = true};
+        case field_declaration:
         case import: return {.is_statement = true, .is_hoisted = true};
         case block:
         case if_chain:

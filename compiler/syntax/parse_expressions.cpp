@@ -99,7 +99,7 @@ Node& Parser::postfix() {
         if (accept(open_round)) {
             node->kind = NodeKind::call;
             node->has_call = true;
-            separated(close_round, {"`,` or `)`"}, [&] { node.add(expression()); });
+            separated(close_round, {"`,` or `)`"}, [&] { node.add(argument()); });
         } else if (accept(open_square)) {
             const Nesting nesting{*this};
             node->kind = NodeKind::index;
@@ -207,11 +207,17 @@ Node& Parser::map() {
     return node.finish();
 }
 
-Node& Parser::function(bool has_name) {
+Node& Parser::function(bool has_name, bool is_method) {
     Builder node{*this, NodeKind::function};
     take();
     if (has_name) node->hold_text(expect(name, a_name).text());
     node->at = expect(open_round, {"`(`"}).span.begin;
+    if (is_method) {
+        const uint32_t after_bracket = node->at + 1;
+        Builder receiver{*this, NodeKind::parameter, after_bracket, node->at};
+        receiver->hold_text("this");
+        node.add(receiver.finish());
+    }
     bool has_defaults = false;
     separated(close_round, {"`,` or `)`"}, [&] {
         Builder parameter{*this, NodeKind::parameter};

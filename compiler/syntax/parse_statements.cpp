@@ -188,19 +188,16 @@ Node& Parser::statement() {
             take();
             return defer.add(block()).finish();
         }
-        case word_fn: {
+        case word_fn:
             if (peek(1).kind == open_round) break;
-            Builder declared{*this, NodeKind::declared_function, here(), peek(1).span.begin};
-            Node& definition = function(true);
-            declared->hold_text(definition.text());
-            return declared.add(definition).finish();
-        }
+            return declared_function(false);
         case word_spawn: {
             if (peek(1).kind != open_curly) break;
             Builder spawned{*this, NodeKind::expression_statement};
             return spawned.add(spawn()).finish();
         }
         case name:
+            if (at_word("struct") && peek(1).kind == name && peek(2).kind == open_curly) return structure();
             if (peek(1).kind != open_curly && peek(1).kind != word_for) break;
             if (at_word("together")) return branches(NodeKind::together);
             if (at_word("race")) return branches(NodeKind::race);
@@ -210,6 +207,13 @@ Node& Parser::statement() {
     Node& node = at(word_const) ? declaration(NodeKind::constant) : simple_statement();
     end_statement();
     return node;
+}
+
+Node& Parser::declared_function(bool is_method) {
+    Builder declared{*this, NodeKind::declared_function, here(), peek(1).span.begin};
+    Node& definition = function(true, is_method);
+    declared->hold_text(definition.text());
+    return declared.add(definition).finish();
 }
 
 Node& Parser::simple_statement() {

@@ -98,6 +98,9 @@ private:
     Node& branches(NodeKind kind);
     Node& branches_for(Builder& node, const Token& keyword);
     Node& import();
+    Node& declared_function(bool is_method);
+    Node& structure();
+    Node& field_declaration();
     Node& omitted() { return Builder{*this, NodeKind::omitted}.finish(); }
 
     Node& expression();
@@ -113,7 +116,8 @@ private:
     Node& text_leaf(NodeKind kind);
     Node& interpolation();
     Node& map();
-    Node& function(bool has_name);
+    Node& function(bool has_name, bool is_method = false);
+    Node& argument();
     std::string_view any_word(Wanted wanted);
     // Items separated by commas, up to and including the closing bracket.
     template <class ParseItem>

@@ -22,8 +22,7 @@ constexpr std::string_view switch_way = "there is no `switch` or `match`: write 
 constexpr std::string_view catch_way = "write `catch (e) { ... }`, which catches everything";
 constexpr std::string_view finally_way = "to clean up, put `defer { ... }` before the work";
 constexpr std::string_view import_way = "write `import \"path/name\" as name;`; built-ins need no import";
-constexpr std::string_view class_way =
-    "there are no classes: keep data in a Map, such as `{hp: 3}`, and write functions";
+constexpr std::string_view class_way = "there are no classes: write `struct Name { field = 0; fn method() { ... } }`";
 constexpr std::string_view and_way = "write `&&` for `and`";
 constexpr std::string_view or_way = "write `||` for `or`";
 constexpr std::string_view not_equal_way = "write `!=`";

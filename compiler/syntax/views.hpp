@@ -118,10 +118,10 @@ struct Assignment : View {
     Node& value() const { return child(1); }
 };
 
-// A variable, a constant or a parameter.
+// A variable, a constant, a parameter or a field.
 struct Declaration : View {
     using View::View;
-    // A constant always has one. That of a parameter is its default.
+    // A constant always has one. That of a parameter or a field is its default.
     Node* initialiser() const { return only_child(); }
     bool holds_function() const { return initialiser() != nullptr && initialiser()->kind == NodeKind::function; }
 };
@@ -131,10 +131,26 @@ struct DeclaredFunction : View {
     Node& function() const { return child(0); }
 };
 
+struct StructSyntax : View {
+    using View::View;
+    // Each is a `field_declaration`, a `declared_function` or `omitted`. A method's first parameter is `this`, which
+    // has an empty span.
+    Nodes members() const { return children(); }
+};
+
 struct BlockSyntax : View {
     using View::View;
     Nodes statements() const { return children(); }
 };
+
+// Visits each `fn` that a block declares, each struct, and each of its methods.
+template <class Visit>
+void for_each_declared_function(const Node& block, const Visit& visit) {
+    for (const Node& node : block) {
+        if (node.kind == NodeKind::declared_function || node.kind == NodeKind::structure) visit(node);
+        if (node.kind == NodeKind::structure) for_each_declared_function(node, visit);
+    }
+}
 
 // An `if` with all its `else if`s.
 struct IfChain : View {

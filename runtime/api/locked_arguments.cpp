@@ -1,5 +1,7 @@
 #include "runtime/api/locked_arguments.hpp"
 
+#include "vm/instances.hpp"
+
 namespace bide::detail {
 
 void note_read(Core& core, vm::Value container) {
@@ -18,7 +20,9 @@ void copy_arguments_for_lock(Core& core, const Value& read) {
     vm::HashMap<std::uint64_t, vm::Value> copies{&runtime.memory};
     for (const vm::Value original : core.unwrap(read).as<vm::List>()->span()) {
         if (copies.contains(original.bits())) continue;
-        copies.emplace(original.bits(), original.is<vm::List>()
+        copies.emplace(original.bits(), original.is<vm::Instance>()
+                                            ? vm::Value::of(copy_of(runtime, *original.as<vm::Instance>()))
+                                        : original.is<vm::List>()
                                             ? vm::Value::of(make_list(runtime.heap, original.as<vm::List>()->span()))
                                             : vm::Value::of(runtime.maps.copy(*original.as<vm::Map>())));
     }
@@ -26,8 +30,10 @@ void copy_arguments_for_lock(Core& core, const Value& read) {
         if (const auto found = copies.find(place.bits()); found != copies.end()) place = found->second;
     };
     for (const auto& [original, copy] : copies) {
-        if (copy.is<vm::List>()) {
-            std::ranges::for_each(copy.as<vm::List>()->span(), replace);
+        if (!copy.is<vm::Map>()) {
+            std::ranges::for_each(
+                copy.is<vm::List>() ? copy.as<vm::List>()->span() : runtime.structs.fields_of(*copy.as<vm::Instance>()),
+                replace);
             continue;
         }
         const vm::Map& map = *copy.as<vm::Map>();

@@ -6,7 +6,7 @@
 namespace bide::detail {
 
 /// By Type, as a host's description spells them.
-inline constexpr std::array<std::string_view, 9> type_names{"Nil", "Bool",     "Number",  "String", "List",
-                                                            "Map", "Function", "Process", "Object"};
+inline constexpr std::array<std::string_view, 10> type_names{"Nil", "Bool",     "Number",  "String", "List",
+                                                             "Map", "Function", "Process", "Object", "Instance"};
 
 }  // namespace bide::detail

@@ -47,6 +47,8 @@ Type Value::type() const noexcept {
         case vm::Kind::map: return Type::map;
         case vm::Kind::object: return Type::object;
         case vm::Kind::process: return Type::process;
+        case vm::Kind::instance: return Type::instance;
+        case vm::Kind::bound_method:
         case vm::Kind::closure:
         case vm::Kind::native:
         case vm::Kind::method: return Type::function;
@@ -85,7 +87,7 @@ Result<std::size_t> Value::size() const {
 // A converter may do anything to the VM, so each of these unwraps its own handle again after converting.
 
 Result<Value> Value::get(const Input& key) const {
-    return use_cell<Result<Value>, vm::List, vm::Map>(
+    return use_cell<Result<Value>, vm::List, vm::Map, vm::Instance>(
         *this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
             const Value converted = core.convert(key);
             note_read(core, core.unwrap(*this));
@@ -94,12 +96,13 @@ Result<Value> Value::get(const Input& key) const {
 }
 
 Status Value::set(const Input& key, const Input& value) const {
-    return use_cell<Status, vm::List, vm::Map>(*this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
-        const Value new_key = core.convert(key);
-        const Value new_value = core.convert(value);
-        vm::set_index(core.runtime(), core.unwrap(*this), core.unwrap(new_key), core.unwrap(new_value));
-        return Status();
-    });
+    return use_cell<Status, vm::List, vm::Map, vm::Instance>(
+        *this, "a List or a Map", [&](vm::Value /*container*/, Core& core) {
+            const Value new_key = core.convert(key);
+            const Value new_value = core.convert(value);
+            vm::set_index(core.runtime(), core.unwrap(*this), core.unwrap(new_key), core.unwrap(new_value));
+            return Status();
+        });
 }
 
 Status Value::push(const Input& value) const {
@@ -121,15 +124,27 @@ Status Value::remove(const Input& key) const {
 }
 
 Result<std::vector<Value>> Value::keys() const {
-    return use_cell<Result<std::vector<Value>>, vm::Map>(*this, "a Map", [](vm::Value map, Core& core) {
-        note_read(core, map);
+    return use_cell<Result<std::vector<Value>>, vm::Map, vm::Instance>(*this, "a Map", [](vm::Value map, Core& core) {
         std::vector<Value> keys;
+        if (map.is<vm::Instance>()) {
+            for (const auto& field : core.runtime().structs.structure_of(*map.as<vm::Instance>()).fields)
+                keys.push_back(core.wrap(vm::Value::of(field.name)));
+            return keys;
+        }
+        note_read(core, map);
         keys.reserve(map.as<vm::Map>()->size());
         core.runtime().meter.owe_items(map.as<vm::Map>()->size());
         core.runtime().maps.for_each(*map.as<vm::Map>(),
                                      [&](vm::Value key, vm::Value /*value*/) { keys.push_back(core.wrap(key)); });
         return keys;
     });
+}
+
+Result<std::string> Value::struct_name() const {
+    return use_cell<Result<std::string>, vm::Instance>(
+        *this, "an instance of a struct", [](vm::Value value, Core& core) {
+            return std::string(core.runtime().structs.structure_of(*value.as<vm::Instance>()).name->view());
+        });
 }
 
 bool Object::alive() const noexcept {

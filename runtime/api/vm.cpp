@@ -12,6 +12,7 @@
 #include "runtime/api/printable.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/constants.hpp"
+#include "vm/instances.hpp"
 #include "vm/operations.hpp"
 #include "vm/text.hpp"
 
@@ -204,6 +205,19 @@ Result<Value> Vm::find_function(const Process& started, std::string_view name) {
         }
         vm::Function& function = function_named(core, *store->script, name);
         return core.wrap(vm::Value::of(vm::top_level_function(core.runtime(), function, *store)));
+    });
+}
+
+Result<Value> Vm::instance(std::string_view script, std::string_view name) {
+    Result<Value> found = find_function(script, name);
+    if (!found) return found;
+    return Core::enter<Result<Value>>(core_, [&](Core& core) {
+        const vm::Closure& constructor = *core.unwrap(*found).as<vm::Closure>();
+        vm::Structure* structure = constructor.function->structure;
+        if (structure == nullptr || constructor.function->is_method())
+            vm::fail(vm::ErrorKind::argument, "{} of {} is a function, and no struct", vm::quote(name),
+                     vm::quote(script));
+        return core.wrap(vm::Value::of(construct(core.runtime(), *structure, *constructor.store, {})));
     });
 }
 

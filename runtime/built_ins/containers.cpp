@@ -202,7 +202,7 @@ std::span<Value>::iterator find_item(Runtime& runtime, std::span<Value> items, V
         });
     }
     const bool is_nothing = vm::equals_nil(wanted) || wanted.as_number() == 0;
-    if (!is_nothing && !wanted.is<vm::Method>() && !is_constant_part(wanted) &&
+    if (!is_nothing && wanted.tag() != vm::Tag::other && !is_constant_part(wanted) &&
         !(wanted.is_number() && std::isnan(wanted.as_number())))
         return std::find(items.begin(), items.end(), wanted);
     return std::ranges::find_if(items, [&](Value item) {

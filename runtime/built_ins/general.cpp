@@ -1,5 +1,6 @@
 #include "base/numbers.hpp"
 #include "runtime/built_ins/built_ins.hpp"
+#include "vm/instances.hpp"
 #include "vm/text.hpp"
 
 namespace bide::runtime {
@@ -58,7 +59,11 @@ Value num(Invocation call) {
     return number ? Value::number(is_negative ? -*number : *number) : Value::nil();
 }
 
-Value type(Invocation call) { return Value::of(call.runtime.strings.intern(vm::type_name(call[0]))); }
+Value type(Invocation call) {
+    if (call[0].is<vm::Instance>())
+        return Value::of(call.runtime.structs.structure_of(*call[0].as<vm::Instance>()).name);
+    return Value::of(call.runtime.strings.intern(vm::type_name(call[0])));
+}
 
 Value len(Invocation call) {
     if (call[0].is<vm::List>()) return Value::number(call.list(0).size);
@@ -71,6 +76,7 @@ Value copy(Invocation call) {
         call.runtime.meter.charge_items(call.list(0).size);
         return Value::of(make_list(call.runtime.heap, call.list(0).span()));
     }
+    if (call[0].is<vm::Instance>()) return Value::of(copy_of(call.runtime, *call[0].as<vm::Instance>()));
     if (!call[0].is<vm::Map>()) return call[0];
     call.runtime.meter.charge_items(call.map(0).size());
     return Value::of(call.runtime.maps.copy(call.map(0)));

@@ -46,12 +46,12 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     ROW("num", entry_of<num>, only_gives, "x: Number | String", "Number | Nil", \
         "Gives the Number that a String spells, or nil.", \
         "It reads what a literal allows, with an optional sign and ASCII white space around it. A Number is given back.") \
-    ROW("type", entry_of<type>, only_gives, "x", "String", "Gives the name of the type of x.", \
+    ROW("type", entry_of<type>, only_gives, "x", "String", "Gives the name of the type of x, or of its struct.", \
         "See [the types](language.md#values).") \
     ROW("len", entry_of<len>, only_gives, "x: List | Map | String", "Number", \
         "Counts a List's items, a Map's keys or a String's code points.") \
     ROW("copy", entry_of<copy>, only_gives, "x", "Any", \
-        "Gives a new, writable List or Map with the same contents. Any other value is given back.")
+        "Gives a new, writable List, Map or instance with the same contents. Any other value is given back.")
 
 // In assertions.cpp.
 #define BIDE_ASSERT_BUILT_INS(ROW) \

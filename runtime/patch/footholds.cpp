@@ -88,7 +88,7 @@ bool Footholds::can_stand_at(const vm::Script& script, const vm::ResumePoint& po
     const vm::Word* pc = &script.code[point.pc];
     if (point.role == vm::ResumePoint::Role::loop_head || script.is_in_defer_body(pc)) return false;
     if (const vm::Function* callee = function_called_at(pc)) return locking_.contains(callee);
-    return pc->narrow.op == vm::Op::Call || pc[1].as<vm::Native>()->origin == vm::Native::Origin::built_in ||
+    return calls_a_value(pc->narrow.op) || pc[1].as<vm::Native>()->origin == vm::Native::Origin::built_in ||
            can_lock_(*pc[1].as<vm::Native>());
 }
 

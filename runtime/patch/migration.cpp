@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "compiler/patch/patch.hpp"
+#include "runtime/patch/instance_migration.hpp"
 #include "runtime/patch/late_fixes.hpp"
 #include "runtime/patch/substitution.hpp"
 
@@ -59,6 +60,7 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
         move_process(*process, *report++);
     move_closures(cells);
+    migrate_instances(machine_, cells, report_);
     report = report_.processes.begin();
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer, ++report) {
         if (const Value function = waiting_function(*process); report->fate == ProcessFate::moved && !function.is_nil())
@@ -216,7 +218,9 @@ vm::Vector<Value> all_cells(vm::Machine& machine) {
             case vm::Kind::list: cells.push_back(Value::of(static_cast<vm::List*>(cell))); break;
             case vm::Kind::map: cells.push_back(Value::of(static_cast<vm::Map*>(cell))); break;
             case vm::Kind::closure: cells.push_back(Value::of(static_cast<vm::Closure*>(cell))); break;
-            // These three share a tag.
+            // These share a tag.
+            case vm::Kind::instance:
+            case vm::Kind::bound_method:
             case vm::Kind::box:
             case vm::Kind::store:
             case vm::Kind::process: cells.push_back(Value::of(static_cast<vm::Box*>(cell))); break;
@@ -245,6 +249,8 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
         if (cell.is<vm::Store>()) used.insert(cell.as<vm::Store>()->script);
         if (cell.is<vm::Closure>() && cell.as<vm::Closure>()->store != nullptr)
             used.insert(cell.as<vm::Closure>()->function->script);
+        if (cell.is<vm::Instance>()) used.insert(machine.structs.structure_of(*cell.as<vm::Instance>()).script);
+        if (cell.is<vm::BoundMethod>()) used.insert(cell.as<vm::BoundMethod>()->function->script);
         if (!cell.is<ScriptProcess>() || cell.as<ScriptProcess>()->stack == nullptr) continue;
         const ScriptProcess& strand = *cell.as<ScriptProcess>();
         vm::Frame frame{strand.pc, strand.base};

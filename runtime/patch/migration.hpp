@@ -15,7 +15,7 @@ public:
     Migration(Mover& mover, Scheduler& scheduler, std::span<vm::Script* const> edited, LoadReport& report)
         : machine_{mover.machine()}, mover_{mover}, scheduler_{scheduler}, edited_{edited}, report_{report} {}
 
-    // `cells` are all the state's containers, boxes, stores, closures and ended processes.
+    // `cells` are all the state's containers, instances, boxes, stores, closures and ended processes.
     void run(std::span<const vm::Value> cells, std::span<vm::Value> globals);
 
     // Takes a process out, with no defer block and no handler run.

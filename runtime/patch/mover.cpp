@@ -49,7 +49,7 @@ vm::String* unnamed_event(const ScriptProcess& strand, const Plan& plan) {
 // The handlers of a lock belong to its native, which the new call must still name.
 bool can_keep_lock(Value native, const vm::Word* old_pc, const vm::Word* new_pc) {
     const bool is_named = new_pc->narrow.op == vm::Op::CallNative && native == Value::of(new_pc[1].as<vm::Native>());
-    return (is_named || new_pc->narrow.op == vm::Op::Call) && new_pc->narrow.b == old_pc->narrow.b;
+    return (is_named || calls_a_value(new_pc->narrow.op)) && new_pc->narrow.b == old_pc->narrow.b;
 }
 
 // A frame on its way: where it will be, and what it will run in.

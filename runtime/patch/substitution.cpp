@@ -42,6 +42,10 @@ void Substitution::in_cell(Value holder) {
         case vm::Kind::store: return in_store(*holder.as<vm::Store>());
         case vm::Kind::map:
         case vm::Kind::list: return in_table(holder);
+        case vm::Kind::instance:
+            for (Value& field : machine_.structs.fields_of(*holder.as<vm::Instance>())) replace(field);
+            return;
+        case vm::Kind::bound_method:
         case vm::Kind::free:
         case vm::Kind::string:
         case vm::Kind::closure:

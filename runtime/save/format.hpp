@@ -25,6 +25,8 @@ enum class Marker : uint8_t {
     living_process = 13,
     ended_process = 14,
     long_string = 15,
+    instance = 16,
+    bound_method = 17,
 };
 
 enum class SavedEnding : uint8_t { finished = 0, failed = 1, cancelled = 2 };

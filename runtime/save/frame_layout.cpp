@@ -16,7 +16,7 @@ FrameLayout::FrameLayout(std::pmr::memory_resource& memory, vm::Script& owner, c
       remade{&memory} {
     for (uint32_t index = place.live; index != vm::no_index; index = owner.lives[index].parent) {
         const vm::Live& live = owner.lives[index];
-        (live.role == Role::constant || live.role == Role::instance ? remade : described).push_back(live);
+        (live.role == Role::constant || live.role == Role::pattern ? remade : described).push_back(live);
     }
     std::ranges::sort(described, {}, [](const vm::Live& live) {
         const std::string_view name = live.role == Role::variable ? live.value.as<vm::String>()->view() : "";

@@ -151,6 +151,18 @@ uint32_t Reader::function(uint64_t number) {
     return static_cast<uint32_t>(number);
 }
 
+vm::Structure& Reader::structure(uint64_t number) {
+    require(number <= structures_.size(), "a struct's number is out of range");
+    if (number < structures_.size()) return *structures_[static_cast<size_t>(number)];
+    const vm::Script& script = *script_numbered(input_.count()).script;
+    vm::Structure* found = script.find_structure(runtime_.strings.intern(input_.text()));
+    if (found == nullptr) malformed("a struct is not in its script");
+    constexpr std::string_view misfit = "a struct does not fit its source";
+    require(input_.length() == found->fields.size(), misfit);
+    for (const vm::Structure::Member& field : found->fields) require(input_.text() == field.name->view(), misfit);
+    return *structures_.emplace_back(found);
+}
+
 const FrameLayout& Reader::description() {
     const uint32_t number = input_.below(layouts_.size() + 1);
     if (number < layouts_.size()) return layouts_[number];

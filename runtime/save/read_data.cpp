@@ -72,6 +72,12 @@ Value Reader::introduce(Unpacker::Item item) {
         }
         case Marker::native: return Value::of(&host_native(input_.text()));
         case Marker::method: return method();
+        case Marker::bound_method: return bound_method(*script_numbered(item.number).script);
+        case Marker::instance: {
+            vm::Structure& found = structure(item.number);
+            input_.promise(found.fields.size());
+            return to_fill(runtime_.structs.make(found, store_of(*found.script)));
+        }
         case Marker::gone_object: return Value::of(&scheduler_->objects.restore(nullptr, 0, item.number));
         case Marker::ended_process: {
             ScriptProcess& process = scheduler_->processes.make_blank();
@@ -142,6 +148,15 @@ Value Reader::method() {
     return Value::of(runtime_.make_method(object, *native));
 }
 
+Value Reader::bound_method(vm::Script& script) {
+    vm::Function* function = script.find_function(runtime_.strings.intern(input_.text()));
+    if (function == nullptr || !function->is_method()) malformed("a method is not in its script");
+    auto& instance = cell<vm::Instance>(Marker::instance);
+    require(runtime_.structs.store_of(instance).script->lineage == script.lineage,
+            "a method has an instance of another script");
+    return Value::of(runtime_.make_bound_method(instance, *function));
+}
+
 // Code finds its variables by slot, which only stores of the same script have in common.
 vm::Store& Reader::store_of(const vm::Script& script) {
     auto& store = cell<vm::Store>(Marker::store);
@@ -182,7 +197,9 @@ void Reader::fill(Unfilled unfilled) {
             return;
         case Marker::record:
         case Marker::table: return fill_map(unfilled);
+        case Marker::instance: return fill_instance(*holder.as<vm::Instance>());
         // These have no contents of their own.
+        case Marker::bound_method:
         case Marker::earlier:
         case Marker::constant:
         case Marker::top_level_function:
@@ -208,6 +225,14 @@ void Reader::fill_map(Unfilled unfilled) {
         }
     }
     if (map.has(vm::Cell::frozen)) vm::Maps::freeze(map);
+}
+
+void Reader::fill_instance(vm::Instance& instance) {
+    for (Value& field : runtime_.structs.fields_of(instance)) field = value();
+    const Value kept = value();
+    if (kept.is_nil()) return;
+    require(kept.is<vm::Map>() && !kept.as_cell()->has(vm::Cell::frozen), "an instance's kept fields are no Map");
+    runtime_.structs.keep_fields(instance, kept.as<vm::Map>());
 }
 
 void Reader::fill_ended_process(ScriptProcess& process) {

@@ -124,7 +124,7 @@ const FrameLayout& Reader::frames(ScriptProcess& strand) {
         vm::set_call(registers, call);
         for (const vm::Live& live : layout->described) slot(live, registers);
         for (const vm::Live& live : layout->remade) {
-            registers[live.place] = live.role == Role::instance
+            registers[live.place] = live.role == Role::pattern
                                         ? instantiate(runtime_, live.value, *layout->script, *environment->store)
                                         : live.value;
         }
@@ -179,7 +179,7 @@ void Reader::native_call(ScriptProcess& strand) {
     const vm::Instruction call = strand.pc->narrow;
     const Value callee = value();
     const bool is_named = call.op == vm::Op::CallNative && callee == Value::of(strand.pc[1].as<vm::Native>());
-    const bool is_value = call.op == vm::Op::Call && (callee.is<vm::Native>() || callee.is<vm::Method>());
+    const bool is_value = calls_a_value(call.op) && (callee.is<vm::Native>() || callee.is<vm::Method>());
     require((is_named || is_value) && input_.count() == call.b, "a lock does not fit its call");
     const std::span arguments = vm::arguments_of(strand);
     vm::callee_slot(arguments.data()) = callee;

@@ -88,6 +88,7 @@ private:
     SavedScript& script_numbered(uint64_t number);
     const compiler::ScriptIndex& index_of(vm::Script& script);
     uint32_t function(uint64_t number);
+    vm::Structure& structure(uint64_t number);
     const FrameLayout& description();
     vm::Value constant_origin(std::optional<StrayConstants::Stray>& stray);
 
@@ -100,10 +101,12 @@ private:
     vm::Value container(Unpacker::Item item);
     vm::Value constant(bool has_origin);
     vm::Value method();
+    vm::Value bound_method(vm::Script& script);
     vm::Store& store_of(const vm::Script& script);
     const KeySet& key_set(uint64_t number);
     void fill(Unfilled unfilled);
     void fill_map(Unfilled unfilled);
+    void fill_instance(vm::Instance& instance);
     void fill_ended_process(ScriptProcess& process);
     void fill_store(vm::Store& store, const SavedScript& saved);
     void flush();
@@ -145,6 +148,7 @@ private:
     std::pmr::map<std::string_view, uint64_t> known_fingerprints_{&runtime_.memory};
     vm::HashMap<const vm::Script*, compiler::ScriptIndex> indexes_;
     vm::Vector<SavedFunction> functions_;
+    vm::Vector<vm::Structure*> structures_{&runtime_.memory};
     std::pmr::deque<KeySet> key_sets_;
     std::pmr::deque<FrameLayout> layouts_;
 

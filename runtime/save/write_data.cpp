@@ -49,13 +49,15 @@ void Writer::introduce(Value value) {
             output_.marker(native.origin == vm::Native::Origin::built_in ? Marker::built_in : Marker::native);
             return output_.text(native.name->view());
         }
-        case vm::Kind::method: {
-            const vm::Method& method = *value.as<vm::Method>();
-            output_.marker(Marker::method);
-            output_.text(method.native->owner != nullptr ? method.native->owner->name->view() : "");
-            output_.text(method.native->name->view());
-            return this->value(Value::of(method.object));
+        case vm::Kind::method:
+            return introduce_method(*value.as<vm::Method>()->native, Value::of(value.as<vm::Method>()->object));
+        case vm::Kind::bound_method: {
+            const vm::BoundMethod& method = *value.as<vm::BoundMethod>();
+            output_.marker(Marker::bound_method, script(*method.function->script));
+            output_.text(method.function->name->view());
+            return this->value(Value::of(method.instance));
         }
+        case vm::Kind::instance: introduce_instance(*value.as<vm::Instance>()); break;
         case vm::Kind::process: {
             const ScriptProcess& process = *value.as<ScriptProcess>();
             output_.marker(Marker::ended_process, process.number);
@@ -108,6 +110,26 @@ void Writer::introduce_constant(const vm::Origin& origin) {
     }
     output_.count(steps.size());
     std::for_each(steps.rbegin(), steps.rend(), [this](vm::String* step) { output_.text(step->view()); });
+}
+
+void Writer::introduce_method(const vm::Native& native, Value object) {
+    output_.marker(Marker::method);
+    output_.text(native.owner != nullptr ? native.owner->name->view() : "");
+    output_.text(native.name->view());
+    value(object);
+}
+
+void Writer::introduce_instance(const vm::Instance& instance) {
+    const vm::Structure& structure = runtime_.structs.structure_of(instance);
+    const auto [number, is_new] = structures_.add(&structure);
+    output_.marker(Marker::instance, number);
+    if (is_new) {
+        output_.count(script(*structure.script));
+        output_.text(structure.name->view());
+        output_.count(structure.fields.size());
+        for (const vm::Structure::Member& field : structure.fields) output_.text(field.name->view());
+    }
+    value(Value::of(&runtime_.structs.store_of(instance)));
 }
 
 void Writer::introduce_closure(vm::Closure& closure) {
@@ -195,7 +217,13 @@ void Writer::contents(Unwritten unwritten) {
             });
             return;
         }
+        case vm::Kind::instance: {
+            for (const Value field : runtime_.structs.fields_of(*holder.as<vm::Instance>())) value(field);
+            const vm::Map* kept = runtime_.structs.kept_fields(*holder.as<vm::Instance>());
+            return value(kept != nullptr ? Value::of(kept) : Value::nil());
+        }
         // The introduction is all that there is of these.
+        case vm::Kind::bound_method:
         case vm::Kind::string:
         case vm::Kind::object:
         case vm::Kind::native:

@@ -208,9 +208,18 @@ void Writer::strand(const ScriptProcess& strand) {
     if (state == SavedState::woken_taker) rank(strand.kept_rank);
     if (!strand.in_host_native) return output_.nil();
     const vm::Instruction call = strand.pc->narrow;
-    value(callee_of(strand));
+    callee(strand);
     output_.count(call.b);
     for (const Value argument : vm::arguments_of(strand)) value(argument);
+}
+
+// A method that was called with no value made for it is written as that value.
+void Writer::callee(const ScriptProcess& strand) {
+    const Value called = callee_of(strand);
+    if (!called.is<vm::Native>() || called.as<vm::Native>()->owner == nullptr) return value(called);
+    const Value& object = native_call_of(strand).arguments.front();
+    cells_.add(&object);
+    introduce_method(*called.as<vm::Native>(), object);
 }
 
 void Writer::frames(const ScriptProcess& strand) {

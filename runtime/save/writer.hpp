@@ -34,6 +34,8 @@ private:
     void introduce(vm::Value value);
     void introduce_container(vm::Value value);
     void introduce_constant(const vm::Origin& origin);
+    void introduce_method(const vm::Native& native, vm::Value object);
+    void introduce_instance(const vm::Instance& instance);
     void introduce_closure(vm::Closure& closure);
     std::vector<vm::StoreVariable> other_variables(const vm::Store& store);
     void ended_process(const ScriptProcess& process);
@@ -52,6 +54,7 @@ private:
     void globals();
     void processes();
     void strand(const ScriptProcess& strand);
+    void callee(const ScriptProcess& strand);
     void frames(const ScriptProcess& strand);
     const FrameLayout& description(vm::Word* pc);
     void slot(const vm::Live& live, const vm::Value* base);
@@ -71,6 +74,7 @@ private:
     Numbering strands_;
     Numbering key_sets_;
     Numbering functions_;
+    Numbering structures_;
     Numbering descriptions_;
     std::deque<FrameLayout> layouts_;
     std::unordered_map<const vm::Script*, uint32_t> script_numbers_;

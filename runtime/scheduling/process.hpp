@@ -205,7 +205,7 @@ struct NativeCall {
     std::span<vm::Value> arguments;
 };
 
-// The Native or Method that a strand is stopped in.
+// The Native or Method that a strand is stopped in. A Native that has an owner is a method of the Object in the header.
 inline vm::Value callee_of(const vm::Strand& strand) {
     return strand.pc->narrow.op == vm::Op::CallNative ? vm::Value::of(strand.pc[1].as<vm::Native>())
                                                       : vm::callee_slot(vm::arguments_of(strand).data());
@@ -214,8 +214,9 @@ inline vm::Value callee_of(const vm::Strand& strand) {
 inline NativeCall native_call_of(const vm::Strand& strand) {
     const vm::Value callee = callee_of(strand);
     const std::span written = vm::arguments_of(strand);
-    if (!callee.is<vm::Method>()) return {callee.as<vm::Native>(), written};
-    return {callee.as<vm::Method>()->native, {&vm::receiver_slot(written.data()), written.size() + 1}};
+    if (callee.is<vm::Native>() && callee.as<vm::Native>()->owner == nullptr) return {callee.as<vm::Native>(), written};
+    return {callee.is<vm::Method>() ? callee.as<vm::Method>()->native : callee.as<vm::Native>(),
+            {&vm::receiver_slot(written.data()), written.size() + 1}};
 }
 
 }  // namespace bide::runtime

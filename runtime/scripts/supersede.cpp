@@ -26,6 +26,9 @@ void supersede(vm::Script& script) {
         if (begins_a_round(word.narrow.op)) word.narrow.op = Op::CatchUp;
         pc += length;
     }
+    for (const uint32_t pc : script.member_uses) {
+        if (script.code[pc].narrow.op == Op::CallMethod) script.code[pc + 1].field.shape = vm::FieldCache::old_call;
+    }
     for (vm::Function& function : script.functions) function.entry = &script.code[function.first_pc];
     script.is_superseded = true;
 }

@@ -80,8 +80,11 @@ public:
 
     std::optional<StackFrame> run() {
         // A function that is only held, and never named by a call, matters once something calls a value.
-        while (!found_ && (!functions_.empty() || (calls_values_ && !values_.empty()))) {
-            if (functions_.empty()) {
+        while (!found_ && (!functions_.empty() || (calls_values_ && !(values_.empty() && methods_.empty())))) {
+            if (functions_.empty() && !methods_.empty()) {
+                add_function(*methods_.back().first, methods_.back().second);
+                methods_.pop_back();
+            } else if (functions_.empty()) {
                 const vm::Value value = values_.back();
                 values_.pop_back();
                 read_value(value);
@@ -97,6 +100,10 @@ public:
 private:
     void add_function(const vm::Function& function, const vm::Store* store) {
         if (seen_.insert(&function).second) functions_.emplace_back(&function, store);
+    }
+
+    void add_methods(const vm::Structure& structure, const vm::Store* store) {
+        for (const vm::Structure::Member& method : structure.methods) methods_.emplace_back(method.method, store);
     }
 
     void add_captures(vm::Closure& closure) {
@@ -118,16 +125,18 @@ private:
             const auto slot = static_cast<std::uint32_t>(pc->wide.wide);
             switch (pc->narrow.op) {
                 case Op::Load:
-                case Op::Instance: values_.push_back(loaded[pc->narrow.a] = pc[1].constant()); break;
+                case Op::Instantiate: values_.push_back(loaded[pc->narrow.a] = pc[1].constant()); break;
                 case Op::GetGlobal: values_.push_back(runtime_.globals[slot]); break;
                 case Op::GetStore:
                     if (store != nullptr && slot < store->count) values_.push_back(store->slots[slot]);
                     break;
+                case Op::NewInstance: add_methods(*pc[1].as<vm::Structure>(), store); break;
                 case Op::NewClosure:
                 case Op::CallFunction: add_function(*pc[1].as<vm::Function>(), store); break;
                 case Op::CallModule:
                     add_function(*pc[1].as<vm::Function>(), pc[1].as<vm::Function>()->script->lineage->module);
                     break;
+                case Op::CallMethod:
                 case Op::Call: note_call_of_value(script, pc); break;
                 case Op::CallNative: read_native_call(script, pc, loaded[vm::callee_offset(pc)]); break;
                 default: break;
@@ -165,6 +174,12 @@ private:
             case vm::Kind::map:
                 return runtime_.maps.for_each(*value.as<vm::Map>(),
                                               [this](vm::Value /*key*/, vm::Value item) { values_.push_back(item); });
+            case vm::Kind::bound_method: return values_.push_back(vm::Value::of(value.as<vm::BoundMethod>()->instance));
+            case vm::Kind::instance: {
+                vm::Instance& instance = *value.as<vm::Instance>();
+                for (const vm::Value field : runtime_.structs.fields_of(instance)) values_.push_back(field);
+                return add_methods(runtime_.structs.structure_of(instance), &runtime_.structs.store_of(instance));
+            }
             // A script can take no function out of these.
             case vm::Kind::free:
             case vm::Kind::string:
@@ -183,6 +198,7 @@ private:
 
     runtime::Runtime& runtime_;
     std::vector<std::pair<const vm::Function*, const vm::Store*>> functions_;
+    std::vector<std::pair<const vm::Function*, const vm::Store*>> methods_;
     std::vector<vm::Value> values_;
     std::unordered_set<const void*> seen_;
     std::optional<StackFrame> calls_values_;  ///< The first place that does.

@@ -65,6 +65,8 @@ std::string describe_cell(const vm::Cell& cell) {
         case Kind::store: return "a store";
         case Kind::object: return "an Object";
         case Kind::native: return "a native";
+        case Kind::instance: return "an instance";
+        case Kind::bound_method:
         case Kind::method: return "a method";
         case Kind::fault: return "an error";
         case Kind::fork: return "a fork";

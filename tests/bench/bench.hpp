@@ -37,6 +37,7 @@ struct Bench {
 void programs(Bench& bench);
 void crowd(Bench& bench);
 void natives(Bench& bench);
+void structs(Bench& bench);
 void collector(Bench& bench);
 void compiling(Bench& bench);
 void idle(Bench& bench);

@@ -26,7 +26,7 @@ constexpr std::array sections{
     Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
     Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
     Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
-    Section{"tests", test_suites},     Section{"costs", costs},
+    Section{"tests", test_suites},     Section{"costs", costs},         Section{"structs", structs},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

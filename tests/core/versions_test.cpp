@@ -122,6 +122,8 @@ Sample sample_of(vm::Kind kind) {
         case vm::Kind::object: return {"args[i]", "<Actor 1>", Type::object};
         case vm::Kind::native: return {"[len, str][i]", "<fn len>", Type::function};
         case vm::Kind::method: return {"args[0].Hurt", "<fn Hurt>", Type::function};
+        case vm::Kind::instance: return {"Item()", "Item()", Type::instance};
+        case vm::Kind::bound_method: return {"one.act", "<fn Item.act>", Type::function};
         case vm::Kind::process: return {"spawn {}", "<Process 2>", Type::process};
         case vm::Kind::free:
         case vm::Kind::box:
@@ -140,7 +142,8 @@ TEST(Kinds, EachBehavesAsItsRowSays) {
         SCOPED_TRACE(sample.expression);
         Host host({.collector_stress = true});
         std::array<Actor, 2> actors;
-        host.run(fmt::format("$pair = []; for (i in 0..2) push($pair, {}); $one = $pair[0]; $keys = {{[$one]: 1}};",
+        host.run(fmt::format("struct Item {{ fn act() {{}} }} one = Item();"
+                             "$pair = []; for (i in 0..2) push($pair, {}); $one = $pair[0]; $keys = {{[$one]: 1}};",
                              sample.expression),
                  {}, std::vector{actors.data(), &actors[1]});
         ObjectStore store;
@@ -152,8 +155,8 @@ TEST(Kinds, EachBehavesAsItsRowSays) {
             ASSERT_TRUE(held.is_cell() && held.as_cell()->kind == info.kind && held.tag() == info.tag);
             EXPECT_EQ(one.type(), sample.type);
             EXPECT_EQ(host.run("print(type($one), $one, $keys[$pair[0]], $one == $pair[1], has($keys, $pair[1]));"),
-                      fmt::format("{} {} 1 {} {}", info.type_name, sample.text, info.to_equality == vm::Sameness::parts,
-                                  info.as_key == vm::Sameness::parts));
+                      fmt::format("{} {} 1 {} {}", sample.type == Type::instance ? "Item" : info.type_name, sample.text,
+                                  info.to_equality == vm::Sameness::parts, info.as_key == vm::Sameness::parts));
             ASSERT_TRUE(host.vm.load(host.save(), store));
         }
     }

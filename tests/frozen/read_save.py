@@ -90,6 +90,7 @@ class Body(Streams):
         self.heap: list[bool] = []  # whether each numbered value is a Map
         self.contents: deque[Callable[[], object]] = deque()
         self.key_sets: list[int] = []
+        self.structs: list[int] = []
         self.functions: list[int] = []
         self.descriptions: list[tuple[int, list[int]]] = []
         self.states: list[int] = []  # by strand number
@@ -279,6 +280,12 @@ class Body(Streams):
                 ending = self.count(3)
                 self.seen[f"ending {ending}"] += 1
                 self.contents.append(lambda: self.ended_process(ending))
+            case 16:
+                inside = self.first_use(self.structs, payload, self.struct) + 1
+                self.value()
+            case 17:
+                require(payload < len(self.variables), "a method has no script")
+                self.take(str), self.value()
             case _:
                 raise BadSave(f"unknown marker {marker}")
         self.contents.append(lambda: self.values(inside))
@@ -296,6 +303,10 @@ class Body(Streams):
 
     def function(self) -> int:
         self.count(len(self.variables)), self.count()
+        return len(self.texts())
+
+    def struct(self) -> int:
+        self.count(len(self.variables)), self.take(str)
         return len(self.texts())
 
     def store(self, script: int) -> None:

@@ -21,7 +21,7 @@ constexpr std::array marker_names{
     "a local store",  "a closure",        "a top-level function",
     "a built-in",     "a native",         "a method",
     "a gone Object",  "a living Process", "an ended Process",
-    "a long String",
+    "a long String",  "an instance",      "a bound method",
 };
 constexpr std::array slot_names{
     "a local variable",         "an operand",        "a range's cursor",       "a range's bound",

@@ -24,6 +24,9 @@ std::vector<Form> numbers() {
         {"@f(@N)", nests | locks, 2},
         {"kit.number(@L)", locks, 6},
         {"kit.deep(@1, @N)", nests | locks},
+        {"$purse.coins"},
+        {"kit.Purse(last: @N, coins: @N).earn(@N)", nests | locks},
+        {"$earn(@N)", nests | locks},
     };
 }
 
@@ -43,6 +46,7 @@ std::vector<Form> lock_calls() {
         {"Fetch(@1, @A)", locks, 2},
         {"$bell.Ring(@1)", locks},
         {"$ring(@1)", locks},
+        {"$bell.Ring(len([$purse.earn(0)]))", locks},
         {"Errand(@1)", locks},
     };
 }
@@ -62,6 +66,8 @@ std::vector<Form> values() {
         {"TABLE"},
         {"TABLE.sizes"},
         {"kit.ACTIONS"},
+        {"$purse"},
+        {"kit.Purse(@N, @V)", nests},
         {"floor"},
         {"self"},
         {"args"},
@@ -98,6 +104,8 @@ std::vector<Form> changes() {
         {"remove(@m, @S); remove(@m, \"b\");"},
         {"$holder.self = $holder; $holder.list = @l;"},
         {"$function = @f;"},
+        {"$purse.last = @A; $purse.coins += @N; kit.add($purse.items, @A);"},
+        {"print(@#, $purse, $earn == $purse.earn); $purse = copy($purse);"},
         // Long Strings, whose sharing, hashes and landmarks a load changes.
         {"@X += \"é{@i}\";", nothing, 2},
         {"@X = @X + \"!\";"},
@@ -226,6 +234,11 @@ $processes = filled(6, current());
 $ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $number = 0; $fuel = 20;
 $texts = filled(3, join(filled(300, "é"), "")); $by_text = {}; $history = copy($texts);
 $function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step(); $relay = [[0]];
+$purse = Purse(); $earn = $purse.earn;
+struct Purse {
+    coins = 1; last; items = ACTIONS.sizes;
+    fn earn(more, times = 2) { wait_ticks(1); this.coins += more * times + calls; return this.coins; }
+}
 fn count() { calls++; return calls; }
 fn counter(total) { return fn (more) { total += more; return total; }; }
 fn number(value) { print("got", value); return type(value) == "Number" ? value : 1; }

@@ -114,7 +114,7 @@ void Compilation::sign() {
     const auto add = [&hash](std::uint64_t part) { hash = vm::combine(hash, part); };
     const std::string_view source = version->source;
     for (const Node& node : *tree) {
-        if (node.kind == NodeKind::constant || node.kind == NodeKind::import) {
+        if (node.kind == NodeKind::constant || node.kind == NodeKind::import || node.kind == NodeKind::structure) {
             add(vm::hash_text(source.substr(node.span.begin, node.span.end - node.span.begin)));
         } else if (node.kind == NodeKind::declared_function) {
             const Effect effect = meanings->effect_of_calling(DeclaredFunction{node}.function());

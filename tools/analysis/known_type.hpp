@@ -20,6 +20,7 @@ inline constexpr Kinds map = kind_of(Type::map);
 inline constexpr Kinds function = kind_of(Type::function);
 inline constexpr Kinds process = kind_of(Type::process);
 inline constexpr Kinds object = kind_of(Type::object);
+inline constexpr Kinds instance = kind_of(Type::instance);
 inline constexpr Kinds any = (1U << type_names.size()) - 1;
 }  // namespace kinds
 

@@ -96,6 +96,11 @@ std::vector<std::string> report_lines(const LoadReport& report, Detail detail) {
         lines.push_back(
             fmt::format("warning: <{} {}> is not in this world, so it is gone", object.class_name, object.serial));
     }
+    for (const LostField& field : report.lost_fields) {
+        lines.push_back(fmt::format(
+            "warning: \"{}\" no longer has the field {}, so {} instance{} what it held, such as {}", field.script,
+            field.name, field.instances, field.instances == 1 ? " loses" : "s lose", field.example));
+    }
 
     Remarks remarks;
     for (const ProcessReport& process : report.processes) {

@@ -153,7 +153,8 @@ std::string declarations_of(const Names& names, const NameSet& wanted) {
 std::string declared_name(const Node& node) { return std::string(node.text()); }
 
 bool belongs_to_module(const Node& node) {
-    return node.kind == NodeKind::constant || node.kind == NodeKind::declared_function;
+    return node.kind == NodeKind::constant || node.kind == NodeKind::declared_function ||
+           node.kind == NodeKind::structure;
 }
 
 class Translator {
@@ -232,7 +233,11 @@ private:
                 }
             }
         }
-        for (const Node& child : node) find_uses(child, in_constant || node.kind == NodeKind::constant, offsets);
+        // Arguments can have names only if the compiler sees the struct.
+        const bool has_names = node.kind == NodeKind::call && node.children().back().kind == NodeKind::named_argument;
+        in_constant |= node.kind == NodeKind::constant || node.kind == NodeKind::field_declaration;
+        for (const Node& child : node)
+            find_uses(child, in_constant || (has_names && &child == &compiler::Call{node}.callee()), offsets);
     }
 
     std::string rewrite(const Node& statement) {

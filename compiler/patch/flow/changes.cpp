@@ -4,6 +4,7 @@
 
 #include "compiler/patch/similarity.hpp"
 #include "compiler/resolve/evaluator.hpp"
+#include "compiler/resolve/structures.hpp"
 #include "vm/constants.hpp"
 
 namespace bide::compiler::flow {
@@ -120,6 +121,7 @@ void Changes::add(const Match& match) {
     for (const auto& [name, value] : match.before.script.constants) {
         if (const auto found = new_constants.find(name); found != new_constants.end()) between(value, found->second);
     }
+    if (match.is_whole()) defaults(match);
     for (const Match::Pair& pair : match.pairs) {
         const Side before{match.before, *pair.old_node};
         const Side after{*pair.new_outline, *pair.new_node};
@@ -129,6 +131,24 @@ void Changes::add(const Match& match) {
         }
         in_turn(before, after, FunctionSyntax{before.node}.parameters(), FunctionSyntax{after.node}.parameters());
     }
+}
+
+void Changes::defaults(const Match& match) {
+    const auto for_each_default = [](const Outline& outline, const auto& visit) {
+        for (const Node& node : *outline.file) {
+            if (node.kind != NodeKind::structure) continue;
+            for (const Node& member : StructSyntax{node}.members()) {
+                if (member.kind == NodeKind::field_declaration && member.symbol != nullptr)
+                    visit(member.symbol->name, *Declaration{member}.initialiser());
+            }
+        }
+    };
+    vm::HashMap<const vm::String*, const Node*> news{&machine_.memory};
+    for_each_default(match.after, [&](const vm::String* title, const Node& value) { news.emplace(title, &value); });
+    for_each_default(match.before, [&](const vm::String* title, const Node& value) {
+        if (const auto found = news.find(title); found != news.end())
+            expression({match.before, value}, {match.after, *found->second});
+    });
 }
 
 void Changes::add_strays(const Match& match) {
@@ -253,9 +273,34 @@ void Changes::expression(Side before, Side after) {
 void Changes::call(Side before, Side after) {
     const Call old_call{before.node};
     const Call new_call{after.node};
+    if (structure_made_by(before.node) != nullptr && structure_made_by(after.node) != nullptr)
+        return construction(before, after);
     in_turn(before, after, old_call.callee_and_arguments(), new_call.callee_and_arguments());
     if (replaced_.contains(&old_call.callee())) return replace(before, after);
     if (old_call.arguments().size() != new_call.arguments().size()) suspect(before, after, doubt::question);
+}
+
+// Arguments pair off by their fields. One that is given in only one version counts if both have the field.
+void Changes::construction(Side before, Side after) {
+    const auto given_in = [this](const Node& call) {
+        vm::HashMap<const vm::String*, const Node*> given{&machine_.memory};
+        for_each_field_given(
+            call, [&](const vm::Structure::Member& field, const Node& value) { given.emplace(field.name, &value); });
+        return given;
+    };
+    expression(before.at(Call{before.node}.callee()), after.at(Call{after.node}.callee()));
+    if (replaced_.contains(&Call{before.node}.callee())) return replace(before, after);
+    auto olds = given_in(before.node);
+    auto news = given_in(after.node);
+    for (const vm::Structure::Member& field : structure_made_by(before.node)->fields) {
+        const Node* old_value = olds[field.name];
+        const Node* new_value = news[field.name];
+        if (old_value != nullptr && new_value != nullptr) {
+            expression(before.at(*old_value), after.at(*new_value));
+        } else if (old_value != new_value && structure_made_by(after.node)->find(field.name) != nullptr) {
+            suspect(before, after, another_value);
+        }
+    }
 }
 
 // Items that are only added at the end cast no doubt on those before.

@@ -54,12 +54,14 @@ private:
 
     // changes.cpp
     void add(const Match& match);
+    void defaults(const Match& match);
     // Pairs the statements that have gone elsewhere unchanged, as into a new function.
     void add_strays(const Match& match);
     void statement(Side before, Side after);
     void in_turn(Side before, Side after, Nodes olds, Nodes news);
     void expression(Side before, Side after);
     void call(Side before, Side after);
+    void construction(Side before, Side after);
     void list(Side before, Side after);
     void map(Side before, Side after);
     void interpolation(Side before, Side after);

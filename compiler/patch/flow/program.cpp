@@ -46,8 +46,42 @@ void Program::finish() {
             }
         }
     }
-    for (const auto& [name, arguments] : field_calls) {
-        if (function_fields.contains(name)) graph.link(arguments, unknown_arguments, Graph::Edge::into_parameter);
+    for (const FieldCall& call : field_calls) {
+        if (function_fields.contains(call.name))
+            graph.link(call.arguments, unknown_arguments, Graph::Edge::into_parameter);
+    }
+    if (!methods_.empty()) link_methods();
+}
+
+void Program::add_method(vm::String* name, Body& method) {
+    Body& all = methods_.try_emplace(name, machine.memory, graph.add()).first->second;
+    if (all.arguments.empty()) all.arguments.push_back(graph.add());
+    graph.link(method.result, all.result, Graph::Edge::out_of_result);
+    for (const Vertex argument : method.arguments)
+        graph.link(all.arguments.front(), argument, Graph::Edge::into_parameter);
+    method.mentions.push_back({&all, steps.add()});
+}
+
+void Program::link_methods() {
+    std::pmr::unordered_set<Vertex> callees{&machine.memory};
+    for (const FieldCall& call : field_calls) {
+        const auto found = methods_.find(call.name);
+        if (found == methods_.end()) continue;
+        callees.insert(call.callee);
+        for (const Vertex given : {call.callee, call.arguments}) graph.link(given, found->second.arguments.front());
+        graph.link(found->second.result, call.result);
+    }
+    for (auto& [name, all] : methods_) {
+        const Location* field = find_location({Location::Kind::field, nullptr, name->view()});
+        for (const Location::Touch& touch :
+             field != nullptr ? std::span{field->touches} : std::span<const Location::Touch>{}) {
+            if (touch.kind != Location::Touch::Kind::read) continue;
+            all.mentions.push_back({touch.body, touch.step});
+            if (callees.contains(touch.vertex)) continue;
+            // It is taken as a value.
+            graph.link(all.result, touch.vertex);
+            if (!std::exchange(all.is_called_by_value, true)) graph.link(unknown_arguments, all.arguments.front());
+        }
     }
 }
 

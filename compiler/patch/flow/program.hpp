@@ -91,6 +91,14 @@ public:
         const Arm* arm;
     };
 
+    // A call of the form `a.b(...)`.
+    struct FieldCall {
+        vm::String* name;
+        Vertex callee;
+        Vertex arguments;
+        Vertex result;
+    };
+
     // With the vertices that its walk made.
     struct Walked {
         vm::Script* script;
@@ -102,6 +110,7 @@ public:
 
     // Tells whether the script is new to it.
     bool add(Outline& outline);
+    void add_method(vm::String* name, Body& method);
     // After the last script.
     void finish();
 
@@ -126,9 +135,13 @@ public:
     vm::Vector<Vertex> passed;                                  // The arguments of calls of script functions.
     // A call of any other field is of one of the host's methods.
     std::pmr::unordered_set<const vm::String*> function_fields;
-    vm::Vector<std::pair<const vm::String*, Vertex>> field_calls;  // With their arguments.
+    vm::Vector<FieldCall> field_calls;
 
 private:
+    void link_methods();
+
+    // One Body stands for all the methods of a name, since a member of that name may be any of them.
+    vm::HashMap<vm::String*, Body> methods_{&machine.memory};
     std::pmr::unordered_set<const Outline*> added_;
 };
 

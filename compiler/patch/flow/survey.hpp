@@ -34,6 +34,7 @@ private:
     // survey_statements.cpp
     Body& function(const Node& node);
     void statement(const Node& node);
+    void structure(const Node& node);
     void block(const Node& node);
     void assignment(const Node& node);
     void define(const Node& name, const Node* source, Vertex value, bool replaces);

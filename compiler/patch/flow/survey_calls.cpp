@@ -2,6 +2,7 @@
 
 #include "compiler/patch/flow/survey.hpp"
 #include "compiler/resolve/evaluator.hpp"
+#include "compiler/resolve/structures.hpp"
 #include "vm/constants.hpp"
 
 namespace bide::compiler::flow {
@@ -53,6 +54,10 @@ void Survey::take_value(Body& body, Vertex result) {
 }
 
 void Survey::call(const Node& node, Vertex result) {
+    if (structure_made_by(node) != nullptr) {
+        for (const Node& argument : Call{node}.arguments()) graph_.link(operand(argument), result);
+        return;
+    }
     const Node& callee = Call{node}.callee();
     const vm::Native* native = native_called(node);
     const bool is_built_in = native != nullptr && native->origin == vm::Native::Origin::built_in;
@@ -92,7 +97,7 @@ void Survey::call(const Node& node, Vertex result) {
         if (at_.is_replaced && !arguments.empty()) graph_.refuse(unknown, another);
         graph_.refuse_if(unknown, another, all, doubt::when_recoded);
         if (callee.kind == NodeKind::field) {
-            program_.field_calls.emplace_back(string_of(callee), all);
+            program_.field_calls.push_back({string_of(callee), unknown, all, result});
         } else {
             graph_.link(all, program_.unknown_arguments, Edge::into_parameter);
         }

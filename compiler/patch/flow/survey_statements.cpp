@@ -61,6 +61,7 @@ void Survey::statement(const Node& node) {
             break;
         }
         case NodeKind::declared_function: function(DeclaredFunction{node}.function()); break;
+        case NodeKind::structure: structure(node); break;
         case NodeKind::block: block(node); break;
         case NodeKind::if_chain: if_chain(node); break;
         case NodeKind::loop: plain_loop(node); break;
@@ -88,6 +89,7 @@ void Survey::statement(const Node& node) {
         case NodeKind::defer:
         case NodeKind::branch:
         case NodeKind::constant:
+        case NodeKind::field_declaration:
         case NodeKind::import:
         case NodeKind::omitted: break;
         // There is no default, as passing over a new kind of statement would let its frames move wrongly.
@@ -108,6 +110,7 @@ void Survey::statement(const Node& node) {
         case NodeKind::coalesce:
         case NodeKind::conditional:
         case NodeKind::call:
+        case NodeKind::named_argument:
         case NodeKind::index:
         case NodeKind::field:
         case NodeKind::spawn_call:
@@ -116,6 +119,20 @@ void Survey::statement(const Node& node) {
     at_.operands = operands;
     at_.is_replaced = was_replaced;
     graph_.statement = outer;
+}
+
+// Any field may come to hold a function.
+void Survey::structure(const Node& node) {
+    at_.is_replaced = false;
+    for (const Node& member : StructSyntax{node}.members()) {
+        if (member.kind == NodeKind::declared_function) {
+            program_.add_method(string_of(member), function(DeclaredFunction{member}.function()));
+            continue;
+        }
+        program_.function_fields.insert(string_of(member));
+        if (const Node* fallback = Declaration{member}.initialiser())
+            touch(shared(Location::Kind::field, member.text()), Touch::Kind::change, value(*fallback), member);
+    }
 }
 
 void Survey::block(const Node& node) {

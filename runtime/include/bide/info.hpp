@@ -108,6 +108,14 @@ struct ProcessReport {
     std::string unnamed_event{};
 };
 
+/// A field that a patch has taken out of a struct, while some instances held something in it.
+struct LostField {
+    std::string script{};
+    std::string name{};  ///< Such as `Quest.step`.
+    std::uint64_t instances = 0;
+    std::string example{};  ///< What one of them held, as `str` writes it inside a list.
+};
+
 /// What a load or a reload did, and what it could not keep.
 struct LoadReport {
     std::vector<ProcessReport> processes{};       ///< Listeners too, by number.
@@ -118,6 +126,7 @@ struct LoadReport {
     std::vector<std::string> missing_scripts{};
     std::vector<Error> script_errors{};  ///< For each of those, in the same order, why.
     std::vector<std::string> changed_scripts{};
+    std::vector<LostField> lost_fields{};
 };
 
 }  // namespace bide

@@ -23,8 +23,8 @@ namespace bide {
 
 class Input;
 
-/// The answers of the built-in `type`.
-enum class Type : std::uint8_t { null, boolean, number, string, list, map, function, process, object };
+/// The answers of the built-in `type`, which for an instance gives the name of its struct.
+enum class Type : std::uint8_t { null, boolean, number, string, list, map, function, process, object, instance };
 
 /// Any script value. It starts as nil; Vm::value makes the others. Every call that gives a Status or a Result can
 /// also fail with `usage` for a stale handle, and with `memory`.
@@ -61,14 +61,14 @@ public:
     /// What `len` gives for a String, a List or a Map. Errors: `type`.
     [[nodiscard]] Result<std::size_t> size() const;
 
-    /// `list[key]` or `map[key]`. A missing key gives nil. Errors: `type`, `index`.
+    /// `list[key]`, `map[key]` or `instance[key]`. A key that a Map lacks gives nil. Errors: `type`, `index`.
     [[nodiscard]] Result<Value> get(const Input& key) const;
 
     /// `get` and `as` in one. An error names the key.
     template <class T>
     [[nodiscard]] Result<T> get(const Input& key) const;
 
-    /// `list[key] = value` or `map[key] = value`. Errors: `type`, for a constant too; `index`.
+    /// `list[key] = value`, and the same for a Map or an instance. Errors: `type`, for a constant too; `index`.
     Status set(const Input& key, const Input& value) const;
 
     /// Adds to the end of a List. Errors: `type`, for a constant too.
@@ -77,8 +77,11 @@ public:
     /// Takes a key out of a Map, if it is there. Errors: `type`, for a constant too.
     Status remove(const Input& key) const;
 
-    /// The keys of a Map, in order. Errors: `type`.
+    /// The keys of a Map, or the fields of an instance, in order. Errors: `type`.
     [[nodiscard]] Result<std::vector<Value>> keys() const;
+
+    /// The name of an instance's struct. Errors: `type`.
+    [[nodiscard]] Result<std::string> struct_name() const;
 
 private:
     friend struct detail::Access;

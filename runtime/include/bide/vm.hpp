@@ -114,6 +114,10 @@ public:
     /// Errors: `argument` if there is no such function, or for any other process.
     [[nodiscard]] Result<Value> find_function(const Process& started, std::string_view name);
 
+    /// A new instance of a script's struct, with its defaults. Its methods run in the module, as `find_function` has
+    /// it. Errors: those of `find_function`; `argument` if that is no struct.
+    [[nodiscard]] Result<Value> instance(std::string_view script, std::string_view name);
+
     /// Calls a function in a new process with no owner, and runs it until it first locks or ends.
     /// Errors: `type` if it is no Function; `argument` for the wrong number of arguments.
     Result<Process> call(const Input& function, std::initializer_list<Input> arguments = {});

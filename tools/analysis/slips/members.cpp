@@ -37,7 +37,7 @@ void check_name(const Node& node, std::string_view name, const Review& review) {
     const Node& container = MemberAccess{node}.container();
     const KnownType owner = review.types.of(container);
     std::string hint;
-    if (review.is_never(container, kinds::map | kinds::object)) {
+    if (review.is_never(container, kinds::map | kinds::object | kinds::instance)) {
         hint = hint_for_plain_value(name, container, review);
     } else if (owner.is(kinds::object) && !review.project.host.member(owner.class_name, name)) {
         const std::vector<std::string_view> known = review.project.host.member_names(owner.class_name);
