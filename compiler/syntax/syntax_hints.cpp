@@ -34,7 +34,7 @@ constexpr std::string_view interpolate_way = "any string in double quotes can ho
 constexpr std::string_view list_way = "write a List as `[a, b]`, and a Map as `{key: value}`";
 constexpr std::string_view key_way = "a key is followed by `:`, as in `{hp: 3}`";
 constexpr std::string_view point_way = "a point needs a digit on each side, as in `0.5` or `1.0`";
-constexpr std::string_view bits_way = "there are no operators on bits: multiply or divide by `pow(2, n)`";
+constexpr std::string_view bits_way = "there are no operators on bits: write `bit_shift(x, n)`, or `bit_shift(x, -n)` to go right";
 constexpr std::string_view argument_way = "arguments go by position and have no names; to compare, use ==";
 
 constexpr SyntaxHint token_patterns[] = {

@@ -48,6 +48,12 @@ struct Invocation {
         return arguments[index];
     }
 
+    // Has a helper take the call in this one's place, with the same arguments.
+    vm::Value forward_to(vm::Closure& helper) const {
+        vm::callee_slot(arguments) = vm::Value::of(&helper);
+        return vm::Value::forwarded();
+    }
+
     vm::Value make_string(std::string_view text) const { return vm::Value::of(runtime.strings.make(text)); }
 };
 
@@ -101,9 +107,14 @@ void define_all_built_ins(Runtime& runtime);
 void define_general_built_ins(Runtime& runtime);
 void define_assert_built_in(Runtime& runtime);
 void define_container_built_ins(Runtime& runtime);
+void define_item_built_ins(Runtime& runtime);
+void define_bit_built_ins(Runtime& runtime);
 void define_string_built_ins(Runtime& runtime);
 void define_number_built_ins(Runtime& runtime);
 void define_process_built_ins(Runtime& runtime);
+
+// From 0 up to but without 1.
+double next_random(uint64_t& state);
 
 // The byte offset of `needle` from `start` on, or npos. It counts steps, as the worst case is not linear.
 size_t find_text(vm::Meter& meter, std::string_view text, std::string_view needle, size_t start = 0);

@@ -133,8 +133,7 @@ Value sort(Invocation call) {
     const List& list = call.writable_list(0);
     if (!call[1].is_nil()) {
         vm::check_call(call.function(1), 2);
-        vm::callee_slot(call.arguments) = Value::of(&call.runtime.scripts.merge_sort());
-        return Value::forwarded();
+        return call.forward_to(call.runtime.scripts.helper_of(call.native));
     }
     call.runtime.meter.charge_items(list.size);
     if (std::ranges::all_of(list.span(), &Value::is_number)) {

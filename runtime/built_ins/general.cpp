@@ -19,7 +19,7 @@ void Invocation::refuse(std::string_view reason) const {
 vm::Native* make_built_in(Runtime& runtime, const BuiltIn& built_in) {
     vm::Native* native = runtime.make_native(built_in.name, vm::Native::Origin::built_in, built_in.entry,
                                              built_in.arity.fewest, built_in.arity.most);
-    native->can_lock = built_in.trait == BuiltInTrait::locks;
+    native->can_lock = built_in.trait == BuiltInTrait::locks || built_in.trait == BuiltInTrait::calls_back;
     native->only_gives = built_in.trait == BuiltInTrait::only_gives;
     native->can_retry = built_in.trait != BuiltInTrait::acts_once;
     return native;
@@ -88,6 +88,8 @@ void define_all_built_ins(Runtime& runtime) {
     define_general_built_ins(runtime);
     define_assert_built_in(runtime);
     define_container_built_ins(runtime);
+    define_item_built_ins(runtime);
+    define_bit_built_ins(runtime);
     define_string_built_ins(runtime);
     define_number_built_ins(runtime);
     define_process_built_ins(runtime);

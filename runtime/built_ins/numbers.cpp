@@ -7,6 +7,14 @@ namespace bide::runtime {
 
 using vm::Value;
 
+// SplitMix64, of which the top 53 bits are used.
+double next_random(uint64_t& state) {
+    uint64_t bits = state += 0x9E37'79B9'7F4A'7C15;
+    bits = (bits ^ (bits >> 30)) * 0xBF58'476D'1CE4'E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D0'49BB'1331'11EB;
+    return static_cast<double>(static_cast<int64_t>((bits ^ (bits >> 31)) >> 11)) * 0x1p-53;
+}
+
 namespace {
 
 Value abs_of(Invocation call) { return Value::foreign_number(std::abs(call.number(0))); }
@@ -19,6 +27,13 @@ Value log_of(Invocation call) { return Value::foreign_number(std::log(call.numbe
 Value sin_of(Invocation call) { return Value::foreign_number(std::sin(call.number(0))); }
 Value cos_of(Invocation call) { return Value::foreign_number(std::cos(call.number(0))); }
 Value tan_of(Invocation call) { return Value::foreign_number(std::tan(call.number(0))); }
+Value asin_of(Invocation call) { return Value::foreign_number(std::asin(call.number(0))); }
+Value acos_of(Invocation call) { return Value::foreign_number(std::acos(call.number(0))); }
+
+Value sign_of(Invocation call) {
+    const double number = call.number(0);
+    return std::islessgreater(number, 0.0) ? Value::number(std::copysign(1.0, number)) : call[0];
+}
 
 Value pow_of(Invocation call) {
     const double base = call.number(0);
@@ -55,14 +70,6 @@ Value lerp(Invocation call) {
     const double share = call.number(2);
     // The sum can miss its end by a rounding error, and scripts compare with it.
     return Value::number(share == 1 ? to : from + (to - from) * share);
-}
-
-// SplitMix64, of which the top 53 bits are used.
-double next_random(uint64_t& state) {
-    uint64_t bits = state += 0x9E37'79B9'7F4A'7C15;
-    bits = (bits ^ (bits >> 30)) * 0xBF58'476D'1CE4'E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D0'49BB'1331'11EB;
-    return static_cast<double>(static_cast<int64_t>((bits ^ (bits >> 31)) >> 11)) * 0x1p-53;
 }
 
 Value random(Invocation call) {

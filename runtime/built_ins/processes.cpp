@@ -2,6 +2,7 @@
 
 #include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
+#include "runtime/scheduling/stack_traces.hpp"
 
 namespace bide::runtime {
 
@@ -177,6 +178,24 @@ Value wait_ticks(Invocation call) {
     return call.runtime.scheduler().yield();
 }
 
+Value wait_until(Invocation call) {
+    vm::check_call(call.function(0), 0);
+    return call.forward_to(call.runtime.scripts.helper_of(call.native));
+}
+
+Value every(Invocation call) {
+    if (!std::isgreater(call.number(0), 0)) call.refuse("the period must be above zero");
+    vm::check_call(call.function(1), 0);
+    Scheduler& scheduler = call.runtime.scheduler();
+    scheduler.check_nesting();
+    const ScriptLine place = script_line_of(call.runtime, *scheduler.running());
+    const Value arguments[] = {call[1], place.script != nullptr ? Value::of(place.script) : Value::nil(),
+                               Value::number(place.line), call[0]};
+    return scheduler.spawn(call.runtime.scripts.helper_of(call.native), arguments, scheduler.running()->owner);
+}
+
+Value tick_length(Invocation call) { return Value::number(call.runtime.scheduler().locks.clock.last_step); }
+
 Value await(Invocation call) {
     const ScriptProcess& target = process_at(call, 0);
     if (target.has_ended()) return target.state == ScriptProcess::State::finished ? target.value : Value::nil();
@@ -196,6 +215,15 @@ Value alive(Invocation call) {
     return Value::boolean(!call.cell<ScriptProcess>(0, "a Process, an Object or nil").has_ended());
 }
 
+Value data_of(Invocation call) {
+    const auto& object = call.cell<ObjectSlot>(0, "an Object");
+    if (object.is_gone()) fail(ErrorKind::gone, "data: the Object is gone");
+    auto& all = call.runtime.scheduler().objects.data;
+    auto found = all.find(&object);
+    if (found == all.end()) found = all.emplace(&object, call.runtime.maps.make()).first;
+    return Value::of(found->second);
+}
+
 Value current(Invocation call) { return Value::of(&call.runtime.scheduler().running()->root()); }
 Value ticks(Invocation call) { return Value::number(static_cast<double>(call.runtime.scheduler().locks.clock.ticks)); }
 Value time(Invocation call) { return Value::number(call.runtime.scheduler().locks.clock.seconds); }
@@ -207,6 +235,8 @@ void define_process_built_ins(Runtime& runtime) {
     const vm::Native::EntryPoint raise_entry =
         runtime.observer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
     define_built_ins(runtime, {BIDE_PROCESS_BUILT_INS(BIDE_BUILT_IN)});
+    const vm::Native* hidden = make_built_in(runtime, {"tick_length", entry_of<tick_length>, {0, 0}});
+    runtime.hidden_built_ins.emplace(hidden->name, Value::of(hidden));
     runtime.intrinsics = {
         .spawn = make_built_in(runtime, {"spawn", entry_of<spawn>, {1, any}}),
         .together = make_built_in(runtime, {"together", entry_of<branches<false>>, {2, any}}),

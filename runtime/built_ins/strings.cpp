@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/letter_case.hpp"
 #include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/text.hpp"
@@ -123,6 +124,55 @@ Value change_case(Invocation call) {
         return letter >= First && letter < First + 26 ? static_cast<char>(letter ^ 0x20) : letter;
     });
     return Value::of(changed);
+}
+
+template <base::LetterCase Wanted>
+Value in_case(Invocation call) {
+    String& original = call.string(0);
+    if (original.is_ascii()) return change_case<Wanted == base::LetterCase::upper ? 'a' : 'A'>(call);
+    // Each character is searched for in a table.
+    call.runtime.meter.charge_items(uint64_t{original.size} * 8);
+    vm::Text changed{&call.runtime.memory};
+    base::append_in_case(changed, original.view(), Wanted);
+    if (changed.size() > vm::max_items) vm::Strings::too_long();
+    return call.make_string(changed);
+}
+
+// The first `length` characters of `unit` written over and over, between two texts.
+Value with_repeats(Runtime& runtime, std::string_view before, String& unit, double length, std::string_view after) {
+    if (length > vm::max_items) vm::Strings::too_long();
+    const auto count = static_cast<uint64_t>(length);
+    const uint64_t size = count / unit.length * unit.size + runtime.strings.offset_of(&unit, count % unit.length);
+    const uint64_t total = before.size() + size + after.size();
+    if (total > vm::max_items) vm::Strings::too_long();
+    runtime.meter.charge_items(total);
+    String* made =
+        runtime.strings.make_blank(total, base::count_code_points(before) + count + base::count_code_points(after));
+    char* const start = std::ranges::copy(before, made->data()).out;
+    // Each copy doubles what is there, so a short unit costs no more than a long one.
+    for (uint64_t done = unit.view().copy(start, size); done < size; done *= 2)
+        std::copy_n(start, std::min(done, size - done), start + done);
+    std::ranges::copy(after, start + size);
+    return Value::of(made);
+}
+
+template <bool AtStart>
+Value padded(Invocation call) {
+    const double width = call.number(1);
+    String& fill = call.count > 2 ? call.string(2) : *call.runtime.strings.character(" ");
+    if (width != std::floor(width)) call.refuse("the width must be whole");
+    if (fill.size == 0) call.refuse("the fill is empty");
+    String* text = interpolate(call.runtime, {call.arguments, 1});
+    if (width <= text->length) return Value::of(text);
+    return AtStart ? with_repeats(call.runtime, "", fill, width - text->length, text->view())
+                   : with_repeats(call.runtime, text->view(), fill, width - text->length, "");
+}
+
+Value repeated(Invocation call) {
+    String& unit = call.string(0);
+    const double count = call.number(1);
+    if (count < 0 || count != std::floor(count)) call.refuse("the count must be whole and not negative");
+    return unit.size == 0 ? call[0] : with_repeats(call.runtime, "", unit, count * unit.length, "");
 }
 
 template <bool AtStart>

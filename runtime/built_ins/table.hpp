@@ -24,6 +24,7 @@ enum class BuiltInTrait : uint8_t {
     acts,
     acts_once,
     locks,
+    calls_back,  // It calls the function that it is given, and locks if that does.
 };
 
 // Takes the text up to the first `separator` off `text`, with the separator.
@@ -76,6 +77,24 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Equal items keep their order.", \
         "`type` if there is no `less` and the items are not all Numbers or all Strings; `lock` if `less` locks")
 
+// In items.cpp.
+#define BIDE_ITEM_BUILT_INS(ROW) \
+    ROW("map", entry_of<ask_of_each>, calls_back, "list: List, f: Function", "List", \
+        "Gives a new List of what f gives for each item.") \
+    ROW("filter", entry_of<ask_of_each>, calls_back, "list: List, f: Function", "List", \
+        "Gives a new List of the items for which f is true.") \
+    ROW("find", entry_of<ask_of_each>, calls_back, "list: List, f: Function", "Any", \
+        "Gives the first item for which f is true, or nil.") \
+    ROW("any", entry_of<ask_of_each>, calls_back, "list: List, f: Function", "Bool", \
+        "Whether f is true for some item.", "With no items it is false.") \
+    ROW("all", entry_of<ask_of_each>, calls_back, "list: List, f: Function", "Bool", \
+        "Whether f is true for every item.", "With no items it is true.") \
+    ROW("sum", entry_of<sum_of>, only_gives, "list: List", "Any", "Adds up the items.", "With none it gives 0.", \
+        "`type` unless they are all Numbers, or all Vecs of one size") \
+    ROW("pick", entry_of<pick_item>, acts, "list: List", "Any", "Gives a random item.", "", "`index` if empty") \
+    ROW("shuffle", entry_of<shuffle_items>, changes_first, "list: List", "Nil", \
+        "Puts the List in a random order, in place.")
+
 // In containers.cpp.
 #define BIDE_MAP_BUILT_INS(ROW) \
     ROW("keys", entry_of<keys>, only_gives, "map: Map", "List", "Gives a new List of the Map's keys, in order.") \
@@ -105,6 +124,18 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Gives s with every old changed to new.", "", "`argument` if `old` is empty") \
     ROW("trim", entry_of<trim>, only_gives, "s: String", "String", "Gives s without white space at either end.", \
         "That is all of Unicode's white space.") \
+    ROW("upper", entry_of<in_case<base::LetterCase::upper>>, only_gives, "s: String", "String", \
+        "Gives s in upper case.", "It may be longer, as `ß` becomes `SS`.") \
+    ROW("lower", entry_of<in_case<base::LetterCase::lower>>, only_gives, "s: String", "String", \
+        "Gives s in lower case.", "A `Σ` that ends a word becomes `ς`.") \
+    ROW("pad_left", entry_of<padded<true>>, only_gives, "x, width: Number, fill: String = \" \"", "String", \
+        "Gives x as text, with fill before it up to that many characters.", "Longer text is not cut.", \
+        "`argument` if `width` is not whole, or `fill` is empty") \
+    ROW("pad_right", entry_of<padded<false>>, only_gives, "x, width: Number, fill: String = \" \"", "String", \
+        "Gives x as text, with fill after it up to that many characters.", "Longer text is not cut.", \
+        "`argument` if `width` is not whole, or `fill` is empty") \
+    ROW("repeat", entry_of<repeated>, only_gives, "s: String, n: Number", "String", "Gives s written n times.", "", \
+        "`argument` if `n` is negative or not whole") \
     ROW("ascii_upper", entry_of<change_case<'a'>>, only_gives, "s: String", "String", \
         "Gives s with a to z in upper case.", "Other letters stay.") \
     ROW("ascii_lower", entry_of<change_case<'A'>>, only_gives, "s: String", "String", \
@@ -120,6 +151,8 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
 // In numbers.cpp.
 #define BIDE_NUMBER_BUILT_INS(ROW) \
     ROW("abs", entry_of<abs_of>, only_gives, "x: Number", "Number", "Gives x without its sign.") \
+    ROW("sign", entry_of<sign_of>, only_gives, "x: Number", "Number", \
+        "Gives -1 if x is negative, 1 if it is positive, and otherwise x.") \
     ROW("floor", entry_of<floor_of>, only_gives, "x: Number", "Number", "Rounds down to a whole Number.") \
     ROW("ceil", entry_of<ceil_of>, only_gives, "x: Number", "Number", "Rounds up to a whole Number.") \
     ROW("round", entry_of<round_of>, only_gives, "x: Number", "Number", \
@@ -130,6 +163,9 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     ROW("sin", entry_of<sin_of>, only_gives, "x: Number", "Number", "Gives the sine of an angle in radians.") \
     ROW("cos", entry_of<cos_of>, only_gives, "x: Number", "Number", "Gives the cosine of an angle in radians.") \
     ROW("tan", entry_of<tan_of>, only_gives, "x: Number", "Number", "Gives the tangent of an angle in radians.") \
+    ROW("asin", entry_of<asin_of>, only_gives, "x: Number", "Number", "Gives the angle whose sine is x, in radians.") \
+    ROW("acos", entry_of<acos_of>, only_gives, "x: Number", "Number", \
+        "Gives the angle whose cosine is x, in radians.") \
     ROW("pow", entry_of<pow_of>, only_gives, "x: Number, y: Number", "Number", "Gives x to the power y.") \
     ROW("atan2", entry_of<atan2_of>, only_gives, "y: Number, x: Number", "Number", \
         "Gives the angle of the point (x, y), in radians.") \
@@ -144,6 +180,18 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     ROW("random", entry_of<random>, acts, "a: Number, b: Number; ", "Number", \
         "Gives a whole Number from a to b inclusive, or with no arguments a Number from 0 up to but without 1.", "", \
         "`argument` if `a > b`, a bound is not whole, or `b` is missing")
+
+// In bits.cpp.
+#define BIDE_BIT_BUILT_INS(ROW) \
+    ROW("bit_and", entry_of<combine_bits<std::bit_and<>>>, only_gives, "a: Number, b: Number", "Number", \
+        "Gives the bits that are set in both.") \
+    ROW("bit_or", entry_of<combine_bits<std::bit_or<>>>, only_gives, "a: Number, b: Number", "Number", \
+        "Gives the bits that are set in either.") \
+    ROW("bit_xor", entry_of<combine_bits<std::bit_xor<>>>, only_gives, "a: Number, b: Number", "Number", \
+        "Gives the bits that are set in just one.") \
+    ROW("bit_not", entry_of<invert_bits>, only_gives, "x: Number", "Number", "Gives the bits that are not set in x.") \
+    ROW("bit_shift", entry_of<shift_bits>, only_gives, "x: Number, left: Number", "Number", \
+        "Moves the bits that many places to the left, or to the right if that is negative.", "Zeros come in.")
 
 // In processes.cpp.
 #define BIDE_PROCESS_BUILT_INS(ROW) \
@@ -171,12 +219,18 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Sleeps for that much game time, and for at least one tick.") \
     ROW("wait_ticks", flat_entry_of<wait_ticks>, locks, "n: Number", "Nil", \
         "Sleeps for n ticks, and for at least one.") \
+    ROW("wait_until", entry_of<wait_until>, locks, "f: Function", "Nil", \
+        "Locks until f is true. It asks at once, and then once in each tick.") \
+    ROW("every", entry_of<every>, acts, "seconds: Number, f: Function", "Process", \
+        "Starts a process that calls f at the end of each period, with no drift.") \
     ROW("await", entry_of<await>, locks, "process: Process", "Any", \
         "Gives the result of the process, once it has ended.") \
     ROW("cancel", entry_of<cancel>, acts, "process: Process | Nil", "Nil", \
         "Ends the process now. Its defer blocks run.") \
     ROW("alive", entry_of<alive>, only_gives, "x: Process | Object | Nil", "Bool", \
         "Whether a Process has not ended, or an Object is not gone.") \
+    ROW("data", entry_of<data_of>, only_gives, "object: Object", "Map", \
+        "Gives the scripts' own Map for the Object, which is saved, and freed with it.") \
     ROW("current", entry_of<current>, only_gives, "", "Process", "Gives the running process.") \
     ROW("ticks", entry_of<ticks>, only_gives, "", "Number", "Gives the count of ticks so far.") \
     ROW("time", entry_of<time>, only_gives, "", "Number", "Gives the game time in seconds.")
@@ -186,10 +240,12 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     GROUP("general", BIDE_GENERAL_BUILT_INS) \
     GROUP("assert", BIDE_ASSERT_BUILT_INS) \
     GROUP("list", BIDE_LIST_BUILT_INS) \
+    GROUP("item", BIDE_ITEM_BUILT_INS) \
     GROUP("map", BIDE_MAP_BUILT_INS) \
     GROUP("sequence", BIDE_SEQUENCE_BUILT_INS) \
     GROUP("string", BIDE_STRING_BUILT_INS) \
     GROUP("number", BIDE_NUMBER_BUILT_INS) \
+    GROUP("bit", BIDE_BIT_BUILT_INS) \
     GROUP("process", BIDE_PROCESS_BUILT_INS)
 
 // clang-format on

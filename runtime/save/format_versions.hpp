@@ -15,6 +15,7 @@ enum class FormatChange : uint8_t {
     stores_of_ended_starts = 2,
     long_strings = 2,
     runs = 2,
+    object_data = 2,
 };
 
 constexpr bool format_has(uint32_t version, FormatChange change) { return version >= static_cast<uint32_t>(change); }

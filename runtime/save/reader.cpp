@@ -115,6 +115,7 @@ LoadReport Reader::load() {
     objects();
     modules();
     globals();
+    if (has(FormatChange::object_data)) object_data();
     processes();
     queues();
     directing();
@@ -221,6 +222,17 @@ void Reader::globals() {
         const Value held = value();
         globals_.resize(std::max<size_t>(globals_.size(), slot + size_t{1}));
         globals_[slot] = held;
+    }
+    flush();
+}
+
+void Reader::object_data() {
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        const auto& object = cell<ObjectSlot>(Marker::earlier);
+        const Value map = value();
+        require(!object.is_gone() && map.is<vm::Map>() && !map.as_cell()->has(vm::Cell::frozen) &&
+                    scheduler_->objects.data.emplace(&object, map.as<vm::Map>()).second,
+                "an Object's data is not its one writable Map");
     }
     flush();
 }

@@ -68,6 +68,7 @@ private:
     void objects();
     void modules();
     void globals();
+    void object_data();
     void repairs();
     void migrate();
     void commit() noexcept;

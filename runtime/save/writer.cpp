@@ -60,6 +60,7 @@ void Writer::write(SaveImage& image) {
     objects();
     modules();
     globals();
+    object_data();
     processes();
     queues();
     directing();
@@ -173,6 +174,18 @@ void Writer::globals() {
     for (const uint32_t slot : slots) {
         output_.text(runtime_.global_names[slot]->view());
         value(runtime_.globals[slot]);
+    }
+    flush();
+}
+
+void Writer::object_data() {
+    const auto& all = scheduler_.objects.data;
+    std::vector<std::pair<const ObjectSlot*, vm::Map*>> entries{all.begin(), all.end()};
+    std::ranges::sort(entries, {}, [](const auto& entry) { return entry.first->serial; });
+    output_.count(entries.size());
+    for (const auto& [object, map] : entries) {
+        value(Value::of(object));
+        value(Value::of(map));
     }
     flush();
 }

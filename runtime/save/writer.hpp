@@ -52,6 +52,7 @@ private:
     void objects();
     void modules();
     void globals();
+    void object_data();
     void processes();
     void strand(const ScriptProcess& strand);
     void callee(const ScriptProcess& strand);

@@ -10,7 +10,7 @@ namespace bide::runtime {
 // The living Objects, by root class and pointer.
 class Objects {
 public:
-    explicit Objects(vm::Machine& machine) : heap_{machine.heap}, table_{machine.memory} {}
+    explicit Objects(vm::Machine& machine) : data{&machine.memory}, heap_{machine.heap}, table_{machine.memory} {}
     Objects(const Objects&) = delete;
     Objects& operator=(const Objects&) = delete;
     // Leaves its Objects to the collector.
@@ -29,6 +29,8 @@ public:
     std::vector<ObjectSlot*> within(uint64_t begin, uint64_t end, const ObjectSlot* except) const;
 
     uint64_t last_serial = 0;
+    // What the built-in `data` has given for living ones. All are marked when a cycle begins, so they need no barrier.
+    vm::HashMap<const ObjectSlot*, vm::Map*> data;
 
 private:
     friend class SchedulerVerifier;

@@ -450,6 +450,7 @@ void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
     });
     locks.close_channels_of(object, orphans);
     runs.forget_owner(object);
+    objects.data.erase(&object);
 }
 
 void Scheduler::destroy(std::span<ObjectSlot* const> dying) noexcept {
@@ -471,6 +472,7 @@ void Scheduler::mark_roots() {
     processes.begin_marking();
     skips.mark_roots();
     runs.mark_roots();
+    for (const auto& [object, map] : objects.data) machine_.heap.mark(map);
     for (const Repair& repair : repairs) machine_.heap.mark(repair.store);
     // These go on without passing through the scan that comes before a run.
     if (running_ != nullptr) machine_.heap.scan(*running_);

@@ -14,7 +14,7 @@ uint32_t line_at(const vm::Script& script, const vm::Word* pc) { return script.l
 
 // A process begun in a native has a frame of ScriptCache::native_caller, which keeps the place of the spawn.
 ScriptLine spawn_line(const vm::Script& script, const vm::Word* pc, const Value* base) {
-    if (!ScriptCache::is_native_caller(script) || script.function_at(pc).parameters < 3) return {};
+    if (!ScriptCache::keeps_place_of_spawn(script) || script.function_at(pc).parameters < 3) return {};
     const double line = base[2].as_number();
     return base[1].is<vm::String>() && line >= 1 && line < 1e9
                ? ScriptLine{base[1].as<vm::String>(), static_cast<uint32_t>(line)}

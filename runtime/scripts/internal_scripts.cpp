@@ -46,6 +46,41 @@ constexpr std::string_view merge_sort_source = R"(fn sort(list, less) {
 }
 )";
 
+// The beats fall at `origin + count * period`. A sleep that ends early was skipped, and one that ends whole ticks late
+// was paused, so either moves the origin. The beats of the ticks in which `f` was still running are left out.
+constexpr std::string_view every_source = R"(fn every(f, script, line, period) {
+    var origin = time();
+    var count = 1;
+    while (true) {
+        var left = origin + count * period - time();
+        if (left > 1e-7) {
+            wait(left);
+            var late = time() - origin - count * period;
+            origin += late < -1e-6 ? late : floor(max(late + 1e-7, 0) / tick_length()) * tick_length();
+        }
+        f();
+        count = max(count, floor((time() - tick_length() + 1e-7 - origin) / period)) + 1;
+    }
+}
+)";
+
+struct Helper {
+    std::string_view name;
+    std::string_view source;
+};
+
+// Each does the work of the built-in that it is named for.
+constexpr Helper built_in_helpers[] = {
+    {"<sort>", merge_sort_source},
+    {"<every>", every_source},
+    {"<wait_until>", "fn wait_until(f) { while (!f()) wait_ticks(1); }\n"},
+    {"<map>", "fn map(list, f) { var made = []; for (item in list) push(made, f(item)); return made; }\n"},
+    {"<filter>", "fn filter(list, f) { var kept = []; for (item in list) if (f(item)) push(kept, item); return kept; }\n"},
+    {"<find>", "fn find(list, f) { for (item in list) if (f(item)) return item; }\n"},
+    {"<any>", "fn any(list, f) { for (item in list) if (f(item)) return true; return false; }\n"},
+    {"<all>", "fn all(list, f) { for (item in list) if (!f(item)) return false; return true; }\n"},
+};
+
 // No native of the host's may hide a built-in from the functions above.
 class BuiltInsOnly final : public compiler::Surroundings {
 public:
@@ -118,7 +153,8 @@ std::string ScriptCache::internal_source(std::string_view name) {
     if (name.starts_with("<call ")) return native_caller_source(counts[0]);
     if (name.starts_with("<fiber ")) return fiber_runner_source(counts[0]);
     if (name.starts_with("<redirect ")) return redirection_source(counts[0], counts[1]);
-    return name == "<sort>" ? std::string{merge_sort_source} : "";
+    const auto* helper = std::ranges::find(built_in_helpers, name, &Helper::name);
+    return helper != std::end(built_in_helpers) ? std::string{helper->source} : "";
 }
 
 vm::Closure& ScriptCache::internal_function(std::string_view name) {
@@ -148,7 +184,9 @@ vm::Closure& ScriptCache::native_caller(uint32_t count) {
     return internal_function(fmt::format("<call {}>", count));
 }
 
-vm::Closure& ScriptCache::merge_sort() { return internal_function("<sort>"); }
+vm::Closure& ScriptCache::helper_of(const vm::Native& built_in) {
+    return internal_function(std::string{"<"}.append(built_in.name->view()).append(">"));
+}
 
 vm::Closure& ScriptCache::redirection(uint32_t ignored, vm::List& call) {
     if (ignored > most_spawned_arguments || call.size > most_spawned_arguments + 1)

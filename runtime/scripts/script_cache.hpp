@@ -65,11 +65,15 @@ public:
     // `<`.
     static bool is_internal(std::string_view name) { return name.starts_with('<'); }
     static std::string internal_source(std::string_view name);
-    static bool is_native_caller(const vm::Script& script) { return script.name().starts_with("<call"); }
+    // Whether it is a process's first frame, with the script and the line that began it as its second and third values.
+    static bool keeps_place_of_spawn(const vm::Script& script) {
+        return script.name().starts_with("<call") || script.name() == "<every>";
+    }
     // fn (native, script, line, `count` arguments)
     vm::Closure& native_caller(uint32_t count);
-    // fn (list, less)
-    vm::Closure& merge_sort();
+    // For a built-in that calls a script's function. It takes that built-in's arguments, but `every`'s takes (f, script,
+    // line, seconds).
+    vm::Closure& helper_of(const vm::Native& built_in);
     // fn (`ignored` arguments), which calls the first item of `call` with the others.
     vm::Closure& redirection(uint32_t ignored, vm::List& call);
     // fn (`count` arguments), which runs the fiber native whose record the caller makes the `args` of its store.

@@ -13,6 +13,8 @@ namespace {
 using vm::Op;
 using vm::Word;
 
+constexpr std::string_view callers_of_values[] = {"spawn", "spawn_for", "on", "sort", "map", "filter", "find", "any", "all", "every", "wait_until"};
+
 /// Instructions of one function, in the order of its code.
 using Reached = std::set<const Word*>;
 
@@ -155,7 +157,7 @@ private:
         const std::string_view name = native.name->view();
         if (native.is_assert() && !found_) found_ = place_of_call(script, pc);
         if (name == "start") add_started(first_argument);
-        if (name == "spawn" || name == "spawn_for" || name == "on" || name == "sort") note_call_of_value(script, pc);
+        if (std::ranges::count(callers_of_values, name) > 0) note_call_of_value(script, pc);
     }
 
     void read_value(vm::Value value) {

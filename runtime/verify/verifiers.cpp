@@ -25,6 +25,11 @@ private:
                 if (!variable.value.is_absent()) reach(variable.value);
             }
         }
+        for (const auto& [object, map] : runtime_.scheduler().objects.data) {
+            reach(object, Kind::object);
+            reach(map, Kind::map);
+            vm::insist(!object->is_gone(), "only a living Object has data", object);
+        }
         reach_if_set(runtime_.scheduler().processes.oldest, Kind::process);
         // The name of an empty channel may have been collected.
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {

@@ -225,6 +225,12 @@ TEST_F(Verifiers, FindADamagedRun) {
     expect_found(run.listeners.begin()->second.site.offset, 0, "which `on` made each");
 }
 
+TEST_F(Verifiers, FindDamagedDataOfAnObject) {
+    ASSERT_EQ(host.run("data($actor).mood = 1;"), "");
+    vm::Map*& map = scheduler().objects.data.begin()->second;
+    expect_found(map, reinterpret_cast<vm::Map*>(&cell<vm::List>("list")), "a cell of its type");
+}
+
 TEST_F(Verifiers, FindADamagedAgenda) {
     host.vm.function("Damage", [this] {
         ScriptProcess& parent = *scheduler().running()->older;

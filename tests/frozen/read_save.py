@@ -22,6 +22,7 @@ NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 1
 # Each change to the format, and the version that brought it.
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 CHANGES |= {"runs": 2}
+CHANGES |= {"data of Objects": 2}
 
 
 class BadSave(Exception):
@@ -115,6 +116,8 @@ class Body(Streams):
         living = [self.count() for _ in range(5)][-1]
         self.objects()
         self.modules_and_globals()
+        if self.has("data of Objects"):
+            self.object_data()
         self.processes(living)
         running = {script for script, _ in self.descriptions}
         if len(running) > len({self.names[script] for script in running}):
@@ -214,6 +217,13 @@ class Body(Streams):
         for _ in self.many():
             self.take(str), self.value()
             self.seen["global"] += 1
+        self.flush()
+
+    def object_data(self) -> None:
+        for _ in self.many():
+            self.value()
+            require(self.value(), "an Object's data is not a Map")
+            self.seen["data of an Object"] += 1
         self.flush()
 
     def value(self) -> bool:

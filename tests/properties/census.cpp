@@ -73,6 +73,8 @@ void count_frames(runtime::Runtime& runtime, const ScriptProcess& strand, Census
         vm::Script& script = runtime.script_at(frame.pc);
         const runtime::FrameLayout layout(runtime.memory, script, *script.call_point_at(frame.pc));
         if (script.name().starts_with("<fiber")) ++census.at("a fiber native under way");
+        if (script.name() == "<every>") ++census.at("a beat of every");
+        if (script.name() == "<map>") ++census.at("a map under way");
         ++census[point_names.at(static_cast<std::size_t>(layout.point->role))];
         for (const vm::Live& live : layout.described) {
             ++census[slot_names.at(static_cast<std::size_t>(live.role))];
@@ -103,6 +105,7 @@ Census empty_census() {
     for (const char* name : marker_names) census[name] = 0;
     for (const char* name : slot_names) census[name] = 0;
     for (const char* name : point_names) census[name] = 0;
+    for (const char* name : {"the data of an Object", "a beat of every", "a map under way"}) census[name] = 0;
     for (const char* name :
          {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip", "a fiber native under way",
           "nested pauses", "a paused owner", "a rounding error in the clock", "an idle run"}) {
@@ -126,6 +129,7 @@ void take_census(Vm& vm, Census& census) {
         if (object->pauses > 0) ++census.at("a paused owner");
     }
     for (const auto& [number, run] : scheduler.runs.all()) census.at("an idle run") += run.store == nullptr ? 1 : 0;
+    census.at("the data of an Object") += scheduler.objects.data.size();
     census.at("a skip") += scheduler.skips.named().size();
     if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }

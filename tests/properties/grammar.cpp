@@ -18,6 +18,9 @@ std::vector<Form> numbers() {
         {"(-@N % 7)", nests},
         {"(@C ? @N : @N)", nests},
         {"max(@N, @N, @N)", nests},
+        {"bit_xor(bit_shift(@i, @1), bit_and(bit_not(@1), bit_or(@1, 4)))"},
+        {"(sign(@N) + asin(0.5) - acos(0.5))", nests},
+        {"sum(map([@N, @1], @f))", nests | locks},
         {"[@N, @N, @N][@1 - 1]", nests},
         {"({a: @N, b: @N}).a", nests},
         {"kit.number(@V)", nests},
@@ -48,6 +51,7 @@ std::vector<Form> lock_calls() {
         {"$ring(@1)", locks},
         {"$bell.Ring(len([$purse.earn(0)]))", locks},
         {"Errand(@1)", locks},
+        {"wait_until(fn () { return ticks() % 3 == 0; })", locks},
     };
 }
 
@@ -78,6 +82,10 @@ std::vector<Form> values() {
         {"({[@A]: @N, z: @V})", nests},
         {"\"<{@A}|{@N}|{@N}>\"", nests},
         {"(@V ?? @V)", nests},
+        {"pick([@A, @A])"},
+        {"data(@S).mood"},
+        {"pad_left(upper(\"ß{@i}\"), 6, repeat(lower(\"É\"), @1))"},
+        {"[filter([@1, 2], @f), find([@1], @f), any([1, 2], wait_ticks), all([@1, 2], @f)]", locks},
         {"slice([@N, @. @N, @N], 62)", nests},
         {"@L", locks, 3},
     };
@@ -106,6 +114,8 @@ std::vector<Form> changes() {
         {"$function = @f;"},
         {"$purse.last = @A; $purse.coins += @N; kit.add($purse.items, @A);"},
         {"print(@#, $purse, $earn == $purse.earn); $purse = copy($purse);"},
+        {"shuffle(@l);"},
+        {"data(@S).mood = @V; print(@#, data(@S));", nothing, 2},
         // Long Strings, whose sharing, hashes and landmarks a load changes.
         {"@X += \"é{@i}\";", nothing, 2},
         {"@X = @X + \"!\";"},
@@ -161,6 +171,8 @@ std::vector<Form> statements() {
         {"var p@# = spawn {\n@Preturn @V; }; @Z = p@#;@+p", nests, 4},
         {"@Z = spawn @f(@N);"},
         {"@Z = spawn Move(@S, @1, 4);"},
+        {"if ($fuel > 0) { $fuel -= 4; var left = 3; @Z = every(@1 * $step * 1.3, fn () { print(@#, ticks()); left--; "
+         "if (left == 0) cancel(current()); if (left == 1) @K; }); }"},
         {"@Z = spawn_for(@S, fn () {\n@P});", nests, 2},
         {"if ($fuel > 0) { $fuel -= 4; @Z = start(\"child\", @S, @V); }", nothing, 2},
         {"@Z = on(@E, fn (v@#) {@+v if ($fuel < 0) return; $fuel -= 2; print(@#, v@#);\n@P});", nests, 2},

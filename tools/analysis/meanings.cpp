@@ -1,5 +1,7 @@
 #include "tools/analysis/meanings.hpp"
 
+#include "tools/analysis/built_in_types.hpp"
+
 namespace bide::tools::analysis {
 namespace {
 
@@ -35,7 +37,7 @@ void Meanings::note_variables(const Node& node, const Node& body) {
     switch (node.kind) {
         case NodeKind::name:
             if (names_variable(node)) variables_[node.symbol].is_read = true;
-            if (built_in_of(node) == "on" || built_in_of(node) == "spawn_for") is_concurrent_ = true;
+            if (built_in_of(node) == "on" || built_in_of(node) == "spawn_for" || built_in_of(node) == "every") is_concurrent_ = true;
             return;
         case NodeKind::variable:
         case NodeKind::parameter: variables_[node.symbol].value = Declaration{node}.initialiser(); break;
@@ -132,6 +134,8 @@ Effect Meanings::effect_of_calling(const Node& callee) const {
     }
     if (const std::string_view name = built_in_of(value); !name.empty()) {
         if (name == "await" || name == "take") return {by_argument};
+        if (const BuiltInType* type = built_in_type(value); type != nullptr && type->work == BuiltInType::Work::calls_back)
+            return {unknown};
         return {native_of(value)->can_lock ? can : never, name == "assert", name == "cancel" || name == "pause"};
     }
     if (const NativeDescription* native = types_.native(value)) return {native->locks ? can : never};

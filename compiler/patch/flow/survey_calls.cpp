@@ -172,7 +172,8 @@ void Survey::call_built_in(std::string_view name, const Node& node, const Argume
         look_up(*arguments[1].first, contents, arguments[1].second);
     for (const auto& [argument, vertex] : arguments) {
         graph_.link(vertex, result, Edge::out_of_any_field);
-        if (name == "spawn_for") graph_.link(vertex, program_.unknown_arguments, Edge::into_parameter);
+        if (is_one_of(name, {"spawn_for", "map", "filter", "find", "any", "all"}))
+            graph_.link(vertex, program_.unknown_arguments, Edge::into_parameter);
         graph_.refuse(vertex, doubt::when_read);
     }
 }
