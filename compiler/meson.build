@@ -7,6 +7,7 @@ compiler_library = static_library(
     'generate/emitter.cpp',
     'generate/generate_asserts.cpp',
     'generate/generate_calls.cpp',
+    'generate/generate_control.cpp',
     'generate/generate_expressions.cpp',
     'generate/generate_statements.cpp',
     'generate/generate_structs.cpp',

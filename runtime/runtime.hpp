@@ -59,7 +59,9 @@ private:
     void report(vm::Strand& strand, const vm::Fault& error) noexcept override {
         failures_.report_fault(static_cast<ScriptProcess&>(strand), error, false);
     }
-    void catch_up(vm::Strand& strand) override { mover.catch_up(static_cast<ScriptProcess&>(strand)); }
+    void catch_up(vm::Strand& strand, const vm::Word* call) override {
+        mover.catch_up(static_cast<ScriptProcess&>(strand), call);
+    }
     vm::Value newest_constant(vm::Value part) override { return mover.newest_constant(part); }
     void forget_scripts(const std::function<bool(const vm::Script&)>& is_unused) noexcept override {
         patches.forget(is_unused);

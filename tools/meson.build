@@ -43,6 +43,7 @@ bide_command = executable(
   'analysis/slips/members.cpp',
   'analysis/slips/nil_results.cpp',
   'analysis/slips/operands.cpp',
+  'analysis/slips/patterns.cpp',
   'analysis/slips/texts.cpp',
   'analysis/types.cpp',
   'analysis/warnings.cpp',

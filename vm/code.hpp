@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <forward_list>
 #include <optional>
 
 #include "vm/cells.hpp"
@@ -86,6 +87,22 @@ struct ResumePoint {
     uint32_t offset;  // Of a call's opening bracket, or of the keyword.
     uint32_t live;
     Role role;
+    bool is_replaced = false;  // A `goto` puts its callee in the frame's place, so only the frame's callers stop there.
+};
+
+// Which arm of a `match` is the first to fit a Number, a String, a Bool or nil.
+struct MatchTable {
+    // From `from` up to the next one's. The last has no arm.
+    struct Stretch {
+        Value from;
+        uint32_t arm;
+    };
+
+    uint32_t no_arm;  // The number of arms.
+    uint32_t nil_arm;
+    Map* arms_by_value;
+    Vector<Stretch> numbers;
+    Vector<Stretch> strings;
 };
 
 // What an error or a cancellation meets on its way out of a frame, innermost first through `parent`.
@@ -203,6 +220,7 @@ struct Script {
           member_uses{&memory},
           lives{&memory},
           points{&memory},
+          match_tables{&memory},
           cleanups{&memory},
           cleanup_runs{&memory},
           offset_runs{&memory},
@@ -236,6 +254,7 @@ struct Script {
     Vector<uint32_t> member_uses;  // The pc of each instruction that has a FieldCache.
     Vector<Live> lives;
     Vector<ResumePoint> points;  // By pc.
+    std::pmr::forward_list<MatchTable> match_tables;
     Vector<Cleanup> cleanups;
     Vector<Run> cleanup_runs;
     Vector<Run> offset_runs;

@@ -58,6 +58,7 @@ void HeapVerifier::reach_script(const Script& script) {
         reach_if_set(function.name, Kind::string);
         reach_if_set(function.placeholder, Kind::closure);
     }
+    for (const MatchTable& table : script.match_tables) reach(table.arms_by_value, Kind::map);
     for (const Live& live : script.lives) reach(live.value);
     for (const NamedConstant& constant : script.constants) reach(constant.value);
     for (const ConstantPart& part : script.parts) reach(part.value);

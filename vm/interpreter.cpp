@@ -7,6 +7,7 @@
 #endif
 
 #include "vm/constants.hpp"
+#include "vm/control.hpp"
 #include "vm/instances.hpp"
 #include "vm/machine.hpp"
 #include "vm/operations.hpp"
@@ -547,6 +548,12 @@ dispatch:
             ORDER_JUMPS(MoreK, K, A, false)
             ORDER_JUMPS(AtLeastK, K, A, true)
 
+            CASE(Match) {
+                PUBLISH();
+                pc += length + find_arm(*this, *pc[1].as<MatchTable>(), A);
+                DISPATCH();
+            }
+
             CASE(Loop) {
                 STEP();
                 JUMP();
@@ -800,6 +807,7 @@ dispatch:
                 A = Value::nil();
                 NEXT();
             }
+            CASE(Has) { BUILT_IN(2); }
             CASE(SquareRoot) {
                 if (!std::isgreaterequal(number_in(B), 0)) BUILT_IN(1);
                 A = Value::number(std::sqrt(number_in(B)));
@@ -876,6 +884,12 @@ dispatch:
                 Native& native = *pc[1].as<Native>();
                 FINISH_NATIVE(native.entry(*this, native, base + callee_offset(pc), pc->narrow.b));
             }
+            CASE(Goto) {
+                STEP();
+                PUBLISH();
+                if (!replace_frame(*this, *strand, pc + length)) NEXT();
+                SWITCH();
+            }
             CASE(Return) { LEAVE(A); }
             CASE(ReturnK) { LEAVE(K); }
 
@@ -911,7 +925,7 @@ dispatch:
             CASE(CatchUp) {
                 STEP();
                 PUBLISH();
-                hooks->catch_up(*strand);
+                hooks->catch_up(*strand, nullptr);
                 pc = strand->pc;
                 base = strand->base;
                 DISPATCH();

@@ -26,8 +26,9 @@ public:
     virtual size_t trace(Cell& cell) = 0;
     // An error left a defer block during cancellation.
     virtual void report(Strand& strand, const Fault& fault) = 0;
-    // The strand is at a CatchUp instruction. Sets where it goes on, or throws.
-    virtual void catch_up(Strand& strand) = 0;
+    // The strand is at a CatchUp instruction. Sets where it goes on, or throws. `call` is that of the `goto` that made
+    // its frame, or null if none did.
+    virtual void catch_up(Strand& strand, const Word* call) = 0;
     // What a List or Map of a superseded script's constants has become, or else itself.
     virtual Value newest_constant(Value part) = 0;
     // The current strand has returned Machine::result. Gives one of a native's signals, or nil for Stop::returned.

@@ -6,7 +6,7 @@ vm_arguments += cpp.get_supported_arguments('-fno-gcse', '-fno-crossjumping', '-
 vm_library = static_library(
   'bide-vm',
   files(
-    'code.cpp', 'collector.cpp', 'constants.cpp', 'disassembler.cpp', 'heap.cpp', 'instances.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
+    'code.cpp', 'collector.cpp', 'constants.cpp', 'control.cpp', 'disassembler.cpp', 'heap.cpp', 'instances.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
     'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'structs.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
     'vast_numbers.cpp',
   ),

@@ -9,7 +9,8 @@
 //
 // Operands: `a`, `b`, `c` are registers; `B`, `C` are small numbers; `j` is a jump, and `g` a global's slot and `s` a
 // store's, each in the place of b and c. A second word may hold: `k` a constant, `r` a register, `f` a
-// Function, `n` a Native, `h` a Shape, `u` a Structure, `y` a field's name with its cache, `t` a counter.
+// Function, `n` a Native, `h` a Shape, `u` a Structure, `y` a field's name with its cache, `t` a counter,
+// `x` a MatchTable.
 // A third may hold: `m` a constant, `q` a register.
 // A call's arguments start at a + 2, B is their number, and the result goes to c.
 // clang-format off
@@ -82,6 +83,7 @@
     X(JumpUnlessMoreK,    "ajk",  "unless a > k") \
     X(JumpIfAtLeastK,     "ajk",  "if a >= k") \
     X(JumpUnlessAtLeastK, "ajk",  "unless a >= k") \
+    X(Match,              "aBx",  "go to that one of the next B Jumps which x has for a, or else past them") \
     X(LoopEnter,          "",     "nothing; it keeps a place for CatchUp before a loop's first round") \
     X(Loop,               "j",    "count a step and go back to j") \
     X(LoopIfLess,         "ajr",  "count a step and go back if a < r") \
@@ -118,6 +120,7 @@
     X(SetIndexK,          "bck",  "b[c] = k") \
     X(Length,             "abn",  "a = len(b); n handles all but the common case") \
     X(Push,               "abcn", "a = push(b, c)") \
+    X(Has,                "abcn", "a = c in b") \
     X(SquareRoot,         "abn",  "a = sqrt(b)") \
     X(Floor,              "abn",  "a = floor(b)") \
     X(Absolute,           "abn",  "a = abs(b)") \
@@ -128,6 +131,7 @@
     X(CallFunction,       "aBcf", "call f in this frame's store") \
     X(CallModule,         "aBcf", "call f in its module's store") \
     X(CallNative,         "aBcn", "call n") \
+    X(Goto,               "",     "make the call that follows in this frame's place, if it is of a script's function") \
     X(Return,             "a",    "return a") \
     X(ReturnK,            "k",    "return k") \
     X(Throw,              "a",    "throw a") \
@@ -154,7 +158,7 @@ struct OpInfo {
     constexpr int length() const {
         int words = 1;
         for (const char operand : operands)
-            words += std::string_view{"krfnhuytmq"}.find(operand) != std::string_view::npos;
+            words += std::string_view{"xkrfnhuytmq"}.find(operand) != std::string_view::npos;
         return words;
     }
 };

@@ -76,6 +76,11 @@ public:
     // Makes the next instruction a resume point.
     void resume_point(vm::ResumePoint::Role role, uint32_t offset);
 
+    // The same for the call of a `goto`, at which the frame holds nothing.
+    void departure_point(uint32_t offset, bool is_replaced) {
+        script_.points.push_back({pc(), offset, vm::no_index, vm::ResumePoint::Role::call, is_replaced});
+    }
+
     uint32_t cleanup() const { return cleanup_; }
     // Covers the instructions that follow with a further cleanup, and gives its index.
     uint32_t open_cleanup(vm::Cleanup::Role role, Register place, uint32_t target);

@@ -24,6 +24,7 @@ void find_shown(Node& condition, vm::Vector<Node*>& operands) {
         case NodeKind::logical_or:
             for (Node& part : condition) find_shown(part, operands);
             return;
+        case NodeKind::membership:
         case NodeKind::comparison:
             for (Node& side : condition) add_shown(side, operands);
             return;

@@ -57,12 +57,14 @@ void Generator::call(Node& node, Register destination) {
         (count < native->fewest || count > native->most || native->origin == vm::Native::Origin::missing)) {
         native = nullptr;
     }
-    if (native != nullptr && native->is_assert()) return assertion(node, *native, destination);
-    if (native != nullptr && call_in_line(node, *native, destination)) return;
+    // A `goto` runs defer blocks between its operands and its call, so it takes no shortcut.
+    const bool departs = &node == departure_;
+    if (native != nullptr && !departs && native->is_assert()) return assertion(node, *native, destination);
+    if (native != nullptr && !departs && call_in_line(node, *native, destination)) return;
 
     vm::Function* function = constant.is<vm::Closure>() ? constant.as<vm::Closure>()->function : nullptr;
     const Register window = open_window(destination);
-    const Register source = own_register(callee).value_or(window);
+    const Register source = departs ? window : own_register(callee).value_or(window);
     {
         const Emitter::Scope operands{code_};
         if (native == nullptr && function == nullptr) {
@@ -83,7 +85,11 @@ void Generator::call(Node& node, Register destination) {
         }
     }
     code_.locate(node.at);
-    if (native == nullptr || native->can_lock) code_.resume_point(Point::call, node.at);
+    if (departs) {
+        depart(node, window, count, native, function != nullptr);
+    } else if (native == nullptr || native->can_lock) {
+        code_.resume_point(Point::call, node.at);
+    }
     if (native != nullptr) return call_native(*native, window, count, destination);
     if (function != nullptr) {
         code_.emit(function->script == &unit_.script ? Op::CallFunction : Op::CallModule, window, count, destination);

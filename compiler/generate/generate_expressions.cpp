@@ -56,6 +56,9 @@ void Generator::into(Node& node, Register destination) {
         case NodeKind::function: return closure(*node.scope, destination);
         case NodeKind::arithmetic: return arithmetic(node, destination);
         case NodeKind::coalesce: return coalesce(node, destination);
+        case NodeKind::membership: return membership(node, destination);
+        case NodeKind::optional_chain: return optional_chain(node, destination);
+        case NodeKind::nil_guard: return nil_guard(node, destination);
         case NodeKind::conditional: return conditional(node, destination);
         case NodeKind::call: return call(node, destination);
         case NodeKind::spawn_call:

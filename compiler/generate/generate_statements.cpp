@@ -114,6 +114,8 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::variable: return variable(node);
         case NodeKind::block: return block(node);
         case NodeKind::if_chain: return if_chain(node);
+        case NodeKind::match: return match(node);
+        case NodeKind::goto_call: return goto_call(node);
         case NodeKind::loop: return loop(node);
         case NodeKind::range_loop: return range_loop(node);
         case NodeKind::each_loop: return each_loop(node);
@@ -162,6 +164,11 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::logical_and:
         case NodeKind::logical_or:
         case NodeKind::coalesce:
+        case NodeKind::membership:
+        case NodeKind::optional_chain:
+        case NodeKind::nil_guard:
+        case NodeKind::patterns:
+        case NodeKind::pattern:
         case NodeKind::conditional:
         case NodeKind::call:
         case NodeKind::index:

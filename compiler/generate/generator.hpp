@@ -122,6 +122,15 @@ private:
     void construction(Node& call, vm::Structure& structure, Register destination);
     void member_callee(Node& callee, Register window);
 
+    // generate_control.cpp
+    void match(Node& node);
+    void dispatch(Node& node, std::span<Label> arms);
+    void goto_call(Node& node);
+    void depart(const Node& call, Register window, uint32_t count, const vm::Native* native, bool is_of_function);
+    void optional_chain(Node& node, Register destination);
+    void nil_guard(Node& node, Register destination);
+    void membership(Node& node, Register destination);
+
     // generate_asserts.cpp
     void assertion(Node& node, vm::Native& native, Register destination);
     // Copies a value that has just been evaluated, if an `assert` around it would show it.
@@ -133,6 +142,8 @@ private:
     vm::Vector<Shown> shown_;
     FunctionScope* scope_ = nullptr;
     Loop* loop_ = nullptr;
+    Label* chain_end_ = nullptr;       // Where the innermost optional chain goes when it meets nil.
+    const Node* departure_ = nullptr;  // The call of the last `goto`.
     vm::Tally::File* tally_ = nullptr;
     // The register of the variable being assigned. It is written last, as the expression may read it or fail.
     uint32_t assigned_ = no_register;

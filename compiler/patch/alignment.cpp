@@ -24,12 +24,12 @@ void add_statements(Entries& entries, Fingerprints& prints, const Node& body, co
 
 // A frame in its bodies holds nothing of the statement's own, as it would in a loop or a branch.
 bool can_wrap(const Node& node) {
-    return node.kind == NodeKind::if_chain || node.kind == NodeKind::block || node.kind == NodeKind::try_catch;
+    return node.traits().has_arms || node.kind == NodeKind::block || node.kind == NodeKind::try_catch;
 }
 
 const Node* closing_jump(const Node& body) {
     const Node* last = body.kind == NodeKind::block && !body.children().empty() ? &body.children().back() : &body;
-    const bool is_jump = last->kind == NodeKind::return_value || last->kind == NodeKind::break_loop ||
+    const bool is_jump = last->traits().returns || last->kind == NodeKind::break_loop ||
                          last->kind == NodeKind::continue_loop || last->kind == NodeKind::throw_value;
     return is_jump ? last : nullptr;
 }
@@ -257,7 +257,7 @@ private:
                 wrappers_.emplace(&body, Wrapper{&node, entry.wrapper});
                 add_statements(opened, prints, body, &body);
             };
-            if (node.kind != NodeKind::if_chain) {
+            if (!node.traits().has_arms) {
                 open(node.kind == NodeKind::block ? node : TryCatch{node}.body());
                 continue;
             }

@@ -49,7 +49,7 @@ bool visit_features(Fingerprints& prints, const Node& node, uint32_t depth, cons
     for (const Node& child : node) {
         const bool is_own_block = child.kind == NodeKind::block && node.kind != NodeKind::block;
         const bool is_deeper = child.traits().is_statement && !is_own_block;
-        if (node.kind == NodeKind::if_chain && IfChain{node}.is_condition(position++)) {
+        if (node.traits().has_arms && IfChain{node}.is_condition(position++)) {
             visit_whole(child);
         } else {
             has_text |= visit_features(prints, child, is_deeper ? depth + 1 : depth, visit);

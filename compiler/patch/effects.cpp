@@ -19,12 +19,11 @@ bool acts_by_itself(const Node& node) {
 }
 
 bool is_exit(const Node& node) {
-    return node.kind == NodeKind::return_value || node.kind == NodeKind::break_loop ||
-           node.kind == NodeKind::continue_loop;
+    return node.traits().returns || node.kind == NodeKind::break_loop || node.kind == NodeKind::continue_loop;
 }
 
 bool is_guard(const Node& node) {
-    if (node.kind != NodeKind::if_chain) return false;
+    if (!node.traits().has_arms) return false;
     for (const Node& child : node) {
         if (is_exit(child.kind == NodeKind::block && !child.children().empty() ? child.children().back() : child))
             return true;

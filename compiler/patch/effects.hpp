@@ -11,10 +11,10 @@ const vm::Native* native_named(const Node& node);
 // repeatable native.
 bool acts_by_itself(const Node& node);
 
-// Whether it is a `return`, a `break` or a `continue`.
+// Whether it is a `return`, a `goto`, a `break` or a `continue`.
 bool is_exit(const Node& node);
 
-// Whether it is an `if` that has an arm which ends in an exit.
+// Whether it is an `if` or a `match` that has an arm which ends in an exit.
 bool is_guard(const Node& node);
 
 }  // namespace bide::compiler

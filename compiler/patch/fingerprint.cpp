@@ -36,7 +36,8 @@ bool is_inert(const Node& node) {
 const Node* bare_call(const Node& statement) {
     if (statement.kind != NodeKind::expression_statement) return nullptr;
     const Node& expression = ExpressionStatement{statement}.expression();
-    return expression.kind == NodeKind::call ? &expression : nullptr;
+    const Node& last = expression.kind == NodeKind::optional_chain ? Unary{expression}.operand() : expression;
+    return last.kind == NodeKind::call ? &last : nullptr;
 }
 
 bool is_literal(const Node& node) {
@@ -48,7 +49,7 @@ bool is_literal(const Node& node) {
 }
 
 bool is_body(const Node& node, uint32_t position) {
-    if (node.kind == NodeKind::if_chain) return !IfChain{node}.is_condition(position);
+    if (node.traits().has_arms) return !IfChain{node}.is_condition(position);
     return (node.kind == NodeKind::branch || node.traits().is_loop) && position + 1 == node.children().size();
 }
 

@@ -74,7 +74,7 @@ void ListenerSites::visit(const Node& node, const Node* statement, const Listene
     for (const Node& child : node) visit(child, statement, guard);
     if (makes_listener(node)) return add(node, statement, guard);
     calls_ += node.kind == NodeKind::call || node.kind == NodeKind::together || node.kind == NodeKind::race ? 1 : 0;
-    returns_ += node.kind == NodeKind::return_value ? 1 : 0;
+    returns_ += node.traits().returns ? 1 : 0;
 }
 
 void ListenerSites::visit_arms(const Node& chain, const ListenerGuard* guard) {

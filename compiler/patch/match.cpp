@@ -99,6 +99,7 @@ void Match::statement(const Node& old_node, const Node& new_node, const Around& 
     switch (old_node.kind) {
         case NodeKind::block: return body(old_node, new_node, around);
         case NodeKind::defer: return body(Defer{old_node}.body(), Defer{new_node}.body(), around);
+        case NodeKind::match:
         case NodeKind::if_chain: return if_chain(holder);
         case NodeKind::loop:
         case NodeKind::range_loop:
@@ -150,6 +151,8 @@ void Match::expression(const Node& old_root, const Node& new_root, const Site& h
 }
 
 void Match::if_chain(const Site& holder) {
+    if (const Node* subject = IfChain{*holder.old_node}.subject())
+        expression(*subject, *IfChain{*holder.new_node}.subject(), holder);
     for (const auto [old_condition, new_condition] : align_conditions(versions(), *holder.old_node, *holder.new_node))
         expression(*old_condition, *new_condition, holder);
     for (const auto [old_body, new_body] : align_arms(versions(), *holder.old_node, *holder.new_node))

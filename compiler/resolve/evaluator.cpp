@@ -58,8 +58,42 @@ public:
         }
     }
 
+    // `end` is that of a range, or null.
+    void settle_pattern(Node& pattern, Node* end) {
+        is_in_pattern_ = true;
+        const Value first = value_of_pattern(pattern);
+        pattern.folded = first.bits();
+        if (end == nullptr) return;
+        const Value last = value_of_pattern(*end);
+        end->folded = last.bits();
+        const bool has_order =
+            (first.is_number() && last.is_number()) || (first.is<vm::String>() && last.is<vm::String>());
+        if (has_order || first.is_absent() || last.is_absent()) return;
+        unit_.tree.diagnostics.error(code::invalid_pattern, {pattern.span.begin, end->span.end},
+                                     "a range needs two Numbers or two Strings");
+    }
+
 private:
     struct Reported {};
+
+    Value value_of_pattern(const Node& pattern) {
+        try {
+            check_syntax(Unary{pattern}.operand());
+            const Value value = evaluate(Unary{pattern}.operand());
+            if (is_container(value) && !is_constant_part(value)) {
+                fail(code::invalid_pattern, pattern, "a List or a Map equals only itself, and this one is new",
+                     "for several values, write `1, 2 =>`");
+            }
+            if (!value.is<vm::String>()) return unit_.keep(value);
+            machine_.meter.charge_items(value.as<vm::String>()->size);
+            return unit_.keep(Value::of(machine_.strings.intern(value.as<vm::String>())));
+        } catch (const vm::ScriptError& error) {
+            unit_.tree.diagnostics.error(error.is_fatal() ? code::constant_too_large : code::constant_fails,
+                                         pattern.span, error.is_fatal() ? "this constant is too large" : error.message);
+        } catch (const Reported&) {  // NOLINT(bugprone-empty-catch): it has no value.
+        }
+        return Value::absent();
+    }
 
     // Counts levels of syntax and of constants that wait for others, as both use the C++ stack.
     class Descent {
@@ -91,6 +125,10 @@ private:
             if (node.symbol == nullptr) throw Reported{};
             is_allowed =
                 node.symbol->kind == Symbol::Kind::constant || node.symbol->kind == Symbol::Kind::top_level_function;
+        }
+        if (!is_allowed && is_in_pattern_) {
+            fail(code::invalid_pattern, node, "a pattern must be a constant",
+                 "use `if` to compare with a value that is worked out as the script runs");
         }
         if (!is_allowed) {
             fail(code::not_constant, node,
@@ -184,10 +222,19 @@ private:
                 const Conditional choice{node};
                 return evaluate(is_true(evaluate(choice.condition())) ? choice.when_true() : choice.when_false());
             }
-            case NodeKind::field: return get_index(machine_, evaluate(MemberAccess{node}.container()), held_by(node));
+            // A chain that has met nil at a `?.` is absent up to its end.
+            case NodeKind::nil_guard:
+            case NodeKind::optional_chain: {
+                const Value value = evaluate(Unary{node}.operand());
+                if (!value.is_nil() && !value.is_absent()) return value;
+                return node.kind == NodeKind::nil_guard ? Value::absent() : Value::nil();
+            }
+            case NodeKind::field:
             case NodeKind::index: {
-                const Value subject = evaluate(Indexing{node}.container());
-                return get_index(machine_, subject, evaluate(Indexing{node}.key()));
+                const Value subject = evaluate(MemberAccess{node}.container());
+                if (subject.is_absent()) return subject;
+                return get_index(machine_, subject,
+                                 node.kind == NodeKind::field ? held_by(node) : evaluate(Indexing{node}.key()));
             }
             case NodeKind::interpolation: {
                 vm::Vector<Value> parts{&unit_.tree.arena};
@@ -243,6 +290,7 @@ private:
     vm::HashMap<Symbol*, vm::String*> titles_;
     vm::HashMap<const vm::Cell*, uint32_t> depths_;
     uint32_t depth_ = 0;
+    bool is_in_pattern_ = false;
 };
 
 // Only what cannot fail is folded, so errors still happen when and where the script says.
@@ -287,6 +335,12 @@ void evaluate_constants(Unit& unit, std::span<const std::pair<Symbol*, vm::Strin
         evaluator.settle(*symbol);
         unit.script.constant_values.push_back(symbol->value);
     }
+}
+
+void evaluate_patterns(Unit& unit, std::span<Node* const> arms) {
+    Evaluator evaluator{unit, {}};
+    for (const Node* arm : arms)
+        Patterns{*arm}.for_each([&](Node& pattern, Node* end) { evaluator.settle_pattern(pattern, end); });
 }
 
 std::optional<Value> evaluate_afresh(Unit& unit, const Node& node) {

@@ -13,6 +13,9 @@ vm::Arithmetic arithmetic_of(TokenKind operation);
 // Gives a constant its value, or reports why it has none. `title` is its name in saves.
 void evaluate_constants(Unit& unit, std::span<const std::pair<Symbol*, vm::String*>> constants);
 
+// Gives each pattern of those arms its value, or reports why it has none. It comes after the constants.
+void evaluate_patterns(Unit& unit, std::span<Node* const> arms);
+
 // The value of an expression that would be legal in a `const`. Containers written in it have no origin, by which a
 // copy for a variable can tell them from the constants that it names.
 std::optional<vm::Value> evaluate_afresh(Unit& unit, const Node& node);

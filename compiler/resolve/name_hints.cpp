@@ -21,6 +21,7 @@ constexpr vm::MemberHint name_hints[] = {
     {"Infinity INF", "", "write `1 / 0`"},
     {"NaN NAN", "", "write `0 / 0`"},
     {"this", "", "only a struct's method has `this`; `self` is the Object that owns the process"},
+    {"_ default", "=", "write `else =>` for the arm that fits everything"},
     {"pass", ";", "leave it out: a block is in `{ }`, and may be empty"},
     {"yield", ";", "`wait_ticks(1)` waits for the next tick"},
 

@@ -12,7 +12,8 @@ struct Intrinsics {
     vm::Native* race;          // (closures ...)
     vm::Native* together_for;  // (subject, closure), or (from, to, closure)
     vm::Native* race_for;
-    vm::Native* import;  // (the Script's address)
+    vm::Native* membership;  // (container, item)
+    vm::Native* import;      // (the Script's address)
 };
 
 // What a script's free names and imports mean.

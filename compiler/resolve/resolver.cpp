@@ -49,6 +49,7 @@ public:
         // Only now is it known which names the file declares by assigning to them.
         for (const Pending& use : pending_) resolve_free(use);
         evaluate_constants(unit_, constants_);
+        if (unit_.compiled == nullptr) evaluate_patterns(unit_, patterns_);
         for (const Node* call : calls_) check_arguments(*call);
         for (const Node& statement : node) {
             if (statement.kind == NodeKind::structure) settle_defaults(unit_, statement);
@@ -70,6 +71,7 @@ private:
         Span block;
         bool in_function = false;
         bool in_loop = false;
+        bool in_try = false;
         std::string_view no_return;  // What `return` cannot leave.
         std::string_view no_break;   // What stands between here and the nearest loop.
     };
@@ -261,6 +263,7 @@ private:
         const bool is_round = is_branch && !FunctionSyntax{node}.parameters().empty();
         context_.scope = &scope;
         context_.in_loop |= is_round;
+        context_.in_try = false;
         context_.in_function |= node.kind == NodeKind::function;
         context_.no_return = is_branch ? "a branch" : "";
         context_.no_break = is_branch                            ? "a branch"
@@ -310,6 +313,16 @@ private:
         } else if (!context_.no_break.empty()) {
             error(code::cannot_leave, node.span, fmt::format("`{}` cannot leave {}", word, context_.no_break),
                   "set a variable, and test it afterwards");
+        }
+    }
+
+    void check_goto(const Node& node) {
+        if (!context_.no_return.empty()) {
+            error(code::cannot_leave, node.span, fmt::format("`goto` cannot leave {}", context_.no_return),
+                  "set a variable, and go there afterwards");
+        } else if (context_.in_try) {
+            error(code::cannot_leave, node.span, "`goto` cannot leave a `try`, whose `catch` would be left behind",
+                  "write `return` to make the call inside the `try`, or put the `goto` after it");
         }
     }
 
@@ -363,12 +376,17 @@ private:
                 }
                 return visit(Assignment{node}.value());
             }
+            case NodeKind::goto_call: check_goto(node); break;
+            case NodeKind::patterns: patterns_.push_back(&node); break;
+            case NodeKind::match:
             case NodeKind::if_chain:
                 for (Node& child : node) body(child);
                 return;
             case NodeKind::try_catch: {
                 const TryCatch parts{node};
+                const bool was_in_try = std::exchange(context_.in_try, true);
                 visit(parts.body());
+                context_.in_try = was_in_try;
                 const Block block{*this, {parts.variable().span.begin, node.span.end}};
                 visit(parts.variable());
                 return statements(parts.handler(), false);
@@ -399,6 +417,10 @@ private:
             case NodeKind::logical_and:
             case NodeKind::logical_or:
             case NodeKind::coalesce:
+            case NodeKind::membership:
+            case NodeKind::optional_chain:
+            case NodeKind::nil_guard:
+            case NodeKind::pattern:
             case NodeKind::conditional:
             case NodeKind::index:
             case NodeKind::named_argument:
@@ -600,6 +622,7 @@ private:
     vm::Vector<const Symbol*> all_;
     vm::Vector<Pending> pending_;
     vm::Vector<const Node*> calls_;
+    vm::Vector<Node*> patterns_{&unit_.machine.memory};
     vm::Vector<std::pair<Symbol*, vm::String*>> constants_;
     vm::HashMap<vm::String*, uint32_t> title_counts_;
 };

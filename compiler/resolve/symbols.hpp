@@ -11,6 +11,9 @@ inline vm::Value held_by(const Node& node) { return vm::Value::from_bits(node.va
 // The same for a node with text. It is interned, so addresses can be compared.
 inline vm::String* string_of(const Node& node) { return held_by(node).as<vm::String>(); }
 
+// The constant of a `pattern`, or absent if it has an error. A String is interned.
+inline vm::Value pattern_value(const Node& pattern) { return vm::Value::from_bits(pattern.folded); }
+
 struct Symbol {
     enum class Kind : uint8_t {
         local,

@@ -24,6 +24,7 @@ inline constexpr Code broken_project{"broken-project"};
 inline constexpr Code unexpected_character{"unexpected-character"};
 inline constexpr Code wrong_quotes{"wrong-quotes"};
 inline constexpr Code unclosed_string{"unclosed-string"};
+inline constexpr Code unclosed_backtick{"unclosed-backtick"};
 inline constexpr Code unclosed_comment{"unclosed-comment"};
 inline constexpr Code invalid_number{"invalid-number"};
 inline constexpr Code invalid_escape{"invalid-escape"};
@@ -42,6 +43,8 @@ inline constexpr Code lone_declaration{"lone-declaration"};
 inline constexpr Code invalid_loop_header{"invalid-loop-header"};
 inline constexpr Code too_few_branches{"too-few-branches"};
 inline constexpr Code invalid_spawn{"invalid-spawn"};
+inline constexpr Code invalid_goto{"invalid-goto"};
+inline constexpr Code misplaced_else{"misplaced-else"};
 inline constexpr Code missing_default{"missing-default"};
 
 // Names.
@@ -54,6 +57,7 @@ inline constexpr Code wrong_argument_count{"wrong-argument-count"};
 // Control.
 inline constexpr Code outside_loop{"outside-loop"};
 inline constexpr Code cannot_leave{"cannot-leave"};
+inline constexpr Code invalid_pattern{"invalid-pattern"};
 inline constexpr Code idle_defer{"idle-defer"};
 
 // Imports.

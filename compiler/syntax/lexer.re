@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/names.hpp"
@@ -27,7 +28,8 @@ public:
     explicit Lexer(Tree& tree)
         : tree_{tree}, diagnostics_{tree.diagnostics}, source_{tree.source},
           begin_{reinterpret_cast<const uint8_t*>(source_.data())}, limit_{begin_ + source_.size()}, cursor_{begin_},
-          open_strings_{tree.tokens.get_allocator()}, text_{tree.tokens.get_allocator()} {}
+          open_strings_{tree.tokens.get_allocator()}, breaks_{tree.tokens.get_allocator()},
+          text_{tree.tokens.get_allocator()} {}
 
     void run() {
         if (source_.starts_with("#!")) {
@@ -50,6 +52,16 @@ private:
         uint32_t quote;
         uint32_t braces;
     };
+
+    // A line break in a backtick string that has yet to close.
+    struct LineBreak {
+        uint32_t offset;
+        std::string_view indentation;  // Of the line after it.
+        size_t token;
+        size_t position;  // In that token's text.
+    };
+
+    bool is_backtick(uint32_t quote) const { return source_[quote] == '`'; }
 
     uint32_t offset(const uint8_t* at) const { return static_cast<uint32_t>(at - begin_); }
     Span span() const { return {offset(start_), offset(cursor_)}; }
@@ -75,9 +87,37 @@ private:
     // Every escape is longer than what it stands for, so a piece of the same length has none and needs no copy.
     TokenKind string_piece(TokenKind kind) {
         const std::string_view written = source_.substr(offset(start_) + 1, offset(cursor_) - offset(start_) - 2);
-        if (written.size() == text_.size()) return with_text(kind, written);
+        return with_text(kind, written.size() == text_.size() ? written : kept_text());
+    }
+
+    std::string_view kept_text() {
         auto* copy = static_cast<char*>(tree_.arena.allocate(text_.size() + 1, 1));
-        return with_text(kind, {copy, text_.copy(copy, text_.size())});
+        return {copy, text_.copy(copy, text_.size())};
+    }
+
+    // Only the closing mark tells how far a string is indented, so its pieces are mended once that has been read.
+    void drop_layout(uint32_t quote) {
+        const auto first = std::ranges::upper_bound(breaks_, quote, {}, &LineBreak::offset);
+        if (first == breaks_.end()) return;
+        const LineBreak& last = breaks_.back();
+        const bool mark_begins_line = last.offset + 1 + last.indentation.size() == offset(cursor_) - 1;
+        const std::string_view margin = mark_begins_line ? last.indentation : "";
+        for (auto each = first; each != breaks_.end();) {
+            const size_t index = each->token;
+            Token& token = index < tree_.tokens.size() ? tree_.tokens[index] : token_;
+            size_t from = 0;
+            text_.clear();
+            for (; each != breaks_.end() && each->token == index; ++each) {
+                const bool is_dropped = each->offset == quote + 1 || (mark_begins_line && &*each == &last);
+                text_ += token.text().substr(from, each->position - from + (is_dropped ? 0 : 1));
+                const auto shared = std::ranges::mismatch(margin, each->indentation).in1 - margin.begin();
+                from = each->position + 1 + static_cast<size_t>(shared);
+            }
+            text_ += token.text().substr(from);
+            token.text_data = kept_text().data();
+            token.text_size = static_cast<uint32_t>(text_.size());
+        }
+        breaks_.erase(first, breaks_.end());
     }
 
     TokenKind fail(Code code, std::string message, std::string hint = {}) {
@@ -94,9 +134,15 @@ private:
     }
 
     TokenKind unclosed_string(uint32_t quote, bool in_braces) {
+        if (is_backtick(quote)) {
+            diagnostics_.error(code::unclosed_backtick, {quote, quote + 1}, "this string has no closing backtick",
+                               in_braces ? "close each { with }, or write \\{ for a brace" : "");
+            open_strings_.clear();
+            return TokenKind::error;
+        }
         diagnostics_.error(code::unclosed_string, {quote, offset(cursor_)}, "this string has no closing quote on its line",
                            in_braces || !open_strings_.empty() ? "close each { with }, or write \\{ for a brace"
-                                                               : "a string cannot span lines; write \\n for a line break");
+                                                               : "only a string in backticks may span lines; or write \\n for a line break");
         open_strings_.clear();
         return TokenKind::error;
     }
@@ -122,7 +168,6 @@ private:
         }
         if (point == '\'') return fail_line(code::wrong_quotes, "single quotes cannot enclose a string", "use double quotes (\")");
         std::string hint{hint_for_characters(rest)};
-        if (point == '`') return fail_line(code::wrong_quotes, "backticks cannot enclose a string", std::move(hint));
         if (point == '#' && (starts_line_ || rest.starts_with("# "))) return fail_line(code::unexpected_character, "unexpected character `#`", std::move(hint));
         if (point == '$') return fail(code::unexpected_character, "`$` must be followed by the name of a global", std::move(hint));
         if (point == '&' || point == '|') {
@@ -153,6 +198,18 @@ private:
         diagnostics_.error(code::invalid_escape, {offset(from), offset(cursor_)}, "this is not a Unicode character");
     }
 
+    void unknown_escape(const uint8_t* from) {
+        diagnostics_.error(code::invalid_escape, {offset(from), offset(cursor_)}, "unknown escape",
+                           R"(the escapes are \n \t \r \" \\ \{ \} and \u{1F600})");
+    }
+
+    // A quote of the other kind is only text.
+    bool closes(uint32_t quote, uint8_t mark) {
+        if (mark == begin_[quote]) return true;
+        text_ += static_cast<char>(mark);
+        return false;
+    }
+
     // From after an opening quote, or after the } of an interpolation.
     TokenKind string(uint32_t quote, bool is_first) {
         text_.clear();
@@ -160,23 +217,37 @@ private:
             const uint8_t* from = cursor_;
             const uint8_t* marker = nullptr;
             /*!re2c
-                ["] { return string_piece(is_first ? TokenKind::string : TokenKind::string_tail); }
+                ["`] {
+                    if (!closes(quote, *from)) continue;
+                    const TokenKind kind = string_piece(is_first ? TokenKind::string : TokenKind::string_tail);
+                    if (is_backtick(quote)) drop_layout(quote);
+                    return kind;
+                }
                 "{" {
                     open_strings_.push_back({quote, 0});
                     return string_piece(is_first ? TokenKind::string_head : TokenKind::string_middle);
                 }
-                [^"{\\\n]+ { text_ += text_from(from); continue; }
+                [^"`{\\\n]+ { text_ += text_from(from); continue; }
                 "\\n" { text_ += '\n'; continue; }
                 "\\t" { text_ += '\t'; continue; }
                 "\\r" { text_ += '\r'; continue; }
                 "\\" ["\\{}] { text_ += static_cast<char>(from[1]); continue; }
                 "\\u{" [0-9a-fA-F]{1,6} "}" { code_point_escape(from); continue; }
-                "\\" ("u{" [^}"\n]* "}"?)? {
-                    diagnostics_.error(code::invalid_escape, {offset(from), offset(cursor_)}, "unknown escape",
-                                       R"(the escapes are \n \t \r \" \\ \{ \} and \u{1F600})");
+                "\\`" {
+                    if (is_backtick(quote)) text_ += text_from(from + 1);
+                    if (!is_backtick(quote)) unknown_escape(from);
                     continue;
                 }
-                "\n" { --cursor_; return unclosed_string(quote, false); }
+                "\\" ("u{" [^}"`\n]* "}"?)? { unknown_escape(from); continue; }
+                "\n" [ \t]* {
+                    if (!is_backtick(quote)) {
+                        cursor_ = from;
+                        return unclosed_string(quote, false);
+                    }
+                    breaks_.push_back({offset(from), text_from(from + 1), tree_.tokens.size(), text_.size()});
+                    text_ += text_from(from);
+                    continue;
+                }
                 $ { return unclosed_string(quote, false); }
             */
         }
@@ -201,8 +272,10 @@ private:
                 $ { return open_strings_.empty() ? end : unclosed_string(open_strings_.front().quote, true); }
                 "\n" {
                     if (!open_strings_.empty()) {
+                        if (is_backtick(open_strings_.back().quote)) continue;
                         --cursor_;
-                        return unclosed_string(open_strings_.front().quote, true);
+                        const auto is_quoted = [this](const OpenString& each) { return !is_backtick(each.quote); };
+                        return unclosed_string(std::ranges::find_if(open_strings_, is_quoted)->quote, true);
                     }
                     starts_line_ = true;
                     continue;
@@ -248,7 +321,7 @@ private:
 
                 "0" [xX] tail* { return this->number(); }
                 [0-9] [0-9_]* ("." [0-9] [0-9_]*)? ([eE] [+-])? tail* { return this->number(); }
-                ["] { return this->string(offset(start_), true); }
+                ["`] { return this->string(offset(start_), true); }
 
                 "{" {
                     if (!open_strings_.empty()) ++open_strings_.back().braces;
@@ -305,6 +378,7 @@ private:
     bool starts_line_ = true;
     Token token_{};
     std::pmr::vector<OpenString> open_strings_;
+    std::pmr::vector<LineBreak> breaks_;
     std::pmr::string text_;
 };
 

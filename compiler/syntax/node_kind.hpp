@@ -21,6 +21,11 @@ enum class NodeKind : uint8_t {
     logical_and,
     logical_or,
     coalesce,
+    membership,      // Membership.
+    optional_chain,  // Unary: all of a run of `.`, `[]` and calls that has a `?.` in it.
+    nil_guard,       // Unary: what stands before a `?.`. If that is nil, the optional chain around it ends there.
+    patterns,        // Patterns: what stands before the `=>` of an arm.
+    pattern,         // Unary: one constant among those.
     conditional,     // Conditional.
     call,            // Call.
     named_argument,  // Unary. The field's name.
@@ -39,12 +44,14 @@ enum class NodeKind : uint8_t {
     field_declaration,     // Declaration. The name.
     block,                 // BlockSyntax.
     if_chain,              // IfChain.
+    match,                 // IfChain.
     loop,                  // PlainLoop, and AnyLoop.
     range_loop,            // RangeLoop, and AnyLoop.
     each_loop,             // EachLoop, and AnyLoop.
     break_loop,
     continue_loop,
     return_value,  // Return.
+    goto_call,     // Return, whose value is the call.
     throw_value,   // Throw.
     try_catch,     // TryCatch.
     defer,         // Defer.
@@ -60,6 +67,8 @@ struct KindTraits {
     bool is_statement = false;   // Or a branch, which holds one.
     bool is_compound = false;    // A statement that holds statements.
     bool is_loop = false;
+    bool has_arms = false;        // An `if` or a `match`.
+    bool returns = false;         // A `return` or a `goto`.
     bool is_declaration = false;  // It gives its block a name, so it cannot be a body by itself.
     bool is_hoisted = false;      // It holds throughout its block, and does nothing where it stands.
     bool is_closure = false;      // Its code runs at another time, or in another process, than the code around it.
@@ -82,9 +91,14 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case logical_and:
         case logical_or:
         case coalesce:
+        case optional_chain:
+        case nil_guard:
         case conditional:
         case index:
         case field: return {.is_expression = true, .fits_constant = true};
+        case membership:
+        case patterns:
+        case pattern:
         case global:
         case parameter:
         case call:
@@ -96,8 +110,11 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case assignment:
         case break_loop:
         case continue_loop:
-        case return_value:
         case throw_value: return {.is_statement = true};
+        case return_value:
+        case goto_call: return {.is_statement = true, .returns = true};
+        case if_chain:
+        case match: return {.is_statement = true, .is_compound = true, .has_arms = true};
         case variable: return {.is_statement = true, .is_declaration = true};
         case constant:
         case structure:
@@ -105,7 +122,6 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case field_declaration:
         case import: return {.is_statement = true, .is_hoisted = true};
         case block:
-        case if_chain:
         case try_catch:
         case defer:
         case together:

@@ -13,6 +13,8 @@ namespace {
 struct Level {
     int precedence;
     NodeKind kind;
+
+    bool operator==(const Level&) const = default;
 };
 
 constexpr Level level_of(TokenKind kind) {
@@ -25,6 +27,7 @@ constexpr Level level_of(TokenKind kind) {
         case at_most:
         case more:
         case at_least: return {4, NodeKind::comparison};
+        case word_in: return {4, NodeKind::membership};
         case coalesce: return {5, NodeKind::coalesce};
         case plus:
         case minus: return {6, NodeKind::arithmetic};
@@ -53,13 +56,13 @@ Node& Parser::binary(int precedence) {
     for (Level level = level_of(peek().kind); level.precedence >= precedence; level = level_of(peek().kind)) {
         Builder run{*this, level.kind, left->span.begin, here()};
         run.add(*left);
-        while (level_of(peek().kind).precedence == level.precedence) {
+        do {
             const Token& joiner = take();
             Node& right = binary(level.precedence + 1);
             right.joiner = joiner.kind;
             right.joiner_at = joiner.span.begin;
             run.add(right);
-        }
+        } while (level.kind != NodeKind::membership && level_of(peek().kind) == level);
         left = &run.finish();
     }
     return *left;
@@ -83,17 +86,29 @@ Node& Parser::spawn() {
     take();
     node->has_call = true;
     if (at(open_curly)) return node.add(block()).finish();
-    Node& call = postfix();
+    bool is_optional = false;
+    Node& call = chain(is_optional);
     if (call.kind != NodeKind::call)
         fail(code::invalid_spawn, call.span, "`spawn` needs a call or a block",
              "write `spawn f(x)` or `spawn { ... }`");
     node->kind = NodeKind::spawn_call;
-    return node.add(call).finish();
+    return end_chain(node.add(call).finish(), is_optional);
 }
 
 Node& Parser::postfix() {
+    bool is_optional = false;
+    Node& node = chain(is_optional);
+    return end_chain(node, is_optional);
+}
+
+Node& Parser::chain(bool& is_optional) {
     Node* left = &primary();
-    while (at(open_round) || at(open_square) || at(dot)) {
+    while (at(open_round) || at(open_square) || at(dot) || (at_pair(question, dot) && peek(2).kind != number)) {
+        if (at(question)) {
+            Builder guard{*this, NodeKind::nil_guard, left->span.begin, take().span.begin};
+            left = &guard.add(*left).finish();
+            is_optional = true;
+        }
         Builder node{*this, NodeKind::field, left->span.begin, here()};
         node.add(*left);
         if (accept(open_round)) {
@@ -232,7 +247,7 @@ Node& Parser::function(bool has_name, bool is_method) {
         }
         node.add(parameter.finish());
     });
-    node.add(block());
+    node.add(!has_name && at_arrow() ? short_body() : block());
     // Making a closure runs none of its code.
     node->has_call = false;
     return node.finish();

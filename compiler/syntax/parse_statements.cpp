@@ -198,6 +198,8 @@ Node& Parser::statement() {
         }
         case name:
             if (at_word("struct") && peek(1).kind == name && peek(2).kind == open_curly) return structure();
+            if (at_word("match") && at_header()) return match();
+            if (at_word("goto") && (peek(1).kind == name || peek(1).kind == global)) return goto_call();
             if (peek(1).kind != open_curly && peek(1).kind != word_for) break;
             if (at_word("together")) return branches(NodeKind::together);
             if (at_word("race")) return branches(NodeKind::race);
@@ -289,13 +291,14 @@ Node& Parser::condition() {
 }
 
 Node& Parser::if_chain() {
-    Builder chain{*this, NodeKind::if_chain};
+    Builder node{*this, NodeKind::if_chain};
     while (accept(word_if)) {
-        chain.add(condition());
-        chain.add(body());
-        if (!accept(word_else)) return chain.finish();
+        node.add(condition());
+        node.add(body());
+        // An `else =>` is an arm of the `match` around it.
+        if (at_arrow(1) || !accept(word_else)) return node.finish();
     }
-    return chain.add(body()).finish();
+    return node.add(body()).finish();
 }
 
 Node& Parser::while_loop() {

@@ -103,11 +103,26 @@ private:
     Node& field_declaration();
     Node& omitted() { return Builder{*this, NodeKind::omitted}.finish(); }
 
+    // parse_control.cpp
+    // Whether the two tokens from `ahead` on are those, with nothing between them. So `=>` and `?.` are each two.
+    bool at_pair(TokenKind first, TokenKind second, size_t ahead = 0) const;
+    bool at_arrow(size_t ahead = 0) const { return at_pair(TokenKind::assign, TokenKind::more, ahead); }
+    void take_arrow();
+    bool at_header() const;
+    Node& match();
+    Node& patterns();
+    Node& goto_call();
+    Node& short_body();
+    // The node itself, unless it needs an `optional_chain` round it.
+    Node& end_chain(Node& node, bool is_optional);
+
     Node& expression();
     Node& binary(int precedence);
     Node& unary();
     Node& spawn();
     Node& postfix();
+    // Sets `is_optional` if it has a `?.`.
+    Node& chain(bool& is_optional);
     Node& primary();
     // Of one token, which it takes.
     Node& leaf(NodeKind kind);

@@ -10,7 +10,7 @@ constexpr std::string_view step_way = "`++` and `--` go after the variable, in a
 constexpr std::string_view variable_way = "declare a variable with `var`, as in `var x = 1;`";
 constexpr std::string_view untyped_way = "declare a variable with `var` and no type, as in `var x = 1;`";
 constexpr std::string_view function_way = "declare a function with `fn`, as in `fn name(a, b) { ... }`";
-constexpr std::string_view closure_way = "write a function value as `fn (x) { return x + 1; }`";
+constexpr std::string_view closure_way = "write a function value as `fn (x) => x + 1`";
 constexpr std::string_view signature_way = "parameters and results have no types: write `fn name(a, b) { ... }`";
 constexpr std::string_view async_way = "any function may wait, so leave out `async`: write `fn name() { ... }`";
 constexpr std::string_view one_variable_way = "give each variable a statement of its own";
@@ -18,7 +18,7 @@ constexpr std::string_view colon_way = "a block is in `{ }`, with no `:` before 
 constexpr std::string_view end_way = "a block is in `{ }`, with no `end`";
 constexpr std::string_view each_way = "write `for (x in list) { ... }`, or `for (key, value in map) { ... }`";
 constexpr std::string_view count_way = "count with `for (i in 0..n) { ... }`, which stops before `n`";
-constexpr std::string_view switch_way = "there is no `switch` or `match`: write `if (x == 1) { ... } else if ...`";
+constexpr std::string_view switch_way = "write `match (x) { 1, 2 => a(); 3..9 => b(); else => c(); }`";
 constexpr std::string_view catch_way = "write `catch (e) { ... }`, which catches everything";
 constexpr std::string_view finally_way = "to clean up, put `defer { ... }` before the work";
 constexpr std::string_view import_way = "write `import \"path/name\" as name;`; built-ins need no import";
@@ -34,7 +34,8 @@ constexpr std::string_view interpolate_way = "any string in double quotes can ho
 constexpr std::string_view list_way = "write a List as `[a, b]`, and a Map as `{key: value}`";
 constexpr std::string_view key_way = "a key is followed by `:`, as in `{hp: 3}`";
 constexpr std::string_view point_way = "a point needs a digit on each side, as in `0.5` or `1.0`";
-constexpr std::string_view bits_way = "there are no operators on bits: write `bit_shift(x, n)`, or `bit_shift(x, -n)` to go right";
+constexpr std::string_view bits_way =
+    "there are no operators on bits: write `bit_shift(x, n)`, or `bit_shift(x, -n)` to go right";
 constexpr std::string_view argument_way = "arguments go by position and have no names; to compare, use ==";
 
 constexpr SyntaxHint token_patterns[] = {
@@ -61,7 +62,6 @@ constexpr SyntaxHint token_patterns[] = {
     {"START repeat ^ BREAK", "write `while (true) { ...; if (condition) break; }`"},
     {"START until ^ VALUE", "end a `while (true)` loop with `if (condition) break;`"},
     {"START loop ^ {", "write `while (true) { ... }`"},
-    {"START goto ^ NAME", "there is no `goto`: use `break`, `continue` or `return`"},
 
     // Conditions and blocks.
     {"START elif/elseif/elsif ... ^", "write `else if (condition) { ... }`"},
@@ -78,7 +78,7 @@ constexpr SyntaxHint token_patterns[] = {
     {"^ else :", colon_way},
     {"START switch/match ( ... ) ^ {/:", switch_way},
     {"START switch/match ^ VALUE", switch_way},
-    {"START case ^ ... :", switch_way},
+    {"START case ^ ... :/=", switch_way},
     {"START default ^ :", switch_way},
     {"^ if ... else", "write `condition ? a : b`"},
 
@@ -102,7 +102,7 @@ constexpr SyntaxHint token_patterns[] = {
     {"(/,/=/:/return ( NAME ) ^ = GLUED >", closure_way},
     {"( ^ ) = GLUED >", closure_way},
     {"( NAME ^ , ... ) = GLUED >", closure_way},
-    {"fn ... ) ^ = GLUED >", "a function's body is a block: `fn (x) { return x + 1; }`"},
+    {"fn ... ) ^ = GLUED >", "only a function with no name can have `=>`: write `fn name(x) { return x + 1; }`"},
     {"fn ... NAME ^ :", signature_way},
     {"fn ... int/float/double/bool/string ^ NAME", signature_way},
     {"fn ... ) ^ :/-", signature_way},
@@ -152,9 +152,8 @@ constexpr SyntaxHint token_patterns[] = {
     {"^ or", or_way},
     {") and ( ... ) ^", and_way},
     {") or ( ... ) ^", or_way},
-    {"^ not in", "write `!has(container, x)`"},
+    {"^ not in", "write `!(x in container)`"},
     {"not ^ VALUE", "write `!` for `not`"},
-    {"VALUE/)/] ^ in", "write `has(container, x)`"},
     {"^ is not", not_equal_way},
     {"^ is None/null/nil", "write `== nil`"},
     {"^ is/instanceof NAME", type_way},
@@ -164,13 +163,12 @@ constexpr SyntaxHint token_patterns[] = {
     {"== ^ GLUED =", "write `==`, which never converts its operands"},
     {"!= ^ GLUED =", not_equal_way},
     {"< ^ GLUED >", not_equal_way},
-    {"^ = GLUED >", "to compare, write `>=`; a function value is `fn (x) { return x + 1; }`"},
+    {"^ = GLUED >", "to compare, write `>=`; a function value is `fn (x) => x + 1`"},
     {"^ = GLUED <", "write `<=`"},
     {"* ^ GLUED */*=", power_way},
     {"< ^ GLUED <", bits_way},
     {"> ^ GLUED >", bits_way},
     {"|| ^ GLUED =", "`x ?\?= value;` sets `x` if it is nil"},
-    {"? ^ GLUED .", "there is no `?.`: write `x == nil ? nil : x.name`"},
     {"VALUE/)/] [ ... ^ :/..", "write `slice(x, from, to)`"},
     {"NUMBER ^ .. VALUE", "a range belongs in a loop: `for (i in 0..n)`"},
     {"STRING ^ ..", join_way},
@@ -182,7 +180,7 @@ constexpr SyntaxHint token_patterns[] = {
     {"STRING ^ GLUED STRING", "join strings with `+`, and write \\n for a line break or \\\" for a quote"},
     {"^ . GLUED NUMBER", point_way},
     {"NUMBER . ^", point_way},
-    {"[ ... ^ for", "build a List in a loop: `for (x in list) push(result, x);`"},
+    {"[ ... ^ for", "write `map(list, fn (x) => x * 2)`, or `filter(list, f)`"},
     {"{ ^ NUMBER ,/}", list_way},
     {"=/(/[/,/:/return { VALUE ^ ,/}", list_way},
     {"=/return/in ( ... ^ ,", list_way},
@@ -206,7 +204,6 @@ constexpr SyntaxHint character_patterns[] = {
     {"#", "a comment begins with `//`, and a length is `len(x)`"},
     {"~=", not_equal_way},
     {"^", power_way},
-    {"`", interpolate_way},
     {"$\"", interpolate_way},
     {"@export", "leave it out: a script gets its settings from `args`, as given to `start`"},
     {"@onready", "leave it out: a script's top level runs when the script starts"},

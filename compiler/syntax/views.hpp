@@ -14,6 +14,7 @@ protected:
     Node& child(uint32_t position) const { return children()[position]; }
     Node* only_child() const { return children().empty() ? nullptr : &child(0); }
     Nodes children() const { return node_.children(); }
+    NodeKind kind() const { return node_.kind; }
     TokenKind operation() const { return node_.operation; }
 
 private:
@@ -58,6 +59,11 @@ struct FunctionSyntax : View {
     using View::View;
     Nodes parameters() const { return children().without_last(); }
     Node& body() const { return children().back(); }
+    // Whether it is `fn (x) => value`, whose body is a block with only a `return`. Both of those begin at the arrow.
+    bool is_short() const {
+        const Node& block = body();
+        return kind() == NodeKind::function && !block.children().empty() && block.children().front().at == block.at;
+    }
 };
 
 struct Unary : View {
@@ -74,6 +80,25 @@ struct OperatorRun : View {
     Node& left() const { return child(0); }
     Node& right() const { return child(1); }
     Nodes after_left() const { return children().without_first(); }
+};
+
+// `item in container`.
+struct Membership : View {
+    using View::View;
+    Node& item() const { return child(0); }
+    Node& container() const { return child(1); }
+};
+
+struct Patterns : View {
+    using View::View;
+    // Gives each pattern with the one that ends its range, whose `joiner` is `..`, or else with null.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (Nodes rest = children(); !rest.empty();) {
+            Node& first = rest.take();
+            visit(first, !rest.empty() && rest.front().joiner == TokenKind::dot_dot ? &rest.take() : nullptr);
+        }
+    }
 };
 
 struct Conditional : View {
@@ -152,7 +177,7 @@ void for_each_declared_function(const Node& block, const Visit& visit) {
     }
 }
 
-// An `if` with all its `else if`s.
+// An `if` with all its `else if`s; or a `match`, whose subject comes first and whose conditions are its Patterns.
 struct IfChain : View {
     struct Arm {
         Node& condition;
@@ -160,11 +185,18 @@ struct IfChain : View {
     };
 
     using View::View;
-    Pairs<Arm> arms() const { return {children()}; }
-    bool has_else() const { return children().size() % 2 == 1; }
+    // Null for an `if`.
+    Node* subject() const { return kind() == NodeKind::match ? &child(0) : nullptr; }
+    Pairs<Arm> arms() const { return {children().without_first(first_arm())}; }
+    bool has_else() const { return (children().size() - first_arm()) % 2 == 1; }
     Node* else_body() const { return has_else() ? &children().back() : nullptr; }
-    // Of the child at that position, for walks over all children.
-    bool is_condition(uint32_t position) const { return position % 2 == 0 && position + 1 < children().size(); }
+    // Of the child at that position, for walks over all children. A subject counts as one.
+    bool is_condition(uint32_t position) const {
+        return position < first_arm() || (position % 2 == first_arm() && position + 1 < children().size());
+    }
+
+private:
+    uint32_t first_arm() const { return kind() == NodeKind::match ? 1 : 0; }
 };
 
 struct AnyLoop : View {

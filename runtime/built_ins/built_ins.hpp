@@ -113,6 +113,9 @@ void define_string_built_ins(Runtime& runtime);
 void define_number_built_ins(Runtime& runtime);
 void define_process_built_ins(Runtime& runtime);
 
+// What `in` calls.
+vm::Native* make_membership_test(Runtime& runtime);
+
 // From 0 up to but without 1.
 double next_random(uint64_t& state);
 

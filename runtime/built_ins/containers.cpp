@@ -232,7 +232,18 @@ Value has(Invocation call) {
     return Value::boolean(call.runtime.maps.find(map, key_in(call.runtime, map, call[1])) != nullptr);
 }
 
+// `has`, with errors that speak of the operator.
+Value is_in(Invocation call) {
+    if (call[0].is<String>() && !call[1].is<String>())
+        fail(ErrorKind::type, "only a String can be `in` a String, but got {}", vm::a_type_name(call[1]));
+    if (!call[0].is<Map>() && !call[0].is<List>() && !call[0].is<String>())
+        fail(ErrorKind::type, "`in` looks in a Map, a List or a String, but got {}", vm::a_type_name(call[0]));
+    return has(call);
+}
+
 }  // namespace
+
+vm::Native* make_membership_test(Runtime& runtime) { return make_built_in(runtime, {"in", entry_of<is_in>, {2, 2}}); }
 
 void define_container_built_ins(Runtime& runtime) {
     define_built_ins(runtime, {BIDE_LIST_BUILT_INS(BIDE_BUILT_IN)});

@@ -23,7 +23,8 @@ Value sum_of(Invocation call) {
     for (const Value& item : items) {
         if (!item.is_number()) {
             if (vm::type_name(item) != "Vec")
-                fail(vm::ErrorKind::type, "sum: the items must be Numbers or Vecs, but one is {}", vm::a_type_name(item));
+                fail(vm::ErrorKind::type, "sum: the items must be Numbers or Vecs, but one is {}",
+                     vm::a_type_name(item));
             call.runtime.meter.charge(1);
         }
         total = &item == items.data() ? item : vm::arithmetic(call.runtime, vm::Arithmetic::add, total, item);

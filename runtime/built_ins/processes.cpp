@@ -243,6 +243,7 @@ void define_process_built_ins(Runtime& runtime) {
         .race = make_built_in(runtime, {"race", entry_of<branches<true>>, {2, any}}),
         .together_for = make_built_in(runtime, {"together for", entry_of<branches_for<false>>, {2, 3}}),
         .race_for = make_built_in(runtime, {"race for", entry_of<branches_for<true>>, {2, 3}}),
+        .membership = make_membership_test(runtime),
         .import = make_built_in(runtime, {"import", entry_of<import>, {1, 1}}),
     };
 }

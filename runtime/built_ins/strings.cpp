@@ -129,7 +129,7 @@ Value change_case(Invocation call) {
 template <base::LetterCase Wanted>
 Value in_case(Invocation call) {
     String& original = call.string(0);
-    if (original.is_ascii()) return change_case<Wanted == base::LetterCase::upper ? 'a' : 'A'>(call);
+    if (original.is_ascii()) return change_case < Wanted == base::LetterCase::upper ? 'a' : 'A' > (call);
     // Each character is searched for in a table.
     call.runtime.meter.charge_items(uint64_t{original.size} * 8);
     vm::Text changed{&call.runtime.memory};

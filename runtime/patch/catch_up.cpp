@@ -29,14 +29,19 @@ bool advance_loop(vm::Machine& machine, Value* state, Op op) {
 
 // New code may reach a held function through a value that old code took. A script that does not know the function's
 // own only passes on what it was given, so its caller decides.
-bool is_called_by_new_code(vm::Machine& machine, const ScriptProcess& strand, const vm::Lineage& lineage) {
+bool is_called_by_new_code(vm::Machine& machine, const ScriptProcess& strand, const vm::Lineage& lineage,
+                           const vm::Word* goto_call) {
+    const auto is_of_lineage = [&](const vm::Import& import) { return import.script->lineage == &lineage; };
+    const auto decides = [&](const vm::Script& script) {
+        return script.is_superseded || script.lineage == &lineage || std::ranges::any_of(script.imports, is_of_lineage);
+    };
+    // The function that said `goto` has no frame any more.
+    if (goto_call != nullptr && decides(machine.script_at(goto_call)))
+        return !machine.script_at(goto_call).is_superseded;
     vm::Frame frame{strand.pc, strand.base};
     for (uint32_t depth = strand.depth; depth > 1; --depth) {
         frame = frame.caller();
-        const vm::Script& script = machine.script_at(frame.pc);
-        if (script.is_superseded) return false;
-        const auto is_of_lineage = [&](const vm::Import& import) { return import.script->lineage == &lineage; };
-        if (script.lineage == &lineage || std::ranges::any_of(script.imports, is_of_lineage)) return true;
+        if (const vm::Script& script = machine.script_at(frame.pc); decides(script)) return !script.is_superseded;
     }
     return false;
 }
@@ -44,10 +49,10 @@ bool is_called_by_new_code(vm::Machine& machine, const ScriptProcess& strand, co
 }  // namespace
 
 // A call that has just begun goes to the newest version of its function that takes its arguments.
-bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
+bool Mover::redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call) {
     const compiler::Patch* patch = patches_.to_current(*function.script);
     if (patch != nullptr && function.is_held &&
-        (patch->holds_for_all(function) || !is_called_by_new_code(machine_, strand, *function.script->lineage)))
+        (patch->holds_for_all(function) || !is_called_by_new_code(machine_, strand, *function.script->lineage, call)))
         return false;
     vm::Store& store = *vm::Frame{strand.pc, strand.base}.environment().store;
     vm::Function* newest = nullptr;
@@ -76,14 +81,14 @@ bool Mover::redirect(ScriptProcess& strand, vm::Function& function) {
     return true;
 }
 
-void Mover::catch_up(ScriptProcess& strand) {
+void Mover::catch_up(ScriptProcess& strand, const vm::Word* call) {
     vm::Script& script = machine_.script_at(strand.pc);
     const uint32_t pc = script.pc_of(strand.pc);
     const auto replaced = std::ranges::lower_bound(script.replaced, pc, {}, &vm::Replaced::pc);
     // Working out a patch is no work of the script's, and happens at other times after a load.
     if (replaced == script.replaced.end() || replaced->pc != pc) {
         const vm::SeparateBudget budget{machine_.meter, vm::Meter::unlimited};
-        if (redirect(strand, script.function_at(strand.pc))) return;
+        if (redirect(strand, script.function_at(strand.pc), call)) return;
         if (script.is_refused)
             fail(vm::ErrorKind::script,
                  "this function exists only in source from a save, which the game refuses to run");

@@ -18,7 +18,7 @@ const vm::Function* function_called_at(const vm::Word* pc) {
 }
 
 bool leaves_loop(const Node& node, bool is_in_inner_loop) {
-    if (node.kind == NodeKind::return_value || (node.kind == NodeKind::break_loop && !is_in_inner_loop)) return true;
+    if (node.traits().returns || (node.kind == NodeKind::break_loop && !is_in_inner_loop)) return true;
     if (node.traits().is_expression) return false;
     for (const Node& child : node) {
         if (leaves_loop(child, is_in_inner_loop || node.traits().is_loop)) return true;
@@ -79,12 +79,16 @@ Footholds::Footholds(std::span<const Versions> scripts, const CanLock& can_lock)
         const auto [script, point] = waiting.back();
         waiting.pop_back();
         const vm::Function* caller = &script->function_at(&script->code[point->pc]);
-        if (can_stand_at(*script, *point) && locking_.insert(caller).second)
+        if (can_lock_in(*script, *point) && locking_.insert(caller).second)
             waiting.insert(waiting.end(), calls[caller].begin(), calls[caller].end());
     }
 }
 
 bool Footholds::can_stand_at(const vm::Script& script, const vm::ResumePoint& point) const {
+    return !point.is_replaced && can_lock_in(script, point);
+}
+
+bool Footholds::can_lock_in(const vm::Script& script, const vm::ResumePoint& point) const {
     const vm::Word* pc = &script.code[point.pc];
     if (point.role == vm::ResumePoint::Role::loop_head || script.is_in_defer_body(pc)) return false;
     if (const vm::Function* callee = function_called_at(pc)) return locking_.contains(callee);

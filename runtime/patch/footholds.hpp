@@ -43,6 +43,7 @@ private:
 
     void visit(const compiler::Node& node, const compiler::Node& parent, Position position);
     void note_constant(const compiler::Node& node, Position position);
+    bool can_lock_in(const vm::Script& script, const vm::ResumePoint& point) const;
     void note_value(const vm::Function& function, const compiler::Node& node, const compiler::Node& parent,
                     const vm::Function& user);
 

@@ -64,7 +64,7 @@ private:
     // Only a statement of the top level itself is sure to have run, and only if no `return` can have come first.
     void find_starts(compiler::Outline& outline, uint32_t progress) {
         for (const auto& each : outline.statements) {
-            if (progress == UINT32_MAX && each.node->kind == NodeKind::return_value &&
+            if (progress == UINT32_MAX && each.node->traits().returns &&
                 each.function == &outline.script.functions.front())
                 return;
         }

@@ -58,7 +58,7 @@ public:
     // Moves every frame that can move, of a strand that is stopped in a call.
     Verdict move_frames(ScriptProcess& strand);
     // The running strand is at a CatchUp instruction. Leaves it where it is to go on.
-    void catch_up(ScriptProcess& strand);
+    void catch_up(ScriptProcess& strand, const vm::Word* call);
 
     // Set while some frame is held back, which may need the variables that it reads to keep their old tables.
     bool keeps_constants = false;
@@ -75,7 +75,7 @@ private:
     void rename_values(vm::Store& store);
     // `store`, unless the function has gone to a module.
     vm::Store& store_for(const vm::Function& function, vm::Store& store);
-    bool redirect(ScriptProcess& strand, vm::Function& function);
+    bool redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call);
     std::string_view prepare(Move& move, compiler::Patch& patch, const compiler::Plan& plan,
                              const ScriptProcess* parent);
     void fill_registers(const Move& move, vm::Value* registers);

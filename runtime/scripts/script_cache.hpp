@@ -71,8 +71,8 @@ public:
     }
     // fn (native, script, line, `count` arguments)
     vm::Closure& native_caller(uint32_t count);
-    // For a built-in that calls a script's function. It takes that built-in's arguments, but `every`'s takes (f, script,
-    // line, seconds).
+    // For a built-in that calls a script's function. It takes that built-in's arguments, but `every`'s takes (f,
+    // script, line, seconds).
     vm::Closure& helper_of(const vm::Native& built_in);
     // fn (`ignored` arguments), which calls the first item of `call` with the others.
     vm::Closure& redirection(uint32_t ignored, vm::List& call);

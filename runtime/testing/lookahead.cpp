@@ -13,7 +13,8 @@ namespace {
 using vm::Op;
 using vm::Word;
 
-constexpr std::string_view callers_of_values[] = {"spawn", "spawn_for", "on", "sort", "map", "filter", "find", "any", "all", "every", "wait_until"};
+constexpr std::string_view callers_of_values[] = {"spawn", "spawn_for", "on",  "sort",  "map",       "filter",
+                                                  "find",  "any",       "all", "every", "wait_until"};
 
 /// Instructions of one function, in the order of its code.
 using Reached = std::set<const Word*>;
@@ -33,6 +34,7 @@ void add_successors(const Word* pc, std::vector<const Word*>& waiting) {
         const bool jumps = vm::is_true(pc[1].constant()) == (next->narrow.op == Op::JumpIf);
         return waiting.push_back(next + (jumps ? next->wide.wide : 1));
     }
+    for (int arm = 1; op == Op::Match && arm <= pc->narrow.b; ++arm) waiting.push_back(next + arm);
     if (has_operand(pc, 'j')) waiting.push_back(pc + pc->wide.wide);
     if (!is_return(pc) && op != Op::Jump && op != Op::Loop && op != Op::Throw && op != Op::EndDefer)
         waiting.push_back(next);

@@ -49,6 +49,7 @@ void editing(Bench& bench);
 void scaling(Bench& bench);
 void test_suites(Bench& bench);
 void costs(Bench& bench);
+void matching(Bench& bench);
 
 /// Takes the place of the sections, with `--beside`.
 void beside(Bench& bench);

@@ -10,7 +10,7 @@ endforeach
 bench_targets += executable(
   'bide-bench',
   files(
-    'collector.cpp', 'costs.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'measure.cpp', 'patches.cpp',
+    'collector.cpp', 'costs.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'matching.cpp', 'measure.cpp', 'patches.cpp',
     'programs.cpp', 'editing.cpp', 'rewinding.cpp', 'sample_game.cpp', 'structs.cpp', 'test_suites.cpp',
   ),
   cpp_args: [

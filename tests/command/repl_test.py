@@ -66,6 +66,11 @@ def test_repl_asks_for_more_lines():
     has("err", "the end of the file")
 
 
+def test_repl_knows_match_goto_and_backticks():
+    repl(0, "", "const LOW = 1", "fn say(x) { print(x); }", "match (1) { LOW => goto say(`a", "b`); }", "`c", "d` in []")
+    prints("a", "b", "false")
+
+
 def test_repl_outlives_errors():
     repl(2, "", "gold = 5", "gold + glod", "var gold = 1 + nobody", "const K = 1", "K = 2", "pop([])",
          "while (true) {}", "fn down() { down(); }", "down()", 'import "absent" as gold', '"\udcff"', ":tick x",

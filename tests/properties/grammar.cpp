@@ -82,6 +82,10 @@ std::vector<Form> values() {
         {"({[@A]: @N, z: @V})", nests},
         {"\"<{@A}|{@N}|{@N}>\"", nests},
         {"(@V ?? @V)", nests},
+        {"(@C ? nil : {go: @f})?.go(@N)", nests | locks},
+        {"(@C ? nil : {a: [@N]})?.a[0]", nests},
+        {"(fn (x) => [x, @N])(@N)", nests},
+        {"`\n  \"{@A}\n   {@N}\n  `", nests},
         {"pick([@A, @A])"},
         {"data(@S).mood"},
         {"pad_left(upper(\"ß{@i}\"), 6, repeat(lower(\"É\"), @1))"},
@@ -93,8 +97,9 @@ std::vector<Form> values() {
 
 std::vector<Form> conditions() {
     return {
-        {"random() < 0.5", nothing, 2}, {"alive(@Q)"},         {"skipping()"},        {"@v == TABLE.sizes"},
-        {"@N < @N", nests, 2},          {"(@C && @C)", nests}, {"(@C || @C)", nests}, {"@V == @V", nests},
+        {"random() < 0.5", nothing, 2}, {"alive(@Q)"},         {"skipping()"},
+        {"@v == TABLE.sizes"},          {"@N < @N", nests, 2}, {"(@C && @C)", nests},
+        {"(@C || @C)", nests},          {"@V == @V", nests},   {"(@N in [@N, 1])", nests},
     };
 }
 
@@ -161,6 +166,11 @@ std::vector<Form> statements() {
         {"if (@C) break;", in_loop, 2},
         {"if (@C) continue;", in_loop, 2},
         {"if (@C) return @N;", in_function, 2},
+        {"{ var next = fn (n) { defer { print(@#, n); } if (n > 2) goto Move(@S, n, 0); wait_ticks(1); "
+         "if (n == 2 && @C) goto kit.deep(1, n); goto next(n + 1); }; print(@#, next(@1)); }",
+         locks},
+        {"@Z = spawn { wait_ticks(1); goto @f(@N); };"},
+        {"match (@V) { 1, \"é2\", nil => {\n@B} 0..3, TABLE.sizes => {\n@B} else => {\n@B} }", nests, 2},
         {"var n@# = @N;@+n", nothing, 4},
         {"var v@# = @V;@+v", nothing, 2},
         {"var l@# = [@N, @A];@+l"},

@@ -107,7 +107,7 @@ bool is_unconditional(const Node& loop) {
 bool is_endless(const Node& loop, const Meanings& meanings) {
     if (!is_unconditional(loop) && can_change_condition(loop)) return false;
     const auto is_way_out = [&](const Node& node) {
-        return node.kind == NodeKind::return_value || node.kind == NodeKind::throw_value ||
+        return node.traits().returns || node.kind == NodeKind::throw_value ||
                (node.kind == NodeKind::call && may_lock_or_throw(meanings.effect_of_calling(Call{node}.callee())));
     };
     return !runs(PlainLoop{loop}.step(), is_way_out) && !runs(PlainLoop{loop}.body(), is_way_out) &&

@@ -12,6 +12,7 @@ bool names_parameter(const Node& node) {
 /// Whether the child, which is at that position, decides if the later ones run.
 bool is_test(const Node& parent, const Node& child, std::uint32_t position) {
     switch (parent.kind) {
+        case NodeKind::match:
         case NodeKind::if_chain: return IfChain{parent}.is_condition(position);
         case NodeKind::conditional: return &child == &Conditional{parent}.condition();
         case NodeKind::loop: return &child == &PlainLoop{parent}.condition();
@@ -37,7 +38,8 @@ void Meanings::note_variables(const Node& node, const Node& body) {
     switch (node.kind) {
         case NodeKind::name:
             if (names_variable(node)) variables_[node.symbol].is_read = true;
-            if (built_in_of(node) == "on" || built_in_of(node) == "spawn_for" || built_in_of(node) == "every") is_concurrent_ = true;
+            if (built_in_of(node) == "on" || built_in_of(node) == "spawn_for" || built_in_of(node) == "every")
+                is_concurrent_ = true;
             return;
         case NodeKind::variable:
         case NodeKind::parameter: variables_[node.symbol].value = Declaration{node}.initialiser(); break;
@@ -82,7 +84,7 @@ void Meanings::note_effects(const Node& node, Body& body) {
         note_effects(child, body);
         if (!body.is_guarded && is_test(node, child, position++)) body.is_guarded = contains(child, names_parameter);
     }
-    body.has_guarded_return |= was_guarded && node.kind == NodeKind::return_value;
+    body.has_guarded_return |= was_guarded && node.traits().returns;
     body.is_guarded = was_guarded || body.has_guarded_return;
 }
 
@@ -134,7 +136,8 @@ Effect Meanings::effect_of_calling(const Node& callee) const {
     }
     if (const std::string_view name = built_in_of(value); !name.empty()) {
         if (name == "await" || name == "take") return {by_argument};
-        if (const BuiltInType* type = built_in_type(value); type != nullptr && type->work == BuiltInType::Work::calls_back)
+        if (const BuiltInType* type = built_in_type(value);
+            type != nullptr && type->work == BuiltInType::Work::calls_back)
             return {unknown};
         return {native_of(value)->can_lock ? can : never, name == "assert", name == "cancel" || name == "pause"};
     }

@@ -23,15 +23,23 @@ std::string place_key(const Node& node) {
     if (node.kind == NodeKind::global) return fmt::format("${}", string_of(node)->view());
     if (node.kind == NodeKind::name) return fmt::format("{}", static_cast<const void*>(node.symbol));
     if (node.kind == NodeKind::literal) return fmt::format("#{}", held_by(node).bits());
-    const bool is_has =
-        node.kind == NodeKind::call && Call{node}.arguments().size() == 2 && built_in_of(Call{node}.callee()) == "has";
-    if (!is_member(node) && !is_has) return "";
-    const Node& owner = is_has ? Call{node}.arguments().front() : MemberAccess{node}.container();
-    const std::string whole = place_key(owner);
-    const std::string part = node.kind == NodeKind::field
-                                 ? fmt::format("#{}", held_by(node).bits())
-                                 : place_key(is_has ? Call{node}.arguments().back() : Indexing{node}.key());
-    return whole.empty() || part.empty() ? "" : fmt::format("{}[{}]", whole, part);
+    if (node.kind == NodeKind::optional_chain || node.kind == NodeKind::nil_guard)
+        return place_key(Unary{node}.operand());
+    const auto within = [](const Node& owner, const std::string& part) {
+        const std::string whole = place_key(owner);
+        return whole.empty() || part.empty() ? "" : fmt::format("{}[{}]", whole, part);
+    };
+    switch (node.kind) {
+        case NodeKind::field: return within(MemberAccess{node}.container(), fmt::format("#{}", held_by(node).bits()));
+        case NodeKind::index: return within(Indexing{node}.container(), place_key(Indexing{node}.key()));
+        case NodeKind::membership: return within(Membership{node}.container(), place_key(Membership{node}.item()));
+        case NodeKind::call: {
+            const Nodes arguments = Call{node}.arguments();
+            const bool is_has = arguments.size() == 2 && built_in_of(Call{node}.callee()) == "has";
+            return is_has ? within(arguments.front(), place_key(arguments.back())) : "";
+        }
+        default: return "";
+    }
 }
 
 /// Follows one run of code of which several runs may be under way at once.
@@ -142,6 +150,7 @@ private:
         const std::size_t outer = guards_.size();
         std::size_t kept = outer;
         Flow after{.has_left = true};
+        if (const Node* subject = IfChain{node}.subject()) guard(test(*subject));
         for (const auto [condition, body] : IfChain{node}.arms()) {
             guard(test(condition));
             const Flow before = flow_;
@@ -247,6 +256,7 @@ private:
             case NodeKind::function:
             case NodeKind::defer: return;
             case NodeKind::assignment: return assignment(node);
+            case NodeKind::match:
             case NodeKind::if_chain: return if_chain(node);
             case NodeKind::loop:
             case NodeKind::range_loop:
@@ -260,6 +270,7 @@ private:
             case NodeKind::variable:
                 if (const Node* value = Declaration{node}.initialiser()) test(*value);
                 return;
+            case NodeKind::goto_call:
             case NodeKind::return_value:
                 if (const Node* value = Return{node}.value()) {
                     const Tests tests = test(*value);
@@ -269,7 +280,9 @@ private:
             default: break;
         }
         for (const Node& child : node) walk(child);
-        if (node.kind == NodeKind::global || names_variable(node) || is_member(node)) read(node);
+        if (node.kind == NodeKind::global || names_variable(node) || is_member(node) ||
+            node.kind == NodeKind::membership)
+            read(node);
         flow_.has_left |= node.kind == NodeKind::throw_value || node.kind == NodeKind::break_loop ||
                           node.kind == NodeKind::continue_loop;
     }

@@ -23,6 +23,8 @@ Site::Use use_of(const Node& child, const Site& parent) {
         case NodeKind::coalesce:
             return is_last && (parent.use == dropped || parent.use == returned) ? parent.use : kept;
         case NodeKind::conditional: return &child == &Conditional{parent.node}.condition() ? tested : parent.use;
+        case NodeKind::optional_chain: return parent.use == dropped || parent.use == returned ? parent.use : kept;
+        case NodeKind::goto_call: return dropped;
         case NodeKind::return_value: return returned;
         case NodeKind::assignment: return &child == &Assignment{parent.node}.target() ? assigned_to : kept;
         case NodeKind::call: {
@@ -36,7 +38,7 @@ Site::Use use_of(const Node& child, const Site& parent) {
 
 void review_site(const Site& site, const Review& review) {
     for (const auto check : {check_arguments, check_conditions, check_equality, check_idle_code, check_members,
-                             check_nil_results, check_operands}) {
+                             check_nil_results, check_operands, check_patterns}) {
         check(site, review);
     }
 

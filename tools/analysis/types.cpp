@@ -82,6 +82,7 @@ void Types::collect(const Node& node, const Node& parent, Context context) {
         case NodeKind::declared_function: context.hoisted_at = node.at; break;
         case NodeKind::function: collect_function(node, context); break;
         case NodeKind::spawn_block: context.result = nullptr; break;
+        case NodeKind::goto_call:
         case NodeKind::return_value:
             if (context.result == nullptr) break;
             if (const Node* value = Return{node}.value()) {
@@ -115,7 +116,7 @@ void Types::collect_function(const Node& node, Context& context) {
     // A call that never comes back may stand for any value, as in `found ?? fail()`.
     if (last.kind == NodeKind::throw_value || last.kind == NodeKind::omitted || asserts_literal(last)) {
         context.result->others = kinds::any;
-    } else if (last.kind != NodeKind::return_value) {
+    } else if (!last.traits().returns) {
         context.result->others = kinds::nil;
     }
 }
@@ -153,6 +154,7 @@ KnownType Types::of(const Node& expression) const {
         case NodeKind::map: return {kinds::map};
         case NodeKind::function: return {kinds::function};
         case NodeKind::negation: return {kinds::number};
+        case NodeKind::membership:
         case NodeKind::logical_not:
         case NodeKind::comparison: return {kinds::boolean};
         case NodeKind::spawn_call:
@@ -171,6 +173,8 @@ KnownType Types::infer(const Node& node) const {
         case NodeKind::logical_and:
         case NodeKind::logical_or: return {is_meant_as_value(node) ? kinds::any : kinds::boolean};
         case NodeKind::conditional: return of(Conditional{node}.when_true()) |= of(Conditional{node}.when_false());
+        case NodeKind::optional_chain: return of(Unary{node}.operand()) |= {kinds::nil};
+        case NodeKind::nil_guard: return unless_placeholder(of(Unary{node}.operand()));
         case NodeKind::coalesce: {
             KnownType type{0};
             for (const Node& operand : node) {

@@ -73,6 +73,7 @@ private:
             case NodeKind::spawn_call: return call(SpawnCall{node}.call());
             case NodeKind::assignment: return assignment(node);
             case NodeKind::block: return block(node);
+            case NodeKind::match:
             case NodeKind::if_chain: return if_chain(node);
             case NodeKind::loop:
             case NodeKind::range_loop:
@@ -83,6 +84,7 @@ private:
             case NodeKind::try_catch: return try_catch(node);
             case NodeKind::break_loop: context_.has_break = true; return false;
             case NodeKind::continue_loop:
+            case NodeKind::goto_call:
             case NodeKind::return_value:
             case NodeKind::throw_value: children(node); return false;
             case NodeKind::interpolation:
@@ -119,6 +121,7 @@ private:
 
     bool if_chain(const Node& node) {
         const IfChain chain{node};
+        if (const Node* subject = chain.subject()) visit(*subject);
         bool goes_on = !chain.has_else();
         for (const auto [condition, body] : chain.arms()) {
             visit(condition);

@@ -6,9 +6,9 @@
 namespace bide::tools::lsp {
 namespace {
 
-constexpr std::array keywords{"var", "const", "fn",    "return", "if",  "else",     "while", "for",
-                              "in",  "break", "true",  "false",  "nil", "continue", "spawn", "defer",
-                              "try", "catch", "throw", "import", "as",  "together", "race"};
+constexpr std::array keywords{"var",   "const",  "fn",    "return",   "if",       "else",  "while", "for", "in",
+                              "break", "true",   "false", "nil",      "continue", "spawn", "defer", "try", "catch",
+                              "throw", "import", "as",    "together", "race",     "match", "goto"};
 
 void offer_plain(Completions& found, std::string text, Kind kind) { found.items[std::move(text)].kind = kind; }
 
@@ -106,7 +106,7 @@ Completions complete(const ScriptView& source, Position position) {
     const Span span = source.span(last);
     const std::string_view text = source.text(last);
     const bool touches = last != no_token && offset <= span.end;
-    const bool is_unclosed = kind == error && (text.starts_with('"') || text.starts_with('}'));
+    const bool is_unclosed = kind == error && (text.starts_with('"') || text.starts_with('`') || text.starts_with('}'));
     if (touches && (is_unclosed || (offset < span.end && kind >= string && kind <= string_tail))) {
         found.replaced = source.range_of({span.begin + 1, kind == string ? span.end - 1 : offset});
         if (text.starts_with('"') && kind != string_head) offer_in_string(found, source, last);

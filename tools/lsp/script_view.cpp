@@ -130,6 +130,8 @@ void ScriptView::define_from_tree(const Node& node, TokenIndex index) {
         const bool sees_itself = compiler::Declaration{node}.holds_function();
         made.visible_from = sees_itself ? node.at : node.span.end;
     }
+    // What is typed at the end of `fn (x) => ...` is still in it.
+    if (made.kind == Kind::parameter && compiler::FunctionSyntax{*symbol.owner->node}.is_short()) ++made.block.end;
     // A block that is never closed goes on past its last token.
     const TokenIndex last = token_count() - 2;
     const TokenIndex unclosed = nesting(last).opener;
@@ -243,6 +245,9 @@ std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
         }
         const bool is_branching = found.name == "race" || found.name == "together";
         if (is_branching && (after == open_curly || after == word_for)) return std::nullopt;
+        if (found.name == "goto" && (after == name || after == global)) return std::nullopt;
+        const TokenIndex closer = after == open_round ? nesting(index + 1).closer : no_token;
+        if (found.name == "match" && closer != no_token && kind(closer + 1) == open_curly) return std::nullopt;
         if (found.name == "as" && before == string) return std::nullopt;
     }
     found.definition = definition_of(index);

@@ -235,7 +235,8 @@ private:
         }
         // Arguments can have names only if the compiler sees the struct.
         const bool has_names = node.kind == NodeKind::call && node.children().back().kind == NodeKind::named_argument;
-        in_constant |= node.kind == NodeKind::constant || node.kind == NodeKind::field_declaration;
+        in_constant |= node.kind == NodeKind::constant || node.kind == NodeKind::field_declaration ||
+                       node.kind == NodeKind::pattern;
         for (const Node& child : node)
             find_uses(child, in_constant || (has_names && &child == &compiler::Call{node}.callee()), offsets);
     }
@@ -330,7 +331,8 @@ bool is_unfinished(Vm& vm, std::string_view text) {
     if (blocks > 0 || (brackets > 0 && !is_garbled)) return true;
     return std::ranges::all_of(completion.mistakes, [](const Diagnostic& mistake) {
         using namespace compiler::code;
-        return has_code(mistake, {unexpected_end, missing_last_semicolon, unclosed_block, unclosed_comment});
+        return has_code(mistake,
+                        {unexpected_end, missing_last_semicolon, unclosed_block, unclosed_comment, unclosed_backtick});
     });
 }
 

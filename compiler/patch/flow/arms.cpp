@@ -4,7 +4,7 @@
 #include "compiler/patch/similarity.hpp"
 #include "vm/hash.hpp"
 
-// What has become of the arms of an `if` or a `?:`, for the values that choose between them.
+// What has become of the arms of an `if`, a `match` or a `?:`, for the values that choose between them.
 namespace bide::compiler::flow {
 
 namespace {
@@ -77,6 +77,8 @@ bool Changes::is_same_arm(const Node& old_body, const Node& new_body) {
 
 // An arm is paired by its condition here, whatever frames make of it: the question is where one value leads.
 void Changes::if_chain(Side before, Side after) {
+    if (const Node* subject = IfChain{before.node}.subject())
+        expression(before.at(*subject), after.at(*IfChain{after.node}.subject()));
     const auto olds = arms_in(machine_.memory, before.node);
     const auto news = arms_in(machine_.memory, after.node);
     const auto items_of = [this](Side side, const vm::Vector<Arm>& arms) {

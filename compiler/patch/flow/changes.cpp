@@ -222,7 +222,7 @@ void Changes::statement(Side before, Side after) {
     // A call with other arguments is a place to go on from, but it may do anything with a value.
     if (before.outline.fingerprint(old_node).form != after.outline.fingerprint(new_node).form) return;
     paired_.insert({&old_node, &new_node});
-    if (old_node.kind == NodeKind::if_chain) return if_chain(before, after);
+    if (old_node.traits().has_arms) return if_chain(before, after);
     if (old_node.traits().is_loop)
         return in_turn(before, after, AnyLoop{old_node}.header(), AnyLoop{new_node}.header());
     if (old_node.kind == NodeKind::together || old_node.kind == NodeKind::race)

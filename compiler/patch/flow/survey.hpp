@@ -58,6 +58,8 @@ private:
     void name(const Node& node, Vertex result);
     void constant(vm::Value known, Vertex result);
     void operators(const Node& node, Vertex result);
+    Vertex patterns(const Node& node, Vertex subject);
+    bool is_table(const Node& operand) const;
     void look_up(const Node& key_node, Vertex container, Vertex key);
     Location* variable(const Node& name);
     Location& shared(Location::Kind kind, std::string_view name) { return program_.location({kind, nullptr, name}); }

@@ -55,6 +55,13 @@ void Survey::compute(const Node& node, Vertex result) {
             return;
         case NodeKind::arithmetic:
         case NodeKind::comparison: return operators(node, result);
+        case NodeKind::membership: {
+            const Vertex item = operand(Membership{node}.item());
+            const Vertex container = value(Membership{node}.container());
+            graph_.link(item, result);
+            graph_.link(container, result, Edge::out_of_any_field);
+            return look_up(Membership{node}.item(), container, item);
+        }
         case NodeKind::conditional:
             graph_.link(value(Conditional{node}.condition()), selector(node));
             graph_.link(value(Conditional{node}.when_true()), result);
@@ -103,13 +110,28 @@ void Survey::constant(vm::Value known, Vertex result) {
     if (vm::owner_of_pattern(program_.machine, known) != nullptr) take_value(constant_body(known), result);
 }
 
+// What refers to a table comes to refer to the new one, so a test for that very table goes as before.
+bool Survey::is_table(const Node& operand) const {
+    const vm::Value known = changes_.constant_in(operand).value_or(vm::Value::nil());
+    return known.is<vm::List>() || known.is<vm::Map>();
+}
+
+// Each pattern reads the subject as `==` would.
+Vertex Survey::patterns(const Node& node, Vertex subject) {
+    const bool is_replaced = at_.is_replaced || changes_.is_replaced(node);
+    const Vertex result = graph_.add(is_replaced ? doubt::retuned | doubt::question : 0);
+    for (const Node& pattern : node) {
+        const Vertex tested = value(pattern);
+        graph_.link(tested, result);
+        if (is_table(Unary{pattern}.operand())) continue;
+        if (is_replaced) graph_.refuse(subject, doubt::when_recoded);
+        graph_.refuse_if(subject, doubt::when_recoded, tested, doubt::when_recoded);
+    }
+    return result;
+}
+
 // An operand is read in another way if it meets another operator, or an operand that has changed.
 void Survey::operators(const Node& node, Vertex result) {
-    // What refers to a table comes to refer to the new one, so a test for that very table goes as before.
-    const auto is_table = [this](const Node& operand) {
-        const vm::Value known = changes_.constant_in(operand).value_or(vm::Value::nil());
-        return known.is<vm::List>() || known.is<vm::Map>();
-    };
     const Node* left = nullptr;
     Vertex left_value = 0;
     for (const Node& right : OperatorRun{node}.operands()) {
@@ -159,6 +181,8 @@ void Survey::touch(Location& location, Touch::Kind kind, Vertex vertex, const No
 
 // Something is put into the container that an expression gives, which the variable or field that it came from then has.
 void Survey::change(const Node& container, Vertex put) {
+    if (container.kind == NodeKind::optional_chain || container.kind == NodeKind::nil_guard)
+        return change(Unary{container}.operand(), put);
     if (container.kind == NodeKind::index) return change(MemberAccess{container}.container(), put);
     // It may go into a container that one of the items names.
     if (container.kind == NodeKind::list || container.kind == NodeKind::map || container.kind == NodeKind::coalesce ||

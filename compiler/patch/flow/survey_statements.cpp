@@ -63,12 +63,14 @@ void Survey::statement(const Node& node) {
         case NodeKind::declared_function: function(DeclaredFunction{node}.function()); break;
         case NodeKind::structure: structure(node); break;
         case NodeKind::block: block(node); break;
+        case NodeKind::match:
         case NodeKind::if_chain: if_chain(node); break;
         case NodeKind::loop: plain_loop(node); break;
         case NodeKind::range_loop:
         case NodeKind::each_loop: counted_loop(node); break;
         case NodeKind::break_loop: jump(at_.on_break); break;
         case NodeKind::continue_loop: jump(at_.on_continue); break;
+        case NodeKind::goto_call:
         case NodeKind::return_value:
             if (const Node* result = Return{node}.value()) {
                 const Vertex given = value(*result);
@@ -108,6 +110,11 @@ void Survey::statement(const Node& node) {
         case NodeKind::logical_and:
         case NodeKind::logical_or:
         case NodeKind::coalesce:
+        case NodeKind::membership:
+        case NodeKind::optional_chain:
+        case NodeKind::nil_guard:
+        case NodeKind::patterns:
+        case NodeKind::pattern:
         case NodeKind::conditional:
         case NodeKind::call:
         case NodeKind::named_argument:
@@ -204,8 +211,11 @@ void Survey::if_chain(const Node& node) {
         statement(body);
         at_.arm = outer;
     };
+    const Node* subject = IfChain{node}.subject();
+    const Vertex matched = subject != nullptr ? value(*subject) : 0;
+    if (subject != nullptr) graph_.link(matched, chooser);
     for (const auto [condition, body] : IfChain{node}.arms()) {
-        graph_.link(value(condition), chooser);
+        graph_.link(subject != nullptr ? patterns(condition, matched) : value(condition), chooser);
         const Step tested = advance();
         arm(body);
         jump(end);

@@ -18,6 +18,7 @@ bool is_working_call(const Node& node) {
 bool ends_idly(const Node& node) {
     switch (node.kind) {
         case NodeKind::spawn_call: return false;
+        case NodeKind::optional_chain: return ends_idly(Unary{node}.operand());
         case NodeKind::logical_and:
         case NodeKind::logical_or:
         case NodeKind::coalesce: return ends_idly(OperatorRun{node}.operands().back());
@@ -90,7 +91,8 @@ void check_body(const Site& site, const Review& review) {
     const Node& body = site.node;
     const std::string_view source = review.script.source;
     if (site.parent == nullptr || !BlockSyntax{body}.statements().empty() || source[body.span.begin] != ';') return;
-    if (!body.is_last() || needs_no_body(site.parent->node, source)) return;
+    if (!body.is_last() || site.parent->node.kind == NodeKind::match || needs_no_body(site.parent->node, source))
+        return;
     review.warn(warning::empty_body, body.span, "this `;` is the whole body, so what follows is not part of it",
                 "remove it, or write `{}` if the body is meant to be empty");
 }

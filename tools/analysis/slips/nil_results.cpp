@@ -10,7 +10,8 @@ namespace {
 /// `return f();` is a short way to call and leave, but there is no need to leave at a function's last statement.
 bool is_final_return(const Site& statement) {
     return statement.node.kind == NodeKind::return_value && statement.node.is_last() &&
-           statement.parent->parent != nullptr && statement.parent->parent->node.kind == NodeKind::function;
+           statement.parent->parent != nullptr && statement.parent->parent->node.kind == NodeKind::function &&
+           !FunctionSyntax{statement.parent->parent->node}.is_short();
 }
 
 }  // namespace

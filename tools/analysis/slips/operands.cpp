@@ -119,6 +119,11 @@ void check_operands(const Site& site, const Review& review) {
                 check_rounds(parts.subjects().front(), review);
             }
             return;
+        case NodeKind::membership:
+            expect_operand(Membership{node}.container(), kinds::list | kinds::map | kinds::string, "`in`", review);
+            if (review.types.of(Membership{node}.container()).is(kinds::string))
+                expect_operand(Membership{node}.item(), kinds::string, "`in` a String", review);
+            return;
         case NodeKind::index: return check_index(node, review);
         case NodeKind::call: return check_callee(Call{node}.callee(), review);
         default: return;

@@ -122,6 +122,7 @@ private:
 
     /// A text that is looked for, or looked up, is not shown.
     static bool is_pattern(const Node& literal, const Node& parent) {
+        if (parent.kind == NodeKind::pattern || parent.kind == NodeKind::membership) return true;
         if (parent.kind != NodeKind::call) return parent.kind == NodeKind::index || is_equality(parent);
         const std::string_view name = built_in_of(Call{parent}.callee());
         return (name == "replace" && !literal.is_last()) || name == "has" || name == "index_of" || name == "split" ||

@@ -61,6 +61,10 @@ const cases: [title: string, source: string, scope: string, expected: string[]][
     ["race after else", "else race /* c */ {}", "keyword.control", ["else", "race"]],
     ["together above its block", "  together // both\n{}", "keyword.control", ["together"]],
     ["race as a name", "race = together; race(); race.x = race\n; race_for {", "keyword.control", []],
+    ["match and goto", "match (f(x)) { 1 => goto a(); else => goto $b(); }", "keyword.control", ["match", "goto", "else", "goto"]],
+    ["match and goto as names", "match(goto); goto (f)(2); goto = match;", "keyword.control", []],
+    ["an arrow", "f = fn (x) => x?.y;", "keyword.operator", ["=", "=>", "?"]],
+    ["backticks span lines", 'a(`b "\n c {d} e`, f);', "string", ['b "', " c ", " e"]],
     ["as in an import", 'import "lib/as" as as; as = 1;', "keyword.control", ["import", "as"]],
     ["an import on two lines", 'import "a"\n  as b;', "entity.name.namespace", ["b"]],
     [
