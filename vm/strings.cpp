@@ -49,7 +49,9 @@ uint32_t finish_hash(uint64_t blocks, std::string_view rest) {
     return hash == 0 ? 1 : hash;
 }
 
-uint64_t hash_block(uint64_t earlier, const char* block) { return combine(earlier, hash_text({block, block_size})); }
+uint64_t hash_block(uint64_t earlier, std::string_view text) {
+    return combine(earlier, hash_text(text.substr(0, block_size)));
+}
 
 }  // namespace
 
@@ -65,9 +67,9 @@ String* Strings::make(std::string_view text, size_t length) {
 
 String* Strings::make(std::string_view text) {
     size_t length = 0;
-    std::string_view rest = text;
-    for (; rest.size() >= word_size; rest.remove_prefix(word_size)) length += beginnings_in(rest.data());
-    return make(text, length + base::count_code_points(rest));
+    size_t offset = 0;
+    for (; text.size() - offset >= word_size; offset += word_size) length += beginnings_in(text.data() + offset);
+    return make(text, length + base::count_code_points(text.substr(offset)));
 }
 
 String* Strings::character(const char* text) {
@@ -145,7 +147,7 @@ String* Strings::beginning_of(LongString& string, size_t size) {
 
 uint32_t Strings::hash_of(std::string_view text) {
     uint64_t blocks = 0;
-    for (; text.size() >= block_size; text.remove_prefix(block_size)) blocks = hash_block(blocks, text.data());
+    for (; text.size() >= block_size; text.remove_prefix(block_size)) blocks = hash_block(blocks, text);
     return finish_hash(blocks, text);
 }
 
@@ -155,7 +157,7 @@ std::span<StringBuffer::Digest> Strings::digests_of(LongString& string) {
     const std::span digests{buffer.digests(), string.size / block_size};
     for (uint32_t& count = buffer.digest_count; count < digests.size(); ++count) {
         const uint64_t earlier = count > 0 ? digests[count - 1].hash : 0;
-        digests[count] = {hash_block(earlier, buffer.data() + count * block_size), ++last_identity_};
+        digests[count] = {hash_block(earlier, {buffer.data() + count * block_size, block_size}), ++last_identity_};
     }
     return digests;
 }
@@ -174,8 +176,10 @@ bool Strings::compare_long(LongString& string, LongString& other) {
     size_t known = ours.size();
     while (known > 0 && ours[known - 1].identity != theirs[known - 1].identity) --known;
     const size_t unknown_bytes = (ours.size() - known) * block_size;
-    if (!is_new(string) && (meter_.round.compared += unknown_bytes) > most_compared_free)
-        meter_.charge_items(unknown_bytes / 2);
+    if (!is_new(string)) {
+        meter_.round.compared += unknown_bytes;
+        if (meter_.round.compared > most_compared_free) meter_.charge_items(unknown_bytes / 2);
+    }
     if (string.view().substr(known * block_size) != other.view().substr(known * block_size)) return false;
     for (; known < ours.size(); ++known)
         ours[known].identity = theirs[known].identity = std::min(ours[known].identity, theirs[known].identity);

@@ -54,7 +54,7 @@ Status Player::make_world() {
     if (!made) return made.error();
     scene_ = std::move(*made);
     if (options_.venue.reusable_as.empty()) return {};
-    const Result<std::vector<std::uint8_t>> fresh = scene_->world->save();
+    Result<std::vector<std::uint8_t>> fresh = scene_->world->save();
     fresh_world_ = *fresh;
     return fresh;
 }

@@ -24,7 +24,7 @@ public:
 
     // Visits, once each, the steps that follow or lead to `starts`. It goes on past those for which `visit` holds.
     template <class Visit>
-    void walk(std::span<const Step> starts, Way way, Visit visit) {
+    void walk(std::span<const Step> starts, Way way, const Visit& visit) {
         ++walks_;
         for (waiting_.assign(starts.begin(), starts.end()); !waiting_.empty();) {
             uint32_t index = steps_[waiting_.back()].first[static_cast<size_t>(way)];

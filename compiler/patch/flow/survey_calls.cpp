@@ -69,8 +69,10 @@ void Survey::call(const Node& node, Vertex result) {
     for (const Node& argument : Call{node}.arguments()) {
         if (!is_built_in || native->name->view() != "on" || !argument.is_last()) {
             arguments.emplace_back(&argument, operand(argument));
-        } else if ((handler =
-                        argument.kind == NodeKind::function ? &function(argument) : function_named_by(argument))) {
+            continue;
+        }
+        handler = argument.kind == NodeKind::function ? &function(argument) : function_named_by(argument);
+        if (handler != nullptr) {
             mention(*handler);
         } else {
             value(argument);
