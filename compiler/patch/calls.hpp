@@ -34,13 +34,13 @@ public:
     auto called() const { return std::views::keys(calls_); }
     // Those that could change state, be it only a local variable, and those that steer.
     const vm::Vector<Action>& actions() const { return actions_; }
+    // Of a built-in that only gives a value, or of a function that changes no state.
+    bool is_harmless_call(const Node& node) const;
 
 private:
     void add_methods(const vm::Script& script);
     void walk(const Node& node, Action place);
     void note_call(const Node& node, const vm::Function& caller);
-    // Of a built-in that only gives a value, or of a function that `changing_` lacks.
-    bool is_harmless_call(const Node& node) const;
     // Whether it does more than say lines, pause and work out values, as far as `changing_` knows.
     bool could_change_state(const Node& node) const;
 

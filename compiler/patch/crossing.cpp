@@ -89,6 +89,9 @@ private:
         const vm::Function* scope = nullptr;           // The function outside which it changes nothing.
         std::array<int64_t, 2> functions_with_more{};  // In that version than in the other.
         const Calls::Action* new_stray = nullptr;      // The first.
+        // Its copies share only their callee. That is evidence only within a function, and what was extracted from it
+        // or inlined.
+        bool is_loose = false;
         bool has_stray = false;
         bool has_crossed = false;
     };
@@ -113,20 +116,35 @@ private:
         return found != counterparts_.end() ? found->second : function;
     }
 
+    Effect& add_copy(Copy copy, size_t side, uint64_t print, const vm::Function* scope) {
+        const auto [place, is_new] = by_print_.try_emplace(vm::combine(print, std::bit_cast<uintptr_t>(scope)));
+        if (is_new) place->second = &effects_.emplace_back(&arena_);
+        Effect& effect = *place->second;
+        effect.copies[side].push_back(copy);
+        effect.has_stray |= copy.is_stray;
+        effect.scope = scope;
+        if (copy.is_stray && side == new_side && effect.new_stray == nullptr) effect.new_stray = copy.action;
+        return effect;
+    }
+
+    // A call may get any other arguments in the same patch that moves it. The parser bounds how deep syntax nests.
+    void note_callees(const Calls::Action& action, const Node& node, size_t side) {
+        if (node.traits().is_closure) return;
+        if (node.kind == NodeKind::call && acts_by_itself(node) && !calls_[side].is_harmless_call(node)) {
+            const uint64_t callee = action.outline->fingerprint(Call{node}.callee()).form;
+            add_copy({&action, true}, side, callee + 1, nullptr).is_loose = true;
+        }
+        for (const Node& child : node) note_callees(action, child, side);
+    }
+
     void note(const Calls::Action& action, size_t side) {
         const Node& node = *action.node;
         const bool is_compared = wholes_.contains(action.outline) || paired_.contains(action.function);
         const Symbol* local = node.has_call ? nullptr : local_set_by(node);
         const vm::Function* scope = local != nullptr ? newest(local->owner->function) : nullptr;
         if (action.only_steers) scope = newest(action.function);
-        const auto add = [&](uint64_t print, bool is_stray) {
-            const auto [place, is_new] = by_print_.try_emplace(vm::combine(print, std::bit_cast<uintptr_t>(scope)));
-            if (is_new) place->second = &effects_.emplace_back(&arena_);
-            place->second->copies[side].push_back({&action, is_stray});
-            place->second->has_stray |= is_stray;
-            place->second->scope = scope;
-            if (is_stray && side == new_side && place->second->new_stray == nullptr) place->second->new_stray = &action;
-        };
+        const auto add = [&](uint64_t print, bool is_stray) { add_copy({&action, is_stray}, side, print, scope); };
+        if (is_compared && !matched_.contains(action.statement)) note_callees(action, node, side);
         const auto is_unchanged = [&](const Match* match) { return match->is_unchanged(*action.statement); };
         add(action.outline->fingerprint(node).exact,
             is_compared && std::ranges::none_of(matches_of_[action.outline], is_unchanged));
@@ -153,7 +171,8 @@ private:
             for (vm::Vector<const vm::Function*> waiting{1, home, &result_.memory_}; !waiting.empty();) {
                 const vm::Function* function = waiting.back();
                 waiting.pop_back();
-                if (newest(function) == effect.scope) continue;
+                if (newest(function) == effect.scope || (effect.is_loose && paired_.contains(newest(function))))
+                    continue;
                 for (const Calls::Call& call : calls_[side].calls_of(*function)) {
                     if (allowance_ == 0) return;
                     --allowance_;
@@ -187,6 +206,7 @@ private:
         if (balance.ahead == 0) return false;
         const int64_t sign = balance.ahead > 0 ? 1 : -1;
         if ((balance.total - balance.ahead) * sign < 0) return true;
+        if (effect.is_loose) return false;
         const auto own = effect.gains.find(&function);
         const int64_t itself = own != effect.gains.end() && own->second * sign < 0 ? 1 : 0;
         return effect.functions_with_more[sign > 0 ? old_side : new_side] > itself;
