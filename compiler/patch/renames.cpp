@@ -90,6 +90,7 @@ private:
         Portrait* portrait;
         const vm::String* caller;  // Null at the top level, and in a function that is itself in question.
         const vm::Function* function = nullptr;
+        uint64_t nesting = 0;  // A statement of an inner function is not one of the function round it.
     };
 
     Portrait& portrait_of(const vm::Function& function) {
@@ -101,6 +102,8 @@ private:
         if (node.kind == NodeKind::function && place.function == nullptr &&
             node.scope->function->role == vm::Function::Role::top_level)
             place.function = node.scope->function;
+        if (node.kind == NodeKind::function && node.scope->function != place.function)
+            place.nesting = vm::combine(place.nesting, 1);
         const size_t first_named = named_.size();
         const size_t first_word = words_.size();
         uint64_t identity = held_by(node).bits();
@@ -118,10 +121,11 @@ private:
         for (Portrait* named : std::span{named_}.subspan(first_named))
             named->clues.insert(vm::combine(print.exact, std::bit_cast<uintptr_t>(place.caller)));
         if (place.portrait != nullptr && !node.traits().is_compound && node.kind != NodeKind::declared_function) {
-            place.portrait->clues.insert(print.exact);
+            const uint64_t exact = vm::combine(print.exact, place.nesting);
+            place.portrait->clues.insert(exact);
             place.portrait->lines.emplace(
-                print.exact, Portrait::Line{print.likeness, node.kind == NodeKind::assignment,
-                                            vm::Text{std::string_view{words_}.substr(first_word), &memory_}});
+                exact, Portrait::Line{vm::combine(print.likeness, place.nesting), node.kind == NodeKind::assignment,
+                                      vm::Text{std::string_view{words_}.substr(first_word), &memory_}});
         }
         named_.resize(first_named);
         words_.resize(first_word);
