@@ -54,6 +54,7 @@ ListenerChanges::ListenerChanges(vm::Memory& memory, const Match& match)
       memory_{memory},
       match_{match},
       twins_{&memory},
+      heirs_{&memory},
       added_{&memory},
       handles_{&memory} {
     for (const unsigned parts : pairing_rounds) pair_by(parts);
@@ -83,8 +84,27 @@ void ListenerChanges::pair_by(unsigned parts) {
         const auto found = key ? unpaired.lower_bound(*key) : unpaired.end();
         if (found == unpaired.end() || found->first != key) continue;
         twins_.insert({{&site, found->second}, {found->second, &site}});
+        find_heir(*found->second, site);
         unpaired.erase(found);
     }
+}
+
+void ListenerChanges::find_heir(const ListenerSite& old_site, const ListenerSite& site) {
+    if (old_site.function->kind != NodeKind::function || site.function->kind != NodeKind::function) return;
+    // The handler has the payload of the old event.
+    if (differs(old_site.event, site.event) && differs(old_site.function, site.function)) return;
+    const vm::Function& old_function = *old_site.function->scope->function;
+    vm::Function& function = *site.function->scope->function;
+    const auto was_captured = [&](const vm::Capture& capture) {
+        return std::ranges::count(old_function.captures, capture.name, &vm::Capture::name) > 0;
+    };
+    if (function.parameters == old_function.parameters && std::ranges::all_of(function.captures, was_captured))
+        heirs_.emplace(&old_function, &function);
+}
+
+vm::Function* ListenerChanges::heir_of(const vm::Function& old_function) const {
+    const auto found = heirs_.find(&old_function);
+    return found != heirs_.end() && !old_function.is_held ? found->second : nullptr;
 }
 
 const ListenerSite* ListenerChanges::twin_of(const ListenerSite& site) const {

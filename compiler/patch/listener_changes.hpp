@@ -20,6 +20,9 @@ public:
     // neither new nor deleted.
     bool has_gone_into_function(const ListenerSite& old_site) const;
     bool has_come_from_function(const ListenerSite& new_site) const;
+    // For a function that is written in an `on`: the one in its twin, if a handler that has yet to begin can run that
+    // instead. Otherwise null.
+    vm::Function* heir_of(const vm::Function& old_function) const;
     // Of an argument of two twins.
     bool differs(const Node* old_part, const Node* new_part) const;
     // Whether the offset is in code that only a listener which the patch adds can run.
@@ -31,10 +34,12 @@ public:
 
 private:
     void pair_by(unsigned parts);
+    void find_heir(const ListenerSite& old_site, const ListenerSite& site);
 
     vm::Memory& memory_;
     const Match& match_;
     vm::HashMap<const ListenerSite*, const ListenerSite*> twins_;
+    vm::HashMap<const vm::Function*, vm::Function*> heirs_;
     std::pmr::map<uint32_t, uint32_t> added_;  // Spans that do not overlap, from end to beginning.
     std::pmr::unordered_set<const Symbol*> handles_;
 };

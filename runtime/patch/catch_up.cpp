@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/patch/listener_changes.hpp"
 #include "compiler/patch/patch.hpp"
 #include "runtime/patch/mover.hpp"
 #include "vm/operations.hpp"
@@ -27,40 +28,51 @@ bool advance_loop(vm::Machine& machine, Value* state, Op op) {
     }
 }
 
-// New code may reach a held function through a value that old code took. A script that does not know the function's
-// own only passes on what it was given, so its caller decides.
-bool is_called_by_new_code(vm::Machine& machine, const ScriptProcess& strand, const vm::Lineage& lineage,
+// Code of any version may reach a held function through a value that another took. This gives the version of the
+// function's script that the call was written for. A script that does not know the function's own only passes on what
+// it was given, so its caller decides.
+vm::Script* version_called(vm::Machine& machine, const ScriptProcess& strand, const vm::Function& function,
                            const vm::Word* goto_call) {
-    const auto is_of_lineage = [&](const vm::Import& import) { return import.script->lineage == &lineage; };
-    const auto decides = [&](const vm::Script& script) {
-        return script.is_superseded || script.lineage == &lineage || std::ranges::any_of(script.imports, is_of_lineage);
+    const vm::Lineage* lineage = function.script->lineage;
+    vm::Frame frame{strand.pc, strand.base};
+    const vm::Store* store = frame.environment().store;
+    const auto known_to = [&](vm::Script& script, const vm::Store* own) -> vm::Script* {
+        // The store of another run may lack the variables of an old caller's version.
+        if (script.lineage == lineage) return !script.is_superseded || own == store ? &script : function.script;
+        for (const vm::Import& import : script.imports) {
+            if (import.script->lineage == lineage && (!script.is_superseded || lineage->module == store))
+                return import.script;
+        }
+        return script.is_superseded ? function.script : nullptr;
     };
     // The function that said `goto` has no frame any more.
-    if (goto_call != nullptr && decides(machine.script_at(goto_call)))
-        return !machine.script_at(goto_call).is_superseded;
-    vm::Frame frame{strand.pc, strand.base};
-    for (uint32_t depth = strand.depth; depth > 1; --depth) {
+    vm::Script* version = goto_call != nullptr ? known_to(machine.script_at(goto_call), nullptr) : nullptr;
+    for (uint32_t depth = strand.depth; depth > 1 && version == nullptr; --depth) {
         frame = frame.caller();
-        if (const vm::Script& script = machine.script_at(frame.pc); decides(script)) return !script.is_superseded;
+        version = known_to(machine.script_at(frame.pc), frame.environment().store);
     }
-    return false;
+    return version != nullptr ? version : function.script;
 }
 
 }  // namespace
 
 // A call that has just begun goes to the newest version of its function that takes its arguments.
 bool Mover::redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call) {
-    const compiler::Patch* patch = patches_.to_current(*function.script);
-    if (patch != nullptr && function.is_held &&
-        (patch->holds_for_all(function) || !is_called_by_new_code(machine_, strand, *function.script->lineage, call)))
-        return false;
+    compiler::Patch* patch = patches_.to_current(*function.script);
+    const bool is_held = patch != nullptr && function.is_held;
+    vm::Script* wanted = is_held ? version_called(machine_, strand, function, call) : nullptr;
+    if (is_held && (wanted == function.script || patch->holds_for_all(function))) return false;
     vm::Store& store = *vm::Frame{strand.pc, strand.base}.environment().store;
     vm::Function* newest = nullptr;
-    if (function.role == vm::Function::Role::top_level) newest = store.script->find_function(function.name);
+    const bool is_for_old_code = is_held && wanted->is_superseded;
+    if (function.role == vm::Function::Role::top_level)
+        newest = (is_for_old_code ? wanted : store.script)->find_function(function.name);
+    if (is_for_old_code && newest == nullptr) return false;
     const bool is_called =
         function.role == vm::Function::Role::nested || function.role == vm::Function::Role::top_level;
-    if (newest == nullptr && is_called && store.script == function.script->lineage->current) {
-        newest = patch != nullptr ? patch->counterpart(function) : nullptr;
+    if (newest == nullptr && is_called && patch != nullptr && store.script == function.script->lineage->current) {
+        newest = patch->counterpart(function);
+        if (newest == nullptr) newest = patch->listeners().heir_of(function);
     }
     const auto count = std::find(strand.base, strand.base + function.parameters, Value::absent()) - strand.base;
     if (newest == nullptr || newest == &function || count < newest->required || count > newest->parameters)

@@ -172,34 +172,35 @@ private:
         }
     }
 
-    // A function that is written in a top-level `on` needs no match if a load cancels or corrects its listener.
-    // Patch::listener_problems names the corrections that fail.
+    // A function with no match is no loss if a load corrects its listener: only a handler that has yet to begin may
+    // stay in it. Patch::listener_problems names the corrections that fail.
     void check_values() {
-        std::set<const vm::Function*> cancelled;
         std::set<const vm::Function*> corrected;
         const compiler::ListenerChanges& changes = patch_.listeners();
         for (const compiler::ListenerSite& site : changes.before.all) {
-            if (site.function->kind != NodeKind::function) continue;
-            if (changes.twin_of(site) != nullptr) {
-                corrected.insert(site.function->scope->function);
-            } else if (!changes.has_gone_into_function(site)) {
-                cancelled.insert(site.function->scope->function);
-            }
+            const compiler::ListenerSite* twin = changes.twin_of(site);
+            if (twin == nullptr) continue;
+            if (site.function->kind == NodeKind::function) corrected.insert(site.function->scope->function);
+            if (site.function->kind == NodeKind::name && changes.differs(site.function, twin->function))
+                corrected.insert(site.function->symbol->function);
         }
         for (const vm::Function& function : old_script_.functions) {
             const auto value = footholds_.values.find(&function);
-            if (value == footholds_.values.end() || cancelled.contains(&function)) continue;
-            const bool is_replaced = corrected.contains(&function) && patch_.counterpart(function) == nullptr;
+            if (value == footholds_.values.end()) continue;
+            const bool is_replaced =
+                corrected.contains(&function) && patch_.counterpart(function) == nullptr && !function.is_held;
             Reason reason = is_replaced ? Reason{} : patch_.check_value(function);
             if (reason.empty()) reason = reason_of_store(nullptr);
+            const bool is_lost = !reason.empty() && value->second == Footholds::Use::top_level_listener;
+            if (reason.empty() && is_replaced && changes.heir_of(function) == nullptr)
+                reason = patch_.check_value(function);
             if (reason.empty()) continue;
             Places at = places(old_script_.line_of(function.offset), 0);
             if (const vm::Function* matched = patch_.counterpart(function))
                 at = {at.old_script, at.old_line, matched->script, matched->script->line_of(matched->offset)};
             const auto kind =
                 value->second == Footholds::Use::value ? Finding::Kind::function_stays : Finding::Kind::listener_stays;
-            add_stay(kind, at, std::move(reason), function, function.offset).is_lost =
-                value->second == Footholds::Use::top_level_listener;
+            add_stay(kind, at, std::move(reason), function, function.offset).is_lost = is_lost;
         }
     }
 
@@ -280,6 +281,13 @@ private:
     std::map<std::pair<const vm::Function*, uint32_t>, uint32_t> locks_;
 };
 
+void note_cancelled(const compiler::ListenerChanges& changes, Footholds& footholds) {
+    for (const compiler::ListenerSite& site : changes.before.all) {
+        if (changes.twin_of(site) == nullptr && !changes.has_gone_into_function(site))
+            footholds.cancelled.insert(site.function);
+    }
+}
+
 void review_gone_script(const vm::Script& script, bool is_module, const Footholds& footholds,
                         std::vector<Finding>& findings) {
     const auto add = [&](Finding::Kind kind, uint32_t line) {
@@ -308,8 +316,11 @@ std::vector<Finding> find_incompatibilities(Patches& patches, std::span<const Ve
     for (const auto& [old_script, new_script] : scripts) {
         for (const vm::Import& import : old_script->imports) modules.insert(import.script);
         if (new_script != nullptr && new_script->fingerprint == old_script->fingerprint) continue;
+        if (new_script != nullptr) {
+            changed.push_back(&patches.between(*old_script, *new_script));
+            note_cancelled(changed.back()->listeners(), footholds);
+        }
         footholds.add(patches.outline_of(*old_script));
-        if (new_script != nullptr) changed.push_back(&patches.between(*old_script, *new_script));
     }
 
     std::vector<Finding> findings;

@@ -137,6 +137,7 @@ void Footholds::note_constant(const Node& node, Position position) {
 
 void Footholds::note_value(const vm::Function& function, const Node& node, const Node& parent,
                            const vm::Function& user) {
+    if (cancelled.contains(&node)) return;
     const bool is_in_call = parent.kind == NodeKind::call;
     const vm::Native* native = is_in_call ? compiler::flow::native_called(parent) : nullptr;
     const std::string_view built_in =

@@ -23,6 +23,8 @@ public:
     // A call of a value may be of anything.
     bool can_stand_at(const vm::Script& script, const vm::ResumePoint& point) const;
 
+    // The last arguments of the `on`s whose listeners a load cancels. It is filled before their script is added.
+    std::unordered_set<const compiler::Node*> cancelled;
     std::unordered_map<const vm::Function*, Use> values;
     // For a List or Map that a constant names: how many steps inside it the outermost part is that a value may hold.
     std::unordered_map<const vm::Cell*, uint32_t> held_depths;
@@ -37,8 +39,8 @@ private:
     struct Position {
         const vm::Function* function;
         const compiler::Node* endless_loop = nullptr;
-        uint32_t held_depth =
-            0;  // As in `held_depths`, for the value of this node. It is vm::no_index if none is held.
+        // As in `held_depths`, for the value of this node. It is vm::no_index if none is held.
+        uint32_t held_depth = 0;
     };
 
     void visit(const compiler::Node& node, const compiler::Node& parent, Position position);

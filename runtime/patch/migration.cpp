@@ -4,6 +4,7 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "compiler/patch/listener_changes.hpp"
 #include "compiler/patch/patch.hpp"
 #include "runtime/patch/instance_migration.hpp"
 #include "runtime/patch/late_fixes.hpp"
@@ -180,11 +181,13 @@ void Migration::report_function(Value function, ProcessReport& report) {
     auto& closure = *function.as<vm::Closure>();
     const vm::Function* place = closure.function;
     if (is_old(function)) {
-        const compiler::Patch* patch = mover_.patches().to_current(*place->script);
+        compiler::Patch* patch = mover_.patches().to_current(*place->script);
         const std::string_view refusal = mover_.upgrade_store(*closure.store);
-        report.reason = patch != nullptr ? patch->check_value(*place).text : missing_script_reason;
+        const bool is_unmatched = patch != nullptr && patch->counterpart(*place) == nullptr;
+        const vm::Function* heir = is_unmatched ? patch->listeners().heir_of(*place) : nullptr;
+        if (heir == nullptr) report.reason = patch != nullptr ? patch->check_value(*place).text : missing_script_reason;
         if (report.reason.empty()) report.reason = refusal;
-        if (patch != nullptr && report.reason.empty()) place = patch->counterpart(*place);
+        if (patch != nullptr && report.reason.empty()) place = heir != nullptr ? heir : patch->counterpart(*place);
     }
     report.fate = report.reason.empty() ? ProcessFate::moved : ProcessFate::on_old_source;
     report.file = place->script->path;

@@ -164,12 +164,14 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
             throw;
         }
     }
-    store.script = &patch->target();
+    vm::Script* previous = std::exchange(store.script, &patch->target());
     for (const auto& [name, slot] : lineage.function_slots) {
         if (slot >= store.count || store.slots[slot].is_nil() || store.slots[slot].as<vm::Closure>()->function->is_held)
             continue;
-        if (vm::Function* newest = store.script->find_function(name))
-            store.slots[slot].as<vm::Closure>()->function = newest;
+        // The value may be older than the store's last version, whose frames may have it too.
+        vm::Function* newest = previous->find_function(name);
+        if (newest == nullptr || !newest->is_held) newest = store.script->find_function(name);
+        if (newest != nullptr) store.slots[slot].as<vm::Closure>()->function = newest;
     }
     rename_values(store);
     return {};

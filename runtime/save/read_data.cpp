@@ -63,7 +63,11 @@ Value Reader::introduce(Unpacker::Item item) {
             vm::Script& script = *script_numbered(item.number).script;
             const auto found = script.top_level_functions.find(runtime_.strings.intern(input_.text()));
             require(found != script.top_level_functions.end(), "a function is not in its script");
-            return Value::of(top_level_function(runtime_, *found->second, store_of(script)));
+            vm::Closure* closure = top_level_function(runtime_, *found->second, store_of(script));
+            // It may have been held back for old code when its store moved on.
+            if (script.is_superseded && closure->function->name == found->second->name)
+                closure->function = found->second;
+            return Value::of(closure);
         }
         case Marker::built_in: {
             const Value found = runtime_.find_built_in(runtime_.strings.intern(input_.text()));

@@ -118,6 +118,28 @@ def test_a_listener_that_a_load_adds_corrects_or_cancels_is_not_named():
     bide(0, "compat", "old", "new")
 
 
+def test_a_handler_that_is_deleted_with_its_on_is_named_only_if_a_value_can_hold_it():
+    ring = ["fn ring() { print(1); }", 'on("Ring", ring);']
+    patch([*ring, "wait(1);"], ["wait(1);"])
+    bide(0, "compat", "old", "new")
+    patch([*ring, "$act = ring;"], ["print(2, 2);"])
+    assert findings() == ["stays_on_old_source 1 null late"]
+
+
+def test_a_handler_that_is_replaced_is_no_loss():
+    patch(["fn ring() { print(1); }", 'on("Ring", ring);'], ['on("Ring", fn () { $rung = true; });'])
+    assert findings() == ["stays_on_old_source 1 null late"]
+
+
+def test_very_many_answers_that_are_live_together_hold_their_whole_function():
+    def scene(count, options):
+        return ["fn scene() {", "wait(1);", *(f'var pick{each} = Choose({options}); ' for each in range(count)),
+                *(f"print(pick{each});" for each in range(count)), "}", "scene();"]
+    for count, first in (3, 3), (500, 2):
+        patch(scene(count, '["Spare", "Kill"]'), scene(count, '["Kill", "Spare"]'))
+        assert findings()[:count + 3 - first] == [f"stays_on_old_source {line} {line} late" for line in range(first, count + 3)]
+
+
 def test_an_item_with_no_match_is_named_only_if_a_value_can_hold_it():
     old = 'const ITEMS = [{id: "rope", tags: ["long"]}, {id: "potion", tags: ["red"]}];'
     new = 'const ITEMS = [{id: "rope", tags: ["long"]}];'

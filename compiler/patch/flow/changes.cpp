@@ -98,15 +98,30 @@ void Changes::compare(std::span<const Match* const> matches) {
         turns[latest].push_back(match);
     }
     for (const auto& turn : turns) {
-        for (const Match* match : &turn != turns.data() ? std::span{turn} : std::span<const Match* const>{}) {
-            for (const Outline::Statement& each : match->after.statements) {
-                if (paired_.erase(each.node) == 0) replaced_.insert(each.node);
-            }
-        }
+        if (&turn != turns.data()) unpair(turn);
         for (const Match* match : turn) add(*match);
         for (const Match* match : turn) {
             if (match->is_whole()) add_strays(*match);
         }
+    }
+}
+
+// A match of functions that have left a script says nothing of the rest of the file that they went to.
+void Changes::unpair(std::span<const Match* const> turn) {
+    std::pmr::unordered_set<const vm::Function*> compared{&machine_.memory};
+    for (const auto& [old_function, new_function] : functions_) compared.insert(new_function);
+    std::pmr::unordered_set<const Node*> statements{&machine_.memory};
+    for (const Match* match : turn) {
+        std::pmr::unordered_set<const vm::Function*> again{&machine_.memory};
+        for (const auto& [old_function, new_function] : match->functions) {
+            if (compared.contains(new_function)) again.insert(new_function);
+        }
+        for (const Outline::Statement& each : match->after.statements) {
+            if (match->is_whole() || again.contains(each.function)) statements.insert(each.node);
+        }
+    }
+    for (const Node* node : statements) {
+        if (paired_.erase(node) == 0) replaced_.insert(node);
     }
 }
 

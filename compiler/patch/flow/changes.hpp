@@ -53,6 +53,8 @@ private:
     void replace(Side before, Side after) { replaced_.insert({&before.node, &after.node}); }
 
     // changes.cpp
+    // Makes way for another old version of what an earlier turn has compared.
+    void unpair(std::span<const Match* const> turn);
     void add(const Match& match);
     void defaults(const Match& match);
     // Pairs the statements that have gone elsewhere unchanged, as into a new function.

@@ -14,6 +14,11 @@ namespace {
 // The others tell of what a function or a load does, and not of a value.
 constexpr Doubts of_a_value = ~(doubt::from_parameter | doubt::asked_with_parameter | doubt::rebound);
 
+// How many steps may be visited for the values that one function makes. It goes by nothing but the function, so that
+// a load and `compat` agree.
+constexpr size_t least_visits = 250'000;
+constexpr size_t visits_for_each_byte = 2;
+
 std::string describe(const Location::Key& key) {
     switch (key.kind) {
         case Location::Kind::local:
@@ -49,6 +54,7 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
       held_functions_{&machine.memory},
       sharing_functions_{&machine.memory},
       held_throughout_{&machine.memory},
+      visits_{&machine.memory},
       kept_{&machine.memory},
       in_dispute_{&machine.memory},
       witnesses_{&machine.memory} {
@@ -271,9 +277,10 @@ void Disputes::check_location(const Location& before, const Location& after) {
     const Location::Kind kind = before.key.kind;
     const bool is_variable = kind == Location::Kind::local || kind == Location::Kind::top_level;
     if (is_variable || kind == Location::Kind::global) {
-        hold_while_live(before, after, doubts, make_reason(subject, doubts, before.value, after.value));
+        const bool is_followed =
+            hold_readers(before, after, doubts, make_reason(subject, doubts, before.value, after.value));
         if (!before.is_shared && !after.is_shared) return;
-        if (is_temporary(before_, before, doubts) && is_temporary(after_, after, doubts)) return;
+        if (is_followed && is_temporary(before_, before, doubts) && is_temporary(after_, after, doubts)) return;
     }
 
     // A shared value may last for good, and so would a hold. So there is none while all its readers are as they were,
@@ -317,8 +324,26 @@ bool Disputes::is_temporary(Program& program, const Location& location, Doubts d
     return is_own && std::ranges::all_of(is_read, [](const auto& write) { return write.second; });
 }
 
+// Many values that are live together would take quadratic time, so past an allowance their function stays as a whole.
+bool Disputes::hold_readers(const Location& before, const Location& after, Doubts doubts, Reason reason) {
+    std::pmr::unordered_set<const Body*> makers{&machine_.memory};
+    for (const Touch& touch : before.touches) {
+        if (makes(touch, doubts) && !held_throughout_.contains(touch.body)) makers.insert(touch.body);
+    }
+    if (makers.empty()) return false;
+    const size_t visits = hold_while_live(before, after, doubts, reason);
+    for (const Body* maker : makers) {
+        size_t& total = visits_[maker];
+        total += visits;
+        const Span source = maker->node->span;
+        if (total > least_visits + visits_for_each_byte * (source.end - source.begin))
+            held_throughout_.emplace(maker, reason);
+    }
+    return true;
+}
+
 // Each walk keeps to where the value is wanted, so that many short-lived ones cost no more than one long one.
-void Disputes::hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason) {
+size_t Disputes::hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason) {
     using StepSet = std::pmr::unordered_set<Step>;
     const auto writes_of = [this](const Location& location) {
         StepSet writes{&machine_.memory};
@@ -332,8 +357,10 @@ void Disputes::hold_while_live(const Location& before, const Location& after, Do
         if (touch.kind == Touch::Kind::read && (graph_.refused(touch.vertex) & doubts) != 0)
             starts.push_back(touch.step);
     }
+    size_t visits = 0;
     vm::HashMap<Step, const Node*> wanted{&machine_.memory};
     after_.steps.walk(starts, Steps::Way::back, [&, writes = writes_of(after)](Step step) {
+        ++visits;
         for (auto [each, end] = old_points_.equal_range(step); each != end; ++each)
             wanted.emplace(before_.points.at(each->second).step, each->second);
         return !writes.contains(step);
@@ -355,6 +382,7 @@ void Disputes::hold_while_live(const Location& before, const Location& after, Do
         if (const auto point = wanted.find(step); point != wanted.end()) held_points_.emplace(point->second, reason);
         return leading.contains(step);
     });
+    return visits + leading.size();
 }
 
 void Disputes::check_function(const Body& before, const Body& after) {

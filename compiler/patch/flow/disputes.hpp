@@ -62,7 +62,10 @@ private:
     Reason make_reason(Obstacle obstacle, std::string text, const Places& edit);
     void check_location(const Location& before, const Location& after);
     bool is_temporary(Program& program, const Location& location, Doubts doubts);
-    void hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason);
+    // Tells whether it followed the value. It does not where all the functions that make it are held throughout.
+    bool hold_readers(const Location& before, const Location& after, Doubts doubts, Reason reason);
+    // Gives the number of steps that it visited.
+    size_t hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason);
     void hold_sharers();
     void check_function(const Body& before, const Body& after);
     void check_point(const Node& old_node, const Node& new_node);
@@ -92,6 +95,7 @@ private:
     vm::HashMap<const vm::Function*, Reason> held_functions_;
     std::pmr::unordered_set<const vm::Function*> sharing_functions_;
     vm::HashMap<const Body*, Reason> held_throughout_;
+    vm::HashMap<const Body*, size_t> visits_;  // What it has cost to follow the values that each makes.
     std::pmr::unordered_set<const vm::Cell*> kept_;
     vm::Vector<Vertex> in_dispute_;  // Of the old version.
     vm::Vector<vm::Script*> witnesses_;

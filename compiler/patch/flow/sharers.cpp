@@ -39,11 +39,7 @@ public:
                 beginnings.push_back(mention.step);
             }
         }
-        for (const auto& [step, reason] : uses) {
-            program.steps.walk({&step, 1}, Steps::Way::back, [&](Step earlier) {
-                return ahead[earlier] == nullptr && (ahead[earlier] = reason) != nullptr;
-            });
-        }
+        for (const auto& [step, reason] : uses) mark_steps_before(program.steps, step, reason);
         program.steps.walk(beginnings, Steps::Way::ahead, [&](Step step) {
             is_begun[step] = true;
             return true;
@@ -60,6 +56,14 @@ public:
     vm::Vector<bool> is_begun;  // Whether one that matters may have come before it.
 
 private:
+    void mark_steps_before(Steps& steps, Step use, Reason reason) {
+        steps.walk({&use, 1}, Steps::Way::back, [this, reason](Step earlier) {
+            if (ahead[earlier] != nullptr) return false;
+            ahead[earlier] = reason;
+            return true;
+        });
+    }
+
     void add(const Body& body, Use use) {
         const auto [place, is_new] = bodies.emplace(&body, use);
         if (!is_new && (place->second.owner == use.owner || place->second.owner == nullptr)) return;
@@ -82,6 +86,13 @@ void Disputes::hold_sharers() {
             held_functions_.emplace(old_function, sharers->bodies.at(body).reason);
             sharing_functions_.insert(old_function);
         }
+    }
+    // A listener may be given a new function though its old one has no match.
+    for (const auto& [body, use] : olds.bodies) {
+        const vm::Function* function = body->function;
+        if (function != nullptr && function->role == vm::Function::Role::nested && !functions_.contains(function) &&
+            use.owner != body)
+            held_functions_.emplace(function, use.reason);
     }
     for (const auto& [old_node, new_node] : sites_) {
         const auto before = before_.points.find(old_node);
