@@ -9,6 +9,7 @@ compiler_library = static_library(
     'generate/generate_calls.cpp',
     'generate/generate_control.cpp',
     'generate/generate_expressions.cpp',
+    'generate/generate_members.cpp',
     'generate/generate_statements.cpp',
     'generate/generate_structs.cpp',
     'resolve/evaluator.cpp',

@@ -48,6 +48,7 @@ runtime_library = static_library(
     'built_ins/numbers.cpp',
     'built_ins/processes.cpp',
     'built_ins/strings.cpp',
+    'built_ins/vecs.cpp',
     'save/file.cpp',
     'save/frame_layout.cpp',
     'save/long_strings.cpp',

@@ -24,7 +24,7 @@ struct Cell {
     static constexpr uint8_t pinned = 1;      // Never collected.
     static constexpr uint8_t frozen = 2;      // A constant List or Map, or a read-only Object.
     static constexpr uint8_t has_origin = 4;  // Listed in Machine::origins.
-    static constexpr uint8_t interned = 8;    // The only interned String with its text.
+    static constexpr uint8_t interned = 8;    // The only interned String with its text, or Vec with its parts.
     static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
     static constexpr uint8_t extended = 32;   // A LongString that has been appended to.
     static constexpr uint8_t listed = 64;     // A Store or an Instance that has an entry in a table of Structs.
@@ -140,6 +140,19 @@ struct alignas(8) Map : Cell {
     uint32_t size() const { return is_record() ? fields : table->count; }
 };
 
+// It never changes. With two parts the third is zero, so that most work need not ask for the size.
+struct alignas(8) Vec : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::vec;
+    using Parts = std::array<double, 3>;
+
+    uint8_t size;
+    uint32_t hash;  // Set once it is interned.
+    Parts parts;
+
+    std::span<const double> span() const { return {parts.data(), size}; }
+};
+
 // A captured variable.
 struct alignas(8) Box : Cell {
     static constexpr Tag tag = Tag::other;
@@ -199,12 +212,14 @@ struct alignas(8) Native : Cell {
     bool gives_object;   // So its result means the same whatever it was asked.
     uint16_t fewest;
     uint16_t most;
+    uint32_t gaps;  // Bit n is set if n arguments are between those two, and yet no overload takes that many.
     EntryPoint entry;
     String* name;  // Interned and pinned.
     Class* owner;  // Of a method or a property, whose first argument is the Object.
     void* data;
 
     bool is_assert() const { return origin == Origin::built_in && name->view() == "assert"; }
+    bool has_gap_at(uint32_t count) const { return count < 32 && (gaps >> count & 1) != 0; }
 };
 
 struct Member {

@@ -158,10 +158,12 @@ struct GlobalDefault {
 // A name that the script uses and does not declare.
 struct FreeName {
     String* name;
-    Value meaning;  // A Native, a built-in Number, or absent for `self` and `args`.
+    Value meaning;  // A Native, a built-in Number, a host's constant, or absent for `self` and `args`.
 
+    // Those are all in namespaces.
+    bool is_host_constant() const { return !meaning.is<Native>() && name->view().find('.') != std::string_view::npos; }
     bool is_built_in() const {
-        return !meaning.is<Native>() || meaning.as<Native>()->origin == Native::Origin::built_in;
+        return meaning.is<Native>() ? meaning.as<Native>()->origin == Native::Origin::built_in : !is_host_constant();
     }
 };
 
@@ -230,6 +232,7 @@ struct Script {
           parts{&memory},
           variables{&memory},
           shared_slots{&memory},
+          changed_members{&memory},
           defaults{&memory},
           imports{&memory},
           free_names{&memory},
@@ -263,7 +266,8 @@ struct Script {
     Vector<NamedConstant> constants;      // Those at the top level.
     Vector<ConstantPart> parts;
     Vector<StoreVariable> variables;
-    Vector<uint32_t> shared_slots;  // Of the variables that a function assigns, in order.
+    Vector<uint32_t> shared_slots;     // Of the variables that a function assigns, in order.
+    Vector<uint32_t> changed_members;  // The offsets of the `.b` and the `[c]` in each `a.b[c].d = e`, in order.
     Vector<GlobalDefault> defaults;
     Vector<Import> imports;
     Vector<FreeName> free_names;

@@ -142,7 +142,7 @@ void Heap::mark(Cell* cell) {
     BIDE_ASSERT(cell == nullptr || cell->kind != Kind::free, "nothing that is reachable refers to a freed cell");
     if (cell == nullptr || cell->mark == colour_) return;
     cell->mark = colour_;
-    if (cell->kind == Kind::string ? cell->has(Cell::external) : cell->kind != Kind::object)
+    if (cell->kind == Kind::string ? cell->has(Cell::external) : cell->kind != Kind::object && cell->kind != Kind::vec)
         push_gray(cell, UINT32_MAX);
 }
 
@@ -261,6 +261,7 @@ size_t Heap::trace(Gray gray) {
         case Kind::fork: return machine_.hooks->trace(*cell);
         case Kind::free:
         case Kind::object:
+        case Kind::vec:
         case Kind::native: break;
     }
     return 0;
@@ -385,7 +386,10 @@ void Heap::end_cycle() {
 
 void Heap::finalise(Cell* cell) {
     if (cell->has(Cell::has_origin)) machine_.origins.erase(cell);
-    if (cell->has(Cell::interned)) machine_.strings.forget(static_cast<String*>(cell));
+    if (cell->has(Cell::interned)) {
+        if (cell->kind == Kind::vec) return machine_.maps.vec_keys.forget(static_cast<Vec*>(cell));
+        machine_.strings.forget(static_cast<String*>(cell));
+    }
     if (cell->has(Cell::listed)) machine_.structs.forget(*cell);
     if (!cell->has(Cell::external)) return;
     switch (cell->kind) {
@@ -418,6 +422,7 @@ void Heap::finalise(Cell* cell) {
         case Kind::native:
         case Kind::method:
         case Kind::fault:
+        case Kind::vec:
         case Kind::fork: break;
     }
 }

@@ -100,7 +100,7 @@ public:
     }
     // For a cell with no references that was found through a weak table, or that has just lost its pin.
     void revive(Cell* cell) const {
-        BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object,
+        BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object || cell->kind == Kind::vec,
                     "a cell that is revived needs no tracing");
         cell->mark = colour_;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/utf8.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::vm {
 
@@ -123,6 +124,11 @@ void HeapVerifier::look_into(Cell& cell) {
             return reach_if_set(static_cast<Fault&>(cell).detail, Kind::string);
         case Kind::process: look_into_strand(static_cast<Strand&>(cell)); return look_into_outer(cell);
         case Kind::fork: return look_into_outer(cell);
+        case Kind::vec: {
+            const auto& vec = static_cast<Vec&>(cell);
+            return insist(vec.size == 3 || (vec.size == 2 && vec.parts[2] == 0),
+                          "a Vec has three parts, or two and a zero", &vec);
+        }
         case Kind::free: return;
     }
 }
@@ -257,8 +263,21 @@ void HeapVerifier::check_weak_tables() {
     });
     for (const auto& [cell, origin] : machine_.origins)
         insist(allocated_.contains(cell) && cell->has(Cell::has_origin), "only constants are listed with an origin");
+    const auto& vec_keys = machine_.maps.vec_keys.table_;
+    vec_keys.for_each([this](const Vec* vec) {
+        insist(allocated_.contains(vec) && vec->has(Cell::interned), "the table of interned Vecs holds only those");
+    });
     for (Cell* cell : cells_) {
         if (!cell->has(Cell::interned)) continue;
+        if (cell->kind == Kind::vec) {
+            const auto* vec = static_cast<Vec*>(cell);
+            const auto is_equal = [vec](const Vec* other) {
+                return other->size == vec->size && other->parts == vec->parts;
+            };
+            insist(vec_keys.find(static_cast<uint32_t>(hash_of_vec(*vec)), is_equal) == vec,
+                   "an interned Vec is the one that its parts find", vec);
+            continue;
+        }
         auto* string = static_cast<String*>(cell);
         const auto is_alike = [string](String* other) {
             return other == string || (other->hash == string->hash && other->view() == string->view());

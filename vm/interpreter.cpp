@@ -13,6 +13,7 @@
 #include "vm/operations.hpp"
 #include "vm/tally.hpp"
 #include "vm/text.hpp"
+#include "vm/vecs.hpp"
 
 // The interpreter is one function, `Machine::interpret`, with a handler for each row of the table in opcodes.hpp. Each
 // handler ends by jumping straight to the next one's. It keeps the running strand, its `pc` and its frame's `base` in
@@ -117,13 +118,13 @@
         PUBLISH(); \
     } while (false)
 
-#define ARITHMETIC_ON(name, operation, result, left, right)              \
-    CASE(name) {                                                         \
-        const double number = (result);                                  \
-        if (!std::isnan(number)) [[likely]]                              \
-            GIVE_NUMBER(number);                                         \
-        SLOWLY();                                                        \
-        GIVE(arithmetic(*this, Arithmetic::operation, (left), (right))); \
+#define ARITHMETIC_ON(name, operation, result, left, right)                    \
+    CASE(name) {                                                               \
+        const double number = (result);                                        \
+        if (!std::isnan(number)) [[likely]]                                    \
+            GIVE_NUMBER(number);                                               \
+        SLOWLY();                                                              \
+        GIVE(other_arithmetic<Arithmetic::operation>(*this, (left), (right))); \
     }
 #define ARITHMETIC(name, operation, symbol)                             \
     ARITHMETIC_ON(name, operation, NUMBER_B symbol NUMBER_C, B, C)      \
@@ -227,12 +228,19 @@ constexpr double rounder = 0x1p52;
 
 // For two values that are not both ordinary Numbers.
 [[gnu::always_inline]] inline bool equal_quickly(Machine& machine, Value left, Value right) {
-    if (left == right) return !left.is_number();
+    if (left == right && !left.is<Vec>()) return !left.is_number();
     if (left.is<String>() && right.is<String>() &&
         (left.as_cell()->flags & right.as_cell()->flags & Cell::interned) != 0) {
         return false;
     }
     return (left.is_cell() || right.is_cell()) && equal(machine, left, right);
+}
+
+// For operands that are not two Numbers. There is one for each operation, so that Vecs meet no test of which it is.
+template <Arithmetic Operation>
+[[gnu::noinline, gnu::flatten]] Value other_arithmetic(Machine& machine, Value left, Value right) {
+    const Value vec = vec_arithmetic(machine.heap, Operation, left, right);
+    return vec.is_absent() ? arithmetic(machine, Operation, left, right) : vec;
 }
 
 // Where a List keeps the item, or null if that is an error.
@@ -525,7 +533,7 @@ dispatch:
             }
             CASE(Negate) {
                 PUBLISH();
-                A = B.is_number() ? Value::number(-B.as_number()) : negate(B);
+                A = B.is_number() ? Value::number(-B.as_number()) : negate(*this, B);
                 NEXT();
             }
 
@@ -534,6 +542,7 @@ dispatch:
             CASE(JumpUnless) { JUMP_IF(A == Value::boolean(false) || (A != Value::boolean(true) && !is_true(A))); }
             CASE(JumpIfNil) { JUMP_IF(equals_nil(A)); }
             CASE(JumpUnlessNil) { JUMP_IF(!equals_nil(A)); }
+            CASE(JumpUnlessVec) { JUMP_IF(!A.is<Vec>()); }
             CASE(JumpIfPassed) { JUMP_IF(!A.is_absent()); }
             EQUALITY(JumpIfEqual, R, true)
             EQUALITY(JumpUnlessEqual, R, false)
@@ -676,6 +685,13 @@ dispatch:
                     NEXT();
                 }
                 SLOWLY();
+                if (container.is<Vec>()) {
+                    const uint32_t part = part_named(*pc[1].field.name());
+                    if (part < container.as<Vec>()->size) [[likely]] {
+                        A = Value::number(container.as<Vec>()->parts[part]);
+                        NEXT();
+                    }
+                }
                 const Value* slot =
                     container.is<Instance>() ? slot_of(structs, *container.as<Instance>(), pc, Op::GetSlot) : nullptr;
                 A = slot != nullptr ? *slot : get_index(*this, container, Value::of(pc[1].field.name()));
@@ -696,6 +712,10 @@ dispatch:
                     }
                 }
                 SLOWLY();
+                if (container.is<Vec>()) {
+                    B = with_part(*this, *container.as<Vec>(), *pc[1].field.name(), A);
+                    NEXT();
+                }
                 if (Value* slot = container.is<Instance>()
                                       ? slot_of(structs, *container.as<Instance>(), pc, Op::SetSlot)
                                       : nullptr) {
@@ -831,6 +851,27 @@ dispatch:
             CASE(Maximum) {
                 if (std::isunordered(number_in(B), number_in(C))) BUILT_IN(2);
                 A = Value::number(std::max(number_in(B), number_in(C)));
+                NEXT();
+            }
+            CASE(NewVec) {
+                if (!B.is_number() || !C.is_number()) BUILT_IN(2);
+                PUBLISH();
+                A = make_vec(heap, 2, NUMBER_B, NUMBER_C, 0);
+                NEXT();
+            }
+            CASE(VecLength) {
+                if (!B.is<Vec>()) BUILT_IN(1);
+                A = Value::number(length_of(B.as<Vec>()->parts));
+                NEXT();
+            }
+            CASE(VecDistance) {
+                if (!are_vecs_of_one_size(B, C)) BUILT_IN(2);
+                A = Value::number(distance_between(B.as<Vec>()->parts, C.as<Vec>()->parts));
+                NEXT();
+            }
+            CASE(VecDot) {
+                if (!are_vecs_of_one_size(B, C)) BUILT_IN(2);
+                A = Value::number(dot_product(B.as<Vec>()->parts, C.as<Vec>()->parts));
                 NEXT();
             }
 

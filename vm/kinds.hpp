@@ -31,7 +31,8 @@ enum class Sameness : uint8_t { address, parts };
     X(bound_method, other, "Function", parts, address) \
     X(fault, other, "", address, address)              \
     X(process, other, "Process", address, address)     \
-    X(fork, other, "", address, address)
+    X(fork, other, "", address, address)               \
+    X(vec, other, "Vec", parts, parts)
 
 enum class Kind : uint8_t {
 #define BIDE_KIND_NAME(kind, ...) kind,

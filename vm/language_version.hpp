@@ -8,7 +8,9 @@
 namespace bide::vm {
 
 constexpr uint32_t first_language_version = 1;
+// From this one on, `a.b.x = f()` keeps `a` through the call, and assigning into a property's copy is an error.
+constexpr uint32_t language_version_of_parts = 2;
 // That of a script from the host's loader.
-constexpr uint32_t language_version = 1;
+constexpr uint32_t language_version = 2;
 
 }  // namespace bide::vm

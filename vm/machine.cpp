@@ -120,6 +120,7 @@ Native* Machine::make_native(std::string_view name, Native::Origin origin, Nativ
     native->gives_object = false;
     native->fewest = fewest;
     native->most = most;
+    native->gaps = 0;
     native->entry = entry;
     native->name = pinned_name;
     native->owner = nullptr;

@@ -39,7 +39,8 @@ void release_storage(Heap& heap, Map& map) {
 }
 
 Maps::Maps(Heap& heap, Memory& memory, Strings& strings)
-    : heap_{heap},
+    : vec_keys{heap, memory},
+      heap_{heap},
       strings_{strings},
       key_memory_{&memory},
       shapes_{&memory},
@@ -98,12 +99,20 @@ void Maps::freeze(Map& map) {
 }
 
 // A table hashes and compares a key's bits, so a kind that is a key by its parts must be interned, as Strings are.
-static_assert(std::ranges::count(kind_table, Sameness::parts, &KindInfo::as_key) == 1,
+static_assert(std::ranges::count(kind_table, Sameness::parts, &KindInfo::as_key) == 2,
               "is_canonical and make_canonical must handle each kind that is a key by its parts");
 
 bool Maps::make_canonical(Value& key, bool add) {
+    if (key.is<Vec>()) {
+        const Vec& vec = *key.as<Vec>();
+        if (add && std::ranges::any_of(vec.parts, [](double part) { return std::isnan(part); }))
+            fail(ErrorKind::index, "a Vec that holds nan cannot be a key of a Map");
+        const Vec* found = add ? vec_keys.intern(vec) : vec_keys.find(vec);
+        key = Value::of(found);
+        return found != nullptr;
+    }
     if (!key.is<String>()) {
-        BIDE_ASSERT(key == Value::number(-0.0), "only Strings and minus zero are not canonical");
+        BIDE_ASSERT(key == Value::number(-0.0), "only Strings, Vecs and minus zero are not canonical");
         key = Value::number(0);
         return true;
     }

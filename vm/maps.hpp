@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "vm/strings.hpp"
+#include "vm/vec_keys.hpp"
 
 namespace bide::vm {
 
@@ -30,6 +31,8 @@ void release_storage(Heap& heap, Map& map);
 class Maps {
 public:
     Maps(Heap& heap, Memory& memory, Strings& strings);
+
+    VecKeys vec_keys;
 
     Shape& empty_shape() { return shapes_.front(); }
     Shape& shape_of(const Map& map) const {
@@ -75,7 +78,7 @@ public:
         const Value* value = find(map, key);
         return value != nullptr ? *value : Value::nil();
     }
-    // An `index` error under nil or NaN.
+    // An `index` error under nil, NaN or a Vec that holds NaN.
     void set(Map& map, Value key, Value value);
     // For a key written in the source: only those make new shapes, so data cannot use them up.
     void set_field(Map& map, String* key, Value value);
@@ -119,7 +122,7 @@ public:
 
     // Equal keys that are canonical have equal bits.
     static bool is_canonical(Value key) {
-        return key.is<String>() ? key.as<String>()->has(Cell::interned) : key != Value::number(-0.0);
+        return key.is<String>() || key.is<Vec>() ? key.as_cell()->has(Cell::interned) : key != Value::number(-0.0);
     }
     static Value* find_in_table(Table& table, Value key) {
         const uint32_t mask = table.capacity * 2 - 1;

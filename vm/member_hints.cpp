@@ -75,6 +75,14 @@ constexpr MemberHint member_hints[] = {
     {"String", "to_int to_float", "write `num(text)`"},
     {"String", "equals", "compare strings with `==`"},
 
+    {"Vec", "length len magnitude", "write `length(v)`"},
+    {"Vec", "normalized normalize unit", "write `normalized(v)`"},
+    {"Vec", "dot cross", "write `@(a, b)`"},
+    {"Vec", "distance distance_to", "write `distance(a, b)`"},
+    {"Vec", "angle", "write `angle(v)`"},
+    {"Vec", "rotated rotate", "write `rotated(v, radians)`"},
+    {"Vec", "lerp", "write `lerp(a, b, t)`"},
+
     {"Number", "to_fixed", "write `fixed(n, digits)`"},
     {"Number Bool String List Map", "to_string", "write `str(x)`"},
     {"Process", "cancel stop kill abort", "write `cancel(process)`"},

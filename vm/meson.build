@@ -8,7 +8,7 @@ vm_library = static_library(
   files(
     'code.cpp', 'collector.cpp', 'constants.cpp', 'control.cpp', 'disassembler.cpp', 'heap.cpp', 'instances.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
     'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'structs.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
-    'vast_numbers.cpp',
+    'vast_numbers.cpp', 'vec_keys.cpp', 'vecs.cpp',
   ),
   cpp_args: vm_arguments,
   include_directories: project_root,

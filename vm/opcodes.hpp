@@ -64,6 +64,7 @@
     X(JumpUnless,         "aj",   "if a is false") \
     X(JumpIfNil,          "aj",   "if a == nil") \
     X(JumpUnlessNil,      "aj",   "if a != nil") \
+    X(JumpUnlessVec,      "aj",   "if a is no Vec") \
     X(JumpIfPassed,       "aj",   "if parameter a was given an argument") \
     X(JumpIfEqual,        "ajr",  "if a == r") \
     X(JumpUnlessEqual,    "ajr",  "if a != r") \
@@ -110,7 +111,7 @@
     X(NewInstance,        "abCu", "a = an instance of u with the C values from b, and defaults where they are absent") \
     X(Interpolate,        "abC",  "a = the C values from b, as text, joined") \
     X(GetField,           "aby",  "a = b.y") \
-    X(SetField,           "aby",  "b.y = a") \
+    X(SetField,           "aby",  "b.y = a; if b is a Vec, b becomes a new one with that part") \
     X(GetSlot,            "aby",  "what GetField becomes while b is an instance") \
     X(SetSlot,            "aby",  "likewise SetField") \
     X(GetCallee,          "aby",  "a = b.y; or b itself where y is its method, for CallMethod") \
@@ -126,6 +127,10 @@
     X(Absolute,           "abn",  "a = abs(b)") \
     X(Minimum,            "abcn", "a = min(b, c)") \
     X(Maximum,            "abcn", "a = max(b, c)") \
+    X(NewVec,             "abcn", "a = vec(b, c)") \
+    X(VecLength,          "abn",  "a = length(b)") \
+    X(VecDistance,        "abcn", "a = distance(b, c)") \
+    X(VecDot,             "abcn", "a = dot(b, c)") \
     X(Call,               "aBcr", "call the value in r") \
     X(CallMethod,         "aBcy", "call the method y of a, if that is an instance or an Object; else call a") \
     X(CallFunction,       "aBcf", "call f in this frame's store") \

@@ -6,6 +6,7 @@
 #include "vm/member_hints.hpp"
 #include "vm/text.hpp"
 #include "vm/vast_numbers.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::vm {
 
@@ -73,6 +74,7 @@ bool have_same_parts(Value left, Value right) {
         case Kind::native:
         case Kind::fault:
         case Kind::process:
+        case Kind::vec:
         case Kind::fork: break;
     }
     return false;
@@ -122,6 +124,8 @@ double modulo(double left, double right) {
 
 bool equal(Machine& machine, Value left, Value right) {
     if (left.is_number() && right.is_number()) return left.as_number() == right.as_number();
+    // One that holds NaN is not equal even to itself.
+    if (left.is<Vec>()) return are_vecs_of_one_size(left, right) && left.as<Vec>()->parts == right.as<Vec>()->parts;
     if (left == right) return true;
     if (left.is<String>() && right.is<String>()) {
         auto* first = left.as<String>();
@@ -166,13 +170,25 @@ Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right
             case Arithmetic::modulo: return Value::number(modulo(first, second));
         }
     }
+    if (const Value vec = vec_arithmetic(machine.heap, operation, left, right); !vec.is_absent()) return vec;
+    const char symbol = "+-*/%"[static_cast<int>(operation)];
+    if (left.is<Vec>() && right.is<Vec>() && (operation == Arithmetic::add || operation == Arithmetic::subtract)) {
+        fail(ErrorKind::type, "cannot use {} on a Vec of {} parts and one of {}", symbol, int{left.as<Vec>()->size},
+             int{right.as<Vec>()->size});
+    }
+    if (left.is<Vec>() && right.is<Vec>() && operation == Arithmetic::multiply)
+        fail(ErrorKind::type, "cannot use * on two Vecs; write `dot(a, b)` or `cross(a, b)`");
     const bool has_text = (operation == Arithmetic::add && (left.is<String>() || right.is<String>())) ||
                           (operation == Arithmetic::modulo && left.is<String>());
-    fail(ErrorKind::type, "cannot use {} on {} and {}{}", "+-*/%"[static_cast<int>(operation)], a_type_name(left),
-         a_type_name(right), has_text ? "; to put a value in text, write it in {}, as in \"Gold: {gold}\"" : "");
+    fail(ErrorKind::type, "cannot use {} on {} and {}{}", symbol, a_type_name(left), a_type_name(right),
+         has_text ? "; to put a value in text, write it in {}, as in \"Gold: {gold}\"" : "");
 }
 
-Value negate(Value value) {
+Value negate(Machine& machine, Value value) {
+    if (value.is<Vec>()) {
+        const Vec& vec = *value.as<Vec>();
+        return make_vec(machine.heap, vec.size, -vec.parts[0], -vec.parts[1], -vec.parts[2]);
+    }
     if (!is_numeric(value)) fail(ErrorKind::type, "cannot use - on {}", a_type_name(value));
     return Value::number(-numeric(value));
 }
@@ -198,9 +214,13 @@ uint32_t checked_position(Value position, uint64_t size, Value container) {
 }
 
 void check_writable(Value container) {
-    if (container.as_cell()->has(Cell::frozen)) {
+    if (!container.as_cell()->has(Cell::frozen)) return;
+    if (is_constant_part(container))
         fail(ErrorKind::type, "cannot change {} that is a constant; change a copy() of it", a_type_name(container));
-    }
+    fail(ErrorKind::type,
+         "cannot change {} that is only a copy of a property, or is a constant; put a copy() in a variable, change "
+         "that, and assign it",
+         a_type_name(container));
 }
 
 Value get_index(Machine& machine, Value container, Value key) {
@@ -219,6 +239,11 @@ Value get_index(Machine& machine, Value container, Value key) {
         const size_t offset = machine.strings.offset_of(string, checked_position(key, string->length, container));
         return Value::of(machine.strings.character(string->data() + offset));
     }
+    if (container.is<Vec>() && key.is<String>() && is_part_name(*key.as<String>())) {
+        const uint32_t position = part_named(*key.as<String>());
+        if (position == container.as<Vec>()->size) fail(ErrorKind::type, "cannot read \"z\" of a Vec of 2 parts");
+        return Value::number(container.as<Vec>()->parts[position]);
+    }
     const std::string hint = key.is<String>() ? hint_for_member(type_name(container), key.as<String>()->view()) : "";
     fail(ErrorKind::type, "cannot read {} of {}{}{}", describe(machine, key), a_type_name(container),
          hint.empty() ? "" : "; ", hint);
@@ -236,6 +261,10 @@ void set_index(Machine& machine, Value container, Value key, Value value) {
         check_writable(container);
         const List& list = *container.as<List>();
         machine.heap.write(list.items[checked_position(key, list.size, container)], value);
+    } else if (container.is<Vec>()) {
+        fail(ErrorKind::type,
+             "cannot set {} of this Vec; write `.x`, `.y` or `.z` after the variable, field or item that holds it",
+             describe(machine, key));
     } else {
         fail(ErrorKind::type, "cannot set {} of {}", describe(machine, key), a_type_name(container));
     }
@@ -301,6 +330,10 @@ std::string wrong_count_message(std::string_view name, uint32_t fewest, uint32_t
                                               : fmt::format("{} to {}", fewest, most);
     const bool is_one = fewest == 1 && (most == 1 || is_open);
     return fmt::format("{} takes {} argument{}, but got {}", name, wanted, is_one ? "" : "s", given);
+}
+
+std::string no_overload_message(std::string_view name, uint32_t given) {
+    return fmt::format("no overload of {} takes {} argument{}", name, given, given == 1 ? "" : "s");
 }
 
 Arity arity_of(Value callee) {

@@ -31,7 +31,7 @@ double modulo(double left, double right);
 bool equal(Machine& machine, Value left, Value right);
 bool less(Machine& machine, Value left, Value right, bool or_equal);
 Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right);
-Value negate(Value value);
+Value negate(Machine& machine, Value value);
 // A bound of `a..b`.
 Value range_bound(Value value);
 
@@ -49,6 +49,8 @@ void begin_each(Machine& machine, Value* state);
 bool next_each(Machine& machine, Value* state, bool pair);
 
 std::string wrong_count_message(std::string_view name, uint32_t fewest, uint32_t most, uint32_t given);
+// For a count that lies between those of its overloads.
+std::string no_overload_message(std::string_view name, uint32_t given);
 struct Arity {
     uint32_t fewest;
     uint32_t most;

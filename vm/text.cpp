@@ -107,10 +107,22 @@ private:
         add(">");
     }
 
+    void add_number(double number) {
+        char digits[longest_number_text];
+        output_.append(digits, write_number(digits, number));
+    }
+
+    void add_vec(const Vec& vec) {
+        for (uint32_t position = 0; position < vec.size; ++position) {
+            add(position == 0 ? "vec(" : ", ");
+            add_number(vec.parts[position]);
+        }
+        add(")");
+    }
+
     void begin(Value value) {
         if (value.is_number()) {
-            char digits[longest_number_text];
-            output_.append(digits, write_number(digits, value.as_number()));
+            add_number(value.as_number());
         } else if (!value.is_cell()) {
             add(value.is_bool() ? (value == Value::boolean(true) ? "true" : "false") : "nil");
         } else {
@@ -127,6 +139,7 @@ private:
                 add(machine_.structs.structure_of(*value.as<Instance>()).name->view());
                 return begin_container(value, "(", "...)");
             case Kind::bound_method: return add_function(value.as<BoundMethod>()->function->name);
+            case Kind::vec: return add_vec(*value.as<Vec>());
             case Kind::closure: return add_function(value.as<Closure>()->function->name);
             case Kind::native: return add_function(value.as<Native>()->name);
             case Kind::method: return add_function(value.as<Method>()->native->name);

@@ -19,8 +19,10 @@ struct InLine {
 
 // Built-ins whose common case is an instruction.
 constexpr InLine in_line_built_ins[] = {
-    {"len", 1, Op::Length},   {"push", 2, Op::Push},   {"sqrt", 1, Op::SquareRoot}, {"floor", 1, Op::Floor},
-    {"abs", 1, Op::Absolute}, {"min", 2, Op::Minimum}, {"max", 2, Op::Maximum},
+    {"len", 1, Op::Length},           {"push", 2, Op::Push},    {"sqrt", 1, Op::SquareRoot},
+    {"floor", 1, Op::Floor},          {"abs", 1, Op::Absolute}, {"min", 2, Op::Minimum},
+    {"max", 2, Op::Maximum},          {"vec", 2, Op::NewVec},   {"length", 1, Op::VecLength},
+    {"distance", 2, Op::VecDistance}, {"dot", 2, Op::VecDot},
 };
 
 }  // namespace

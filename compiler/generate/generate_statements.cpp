@@ -248,9 +248,14 @@ void Generator::variable(Node& node) {
 void Generator::assignment(Node& node) {
     const Emitter::Scope scope{code_};
     Node& target = Assignment{node}.target();
-    Node& value = Assignment{node}.value();
     if (const auto place = own_register(target)) return assign_register(node, *place);
-    const Target parts = prepare_target(target);
+    if (target.kind == NodeKind::field || target.kind == NodeKind::index) return assign_member(node);
+    assign_target(node, {});
+}
+
+void Generator::assign_target(Node& node, Target parts) {
+    Node& target = Assignment{node}.target();
+    Node& value = Assignment{node}.value();
     if (node.operation == TokenKind::assign) {
         const Source source = right_operand(value);
         if (!source.constant || target.kind != NodeKind::index) return write_target(target, parts, in_register(source));

@@ -60,6 +60,7 @@ private:
     void variable(Node& node);
     void assignment(Node& node);
     void assign_register(Node& node, Register place);
+    void assign_target(Node& node, Target parts);
     Target prepare_target(Node& target);
     void read_target(Node& target, Target parts, Register destination);
     void write_target(Node& target, Target parts, Register value);
@@ -74,6 +75,10 @@ private:
     void return_value(Node& node);
     void try_catch(Node& node);
     void defer(Node& node);
+
+    // generate_members.cpp
+    void assign_member(Node& node);
+    void assign_part(Node& node);
 
     // generate_expressions.cpp
     void into(Node& node, Register destination);

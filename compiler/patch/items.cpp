@@ -7,6 +7,7 @@
 
 #include "compiler/patch/similarity.hpp"
 #include "vm/hash.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::compiler {
 
@@ -247,6 +248,7 @@ uint64_t ConstantItems::hash_of(Value value, uint32_t depth) {
         vm::String* name = value.as<vm::Closure>()->function->name;
         return name != nullptr ? ~vm::hash_text(name->view()) : 1;
     }
+    if (value.is<vm::Vec>()) return vm::hash_of_vec(*value.as<vm::Vec>());
     if (!is_table(value)) return vm::combine(1, value.bits());
     uint64_t hash = value.is<vm::List>() ? 2 : 3;
     const auto [known, is_new] = hashes_.try_emplace(value.as_cell(), hash);

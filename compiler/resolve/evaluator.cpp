@@ -2,6 +2,7 @@
 
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::compiler {
 
@@ -10,6 +11,16 @@ using vm::Value;
 namespace {
 
 bool is_container(Value value) { return value.is<vm::List>() || value.is<vm::Map>(); }
+
+// The built-in `vec`, if the node is a call of it. Otherwise null.
+vm::Native* vec_called_by(const Node& node) {
+    if (node.kind != NodeKind::call) return nullptr;
+    const Node& callee = Call{node}.callee();
+    if (callee.kind != NodeKind::name || callee.symbol == nullptr || callee.symbol->kind != Symbol::Kind::native)
+        return nullptr;
+    auto* native = callee.symbol->value.as<vm::Native>();
+    return native->origin == vm::Native::Origin::built_in && native->name->view() == "vec" ? native : nullptr;
+}
 
 Value placeholder_of(Unit& unit, vm::Function& function) {
     if (function.placeholder == nullptr) {
@@ -120,6 +131,10 @@ private:
     // Even the side of a `? :` that is not taken must be constant.
     void check_syntax(const Node& node) {
         const Descent descent{*this, node};
+        if (vec_called_by(node) != nullptr) {
+            for (const Node& argument : Call{node}.arguments()) check_syntax(argument);
+            return;
+        }
         bool is_allowed = node.traits().fits_constant;
         if (node.kind == NodeKind::name) {
             if (node.symbol == nullptr) throw Reported{};
@@ -132,7 +147,7 @@ private:
         }
         if (!is_allowed) {
             fail(code::not_constant, node,
-                 "a constant is made only of literals, operators, other constants and top-level functions",
+                 "a constant is made only of literals, operators, `vec`, other constants and top-level functions",
                  "use `var` for a value that is worked out as the script runs");
         }
         for (const Node& child : node) check_syntax(child);
@@ -183,6 +198,17 @@ private:
         return made;
     }
 
+    Value vec(const Node& call) {
+        vm::Native& native = *vec_called_by(call);
+        const uint32_t count = Call{call}.arguments().size();
+        // The resolver reports a wrong count, but not in saved source.
+        if ((count < native.fewest || count > native.most) && !unit_.request.from_save) throw Reported{};
+        vm::check_call(Value::of(&native), count);
+        vm::Vector<Value> parts{&unit_.tree.arena};
+        for (const Node& argument : Call{call}.arguments()) parts.push_back(evaluate(argument));
+        return native.entry(machine_, native, parts.data(), count);
+    }
+
     uint32_t depth_of(Value value) {
         if (!is_container(value)) return 0;
         if (const auto found = depths_.find(value.as_cell()); found != depths_.end()) return found->second;
@@ -216,7 +242,8 @@ private:
             case NodeKind::name: return name(node);
             case NodeKind::list:
             case NodeKind::map: return container(node);
-            case NodeKind::negation: return negate(evaluate(Unary{node}.operand()));
+            case NodeKind::call: return vec(node);
+            case NodeKind::negation: return negate(machine_, evaluate(Unary{node}.operand()));
             case NodeKind::logical_not: return Value::boolean(!is_true(evaluate(Unary{node}.operand())));
             case NodeKind::conditional: {
                 const Conditional choice{node};
@@ -275,7 +302,7 @@ private:
             machine_.maps.for_each(*value.as<vm::Map>(), [&](Value key, Value item) {
                 names_function |= record_inner(key, index, [&] { return fmt::format("[key {}]", position); });
                 names_function |= record_inner(item, index, [&] {
-                    const bool is_plain = !key.is_cell() || key.is<vm::String>();
+                    const bool is_plain = !key.is_cell() || key.is<vm::String>() || key.is<vm::Vec>();
                     return is_plain ? fmt::format("[{}]", describe(machine_, key, vm::max_items))
                                     : fmt::format("[value {}]", position);
                 });
@@ -293,8 +320,21 @@ private:
     bool is_in_pattern_ = false;
 };
 
+std::optional<Value> fold_vec(Unit& unit, const Nodes arguments) {
+    if (arguments.size() != 2 && arguments.size() != 3) return std::nullopt;
+    vm::Vec::Parts parts{};
+    size_t count = 0;
+    for (Node& argument : arguments) {
+        const std::optional<Value> part = known_value(unit, argument);
+        if (!part || !part->is_number()) return std::nullopt;
+        parts.at(count++) = part->as_number();
+    }
+    return unit.keep(make_vec(unit.machine.heap, arguments.size(), parts[0], parts[1], parts[2]));
+}
+
 // Only what cannot fail is folded, so errors still happen when and where the script says.
 std::optional<Value> fold(Unit& unit, Node& node) {
+    if (node.kind == NodeKind::call) return fold_vec(unit, Call{node}.arguments());
     std::optional<Value> value = known_value(unit, node.kind == NodeKind::field      ? MemberAccess{node}.container()
                                                    : node.kind == NodeKind::negation ? Unary{node}.operand()
                                                                                      : OperatorRun{node}.left());
@@ -304,7 +344,7 @@ std::optional<Value> fold(Unit& unit, Node& node) {
         return unit.machine.maps.get(*value->as<vm::Map>(), held_by(node));
     }
     if (!value->is_number()) return std::nullopt;
-    if (node.kind == NodeKind::negation) return negate(*value);
+    if (node.kind == NodeKind::negation) return negate(unit.machine, *value);
     for (Node& right : OperatorRun{node}.after_left()) {
         const std::optional<Value> other = known_value(unit, right);
         if (!other || !other->is_number()) return std::nullopt;
@@ -363,8 +403,8 @@ std::optional<Value> known_value(Unit& unit, Node& node) {
     if (const auto value = plain_constant(unit, node)) {
         return owner_of_pattern(unit.machine, *value) == nullptr ? value : std::nullopt;
     }
-    const bool can_fold =
-        node.kind == NodeKind::arithmetic || node.kind == NodeKind::negation || node.kind == NodeKind::field;
+    const bool can_fold = node.kind == NodeKind::arithmetic || node.kind == NodeKind::negation ||
+                          node.kind == NodeKind::field || vec_called_by(node) != nullptr;
     if (!can_fold || !unit.request.optimise) return std::nullopt;
     if (node.folding == Node::Folding::untried) {
         const auto value = fold(unit, node);

@@ -26,8 +26,10 @@ public:
         Code code = code::missing_import;
     };
 
-    // A Native, a built-in Number such as PI, or absent.
+    // A Native, a constant such as PI, or absent. The name of one in a namespace has the dot in it.
     virtual vm::Value find(vm::String* name) = 0;
+    // It is asked only to word an error.
+    virtual bool is_namespace(vm::String* /*name*/) { return false; }
     virtual void offer_names(NearestName& nearest) = 0;
     virtual Import import(std::string_view name) = 0;
 

@@ -15,6 +15,7 @@
 #include "compiler/resolve/evaluator.hpp"
 #include "compiler/resolve/name_hints.hpp"
 #include "compiler/resolve/structures.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::compiler {
 
@@ -36,6 +37,7 @@ public:
           all_{&unit.machine.memory},
           pending_{&unit.machine.memory},
           calls_{&unit.machine.memory},
+          vec_holders_{&unit.machine.memory},
           constants_{&unit.machine.memory},
           title_counts_{&unit.tree.arena} {}
 
@@ -48,6 +50,7 @@ public:
         statements(node, true);
         // Only now is it known which names the file declares by assigning to them.
         for (const Pending& use : pending_) resolve_free(use);
+        for (const auto& [holder, is_nested] : vec_holders_) note_vec_holder(*holder, is_nested);
         evaluate_constants(unit_, constants_);
         if (unit_.compiled == nullptr) evaluate_patterns(unit_, patterns_);
         for (const Node* call : calls_) check_arguments(*call);
@@ -371,6 +374,8 @@ private:
                     name(target, use);
                 } else if (target.kind == NodeKind::field) {
                     field(target, use);
+                    if (target.kind == NodeKind::field && vm::is_part_name(*string_of(target)))
+                        vec_holders_.emplace_back(&MemberAccess{target}.container(), context_.scope->parent != nullptr);
                 } else {
                     visit(target);
                 }
@@ -490,10 +495,19 @@ private:
         }
     }
 
+    // If the variable holds a Vec, assigning to a part assigns to the variable.
+    void note_vec_holder(const Node& holder, bool is_nested) {
+        if (holder.kind != NodeKind::name || holder.symbol == nullptr) return;
+        holder.symbol->is_assigned = true;
+        if (holder.symbol->kind == Symbol::Kind::top_level_variable && is_nested)
+            unit_.script.shared_slots.push_back(holder.symbol->place);
+    }
+
     // `module.member` becomes a name.
     void field(Node& node, Use use) {
         Node& subject = MemberAccess{node}.container();
         const Symbol* alias = subject.kind == NodeKind::name ? find(string_of(subject)) : nullptr;
+        if (alias == nullptr && subject.kind == NodeKind::name) return pending_.push_back({&node, use});
         if (alias == nullptr || alias->kind != Symbol::Kind::module) return visit(subject);
         node.become_name();
         if (alias->module == nullptr) return;
@@ -523,31 +537,55 @@ private:
     }
 
     // Looks among the natives and built-ins.
-    Symbol* resolve_outside(Node& node) {
-        Symbol*& symbol = free_[string_of(node)];
+    Symbol* find_outside(vm::String* free_name) {
+        Symbol*& symbol = free_[free_name];
         if (symbol == nullptr) {
-            const Value value = unit_.surroundings.find(string_of(node));
-            const std::string_view name = node.text();
+            const Value value = unit_.surroundings.find(free_name);
+            const std::string_view name = free_name->view();
             if (value.is_absent() && name != "self" && name != "args") return nullptr;
-            const Symbol::Kind kind = value.is_number()    ? Symbol::Kind::constant
-                                      : !value.is_absent() ? Symbol::Kind::native
-                                      : name == "self"     ? Symbol::Kind::self
-                                                           : Symbol::Kind::arguments;
-            symbol = &unit_.make<Symbol>(kind, unit_.keep(string_of(node)));
-            symbol->value = value;
-            unit_.script.free_names.push_back({string_of(node), value});
+            const Symbol::Kind kind = value.is<vm::Native>() ? Symbol::Kind::native
+                                      : !value.is_absent()   ? Symbol::Kind::constant
+                                      : name == "self"       ? Symbol::Kind::self
+                                                             : Symbol::Kind::arguments;
+            symbol = &unit_.make<Symbol>(kind, unit_.keep(free_name));
+            symbol->value = unit_.keep(value);
+            unit_.script.free_names.push_back({free_name, value});
         }
-        return node.symbol = symbol;
+        return symbol;
+    }
+
+    Symbol* resolve_outside(Node& node) { return node.symbol = find_outside(string_of(node)); }
+
+    // `space.member` becomes a name if the host has it, and the script declares no `space`.
+    void resolve_free_field(Node& node, Use use) {
+        Node& subject = MemberAccess{node}.container();
+        if (find(string_of(subject)) != nullptr) return resolve_free({&subject, Use::read});
+        vm::String* full_name = unit_.machine.strings.intern(fmt::format("{}.{}", subject.text(), node.text()));
+        if (Symbol* symbol = find_outside(full_name)) {
+            node.become_name();
+            return bind(node, *symbol, use);
+        }
+        if (!unit_.surroundings.is_namespace(string_of(subject))) return resolve_free({&subject, Use::read});
+        if (unit_.tree.diagnostics.is_full()) return;
+        NearestName nearest{full_name->view()};
+        unit_.surroundings.offer_names(nearest);
+        error(code::unknown_export, node.name_span(),
+              fmt::format("`{}` has no native or constant `{}`", subject.text(), node.text()), nearest.hint());
     }
 
     void resolve_free(const Pending& pending) {
         Node& node = *pending.node;
+        if (node.kind == NodeKind::field) return resolve_free_field(node, pending.use);
         Symbol* symbol = find(string_of(node));
         if (symbol == nullptr) symbol = resolve_outside(node);
         if (symbol != nullptr) return bind(node, *symbol, pending.use);
         if (unit_.tree.doubtful_names.contains(node.text()) || unit_.tree.diagnostics.is_full()) return;
 
         const std::string_view name = node.text();
+        if (pending.use == Use::read && unit_.surroundings.is_namespace(string_of(node))) {
+            return error(code::import_as_value, node.span, fmt::format("`{}` is a namespace, not a value", name),
+                         fmt::format("write `{}.name`", name));
+        }
         NearestName nearest{name};
         unit_.surroundings.offer_names(nearest);
         nearest.offer("self");
@@ -607,6 +645,8 @@ private:
         } else if (symbol->kind == Symbol::Kind::native && !unit_.request.from_save) {
             fewest = symbol->value.as<vm::Native>()->fewest;
             most = symbol->value.as<vm::Native>()->most;
+            if (symbol->value.as<vm::Native>()->has_gap_at(count))
+                error(code::wrong_argument_count, call.span, vm::no_overload_message(symbol->name->view(), count));
         }
         if (count < fewest || count > most)
             error(code::wrong_argument_count, call.span,
@@ -623,6 +663,7 @@ private:
     vm::Vector<Pending> pending_;
     vm::Vector<const Node*> calls_;
     vm::Vector<Node*> patterns_{&unit_.machine.memory};
+    vm::Vector<std::pair<const Node*, bool>> vec_holders_;  // The `v` of each `v.x = ...`, and if a function has that.
     vm::Vector<std::pair<Symbol*, vm::String*>> constants_;
     vm::HashMap<vm::String*, uint32_t> title_counts_;
 };

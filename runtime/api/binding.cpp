@@ -1,11 +1,13 @@
 #include "bide/binding.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/names.hpp"
 #include "base/utf8.hpp"
 #include "compiler/syntax/token.hpp"
 #include "runtime/api/core.hpp"
+#include "runtime/api/overloads.hpp"
 #include "runtime/observe/describe.hpp"
 
 namespace bide::detail {
@@ -32,6 +34,44 @@ void check_not_reserved(std::string_view name) {
     if (compiler::is_reserved(name)) {
         throw Misuse{fmt::format("cannot bind \"{}\": it is a reserved word", name)};
     }
+}
+
+/// For a native or a constant, whose name may be `space.member`. Gives that `space`, or nothing.
+std::string_view check_free_name(Core& core, std::string_view name) {
+    const std::size_t dot = name.find('.');
+    check_word(name.substr(0, dot));
+    check_not_reserved(name.substr(0, dot));
+    if (dot == std::string_view::npos) return {};
+    check_word(name.substr(dot + 1));
+    if (core.runtime().host_constants.contains(core.intern(name)))
+        throw Misuse{fmt::format("the constant {} is bound already", name)};
+    return name.substr(0, dot);
+}
+
+/// Null unless the host has bound it.
+vm::Native* native_bound_as(Core& core, std::string_view name) {
+    const vm::Value found =
+        base::is_valid_utf8(name) ? core.runtime().scripts.meaning_of(core.intern(name)) : vm::Value::nil();
+    const bool is_of_host = found.is<vm::Native>() && found.as<vm::Native>()->origin == vm::Native::Origin::host;
+    return is_of_host ? found.as<vm::Native>() : nullptr;
+}
+
+void check_method(std::string_view name, const Callable& callable) {
+    if (callable.parameters == 0) throw Misuse{fmt::format("the method {} must take its object first", name)};
+}
+
+BoundNative& add_overload(vm::Native& native, Callable callable) {
+    auto& first = *static_cast<BoundNative*>(native.data);
+    const std::string name = runtime::full_name_of(native);
+    if (first.fiber_body != nullptr) throw Misuse{fmt::format("the fiber native {} takes no overload", name)};
+    if (first.overloads.size() > UINT8_MAX) throw Misuse{fmt::format("{} has too many overloads", name)};
+    BoundNative& bound = first.core->add_native(first.role, std::move(callable));
+    first.overloads.push_back(&bound);
+    bound.overloads.clear();
+    bound.native = &native;
+    (first.intercepted_entry != nullptr ? first.intercepted_entry : native.entry) = Core::call_overloaded;
+    sum_up_overloads(native);
+    return bound;
 }
 
 std::uint16_t fewest_of(const Callable& callable) { return static_cast<std::uint16_t>(callable.required); }
@@ -74,7 +114,9 @@ void declare_event(DeclaredEvents& events, std::string_view name, const Shape& p
 }  // namespace
 
 BoundNative& Core::add_native(Role role, Callable callable) {
-    return natives_.emplace_front(BoundNative{this, role, std::move(callable)});
+    BoundNative& bound = natives_.emplace_front(BoundNative{this, role, std::move(callable)});
+    bound.overloads.push_back(&bound);
+    return bound;
 }
 
 BoundClass& Core::add_class(std::string_view name, const TypeKey* key, BaseLink link) {
@@ -101,8 +143,8 @@ BoundClass& Core::add_class(std::string_view name, const TypeKey* key, BaseLink 
 BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable) {
     BoundNative* result = nullptr;
     bind(Access::core(vm), [&](Core& core) {
-        check_word(name);
-        check_not_reserved(name);
+        if (const std::string_view space = check_free_name(core, name); !space.empty())
+            core.runtime().namespaces.insert(core.runtime().strings.pin(space));
         BoundNative& bound = core.add_native(Role::function, std::move(callable));
         bound.native =
             core.runtime().define_native(name, Core::call_native, fewest_of(bound.callable), most_of(bound.callable));
@@ -128,12 +170,55 @@ BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable call
     BoundNative* result = nullptr;
     bind(owner->core, [&](Core& core) {
         vm::String* key = new_member_name(*owner, name);
-        if (callable.parameters == 0) throw Misuse{fmt::format("the method {} must take its object first", name)};
+        check_method(name, callable);
         BoundNative& bound = make_member(*owner, name, Role::method, std::move(callable));
         core.runtime().define_member(*owner->type, key, {.method = bound.native});
         result = &bound;
     });
     return result;
+}
+
+BoundNative* bind_overload(Vm& vm, std::string_view name, Callable callable) {
+    BoundNative* result = nullptr;
+    bind(Access::core(vm), [&](Core& core) {
+        vm::Native* native = native_bound_as(core, name);
+        result = native != nullptr ? &add_overload(*native, std::move(callable))
+                                   : bind_function(vm, name, std::move(callable));
+    });
+    return result;
+}
+
+BoundNative* bind_overload(BoundClass* owner, std::string_view name, Callable callable) {
+    if (owner == nullptr) return nullptr;
+    BoundNative* result = nullptr;
+    bind(owner->core, [&](Core& core) {
+        check_word(name);
+        check_method(name, callable);
+        const auto found = owner->type->members.find(core.intern(name));
+        vm::Native* native = found != owner->type->members.end() ? found->second.method : nullptr;
+        result = native != nullptr ? &add_overload(*native, std::move(callable))
+                                   : bind_method(owner, name, std::move(callable));
+    });
+    return result;
+}
+
+void bind_constant(Vm& vm, std::string_view name, const Input& value, std::string_view doc) {
+    bind(Access::core(vm), [&](Core& core) {
+        const std::string_view space = check_free_name(core, name);
+        if (space.empty()) throw Misuse{fmt::format("the constant {0} needs a namespace, as in Game.{0}", name)};
+        if (native_bound_as(core, name) != nullptr) throw Misuse{fmt::format("the native {} is bound already", name)};
+        const Value converted = core.convert(value);
+        vm::Value held = core.unwrap(converted);
+        runtime::Runtime& runtime = core.runtime();
+        if (held.is<vm::String>()) {
+            held = vm::Value::of(runtime.strings.pin(held.as<vm::String>()->view()));
+        } else if (!held.is_bool() && !std::isfinite(held.as_number())) {
+            throw Misuse{fmt::format("the constant {} must be a Bool, a finite Number or a String", name)};
+        }
+        core.constant_docs[std::string(name)] = checked_doc(name, doc);
+        runtime.namespaces.insert(runtime.strings.pin(space));
+        runtime.host_constants.emplace(runtime.strings.pin(name), held);
+    });
 }
 
 BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter) {
@@ -192,9 +277,8 @@ void bind_defaults(BoundNative* native, std::vector<Default> defaults) {
         if (defaults.size() > callable.parameters - (native->role == Role::method ? 1 : 0)) {
             throw Misuse{fmt::format("{} has more defaults than parameters", name)};
         }
-        native->native->fewest =
-            std::min(fewest_of(callable), static_cast<std::uint16_t>(callable.parameters - defaults.size()));
         native->defaults = std::move(defaults);
+        sum_up_overloads(*native->native);
     });
 }
 
@@ -225,7 +309,7 @@ void bind_names(BoundNative* native, std::initializer_list<std::string_view> nam
 void bind_result(BoundNative* native, const Shape& result) {
     if (native == nullptr) return;
     native->declared_result = &result;
-    native->native->gives_object = result.type == Type::object;
+    sum_up_overloads(*native->native);
 }
 
 void bind_repeatable(BoundNative* native, bool is_repeatable) {

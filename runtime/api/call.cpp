@@ -6,7 +6,9 @@
 #include "base/utf8.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/locked_arguments.hpp"
+#include "runtime/api/overloads.hpp"
 #include "runtime/api/printable.hpp"
+#include "runtime/api/property_copies.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/operations.hpp"
 
@@ -63,6 +65,7 @@ Outcome Call::attempt_lock(Body body) noexcept {
         body(core);
         locked_ = true;
         core.scheduler().running()->in_host_native = true;
+        core.scheduler().running()->overload = 0;
     });
     return {};
 }
@@ -84,8 +87,7 @@ namespace detail {
 vm::Value Core::invoke_with_defaults(const BoundNative& bound, const Callable& callable, Call& call) {
     // The frame keeps alive those that were given, so only their number matters here.
     std::vector<Value> roots(call.count_);
-    if (!call.attempt([&](Core& core) { add_default_arguments(core, *bound.native, roots); }))
-        throw_failure(bound, call);
+    if (!call.attempt([&](Core& core) { add_default_arguments(core, bound, roots); })) throw_failure(bound, call);
     std::vector<std::uint64_t> arguments(call.arguments_, call.arguments_ + call.count_);
     for (const Value& root : std::span{roots}.subspan(call.count_)) arguments.push_back(Access::bits(root));
     call.arguments_ = arguments.data();
@@ -110,22 +112,54 @@ void Core::throw_failure(const BoundNative& bound, Call& call) {
          base::is_valid_utf8(message) ? message : printable(message));
 }
 
-vm::Value Core::call_native(vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
-    const auto& bound = *static_cast<const BoundNative*>(self.data);
+[[gnu::always_inline]] inline vm::Value Core::call_bound(const BoundNative& bound, const vm::Value* arguments,
+                                                         std::uint32_t count, bool is_trial) {
     Call call(*bound.core, bits_of(arguments), count);
     call.may_lock_ = bound.may_lock && bound.callable.takes_call;
+    call.is_trial_ = is_trial;
     if (count < bound.callable.parameters && !bound.defaults.empty()) [[unlikely]] {
         return invoke_with_defaults(bound, bound.callable, call);
     }
     return invoke(bound, bound.callable, call);
 }
 
+vm::Value Core::call_native(vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
+    return call_bound(bound_of(self), arguments, count, false);
+}
+
+vm::Value Core::call_overloaded(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
+    const std::uint8_t chosen = choose_overload(self, {arguments, count});
+    const vm::Value result = call_bound(*bound_of(self).overloads[chosen], arguments, count, false);
+    if (result == vm::Value::suspended()) runtime::Runtime::of(machine).scheduler().running()->overload = chosen;
+    return result;
+}
+
+bool Core::accepts(const BoundNative& bound, std::span<const vm::Value> arguments) try {
+    call_bound(bound, arguments.data(), static_cast<std::uint32_t>(arguments.size()), true);
+    return true;
+} catch (const vm::ScriptError& error) {
+    if (error.is_fatal()) throw;
+    // As for any other error that the runtime throws.
+    bound.core->runtime().meter.charge(64);
+    return false;
+}
+
 vm::Value Core::call_getter(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
+    Core& core = *bound_of(self).core;
     const vm::Object* object = arguments[0].as<vm::Object>();
-    if (!object->has(vm::Cell::frozen)) [[likely]]
+    const auto read = [&] {
+        if (!object->has(vm::Cell::frozen)) [[likely]]
+            return call_native(machine, self, arguments, count);
+        const Setting reading(core.object_being_read, object);
         return call_native(machine, self, arguments, count);
-    const Setting reading(static_cast<const BoundNative*>(self.data)->core->object_being_read, object);
-    return call_native(machine, self, arguments, count);
+    };
+    const std::uint64_t made_before = core.containers_made;
+    const vm::Value result = read();
+    if (core.containers_made != made_before && is_about_to_change(machine, result)) [[unlikely]] {
+        const Value rooted = core.wrap(result);
+        freeze_copies(machine, result, read());
+    }
+    return result;
 }
 
 vm::Value Core::call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments) {
@@ -133,32 +167,32 @@ vm::Value Core::call_as(const BoundNative& bound, const Callable& callable, std:
     return invoke(bound, callable, call);
 }
 
-vm::Value Core::run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload) {
-    const auto& bound = *static_cast<const BoundNative*>(locked.native->data);
+vm::Value Core::run_handler(const BoundNative& bound, std::span<const vm::Value> arguments, const Callable& handler,
+                            vm::Value payload) {
     // After a load the call may be one that an older version of the native took.
-    const std::size_t given = locked.arguments.size();
+    const std::size_t given = arguments.size();
     if (given < handler.required && bound.defaults.empty()) {
         fail(vm::ErrorKind::argument, "{} was called with {} arguments, but its handler needs {}",
-             runtime::full_name_of(*locked.native), given, handler.required);
+             runtime::full_name_of(*bound.native), given, handler.required);
     }
     const Value rooted_payload = wrap(payload);
-    Call call(*this, bits_of(locked.arguments.data()), given);
+    Call call(*this, bits_of(arguments.data()), given);
     call.payload_ = &rooted_payload;
     return bound.defaults.empty() ? invoke(bound, handler, call) : invoke_with_defaults(bound, handler, call);
 }
 
 vm::Value Core::resume_native(runtime::ScriptProcess& process, vm::Value payload) {
-    const runtime::NativeCall locked = runtime::native_call_of(process);
-    const Callable& handler = static_cast<const BoundNative*>(locked.native->data)->on_resume;
-    return handler.invoke != nullptr ? run_handler(locked, handler, payload) : payload;
+    const BoundNative& bound = locked_overload(process);
+    if (bound.on_resume.invoke == nullptr) return payload;
+    return run_handler(bound, runtime::native_call_of(process).arguments, bound.on_resume, payload);
 }
 
 void Core::cancel_native(runtime::ScriptProcess& process) noexcept {
     const runtime::NativeCall locked = runtime::native_call_of(process);
-    const Callable& handler = static_cast<const BoundNative*>(locked.native->data)->on_cancel;
-    if (handler.invoke == nullptr || std::ranges::any_of(locked.arguments, vm::is_gone)) return;
+    const BoundNative& bound = locked_overload(process);
+    if (bound.on_cancel.invoke == nullptr || std::ranges::any_of(locked.arguments, vm::is_gone)) return;
     const auto status = guard<Status>([&] {
-        run_handler(locked, handler, vm::Value::nil());
+        run_handler(bound, locked.arguments, bound.on_cancel, vm::Value::nil());
         return Status();
     });
     // Cancellation cannot be caught, so the error goes to the host.
@@ -171,17 +205,15 @@ void Core::cancel_native(runtime::ScriptProcess& process) noexcept {
     }));
 }
 
-bool can_skip(const vm::Native& native, std::span<const vm::Value> arguments) noexcept {
-    return native.origin == vm::Native::Origin::host &&
-           static_cast<const BoundNative*>(native.data)->on_skip.invoke != nullptr &&
-           std::ranges::none_of(arguments, vm::is_gone);
+bool can_skip(const BoundNative& bound, std::span<const vm::Value> arguments) noexcept {
+    return bound.on_skip.invoke != nullptr && std::ranges::none_of(arguments, vm::is_gone);
 }
 
 bool Core::has_skip_handler(runtime::ScriptProcess& process) noexcept {
     if (fibers.has_skip_handler(process)) return true;
     if (!process.in_host_native) return false;
     const runtime::NativeCall locked = runtime::native_call_of(process);
-    return can_skip(*locked.native, locked.arguments);
+    return locked.native->origin == vm::Native::Origin::host && can_skip(locked_overload(process), locked.arguments);
 }
 
 vm::Value Core::skip_native(runtime::ScriptProcess& process, bool is_in_native) {
@@ -190,9 +222,9 @@ vm::Value Core::skip_native(runtime::ScriptProcess& process, bool is_in_native) 
         fibers.cut_next_step();
         return vm::Value::nil();
     }
-    const runtime::NativeCall locked = runtime::native_call_of(process);
-    const Callable& handler = static_cast<const BoundNative*>(locked.native->data)->on_skip;
-    return resume_native(process, run_handler(locked, handler, vm::Value::nil()));
+    const BoundNative& bound = locked_overload(process);
+    const std::span arguments = runtime::native_call_of(process).arguments;
+    return resume_native(process, run_handler(bound, arguments, bound.on_skip, vm::Value::nil()));
 }
 
 bool CallAccess::refuse(Call& call, std::size_t index, const Error& error) {

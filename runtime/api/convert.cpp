@@ -3,10 +3,12 @@
 
 #include <algorithm>
 
+#include "bide/vec.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/locked_arguments.hpp"
 #include "vm/operations.hpp"
 #include "vm/text.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::detail {
 namespace {
@@ -16,8 +18,9 @@ std::string with_article(std::string_view name) {
 }
 
 std::string_view name_of(Type type) {
-    constexpr std::string_view names[] = {"nil",   "a Bool",     "a Number",  "a String", "a List",
-                                          "a Map", "a Function", "a Process", "an Object"};
+    constexpr std::string_view names[] = {"nil",   "a Bool",     "a Number",  "a String",  "a List",
+                                          "a Map", "a Function", "a Process", "an Object", "an instance of a struct",
+                                          "a Vec"};
     return names[static_cast<std::size_t>(type)];
 }
 
@@ -50,6 +53,30 @@ Result<Value> make_object(Vm& vm, ObjectRef object) {
 Result<Value> make_list(Vm& vm) { return vm.list(); }
 
 Result<Value> make_map(Vm& vm) { return vm.map(); }
+
+Result<Value> make_vec(Vm& vm, std::initializer_list<Result<Value>> parts) {
+    return Core::enter<Result<Value>>(Access::core(vm), [&](Core& core) -> Result<Value> {
+        vm::Vec::Parts numbers{};
+        std::size_t size = 0;
+        for (const Result<Value>& part : parts) {
+            if (!part) return part.error();
+            numbers.at(size++) = peek(*part).as_number();
+        }
+        return core.wrap(vm::make_foreign_vec(core.runtime().heap, {numbers.data(), size}));
+    });
+}
+
+Result<std::array<Value, 3>> read_vec(const Value& value, std::size_t size) {
+    return use_handle<Result<std::array<Value, 3>>>(value, [size](vm::Value got, Core* /*core*/) {
+        if (!got.is<vm::Vec>()) wrong_type(name_of(Type::vec), got);
+        const std::span parts = got.as<vm::Vec>()->span();
+        if (size != 0 && size != parts.size())
+            fail(vm::ErrorKind::type, "expected a Vec of {} parts, got one of {}", size, parts.size());
+        std::array<Value, 3> numbers;
+        std::ranges::transform(parts, numbers.begin(), [](double part) { return Access::make(number_bits(part)); });
+        return numbers;
+    });
+}
 
 Error inexact_integer(bool negative, std::uint64_t magnitude) {
     return guard<Error>([&] {

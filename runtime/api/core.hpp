@@ -1,6 +1,7 @@
 // What stands behind a bide::Vm: the runtime, the host's handles and the host's bindings.
 #pragma once
 
+#include <algorithm>
 #include <forward_list>
 #include <map>
 #include <optional>
@@ -78,10 +79,23 @@ struct BoundNative {
     vm::Native::EntryPoint intercepted_entry = nullptr;
     vm::Native::EntryPoint fiber_body = nullptr;  ///< For a fiber native, what runs on its stack.
     std::uint32_t fiber_version = 0;
+    /// All that share `native`, in the order of binding. Only the first has the list, and is the native's `data`.
+    std::vector<const BoundNative*> overloads{};
+
+    [[nodiscard]] std::uint32_t fewest() const {
+        return std::min(callable.required, callable.parameters - static_cast<std::uint32_t>(defaults.size()));
+    }
+    [[nodiscard]] std::uint32_t most() const {
+        return callable.variadic ? vm::Native::any_number : callable.parameters;
+    }
+    [[nodiscard]] bool takes(std::size_t count) const { return count >= fewest() && count <= most(); }
 };
 
-/// Whether a call of the native with these arguments can finish through a skip handler.
-bool can_skip(const vm::Native& native, std::span<const vm::Value> arguments) noexcept;
+/// The first overload of a native of the host's.
+inline const BoundNative& bound_of(const vm::Native& native) { return *static_cast<const BoundNative*>(native.data); }
+
+/// Whether a call with these arguments can finish through a skip handler.
+bool can_skip(const BoundNative& bound, std::span<const vm::Value> arguments) noexcept;
 
 /// Thrown when the host breaks a rule of the API.
 struct Misuse {
@@ -175,6 +189,8 @@ public:
     const vm::Object* object_being_read = nullptr;
     /// Where to note the Lists and Maps that are looked into, while an argument is copied for a native that may lock.
     Value* containers_read = nullptr;
+    /// By Vm::list and Vm::map, so that a getter which has made none is known to give no copy.
+    std::uint64_t containers_made = 0;
 
     // Bindings, in binding.cpp.
 
@@ -188,14 +204,20 @@ public:
     std::forward_list<BoundNative>& natives() noexcept { return natives_; }
     [[nodiscard]] const std::unordered_map<const TypeKey*, BoundClass>& classes() const noexcept { return classes_; }
     DeclaredEvents& events() noexcept { return events_; }
+    std::map<std::string, std::string> constant_docs;
 
     /// Runs `callable` as a handler of `bound` would be run, but with no defaults. In call.cpp.
     static vm::Value call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments);
 
-    vm::Value run_handler(const runtime::NativeCall& locked, const Callable& handler, vm::Value payload);
+    /// Whether it would take these arguments. It converts them, and runs nothing else.
+    static bool accepts(const BoundNative& bound, std::span<const vm::Value> arguments);
 
-    /// The entry of every native, method and setter, and that of every getter. In call.cpp.
+    vm::Value run_handler(const BoundNative& bound, std::span<const vm::Value> arguments, const Callable& handler,
+                          vm::Value payload);
+
+    /// The entry of every native, method and setter; that of one with several overloads; and that of every getter.
     static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
+    static vm::Value call_overloaded(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
     static vm::Value call_getter(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
 
     /// Tells Options::on_error.
@@ -210,6 +232,8 @@ private:
     void call_back(std::string_view name, Body body) noexcept;
 
     // In call.cpp.
+    static vm::Value call_bound(const BoundNative& bound, const vm::Value* arguments, std::uint32_t count,
+                                bool is_trial);
     static vm::Value invoke(const BoundNative& bound, const Callable& callable, Call& call);
     static vm::Value invoke_with_defaults(const BoundNative& bound, const Callable& callable, Call& call);
     [[noreturn]] static void throw_failure(const BoundNative& bound, Call& call);

@@ -12,6 +12,7 @@
 namespace bide {
 namespace {
 
+using detail::bound_of;
 using detail::BoundClass;
 using detail::BoundNative;
 using detail::Core;
@@ -50,8 +51,6 @@ void add_list(Parts& members, std::string_view key, Parts items) {
     if (!items.empty()) members.push_back(member(key, block("[]", items)));
 }
 
-const BoundNative& bound_of(const vm::Native& native) { return *static_cast<const BoundNative*>(native.data); }
-
 const Shape& result_of(const BoundNative& bound) {
     if (bound.declared_result != nullptr) return *bound.declared_result;
     const detail::Callable& maker = bound.on_resume.invoke != nullptr ? bound.on_resume : bound.callable;
@@ -67,12 +66,14 @@ public:
     std::string whole() {
         Parts natives;
         for (const BoundNative& bound : core_.natives()) {
-            if (bound.native != nullptr && bound.native->owner == nullptr) natives.push_back(native(bound));
+            if (bound.native != nullptr && bound.native->owner == nullptr && !bound.overloads.empty())
+                natives.push_back(native(bound));
         }
         Parts classes;
         for (const auto& [key, bound] : core_.classes()) classes.push_back(bound_class(bound));
         Parts members{member("version", fmt::to_string(description_version))};
         add_list(members, "natives", std::move(natives));
+        add_list(members, "constants", constants());
         add_list(members, "classes", std::move(classes));
         add_list(members, "events", events(core_.events()));
         return block("{}", members) + '\n';
@@ -104,7 +105,8 @@ private:
         if (shape.key != nullptr && !shape.key->any) members.push_back(member("key", type(*shape.key, user)));
         if (shape.item != nullptr && !shape.item->any) members.push_back(member("item", type(*shape.item, user)));
         if (shape.length)
-            members.push_back(member(shape.type == Type::list ? "length" : "arguments", fmt::to_string(*shape.length)));
+            members.push_back(
+                member(shape.type == Type::function ? "arguments" : "length", fmt::to_string(*shape.length)));
         if (!shape.parts.empty()) {
             Parts types;
             for (const Shape* part : shape.parts) types.push_back(type(*part, user));
@@ -121,7 +123,31 @@ private:
         members.push_back(member("default", json_string(vm::describe(core_.runtime(), core_.unwrap(value)))));
     }
 
-    std::string native(const BoundNative& bound) {
+    Parts constants() {
+        Parts items;
+        for (const auto& [name, value] : core_.runtime().host_constants) {
+            Parts members = named(name->view(), core_.constant_docs.at(std::string(name->view())));
+            members.push_back(member("value", value.is<vm::String>() ? json_string(value.as<vm::String>()->view())
+                                                                     : vm::describe(core_.runtime(), value)));
+            items.push_back(one_line(members));
+        }
+        return items;
+    }
+
+    std::string native(const BoundNative& first) {
+        Parts members = signature(first);
+        members.insert(members.begin(), member("name", json_string(first.native->name->view())));
+        if (const bool is_repeatable = first.native->is_repeatable;
+            is_repeatable != (first.native->name->view() == "Say"))
+            members.push_back(member("repeatable", is_repeatable ? "true" : "false"));
+        Parts others;
+        for (const BoundNative* other : std::span(first.overloads).subspan(1))
+            others.push_back(block("{}", signature(*other)));
+        if (!others.empty()) members.push_back(member("overloads", block("[]", others)));
+        return block("{}", members);
+    }
+
+    Parts signature(const BoundNative& bound) {
         const std::string user = runtime::full_name_of(*bound.native);
         const detail::Callable& callable = bound.callable;
         const std::size_t first = bound.native->owner != nullptr ? 1 : 0;
@@ -131,20 +157,18 @@ private:
             const Shape& shape = *callable.shapes[index];
             Parts members = bound.parameter_names.empty() ? Parts() : named(bound.parameter_names[index - first], "");
             members.push_back(member("type", type(shape, user)));
-            if (index >= bound.native->fewest) members.push_back(member("optional", "true"));
+            if (index >= bound.fewest()) members.push_back(member("optional", "true"));
             if (index >= first_default) add_default(members, shape, bound.defaults[index - first_default]);
             parameters.push_back(one_line(members));
         }
-        Parts members = named(bound.native->name->view(), bound.doc);
+        Parts members;
+        if (!bound.doc.empty()) members.push_back(member("doc", json_string(bound.doc)));
         members.push_back(member("parameters", block("[]", parameters)));
         if (callable.variadic) members.push_back(member("variadic", "true"));
         members.push_back(member("result", type(result_of(bound), user)));
         if (callable.takes_call && bound.may_lock) members.push_back(member("locks", "true"));
         if (bound.on_skip.invoke != nullptr) members.push_back(member("skips", "true"));
-        if (const bool is_repeatable = bound.native->is_repeatable;
-            is_repeatable != (bound.native->name->view() == "Say"))
-            members.push_back(member("repeatable", is_repeatable ? "true" : "false"));
-        return block("{}", members);
+        return members;
     }
 
     std::string property(const vm::Member& pair) {

@@ -6,6 +6,7 @@
 #include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
 #include "vm/operations.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::detail {
 
@@ -87,6 +88,8 @@ bool is_same_data(Runtime& runtime, vm::Value first, vm::Value second) {
             is_same &= std::isnan(left.as_number()) && std::isnan(right.as_number());
         } else if (left.is<vm::String>() && right.is<vm::String>()) {
             is_same &= vm::equal(runtime, left, right);
+        } else if (left.is<vm::Vec>() && right.is<vm::Vec>()) {
+            is_same &= is_same_vec(*left.as<vm::Vec>(), *right.as<vm::Vec>());
         } else if (!is_container(left) || left.tag() != right.tag() || size_of(left) != size_of(right)) {
             is_same = false;
         } else if (seen.emplace(left.bits(), right.bits()).second) {

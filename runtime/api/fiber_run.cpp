@@ -35,13 +35,12 @@ bool resolve(Runtime& runtime, vm::List& call) {
     vm::Value& callee = call.items[0];
     if (!callee.is<vm::String>()) return vm::is_function(callee);
     const std::string_view name = callee.as<vm::String>()->view();
-    const std::size_t dot = name.find('.');
-    if (dot == std::string_view::npos) {
-        const vm::Value found = runtime.scripts.meaning_of(runtime.strings.intern(name));
-        if (!found.is<vm::Native>()) return false;
+    if (const vm::Value found = runtime.scripts.meaning_of(runtime.strings.intern(name)); found.is<vm::Native>()) {
         callee = found;
         return true;
     }
+    const std::size_t dot = name.find('.');
+    if (dot == std::string_view::npos) return false;
     const vm::Class* type = runtime.find_class(name.substr(0, dot));
     const vm::Member* member = type != nullptr ? type->find(runtime.strings.intern(name.substr(dot + 1))) : nullptr;
     if (member == nullptr || member->method == nullptr || call.size < 2 || !call.items[1].is<vm::Object>())

@@ -20,7 +20,8 @@ bool is_done(const FiberRun& run) { return run.stack.has_returned() || run.state
 bool can_skip_record(runtime::Runtime& runtime, vm::Value record) noexcept {
     try {
         const FiberRecord journal{runtime, record};
-        return can_skip(journal.native(), journal.arguments());
+        return journal.native().origin == vm::Native::Origin::host &&
+               can_skip(bound_of(journal.native()), journal.arguments());
     } catch (...) {
         // A damaged record fails when its process goes on.
         return false;
@@ -92,9 +93,9 @@ vm::Value Fibers::finish_by_skipping(vm::Value record) {
     const FiberRecord journal{core_.runtime(), record};
     vm::List& arguments = journal.copy_arguments();
     const Value rooted = core_.wrap(vm::Value::of(&arguments));
-    const Callable& handler = static_cast<const BoundNative*>(journal.native().data)->on_skip;
+    const BoundNative& bound = bound_of(journal.native());
     const vm::Value result[] = {vm::Value::nil(),
-                                core_.run_handler({&journal.native(), arguments.span()}, handler, vm::Value::nil())};
+                                core_.run_handler(bound, arguments.span(), bound.on_skip, vm::Value::nil())};
     return vm::Value::of(vm::make_list(core_.runtime().heap, result));
 }
 

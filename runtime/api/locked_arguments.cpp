@@ -42,9 +42,7 @@ void copy_arguments_for_lock(Core& core, const Value& read) {
     std::ranges::for_each(runtime::native_call_of(*core.scheduler().running()).arguments, replace);
 }
 
-void add_default_arguments(Core& core, const vm::Native& native, std::vector<Value>& arguments) {
-    if (native.origin != vm::Native::Origin::host) return;
-    const auto& bound = *static_cast<const BoundNative*>(native.data);
+void add_default_arguments(Core& core, const BoundNative& bound, std::vector<Value>& arguments) {
     const std::size_t first_default = bound.callable.parameters - bound.defaults.size();
     for (std::size_t index = arguments.size(); index < bound.callable.parameters && !bound.defaults.empty(); ++index) {
         arguments.push_back(index < first_default ? Value()

@@ -13,6 +13,6 @@ void note_read(Core& core, vm::Value container);
 void copy_arguments_for_lock(Core& core, const Value& read);
 
 /// Adds the defaults of the parameters that `arguments` has nothing for.
-void add_default_arguments(Core& core, const vm::Native& native, std::vector<Value>& arguments);
+void add_default_arguments(Core& core, const BoundNative& bound, std::vector<Value>& arguments);
 
 }  // namespace bide::detail

@@ -15,6 +15,8 @@ api_sources = files(
   'history.cpp',
   'locked_arguments.cpp',
   'objects.cpp',
+  'overloads.cpp',
+  'property_copies.cpp',
   'save.cpp',
   'save_data.cpp',
   'trace.cpp',

@@ -46,6 +46,7 @@ Type Value::type() const noexcept {
         case vm::Kind::list: return Type::list;
         case vm::Kind::map: return Type::map;
         case vm::Kind::object: return Type::object;
+        case vm::Kind::vec: return Type::vec;
         case vm::Kind::process: return Type::process;
         case vm::Kind::instance: return Type::instance;
         case vm::Kind::bound_method:

@@ -9,6 +9,7 @@
 #include "runtime/api/core.hpp"
 #include "runtime/api/fiber_record.hpp"
 #include "runtime/api/locked_arguments.hpp"
+#include "runtime/api/overloads.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/constants.hpp"
@@ -111,7 +112,8 @@ PendingLock describe_lock(Core& core, ScriptProcess& strand) {
     const runtime::NativeCall call = runtime::native_call_of(strand);
     PendingLock lock{core.wrap<Process>(vm::Value::of(&strand.root())), runtime::full_name_of(*call.native)};
     for (const vm::Value argument : call.arguments) lock.arguments.push_back(core.wrap(argument));
-    add_default_arguments(core, *call.native, lock.arguments);
+    if (call.native->origin == vm::Native::Origin::host)
+        add_default_arguments(core, detail::locked_overload(strand), lock.arguments);
     if (strand.state == ScriptProcess::State::locked && strand.channel->key.kind == runtime::ChannelKey::Kind::ticket) {
         lock.ticket = core.make_ticket(strand.channel->key.detail);
     }
@@ -126,7 +128,8 @@ PendingLock describe_fiber_lock(Core& core, ScriptProcess& strand) {
     for (const vm::Value argument : detail::FiberRecord{core.runtime(), record}.copy_arguments().span()) {
         lock.arguments.push_back(core.wrap(argument));
     }
-    add_default_arguments(core, native, lock.arguments);
+    if (native.origin == vm::Native::Origin::host)
+        add_default_arguments(core, detail::bound_of(native), lock.arguments);
     return lock;
 }
 
@@ -412,6 +415,7 @@ Result<Value> Vm::value(const Input& value) {
 
 Result<Value> Vm::list(std::initializer_list<Input> items) {
     return Core::enter<Result<Value>>(core_, [&](Core& core) -> Result<Value> {
+        ++core.containers_made;
         Value list = core.wrap(vm::Value::of(vm::make_list(core.runtime().heap, items.size())));
         for (const Input& item : items) {
             if (const Status added = list.push(item); !added) return added.error();
@@ -422,6 +426,7 @@ Result<Value> Vm::list(std::initializer_list<Input> items) {
 
 Result<Value> Vm::map(std::initializer_list<Entry> entries) {
     return Core::enter<Result<Value>>(core_, [&](Core& core) -> Result<Value> {
+        ++core.containers_made;
         Value map = core.wrap(vm::Value::of(core.runtime().maps.make()));
         for (const Entry& entry : entries) {
             if (const Status added = map.set(entry.key, entry.value); !added) return added.error();

@@ -38,6 +38,14 @@ struct Invocation {
     vm::String& string(uint32_t index) const { return cell<vm::String>(index, "a String"); }
     vm::List& list(uint32_t index) const { return cell<vm::List>(index, "a List"); }
     vm::Map& map(uint32_t index) const { return cell<vm::Map>(index, "a Map"); }
+    vm::Vec& vec(uint32_t index) const { return cell<vm::Vec>(index, "a Vec"); }
+    vm::Vec& vec(uint32_t index, uint32_t size) const {
+        if (vec(index).size != size) {
+            fail(vm::ErrorKind::type, "{}: argument {} must be a Vec of {} parts, but got one of {}",
+                 native.name->view(), index + 1, size, int{vec(index).size});
+        }
+        return vec(index);
+    }
     vm::List& writable_list(uint32_t index) const {
         vm::List& found = list(index);
         vm::check_writable(arguments[index]);
@@ -111,6 +119,7 @@ void define_item_built_ins(Runtime& runtime);
 void define_bit_built_ins(Runtime& runtime);
 void define_string_built_ins(Runtime& runtime);
 void define_number_built_ins(Runtime& runtime);
+void define_vec_built_ins(Runtime& runtime);
 void define_process_built_ins(Runtime& runtime);
 
 // What `in` calls.

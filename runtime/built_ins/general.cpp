@@ -92,6 +92,7 @@ void define_all_built_ins(Runtime& runtime) {
     define_bit_built_ins(runtime);
     define_string_built_ins(runtime);
     define_number_built_ins(runtime);
+    define_vec_built_ins(runtime);
     define_process_built_ins(runtime);
 }
 

@@ -22,7 +22,7 @@ Value sum_of(Invocation call) {
     Value total = Value::number(0);
     for (const Value& item : items) {
         if (!item.is_number()) {
-            if (vm::type_name(item) != "Vec")
+            if (!item.is<vm::Vec>())
                 fail(vm::ErrorKind::type, "sum: the items must be Numbers or Vecs, but one is {}",
                      vm::a_type_name(item));
             call.runtime.meter.charge(1);

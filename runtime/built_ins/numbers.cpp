@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "runtime/built_ins/built_ins.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::runtime {
 
@@ -64,12 +65,19 @@ Value clamp(Invocation call) {
     return Value::number(std::clamp(number, low, high));
 }
 
+// The sum can miss its end by a rounding error, and scripts compare with it.
+double point_between(double from, double to, double share) { return share == 1 ? to : from + (to - from) * share; }
+
 Value lerp(Invocation call) {
-    const double from = call.number(0);
-    const double to = call.number(1);
+    if (call[0].is_number()) {
+        const double to = call.number(1);
+        return Value::number(point_between(call.number(0), to, call.number(2)));
+    }
+    const auto& from = call.cell<vm::Vec>(0, "a Number or a Vec");
+    const vm::Vec& to = call.vec(1, from.size);
     const double share = call.number(2);
-    // The sum can miss its end by a rounding error, and scripts compare with it.
-    return Value::number(share == 1 ? to : from + (to - from) * share);
+    const auto part = [&](size_t index) { return point_between(from.parts[index], to.parts[index], share); };
+    return make_vec(call.runtime.heap, from.size, part(0), part(1), part(2));
 }
 
 Value random(Invocation call) {

@@ -175,7 +175,7 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Gives the greatest of the Numbers.") \
     ROW("clamp", entry_of<clamp>, only_gives, "x: Number, low: Number, high: Number", "Number", \
         "Gives x, kept within the bounds.", "", "`argument` if `low > high`") \
-    ROW("lerp", entry_of<lerp>, only_gives, "a: Number, b: Number, t: Number", "Number", \
+    ROW("lerp", entry_of<lerp>, only_gives, "a: Number | Vec, b: Number | Vec, t: Number", "Number | Vec", \
         "Gives the point at fraction t of the way from a to b.", "`t` is not clamped.") \
     ROW("random", entry_of<random>, acts, "a: Number, b: Number; ", "Number", \
         "Gives a whole Number from a to b inclusive, or with no arguments a Number from 0 up to but without 1.", "", \
@@ -192,6 +192,24 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     ROW("bit_not", entry_of<invert_bits>, only_gives, "x: Number", "Number", "Gives the bits that are not set in x.") \
     ROW("bit_shift", entry_of<shift_bits>, only_gives, "x: Number, left: Number", "Number", \
         "Moves the bits that many places to the left, or to the right if that is negative.", "Zeros come in.")
+
+// In vecs.cpp.
+#define BIDE_VEC_BUILT_INS(ROW) \
+    ROW("vec", flat_entry_of<vec_of>, only_gives, "x: Number, y: Number; x: Number, y: Number, z: Number", "Vec", \
+        "Makes a Vec of two or three parts.") \
+    ROW("length", entry_of<vec_length>, only_gives, "v: Vec", "Number", "Gives the length of a Vec.") \
+    ROW("distance", entry_of<vec_distance>, only_gives, "a: Vec, b: Vec", "Number", "Gives the length of b - a.") \
+    ROW("normalized", flat_entry_of<normalized>, only_gives, "v: Vec", "Vec", \
+        "Gives the Vec of length 1 that points as v does. Zero stays zero.") \
+    ROW("dot", entry_of<vec_dot>, only_gives, "a: Vec, b: Vec", "Number", "Gives the dot product.") \
+    ROW("cross", entry_of<vec_cross>, only_gives, "a: Vec, b: Vec", "Number | Vec", \
+        "Gives the cross product: a Vec for three parts, and a Number for two.", \
+        "That Number is `a.x * b.y - a.y * b.x`.") \
+    ROW("angle", entry_of<vec_angle>, only_gives, "v: Vec; a: Vec, b: Vec", "Number", \
+        "Gives the angle from the x axis to v, which has two parts, or from a to b. It is in radians.", \
+        "It runs from `-PI` to `PI`, and for three parts from 0.") \
+    ROW("rotated", entry_of<rotated>, only_gives, "v: Vec, radians: Number", "Vec", \
+        "Gives a Vec of two parts, turned from the x axis towards the y axis.")
 
 // In processes.cpp.
 #define BIDE_PROCESS_BUILT_INS(ROW) \
@@ -246,6 +264,7 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     GROUP("string", BIDE_STRING_BUILT_INS) \
     GROUP("number", BIDE_NUMBER_BUILT_INS) \
     GROUP("bit", BIDE_BIT_BUILT_INS) \
+    GROUP("vec", BIDE_VEC_BUILT_INS) \
     GROUP("process", BIDE_PROCESS_BUILT_INS)
 
 // clang-format on

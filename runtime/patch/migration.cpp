@@ -234,6 +234,7 @@ vm::Vector<Value> all_cells(vm::Machine& machine) {
             case vm::Kind::native:
             case vm::Kind::method:
             case vm::Kind::fault:
+            case vm::Kind::vec:
             case vm::Kind::fork: break;
         }
     });

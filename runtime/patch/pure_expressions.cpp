@@ -38,8 +38,8 @@ Value PureExpressions::value_of(const Node& node) const {
             return Value::boolean(vm::equal(machine, parts[0], parts[1]) ==
                                   (compiler::OperatorRun{node}.right().joiner == compiler::TokenKind::equal));
         default:
-            if (!parts[0].is<vm::Map>() && !parts[0].is<vm::List>())
-                fail(vm::ErrorKind::type, "only a List or a Map can be read with no side effect");
+            if (!parts[0].is<vm::Map>() && !parts[0].is<vm::List>() && !parts[0].is<vm::Vec>())
+                fail(vm::ErrorKind::type, "only a List, a Map or a Vec can be read with no side effect");
             return vm::get_index(machine, parts[0], node.kind == NodeKind::field ? compiler::held_by(node) : parts[1]);
     }
 }

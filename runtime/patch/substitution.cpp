@@ -53,6 +53,7 @@ void Substitution::in_cell(Value holder) {
         case vm::Kind::native:
         case vm::Kind::method:
         case vm::Kind::fault:
+        case vm::Kind::vec:
         case vm::Kind::fork: return;
     }
 }

@@ -27,6 +27,7 @@ enum class Marker : uint8_t {
     long_string = 15,
     instance = 16,
     bound_method = 17,
+    vec = 18,
 };
 
 enum class SavedEnding : uint8_t { finished = 0, failed = 1, cancelled = 2 };

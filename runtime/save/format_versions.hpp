@@ -16,6 +16,8 @@ enum class FormatChange : uint8_t {
     long_strings = 2,
     runs = 2,
     object_data = 2,
+    host_constants = 2,
+    overloads = 2,
 };
 
 constexpr bool format_has(uint32_t version, FormatChange change) { return version >= static_cast<uint32_t>(change); }

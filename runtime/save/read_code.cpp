@@ -46,6 +46,26 @@ vm::Native& Reader::host_native(std::string_view saved_name) {
     return native;
 }
 
+Value Reader::meaning_of(vm::String* free_name) {
+    using enum Unpacker::Type;
+    if (input_.skip_nil()) return runtime_.find_built_in(free_name);
+    if (input_.peek().type != boolean || !has(FormatChange::host_constants))
+        return Value::of(&host_native(input_.text()));
+    require(input_.boolean() && free_name->view().find('.') != std::string_view::npos, "a constant is in no namespace");
+    if (input_.peek().type == text) return Value::of(runtime_.strings.intern(input_.text()));
+    return input_.peek().type == real ? Value::foreign_number(input_.real()) : Value::boolean(input_.boolean());
+}
+
+// A fingerprint would not do, as a save may be forged.
+bool Reader::is_unedited(const vm::Script& script, const vm::Script& present) const {
+    const auto is_same_import = [this](const vm::Import& saved, const vm::Import& now) {
+        return unedited_.contains(saved.script) && saved.script->lineage == now.script->lineage;
+    };
+    return script.source == present.source && std::ranges::equal(script.imports, present.imports, is_same_import) &&
+           std::ranges::equal(script.free_names, present.free_names, {}, &vm::FreeName::meaning,
+                              &vm::FreeName::meaning);
+}
+
 uint32_t Reader::language_version(std::string_view script_name) {
     const uint64_t version = input_.count();
     if (version > runtime_.scripts.language_version) {
@@ -72,7 +92,7 @@ void Reader::script() {
     }
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* free = runtime_.strings.intern(input_.text());
-        const Value meaning = input_.skip_nil() ? runtime_.find_built_in(free) : Value::of(&host_native(input_.text()));
+        const Value meaning = meaning_of(free);
         surroundings.meanings[free] = meaning;
     }
     require(!options_.refuse_saved_source || !ScriptCache::is_internal(name) ||
@@ -101,6 +121,7 @@ void Reader::script() {
     // Later snapshots then share the text with the one that is being loaded.
     if (script->source == source) script->shared_source = shared_source;
     scripts_used_.push_back(script);
+    if (present != nullptr && is_unedited(*script, *present)) unedited_.insert(script);
     if (script != script->lineage->current) supersede(*script);
     if (present != nullptr && script != present && present->fingerprint != then_current) {
         edited_.push_back(script);

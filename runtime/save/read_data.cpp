@@ -1,5 +1,6 @@
 #include "runtime/save/reader.hpp"
 #include "vm/constants.hpp"
+#include "vm/vecs.hpp"
 
 // Values and the heap.
 namespace bide::runtime {
@@ -82,6 +83,7 @@ Value Reader::introduce(Unpacker::Item item) {
             input_.promise(found.fields.size());
             return to_fill(runtime_.structs.make(found, store_of(*found.script)));
         }
+        case Marker::vec: return vec(item.number);
         case Marker::gone_object: return Value::of(&scheduler_->objects.restore(nullptr, 0, item.number));
         case Marker::ended_process: {
             ScriptProcess& process = scheduler_->processes.make_blank();
@@ -161,6 +163,15 @@ Value Reader::bound_method(vm::Script& script) {
     return Value::of(runtime_.make_bound_method(instance, *function));
 }
 
+Value Reader::vec(uint64_t size) {
+    require(size == 2 || size == 3, "a Vec has neither two parts nor three");
+    vm::Vec::Parts room{};
+    const std::span parts{room.data(), static_cast<size_t>(size)};
+    for (double& part : parts)
+        part = input_.peek().type == Type::real ? input_.real() : static_cast<double>(input_.integer());
+    return make_foreign_vec(runtime_.heap, parts);
+}
+
 // Code finds its variables by slot, which only stores of the same script have in common.
 vm::Store& Reader::store_of(const vm::Script& script) {
     auto& store = cell<vm::Store>(Marker::store);
@@ -212,6 +223,7 @@ void Reader::fill(Unfilled unfilled) {
         case Marker::method:
         case Marker::gone_object:
         case Marker::living_process:
+        case Marker::vec:
         case Marker::long_string: return;
     }
 }

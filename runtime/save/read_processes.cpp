@@ -185,6 +185,7 @@ void Reader::native_call(ScriptProcess& strand) {
     vm::callee_slot(arguments.data()) = callee;
     if (callee.is<vm::Method>()) vm::receiver_slot(arguments.data()) = Value::of(callee.as<vm::Method>()->object);
     for (Value& argument : arguments) argument = value();
+    strand.overload = has(FormatChange::overloads) ? input_.below(UINT8_MAX + 1) : 0;
     strand.in_host_native = true;
 }
 

@@ -244,10 +244,25 @@ void Reader::repairs() {
         require(std::ranges::count(script.statement_starts, offset, &vm::Run::value) > 0,
                 "a repair is at no statement");
         vm::Store& store = store_of(script);
-        if (!options_.refuse_saved_source || !script.is_superseded)
-            scheduler_->repairs.push_back({&script, &store, offset});
+        if (!is_refused(script)) scheduler_->repairs.push_back({&script, &store, offset});
     }
     flush();
+}
+
+bool Reader::is_refused(const vm::Script& script) const {
+    return options_.refuse_saved_source && script.is_superseded && !unedited_.contains(&script);
+}
+
+// A frame that has stayed behind only to finish a statement in an earlier language is running the game's own source.
+bool Reader::runs_refused_source(ScriptProcess& process) const {
+    if (process.stack == nullptr) return true;
+    bool found = false;
+    for_each_strand(process, [&](const ScriptProcess& strand) {
+        vm::Frame frame{strand.pc, strand.base};
+        for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller())
+            found = found || is_refused(runtime_.script_at(frame.pc));
+    });
+    return found;
 }
 
 void Reader::migrate() {
@@ -264,8 +279,9 @@ void Reader::migrate() {
     std::ranges::sort(unwanted);
     for (uint32_t index = 0; index < process_count_; ++index) {
         const ProcessReport& report = report_.processes[index];
-        const bool is_refused = options_.refuse_saved_source && report.fate == ProcessFate::on_old_source;
-        if (is_refused || std::ranges::binary_search(unwanted, report.number)) migration.drop(*strands_[index]);
+        const bool must_go = options_.refuse_saved_source && report.fate == ProcessFate::on_old_source &&
+                             runs_refused_source(*strands_[index]);
+        if (must_go || std::ranges::binary_search(unwanted, report.number)) migration.drop(*strands_[index]);
     }
 }
 
@@ -280,8 +296,7 @@ void Reader::commit() noexcept {
     scheduler_->locks.last_rank = last_rank_;
     std::ranges::fill(runtime_.globals, Value::nil());
     std::ranges::copy(globals_, runtime_.globals.begin());
-    for (const SavedScript& saved : scripts_)
-        saved.script->is_refused = options_.refuse_saved_source && saved.script->is_superseded;
+    for (const SavedScript& saved : scripts_) saved.script->is_refused = is_refused(*saved.script);
     runtime_.result = Value::nil();
     runtime_.fault = nullptr;
     runtime_.replace_scheduler(std::move(scheduler_));

@@ -71,6 +71,8 @@ private:
     void object_data();
     void repairs();
     void migrate();
+    bool is_refused(const vm::Script& script) const;
+    bool runs_refused_source(ScriptProcess& process) const;
     void commit() noexcept;
 
     // runs.cpp
@@ -86,6 +88,8 @@ private:
     std::string_view script_name();
     vm::Script* present_script(std::string_view name);
     vm::Native& host_native(std::string_view saved_name);
+    vm::Value meaning_of(vm::String* free_name);
+    bool is_unedited(const vm::Script& script, const vm::Script& present) const;
     SavedScript& script_numbered(uint64_t number);
     const compiler::ScriptIndex& index_of(vm::Script& script);
     uint32_t function(uint64_t number);
@@ -103,6 +107,7 @@ private:
     vm::Value constant(bool has_origin);
     vm::Value method();
     vm::Value bound_method(vm::Script& script);
+    vm::Value vec(uint64_t size);
     vm::Store& store_of(const vm::Script& script);
     const KeySet& key_set(uint64_t number);
     void fill(Unfilled unfilled);
@@ -159,6 +164,8 @@ private:
     StrayConstants stray_constants_{runtime_};
     vm::Vector<vm::Value> globals_;  // By slot.
     vm::Vector<vm::Script*> edited_{&runtime_.memory};
+    // The same as the present version, except perhaps for the version of the language.
+    std::pmr::set<const vm::Script*> unedited_{&runtime_.memory};
     // An Object with no match is of this class until the end, so that it can be owner and be locked on like any other.
     vm::Class unmatched_class_;
     vm::Vector<ObjectSlot*> unmatched_;

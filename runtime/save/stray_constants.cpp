@@ -5,6 +5,7 @@
 #include "compiler/patch/constant_match.hpp"
 #include "runtime/patch/substitution.hpp"
 #include "vm/constants.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::runtime {
 
@@ -76,6 +77,7 @@ private:
 };
 
 bool is_same_item(Value first, Value second) {
+    if (first.is<vm::Vec>() && second.is<vm::Vec>()) return is_same_vec(*first.as<vm::Vec>(), *second.as<vm::Vec>());
     return first == second || (first.is<vm::String>() && second.is<vm::String>() &&
                                first.as<vm::String>()->view() == second.as<vm::String>()->view());
 }

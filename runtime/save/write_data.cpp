@@ -20,6 +20,7 @@ void Writer::value(Value value) {
     if (value.is<ScriptProcess>() && !value.as<ScriptProcess>()->has_ended()) {
         return output_.marker(Marker::living_process, number_of(*value.as<ScriptProcess>()));
     }
+    if (value.is<vm::Vec>()) value = Value::of(*vecs_.insert(value.as<vm::Vec>()).first);
     const bool is_string = value.is<vm::String>();
     if (is_string && value.as<vm::String>()->size >= vm::LongString::least_size)
         return long_strings_.mention(*value.as<vm::String>(), output_);
@@ -43,6 +44,10 @@ void Writer::introduce(Value value) {
     switch (value.as_cell()->kind) {
         case vm::Kind::string: return output_.text(value.as<vm::String>()->view());
         case vm::Kind::object: return output_.marker(Marker::gone_object, value.as<vm::Object>()->serial);
+        case vm::Kind::vec:
+            output_.marker(Marker::vec, value.as<vm::Vec>()->size);
+            for (const double part : value.as<vm::Vec>()->span()) this->value(Value::number(part));
+            return;
         case vm::Kind::closure: return introduce_closure(*value.as<vm::Closure>());
         case vm::Kind::native: {
             const vm::Native& native = *value.as<vm::Native>();
@@ -224,6 +229,7 @@ void Writer::contents(Unwritten unwritten) {
         }
         // The introduction is all that there is of these.
         case vm::Kind::bound_method:
+        case vm::Kind::vec:
         case vm::Kind::string:
         case vm::Kind::object:
         case vm::Kind::native:

@@ -112,14 +112,7 @@ void Writer::script_table(SaveImage& image) {
             table.count(script_numbers_.at(import.script));
         }
         table.count(script->free_names.size());
-        for (const vm::FreeName& free : script->free_names) {
-            table.text(free.name->view());
-            if (free.is_built_in()) {
-                table.nil();
-            } else {
-                table.text(free.meaning.as<vm::Native>()->name->view());
-            }
-        }
+        for (const vm::FreeName& free : script->free_names) free_name(table, free);
         table.count(script->variables.size());
         for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
     }
@@ -128,6 +121,17 @@ void Writer::script_table(SaveImage& image) {
     image.state = output_.finish();
     const Bytes front = table.finish();
     image.state.insert(image.state.begin(), front.begin(), front.end());
+}
+
+void Writer::free_name(Packer& table, const vm::FreeName& free) {
+    const Value meaning = free.meaning;
+    table.text(free.name->view());
+    if (free.is_built_in()) return table.nil();
+    if (meaning.is<vm::Native>()) return table.text(meaning.as<vm::Native>()->name->view());
+    table.boolean(true);
+    if (meaning.is<vm::String>()) return table.text(meaning.as<vm::String>()->view());
+    if (meaning.is_number()) return table.real(meaning.as_number());
+    table.boolean(meaning == Value::boolean(true));
 }
 
 void Writer::objects() {
@@ -195,7 +199,7 @@ void Writer::processes() {
     uint64_t starter = 0;
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         output_.count(process->number - std::exchange(number, process->number));
-        output_.integer(static_cast<int64_t>(process->starter - std::exchange(starter, process->starter)));
+        output_.integer(static_cast<int64_t>(process->starter - std::exchange(starter, uint64_t{process->starter})));
         value(process->owner != nullptr ? Value::of(process->owner) : Value::nil());
         for_each_strand(*process, [this](ScriptProcess& each) { strand(each); });
         flush();
@@ -224,6 +228,7 @@ void Writer::strand(const ScriptProcess& strand) {
     callee(strand);
     output_.count(call.b);
     for (const Value argument : vm::arguments_of(strand)) value(argument);
+    output_.count(strand.overload);
 }
 
 // A method that was called with no value made for it is written as that value.

@@ -2,11 +2,13 @@
 
 #include <deque>
 #include <set>
+#include <unordered_set>
 
 #include "runtime/save/frame_layout.hpp"
 #include "runtime/save/long_strings.hpp"
 #include "runtime/save/numbering.hpp"
 #include "runtime/save/packer.hpp"
+#include "vm/vecs.hpp"
 
 namespace bide::runtime {
 
@@ -26,6 +28,11 @@ private:
     struct Unwritten {
         vm::Value holder;
         uint32_t first_item = 0;  // Of a List.
+    };
+
+    struct ByParts {
+        size_t operator()(const vm::Vec* vec) const { return static_cast<size_t>(hash_of_vec(*vec)); }
+        bool operator()(const vm::Vec* first, const vm::Vec* second) const { return is_same_vec(*first, *second); }
     };
 
     // write_data.cpp
@@ -49,6 +56,7 @@ private:
     // writer.cpp
     uint32_t script(vm::Script& script);
     void script_table(SaveImage& image);
+    static void free_name(Packer& table, const vm::FreeName& free);
     void objects();
     void modules();
     void globals();
@@ -72,6 +80,8 @@ private:
     Packer output_;
     LongStringWriter long_strings_;
     Numbering cells_;
+    // The first of each value. Which Vecs share a cell must not show in the bytes.
+    std::unordered_set<const vm::Vec*, ByParts, ByParts> vecs_;
     Numbering strands_;
     Numbering key_sets_;
     Numbering functions_;

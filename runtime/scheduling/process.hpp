@@ -119,7 +119,8 @@ struct ScriptProcess : vm::Strand {
     ScriptProcess* older;  // Living processes, or the living branches of one Fork, by number.
     ScriptProcess* newer;
 
-    uint64_t starter;  // The number of the process that spawned or started it, or zero.
+    uint64_t starter : 56;  // The number of the process that spawned or started it, or zero.
+    uint64_t overload : 8;  // While `in_host_native`: which of its native's made the lock.
 
     // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Fork.
     // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.

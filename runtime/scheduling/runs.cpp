@@ -146,7 +146,7 @@ bool Runs::fits(Value value, int& room) const {
     if (value.is<vm::String>()) return value.as<vm::String>()->size < vm::LongString::least_size;
     const auto fits_inside = [&](Value item) { return fits(item, room); };
     if (value.is<vm::List>()) return std::ranges::all_of(value.as<vm::List>()->span(), fits_inside);
-    if (!value.is<vm::Map>()) return !value.is_cell() || value.is<vm::Object>();
+    if (!value.is<vm::Map>()) return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>();
     bool holds = value.as<vm::Map>()->size() <= static_cast<uint32_t>(room);
     if (holds) {
         machine_.maps.for_each(*value.as<vm::Map>(),

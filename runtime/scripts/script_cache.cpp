@@ -251,15 +251,12 @@ Value ScriptCache::find(vm::String* name) {
     if (native != vocabulary_.natives.end() && native->second->origin == vm::Native::Origin::host) {
         return Value::of(native->second);
     }
+    if (const auto constant = vocabulary_.host_constants.find(name); constant != vocabulary_.host_constants.end())
+        return constant->second;
     return vocabulary_.built_ins.contains(name) ? vocabulary_.find_built_in(name) : Value::absent();
 }
 
-void ScriptCache::offer_names(compiler::NearestName& nearest) {
-    for (const auto& [name, value] : vocabulary_.built_ins) nearest.offer(name->view());
-    for (const auto& [name, native] : vocabulary_.natives) {
-        if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
-    }
-}
+void ScriptCache::offer_names(compiler::NearestName& nearest) { vocabulary_.offer_names(nearest); }
 
 compiler::Surroundings::Import ScriptCache::import(std::string_view name) {
     if (const auto first = std::ranges::find(importing_, name); first != importing_.end()) {

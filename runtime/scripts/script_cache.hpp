@@ -92,6 +92,7 @@ private:
     vm::Closure& internal_function(std::string_view name);
 
     vm::Value find(vm::String* name) override;
+    bool is_namespace(vm::String* name) override { return vocabulary_.namespaces.contains(name); }
     void offer_names(compiler::NearestName& nearest) override;
     Import import(std::string_view name) override;
 

@@ -17,6 +17,15 @@ Status check_number(const Value& value, const Shape& shape) {
     return fits && std::floor(*number) == *number ? Status() : detail::bad_integer(value, shape.lowest, shape.highest);
 }
 
+Status check_vec(const Value& value, const Shape& shape) {
+    const Result<std::array<Value, 3>> parts = detail::read_vec(value, shape.length.value_or(0));
+    Status status = parts;
+    for (const Value& part : *parts) {
+        if (status && part.type() == Type::number) status = check_number(part, shape);
+    }
+    return status;
+}
+
 Status check_string(const Value& value, const Shape& shape) {
     if (shape.names.empty()) return detail::expect(value, Type::string);
     Result<std::string> text = value.as<std::string>();
@@ -66,6 +75,7 @@ Status check_value(const Value& value, const Shape& shape) {
     if (shape.any) return check_alternatives(value, shape);
     switch (shape.type) {
         case Type::number: return check_number(value, shape);
+        case Type::vec: return check_vec(value, shape);
         case Type::string: return check_string(value, shape);
         case Type::list: return check_list(value, shape);
         case Type::map: return check_map(value, shape);

@@ -192,6 +192,7 @@ private:
             case vm::Kind::method:
             case vm::Kind::fault:
             case vm::Kind::process:
+            case vm::Kind::vec:
             case vm::Kind::fork: return;
         }
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/api/core.hpp"
+#include "runtime/api/overloads.hpp"
 #include "runtime/observe/describe.hpp"
 #include "runtime/testing/arguments.hpp"
 #include "vm/lists.hpp"
@@ -73,7 +74,11 @@ vm::Value intercept(vm::Machine& machine, vm::Native& self, vm::Value* arguments
     const std::string name = runtime::full_name_of(self);
     record(*bound.core, name, {arguments, count});
     const Value function = checked(checked(hidden_map(bound.core->owner(), replacements)).get(name));
-    if (function.type() == Type::function) return redirect(bound, function, arguments, count);
+    if (function.type() == Type::function) {
+        const bool has_choice = bound.overloads.size() > 1;
+        return redirect(has_choice ? *bound.overloads[detail::choose_overload(self, {arguments, count})] : bound,
+                        function, arguments, count);
+    }
     return bound.intercepted_entry(machine, self, arguments, count);
 }
 
@@ -84,7 +89,7 @@ bool is_for_tests(std::string_view name) {
 }
 
 bool is_watchable(const BoundNative& bound) {
-    if (bound.native == nullptr || bound.role == BoundNative::Role::property) return false;
+    if (bound.native == nullptr || bound.role == BoundNative::Role::property || bound.overloads.empty()) return false;
     return bound.native->owner != nullptr || !is_for_tests(bound.native->name->view());
 }
 
@@ -111,9 +116,8 @@ Status check_replacement(Vm& vm, std::string_view name, const Value& function) {
     Result<const BoundNative*> bound = find_native(vm, name);
     if (!bound || function.type() == Type::null) return bound;
     if (Status is_function = detail::expect(function, Type::function); !is_function) return is_function;
-    const detail::Callable& callable = (*bound)->callable;
     const std::uint32_t needed = vm::arity_of(detail::peek(function)).fewest;
-    if (callable.variadic || needed <= callable.parameters) return {};
+    if (needed <= (*bound)->native->most) return {};
     return Error{"argument", fmt::format("the function takes more arguments than {} does", name)};
 }
 

@@ -13,7 +13,8 @@ namespace {
 bool can_lock(const vm::Native& native) {
     if (native.origin != vm::Native::Origin::host) return true;
     const auto& bound = *static_cast<const detail::BoundNative*>(native.data);
-    return bound.callable.takes_call && bound.may_lock;
+    return std::ranges::any_of(
+        bound.overloads, [](const detail::BoundNative* each) { return each->callable.takes_call && each->may_lock; });
 }
 
 std::string path_or_nothing(const vm::Script* script) { return script != nullptr ? std::string(script->path) : ""; }

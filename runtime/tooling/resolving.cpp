@@ -21,15 +21,13 @@ Provided Environment::provided() const {
     };
     for (const auto& [name, value] : runtime_.built_ins) provide(name);
     for (const auto& [name, native] : runtime_.natives) provide(name);
+    for (const auto& [name, value] : runtime_.host_constants) provide(name);
     return all;
 }
 
-void Environment::offer_names(compiler::NearestName& nearest) const {
-    for (const auto& [name, value] : runtime_.built_ins) nearest.offer(name->view());
-    for (const auto& [name, native] : runtime_.natives) {
-        if (native->origin == vm::Native::Origin::host) nearest.offer(name->view());
-    }
-}
+void Environment::offer_names(compiler::NearestName& nearest) const { runtime_.offer_names(nearest); }
+
+bool Environment::is_namespace(vm::String* name) const { return runtime_.namespaces.contains(name); }
 
 Result<vm::Script*> Environment::script(std::string_view name) const {
     try {

@@ -29,11 +29,12 @@ public:
     [[nodiscard]] vm::Machine& machine() const;
     [[nodiscard]] const compiler::Intrinsics& intrinsics() const;
 
-    /// The native or the built-in of that name, or absent.
+    /// The native, the host's constant or the built-in of that name, or absent.
     [[nodiscard]] vm::Value meaning_of(vm::String* name) const;
     /// All that have a meaning.
     [[nodiscard]] Provided provided() const;
     void offer_names(compiler::NearestName& nearest) const;
+    [[nodiscard]] bool is_namespace(vm::String* name) const;
 
     /// One of the VM's own scripts, compiled through its loader if need be.
     [[nodiscard]] Result<vm::Script*> script(std::string_view name) const;

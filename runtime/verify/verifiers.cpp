@@ -65,6 +65,7 @@ std::string describe_cell(const vm::Cell& cell) {
         case Kind::string: return "a String";
         case Kind::list: return "a List";
         case Kind::map: return "a Map";
+        case Kind::vec: return "a Vec";
         case Kind::closure: return "a closure";
         case Kind::box: return "a captured variable";
         case Kind::store: return "a store";

@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 
 // These spend their time on events, timers, spawns and switches. The rest compute.
 constexpr std::array<std::string_view, 5> game_programs{"npcs", "pingpong", "quests", "spawn", "timers"};
+// It has a target of its own, and is in no mean.
+constexpr std::string_view vec_program = "flocking";
 
 std::set<std::string> program_names(const Bench& bench) {
     std::set<std::string> names;
@@ -84,12 +86,14 @@ void programs(Bench& bench) {
             to_luajit.add(ours.seconds, luajit.seconds);
         }
         const bool is_game = std::ranges::count(game_programs, name) > 0;
-        (is_game ? game : compute).push_back(to_luajit.ratio());
+        if (name != vec_program) (is_game ? game : compute).push_back(to_luajit.ratio());
         if (to_lua.ratio() > slowest.figure) slowest = {slowest.what, name, to_lua.ratio(), slowest.at_most};
-        bench.report({fmt::format("{} ({}) / `luajit -joff`", name, is_game ? "game" : "compute"),
-                      fmt::format("{:.0f} ms / {:.0f} ms; {:.2f} of Lua 5.4", median(to_luajit.ours) * 1e3,
-                                  median(to_luajit.theirs) * 1e3, to_lua.ratio()),
-                      to_luajit.ratio()});
+        Row row{fmt::format("{} ({}) / `luajit -joff`", name, is_game ? "game" : "compute"),
+                fmt::format("{:.0f} ms / {:.0f} ms; {:.2f} of Lua 5.4", median(to_luajit.ours) * 1e3,
+                            median(to_luajit.theirs) * 1e3, to_lua.ratio()),
+                to_luajit.ratio()};
+        if (name == vec_program) row.at_most = 0.5;
+        bench.report(row);
     }
     if (!bench.only.empty()) return;
     bench.report(mean_of("**compute programs** / `luajit -joff`", compute, 0.85));
@@ -132,6 +136,7 @@ void beside(Bench& bench) {
     std::vector<double> compute;
     std::vector<double> game;
     for (const std::string& name : program_names(bench)) {
+        if (name == vec_program && bench.only.empty()) continue;  // The other build may be older than Vec.
         const double ratio = compare_builds(bench, name, {fmt::format("{}/programs/{}.bide", bench.sources, name)});
         (std::ranges::count(game_programs, name) > 0 ? game : compute).push_back(ratio);
     }

@@ -63,6 +63,20 @@ def test_each_test_has_its_nearest_project():
     prints("6 passed, 0 failed")
 
 
+def test_stand_ins_and_the_checker_know_overloads_namespaces_and_vecs():
+    lines("host.json", """{"version": 1, "constants": [{"name": "Audio.MUSIC", "value": 2}], "natives": [
+        {"name": "Audio.Play", "parameters": [{"type": "Number"}], "result": "Bool", "overloads": [
+            {"parameters": [{"type": {"type": "Vec", "length": 3}}], "result": {"type": "Vec", "length": 3}}]}]}""")
+    lines("a.bide", "print(Audio.Play(Audio.MUSIC), Audio.Play(vec(1, 2, 3)));")
+    bide(0, "run", "a.bide", "--host", "host.json")
+    prints("false vec(0, 0, 0)")
+    bide(0, "check", "a.bide", "--host", "host.json")
+    empty("err")
+    lines("a.bide", 'Audio.Play("horn");')
+    bide(1, "run", "a.bide", "--host", "host.json")
+    has("err", "no overload of Audio.Play takes (String)")
+
+
 def test_what_stand_ins_give():
     lines("host.json",
           '{"version": 1, "classes": [\n        {"name": "Cat", "base": "Pet", "properties": [{"name": "friend", "type": {"type": "Object", "class": "Cat"}}]},\n        {"name": "Pet", "properties": [{"name": "foe", "type": {"type": "Object", "class": "Cat", "nullable": true}},\n                                       {"name": "lives", "type": {"type": "Number", "whole": [1, 9]}},\n                                       {"name": "mood", "type": {"type": "String", "values": ["calm", "cross"]}},\n                                       {"name": "toys", "type": "List"}, {"name": "tags", "type": "Map"},\n                                       {"name": "name", "type": "String"}, {"name": "other"}]}],\n        "natives": [{"name": "Adopt", "locks": true, "result": {"type": "Object", "class": "Cat"}}]}')

@@ -122,6 +122,14 @@ TEST_F(Verifiers, FindDamagedStrings) {
     expect_found(long_text.twin, &text, "twin is interned");
 }
 
+TEST_F(Verifiers, FindADamagedVec) {
+    ASSERT_EQ(host.run("$spot = vec(1, 2); for (key in {[$spot]: 1}) $key = key;"), "");
+    expect_found(cell<vm::Vec>("spot").parts[2], 1, "three parts, or two and a zero");
+    expect_flag_found(cell<vm::Vec>("spot"), vm::Cell::interned, "the one that its parts find");
+    ASSERT_TRUE(host.vm.collect());
+    expect_flag_found(cell<vm::Vec>("key"), vm::Cell::interned, "table of interned Vecs holds only those");
+}
+
 TEST_F(Verifiers, FindDamagedContainers) {
     auto& list = cell<vm::List>("list");
     expect_found(list.size, 3, "items fit its capacity");

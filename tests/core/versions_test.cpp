@@ -30,6 +30,10 @@ TEST(FormatVersions, TheIndependentReaderFindsAllThatTheNewestBrought) {
     Host host;
     const Actor statue;
     host.scripts = {{"ended", "fn kept() {}"}};
+    host.vm.constant("Door.WIDTH", 0.5);
+    host.vm.overload("Door.Open", [] {});
+    host.vm.overload("Door.Open", [](Call& call, int ticks) { return call.wait_ticks(ticks); });
+    host.run("$spots = [vec(1, Door.WIDTH), vec(1, 0.5), vec(1, 2, 3)]; Door.Open(5);");
     host.run(R"($statue = args; $start = start("ended"); $failed = spawn { throw "lost"; };
                 var text = join(filled(300, "é"), ""); $texts = [text, text + "a", text + "b"];)",
              {}, statue);
@@ -41,7 +45,8 @@ TEST(FormatVersions, TheIndependentReaderFindsAllThatTheNewestBrought) {
     std::ostringstream found;
     found << std::ifstream(path + ".txt").rdbuf();
     for (const char* line : {"read-only Object: 1", "error of a failed process: 1", "store of an ended start: 1",
-                             "whole long String: 2", "cut long String: 1", "code points in long Strings: 902"}) {
+                             "whole long String: 2", "cut long String: 1", "code points in long Strings: 902",
+                             "marker 18: 2", "host's constant: 1", "lock of a later overload: 1"}) {
         EXPECT_TRUE(mentions(found.str(), fmt::format("  {}\n", line)));
     }
     std::filesystem::remove(path);
@@ -98,6 +103,30 @@ TEST(LanguageVersions, AnUneditedScriptMovesToTheLaterOneAndIsNotRefused) {
     EXPECT_EQ(languages_of(again, "main"), std::set{next_language});
 }
 
+TEST(LanguageVersions, AnAssignmentToAPartThatVersion1BeganEndsAsItDidThen) {
+    constexpr const char* script = R"(
+        fn slow() { wait_ticks(1); return 5; }
+        $hero = {at: {x: 0}};
+        $hero.at.x += slow();
+        print($hero.at);
+        wait_ticks(1);
+        $hero.at = vec(0, 0);
+        $hero.at.x += 2;
+        print($hero.at);)";
+    Host first;
+    runtime_of(first).scripts.language_version = 1;
+    first.scripts = {{"main", script}};
+    ASSERT_TRUE(first.vm.start("main"));
+    for (const bool refuses : {false, true}) {
+        Host host;
+        host.scripts = first.scripts;
+        ASSERT_TRUE(host.vm.load(first.save(), {}, {.refuse_saved_source = refuses}));
+        EXPECT_EQ(host.tick(), "{x: 5}");
+        ASSERT_TRUE(host.vm.load(host.save()));
+        EXPECT_EQ(host.tick(), "vec(2, 0)");
+    }
+}
+
 TEST(LanguageVersions, ANewerOneIsRefusedByName) {
     Host host;
     host.run(R"(wait_ticks(1); print("as before");)");
@@ -124,6 +153,7 @@ Sample sample_of(vm::Kind kind) {
         case vm::Kind::method: return {"args[0].Hurt", "<fn Hurt>", Type::function};
         case vm::Kind::instance: return {"Item()", "Item()", Type::instance};
         case vm::Kind::bound_method: return {"one.act", "<fn Item.act>", Type::function};
+        case vm::Kind::vec: return {"vec(len(args), 0.5)", "vec(2, 0.5)", Type::vec};
         case vm::Kind::process: return {"spawn {}", "<Process 2>", Type::process};
         case vm::Kind::free:
         case vm::Kind::box:

@@ -18,10 +18,10 @@ T = TypeVar("T")
 LOCKED, IN_BRANCHES = 4, 5
 FAILED = 1
 LEAST_LONG_STRING = 256
-NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 1
+NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 # Each change to the format, and the version that brought it.
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
-CHANGES |= {"runs": 2}
+CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2}
 CHANGES |= {"data of Objects": 2}
 
 
@@ -146,12 +146,19 @@ class Body(Streams):
             for _ in self.many():
                 self.take(str), self.count(len(self.names))
             for _ in self.many():
-                self.take(str)
-                if not self.nil():
-                    self.take(str)
+                self.take(str), self.meaning()
             self.variables.append(len(self.texts()))
             self.names.append(name)
             self.seen[f"script {name}"] += 1
+
+    def meaning(self) -> None:
+        if self.has("host constants") and self.peek() is True:
+            self.take(bool)
+            require(isinstance(self.peek(), (bool, float, str)), "a host's constant has a wrong type")
+            self.run.popleft()
+            self.seen["host's constant"] += 1
+        elif not self.nil():
+            self.take(str)
 
     def known_scripts(self) -> None:
         for _ in self.many():
@@ -296,6 +303,10 @@ class Body(Streams):
             case 17:
                 require(payload < len(self.variables), "a method has no script")
                 self.take(str), self.value()
+            case 18:
+                require(payload in (2, 3), "a Vec has neither two parts nor three")
+                for _ in range(payload):
+                    self.take(float if isinstance(self.peek(), float) else int)
             case _:
                 raise BadSave(f"unknown marker {marker}")
         self.contents.append(lambda: self.values(inside))
@@ -358,6 +369,8 @@ class Body(Streams):
         if state in (1, 2, 3, 4, 7) and not self.nil():
             self.value()
             self.values(self.count())
+            if self.has("overloads") and self.count(256):
+                self.seen["lock of a later overload"] += 1
             self.seen["native's lock"] += 1
         return state, self.count() if state == IN_BRANCHES else 0
 

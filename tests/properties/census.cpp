@@ -22,6 +22,7 @@ constexpr std::array marker_names{
     "a built-in",     "a native",         "a method",
     "a gone Object",  "a living Process", "an ended Process",
     "a long String",  "an instance",      "a bound method",
+    "a Vec",
 };
 constexpr std::array slot_names{
     "a local variable",         "an operand",        "a range's cursor",       "a range's bound",

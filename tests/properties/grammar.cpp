@@ -28,6 +28,7 @@ std::vector<Form> numbers() {
         {"kit.number(@L)", locks, 6},
         {"kit.deep(@1, @N)", nests | locks},
         {"$purse.coins"},
+        {"length($spots[@1 - 1] - TABLE.home)"},
         {"kit.Purse(last: @N, coins: @N).earn(@N)", nests | locks},
         {"$earn(@N)", nests | locks},
     };
@@ -57,7 +58,7 @@ std::vector<Form> lock_calls() {
 
 std::vector<Form> atoms() {
     return {{"@i"},   {"@n"},    {"@S"},       {"\"é@1\""},   {"true"}, {"@Q"},
-            {"0.25"}, {"1e300"}, {"(-1 * 0)"}, {"\"k{@i}\""}, {"@f"}};
+            {"0.25"}, {"1e300"}, {"(-1 * 0)"}, {"\"k{@i}\""}, {"@f"},   {"vec(@1, -0)"}};
 }
 
 std::vector<Form> values() {
@@ -71,6 +72,7 @@ std::vector<Form> values() {
         {"TABLE.sizes"},
         {"kit.ACTIONS"},
         {"$purse"},
+        {"(vec(@N, @N) * @1 + TABLE.home)", nests},
         {"kit.Purse(@N, @V)", nests},
         {"floor"},
         {"self"},
@@ -117,6 +119,8 @@ std::vector<Form> changes() {
         {"remove(@m, @S); remove(@m, \"b\");"},
         {"$holder.self = $holder; $holder.list = @l;"},
         {"$function = @f;"},
+        {"$spots[@1 - 1].x += @N; @S.position.y = @1;"},
+        {"{ var spot = TABLE.home; var turn = fn () { spot.y--; }; spot.x = @N; turn(); print(@#, spot, $spots); }"},
         {"$purse.last = @A; $purse.coins += @N; kit.add($purse.items, @A);"},
         {"print(@#, $purse, $earn == $purse.earn); $purse = copy($purse);"},
         {"shuffle(@l);"},
@@ -238,7 +242,7 @@ const std::vector<Rule>& grammar() {
         {'Q', "$processes[1]", {{"@Z", nothing, 3}, {"@p"}}},
         // What each script with generated statements begins with.
         {'Y', "", {{R"(import "kit" as kit;
-const TABLE = {sizes: [1, 2, 3], name: "table"};
+const TABLE = {sizes: [1, 2, 3], name: "table", home: vec(1, 0.5)};
 var i0 = @1; var n0 = 0; var l0 = [1, 2]; var m0 = {a: 1, b: 2, c: 3}; var v0 = TABLE.sizes;
 var f0 = kit.counter(0); var s0 = $sprites[0]; var p0 = current();)"}}},
         {'W', "", {{"@Z = spawn { for (round in 0..3) try {\n@P} catch (e) { print(@#, e); wait_ticks(1); } };\n"}}},
@@ -256,7 +260,7 @@ $processes = filled(6, current());
 $ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $number = 0; $fuel = 20;
 $texts = filled(3, join(filled(300, "é"), "")); $by_text = {}; $history = copy($texts);
 $function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step(); $relay = [[0]];
-$purse = Purse(); $earn = $purse.earn;
+$spots = filled(3, vec(0, 1)); $purse = Purse(); $earn = $purse.earn;
 struct Purse {
     coins = 1; last; items = ACTIONS.sizes;
     fn earn(more, times = 2) { wait_ticks(1); this.coins += more * times + calls; return this.coins; }

@@ -61,6 +61,7 @@ private:
     void sign();
 
     vm::Value find(vm::String* name) override { return workshop_.environment.meaning_of(name); }
+    bool is_namespace(vm::String* name) override { return workshop_.environment.is_namespace(name); }
     void offer_names(compiler::NearestName& nearest) override { workshop_.environment.offer_names(nearest); }
     Import import(std::string_view name) override;
 

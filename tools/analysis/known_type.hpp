@@ -21,6 +21,7 @@ inline constexpr Kinds function = kind_of(Type::function);
 inline constexpr Kinds process = kind_of(Type::process);
 inline constexpr Kinds object = kind_of(Type::object);
 inline constexpr Kinds instance = kind_of(Type::instance);
+inline constexpr Kinds vec = kind_of(Type::vec);
 inline constexpr Kinds any = (1U << type_names.size()) - 1;
 }  // namespace kinds
 
@@ -36,6 +37,8 @@ struct KnownType {
     [[nodiscard]] bool may_be(Kinds wanted) const { return (kinds & wanted) != 0; }
     /// Whether it is one of those whenever it is not nil, and is not always nil.
     [[nodiscard]] bool is(Kinds wanted) const { return may_be(wanted) && !may_be(~(wanted | kinds::nil)); }
+    /// The same for a Number, but arithmetic on what is not known passes too, though it may give a Vec.
+    [[nodiscard]] bool is_numeric() const { return may_be(kinds::number) && is(kinds::number | kinds::vec); }
     /// Whether a condition surely takes it as true, once it is set.
     [[nodiscard]] bool is_true() const { return !may_be(kinds::nil | kinds::boolean | kinds::number | kinds::object); }
     /// Such as "a Sprite" or "a List or a Map". It leaves out nil, unless that is all.

@@ -141,7 +141,10 @@ Effect Meanings::effect_of_calling(const Node& callee) const {
             return {unknown};
         return {native_of(value)->can_lock ? can : never, name == "assert", name == "cancel" || name == "pause"};
     }
-    if (const NativeDescription* native = types_.native(value)) return {native->locks ? can : never};
+    if (const NativeDescription* native = types_.native(value)) {
+        if (std::ranges::count(native->overloads, !native->locks, &NativeDescription::locks) > 0) return {unknown};
+        return {native->locks ? can : never};
+    }
     // The natives of tests are not described, and none of them locks.
     return {native_of(value) != nullptr ? never : unknown};
 }

@@ -68,8 +68,10 @@ std::string Review::conversion_hint(const Node& value, const KnownType& wanted) 
     if (type.is(kinds::function)) return fmt::format("to call it, write `{}()`", text);
     if (is_logical(value)) return "`&&` and `||` give a Bool; to choose a value, use `??` or `? :`";
     if (type.is(kinds::string) && wanted.may_be(kinds::number)) return "give a Number; `num` reads one from a String";
-    if (type.is(kinds::number) && wanted.kinds == kinds::string) return fmt::format("write `str({})`", text);
+    if (type.is_numeric() && wanted.kinds == kinds::string) return fmt::format("write `str({})`", text);
     if (type.is(kinds::list) && wanted.is(kinds::number)) return fmt::format("for its length, write `len({})`", text);
+    if (type.is(kinds::list | kinds::string) && wanted.kinds == kinds::vec)
+        return fmt::format("make a Vec with `vec(x, y)`; to count its items, write `len({})`", text);
     if (value.kind == NodeKind::call && wanted.is(kinds::function))
         return fmt::format("to call it later, write `fn () {{ {}; }}`", text);
     return fmt::format("give {}", wanted.text());

@@ -38,6 +38,18 @@ bool asserts_literal(const Node& statement) {
 
 }  // namespace
 
+Kinds kinds_of_result(Kinds left, TokenKind operation, Kinds right) {
+    constexpr Kinds countable = kinds::number | kinds::object;
+    const auto may_be = [&](Kinds first, Kinds second) { return (left & first) != 0 && (right & second) != 0; };
+    const bool is_sum = operation == TokenKind::plus || operation == TokenKind::minus;
+    const bool gives_vec = is_sum ? may_be(kinds::vec, kinds::vec)
+                                  : (operation != TokenKind::percent && may_be(kinds::vec, kinds::number)) ||
+                                        (operation == TokenKind::star && may_be(kinds::number, kinds::vec));
+    const bool gives_string = operation == TokenKind::plus && may_be(kinds::string, kinds::string);
+    return (may_be(countable, countable) ? kinds::number : 0) | (gives_string ? kinds::string : 0) |
+           (gives_vec ? kinds::vec : 0);
+}
+
 Types::Types(const Node& file, const HostIndex& host, Globals globals)
     : file_(file), host_(host), globals_(std::move(globals)) {
     for (const Node& statement : file) collect(statement, file, {});
@@ -105,6 +117,8 @@ void Types::collect_assignment(const Node& node, bool is_always_run) {
     } else if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) {
         variable.values.push_back(&Assignment{node}.value());
         if (target.symbol->declaration == &target && !is_always_run) variable.others |= kinds::nil;
+    } else if (node.operation == TokenKind::star) {
+        variable.factors.push_back(&Assignment{node}.value());
     }
 }
 
@@ -153,7 +167,6 @@ KnownType Types::of(const Node& expression) const {
         case NodeKind::list: return {kinds::list};
         case NodeKind::map: return {kinds::map};
         case NodeKind::function: return {kinds::function};
-        case NodeKind::negation: return {kinds::number};
         case NodeKind::membership:
         case NodeKind::logical_not:
         case NodeKind::comparison: return {kinds::boolean};
@@ -169,6 +182,10 @@ KnownType Types::infer(const Node& node) const {
         case NodeKind::field:
         case NodeKind::index: return of_member(node);
         case NodeKind::arithmetic: return of_arithmetic(node);
+        case NodeKind::negation: {
+            const KnownType operand = of(Unary{node}.operand());
+            return {operand.is(kinds::vec) ? kinds::vec : kinds::number | (operand.kinds & kinds::vec)};
+        }
         // One slip must not draw a warning at every use of its result.
         case NodeKind::logical_and:
         case NodeKind::logical_or: return {is_meant_as_value(node) ? kinds::any : kinds::boolean};
@@ -193,6 +210,8 @@ KnownType Types::of_holder(const Holder& holder) const {
         KnownType type{holder.others};
         if (holder.subject != nullptr) type |= of_item(*holder.subject);
         for (const Node* value : holder.values) type |= of(*value);
+        for (const Node* factor : holder.factors)
+            type.kinds |= kinds_of_result(type.kinds, TokenKind::star, of(*factor).kinds) & kinds::vec;
         return type;
     });
 }
@@ -220,7 +239,11 @@ KnownType Types::result_of(const vm::Function& function) const {
 KnownType Types::of_call(const Node& node) const {
     const Node& callee = value_of(Call{node}.callee());
     if (const vm::Function* function = function_of(callee)) return result_of(*function);
-    if (const NativeDescription* described = native(callee)) return KnownType::of(described->result);
+    if (const NativeDescription* described = native(callee)) {
+        KnownType type{0};
+        for (const NativeDescription* form : described->forms()) type |= KnownType::of(form->result);
+        return type;
+    }
     const BuiltInType* built_in = built_in_type(callee);
     if (built_in == nullptr) return {};
     const std::string_view name = built_in_of(callee);
@@ -228,7 +251,7 @@ KnownType Types::of_call(const Node& node) const {
         static const std::vector<std::string> all(type_names.begin(), type_names.end());
         return {kinds::string, "", &all};
     }
-    if ((name == "copy" || name == "slice") && !Call{node}.arguments().empty()) {
+    if ((name == "copy" || name == "slice" || name == "lerp") && !Call{node}.arguments().empty()) {
         const Kinds same = of(Call{node}.arguments().front()).kinds & built_in->result;
         if (same != 0 && same != kinds::nil) return {same, "", nullptr, name == "copy"};
     }
@@ -239,17 +262,15 @@ KnownType Types::of_member(const Node& node) const {
     const HostIndex::Member found = member(node);
     if (found.property != nullptr) return KnownType::of(found.property->type);
     if (found.method != nullptr) return {kinds::function};
+    if (of(MemberAccess{node}.container()).is(kinds::vec)) return {kinds::number};
     return member_name(node) ? KnownType() : of_item(MemberAccess{node}.container());
 }
 
 KnownType Types::of_arithmetic(const Node& node) const {
-    Kinds sum = kinds::number | kinds::string;
-    for (const Node& operand : node) {
-        if (&operand != &OperatorRun{node}.left() && operand.joiner != TokenKind::plus) return {kinds::number};
-        const KnownType type = of(operand);
-        sum &= type.kinds | (type.may_be(kinds::object) ? kinds::number : 0);
-    }
-    return {sum != 0 ? sum : kinds::any};
+    Kinds so_far = of(OperatorRun{node}.left()).kinds;
+    for (const Node& operand : OperatorRun{node}.after_left())
+        so_far = kinds_of_result(so_far, operand.joiner, of(operand).kinds);
+    return {so_far != 0 ? so_far : kinds::any};
 }
 
 KnownType Types::of_item(const Node& container) const {
@@ -271,7 +292,8 @@ KnownType Types::of_item(const Node& container) const {
     const TypeDescription* described = nullptr;
     if (made->kind == NodeKind::call) {
         if (built_in_of(Call{*made}.callee()) == "split") return {kinds::string};
-        if (const NativeDescription* maker = native(Call{*made}.callee())) described = &maker->result;
+        const NativeDescription* maker = native(Call{*made}.callee());
+        if (maker != nullptr && maker->overloads.empty()) described = &maker->result;
     } else if (const PropertyDescription* property = member(*made).property) {
         described = &property->type;
     }

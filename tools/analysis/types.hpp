@@ -10,6 +10,9 @@
 
 namespace bide::tools::analysis {
 
+/// What an arithmetic operator may give. It is 0 if the operator surely fails.
+Kinds kinds_of_result(Kinds left, TokenKind operation, Kinds right);
+
 /// A variable may hold, anywhere, whatever it is given anywhere. Parameters, and what a Map holds, may be anything.
 /// Each answer is worked out once, when it is first asked for.
 class Types {
@@ -35,7 +38,8 @@ private:
     /// All that a variable is given, or that a function returns.
     struct Holder {
         std::vector<const Node*> values;
-        const Node* subject = nullptr;  ///< Of the loop that gives it each item.
+        std::vector<const Node*> factors;  ///< Of its `*=`, which may make a Vec of a Number.
+        const Node* subject = nullptr;     ///< Of the loop that gives it each item.
         Kinds others = 0;
         bool is_handed_on = false;  ///< So the items of a List in it may change.
     };

@@ -56,6 +56,11 @@ void offer_members(Completions& found, const ScriptView& source, TokenIndex dot)
         }
         return;
     }
+    const std::string space = std::string{source.text(dot - 1)} + '.';
+    for (const auto& [name, value] : source.workspace.provided()) {
+        if (name.starts_with(space)) found.items[name.substr(space.size())] = describe_provided(source.workspace, name);
+    }
+    if (!found.items.empty()) return;
     if (source.kind(dot - 1) == TokenKind::number) return;
     // Values have no types until they run, so any member that the script or the host knows may be the one.
     for (TokenIndex index = 0; index < source.token_count(); ++index) {

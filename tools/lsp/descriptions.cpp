@@ -100,6 +100,7 @@ void add_native(Description& description, std::string_view name, const NativeDes
     description.kind = Kind::function;
     if (description.doc.empty()) description.doc = native.doc;
     if (description.locking != Locking::can) description.locking = native.locks ? Locking::can : Locking::never;
+    for (const NativeDescription& other : native.overloads) add_native(description, name, other);
 }
 
 void add_line(Description& description, const std::string& line, const std::string& doc) {
@@ -199,7 +200,10 @@ Description describe_provided(const analysis::Workspace& workspace, std::string_
     const std::optional<BuiltInDoc> built_in = find_built_in_doc(name);
     const auto provided = workspace.provided().find(name);
     if (built_in) description.doc = built_in->doc;
-    if (provided == workspace.provided().end() || provided->second.is_number()) {
+    if (provided == workspace.provided().end() || !provided->second.is<vm::Native>()) {
+        const auto& constants = workspace.host().constants;
+        const auto constant = std::ranges::find(constants, name, &ConstantDescription::name);
+        if (constant != constants.end()) description.doc = constant->doc;
         description.kind = Kind::constant;
         description.heading = name;
         return description;
@@ -260,6 +264,9 @@ Description describe(const ScriptView& source, const Mention& mention) {
         case Kind::global: return describe_global(source, mention);
         case Kind::member:
             if (source.kind(mention.token - 1) != TokenKind::dot) return {};
+            if (const std::string name = fmt::format("{}.{}", source.text(mention.token - 2), mention.name);
+                workspace.provided().contains(name))
+                return describe_provided(workspace, name);
             return describe_member(workspace.host(), mention.name);
         default: break;
     }

@@ -33,7 +33,7 @@ public:
             version.refuse(
                 fmt::format("this command reads version {}, so the file needs a newer Bide", newest_version));
         }
-        top.allow_only({"version", "natives", "classes", "events"});
+        top.allow_only({"version", "natives", "constants", "classes", "events"});
         const std::vector<JsonNode> classes = top.list("classes");
         for (const JsonNode& each : classes) {
             const std::string name = each.at("name").text();
@@ -41,6 +41,7 @@ public:
         }
         for (const JsonNode& each : classes) add_class(each, 0);
         for (const JsonNode& each : top.list("natives")) description_.natives.push_back(native(each));
+        for (const JsonNode& each : top.list("constants")) description_.constants.push_back(constant(each));
         description_.events = events(top);
         return std::move(description_);
     }
@@ -79,6 +80,7 @@ private:
         TypeDescription result{.type = type_named(node.at("type")), .nullable = node.flag("nullable")};
         switch (result.type.value_or(Type::null)) {
             case Type::number: node.allow_only({"type", "nullable", "float", "whole"}); break;
+            case Type::vec: node.allow_only({"type", "nullable", "float", "whole", "length"}); break;
             case Type::string: node.allow_only({"type", "nullable", "values"}); break;
             case Type::list: node.allow_only({"type", "nullable", "item", "length", "items"}); break;
             case Type::function: node.allow_only({"type", "nullable", "arguments"}); break;
@@ -94,7 +96,9 @@ private:
         if (const auto key = node.find("key")) result.key = std::make_shared<TypeDescription>(type(*key, depth + 1));
         if (const auto item = node.find("item"))
             result.item = std::make_shared<TypeDescription>(type(*item, depth + 1));
-        if (const auto length = node.find(result.type == Type::list ? "length" : "arguments")) {
+        if (const auto length = node.find(result.type == Type::function ? "arguments" : "length")) {
+            if (result.type == Type::vec && length->value() != 2 && length->value() != 3)
+                length->refuse("expected 2 or 3");
             if (!length->value().is_number_unsigned() || length->value() > longest_fixed_length)
                 length->refuse(fmt::format("expected a whole number from 0 to {}", longest_fixed_length));
             result.length = length->value().get<std::size_t>();
@@ -111,15 +115,42 @@ private:
         return node ? type(*node, 0) : TypeDescription();
     }
 
+    static ConstantDescription constant(const JsonNode& node) {
+        node.allow_only({"name", "doc", "value"});
+        ConstantDescription result{node.at("name").text(), node.text("doc"), false};
+        const JsonNode value = node.at("value");
+        if (value.value().is_boolean()) {
+            result.value = value.value().get<bool>();
+        } else if (value.value().is_number()) {
+            result.value = value.value().get<double>();
+        } else {
+            if (!value.value().is_string()) value.refuse("expected true, false, a number or a string");
+            result.value = value.text();
+        }
+        return result;
+    }
+
     [[nodiscard]] NativeDescription native(const JsonNode& node) const {
-        node.allow_only({"name", "doc", "parameters", "variadic", "result", "locks", "skips", "repeatable"});
-        NativeDescription result{.name = node.at("name").text(),
+        node.allow_only(
+            {"name", "doc", "parameters", "variadic", "result", "locks", "skips", "repeatable", "overloads"});
+        NativeDescription result = signature(node);
+        result.name = node.at("name").text();
+        if (node.find("repeatable")) result.repeatable = node.flag("repeatable");
+        for (const JsonNode& each : node.list("overloads")) {
+            each.allow_only({"doc", "parameters", "variadic", "result", "locks", "skips"});
+            result.overloads.push_back(signature(each));
+        }
+        return result;
+    }
+
+    [[nodiscard]] NativeDescription signature(const JsonNode& node) const {
+        NativeDescription result{.name = {},
                                  .doc = node.text("doc"),
+                                 .parameters = {},
                                  .variadic = node.flag("variadic"),
                                  .result = type_at(node, "result"),
                                  .locks = node.flag("locks"),
                                  .skips = node.flag("skips")};
-        if (node.find("repeatable")) result.repeatable = node.flag("repeatable");
         for (const JsonNode& each : node.list("parameters")) {
             each.allow_only({"name", "type", "optional", "default"});
             if (result.parameters.size() == most_parameters) {
@@ -177,6 +208,12 @@ private:
 };
 
 }  // namespace
+
+std::vector<const NativeDescription*> NativeDescription::forms() const {
+    std::vector<const NativeDescription*> all{this};
+    for (const NativeDescription& other : overloads) all.push_back(&other);
+    return all;
+}
 
 Result<HostDescription> read_host_description(const std::string& path) {
     return read_json<HostDescription>(path, [](const JsonNode& top) { return DescriptionReader().read(top); });

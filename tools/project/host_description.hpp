@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "runtime/tooling/text.hpp"
@@ -29,7 +30,7 @@ struct TypeDescription {
     std::string class_name;                      ///< Empty for any Object.
     std::shared_ptr<const TypeDescription> key;  ///< Null for any.
     std::shared_ptr<const TypeDescription> item;
-    std::optional<std::size_t> length;   ///< Of a List, or how many arguments a Function is given.
+    std::optional<std::size_t> length;   ///< Of a List or a Vec, or how many arguments a Function is given.
     std::vector<TypeDescription> parts;  ///< Each item of a List; or for any, the types to choose from.
 };
 
@@ -47,8 +48,18 @@ struct NativeDescription {
     bool variadic = false;
     TypeDescription result;
     bool locks = false;
-    bool skips = false;                ///< It has a skip handler.
-    std::optional<bool> repeatable{};  ///< Empty if it goes by its name.
+    bool skips = false;                          ///< It has a skip handler.
+    std::optional<bool> repeatable{};            ///< Empty if it goes by its name.
+    std::vector<NativeDescription> overloads{};  ///< Those after this one, which have no names.
+
+    /// This one, then its overloads.
+    [[nodiscard]] std::vector<const NativeDescription*> forms() const;
+};
+
+struct ConstantDescription {
+    std::string name;
+    std::string doc;
+    std::variant<bool, double, std::string> value;
 };
 
 struct PropertyDescription {
@@ -78,6 +89,7 @@ struct HostDescription {
     std::vector<NativeDescription> natives;
     std::vector<ClassDescription> classes;
     std::vector<EventDescription> events;
+    std::vector<ConstantDescription> constants{};
 };
 
 /// Errors: `file`, with the place in it.

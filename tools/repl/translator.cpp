@@ -82,6 +82,7 @@ private:
     };
 
     vm::Value find(vm::String* name) override { return environment_.meaning_of(name); }
+    bool is_namespace(vm::String* name) override { return environment_.is_namespace(name); }
 
     void offer_names(compiler::NearestName& nearest) override {
         for (const std::string& name : names_->variables) nearest.offer(name);

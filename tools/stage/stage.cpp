@@ -8,6 +8,18 @@
 #include <utility>
 
 namespace bide::tools {
+
+struct SpritePosition {
+    double x = 0;
+    double y = 0;
+};
+
+}  // namespace bide::tools
+
+template <>
+struct bide::Converter<bide::tools::SpritePosition> : VecConverter<tools::SpritePosition> {};
+
+namespace bide::tools {
 namespace {
 
 constexpr double ticks_per_second = 60;
@@ -54,6 +66,14 @@ auto coordinate_setter(double Sprite::* coordinate) {
     };
 }
 
+Status set_position(Sprite& sprite, SpritePosition position) {
+    if (!std::isfinite(position.x) || !std::isfinite(position.y))
+        return Error{"argument", "a sprite's position must be finite"};
+    sprite.x = position.x;
+    sprite.y = position.y;
+    return {};
+}
+
 Status set_speed(Sprite& sprite, double speed) {
     if (std::isnan(speed) || speed < 0) return Error{"argument", "a sprite's speed must be 0 or more"};
     sprite.speed = speed;
@@ -76,6 +96,9 @@ void Stage::bind_sprite() {
         .doc("Its position across.")
         .property("y", &Sprite::y, coordinate_setter(&Sprite::y))
         .doc("Its position down.")
+        .property(
+            "position", [](const Sprite& sprite) { return SpritePosition{sprite.x, sprite.y}; }, set_position)
+        .doc("Its x and y as one Vec.")
         .property("speed", &Sprite::speed, set_speed)
         .doc("How far it moves in a second.")
         .property("animation", &Sprite::animation)

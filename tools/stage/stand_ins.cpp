@@ -63,7 +63,10 @@ public:
         for (const ClassDescription& each : description_->classes) bind_class(each);
         for (const NativeDescription& each : description_->natives) {
             refine(detail::bind_function(vm_, each.name, native(each, nullptr)), each);
+            for (const NativeDescription& other : each.overloads)
+                refine(detail::bind_overload(vm_, each.name, native(other, nullptr)), other);
         }
+        for (const ConstantDescription& each : description_->constants) vm_.constant(each.name, each.value);
         if (vm_.status()) bind_controls();
     }
 
@@ -128,7 +131,7 @@ private:
                                 .result = &detail::shape<Value>};
         result.state =
             std::make_shared<std::function<void(Call&)>>([checked = result, body = std::move(body)](Call& call) {
-                if (runner::check_arguments(call, checked)) body(call);
+                if (runner::check_arguments(call, checked) && !CallAccess::is_trial(call)) body(call);
             });
         result.invoke = [](void* state, Call& call) { (*static_cast<std::function<void(Call&)>*>(state))(call); };
         return result;
@@ -170,6 +173,8 @@ private:
         detail::BoundClass* bound = detail::bind_class(vm_, type.name, &type, {type.base, same_id, same_id});
         for (const NativeDescription& each : described.methods) {
             refine(detail::bind_method(bound, each.name, native(each, &type)), each);
+            for (const NativeDescription& other : each.overloads)
+                refine(detail::bind_overload(bound, each.name, native(other, &type)), other);
         }
         for (const PropertyDescription& each : described.properties) {
             const Property property{&shape_of(&each.type), each.accepts ? &shape_of(&*each.accepts) : nullptr};
@@ -228,6 +233,11 @@ private:
             case Type::number: return vm_.value(static_cast<double>(std::max<std::int64_t>(shape.lowest, 0)));
             case Type::string: return vm_.value(shape.names.empty() ? "" : shape.names.front());
             case Type::list: return default_list(shape);
+            case Type::vec: {
+                const Result<Value> part = default_value({.type = Type::number, .lowest = shape.lowest});
+                return shape.length == 3U ? detail::make_vec(vm_, {part, part, part})
+                                          : detail::make_vec(vm_, {part, part});
+            }
             case Type::map: return vm_.map();
             default: return shape.bound != nullptr ? default_result(shape) : Value();
         }

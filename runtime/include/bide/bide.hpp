@@ -21,4 +21,5 @@
 #include "bide/save.hpp"
 #include "bide/trace.hpp"
 #include "bide/value.hpp"
+#include "bide/vec.hpp"
 #include "bide/vm.hpp"

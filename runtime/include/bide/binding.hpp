@@ -47,6 +47,9 @@ enum class Handler : std::uint8_t { cancel, resume, skip };
 BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable);
 BoundClass* bind_class(Vm& vm, std::string_view name, const TypeKey* type, BaseLink base, std::size_t extent = 0);
 BoundNative* bind_method(BoundClass* owner, std::string_view name, Callable callable);
+BoundNative* bind_overload(Vm& vm, std::string_view name, Callable callable);
+BoundNative* bind_overload(BoundClass* owner, std::string_view name, Callable callable);
+void bind_constant(Vm& vm, std::string_view name, const Input& value, std::string_view doc);
 BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable getter, Callable setter);
 void bind_existence(BoundClass* owner, std::function<bool(std::uint64_t id)> exists);
 void bind_handler(BoundNative* native, Handler handler, Callable callable);
@@ -161,6 +164,20 @@ public:
     template <class F, class Refine>
     ClassBinding& method(std::string_view name, F function, Refine refine) {
         member_ = detail::bind_method(class_, name, detail::make_callable<T>(std::move(function)));
+        NativeBinding native(*member_);
+        refine(native);
+        return *this;
+    }
+
+    /// As `method`, but this class may have a method of that name already. See Vm::overload.
+    template <class F>
+    ClassBinding& overload(std::string_view name, F function) {
+        return overload(name, std::move(function), [](NativeBinding&) {});
+    }
+
+    template <class F, class Refine>
+    ClassBinding& overload(std::string_view name, F function, Refine refine) {
+        member_ = detail::bind_overload(class_, name, detail::make_callable<T>(std::move(function)));
         NativeBinding native(*member_);
         refine(native);
         return *this;

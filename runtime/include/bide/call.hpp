@@ -93,6 +93,8 @@ private:
     const Value* payload_ = nullptr;
     bool may_lock_ = false;
     bool locked_ = false;
+    /// Only the arguments are to be read, to see whether an overload takes them.
+    bool is_trial_ = false;
     Value result_;
     /// A List of the Lists and Maps that went into the native's copied arguments, or nil.
     Value containers_read_;
@@ -124,6 +126,7 @@ namespace detail {
 /// The way into a Call for the templates that read arguments.
 struct CallAccess {
     static std::size_t count(const Call& call) noexcept { return call.count_; }
+    static bool is_trial(const Call& call) noexcept { return call.is_trial_; }
     static std::uint64_t bits(const Call& call, std::size_t index) noexcept { return call.arguments_[index]; }
     static void give(Call& call, std::uint64_t bits) noexcept { call.result_ = Access::make(bits); }
     static Rest rest(Call& call, std::size_t first) noexcept {

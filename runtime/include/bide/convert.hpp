@@ -15,6 +15,7 @@
 // | `std::function`, coming out | a Function. See below. |
 // | an enum with EnumNames | String |
 // | a type with a Converter | whatever that makes |
+// | a type whose Converter is a VecConverter | a Vec of its size. See vec.hpp. |
 // | `T&`, for a class bound with Vm::type | a living Object |
 // | `T*` | the same, or null for nil or a gone Object. Null goes in as a gone Object. |
 // | `const T&`, `const T*` | the same. Going in, the Object is read-only until it also goes in without `const`. |

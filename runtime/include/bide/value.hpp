@@ -24,7 +24,7 @@ namespace bide {
 class Input;
 
 /// The answers of the built-in `type`, which for an instance gives the name of its struct.
-enum class Type : std::uint8_t { null, boolean, number, string, list, map, function, process, object, instance };
+enum class Type : std::uint8_t { null, boolean, number, string, list, map, function, process, object, instance, vec };
 
 /// Any script value. It starts as nil; Vm::value makes the others. Every call that gives a Status or a Result can
 /// also fail with `usage` for a stale handle, and with `memory`.

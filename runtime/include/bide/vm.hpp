@@ -27,7 +27,7 @@ namespace bide {
 /// A closed lock that one of the host's natives made.
 struct PendingLock {
     Process process{};
-    std::string native{};  ///< `Move`, or `Sprite.Walk` for a method.
+    std::string native{};  ///< `Move`, `Audio.Play`, or `Sprite.Walk` for a method.
     /// With defaults filled in. Those that the native took a copy of are as they were when it locked.
     std::vector<Value> arguments{};
     Ticket ticket{};      ///< Pending if the native took a ticket.
@@ -56,10 +56,25 @@ public:
 
     /// Binds a lambda, a function or a member function as a native. Its parameters and result are types from
     /// convert.hpp. It may take a `Call&` first and a `Rest` last, and scripts may leave out trailing optionals.
+    /// A name such as `Audio.Play` puts it in a namespace.
     /// Errors: a name that is bound already, or that no script could write.
     template <class F>
     NativeBinding function(std::string_view name, F native) {
         return NativeBinding(detail::bind_function(*this, name, detail::make_callable(std::move(native))));
+    }
+
+    /// As `function`, but the name may be a native's already. A call then runs the first overload, in the order of
+    /// binding, that takes the number and the types of its arguments. Each has its own defaults and handlers.
+    /// Errors: a name that no script could write, or that is a constant's or a fiber native's; more than 256 overloads.
+    template <class F>
+    NativeBinding overload(std::string_view name, F native) {
+        return NativeBinding(detail::bind_overload(*this, name, detail::make_callable(std::move(native))));
+    }
+
+    /// Binds a Bool, a finite Number or a String under a name such as `Audio.MUSIC`. To scripts it is a `const`.
+    /// Errors: those of `function`; a name that is in no namespace; any other value; a doc that is not UTF-8.
+    void constant(std::string_view name, const Input& value, std::string_view doc = {}) {
+        detail::bind_constant(*this, name, value, doc);
     }
 
     /// Binds a fiber native, which takes a `Fiber&` first and locks through it. See fiber.hpp. Its other parameters
@@ -90,7 +105,7 @@ public:
         detail::bind_event(*this, name, detail::shape<Payload>, doc);
     }
 
-    /// The natives, classes and events as JSON, sorted by name, for `bide run --host` and the other tools.
+    /// The natives, constants, classes and events as JSON, sorted by name, for `bide run --host` and the other tools.
     /// Errors: that of `status`; `usage` if a native mentions a class that is not bound.
     [[nodiscard]] Result<std::string> describe() const;
 

@@ -1,5 +1,6 @@
 // `wrong-argument`: a call that a native, a method or a built-in would refuse.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -36,6 +37,27 @@ void check_described_call(const Node& call, const NativeDescription& native, con
         review.check_fit(warning::wrong_argument, argument_title(call, index, review), argument,
                          parameters[index].type);
     }
+}
+
+void check_overloaded_call(const Node& call, const NativeDescription& native, const Review& review) {
+    std::vector<Finding> objections;
+    const Review trial{review.script, review.meanings, review.project, review.types, objections};
+    for (const NativeDescription* form : native.forms()) {
+        objections.clear();
+        check_described_call(call, *form, trial);
+        if (objections.empty()) return;
+    }
+    std::vector<std::string> signatures;
+    for (const NativeDescription* form : native.forms()) {
+        std::vector<std::string> types;
+        for (const ParameterDescription& each : form->parameters)
+            types.push_back(each.type.type ? KnownType::of(each.type).text() : "any value");
+        if (form->variadic) types.emplace_back("...");
+        signatures.push_back(fmt::format("({})", fmt::join(types, ", ")));
+    }
+    review.warn(warning::wrong_argument, call.span,
+                fmt::format("no overload of `{}` takes these arguments", native.name),
+                fmt::format("give {}", fmt::join(signatures, " or ")));
 }
 
 /// Gives how many arguments come before the event's name, if that is known.
@@ -145,7 +167,7 @@ void check_arguments(const Site& site, const Review& review) {
     if (const BuiltInType* built_in = built_in_type(Call{call}.callee())) {
         check_built_in_call(call, *built_in, review);
     } else if (const NativeDescription* native = review.types.native(Call{call}.callee())) {
-        check_described_call(call, *native, review);
+        (native->overloads.empty() ? check_described_call : check_overloaded_call)(call, *native, review);
     } else if (const vm::Function* function = function_of(review.types.value_of(Call{call}.callee()))) {
         check_count(call, function->required, function->parameters, review);
     }

@@ -21,6 +21,7 @@ void check_truth(const Node& value, const Review& review) {
     const std::string_view text = review.spelling(value);
     review.warn(warning::constant_condition, value.span, fmt::format("this is {}, which is always true", type.text()),
                 type.is(kinds::function)  ? fmt::format("to call it, write `{}()`", text)
+                : type.is(kinds::vec)     ? fmt::format("even a zero one is; write `length({}) > 0`", text)
                 : type.is(kinds::process) ? fmt::format("write `alive({})`", text)
                                           : fmt::format("even an empty one is; write `len({}) > 0`", text));
 }

@@ -9,6 +9,8 @@ namespace {
 
 std::string hint_for_plain_value(std::string_view name, const Node& owner, const Review& review) {
     const std::string_view text = review.spelling(owner);
+    if (review.types.of(owner).is(kinds::vec))
+        return fmt::format("a Vec has only `x`, `y` and `z`; a built-in takes it first, as in `length({})`", text);
     for (const std::string_view size : {"length", "Length", "len", "size", "count", "Count"}) {
         if (name == size) return fmt::format("write `len({})`", text);
     }
@@ -37,6 +39,7 @@ void check_name(const Node& node, std::string_view name, const Review& review) {
     const Node& container = MemberAccess{node}.container();
     const KnownType owner = review.types.of(container);
     std::string hint;
+    if (owner.may_be(kinds::vec) && (name == "x" || name == "y" || name == "z")) return;
     if (review.is_never(container, kinds::map | kinds::object | kinds::instance)) {
         hint = hint_for_plain_value(name, container, review);
     } else if (owner.is(kinds::object) && !review.project.host.member(owner.class_name, name)) {
@@ -54,9 +57,15 @@ void check_name(const Node& node, std::string_view name, const Review& review) {
 }
 
 void check_changed(const Node& container, const Review& review) {
+    const PropertyDescription* property = review.types.member(container).property;
+    if (property != nullptr && (property->type.type == Type::list || property->type.type == Type::map)) {
+        return review.warn(warning::read_only, container.span,
+                           fmt::format("the property `{}` gives a copy", property->name),
+                           "put it in a variable, change that, and assign it to the property");
+    }
     const Node& root = root_of(container);
     const vm::Value constant = constant_of(root);
-    if (!constant.is<vm::List>() && !constant.is<vm::Map>()) return;
+    if (!constant.is<vm::List>() && !constant.is<vm::Map>() && !constant.is<vm::Vec>()) return;
     review.warn(warning::read_only, container.span, fmt::format("`{}` is a constant", review.spelling(root)),
                 "change a `copy` of it, or declare it with `var`");
 }
@@ -76,6 +85,11 @@ void check_members(const Site& site, const Review& review) {
     if (site.use != Site::Use::assigned_to) return;
     check_property_write(site.parent->node, review);
     if (site.parent->node.operation != TokenKind::coalesce) check_changed(MemberAccess{node}.container(), review);
+    const PropertyDescription* holder = review.types.member(MemberAccess{node}.container()).property;
+    if (holder != nullptr && holder->type.type == Type::vec && !holder->accepts) {
+        review.warn(warning::read_only, node.span, fmt::format("the property `{}` is read-only", holder->name),
+                    "put its Vec in a variable, and change that");
+    }
     if (!name && review.types.of(MemberAccess{node}.container()).is(kinds::string)) {
         review.warn(warning::read_only, node.span, "a String never changes", "make a new one with `slice` and `+`");
     }

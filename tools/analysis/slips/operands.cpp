@@ -11,8 +11,8 @@ constexpr Kinds countable = kinds::number | kinds::object;
 /// Tells whether it may fit.
 bool expect_operand(const Node& value, Kinds wanted, std::string_view taker, const Review& review) {
     if (!review.is_never(value, wanted)) return true;
-    // Nobody means an Object's serial.
-    const KnownType meant{(wanted & kinds::number) != 0 ? wanted & ~kinds::object : wanted};
+    // Nobody means an Object's serial, nor a Vec where they have written something else.
+    const KnownType meant{wanted & ~kinds::vec & ~((wanted & kinds::number) != 0 ? kinds::object : 0)};
     review.warn(warning::wrong_operand, value.span,
                 fmt::format("{} needs {}, but this is {}", taker, meant.text(), review.types.of(value).text()),
                 review.conversion_hint(value, meant));
@@ -29,6 +29,7 @@ void check_for_object(const Node& operand, const Review& review) {
 void check_run(Nodes operands, TokenKind joiner, bool is_order, const Review& review) {
     const Node* text = nullptr;
     const Node* number = nullptr;
+    KnownType so_far;
     for (const Node& operand : operands) {
         const TokenKind own =
             joiner != TokenKind::end ? joiner : (&operand == &operands.front() ? operands[1] : operand).joiner;
@@ -38,10 +39,21 @@ void check_run(Nodes operands, TokenKind joiner, bool is_order, const Review& re
             return review.warn(warning::wrong_operand, operand.span, "`%` does not fill in a String",
                                "put each value in braces, as in \"Gold: {gold}\"");
         }
-        if (!expect_operand(operand, countable | (takes_text ? kinds::string : 0), is_order ? "an order" : "arithmetic",
-                            review))
+        const Kinds vec = is_order || own == TokenKind::percent ? 0 : kinds::vec;
+        if (!expect_operand(operand, countable | vec | (takes_text ? kinds::string : 0),
+                            is_order ? "an order" : "arithmetic", review))
             return;
-        if (review.is_never(operand, countable)) text = &operand;
+        const KnownType type = review.types.of(operand);
+        const Kinds result =
+            &operand == &operands.front() ? type.kinds : kinds_of_result(so_far.kinds, own, type.kinds);
+        if (result == 0 && (so_far.is(kinds::vec) || type.is(kinds::vec)) && !so_far.is(kinds::string) &&
+            !type.is(kinds::string) && so_far.kinds != kinds::nil && type.kinds != kinds::nil) {
+            return review.warn(warning::wrong_operand, operand.span,
+                               fmt::format("this operator does not take {} and {}", so_far.text(), type.text()),
+                               "add a Vec to a Vec, and multiply or divide one by a Number");
+        }
+        so_far = {result != 0 ? result : kinds::any};
+        if (review.is_never(operand, countable | vec)) text = &operand;
         if (review.is_never(operand, kinds::string)) number = &operand;
         if (text == nullptr || number == nullptr) continue;
         return review.warn(
@@ -64,7 +76,7 @@ void check_range(const Node& from, const Node& to, const Review& review) {
 }
 
 void check_rounds(const Node& subject, const Review& review) {
-    if (review.types.of(subject).is(kinds::number)) {
+    if (review.types.of(subject).is_numeric()) {
         review.warn(warning::wrong_operand, subject.span, "`for` cannot go through a Number",
                     fmt::format("write `0..{}`", review.spelling(subject)));
     } else {
@@ -79,8 +91,9 @@ void check_index(const Node& node, const Review& review) {
     } else if (review.types.of(Indexing{node}.container()).is(kinds::object)) {
         expect_operand(Indexing{node}.key(), kinds::string, "a property's name", review);
     } else {
-        expect_operand(Indexing{node}.container(), kinds::list | kinds::map | kinds::string | kinds::object, "`[]`",
-                       review);
+        const Kinds vec = review.is_never(Indexing{node}.key(), kinds::string) ? 0 : kinds::vec;
+        expect_operand(Indexing{node}.container(), kinds::list | kinds::map | kinds::string | kinds::object | vec,
+                       "`[]`", review);
     }
 }
 
@@ -99,7 +112,7 @@ void check_operands(const Site& site, const Review& review) {
     switch (node.kind) {
         case NodeKind::negation:
             check_for_object(Unary{node}.operand(), review);
-            expect_operand(Unary{node}.operand(), countable, "`-`", review);
+            expect_operand(Unary{node}.operand(), countable | kinds::vec, "`-`", review);
             return;
         case NodeKind::arithmetic: return check_run(OperatorRun{node}.operands(), TokenKind::end, false, review);
         case NodeKind::comparison:

@@ -184,7 +184,7 @@ private:
     template <class F, std::size_t... Index>
     static void invoke(F& function, Call& call, std::index_sequence<Index...> /*unused*/) {
         [[maybe_unused]] std::tuple<ArgumentFor<Parameters>...> arguments;
-        if (!(std::get<Index>(arguments).read(call, Index) && ...)) return;
+        if (!(std::get<Index>(arguments).read(call, Index) && ...) || CallAccess::is_trial(call)) return;
         const auto run = [&]() -> decltype(auto) {
             if constexpr (TakesCall) {
                 return std::invoke(function, call, std::get<Index>(arguments).get()...);

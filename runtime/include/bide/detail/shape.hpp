@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -21,7 +22,7 @@ struct Shape {
     Type type = Type::null;
     bool any = false;       ///< The type is not known.
     bool nullable = false;  ///< Nil and a gone Object pass too.
-    bool single = false;    ///< A Number that fits a float.
+    bool single = false;    ///< A Number, or each part of a Vec, fits a float.
     bool whole = false;     ///< A whole Number from `lowest` to `highest`.
     std::int64_t lowest = 0;
     std::uint64_t highest = 0;
@@ -29,7 +30,7 @@ struct Shape {
     const TypeKey* bound = nullptr;             ///< The class of an Object, or null for any.
     const Shape* key = nullptr;                 ///< Of a Map.
     const Shape* item = nullptr;                ///< Of a List or a Map.
-    std::optional<std::size_t> length{};        ///< Of a List, or how many arguments a Function is given.
+    std::optional<std::size_t> length{};        ///< Of a List or a Vec, or how many arguments a Function is given.
     std::span<const Shape* const> parts{};      ///< Each item of a List; or with `any`, the types to choose from.
     const TypeKey* unless_bound = nullptr;      ///< If this is a bound class, it is an Object of that instead.
 };
@@ -89,6 +90,12 @@ constexpr Shape make_shape() {
     if constexpr (std::is_void_v<T> || std::is_null_pointer_v<T> || std::is_same_v<T, std::nullopt_t> ||
                   std::is_same_v<T, Status>) {
         return {};
+    } else if constexpr (requires { typename Converter<T>::VecParts; }) {
+        using Parts = typename Converter<T>::VecParts;
+        Shape vec = shape<std::tuple_element_t<0, Parts>>;
+        vec.type = Type::vec;
+        vec.length = std::tuple_size_v<Parts>;
+        return vec;
     } else if constexpr (Converted<T> || std::is_same_v<T, Value> || std::is_same_v<T, Outcome>) {
         return any_shape;
     } else if constexpr (std::is_same_v<T, Object>) {
