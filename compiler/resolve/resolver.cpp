@@ -527,7 +527,9 @@ private:
         }
         if (unit_.tree.diagnostics.is_full()) return;
         NearestName nearest{node.text()};
-        for (const auto& [name, function] : module.top_level_functions) nearest.offer(name->view());
+        for (const auto& [name, function] : module.top_level_functions) {
+            if (!function->is_method()) nearest.offer(name->view());
+        }
         for (const auto& constant : module.constants) nearest.offer(constant.name->view());
         const bool is_variable = std::ranges::count(module.variables, string_of(node), &vm::StoreVariable::name) > 0;
         error(code::unknown_export, node.name_span(),

@@ -63,7 +63,9 @@ vm::Function& function_named(Core& core, const vm::Script& script, std::string_v
     const auto found = script.top_level_functions.find(core.intern(name));
     if (found != script.top_level_functions.end()) return *found->second;
     compiler::NearestName nearest{name};
-    for (const auto& [known, function] : script.top_level_functions) nearest.offer(known->view());
+    for (const auto& [known, function] : script.top_level_functions) {
+        if (!function->is_method()) nearest.offer(known->view());
+    }
     const std::string hint = nearest.hint();
     vm::fail(vm::ErrorKind::argument, "{} has no top-level function {}{}{}", vm::quote(script.name()), vm::quote(name),
              hint.empty() ? "" : "; ", hint);

@@ -4,3 +4,4 @@
 
 #include "compiler/resolve/symbols.hpp"
 #include "vm/operations.hpp"
+#include "vm/structure.hpp"

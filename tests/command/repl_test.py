@@ -51,6 +51,21 @@ def test_repl_keeps_declarations():
     prints('"22"', "2", "4", "true", "2", "11", "7", "5", "2", "3")
 
 
+def test_repl_knows_structs():
+    lines("lib.bide", "struct Item { price = 1; }")
+    repl(0, "", "const FIRST = 2", "moves = 0", "struct Quest {", '  title = "";', "  stage = FIRST;",
+         "  fn advance(by = 1) { moves++; this.stage += by; return this; }", '  fn twin() { return Quest(title: this.title); }',
+         "}", 'rats = Quest(title: "Rats")', "rats.advance(2)", "moves", "type(rats)", 'Quest("Bats").title', "rats.twin()",
+         "fn make() { return Quest(stage: moves); }", "make().stage", 'import "lib" as lib', "lib.Item(price: 3)",
+         "struct Quest { done = false; } Quest(done: true)", "rats.stage")
+    prints('Quest(title: "Rats", stage: 4)', "1", '"Quest"', '"Bats"', 'Quest(title: "Rats", stage: 2)', "1",
+           "Item(price: 3)", "Quest(done: true)", "4")
+    empty("err")
+    repl(2, "", "struct Quest { stage = 0; }", "Quest(stgae: 1)")
+    has("err", "did you mean `stage`")
+    lacks("err", "_repl")
+
+
 def test_repl_declares_again():
     repl(0, "", "fn f() { return 1; }", "fn g() { return f(); }", "fn f() { return 2; }", "g()", "var n = 1",
          "var n = n + 1", "n", "var n", "n", "const n = 5", "n", "const n = 6; n", "var n = 7", "n++; n")

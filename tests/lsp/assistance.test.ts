@@ -17,6 +17,8 @@ const completions: [typed: string, offered: string[], absent: string[]][] = [
     ["quests.‸", ["reward", "BONUS"], ["Speak", "amount"]],
     ['print("😀 {quests.re‸', ["reward"], ["Speak"]],
     ["hero.‸", ["mood"], ["Speak"]],
+    ["struct Quest { stage; fn advance() {} } rats = Quest();\nrats.‸", ["stage", "advance"], ["mood"]],
+    ["struct Quest { title; stage; } Quest(title: 1, ‸", ["stage:", "hero"], ["title:"]],
     ["print($‸", ["$gold"], ["Speak"]],
     ['lock("‸', ["Dawn"], ["Speak"]],
     ['start("‸");', ["inn"], ["Speak"]],

@@ -3,6 +3,7 @@
 #include "compiler/syntax/source_text.hpp"
 #include "runtime/tooling/resolving.hpp"
 #include "runtime/tooling/text.hpp"
+#include "tools/analysis/type_facts.hpp"
 
 namespace bide::tools::analysis {
 namespace {
@@ -60,9 +61,10 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
 
     meanings.emplace(*tree, *version, workshop.host);
     facts = find_facts(*tree, *meanings);
+    add_type_facts(unit_->tree, *version, meanings->types(), facts);
     if (!errors.empty()) {
         const vm::SeparateBudget budget{workshop.machine.meter, vm::Meter::unlimited};
-        add_doubtful_facts(syntax().tokens, workshop.machine, facts);
+        add_doubtful_facts(syntax(), workshop.machine, facts);
         export_doubtful_names(syntax().tokens);
     } else {
         silencing.read(*version, syntax(), facts.warnings);
@@ -98,6 +100,9 @@ void Compilation::take_errors(const std::vector<compiler::Diagnostic>& found) {
 void Compilation::export_doubtful_names(std::span<const compiler::Token> all) {
     std::unordered_set<const vm::String*> known;
     for (const vm::NamedConstant& constant : version->constants) known.insert(constant.name);
+    for (const auto& structure : version->structures) {
+        for (const StructMember& method : structure->methods) known.insert(method.name);
+    }
     for (std::size_t index = 1; index < all.size(); ++index) {
         const TokenKind word = all[index - 1].kind;
         if (all[index].kind != TokenKind::name || (word != TokenKind::word_fn && word != TokenKind::word_const))
@@ -116,18 +121,25 @@ void Compilation::sign() {
     for (const Node& node : *tree) {
         if (node.kind == NodeKind::constant || node.kind == NodeKind::import || node.kind == NodeKind::structure) {
             add(vm::hash_text(source.substr(node.span.begin, node.span.end - node.span.begin)));
-        } else if (node.kind == NodeKind::declared_function) {
-            const Effect effect = meanings->effect_of_calling(DeclaredFunction{node}.function());
-            add(vm::hash_text(string_of(node)->view()));
-            add(node.symbol->function->required);
-            add(node.symbol->function->parameters);
-            add((static_cast<std::uint64_t>(effect.lock) * 4) + (effect.throws ? 2 : 0) + (effect.writes ? 1 : 0));
-            const KnownType result = meanings->types().result_of(*node.symbol->function);
-            add((std::uint64_t{result.kinds} * 2) + (result.may_be_unset ? 1 : 0));
-            add(vm::hash_text(result.class_name));
-            add(std::hash<const void*>()(result.values));
         }
     }
+    compiler::for_each_declared_function(*tree, [&](const Node& node) {
+        if (node.kind != NodeKind::declared_function) return;
+        const Effect effect = meanings->effect_of_calling(DeclaredFunction{node}.function());
+        add(vm::hash_text(string_of(node)->view()));
+        add(node.symbol->function->required);
+        add(node.symbol->function->parameters);
+        add((static_cast<std::uint64_t>(effect.lock) * 4) + (effect.throws ? 2 : 0) + (effect.writes ? 1 : 0));
+        const KnownType result = meanings->types().result_of(*node.symbol->function);
+        add((std::uint64_t{result.kinds} * 2) + (result.may_be_unset ? 1 : 0));
+        add(vm::hash_text(result.class_name));
+        add(std::hash<const void*>()(result.values));
+        if (result.structure == nullptr) return;
+        // An importer may get an instance from a script that it does not import. This one's own signature is still 0.
+        add(vm::hash_text(result.structure->name->view()));
+        add(vm::hash_text(result.structure->script->name()));
+        add(static_cast<const Version*>(result.structure->script)->signature);
+    });
     for (const vm::NamedConstant& constant : version->constants) add(vm::hash_text(constant.name->view()));
     // Constants may be made of an import's.
     if (!version->constants.empty()) {

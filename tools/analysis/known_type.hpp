@@ -1,6 +1,7 @@
 // What is known of a value before the script runs.
 #pragma once
 
+#include "runtime/tooling/resolved_syntax.hpp"
 #include "tools/project/host_description.hpp"
 
 namespace bide::tools::analysis {
@@ -31,8 +32,10 @@ struct KnownType {
     std::string_view class_name{};                     ///< Of an Object, or empty for any.
     const std::vector<std::string>* values = nullptr;  ///< That a String is among, or null for any.
     bool may_be_unset = false;  ///< It comes from a variable that is nil if it is read before its statement has run.
+    const vm::Structure* structure = nullptr;  ///< Of an instance, or null for any.
 
     static KnownType of(const TypeDescription& described);
+    static KnownType of(const vm::Structure* made) { return {.kinds = kinds::instance, .structure = made}; }
 
     [[nodiscard]] bool may_be(Kinds wanted) const { return (kinds & wanted) != 0; }
     /// Whether it is one of those whenever it is not nil, and is not always nil.
@@ -41,6 +44,12 @@ struct KnownType {
     [[nodiscard]] bool is_numeric() const { return may_be(kinds::number) && is(kinds::number | kinds::vec); }
     /// Whether a condition surely takes it as true, once it is set.
     [[nodiscard]] bool is_true() const { return !may_be(kinds::nil | kinds::boolean | kinds::number | kinds::object); }
+    /// The struct of which `.name` surely reaches a member unless it fails, or null.
+    [[nodiscard]] const vm::Structure* sure_struct() const {
+        constexpr Kinds memberless =
+            kinds::boolean | kinds::number | kinds::string | kinds::list | kinds::function | kinds::process;
+        return is(kinds::instance | memberless) ? structure : nullptr;
+    }
     /// Such as "a Sprite" or "a List or a Map". It leaves out nil, unless that is all.
     [[nodiscard]] std::string text() const;
 
@@ -48,5 +57,8 @@ struct KnownType {
     KnownType& operator|=(const KnownType& other);
     bool operator==(const KnownType&) const = default;
 };
+
+/// As `values`, it stands for all that `type` gives: these, and the name of any struct.
+const std::vector<std::string>& built_in_type_names();
 
 }  // namespace bide::tools::analysis

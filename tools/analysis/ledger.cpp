@@ -38,6 +38,32 @@ KnownType Ledger::type_of(std::string_view global) const {
     return is_set(global) ? globals_.accounts.at(global).type() : KnownType();
 }
 
+KnownType Ledger::type_of_field(std::string_view name) const {
+    KnownType all{0};
+    for (const std::string_view key : {name, computed_field}) {
+        if (const auto found = fields_.accounts.find(key); found != fields_.accounts.end()) all |= found->second.type();
+    }
+    return all;
+}
+
+bool Ledger::is_borrowed(const vm::Function& function) const {
+    return borrowers_.contains({function.script->name(), function.name->view()});
+}
+
+bool Ledger::has_struct(std::string_view name) const {
+    const auto found = structs_.accounts.find(name);
+    return found != structs_.accounts.end() && found->second.givers > 0;
+}
+
+std::vector<std::string_view> Ledger::structs() const {
+    std::vector<std::string_view> all;
+    for (const auto& [name, account] : structs_.accounts) {
+        if (account.givers > 0) all.push_back(name);
+    }
+    std::ranges::sort(all);
+    return all;
+}
+
 void Ledger::Book::tidy(std::string_view name) {
     const auto found = accounts.find(name);
     const Account& account = found->second;
@@ -83,22 +109,34 @@ void Ledger::count_giver(Book& book, std::string_view name, int step, Names& cha
     book.tidy(name);
 }
 
+void Ledger::count_write(Book& book, const Write& write, int step, Names& changed, bool& are_hints_stale) {
+    Account& account = book.accounts[write.name];
+    const KnownType before = account.type();
+    auto counted = std::ranges::find(account.types, write.type, &std::pair<KnownType, int>::first);
+    if (counted == account.types.end()) counted = account.types.emplace(counted, write.type, 0);
+    counted->second += step;
+    if (counted->second == 0) account.types.erase(counted);
+    if (account.type() != before) add_users(account.users, changed);
+    count_giver(book, write.name, step, changed, are_hints_stale);
+}
+
 void Ledger::count(const Facts& facts, int step, Names& changed) {
     bool are_globals_stale = false;
     bool are_events_stale = false;
-    for (const GlobalWrite& write : facts.global_writes) {
-        Account& account = globals_.accounts[write.name];
-        const KnownType before = account.type();
-        auto counted = std::ranges::find(account.types, write.type, &std::pair<KnownType, int>::first);
-        if (counted == account.types.end()) counted = account.types.emplace(counted, write.type, 0);
-        counted->second += step;
-        if (counted->second == 0) account.types.erase(counted);
-        if (account.type() != before) add_users(account.users, changed);
-        count_giver(globals_, write.name, step, changed, are_globals_stale);
+    bool are_structs_stale = false;
+    bool are_fields_stale = false;  // No hint goes by them.
+    for (const Write& write : facts.global_writes) count_write(globals_, write, step, changed, are_globals_stale);
+    for (const Write& write : facts.field_writes) count_write(fields_, write, step, changed, are_fields_stale);
+    for (const std::string_view name : facts.structs) count_giver(structs_, name, step, changed, are_structs_stale);
+    for (const auto& function : facts.borrowed) {
+        const int now = borrowers_[function] += step;
+        if (now == 0 || now == step) changed.emplace(function.first);
+        if (now == 0) borrowers_.erase(function);
     }
     for (const std::string_view event : facts.raises) count_giver(events_, event, step, changed, are_events_stale);
     if (are_globals_stale) add_users(quoters_, changed);
-    for (const auto& [book, is_stale] : {std::pair(&globals_, are_globals_stale), {&events_, are_events_stale}}) {
+    for (const auto& [book, is_stale] :
+         {std::pair(&globals_, are_globals_stale), {&events_, are_events_stale}, {&structs_, are_structs_stale}}) {
         if (!is_stale) continue;
         for (const std::string_view name : book->unmet) add_users(book->accounts.at(name).users, changed);
     }
@@ -112,6 +150,8 @@ void Ledger::replace(const std::string& script, const Facts* before, const Facts
         if (facts == nullptr) continue;
         set_uses(globals_, script, facts->global_reads, is_user);
         set_uses(events_, script, facts->waits, is_user);
+        set_uses(fields_, script, facts->field_uses, is_user);
+        set_uses(structs_, script, facts->type_tests, is_user);
     }
     quoters_.erase(&script);
     if (after != nullptr && after->may_quote_global) quoters_.insert(&script);

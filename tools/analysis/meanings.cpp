@@ -26,6 +26,9 @@ bool is_test(const Node& parent, const Node& child, std::uint32_t position) {
 }  // namespace
 
 Meanings::Meanings(const Node& file, Exports& exports, const HostIndex& host) : exports_(exports), types_(file, host) {
+    for (const Node& node : file) {
+        if (node.kind == NodeKind::structure) exports.structs[node.symbol->function->structure] = index_struct(node);
+    }
     note_variables(file, file);
     Body top_level;
     note_effects(file, top_level);
@@ -90,7 +93,7 @@ void Meanings::note_effects(const Node& node, Body& body) {
 
 void Meanings::note_call(const Node& callee, const Body& body) {
     if (body.function == nullptr) return;
-    const vm::Function* function = function_of(types_.value_of(callee));
+    const vm::Function* function = types_.function(callee);
     if (function != nullptr && function->script == &exports_) {
         callers_[function].push_back({body.function, body.is_guarded});
     } else {
@@ -129,7 +132,7 @@ Meanings::Variable Meanings::variable(const Symbol& symbol) const {
 Effect Meanings::effect_of_calling(const Node& callee) const {
     using enum Effect::Lock;
     const Node& value = types_.value_of(callee);
-    if (const vm::Function* function = function_of(value)) {
+    if (const vm::Function* function = types_.function(value)) {
         const auto& effects = static_cast<const Exports*>(function->script)->effects;
         const auto found = effects.find(function);
         return found != effects.end() ? found->second : Effect();

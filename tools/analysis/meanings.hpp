@@ -27,6 +27,7 @@ struct Exports : vm::Script {
 
     std::unordered_map<const vm::Function*, Effect> effects;
     std::unordered_map<const vm::Function*, KnownType> results;  ///< Of the top-level functions.
+    std::unordered_map<const vm::Structure*, StructIndex> structs;
 };
 
 class Meanings {

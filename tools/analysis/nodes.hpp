@@ -87,6 +87,15 @@ inline bool is_equality(const Node& node) {
                                                  OperatorRun{node}.right().joiner == TokenKind::not_equal);
 }
 
+inline bool is_callee(const Node& node, const Node& parent) {
+    return parent.kind == NodeKind::call && &Call{parent}.callee() == &node;
+}
+
+/// Whether it declares the `this` of a method.
+inline bool is_receiver(const Node& node) {
+    return node.kind == NodeKind::parameter && node.span.begin == node.span.end;
+}
+
 inline bool is_member(const Node& node) { return node.kind == NodeKind::field || node.kind == NodeKind::index; }
 
 /// The name in `x.name` or `x["name"]`.

@@ -222,7 +222,7 @@ private:
             flow_.is_alone |= is_freshly_tested(Call{node}.arguments().front());
         }
         // A function that is not followed may set the flag, or test it again.
-        const bool may_test = tests_ != nullptr && function_of(callee) != nullptr && flow_.last_lock > 0;
+        const bool may_test = tests_ != nullptr && meanings_.types().function(callee) != nullptr && flow_.last_lock > 0;
         flow_.is_alone |= effect.writes || effect.lock == Effect::Lock::unknown || (may_test && !effect.can_lock());
         if (effect.lock == Effect::Lock::can || (effect.can_lock() && native_of(callee) != nullptr))
             flow_.last_lock = ++now_;

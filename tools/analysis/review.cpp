@@ -91,7 +91,7 @@ std::string hint_among(std::string_view wanted, const std::vector<std::string_vi
 
 void review(const Node& file, const vm::Script& script, const Meanings& meanings, const Surroundings& project,
             std::vector<Finding>& warnings) {
-    const Types types(file, project.host, [&project](std::string_view name) { return project.ledger.type_of(name); });
+    const Types types(file, project.host, &project.ledger);
     const Review whole{script, meanings, project, types, warnings};
     review_site({file, nullptr, Site::Use::dropped, false}, whole);
     check_texts(file, whole);

@@ -38,6 +38,8 @@ struct Review {
     [[nodiscard]] bool is_never(const Node& value, Kinds wanted) const;
     /// How to make the value one of those kinds.
     [[nodiscard]] std::string conversion_hint(const Node& value, const KnownType& wanted) const;
+    /// Warns if a String of that type is never the text, and tells whether it did.
+    bool check_choice(Span span, const KnownType& type, std::string_view text) const;
     /// Warns, as `name`, if the host would refuse the value. `taker` is such as "argument 2 of `Move`".
     void check_fit(std::string_view name, const std::string& taker, const Node& value,
                    const TypeDescription& wanted) const;

@@ -2,6 +2,7 @@
 
 #include "runtime/tooling/resolved_syntax.hpp"
 #include "tools/analysis/built_in_types.hpp"
+#include "tools/analysis/ledger.hpp"
 #include "tools/analysis/meanings.hpp"
 
 namespace bide::tools::analysis {
@@ -20,9 +21,34 @@ KnownType type_of_constant(vm::Value value) {
 /// A name that only ever holds nil is a placeholder, which the code around it tests.
 KnownType unless_placeholder(const KnownType& type) { return type.may_be(~kinds::nil) ? type : KnownType(); }
 
-bool only_reads_items(const Node& parent, const Node& node) {
-    if (parent.kind == NodeKind::call) return built_in_of(Call{parent}.callee()) == "len";
-    return parent.kind == NodeKind::each_loop || parent.kind == NodeKind::together || parent.kind == NodeKind::race ||
+/// Forgets all but a struct or a class. Code that takes other values often allows for more than it is given today.
+KnownType if_struct_or_class(KnownType type) {
+    if (type.sure_struct() == nullptr && !type.is(kinds::object)) return {};
+    type.values = nullptr;
+    return type |= {kinds::nil};
+}
+
+bool is_among(std::string_view name, std::initializer_list<std::string_view> choices) {
+    return std::ranges::find(choices, name) != choices.end();
+}
+
+bool adds_item(std::string_view built_in) { return is_among(built_in, {"push", "insert"}); }
+bool gives_item(std::string_view built_in) { return is_among(built_in, {"pop", "remove_at", "pick", "find"}); }
+bool gives_same_items(std::string_view built_in) { return is_among(built_in, {"copy", "slice", "filter"}); }
+bool asks_of_items(std::string_view built_in) {
+    return is_among(built_in, {"map", "filter", "find", "any", "all", "sort"});
+}
+
+/// Whether the List that the node names gains no item there but those that `collect` sees.
+bool keeps_items_known(const Node& parent, const Node& node) {
+    if (parent.kind == NodeKind::call) {
+        const std::string_view name = built_in_of(Call{parent}.callee());
+        if (is_among(name, {"len", "print", "has", "index_of", "join", "reverse", "shuffle"})) return true;
+        return (adds_item(name) || gives_item(name) || gives_same_items(name) || asks_of_items(name)) &&
+               &Call{parent}.arguments().front() == &node;
+    }
+    return parent.kind == NodeKind::each_loop || parent.kind == NodeKind::membership ||
+           parent.kind == NodeKind::together || parent.kind == NodeKind::race ||
            (parent.kind == NodeKind::index && &Indexing{parent}.container() == &node) ||
            (parent.kind == NodeKind::assignment && &Assignment{parent}.target() == &node);
 }
@@ -50,16 +76,17 @@ Kinds kinds_of_result(Kinds left, TokenKind operation, Kinds right) {
            (gives_vec ? kinds::vec : 0);
 }
 
-Types::Types(const Node& file, const HostIndex& host, Globals globals)
-    : file_(file), host_(host), globals_(std::move(globals)) {
+Types::Types(const Node& file, const HostIndex& host, const Ledger* project)
+    : file_(file), host_(host), project_(project) {
     for (const Node& statement : file) collect(statement, file, {});
 }
 
 void Types::collect(const Node& node, const Node& parent, Context context) {
     switch (node.kind) {
         case NodeKind::name:
+            if (function_of(node) != nullptr && !is_callee(node, parent)) function_values_.insert(function_of(node));
             if (!names_variable(node)) return;
-            variables_[node.symbol].is_handed_on |= !only_reads_items(parent, node);
+            variables_[node.symbol].is_handed_on |= !keeps_items_known(parent, node);
             if (const std::uint32_t declared = node.symbol->declaration->at;
                 node.at < declared || declared < context.hoisted_at) {
                 early_reads_.insert(&node);
@@ -73,8 +100,9 @@ void Types::collect(const Node& node, const Node& parent, Context context) {
             }
             break;
         case NodeKind::parameter:
-            if (parent.kind == NodeKind::function) variables_[node.symbol].others = kinds::any;
+            if (parent.kind == NodeKind::function) collect_parameter(node, *parent.scope->function);
             break;
+        case NodeKind::call: collect_call(node); break;
         case NodeKind::assignment: collect_assignment(node, &parent == &file_); break;
         case NodeKind::range_loop:
             collect_rounds(RangeLoop{node}.variable(), nullptr, RangeLoop{node}.from(), true);
@@ -113,13 +141,51 @@ void Types::collect_assignment(const Node& node, bool is_always_run) {
     if (!names_variable(root_of(target))) return;
     Holder& variable = variables_[root_of(target).symbol];
     if (is_member(target)) {
-        variable.is_handed_on = true;
+        variable.is_handed_on |= &MemberAccess{target}.container() == &root_of(target);
     } else if (node.operation == TokenKind::assign || node.operation == TokenKind::coalesce) {
         variable.values.push_back(&Assignment{node}.value());
         if (target.symbol->declaration == &target && !is_always_run) variable.others |= kinds::nil;
     } else if (node.operation == TokenKind::star) {
         variable.factors.push_back(&Assignment{node}.value());
     }
+}
+
+void Types::collect_parameter(const Node& node, const vm::Function& taker) {
+    Holder& parameter = variables_[node.symbol];
+    if (is_receiver(node)) {
+        parameter.others = kinds::instance;
+        parameter.structure = taker.structure;
+        return;
+    }
+    parameter.others = kinds::any;
+    parameter.taker = &taker;
+    if (const Node* fallback = Declaration{node}.initialiser()) parameter.values.push_back(fallback);
+}
+
+void Types::collect_call(const Node& node) {
+    const Node& callee = Call{node}.callee();
+    Nodes arguments = Call{node}.arguments();
+    if (arguments.empty() || callee.kind != NodeKind::name || callee.symbol == nullptr) return;
+    if (const std::string_view name = built_in_of(callee); !name.empty()) return collect_built_in_call(name, arguments);
+    const Node* declaration = callee.symbol->declaration;
+    if (declaration == nullptr || declaration->kind != NodeKind::declared_function) return;
+    for (const Node& parameter : FunctionSyntax{DeclaredFunction{*declaration}.function()}.parameters()) {
+        if (arguments.empty()) break;
+        const Node& argument = arguments.take();
+        // A function that hands a parameter back to itself gives it nothing new.
+        if (!names_variable(argument) || argument.symbol != parameter.symbol)
+            variables_[parameter.symbol].arguments.push_back(&argument);
+    }
+}
+
+void Types::collect_built_in_call(std::string_view name, Nodes arguments) {
+    const Node& first = arguments.front();
+    const Node& last = arguments.back();
+    if (name == "type" && names_variable(first)) variables_[first.symbol].is_type_asked = true;
+    if (adds_item(name) && names_variable(first)) variables_[first.symbol].added_items.push_back(&last);
+    if (!asks_of_items(name) || last.kind != NodeKind::function) return;
+    for (const Node& parameter : FunctionSyntax{last}.parameters().first(name == "sort" ? 2 : 1))
+        variables_[parameter.symbol].subject = &first;
 }
 
 void Types::collect_function(const Node& node, Context& context) {
@@ -159,10 +225,7 @@ KnownType Types::of(const Node& expression) const {
     switch (expression.kind) {
         case NodeKind::literal: return type_of_constant(held_by(expression));
         case NodeKind::name: return of_name(expression);
-        case NodeKind::global: {
-            KnownType type = globals_ ? unless_placeholder(globals_(string_of(expression)->view())) : KnownType();
-            return type |= {kinds::nil};
-        }
+        case NodeKind::global: return of_global(string_of(expression)->view());
         case NodeKind::interpolation: return {kinds::string};
         case NodeKind::list: return {kinds::list};
         case NodeKind::map: return {kinds::map};
@@ -205,15 +268,38 @@ KnownType Types::infer(const Node& node) const {
     }
 }
 
+bool Types::is_private(const vm::Function& function) const {
+    if (function_values_.contains(&function)) return false;
+    return function.role != vm::Function::Role::top_level || (project_ != nullptr && !project_->is_borrowed(function));
+}
+
 KnownType Types::of_holder(const Holder& holder) const {
-    return remember(&holder, [&] {
-        KnownType type{holder.others};
+    const bool is_parameter = holder.taker != nullptr;
+    if (is_parameter &&
+        (holder.is_type_asked || (holder.arguments.empty() && holder.subject == nullptr) || !is_private(*holder.taker)))
+        return {};
+    const KnownType given = remember(&holder, [&] {
+        KnownType type{.kinds = is_parameter ? 0 : holder.others, .structure = holder.structure};
+        for (const Node* argument : holder.arguments) type |= of(*argument);
         if (holder.subject != nullptr) type |= of_item(*holder.subject);
         for (const Node* value : holder.values) type |= of(*value);
         for (const Node* factor : holder.factors)
             type.kinds |= kinds_of_result(type.kinds, TokenKind::star, of(*factor).kinds) & kinds::vec;
         return type;
     });
+    return is_parameter ? if_struct_or_class(given) : given;
+}
+
+KnownType Types::of_variable(const Symbol& variable) const {
+    const auto found = variables_.find(&variable);
+    return found != variables_.end() ? unless_placeholder(of_holder(found->second)) : KnownType();
+}
+
+KnownType Types::of_global(std::string_view name) const {
+    KnownType type = project_ != nullptr ? unless_placeholder(project_->type_of(name)) : KnownType();
+    // The ledger knows only of the tests of `type` that a script shows by itself.
+    if (type.values == &built_in_type_names()) type.values = nullptr;
+    return type |= {kinds::nil};
 }
 
 KnownType Types::of_name(const Node& node) const {
@@ -221,12 +307,19 @@ KnownType Types::of_name(const Node& node) const {
     if (names(node, Symbol::Kind::self)) return {kinds::object | kinds::nil};
     if (names(node, Symbol::Kind::constant)) return unless_placeholder(type_of_constant(node.symbol->value));
     if (!names_variable(node)) return {kinds::function};
-    KnownType type = unless_placeholder(of_holder(variables_.at(node.symbol)));
+    KnownType type = of_variable(*node.symbol);
     type.may_be_unset |= early_reads_.contains(&node);
     return type;
 }
 
+KnownType Types::result_of(const NativeDescription& native) {
+    KnownType type{0};
+    for (const NativeDescription* form : native.forms()) type |= KnownType::of(form->result);
+    return type;
+}
+
 KnownType Types::result_of(const vm::Function& function) const {
+    if (const vm::Structure* made = struct_made_by(&function)) return KnownType::of(made);
     if (const auto own = results_.find(&function); own != results_.end()) {
         const KnownType type = of_holder(own->second);
         return own->second.values.empty() ? type : unless_placeholder(type);
@@ -238,18 +331,15 @@ KnownType Types::result_of(const vm::Function& function) const {
 
 KnownType Types::of_call(const Node& node) const {
     const Node& callee = value_of(Call{node}.callee());
-    if (const vm::Function* function = function_of(callee)) return result_of(*function);
-    if (const NativeDescription* described = native(callee)) {
-        KnownType type{0};
-        for (const NativeDescription* form : described->forms()) type |= KnownType::of(form->result);
-        return type;
-    }
+    if (const vm::Function* called = function(callee)) return result_of(*called);
+    if (const NativeDescription* described = native(callee)) return result_of(*described);
     const BuiltInType* built_in = built_in_type(callee);
     if (built_in == nullptr) return {};
     const std::string_view name = built_in_of(callee);
-    if (name == "type") {
-        static const std::vector<std::string> all(type_names.begin(), type_names.end());
-        return {kinds::string, "", &all};
+    if (name == "type") return {kinds::string, "", &built_in_type_names()};
+    if (const Nodes arguments = Call{node}.arguments(); !arguments.empty()) {
+        if (gives_item(name)) return if_struct_or_class(of_item(arguments.front()));
+        if (name == "copy" && of(arguments.front()).is(kinds::instance | kinds::object)) return of(arguments.front());
     }
     if ((name == "copy" || name == "slice" || name == "lerp") && !Call{node}.arguments().empty()) {
         const Kinds same = of(Call{node}.arguments().front()).kinds & built_in->result;
@@ -258,12 +348,21 @@ KnownType Types::of_call(const Node& node) const {
     return {built_in->result};
 }
 
-KnownType Types::of_member(const Node& node) const {
-    const HostIndex::Member found = member(node);
+KnownType Types::of_member(const KnownType& owner, std::string_view name) const {
+    if (const StructMember* own = find_member(owner, name)) {
+        if (own->method != nullptr) return {kinds::function};
+        return project_ != nullptr ? if_struct_or_class(project_->type_of_field(name)) : KnownType();
+    }
+    const HostIndex::Member found = member(owner, name);
     if (found.property != nullptr) return KnownType::of(found.property->type);
-    if (found.method != nullptr) return {kinds::function};
-    if (of(MemberAccess{node}.container()).is(kinds::vec)) return {kinds::number};
-    return member_name(node) ? KnownType() : of_item(MemberAccess{node}.container());
+    if (owner.is(kinds::vec)) return {kinds::number};
+    return found.method != nullptr ? KnownType{kinds::function} : KnownType();
+}
+
+KnownType Types::of_member(const Node& node) const {
+    const Node& container = MemberAccess{node}.container();
+    const std::optional<std::string_view> name = member_name(node);
+    return name ? of_member(of(container), *name) : of_item(container);
 }
 
 KnownType Types::of_arithmetic(const Node& node) const {
@@ -275,26 +374,39 @@ KnownType Types::of_arithmetic(const Node& node) const {
 
 KnownType Types::of_item(const Node& container) const {
     if (of(container).is(kinds::string)) return {kinds::string};
-    const Node* made = &container;
-    if (names_variable(container)) {
-        const Holder& variable = variables_.at(container.symbol);
-        if (variable.is_handed_on || variable.values.size() != 1 || variable.others != 0 || variable.subject != nullptr)
-            return {};
-        made = variable.values.front();
-    }
-    if (made->kind == NodeKind::list) {
-        return remember(made, [&] {
+    return names_variable(container) ? of_items(*container.symbol) : unless_placeholder(of_first_item(container));
+}
+
+KnownType Types::of_items(const Symbol& variable) const {
+    const auto found = variables_.find(&variable);
+    if (found == variables_.end()) return {};
+    const Holder& list = found->second;
+    if (list.is_handed_on || list.values.size() != 1 || list.others != 0 || list.subject != nullptr) return {};
+    return remember(&list.added_items, [&] {
+        KnownType type = of_first_item(*list.values.front());
+        for (const Node* item : list.added_items) type |= of(*item);
+        return list.added_items.empty() ? unless_placeholder(type) : if_struct_or_class(type);
+    });
+}
+
+/// Of the items with which a List is made.
+KnownType Types::of_first_item(const Node& made) const {
+    if (made.kind == NodeKind::list) {
+        return remember(&made, [&] {
             KnownType type{0};
-            for (const Node& item : *made) type |= of(item);
-            return unless_placeholder(type);
+            for (const Node& item : made) type |= of(item);
+            return type;
         });
     }
     const TypeDescription* described = nullptr;
-    if (made->kind == NodeKind::call) {
-        if (built_in_of(Call{*made}.callee()) == "split") return {kinds::string};
-        const NativeDescription* maker = native(Call{*made}.callee());
+    if (made.kind == NodeKind::call) {
+        const Call call{made};
+        if (built_in_of(call.callee()) == "split") return {kinds::string};
+        if (gives_same_items(built_in_of(call.callee())) && !call.arguments().empty())
+            return if_struct_or_class(of_item(call.arguments().front()));
+        const NativeDescription* maker = native(call.callee());
         if (maker != nullptr && maker->overloads.empty()) described = &maker->result;
-    } else if (const PropertyDescription* property = member(*made).property) {
+    } else if (const PropertyDescription* property = member(made).property) {
         described = &property->type;
     }
     const bool is_known = described != nullptr && described->type == Type::list && described->item != nullptr;
@@ -303,10 +415,20 @@ KnownType Types::of_item(const Node& container) const {
 
 HostIndex::Member Types::member(const Node& node) const {
     const std::optional<std::string_view> name = member_name(node);
-    if (!name) return {};
-    const KnownType owner = of(MemberAccess{node}.container());
-    return owner.is(kinds::object) ? host_.member(owner.class_name, *name).value_or(HostIndex::Member())
+    return name ? member(of(MemberAccess{node}.container()), *name) : HostIndex::Member();
+}
+
+HostIndex::Member Types::member(const KnownType& owner, std::string_view name) const {
+    return owner.is(kinds::object) ? host_.member(owner.class_name, name).value_or(HostIndex::Member())
                                    : HostIndex::Member();
+}
+
+const vm::Function* Types::function(const Node& node) const {
+    const Node& value = value_of(node);
+    const std::optional<std::string_view> name = member_name(value);
+    if (!name) return function_of(value);
+    const StructMember* own = find_member(of(MemberAccess{value}.container()), *name);
+    return own != nullptr ? own->method : nullptr;
 }
 
 const NativeDescription* Types::native(const Node& callee) const {

@@ -30,6 +30,14 @@ bool has_known_text(const Node& joined) {
     return false;
 }
 
+/// Adds the offsets of the globals and the fields that are named.
+void add_parsed_names(const Node& node, std::unordered_set<std::uint32_t>& offsets) {
+    if (node.kind == NodeKind::global || node.kind == NodeKind::field || node.kind == NodeKind::named_argument ||
+        node.kind == NodeKind::field_declaration)
+        offsets.insert(node.at);
+    for (const Node& child : node) add_parsed_names(child, offsets);
+}
+
 class Inspector {
 public:
     explicit Inspector(const Meanings& meanings) : meanings_(meanings) {}
@@ -275,14 +283,20 @@ bool Facts::may_raise(std::string_view event) const {
 
 Facts find_facts(const Node& file, const Meanings& meanings) { return Inspector(meanings).inspect(file); }
 
-void add_doubtful_facts(std::span<const compiler::Token> tokens, vm::Machine& machine, Facts& facts) {
+void add_doubtful_facts(const compiler::Tree& tree, vm::Machine& machine, Facts& facts) {
+    const auto& tokens = tree.tokens;
+    std::unordered_set<std::uint32_t> parsed;
+    add_parsed_names(*tree.file, parsed);
     for (std::size_t index = 0; index + 1 < tokens.size(); ++index) {
         const compiler::Token& token = tokens[index];
         const TokenKind next = tokens[index + 1].kind;
         if (token.kind == TokenKind::string) facts.texts.insert(machine.strings.intern(token.text())->view());
-        if (token.kind == TokenKind::global && (next == TokenKind::assign || next == TokenKind::coalesce_assign)) {
+        if (next != TokenKind::assign && next != TokenKind::coalesce_assign && next != TokenKind::colon) continue;
+        if (parsed.contains(token.span.begin)) continue;
+        if (token.kind == TokenKind::name && tree.doubtful_names.contains(token.text()))
+            facts.field_writes.push_back({machine.strings.intern(token.text())->view(), {}});
+        if (token.kind == TokenKind::global && next != TokenKind::colon)
             facts.global_writes.push_back({machine.strings.intern(token.text())->view(), {}});
-        }
     }
 }
 

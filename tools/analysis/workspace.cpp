@@ -303,6 +303,8 @@ const fs::path& Workspace::root() const { return state_->setting.root; }
 
 const HostDescription& Workspace::host() const { return state_->host; }
 
+const HostIndex& Workspace::host_index() const { return state_->index; }
+
 std::optional<std::string> Workspace::name_of(const fs::path& path) const {
     fs::path inside = whole_path(path).lexically_relative(state_->whole_root);
     if (path.extension() != ".bide" || inside.empty() || *inside.begin() == "..") return std::nullopt;
@@ -414,6 +416,10 @@ std::vector<Finding> Workspace::findings(const Document& document) const {
 
 const compiler::Tree& Workspace::syntax(const Document& document) const {
     return static_cast<const TrackedScript&>(document).compilation->syntax();
+}
+
+std::unique_ptr<Types> Workspace::types(const Document& document) const {
+    return std::make_unique<Types>(*document.tree, state_->index, &state_->generation->ledger);
 }
 
 Locking Workspace::locking(const Document& document, const Node& node) const {

@@ -21,6 +21,9 @@ namespace bide::tools::analysis {
 
 using compiler::Span;
 
+class HostIndex;
+class Types;
+
 /// A compile error or a warning.
 struct Finding {
     std::string_view name;  ///< Of a warning, such as `unused-variable`. Empty for an error.
@@ -78,6 +81,7 @@ public:
     [[nodiscard]] const std::filesystem::path& root() const;
     /// The game's natives, classes and events, or the stage's. Built-ins are not in it.
     [[nodiscard]] const HostDescription& host() const;
+    [[nodiscard]] const HostIndex& host_index() const;
     /// The script's name, unless the path is outside the root or does not end in `.bide`. It need not exist.
     [[nodiscard]] std::optional<std::string> name_of(const std::filesystem::path& path) const;
     /// Takes in a `.bide` file at the next `update`, and gives its name. One outside the root, such as a test, finds
@@ -105,6 +109,8 @@ public:
     /// Lexes it again. Comments are not tokens.
     [[nodiscard]] const compiler::Tree& syntax(const Document& document) const;
 
+    /// With all that the project tells of them. They last as long as the document's nodes.
+    [[nodiscard]] std::unique_ptr<Types> types(const Document& document) const;
     /// Of a `function` node, a `call` node, or a `name` as if it were called; through calls and across imports.
     [[nodiscard]] Locking locking(const Document& document, const compiler::Node& node) const;
 

@@ -6,9 +6,9 @@
 namespace bide::tools::lsp {
 namespace {
 
-constexpr std::array keywords{"var",   "const",  "fn",    "return",   "if",       "else",  "while", "for", "in",
-                              "break", "true",   "false", "nil",      "continue", "spawn", "defer", "try", "catch",
-                              "throw", "import", "as",    "together", "race",     "match", "goto"};
+constexpr std::array keywords{"var",   "const",  "fn",    "return",   "if",       "else",  "while", "for",   "in",
+                              "break", "true",   "false", "nil",      "continue", "spawn", "defer", "try",   "catch",
+                              "throw", "import", "as",    "together", "race",     "match", "goto",  "struct"};
 
 void offer_plain(Completions& found, std::string text, Kind kind) { found.items[std::move(text)].kind = kind; }
 
@@ -46,6 +46,59 @@ void offer_in_string(Completions& found, const ScriptView& source, TokenIndex ty
     }
 }
 
+void offer_members_of(Completions& found, const analysis::Workspace& workspace, const vm::Structure& structure) {
+    const analysis::Document* document = workspace.find(structure.script->name());
+    if (document == nullptr) return;
+    const ScriptView home{workspace, *document};
+    for (const Definition& each : home.definitions()) {
+        if (is_member(each.kind) && each.owner->name == structure.name->view())
+            found.items[std::string{each.name}] = describe(home, each);
+    }
+}
+
+/// Tells whether the type of the value before the dot is known.
+bool offer_known_members(Completions& found, const ScriptView& source, TokenIndex dot) {
+    const KnownType owner = source.type_before(dot);
+    if (owner.sure_struct() != nullptr) {
+        offer_members_of(found, source.workspace, *owner.structure);
+        return true;
+    }
+    if (owner.is(analysis::kinds::vec)) {
+        for (const char* part : {"x", "y", "z"}) offer_plain(found, part, Kind::member);
+        return true;
+    }
+    if (!owner.is(analysis::kinds::object)) return false;
+    for (const std::string_view name : source.workspace.host_index().member_names(owner.class_name)) {
+        found.items[std::string{name}] =
+            describe_member(source.workspace.host(), name, source.types().member(owner, name));
+    }
+    return !owner.class_name.empty();
+}
+
+/// At the start of an argument of a struct, offers the fields that the call does not give yet.
+void offer_argument_names(Completions& found, const ScriptView& source, TokenIndex lead) {
+    const TokenIndex opener = source.nesting(lead).opener;
+    const vm::Structure* structure = source.struct_called_at(opener);
+    if (structure == nullptr) return;
+    std::set<std::string_view> named;
+    std::uint32_t by_position = source.nesting(lead).commas;
+    for (TokenIndex index = opener + 1; index < source.token_count() && index != source.nesting(opener).closer;
+         ++index) {
+        if (index == lead + 1 || source.nesting(index).opener != opener || !source.is_argument_name(index)) continue;
+        named.insert(source.text(index));
+        by_position = std::min(by_position, source.nesting(index).commas);
+    }
+    Completions members;
+    offer_members_of(members, source.workspace, *structure);
+    const std::string_view colon = source.is_argument_name(lead + 1) ? "" : ":";
+    for (const analysis::StructMember& field : structure->fields) {
+        std::string name{field.name->view()};
+        if (field.slot < by_position || named.contains(name)) continue;
+        const Description& description = members.items[name];
+        found.items[name.append(colon)] = description;
+    }
+}
+
 void offer_members(Completions& found, const ScriptView& source, TokenIndex dot) {
     if (const std::optional<std::string_view> name = source.module_of(dot - 1)) {
         const analysis::Document* document = source.workspace.find(*name);
@@ -61,12 +114,18 @@ void offer_members(Completions& found, const ScriptView& source, TokenIndex dot)
         if (name.starts_with(space)) found.items[name.substr(space.size())] = describe_provided(source.workspace, name);
     }
     if (!found.items.empty()) return;
-    if (source.kind(dot - 1) == TokenKind::number) return;
-    // Values have no types until they run, so any member that the script or the host knows may be the one.
+    if (source.kind(dot - 1) == TokenKind::number || offer_known_members(found, source, dot)) return;
+    // Any member that the script, its imports or the host know may be the one.
+    for (const analysis::Document* import : source.workspace.imports(source.document)) {
+        for (const auto& structure : import->script->structures) {
+            for (const auto& [name, member] : analysis::index_of(*structure).members)
+                offer_plain(found, std::string{name}, member->method != nullptr ? Kind::method : Kind::field);
+        }
+    }
     for (TokenIndex index = 0; index < source.token_count(); ++index) {
         const std::optional<Mention> other = source.mention(index);
-        if (other && other->kind == Kind::member && index != dot + 1) {
-            offer_plain(found, std::string{other->name}, Kind::member);
+        if (other && (other->kind == Kind::member || is_member(other->kind)) && index != dot + 1) {
+            offer_plain(found, std::string{other->name}, other->kind);
         }
     }
     const HostDescription& host = source.workspace.host();
@@ -128,6 +187,7 @@ Completions complete(const ScriptView& source, Position position) {
     } else if (lead != word_var && lead != word_const && lead != word_fn) {
         offer_globals(found, source, is_global ? last : no_token);
         if (!is_global) offer_names(found, source, offset);
+        if (!is_global && (lead == open_round || lead == comma)) offer_argument_names(found, source, before);
     }
     return found;
 }

@@ -151,10 +151,63 @@ Description describe_global(const ScriptView& source, const Mention& mention) {
     return description;
 }
 
+/// Such as `stage = 0`, of a constant or a field.
+std::string with_its_value(const ScriptView& source, const compiler::Node& declaration) {
+    constexpr std::size_t longest_value = 100;
+    const compiler::Node* initialiser = compiler::Declaration{declaration}.initialiser();
+    if (initialiser == nullptr) return std::string{declaration.text()};
+    const std::string_view value = source.text(initialiser->span);
+    return fmt::format("{} = {}", declaration.text(), value.size() > longest_value ? "..." : value);
+}
+
+Description describe_struct_or_member(const ScriptView& source, const Definition& definition) {
+    Description description;
+    description.kind = definition.kind;
+    const compiler::Node& node = *definition.node;
+    description.doc = comment_for(source, source.token_before(node.span.begin + 1));
+    if (definition.kind == Kind::field) {
+        description.heading = fmt::format("{}.{}", definition.owner->name, with_its_value(source, node));
+    } else if (definition.kind == Kind::method) {
+        add_signature(description, fmt::format("{}.{}", definition.owner->name, definition.name),
+                      parameters_after(source, definition.token + 1));
+        description.heading.insert(0, "fn ");
+        description.locking = source.workspace.locking(source.document, node);
+    } else {
+        std::vector<std::string> fields;
+        for (const compiler::Node& member : node) {
+            if (member.kind == compiler::NodeKind::field_declaration) fields.push_back(with_its_value(source, member));
+        }
+        add_signature(description, definition.name, fields);
+        description.heading.insert(0, "struct ");
+    }
+    return description;
+}
+
+void add_known_type(Description& description, const ScriptView& source, const Definition& definition) {
+    if (definition.node == nullptr || (definition.kind != Kind::variable && definition.kind != Kind::parameter)) return;
+    const KnownType type = source.types().of_variable(*definition.node->symbol);
+    if (type.sure_struct() == nullptr && !type.is(analysis::kinds::object)) return;
+    description.heading += (definition.kind == Kind::parameter ? ", " : " // ") + type.text();
+}
+
+/// The position of the field that the argument after so many commas names, if it names one.
+std::optional<std::size_t> field_named_at(const ScriptView& source, TokenIndex opener, std::uint32_t commas) {
+    const KnownType made = KnownType::of(source.struct_called_at(opener));
+    for (TokenIndex index = opener + 1; index < source.token_count() && index != source.nesting(opener).closer;
+         ++index) {
+        const ScriptView::Nesting& nesting = source.nesting(index);
+        if (nesting.opener != opener || nesting.commas != commas || !source.is_argument_name(index)) continue;
+        const analysis::StructMember* field = analysis::find_member(made, source.text(index));
+        if (field != nullptr && field->method == nullptr) return field->slot;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 Description describe(const ScriptView& source, const Definition& definition) {
-    constexpr std::size_t longest_value = 100;
+    if (definition.kind == Kind::structure || is_member(definition.kind))
+        return describe_struct_or_member(source, definition);
     Description description;
     description.kind = definition.kind;
     const TokenIndex name = definition.token;
@@ -181,9 +234,7 @@ Description describe(const ScriptView& source, const Definition& definition) {
                 source.workspace.locking(source.document, compiler::DeclaredFunction{*node}.function());
         }
     } else if (definition.kind == Kind::constant && node != nullptr) {
-        const std::string_view value = source.text(compiler::Declaration{*node}.initialiser()->span);
-        description.heading =
-            fmt::format("const {} = {}", definition.name, value.size() > longest_value ? "..." : value);
+        description.heading = "const " + with_its_value(source, *node);
     } else {
         description.heading = fmt::format("{} {}", has_keyword ? source.text(name - 1) : "var", definition.name);
     }
@@ -216,19 +267,21 @@ Description describe_provided(const analysis::Workspace& workspace, std::string_
     return description;
 }
 
-Description describe_member(const HostDescription& host, std::string_view name) {
+Description describe_member(const HostDescription& host, std::string_view name, analysis::HostIndex::Member only) {
+    const bool is_any = only.property == nullptr && only.method == nullptr;
     Description description;
     description.kind = Kind::member;
     for (const ClassDescription& owner : host.classes) {
         for (const PropertyDescription& property : owner.properties) {
-            if (property.name != name) continue;
+            if (is_any ? property.name != name : &property != only.property) continue;
             add_line(description,
                      fmt::format("{}.{}: {}{}", owner.name, name, type_text(property.type),
                                  property.accepts ? "" : " // read-only"),
                      property.doc);
         }
         for (const NativeDescription& method : owner.methods) {
-            if (method.name == name) add_native(description, fmt::format("{}.{}", owner.name, name), method);
+            if (is_any ? method.name == name : &method == only.method)
+                add_native(description, fmt::format("{}.{}", owner.name, name), method);
         }
     }
     return description;
@@ -253,6 +306,7 @@ Description describe(const ScriptView& source, const Mention& mention) {
     const analysis::Workspace& workspace = source.workspace;
     if (mention.definition != nullptr) {
         Description description = describe(source, *mention.definition);
+        add_known_type(description, source, *mention.definition);
         if (const auto module = source.module_of(mention.token))
             description.doc = describe_script(workspace, *module).doc;
         return description;
@@ -267,13 +321,14 @@ Description describe(const ScriptView& source, const Mention& mention) {
             if (const std::string name = fmt::format("{}.{}", source.text(mention.token - 2), mention.name);
                 workspace.provided().contains(name))
                 return describe_provided(workspace, name);
-            return describe_member(workspace.host(), mention.name);
+            return describe_member(workspace.host(), mention.name,
+                                   source.types().member(source.type_before(mention.token - 1), mention.name));
         default: break;
     }
     const analysis::Document* document = workspace.find(mention.script);
     if (document == nullptr) return {};
     const ScriptView module{workspace, *document};
-    const Definition* definition = module.find_export(mention.name);
+    const Definition* definition = module.find_definition(mention);
     return definition != nullptr ? describe(module, *definition) : Description{};
 }
 
@@ -291,7 +346,8 @@ std::optional<SignatureHelp> help_with_call(const ScriptView& source, Position p
         if (source.kind(opener) != open_round || before != name) continue;
         const std::optional<Mention> callee = source.mention(opener - 1);
         if (!callee || callee->defines) break;
-        SignatureHelp help{.callee = describe(source, *callee), .parameter = nesting.commas};
+        SignatureHelp help{.callee = describe(source, *callee),
+                           .parameter = field_named_at(source, opener, nesting.commas).value_or(nesting.commas)};
         const std::vector<Signature>& forms = help.callee.signatures;
         if (forms.empty()) break;
         const bool is_global_event =

@@ -24,8 +24,8 @@ struct Description {
 
 Description describe(const ScriptView& source, const Definition& definition);
 Description describe_provided(const analysis::Workspace& workspace, std::string_view name);
-/// Its heading is empty if no class of the host has such a member.
-Description describe_member(const HostDescription& host, std::string_view name);
+/// Its heading is empty if no class of the host has such a member. Each is described, unless `only` gives one.
+Description describe_member(const HostDescription& host, std::string_view name, analysis::HostIndex::Member only = {});
 Description describe_event(const HostDescription& host, std::string_view name);
 /// Its heading is empty if nothing is known.
 Description describe(const ScriptView& source, const Mention& mention);
@@ -63,9 +63,13 @@ struct Renaming {
     std::vector<Location> places;
 };
 
-/// Both throw Refusal.
+/// All of these throw Refusal.
+[[noreturn]] void refuse_at(const ScriptView& source, TokenIndex token, std::string_view reason);
 void check_renamable(const ScriptView& source, const Mention& mention);
 Renaming plan_rename(const ScriptView& source, const Mention& mention, std::string_view name);
+void check_member_rename(const analysis::Workspace& workspace, const Mention& member, std::string_view name);
+/// If it is a struct, adds the Strings that `type` is compared with.
+void rename_tested_type_names(const analysis::Workspace& workspace, const Mention& renamed, Renaming& renaming);
 
 struct OutlineItem {
     Kind kind = Kind::unknown;

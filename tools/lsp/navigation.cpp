@@ -10,14 +10,14 @@ namespace bide::tools::lsp {
 namespace {
 
 bool means_the_same(const Mention& one, const Mention& other) {
-    if (one.name != other.name || one.script != other.script) return false;
+    if (one.name != other.name || one.script != other.script || one.owner != other.owner) return false;
     return !one.script.empty() || (one.kind == other.kind && one.definition == other.definition);
 }
 
 /// Calls `visit(source, mention)` for each mention of the same thing, script by script.
 template <class Visit>
 void for_each_reference(const ScriptView& source, const Mention& wanted, Visit visit) {
-    const bool is_quoted = wanted.kind == Kind::event || wanted.kind == Kind::script;
+    const bool is_quoted = wanted.kind == Kind::event || wanted.kind == Kind::script || is_member(wanted.kind);
     const auto search = [&](const ScriptView& searched) {
         for (TokenIndex index = 0; index < searched.token_count(); ++index) {
             if (!is_quoted && !searched.text(index).ends_with(wanted.name)) continue;
@@ -40,9 +40,10 @@ Location place_of(const ScriptView& source, TokenIndex token) {
     return {source.document.name, source.range_of(source.span(token))};
 }
 
-[[noreturn]] void refuse_at(const ScriptView& source, TokenIndex token, std::string_view reason) {
-    throw Refusal{fmt::format("{}, on line {} of {}", reason, place_of(source, token).range.start.line + 1,
-                              source.document.name)};
+/// The quotes of `x["name"]` are no part of the name.
+Location place_of(const ScriptView& source, const Mention& mention) {
+    if (!is_member(mention.kind)) return place_of(source, mention.token);
+    return {source.document.name, source.range_of(source.inner_span(mention.token))};
 }
 
 /// Every name must mean afterwards what it meant before.
@@ -55,7 +56,8 @@ void check_no_capture(const ScriptView& source, const Definition& renamed, std::
     for (TokenIndex index = 0; index < source.token_count(); ++index) {
         if (source.text(index) != name && source.text(index) != renamed.name) continue;
         const std::optional<Mention> use = source.mention(index);
-        if (!use || use->kind == Kind::member || source.kind(index - 1) == TokenKind::dot) continue;
+        if (!use || use->kind == Kind::member || is_member(use->kind) || source.kind(index - 1) == TokenKind::dot)
+            continue;
         const std::uint32_t offset = source.span(index).begin;
         if (use->definition == &renamed) {
             const Definition* other = source.look_up(name, offset);
@@ -82,16 +84,21 @@ Span extent_of(const ScriptView& source, const Definition& definition) {
 
 }  // namespace
 
+void refuse_at(const ScriptView& source, TokenIndex token, std::string_view reason) {
+    throw Refusal{fmt::format("{}, on line {} of {}", reason, place_of(source, token).range.start.line + 1,
+                              source.document.name)};
+}
+
 std::vector<Location> find_definitions(const ScriptView& source, const Mention& mention) {
     const std::optional<std::string_view> script =
         mention.kind == Kind::script ? mention.name : source.module_of(mention.token);
     if (script && source.workspace.find(*script) != nullptr) return {{std::string{*script}, {}}};
-    if (mention.definition != nullptr) return {place_of(source, mention.definition->token)};
+    if (const Definition* own = mention.definition)
+        return {place_of(source, (own->is_this() ? own->owner : own)->token)};
     std::vector<Location> places;
     if (const analysis::Document* document = source.workspace.find(mention.script)) {
         const ScriptView module{source.workspace, *document};
-        if (const Definition* found = module.find_export(mention.name))
-            places.push_back(place_of(module, found->token));
+        if (const Definition* found = module.find_definition(mention)) places.push_back(place_of(module, found->token));
     } else if (mention.kind == Kind::global || mention.kind == Kind::event) {
         for_each_reference(source, mention, [&](const ScriptView& holder, const Mention& found) {
             if (found.defines) places.push_back(place_of(holder, found.token));
@@ -104,7 +111,7 @@ std::vector<Location> find_references(const ScriptView& source, const Mention& m
     std::vector<Location> places;
     for_each_reference(source, mention, [&](const ScriptView& holder, const Mention& found) {
         const bool is_declaration = found.defines && found.definition != nullptr;
-        if (with_declaration || !is_declaration) places.push_back(place_of(holder, found.token));
+        if (with_declaration || !is_declaration) places.push_back(place_of(holder, found));
     });
     return places;
 }
@@ -114,6 +121,7 @@ void check_renamable(const ScriptView& source, const Mention& mention) {
         throw Refusal{fmt::format("`{}` cannot be renamed: {}", mention.name, reason)};
     };
     if (mention.kind == Kind::provided) refuse("it is provided by Bide or the game");
+    if (mention.definition != nullptr && mention.definition->is_this()) refuse("each method calls its instance so");
     if (mention.kind == Kind::member) refuse("which values have this member is not known until the script runs");
     if (mention.kind == Kind::event) refuse("the game may use this event too");
     if (mention.kind == Kind::script) refuse("it is the name of a file");
@@ -137,9 +145,15 @@ Renaming plan_rename(const ScriptView& source, const Mention& mention, std::stri
             refuse_at(holder, found.token, fmt::format("`${}` is already in use", name));
         });
     }
+    if (is_member(mention.kind)) {
+        check_member_rename(source.workspace, mention, name);
+    } else {
+        rename_tested_type_names(source.workspace, mention, renaming);
+    }
     for_each_reference(source, mention, [&](const ScriptView& holder, const Mention& found) {
-        if (found.defines && found.definition != nullptr) check_no_capture(holder, *found.definition, name);
-        renaming.places.push_back(place_of(holder, found.token));
+        if (found.defines && found.definition != nullptr && !is_member(found.kind))
+            check_no_capture(holder, *found.definition, name);
+        renaming.places.push_back(place_of(holder, found));
     });
     return renaming;
 }
@@ -147,7 +161,8 @@ Renaming plan_rename(const ScriptView& source, const Mention& mention, std::stri
 std::vector<OutlineItem> outline(const ScriptView& source) {
     std::map<TokenIndex, const Definition*> shown;
     for (const Definition& each : source.definitions()) {
-        if (each.is_top_level || each.kind == Kind::function || each.kind == Kind::constant) shown[each.token] = &each;
+        if (each.is_top_level || each.kind == Kind::function || each.kind == Kind::constant || is_member(each.kind))
+            shown[each.token] = &each;
     }
     std::vector<OutlineItem> items;
     for (const auto& [token, definition] : shown) {

@@ -50,12 +50,15 @@ Json json_of(const Range& range) {
 
 int completion_kind(Kind kind) {
     switch (kind) {
+        case Kind::method: return 2;
         case Kind::function: return 3;
+        case Kind::field:
         case Kind::member: return 5;
         case Kind::module: return 9;
         case Kind::keyword: return 14;
         case Kind::script: return 17;
         case Kind::constant: return 21;
+        case Kind::structure: return 22;
         case Kind::event: return 23;
         default: return 6;
     }
@@ -64,8 +67,11 @@ int completion_kind(Kind kind) {
 int symbol_kind(Kind kind) {
     switch (kind) {
         case Kind::module: return 2;
+        case Kind::method: return 6;
+        case Kind::field: return 8;
         case Kind::function: return 12;
         case Kind::constant: return 14;
+        case Kind::structure: return 23;
         default: return 13;
     }
 }

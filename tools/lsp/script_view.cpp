@@ -39,6 +39,11 @@ std::string_view ScriptView::text(Span span) const { return document.source.subs
 
 std::string_view ScriptView::value(TokenIndex index) const { return token(index).text(); }
 
+Span ScriptView::inner_span(TokenIndex index) const {
+    const Span whole = span(index);
+    return kind(index) == TokenKind::string ? Span{whole.begin + 1, whole.end - 1} : whole;
+}
+
 Range ScriptView::range_of(Span span) const { return {lines_.position_of(span.begin), lines_.position_of(span.end)}; }
 
 TokenIndex ScriptView::token_before(std::uint32_t offset) const {
@@ -98,6 +103,9 @@ std::uint32_t ScriptView::end_of(TokenIndex opener) const {
 
 void ScriptView::read_tree(const Node& node) {
     switch (node.kind) {
+        case NodeKind::structure: return read_struct(node);
+        case NodeKind::field: accesses_[token_before(node.at + 1) - 1] = &node; break;
+        case NodeKind::index: accesses_[token_before(node.at + 1)] = &node; break;
         case NodeKind::name:
         case NodeKind::parameter:
         case NodeKind::variable:
@@ -117,14 +125,39 @@ void ScriptView::read_tree(const Node& node) {
     for (const Node& child : node) read_tree(child);
 }
 
+void ScriptView::read_struct(const Node& node) {
+    const auto place = [this](const Node& declaration) {
+        const TokenIndex index = token_before(declaration.at + 1);
+        nodes_[bounded(index)] = &declaration;
+        return index;
+    };
+    define_from_tree(node, place(node));
+    const Definition* owner = &definitions_.back();
+    for (const Node& member : node) {
+        if (member.kind == NodeKind::omitted) continue;
+        const bool is_method = member.kind == NodeKind::declared_function;
+        // It is in no scope, so its block is empty.
+        define({.kind = is_method ? Kind::method : Kind::field,
+                .name = member.text(),
+                .token = place(member),
+                .block = {},
+                .node = &member,
+                .owner = owner});
+        const std::size_t receiver = definitions_.size();
+        for (const Node& child : member) read_tree(child);
+        if (is_method) definitions_[receiver].owner = owner;
+    }
+}
+
 void ScriptView::define_from_tree(const Node& node, TokenIndex index) {
     const compiler::Symbol& symbol = *node.symbol;
-    Definition made{.name = text(index), .token = index, .block = symbol.block, .node = &node};
+    Definition made{.name = node.text(), .token = index, .block = symbol.block, .node = &node};
     made.is_top_level = symbol.block.end > document.source.size();
     made.visible_from = made.block.begin;
     if (node.kind == NodeKind::parameter) made.kind = Kind::parameter;
     if (node.kind == NodeKind::constant) made.kind = Kind::constant;
     if (node.kind == NodeKind::declared_function) made.kind = Kind::function;
+    if (node.kind == NodeKind::structure) made.kind = Kind::structure;
     if (node.kind == NodeKind::import) made.kind = Kind::module;
     if (!made.is_top_level && (made.kind == Kind::variable || made.kind == Kind::parameter)) {
         const bool sees_itself = compiler::Declaration{node}.holds_function();
@@ -195,6 +228,14 @@ const Definition* ScriptView::find_export(std::string_view name) const {
     return found != definitions_.end() ? &*found : nullptr;
 }
 
+const Definition* ScriptView::find_member(std::string_view owner, std::string_view name) const {
+    const auto namesakes = by_name_.find(name);
+    if (namesakes == by_name_.end()) return nullptr;
+    const auto found = std::ranges::find_if(
+        namesakes->second, [&](const Definition* each) { return is_member(each->kind) && each->owner->name == owner; });
+    return found != namesakes->second.end() ? *found : nullptr;
+}
+
 const Definition* ScriptView::definition_of(TokenIndex index) const {
     const Node* named = node(index);
     const bool is_resolved = named != nullptr && named->symbol != nullptr;
@@ -239,7 +280,7 @@ std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
         return found;
     }
     if (node(index) == nullptr) {
-        if (after == colon && (before == open_curly || before == comma)) {
+        if (is_argument_name(index) || (after == colon && (before == open_curly || before == comma))) {
             found.kind = Kind::member;
             return found;
         }
@@ -248,6 +289,7 @@ std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
         if (found.name == "goto" && (after == name || after == global)) return std::nullopt;
         const TokenIndex closer = after == open_round ? nesting(index + 1).closer : no_token;
         if (found.name == "match" && closer != no_token && kind(closer + 1) == open_curly) return std::nullopt;
+        if (found.name == "struct" && after == name) return std::nullopt;
         if (found.name == "as" && before == string) return std::nullopt;
     }
     found.definition = definition_of(index);
@@ -264,6 +306,7 @@ std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
 std::optional<Mention> ScriptView::mention(TokenIndex index) const {
     using enum TokenKind;
     const TokenKind after = kind(index + 1);
+    if (std::optional<Mention> member = member_mention(index)) return member;
     if (kind(index) == name) return name_mention(index);
     if (kind(index) == global) {
         return Mention{Kind::global, value(index), index, nullptr, {}, after == assign || after == coalesce_assign};

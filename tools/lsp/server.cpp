@@ -292,8 +292,8 @@ private:
         const std::optional<Mention> mention = mention_in(source, params);
         if (!mention) return nullptr;
         check_renamable(source, *mention);
-        return {{"range", json_of(source.range_of(source.span(mention->token)))},
-                {"placeholder", source.text(mention->token)}};
+        const Span name = source.inner_span(mention->token);
+        return {{"range", json_of(source.range_of(name))}, {"placeholder", source.text(name)}};
     }
 
     static Json rename(const Server& server, const ScriptView& source, const Json& params) {

@@ -17,6 +17,11 @@ std::string argument_title(const Node& call, std::size_t index, const Review& re
     return fmt::format("argument {} of `{}`", index + 1, member_name(callee).value_or(review.spelling(callee)));
 }
 
+/// A method gets its first parameter from the instance.
+std::size_t without_receiver(const vm::Function& function, std::size_t count) {
+    return function.is_method() ? count - 1 : count;
+}
+
 void check_count(const Node& call, std::size_t fewest, std::size_t most, const Review& review) {
     const std::uint32_t given = Call{call}.arguments().size();
     if (given >= fewest && given <= most) return;
@@ -89,13 +94,14 @@ std::optional<std::size_t> check_event_form(const Node& call, const tooling::Bui
 
 void check_callback(const Node& call, std::string_view name, const Review& review) {
     const Node& callback = Call{call}.arguments().back();
-    const vm::Function* function = function_of(review.types.value_of(callback));
+    const vm::Function* function = review.types.function(callback);
     if (function == nullptr) return;
-    if (name == "on" && function->required > 1) {
+    const std::size_t required = without_receiver(*function, function->required);
+    if (name == "on" && required > 1) {
         review.warn(warning::wrong_argument, callback.span, "a handler is given one payload, but this needs more",
                     "take one parameter, and raise a List or a Map");
     } else if (name == "sort" && Call{call}.arguments().size() == 2 &&
-               (function->required > 2 || function->parameters < 2)) {
+               (required > 2 || without_receiver(*function, function->parameters) < 2)) {
         review.warn(warning::wrong_argument, callback.span, "`sort` calls this with two items",
                     "write `fn (a, b) { return a < b; }`");
     }
@@ -168,8 +174,9 @@ void check_arguments(const Site& site, const Review& review) {
         check_built_in_call(call, *built_in, review);
     } else if (const NativeDescription* native = review.types.native(Call{call}.callee())) {
         (native->overloads.empty() ? check_described_call : check_overloaded_call)(call, *native, review);
-    } else if (const vm::Function* function = function_of(review.types.value_of(Call{call}.callee()))) {
-        check_count(call, function->required, function->parameters, review);
+    } else if (const vm::Function* function = review.types.function(Call{call}.callee())) {
+        check_count(call, without_receiver(*function, function->required),
+                    without_receiver(*function, function->parameters), review);
     }
 }
 

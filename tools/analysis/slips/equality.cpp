@@ -11,6 +11,10 @@ bool is_newly_made(const Node& node) {
     return node.kind == NodeKind::list || node.kind == NodeKind::map || node.kind == NodeKind::function;
 }
 
+bool is_new_instance(const Node& node) {
+    return node.kind == NodeKind::call && struct_made_by(function_of(Call{node}.callee())) != nullptr;
+}
+
 /// The kinds that the value may equal. A gone Object equals nil and 0.
 Kinds equal_kinds(const Node& value, const KnownType& type, const Node& other) {
     const vm::Value constant = constant_of(value);
@@ -25,10 +29,7 @@ Kinds equal_kinds(const Node& value, const KnownType& type, const Node& other) {
 
 bool check_choices(const Node& comparison, const KnownType& type, const Node& other, const Review& review) {
     const std::optional<std::string_view> text = text_of(other);
-    if (!text || type.values == nullptr || std::ranges::count(*type.values, *text) > 0) return false;
-    review.warn(warning::never_equal, comparison.span, fmt::format("this is never {}", tooling::quote(*text)),
-                hint_among(*text, {type.values->begin(), type.values->end()}));
-    return true;
+    return text && review.check_choice(comparison.span, type, *text);
 }
 
 std::string equality_hint(const Node& left, const Node& right, const Review& review) {
@@ -42,6 +43,17 @@ std::string equality_hint(const Node& left, const Node& right, const Review& rev
 }
 
 }  // namespace
+
+bool Review::check_choice(Span span, const KnownType& type, std::string_view text) const {
+    if (type.values == nullptr || std::ranges::count(*type.values, text) > 0) return false;
+    std::vector<std::string_view> choices(type.values->begin(), type.values->end());
+    if (type.values == &built_in_type_names()) {
+        if (project.ledger.has_struct(text)) return false;
+        std::ranges::copy(project.ledger.structs(), std::back_inserter(choices));
+    }
+    warn(warning::never_equal, span, fmt::format("this is never {}", tooling::quote(text)), hint_among(text, choices));
+    return true;
+}
 
 void check_equality(const Site& site, const Review& review) {
     const Node& node = site.node;
@@ -57,6 +69,10 @@ void check_equality(const Site& site, const Review& review) {
         return review.warn(warning::never_equal, node.span,
                            "a List, a Map or a Function equals only itself, and this one is new",
                            "compare what it holds, as in `len(x) == 0`");
+    }
+    if (is_new_instance(left) || is_new_instance(right)) {
+        return review.warn(warning::never_equal, node.span, "an instance equals only itself, and this one is new",
+                           "compare their fields");
     }
     const KnownType one = review.types.of(left);
     const KnownType other = review.types.of(right);

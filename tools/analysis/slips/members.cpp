@@ -15,14 +15,15 @@ std::string hint_for_plain_value(std::string_view name, const Node& owner, const
         if (name == size) return fmt::format("write `len({})`", text);
     }
     if (review.types.of(owner).is(kinds::function) || is_logical(owner)) return review.conversion_hint(owner, {});
-    return fmt::format("only a Map or an Object has any; a built-in takes its subject first, as in `f({})`", text);
+    return fmt::format(
+        "only a Map, an instance or an Object has any; a built-in takes its subject first, as in `f({})`", text);
 }
 
 void check_property_write(const Node& assignment, const Review& review) {
     const Node& target = Assignment{assignment}.target();
     const auto [property, method] = review.types.member(target);
-    if (method != nullptr) {
-        review.warn(warning::read_only, target.span, fmt::format("`{}` is a method", method->name),
+    if (method != nullptr || review.types.function(target) != nullptr) {
+        review.warn(warning::read_only, target.span, fmt::format("`{}` is a method", *member_name(target)),
                     fmt::format("to call it, write `{}(...)`", review.spelling(target)));
     } else if (property != nullptr && !property->accepts) {
         review.warn(warning::read_only, target.span, fmt::format("the property `{}` is read-only", property->name),
@@ -34,10 +35,22 @@ void check_property_write(const Node& assignment, const Review& review) {
     }
 }
 
+void check_field(const vm::Structure& structure, std::string_view name, Span span, const Review& review) {
+    const StructIndex& index = index_of(structure);
+    if (!index.is_whole || index.members.contains(name)) return;
+    std::vector<std::string_view> known;
+    for (const auto* members : {&structure.fields, &structure.methods}) {
+        for (const StructMember& member : *members) known.push_back(member.name->view());
+    }
+    review.warn(warning::unknown_property, span, fmt::format("{} has no field `{}`", structure.name->view(), name),
+                known.empty() ? "declare it in the struct" : hint_among(name, known));
+}
+
 void check_name(const Node& node, std::string_view name, const Review& review) {
     const Span span = node.kind == NodeKind::field ? node.name_span() : Indexing{node}.key().span;
     const Node& container = MemberAccess{node}.container();
     const KnownType owner = review.types.of(container);
+    if (owner.sure_struct() != nullptr) return check_field(*owner.structure, name, span, review);
     std::string hint;
     if (owner.may_be(kinds::vec) && (name == "x" || name == "y" || name == "z")) return;
     if (review.is_never(container, kinds::map | kinds::object | kinds::instance)) {

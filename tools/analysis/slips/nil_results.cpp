@@ -36,7 +36,7 @@ void check_nil_results(const Site& site, const Review& review) {
         hint = fmt::format("to call it later, write `fn () {{ {}; }}`", review.spelling(call));
     } else if (taker == "await" || taker == "cancel") {
         hint = "to make it a Process, write `spawn` before it";
-    } else if (function_of(review.types.value_of(Call{call}.callee())) != nullptr) {
+    } else if (review.types.function(Call{call}.callee()) != nullptr) {
         hint = "make it `return` a value, or " + hint;
     }
     review.warn(warning::nil_result, call.span,

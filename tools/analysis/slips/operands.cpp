@@ -88,6 +88,9 @@ void check_index(const Node& node, const Review& review) {
     if (member_name(node)) return;
     if (review.types.of(Indexing{node}.container()).is(kinds::list | kinds::string)) {
         expect_operand(Indexing{node}.key(), kinds::number, "a position", review);
+    } else if (review.types.of(Indexing{node}.container()).may_be(kinds::instance)) {
+        if (review.types.of(Indexing{node}.container()).is(kinds::instance))
+            expect_operand(Indexing{node}.key(), kinds::string, "a field's name", review);
     } else if (review.types.of(Indexing{node}.container()).is(kinds::object)) {
         expect_operand(Indexing{node}.key(), kinds::string, "a property's name", review);
     } else {

@@ -5,7 +5,6 @@
 #include <map>
 #include <unordered_set>
 
-#include "runtime/tooling/text.hpp"
 #include "tools/analysis/review.hpp"
 
 namespace bide::tools::analysis {
@@ -72,11 +71,7 @@ void check_pattern_type(const Node& pattern, bool is_range, const Node& subject,
                            fmt::format("{} never equals {}", type.text(), own.text()),
                            fmt::format("compare `{}` with {}", review.spelling(subject), type.text()));
     }
-    if (is_range || !value.is<vm::String>() || type.values == nullptr) return;
-    const std::string_view text = value.as<vm::String>()->view();
-    if (std::ranges::count(*type.values, text) > 0) return;
-    review.warn(warning::never_equal, pattern.span, fmt::format("this is never {}", tooling::quote(text)),
-                hint_among(text, {type.values->begin(), type.values->end()}));
+    if (!is_range && value.is<vm::String>()) review.check_choice(pattern.span, type, value.as<vm::String>()->view());
 }
 
 }  // namespace

@@ -44,6 +44,10 @@ const name = "variable.other.readwrite";
 const cases: [title: string, source: string, scope: string, expected: string[]][] = [
     ["keywords are whole words", "if (iffy) return ifé; else éif();", "keyword.control", ["if", "return", "else"]],
     ["declarations", "var a; const B = fn () {}; fn c() {}", "storage.type", ["var", "const", "fn", "fn"]],
+    ["a struct", "struct Quest { a = 1; } struct Item\n{}", "entity.name.type", ["Quest", "Item"]],
+    ["struct as a name", "struct = struct(1); for (struct in a) {} struct B {}", "storage.type", ["struct"]],
+    ["this", "this.a = thistle.this;", "variable.language", ["this"]],
+    ["named arguments", "Quest(title: a, if: (b ? c : d))", "variable.other.property", ["title", "if"]],
     ["literals", "[true, false, nil, nile]", "constant.language", ["true", "false", "nil"]],
     ["functions", "fn été(a) { Say(a); a.Is (b); if (a) {} }", "entity.name.function", ["été", "Say", "Is"]],
     ["globals", '$gold += $été.x; "$5 {$if}"', "variable.other.global", ["$gold", "$été", "$if"]],
