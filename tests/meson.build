@@ -13,6 +13,7 @@ test_sources = files(
   'api/patch_property_test.cpp',
   'api/patch_test.cpp',
   'api/process_test.cpp',
+  'api/rename_test.cpp',
   'api/save_test.cpp',
   'api/skip_property_test.cpp',
   'api/standard_types_test.cpp',

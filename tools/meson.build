@@ -44,6 +44,7 @@ bide_command = executable(
   'analysis/slips/nil_results.cpp',
   'analysis/slips/operands.cpp',
   'analysis/slips/patterns.cpp',
+  'analysis/slips/renames.cpp',
   'analysis/slips/texts.cpp',
   'analysis/structs.cpp',
   'analysis/type_facts.cpp',

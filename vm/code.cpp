@@ -19,6 +19,13 @@ Function& Script::function_at(const Word* word) const {
 
 uint32_t Script::cleanup_at(const Word* word) const { return value_at(cleanup_runs, pc_of(word)); }
 
+void Script::forget_cached_structures() {
+    for (const uint32_t pc : member_uses) {
+        const Op op = code[pc].narrow.op;
+        if (op == Op::GetSlot || op == Op::SetSlot) code[pc + 1].field.shape = FieldCache::no_shape;
+    }
+}
+
 bool Script::is_in_defer_body(const Word* word) const {
     uint32_t index = cleanup_at(word);
     while (index != no_index && cleanups[index].role != Cleanup::Role::defer_body) index = cleanups[index].parent;

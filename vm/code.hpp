@@ -4,6 +4,7 @@
 #include <forward_list>
 #include <optional>
 
+#include "vm/aliases.hpp"
 #include "vm/cells.hpp"
 #include "vm/language_version.hpp"
 #include "vm/opcodes.hpp"
@@ -202,6 +203,13 @@ struct Lineage {
         return place->second;
     }
 
+    // Where a store keeps the value of a top-level function. `function` is pinned.
+    uint32_t function_slot_of(String* function) {
+        const auto [place, is_new] = function_slots.try_emplace(function, slot_count);
+        if (is_new) ++slot_count;
+        return place->second;
+    }
+
     void forget_module() {
         module = nullptr;
         module_has_run = false;
@@ -234,11 +242,14 @@ struct Script {
           shared_slots{&memory},
           changed_members{&memory},
           defaults{&memory},
+          renames{&memory},
           imports{&memory},
           free_names{&memory},
           constant_values{&memory},
           statement_starts{&memory},
           replaced{&memory},
+          variable_uses{&memory},
+          aliases{memory},
           witnesses{&memory} {}
 
     Lineage* lineage = nullptr;
@@ -269,6 +280,7 @@ struct Script {
     Vector<uint32_t> shared_slots;     // Of the variables that a function assigns, in order.
     Vector<uint32_t> changed_members;  // The offsets of the `.b` and the `[c]` in each `a.b[c].d = e`, in order.
     Vector<GlobalDefault> defaults;
+    Vector<Rename> renames;
     Vector<Import> imports;
     Vector<FreeName> free_names;
     Vector<Value> constant_values;  // Of every `const`, in the order the resolver meets them.
@@ -281,6 +293,8 @@ struct Script {
     bool awaits_migration = false;  // A reload has superseded it, and has yet to finish.
     bool is_refused = false;        // The host does not let it run.
     Vector<Replaced> replaced;
+    Vector<VariableUse> variable_uses;
+    Aliases aliases;
     // Other old versions, without which nothing would show why some of its code is held back. They last while it does.
     Vector<Script*> witnesses;
 
@@ -297,6 +311,7 @@ struct Script {
         const Function* constructor = find_function(struct_name);
         return constructor != nullptr && !constructor->is_method() ? constructor->structure : nullptr;
     }
+    void forget_cached_structures();
     bool is_in_defer_body(const Word* word) const;
     uint32_t cleanup_at(const Word* word) const;
     uint32_t offset_at(const Word* word) const;

@@ -54,23 +54,22 @@ Script* owner_of_pattern(Machine& machine, Value value) {
 // All versions of a function share one slot, so its value keeps its identity through a patch.
 Value& kept_function(Machine& machine, Function& function, Store& store) {
     if (function.value_slot == no_index) {
-        Lineage& lineage = *function.script->lineage;
-        function.name->flags |= Cell::pinned;
-        const auto [place, is_new] = lineage.function_slots.try_emplace(function.name, lineage.slot_count);
-        if (is_new) ++lineage.slot_count;
-        function.value_slot = place->second;
+        String* newest = function.script->aliases.function(function);
+        String* name = newest != nullptr ? newest : function.name;
+        name->flags |= Cell::pinned;
+        function.value_slot = function.script->lineage->function_slot_of(name);
     }
     return kept_value(machine, store, function.value_slot);
 }
 
 Closure* top_level_function(Machine& machine, Function& function, Store& store) {
     const bool is_renamed =
-        function.new_name != nullptr && !function.is_held && store.script->find_function(function.name) == nullptr;
+        function.new_name != nullptr && !function.is_held && find_namesake(*store.script, function) == nullptr;
     if (Function* renamed = is_renamed ? store.script->find_function(function.new_name) : nullptr)
         return top_level_function(machine, *renamed, store);
     Value& kept = kept_function(machine, function, store);
     if (kept.is_nil()) {
-        Function* newest = function.is_held ? nullptr : store.script->find_function(function.name);
+        Function* newest = function.is_held ? nullptr : find_namesake(*store.script, function);
         kept = Value::of(machine.make_closure(newest != nullptr ? *newest : function, &store));
     }
     return kept.as<Closure>();

@@ -43,8 +43,13 @@ struct OldMember {
     const Structure::Member* member = nullptr;
 };
 
+Structure* namesake_in(const Script& version, const Structure& structure) {
+    const Function* constructor = find_namesake(version, *structure.constructor);
+    return constructor != nullptr ? constructor->structure : nullptr;
+}
+
 OldMember member_in(const Script& version, const Structure& newest, const String* name) {
-    const Structure* same = version.lineage == newest.script->lineage ? version.find_structure(newest.name) : nullptr;
+    const Structure* same = version.lineage == newest.script->lineage ? namesake_in(version, newest) : nullptr;
     return {same, same != nullptr ? same->find(name) : nullptr};
 }
 
@@ -88,17 +93,21 @@ struct Found {
 Found find_member(Machine& machine, Instance& instance, Value key) {
     const Structure& structure = machine.structs.structure_of(instance);
     Store& store = machine.structs.store_of(instance);
-    const String* name = key.is<String>() ? machine.strings.find_interned(key.as<String>()) : nullptr;
+    String* name = key.is<String>() ? machine.strings.find_interned(key.as<String>()) : nullptr;
     if (name == nullptr) fail_unknown_member(machine, structure, key);
     const Script* caller = old_caller(machine);
     const OldMember old = caller != nullptr ? member_known_to(machine, *caller, structure, name) : OldMember{};
     if (old.member != nullptr && old.member->method != nullptr) return {nullptr, old.member->method};
 
+    // An instance whose struct is gone may never have had the new name.
+    String* newest = caller != nullptr ? caller->aliases.member(structure, name) : name;
+    if (newest != name && (!structure.script->is_superseded || structure.find(newest) != nullptr))
+        key = Value::of(name = newest);
     const Structure::Member* member = structure.find(name);
     if (member != nullptr && member->method == nullptr) return {&instance.fields()[member->slot]};
     if (member != nullptr && old.member == nullptr) {
         // A store that could not move lacks the variables of the newest code.
-        Function* own = store.script->find_function(member->method->name);
+        Function* own = find_namesake(*store.script, *member->method);
         return {nullptr, own != nullptr ? own : member->method};
     }
     const Map* kept = caller != nullptr ? machine.structs.kept_fields(instance) : nullptr;
@@ -148,7 +157,7 @@ void set_member(Machine& machine, Instance& instance, Value key, Value value) {
 
 Structure* successor_of(const Structure& structure) {
     const Script* current = structure.script->lineage->current;
-    return current != nullptr && current != structure.script ? current->find_structure(structure.name) : nullptr;
+    return current != nullptr && current != structure.script ? namesake_in(*current, structure) : nullptr;
 }
 
 void update_instance(Machine& machine, Instance& instance, Structure& successor) {
@@ -167,8 +176,18 @@ void update_instance(Machine& machine, Instance& instance, Structure& successor)
         if (kept == nullptr) kept = machine.maps.make();
         machine.maps.set(*kept, name, value);
     };
-    if (was_kept != nullptr) machine.maps.for_each(*was_kept, place);
-    for (const Structure::Member& field : structure.fields) place(Value::of(field.name), instance.fields()[field.slot]);
+    const auto place_all = [&](bool those_renamed) {
+        const auto offer = [&](Value name, Value value) {
+            const Value newest =
+                name.is<String>() ? Value::of(structure.script->aliases.member(structure, name.as<String>())) : name;
+            if ((newest != name) == those_renamed) place(newest, value);
+        };
+        if (was_kept != nullptr) machine.maps.for_each(*was_kept, offer);
+        for (const Structure::Member& field : structure.fields)
+            offer(Value::of(field.name), instance.fields()[field.slot]);
+    };
+    place_all(false);
+    place_all(true);
     for (const Structure::Member& field : successor.fields) {
         if (values[field.slot].is_absent()) values[field.slot] = default_of(machine, successor, field, store);
     }

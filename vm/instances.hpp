@@ -6,7 +6,7 @@
 //
 // An instance always has the newest declaration of its struct, whoever made it. Code of an old version goes on with
 // what it knew: it calls its own version of a method, whose entry passes the call on where that is safe, and a field
-// that has been deleted is kept aside for it.
+// that has been deleted is kept aside for it. Its aliases lead it to one that has been renamed.
 namespace bide::vm {
 
 // `given` are the first fields, with `absent` for a default. `running` is the store of the code that asks.

@@ -267,9 +267,12 @@ template <Arithmetic Operation>
 }
 
 // Where an instance keeps the field, or null. The instruction becomes `op`, and its cache takes the struct.
-[[gnu::noinline]] Value* slot_of(const Structs& structs, Instance& instance, Word* pc, Op op) {
-    const Structure::Member* member = structs.structure_of(instance).find(pc[1].field.name());
+[[gnu::noinline]] Value* slot_of(const Machine& machine, Instance& instance, Word* pc, Op op) {
+    const Structure& structure = machine.structs.structure_of(instance);
+    const Structure::Member* member = structure.find(pc[1].field.name());
     if (member == nullptr || member->method != nullptr) return nullptr;
+    if (machine.has_had_aliases && machine.script_at(pc).aliases.member(structure, member->name) != member->name)
+        return nullptr;
     pc->narrow.op = op;
     pc->narrow.c = static_cast<uint16_t>(member->slot);
     pc[1].field.shape = instance.structure;
@@ -693,7 +696,7 @@ dispatch:
                     }
                 }
                 const Value* slot =
-                    container.is<Instance>() ? slot_of(structs, *container.as<Instance>(), pc, Op::GetSlot) : nullptr;
+                    container.is<Instance>() ? slot_of(*this, *container.as<Instance>(), pc, Op::GetSlot) : nullptr;
                 A = slot != nullptr ? *slot : get_index(*this, container, Value::of(pc[1].field.name()));
                 NEXT();
             }
@@ -716,9 +719,8 @@ dispatch:
                     B = with_part(*this, *container.as<Vec>(), *pc[1].field.name(), A);
                     NEXT();
                 }
-                if (Value* slot = container.is<Instance>()
-                                      ? slot_of(structs, *container.as<Instance>(), pc, Op::SetSlot)
-                                      : nullptr) {
+                if (Value* slot = container.is<Instance>() ? slot_of(*this, *container.as<Instance>(), pc, Op::SetSlot)
+                                                           : nullptr) {
                     heap.write(*slot, A);
                 } else {
                     set_field(*this, container, pc[1].field.name(), A);

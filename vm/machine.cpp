@@ -11,13 +11,6 @@ constexpr size_t largest_stack_hint = 32;
 
 const Word* code_of(const Owned<Script>& script) { return script->code.data(); }
 
-void forget_cached_structures(Script& script) {
-    for (const uint32_t pc : script.member_uses) {
-        const Op op = script.code[pc].narrow.op;
-        if (op == Op::GetSlot || op == Op::SetSlot) script.code[pc + 1].field.shape = FieldCache::no_shape;
-    }
-}
-
 }  // namespace
 
 Machine::Machine(const MachineOptions& options)
@@ -85,7 +78,7 @@ void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused
     for (const auto& script : scripts_) has_freed_numbers |= is_unused(*script) && structs.forget(*script);
     std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
     if (has_freed_numbers) {
-        for (const auto& script : scripts_) forget_cached_structures(*script);
+        for (const auto& script : scripts_) script->forget_cached_structures();
     }
     // A constant that outlives its script, or whose script failed to compile, is a frozen copy from then on.
     const Script* last_found = nullptr;

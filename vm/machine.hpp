@@ -91,7 +91,8 @@ public:
     Vector<Value> globals;
     Vector<String*> global_names;
     HashMap<const Cell*, Origin> origins;
-    Tally* tally = nullptr;  // If it is set, what is compiled from then on counts its statements there.
+    bool has_had_aliases = false;  // Until then, a field's name needs no second look.
+    Tally* tally = nullptr;        // If it is set, what is compiled from then on counts its statements there.
 
     // The slot of `$name`, made if need be.
     uint32_t global_slot(std::string_view name);

@@ -6,9 +6,9 @@ vm_arguments += cpp.get_supported_arguments('-fno-gcse', '-fno-crossjumping', '-
 vm_library = static_library(
   'bide-vm',
   files(
-    'code.cpp', 'collector.cpp', 'constants.cpp', 'control.cpp', 'disassembler.cpp', 'heap.cpp', 'instances.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
+    'aliases.cpp', 'code.cpp', 'collector.cpp', 'constants.cpp', 'control.cpp', 'disassembler.cpp', 'heap.cpp', 'instances.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
     'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'structs.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
-    'vast_numbers.cpp', 'vec_keys.cpp', 'vecs.cpp',
+    'variable_uses.cpp', 'vast_numbers.cpp', 'vec_keys.cpp', 'vecs.cpp',
   ),
   cpp_args: vm_arguments,
   include_directories: project_root,

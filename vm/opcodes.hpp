@@ -182,6 +182,7 @@ constexpr bool calls_a_value(Op op) { return op == Op::Call || op == Op::CallMet
 constexpr bool is_call(Op op) {
     return calls_a_value(op) || op == Op::CallFunction || op == Op::CallModule || op == Op::CallNative;
 }
+constexpr bool uses_a_global(Op op) { return op == Op::GetGlobal || op == Op::SetGlobal; }
 // Whether the head of a loop may come next.
 constexpr bool begins_a_round(Op op) {
     switch (op) {

@@ -144,6 +144,7 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::constant:
         case NodeKind::declared_function:
         case NodeKind::import:
+        case NodeKind::rename:
         case NodeKind::omitted:
         // These never stand as statements. There is no default, so that no statement is forgotten.
         case NodeKind::branch:

@@ -57,7 +57,8 @@ Calls::Calls(vm::Memory& memory, Outline& outline, const OutlineOf& outline_of)
 
 void Calls::add_methods(const vm::Script& script) {
     for (const auto& structure : script.structures) {
-        for (const vm::Structure::Member& member : structure->methods) methods_[member.name].push_back(member.method);
+        for (const vm::Structure::Member& member : structure->methods)
+            methods_[script.aliases.member(*structure, member.name)].push_back(member.method);
     }
 }
 

@@ -282,7 +282,7 @@ private:
         const auto successor = [this](const vm::Function* function) -> const vm::Function* {
             const vm::Script* current = function->script->lineage->current;
             const bool is_imported = function->script != &matches_.front()->before.script && current != nullptr;
-            return is_imported && !counterparts_.contains(function) ? current->find_function(function->name)
+            return is_imported && !counterparts_.contains(function) ? find_namesake(*current, *function)
                                                                     : newest(function);
         };
         for (const auto [function, count] : effect.reach[old_side]) {

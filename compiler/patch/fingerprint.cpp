@@ -17,7 +17,9 @@ uint64_t head_of(const Node& node, const NewNames& new_names) {
     vm::Value identity = native != nullptr ? vm::Value::of(native->name) : held_by(node);
     const auto renamed = node.kind == NodeKind::name ? new_names.find(node.symbol->function) : new_names.end();
     if (renamed != new_names.end()) identity = vm::Value::of(renamed->second);
-    return combine(combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation)), identity.bits());
+    // Only the text of such an argument is respelled.
+    const uint64_t bits = node.kind == NodeKind::named_argument ? vm::hash_text(node.text()) : identity.bits();
+    return combine(combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation)), bits);
 }
 
 // Whether no frame can be inside it, or in a function that it makes.

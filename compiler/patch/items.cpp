@@ -245,7 +245,8 @@ void match_within_gaps(vm::Vector<uint32_t>& matches, size_t new_count,
 uint64_t ConstantItems::hash_of(Value value, uint32_t depth) {
     if (value.is<vm::String>()) return vm::hash_text(value.as<vm::String>()->view());
     if (value.is<vm::Closure>()) {
-        vm::String* name = value.as<vm::Closure>()->function->name;
+        const vm::Function& function = *value.as<vm::Closure>()->function;
+        vm::String* name = function.script->aliases.function(function);
         return name != nullptr ? ~vm::hash_text(name->view()) : 1;
     }
     if (value.is<vm::Vec>()) return vm::hash_of_vec(*value.as<vm::Vec>());

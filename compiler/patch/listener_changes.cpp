@@ -67,7 +67,7 @@ ListenerChanges::ListenerChanges(vm::Memory& memory, const Match& match)
         added_.emplace(site.call->span.end, site.call->span.begin);
         const Symbol* named = site.function->kind == NodeKind::name ? site.function->symbol : nullptr;
         if (named != nullptr && named->kind == Symbol::Kind::top_level_function && named->module == nullptr &&
-            before.outline.script.find_function(named->name) == nullptr)
+            find_namesake(before.outline.script, *named->function) == nullptr)
             added_.emplace(named->declaration->span.end, named->declaration->span.begin);
     }
 }

@@ -1,5 +1,7 @@
 #include "compiler/patch/outline.hpp"
 
+#include "compiler/patch/respelling.hpp"
+
 namespace bide::compiler {
 
 namespace {
@@ -28,6 +30,7 @@ Outline::Outline(vm::Machine& machine, vm::Script& compiled)
       empty_statements_{&unit_.tree.arena},
       functions_{&unit_.tree.arena} {
     file = unit_.tree.file;
+    respell(unit_);
     survey(*file, {file->scope, false, nullptr}, false);
     for (const Node& statement : *file) top_level_.insert(&statement);
     for_each_declared_function(*file, [this](const Node& node) {

@@ -11,7 +11,8 @@
 namespace bide::compiler {
 
 // The resolved syntax of a compiled script, with what matching needs to know of it. The tree is parsed again, as
-// keeping every script's would cost memory that only patches need.
+// keeping every script's would cost memory that only patches need. Its names are the newest that the script's aliases
+// know.
 class Outline {
 public:
     struct Statement {

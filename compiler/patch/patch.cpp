@@ -109,7 +109,7 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after, const Settin
     }
     crossings_.find(matches_, setting.imports, setting.outline_of);
     std::pmr::unordered_set<const vm::String*> old_names{&machine.memory};
-    for (const vm::StoreVariable& variable : from_.variables) old_names.insert(variable.name);
+    for (const Symbol* variable : before.top_level_variables()) old_names.insert(variable->name);
     for (const Symbol* variable : after_->top_level_variables()) {
         if (!old_names.contains(variable->name)) new_variables_.push_back(variable);
     }

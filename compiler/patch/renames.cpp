@@ -49,7 +49,7 @@ public:
 
     bool is_unmatched(const vm::Function& function) const {
         const auto other = versions_.find(function.script->lineage);
-        return other == versions_.end() || other->second->find_function(function.name) == nullptr;
+        return other == versions_.end() || find_namesake(*other->second, function) == nullptr;
     }
     bool has_unmatched(const vm::Script& script) const {
         return std::ranges::any_of(script.top_level_functions,
@@ -59,7 +59,7 @@ public:
     void add(Outline& outline) {
         for (const Node& node : *outline.file) {
             const vm::Function* function = node.kind == NodeKind::declared_function ? node.symbol->function : nullptr;
-            Place place{&outline, nullptr, function != nullptr ? function->name : nullptr};
+            Place place{&outline, nullptr, function != nullptr ? node.symbol->name : nullptr};
             if (function != nullptr && is_unmatched(*function)) {
                 place = {&outline, &portrait_of(*function), nullptr};
                 place.portrait->node = &DeclaredFunction{node}.function();
@@ -90,7 +90,7 @@ private:
         Portrait* portrait;
         const vm::String* caller;  // Null at the top level, and in a function that is itself in question.
         const vm::Function* function = nullptr;
-        uint64_t nesting = 0;  // A statement of an inner function is not one of the function round it.
+        uint64_t nesting = 0;  // A statement in an inner function or a loop is not the same as one outside it.
     };
 
     Portrait& portrait_of(const vm::Function& function) {
@@ -102,7 +102,7 @@ private:
         if (node.kind == NodeKind::function && place.function == nullptr &&
             node.scope->function->role == vm::Function::Role::top_level)
             place.function = node.scope->function;
-        if (node.kind == NodeKind::function && node.scope->function != place.function)
+        if ((node.kind == NodeKind::function && node.scope->function != place.function) || node.traits().is_loop)
             place.nesting = vm::combine(place.nesting, 1);
         const size_t first_named = named_.size();
         const size_t first_word = words_.size();
@@ -241,7 +241,6 @@ vm::Vector<Match::Pair> follow_functions(vm::Memory& memory, Outline& before, Ou
             news.add(outline_of(*import.script));
     }
 
-    // The one place that decides. A pair that is known in another way goes in here, in place of those it contradicts.
     auto pairs = likely_pairs(memory, olds, news);
     std::erase_if(pairs, [&](const auto& pair) {
         return !has_same_body(memory, *pair.first, *pair.second) || !has_same_callers(*pair.first, *pair.second);

@@ -7,7 +7,7 @@ namespace bide::compiler {
 
 // The top-level functions that a script has lost, each with the function that it has become: one of another name, or
 // one in a file that the new version imports. A function is left out if there is any doubt, or if it would miss its
-// store in the other file. All that follows a function goes by these pairs, whatever showed them.
+// store in the other file. A rename that was declared needs no pair, as the outline has the new name.
 vm::Vector<Match::Pair> follow_functions(vm::Memory& memory, Outline& before, Outline& after,
                                          const OutlineOf& outline_of);
 

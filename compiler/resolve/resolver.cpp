@@ -12,6 +12,7 @@
 
 #include <algorithm>
 
+#include "compiler/resolve/declared_renames.hpp"
 #include "compiler/resolve/evaluator.hpp"
 #include "compiler/resolve/name_hints.hpp"
 #include "compiler/resolve/structures.hpp"
@@ -47,6 +48,7 @@ public:
         FunctionScope& scope = make_scope(node, vm::Function::Role::file, 0);
         context_ = {.scope = &scope, .block = file_span_};
         for (Node& statement : node) declare_top_level(statement);
+        declare_renames(unit_);
         statements(node, true);
         // Only now is it known which names the file declares by assigning to them.
         for (const Pending& use : pending_) resolve_free(use);
@@ -430,6 +432,7 @@ private:
             case NodeKind::index:
             case NodeKind::named_argument:
             case NodeKind::field_declaration:
+            case NodeKind::rename:
             case NodeKind::omitted:
             case NodeKind::expression_statement:
             case NodeKind::constant:

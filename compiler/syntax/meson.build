@@ -6,6 +6,7 @@ syntax_library = static_library(
     'habits.cpp',
     'parse_control.cpp',
     'parse_expressions.cpp',
+    'parse_renames.cpp',
     'parse_statements.cpp', 'parse_structs.cpp',
     'source_text.cpp',
     'syntax_hints.cpp',

@@ -41,6 +41,7 @@ enum class NodeKind : uint8_t {
     constant,              // Declaration. The name.
     declared_function,     // DeclaredFunction. The name.
     structure,             // StructSyntax. The name.
+    rename,                // RenameStatement. Its two names, with a space between.
     field_declaration,     // Declaration. The name.
     block,                 // BlockSyntax.
     if_chain,              // IfChain.
@@ -120,6 +121,7 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case structure:
         case declared_function: return {.is_statement = true, .is_declaration = true, .is_hoisted = true};
         case field_declaration:
+        case rename:
         case import: return {.is_statement = true, .is_hoisted = true};
         case block:
         case try_catch:

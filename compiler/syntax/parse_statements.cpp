@@ -197,6 +197,7 @@ Node& Parser::statement() {
             return spawned.add(spawn()).finish();
         }
         case name:
+            if (at_word("renamed") && (peek(1).kind == name || peek(1).kind == global)) return rename();
             if (at_word("struct") && peek(1).kind == name && peek(2).kind == open_curly) return structure();
             if (at_word("match") && at_header()) return match();
             if (at_word("goto") && (peek(1).kind == name || peek(1).kind == global)) return goto_call();

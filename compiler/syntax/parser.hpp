@@ -101,6 +101,8 @@ private:
     Node& declared_function(bool is_method);
     Node& structure();
     Node& field_declaration();
+    Node& rename();
+    std::string renamed_name();
     Node& omitted() { return Builder{*this, NodeKind::omitted}.finish(); }
 
     // parse_control.cpp

@@ -262,6 +262,18 @@ struct Branching : View {
     Nodes branches() const { return children().without_first(subjects().size()); }
 };
 
+// Each name is written as `$name`, `name` or `Struct.name`.
+class RenameStatement {
+public:
+    explicit RenameStatement(const Node& node) : text_{node.text()} {}
+
+    std::string_view old_name() const { return text_.substr(0, text_.find(' ')); }
+    std::string_view new_name() const { return text_.substr(text_.find(' ') + 1); }
+
+private:
+    std::string_view text_;
+};
+
 struct ImportStatement : View {
     using View::View;
     // A literal.

@@ -66,7 +66,7 @@ bool Mover::redirect(ScriptProcess& strand, vm::Function& function, const vm::Wo
     vm::Function* newest = nullptr;
     const bool is_for_old_code = is_held && wanted->is_superseded;
     if (function.role == vm::Function::Role::top_level)
-        newest = (is_for_old_code ? wanted : store.script)->find_function(function.name);
+        newest = find_namesake(is_for_old_code ? *wanted : *store.script, function);
     if (is_for_old_code && newest == nullptr) return false;
     const bool is_called =
         function.role == vm::Function::Role::nested || function.role == vm::Function::Role::top_level;

@@ -10,7 +10,9 @@
 #include "compiler/patch/patch.hpp"
 #include "compiler/patch/verdicts.hpp"
 #include "runtime/patch/edit_finder.hpp"
+#include "runtime/patch/likely_renames.hpp"
 #include "runtime/patch/mover.hpp"
+#include "runtime/patch/renaming.hpp"
 
 namespace bide::runtime {
 
@@ -48,7 +50,6 @@ public:
         check_points();
         check_values();
         for (const compiler::Match* match : patch_.matches()) check_writes(*match);
-        if (is_module_) check_variables();
         for (compiler::ListenerProblem& problem : patch_.listener_problems(is_module_)) {
             add_loss(findings_, Finding::Kind::missed_listener, places(problem.old_line, problem.new_line),
                      std::move(problem.reason));
@@ -243,30 +244,6 @@ private:
         }
     }
 
-    // A module's variable goes by its name, so one that was renamed starts again from its initialiser.
-    void check_variables() {
-        const compiler::Match& match = patch_.match();
-        const auto for_each_own = [](compiler::Outline& outline, const compiler::Outline& other, auto visit) {
-            std::set<const vm::String*> seen;
-            for (const compiler::Symbol* variable : other.top_level_variables()) seen.insert(variable->name);
-            for (const Node& statement : *outline.file) {
-                const auto [name, value] = compiler::definition_in(statement);
-                if (name == nullptr || !seen.insert(name).second) continue;
-                visit(name->view(), outline.line_of(statement.span.begin),
-                      value != nullptr ? outline.fingerprint(*value).likeness : 0);
-            }
-        };
-        std::map<uint64_t, uint32_t> gained;
-        for_each_own(match.after, match.before,
-                     [&](std::string_view /*name*/, uint32_t line, uint64_t print) { gained.emplace(print, line); });
-        for_each_own(match.before, match.after, [&](std::string_view name, uint32_t line, uint64_t print) {
-            const auto found = gained.find(print);
-            if (found == gained.end()) return;
-            add_loss(findings_, Finding::Kind::lost_variables, places(line, found->second),
-                     fmt::format("`{}` seems to have been renamed, and its saved value is not carried over", name));
-        });
-    }
-
     compiler::Patch& patch_;
     const vm::Script& old_script_;
     bool is_module_;
@@ -306,10 +283,30 @@ void review_gone_script(const vm::Script& script, bool is_module, const Foothold
     if (is_module && !script.variables.empty()) add(Finding::Kind::lost_variables, 0);
 }
 
+// Gives the old versions the aliases that they would get in a save in which every script has run.
+void give_aliases(Patches& patches, std::span<const Versions> scripts) {
+    std::vector<const vm::Script*> olds;
+    std::vector<const vm::Script*> edited;
+    std::vector<vm::Script*> replaced;
+    for (const auto& [old_script, new_script] : scripts) {
+        olds.push_back(old_script);
+        if (new_script != nullptr && new_script->fingerprint == old_script->fingerprint) continue;
+        replaced.push_back(old_script);
+        if (new_script != nullptr) edited.push_back(new_script);
+    }
+    SeenRenames seen{patches.machine()};
+    seen.meet(olds);
+    const vm::Vector<vm::Rename> unseen = seen.meet(edited);
+    Aliasing aliasing{patches};
+    for (vm::Script* script : replaced) aliasing.prepare(*script, unseen);
+    aliasing.carry_out();
+}
+
 }  // namespace
 
 std::vector<Finding> find_incompatibilities(Patches& patches, std::span<const Versions> scripts,
                                             const CanLock& can_lock) {
+    give_aliases(patches, scripts);
     Footholds footholds{scripts, can_lock};
     std::set<const vm::Script*> modules;
     std::vector<compiler::Patch*> changed;
@@ -334,6 +331,7 @@ std::vector<Finding> find_incompatibilities(Patches& patches, std::span<const Ve
     for (const auto& [old_script, new_script] : scripts) {
         if (new_script == nullptr) review_gone_script(*old_script, modules.contains(old_script), footholds, findings);
     }
+    find_likely_renames(patches.machine(), scripts, changed, findings);
     std::ranges::sort(findings, {}, [](const Finding& each) {
         return std::tuple{each.places.old_script->name(), each.places.old_line, each.kind, each.places.new_line,
                           std::string_view{each.reason.text}};

@@ -23,6 +23,9 @@ struct Finding {
         missed_listener,
         stale_item,
         lost_variables,
+        undeclared_rename,
+        deleted_field,
+        followed_function,  // Only a note, as no save suffers.
     };
 
     Kind kind;

@@ -32,7 +32,7 @@ public:
 
     void migrate(vm::BoundMethod& method) const {
         if (!method.function->script->is_superseded || method.function->is_held) return;
-        vm::Function* newest = structs_.store_of(*method.instance).script->find_function(method.function->name);
+        vm::Function* newest = find_namesake(*structs_.store_of(*method.instance).script, *method.function);
         if (newest != nullptr) method.function = newest;
     }
 
@@ -43,7 +43,7 @@ public:
 private:
     void note_losses(vm::Instance& instance, const vm::Structure& structure, const vm::Structure& successor) {
         for (const vm::Structure::Member& field : structure.fields) {
-            const vm::Structure::Member* now = successor.find(field.name);
+            const vm::Structure::Member* now = successor.find(structure.script->aliases.member(structure, field.name));
             const Value held = instance.fields()[field.slot];
             if ((now != nullptr && now->method == nullptr) || held.is_nil()) continue;
             LostField& loss = losses_[{structure.script->name(), structure.name->view(), field.name->view()}];
@@ -54,12 +54,15 @@ private:
         }
     }
 
-    // After a `.`, or as a String, which may be a key.
+    // After a `.`, through an alias, or as a String, which may be a key.
     bool is_named_by_old_source(vm::String* name) {
         if (!has_surveyed_) {
             for (const auto& script : machine_.scripts_in_use()) {
                 if (!script->is_superseded) continue;
                 for (const uint32_t pc : script->member_uses) named_[script->code[pc + 1].field.name()] = true;
+                for (const auto& [old_name, newest] : script->aliases.newest_names()) {
+                    if (old_name.sort == vm::Name::Sort::member) named_[newest] = true;
+                }
             }
             has_surveyed_ = true;
         }

@@ -18,13 +18,25 @@ bool may_listen(const vm::Lineage& lineage) {
 
 }  // namespace
 
-LateFixes::LateFixes(Mover& mover, Scheduler& scheduler, std::span<const vm::Value> cells, LoadReport& report)
-    : mover_{mover},
-      scheduler_{scheduler},
-      report_{report},
-      queued_before_{scheduler.repairs.size()},
-      edited_{&mover.machine().memory} {
-    find_edited_scripts();
+// Reading a file costs far less than compiling it, and few have changed.
+vm::Vector<vm::Script*> find_edited_scripts(Scheduler& scheduler) {
+    ScriptCache& scripts = scheduler.services.scripts;
+    vm::Vector<vm::Script*> edited{&scripts.machine().memory};
+    std::pmr::map<std::string_view, vm::Lineage*> by_name{&scripts.machine().memory};
+    for (const auto& [lineage, ran] : scheduler.runs.scripts) by_name.emplace(lineage->name->view(), lineage);
+    for (const auto& [name, lineage] : by_name) {
+        const RanScript& ran = scheduler.runs.scripts.at(lineage);
+        if (lineage->current != nullptr && lineage->current->fingerprint == ran.fingerprint) continue;
+        if (lineage->current == nullptr && scripts.hash_of_source(name).value_or(ran.source_hash) == ran.source_hash)
+            continue;
+        if (const Result<vm::Script*> script = scripts.try_get(name)) edited.push_back(*script);
+    }
+    return edited;
+}
+
+LateFixes::LateFixes(Mover& mover, Scheduler& scheduler, std::span<vm::Script* const> edited,
+                     std::span<const vm::Value> cells, LoadReport& report)
+    : mover_{mover}, scheduler_{scheduler}, report_{report}, queued_before_{scheduler.repairs.size()}, edited_{edited} {
     vm::Machine& machine = mover.machine();
     if (edited_.empty() &&
         std::ranges::none_of(machine.scripts_in_use(), [](const auto& script) { return script->is_superseded; }))
@@ -52,20 +64,6 @@ LateFixes::LateFixes(Mover& mover, Scheduler& scheduler, std::span<const vm::Val
     const auto is_old = [](OnSite site) { return site.script->is_superseded; };
     for (const auto& [number, run] : runs.all()) {
         if (listening.contains(run.lineage) || std::ranges::any_of(run.made, is_old)) runs.find(number)->is_due = true;
-    }
-}
-
-// Reading a file costs far less than compiling it, and few have changed.
-void LateFixes::find_edited_scripts() {
-    ScriptCache& scripts = scheduler_.services.scripts;
-    std::pmr::map<std::string_view, vm::Lineage*> by_name{&mover_.machine().memory};
-    for (const auto& [lineage, ran] : scheduler_.runs.scripts) by_name.emplace(lineage->name->view(), lineage);
-    for (const auto& [name, lineage] : by_name) {
-        const RanScript& ran = scheduler_.runs.scripts.at(lineage);
-        if (lineage->current != nullptr && lineage->current->fingerprint == ran.fingerprint) continue;
-        if (lineage->current == nullptr && scripts.hash_of_source(name).value_or(ran.source_hash) == ran.source_hash)
-            continue;
-        if (const Result<vm::Script*> script = scripts.try_get(name)) edited_.push_back(*script);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "compiler/patch/patch.hpp"
 #include "runtime/patch/instance_migration.hpp"
 #include "runtime/patch/late_fixes.hpp"
+#include "runtime/patch/renaming.hpp"
 #include "runtime/patch/substitution.hpp"
 
 namespace bide::runtime {
@@ -286,9 +287,16 @@ LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& schedul
     machine.result = Value::nil();
     machine.fault = nullptr;
     const vm::Vector<vm::Script*> edited = scripts.refresh(report);
-    const vm::Vector<Value> cells = edited.empty() ? vm::Vector<Value>{} : all_cells(machine);
+    const vm::Vector<vm::Script*> patched = find_edited_scripts(scheduler);
+    const vm::Vector<Value> cells = edited.empty() && patched.empty() ? vm::Vector<Value>{} : all_cells(machine);
     machine.heap.finish_marking();
-    LateFixes late_fixes{mover, scheduler, cells, report};
+    vm::Vector<vm::Script*> old_scripts{&machine.memory};
+    for (const auto& script : machine.scripts_in_use()) {
+        if (script->is_superseded && script.get() != script->lineage->current) old_scripts.push_back(script.get());
+    }
+    Aliasing aliasing{mover.patches()};
+    apply_renames(machine, patched, {scheduler.runs, old_scripts, cells, machine.globals}, aliasing);
+    LateFixes late_fixes{mover, scheduler, patched, cells, report};
     Migration{mover, scheduler, edited, report}.run(cells, machine.globals);
     late_fixes.apply(machine.globals, true);
     for (vm::Script* script : edited) script->awaits_migration = false;

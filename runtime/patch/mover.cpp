@@ -169,7 +169,7 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
         if (slot >= store.count || store.slots[slot].is_nil() || store.slots[slot].as<vm::Closure>()->function->is_held)
             continue;
         // The value may be older than the store's last version, whose frames may have it too.
-        vm::Function* newest = previous->find_function(name);
+        vm::Function* newest = find_namesake(*previous, *store.slots[slot].as<vm::Closure>()->function);
         if (newest == nullptr || !newest->is_held) newest = store.script->find_function(name);
         if (newest != nullptr) store.slots[slot].as<vm::Closure>()->function = newest;
     }

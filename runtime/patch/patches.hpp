@@ -23,6 +23,7 @@ public:
     Patches& operator=(const Patches&) = delete;
     ~Patches();
 
+    vm::Machine& machine() const { return machine_; }
     compiler::Outline& outline_of(vm::Script& script);
     // It lasts until either script is removed, or `old_script` is asked about another new one.
     compiler::Patch& between(vm::Script& old_script, vm::Script& new_script);
@@ -31,7 +32,7 @@ public:
     // Follows values through all of these at once, and tells each what to hold back. `to_current` does that itself.
     // Gives the values that go where no frame can be held for them.
     std::vector<compiler::flow::Escape> judge(std::span<compiler::Patch* const> patches);
-    // For scripts that are about to be removed.
+    // For scripts that are about to be removed, or to get other aliases.
     void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
     const compiler::ListenerSites& listeners_of(vm::Script& script);
 

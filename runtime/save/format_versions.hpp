@@ -15,6 +15,7 @@ enum class FormatChange : uint8_t {
     stores_of_ended_starts = 2,
     long_strings = 2,
     runs = 2,
+    renames = 2,
     object_data = 2,
     host_constants = 2,
     overloads = 2,

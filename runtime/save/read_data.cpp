@@ -66,7 +66,7 @@ Value Reader::introduce(Unpacker::Item item) {
             require(found != script.top_level_functions.end(), "a function is not in its script");
             vm::Closure* closure = top_level_function(runtime_, *found->second, store_of(script));
             // It may have been held back for old code when its store moved on.
-            if (script.is_superseded && closure->function->name == found->second->name)
+            if (script.is_superseded && find_namesake(script, *closure->function) == found->second)
                 closure->function = found->second;
             return Value::of(closure);
         }

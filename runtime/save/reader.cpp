@@ -93,6 +93,7 @@ Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebindi
 
 Reader::~Reader() {
     if (!is_committed_) {
+        aliasing_.undo();
         for (const auto& lineage : runtime_.lineages()) lineage->forget_module();
         for (const SetAside& aside : set_aside_) {
             aside.lineage->module = aside.module;
@@ -111,6 +112,7 @@ LoadReport Reader::load() {
     std::ranges::sort(scripts_used_);
     if (has(FormatChange::long_strings)) long_strings_ = read_long_strings(runtime_, input_);
     if (has(FormatChange::runs)) known_scripts();
+    renames();
     counters();
     objects();
     modules();
@@ -269,7 +271,14 @@ void Reader::migrate() {
     stray_constants_.settle(scheduler_->processes, cells_, globals_);
     report_.processes.reserve(process_count_);
     if (!has(FormatChange::runs)) infer_runs(runtime_.mover, *scheduler_, cells_);
-    LateFixes late_fixes{runtime_.mover, *scheduler_, cells_, report_};
+    const vm::Vector<vm::Script*> patched = find_edited_scripts(*scheduler_);
+    vm::Vector<vm::Script*> old_scripts{&runtime_.memory};
+    for (const SavedScript& saved : scripts_) {
+        if (saved.script->is_superseded && saved.script != saved.script->lineage->current)
+            old_scripts.push_back(saved.script);
+    }
+    apply_renames(runtime_, patched, {scheduler_->runs, old_scripts, cells_, globals_}, aliasing_);
+    LateFixes late_fixes{runtime_.mover, *scheduler_, patched, cells_, report_};
     Migration migration{runtime_.mover, *scheduler_, edited_, report_};
     migration.run(cells_, globals_);
     has_kept_constants_ = migration.has_kept_constants();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/script_index.hpp"
+#include "runtime/patch/renaming.hpp"
 #include "runtime/save/frame_layout.hpp"
 #include "runtime/save/stray_constants.hpp"
 #include "runtime/save/unpacker.hpp"
@@ -82,6 +83,10 @@ private:
     void runs();
     Run& run();
 
+    // renames.cpp
+    void renames();
+    vm::Rename rename();
+
     // read_code.cpp
     void script();
     uint32_t language_version(std::string_view script_name);
@@ -151,6 +156,7 @@ private:
     vm::Vector<const vm::Script*> scripts_before_;
     vm::Vector<const vm::Script*> scripts_used_;
     vm::Vector<SavedScript> scripts_;
+    Aliasing aliasing_{runtime_.patches};
     std::pmr::map<std::string_view, uint64_t> known_fingerprints_{&runtime_.memory};
     vm::HashMap<const vm::Script*, compiler::ScriptIndex> indexes_;
     vm::Vector<SavedFunction> functions_;

@@ -118,6 +118,7 @@ void Writer::script_table(SaveImage& image) {
     }
     long_strings_.finish(table, output_);
     known_scripts(table);
+    renames(table);
     image.state = output_.finish();
     const Bytes front = table.finish();
     image.state.insert(image.state.begin(), front.begin(), front.end());

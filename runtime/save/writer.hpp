@@ -53,6 +53,9 @@ private:
     void known_scripts(Packer& table);
     void runs();
 
+    // renames.cpp
+    void renames(Packer& table);
+
     // writer.cpp
     uint32_t script(vm::Script& script);
     void script_table(SaveImage& image);

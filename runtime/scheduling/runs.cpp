@@ -1,6 +1,7 @@
 #include "runtime/scheduling/runs.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "vm/hash.hpp"
 
@@ -25,6 +26,8 @@ void Runs::note_script(const vm::Script& script) {
     RanScript& ran = scripts.try_emplace(script.lineage, machine_.memory).first->second;
     if (ran.fingerprint == script.fingerprint) return;
     for (const vm::GlobalDefault& each : script.defaults) ran.defaults.insert(each.slot);
+    // What it makes from now on has the new names, so its renames have nothing left to do.
+    renames.meet(std::array{&script});
     ran.source_hash = vm::hash_text(script.source);
     ran.fingerprint = script.fingerprint;
 }
@@ -128,7 +131,9 @@ void Runs::keep_variables(Run& run) {
     run.variables.reserve(store.script->variables.size());
     for (const auto& [name, slot] : store.script->variables) {
         const bool is_shared = std::ranges::binary_search(store.script->shared_slots, slot);
-        run.variables.push_back({name, is_shared ? Value::absent() : if_small(store.slots[slot])});
+        vm::String* newest = store.script->aliases.newest(vm::Name::top_level(run.lineage, name));
+        const Value held = store.slots[run.lineage->slot_of(newest)];
+        run.variables.push_back({newest, is_shared ? Value::absent() : if_small(held)});
     }
     run.arguments = if_small(store.arguments);
     run.store = nullptr;

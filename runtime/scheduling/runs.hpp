@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "runtime/scheduling/process.hpp"
+#include "runtime/scripts/seen_renames.hpp"
 
 namespace bide::runtime {
 
@@ -64,12 +65,14 @@ public:
 
     explicit Runs(vm::Machine& machine)
         : scripts{&machine.memory},
+          renames{machine},
           machine_{machine},
           runs_{&machine.memory},
           idle_{&machine.memory},
           makers_{&machine.memory} {}
 
     vm::HashMap<vm::Lineage*, RanScript> scripts;
+    SeenRenames renames;
 
     const std::pmr::map<uint64_t, Run>& all() const { return runs_; }
     Run* find(uint64_t number);

@@ -14,6 +14,7 @@ void supersede(vm::Script& script) {
     const auto length_at = [&](uint32_t pc) {
         return static_cast<uint32_t>(info_of(script.code[pc].narrow.op).length());
     };
+    script.variable_uses = variable_uses_of(script);
     script.replaced.clear();
     for (uint32_t pc = 0; pc < script.code.size(); pc += length_at(pc)) {
         if (begins_a_round(script.code[pc].narrow.op))

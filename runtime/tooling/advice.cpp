@@ -15,7 +15,7 @@ std::string_view advice_against(compiler::Obstacle obstacle) {
             return "Keep the file while players have saves in it. If it was renamed, have the game load with "
                    "`renamed_scripts`.";
         case function_gone:
-            return "Keep the function under its old name for a release, or rename it without editing it.";
+            return "Keep the function for a release, or if it has a new name, say so with a `renamed` line.";
         case no_match: return "Keep the old statement in its place, and make the change in new statements beside it.";
         case other_branches: return "Keep the old branches as they were, and change what they do inside them.";
         case other_call:
@@ -50,6 +50,9 @@ std::string_view kind_of(const runtime::Finding& finding) {
         case FindingKind::missed_listener: return "missed_listener";
         case FindingKind::stale_item: return "stale_item";
         case FindingKind::lost_variables: return "lost_variables";
+        case FindingKind::undeclared_rename: return "undeclared_rename";
+        case FindingKind::deleted_field: return "deleted_field";
+        case FindingKind::followed_function: return "followed_function";
     }
     return "stays_on_old_source";
 }
@@ -69,6 +72,9 @@ std::string outcome_of(const runtime::Finding& finding) {
         case FindingKind::missed_listener: return "a run that is past this `on` misses the change";
         case FindingKind::stale_item: return "a variable that holds this item keeps the old one";
         case FindingKind::lost_variables: return "new code cannot reach the saved variables of this module";
+        case FindingKind::undeclared_rename: return "what a save has under the old name does not get the new one";
+        case FindingKind::deleted_field: return "saved instances lose what they hold in this field";
+        case FindingKind::followed_function: return "a load takes the new function for this one";
     }
     if (finding.loop_line == 0) return "a save made here stays on old source";
     return fmt::format("a save made here stays on old source for good, in the endless loop on line {}",
@@ -82,7 +88,14 @@ std::string_view advice_for(const runtime::Finding& finding) {
         case FindingKind::function_stays: break;
         case FindingKind::lost_variables:
             if (finding.places.new_script == nullptr) break;
-            return "Keep the variable's old name, or keep the old variable too and start the new one from it.";
+            [[fallthrough]];
+        case FindingKind::undeclared_rename:
+        case FindingKind::followed_function:
+            return "Put that line at the top level of this file. If the two are different things, keep the old one for "
+                   "a release.";
+        case FindingKind::deleted_field:
+            return "Keep the field while players need what it holds, or if it has a new name, say so with a `renamed` "
+                   "line.";
         case FindingKind::missed_write:
             return "Give a new global its default with a top-level `?\?=` and a constant. For more, repair the data "
                    "from a new top-level variable of an imported file.";

@@ -63,7 +63,8 @@ std::vector<Incompatibility> Comparison::compare() const {
         all.push_back({kind_of(finding), std::string(old_script->name()), std::string(old_script->path), old_line,
                        path_or_nothing(new_script), new_line, finding.reason.text, outcome_of(finding),
                        advice_for(finding), finding.is_lost, excerpt_of(finding.edit.old_script, finding.edit.old_line),
-                       excerpt_of(finding.edit.new_script, finding.edit.new_line)});
+                       excerpt_of(finding.edit.new_script, finding.edit.new_line),
+                       finding.kind == runtime::Finding::Kind::followed_function});
     }
     return all;
 }

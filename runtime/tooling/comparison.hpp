@@ -34,6 +34,7 @@ struct Incompatibility {
     /// What is to blame. Findings with one cause have the same.
     Excerpt old_edit;
     Excerpt new_edit;
+    bool is_note;  ///< No save suffers.
 };
 
 class Comparison {

@@ -215,6 +215,31 @@ def test_a_renamed_variable_of_a_module_is_lost():
     assert findings() == ["lost_variables 1 1 lost"]
 
 
+def test_each_likely_rename_has_its_line_and_is_clean_with_it():
+    source = """struct Hero { step = 0; fn rest() { this.step = 0; print("Rested."); } }
+        struct Chest { locked = true; }
+        $gold = 0;
+        hero = Hero(step: 1);
+        fn ask() { hero.rest(); return Choose(["A", "B"]); }
+        $gold += ask();
+        $chest = Chest();"""
+    renames = {"$gold": "$coins", "hero": "knight", "ask": "prompt", "Chest": "Box", "Hero.step": "Hero.stage",
+               "Hero.rest": "Hero.sleep"}
+    for old, new in renames.items():
+        edited = source.replace(old.split(".")[-1], new.split(".")[-1])
+        patch([source], [edited])
+        bide(0 if old == "ask" else 1, "compat", "old", "new")
+        has("out", f"add `renamed {old} to {new};`")
+        patch([source], [f"renamed {old} to {new};", edited])
+        bide(0, "compat", "old", "new")
+        prints("0 findings")
+
+
+def test_a_deleted_field_is_lost():
+    patch(["struct Hero {", "luck = 3;", "}", "$gold = 1;"], ["struct Hero { bag = []; }", '$name ??= "Bo";'])
+    assert findings() == ["deleted_field 2 null lost"]
+
+
 def test_ci_can_fail_on_losses_alone():
     patch(['lock("Bell");'], [])
     bide(1, "compat", "old", "new")

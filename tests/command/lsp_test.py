@@ -160,6 +160,16 @@ def test_the_server_helps_with_half_typed_code():
     answer(6, ".contents.value", '"fn give(who, what)\\n\\nHands it out.\\n\\nCan lock."')
 
 
+def test_a_rename_leaves_renamed_lines_alone():
+    greet()
+    opens("a.bide", "renamed f to g; renamed $a to $b;\\nfn g() { $b = 1; }")
+    asks(1, "rename", "a.bide", 1, 3, "h")
+    asks(2, "rename", "a.bide", 1, 10, "c")
+    serves(1)
+    for number in 1, 2:
+        answer(number, "[.changes[][].range.start.line]", "[1]")
+
+
 def test_a_rename_changes_no_meaning():
     lines("b.bide", 'import "a" as a;', 'print("{a.f(1)} {$gold} {$gems}");')
     greet()

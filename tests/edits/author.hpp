@@ -13,8 +13,8 @@ namespace bide::edits {
 
 class Author {
 public:
-    Author(std::uint64_t seed, const Numbers& edited_sites, const Numbers& omitted_parts)
-        : dice_(seed), edited_sites_(edited_sites), omitted_parts_(omitted_parts) {}
+    Author(std::uint64_t seed, const Numbers& edited_sites, const Numbers& omitted_parts, const Numbers& earlier_sites)
+        : dice_(seed), edited_sites_(edited_sites), omitted_parts_(omitted_parts), earlier_sites_(earlier_sites) {}
 
     Story write();
 
@@ -42,6 +42,7 @@ private:
     Text part(const Writer& writer);
     Text word();
     Text name(std::string_view stem, Edit kind = Edit::rename_variable);
+    Text lasting_name(std::string_view stem);
     void declare(const Text& declaration) { declarations_[script_] += declaration; }
     Text in_script(const Text& script, const Writer& writer);
     Text declare_somewhere(const Text& declared, const Writer& declaration, bool is_moved = false);
@@ -79,9 +80,11 @@ private:
     properties::Dice dice_;
     const Numbers& edited_sites_;
     const Numbers& omitted_parts_;
+    const Numbers& earlier_sites_;
     Story story_;
     Scripts declarations_;
     Text script_ = "main";
+    Text gold_;
     std::size_t words_ = 0;
     std::size_t names_ = 0;
     int depth_ = 0;

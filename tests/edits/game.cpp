@@ -115,8 +115,8 @@ LoadReport Game::load(const Moment& moment) {
 }
 
 LoadReport Game::reload(Scripts scripts) {
-    // A reload refuses to go on without a script that is in use.
-    scripts.merge(scripts_);
+    // A reload keeps a script whose file is missing, and its old names would then be current code.
+    for (const auto& [name, text] : scripts_) scripts.try_emplace(name);
     scripts_ = std::move(scripts);
     const Result<LoadReport> report = vm_.reload();
     must_succeed(report, "reloading");

@@ -13,7 +13,7 @@ Author::Text Author::carry(const Text& made, const Reader& read) {
     if (kind < 3) return carry_in_data(made, read);
     if (kind < 6) return carry_by_call(made, read);
     if (kind < 7) return carry_to_process(made, read);
-    const Text variable = name("pick");
+    const Text variable = kind == 9 ? lasting_name("pick") : name("pick");
     const Text between = meanwhile();
     if (kind == 7) {
         const Text copy = name("kept");

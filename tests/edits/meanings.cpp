@@ -102,7 +102,7 @@ Author::Text Author::branch_on(const Text& value, const Items& items) {
         const std::size_t kind = form == 0 ? 0 : below(item.word == added_word ? 2 : 5);
         Text body = fmt::format("{}(\"{}\");\n", kind == 1 ? "Say" : "Do", item.word);
         if (form == 0) body = '"' + item.word + '"';
-        if (kind == 2) body = fmt::format("$gold += {};\n", 1 + below(99));
+        if (kind == 2) body = fmt::format("{} += {};\n", gold_, 1 + below(99));
         if (kind == 3) body = meanwhile() + body;
         if (kind == 4) body += episodes(1);
         if (item.place != absent) arms.push_back({item.place, fmt::format("{} == {}", value, item.code), body});
@@ -140,7 +140,7 @@ Author::Text Author::index_with(const Text& value, const Items& items) {
         }
         case 3: {
             const auto price = [&](const Item& item) { return std::to_string(10 + (&item - items.data())); };
-            return fmt::format("$gold += [{}][{}];\n", listed(items, price), value);
+            return fmt::format("{} += [{}][{}];\n", gold_, listed(items, price), value);
         }
         default:
             const auto declaration = [&] { return fmt::format("const {} = {};\n", constant, words); };

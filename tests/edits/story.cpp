@@ -27,14 +27,16 @@ std::string indented(const std::string& text) {
 
 }  // namespace
 
-Story write_story(std::uint64_t seed, const Numbers& edited_sites, const Numbers& omitted_parts) {
-    return Author(seed, edited_sites, omitted_parts).write();
+Story write_story(std::uint64_t seed, const Numbers& edited_sites, const Numbers& omitted_parts,
+                  const Numbers& earlier_sites) {
+    return Author(seed, edited_sites, omitted_parts, earlier_sites).write();
 }
 
 Story Author::write() {
     words_ = below(nouns.size());
+    gold_ = lasting_name("$gold");
     const Text body = episodes(1 + below(2));
-    declare("$gold = 0;\n" + body + "Do(\"{$gold}\");\n");
+    declare(gold_ + " = 0;\n" + body + "Do(\"{" + gold_ + "}\");\n");
     for (const auto& [script, text] : declarations_) {
         const bool imports = text.find("lib.") != Text::npos;
         story_.scripts[script] = (imports ? "import \"lib\" as lib;\n" : "") + indented(text);
@@ -63,6 +65,18 @@ Author::Text Author::word() {
 Author::Text Author::name(std::string_view stem, Edit kind) {
     const bool is_renamed = edit(kind);
     return fmt::format("{}{}{}", is_renamed ? "my_" : "", stem, ++names_);
+}
+
+// Of a global or a top-level variable. A second patch may change it back.
+Author::Text Author::lasting_name(std::string_view stem) {
+    const bool was_renamed = earlier_sites_.contains(story_.sites.size());
+    const bool is_renamed = edit(Edit::rename_with_a_line);
+    const Text first = fmt::format("{}{}", stem, ++names_);
+    const Text second = first + "_now";
+    Text& lines = declarations_[stem.starts_with('$') ? "main" : script_];
+    if (was_renamed || is_renamed) lines += fmt::format("renamed {} to {};\n", first, second);
+    if (was_renamed && !is_renamed) lines += fmt::format("renamed {} to {};\n", second, first);
+    return is_renamed ? second : first;
 }
 
 Author::Text Author::in_script(const Text& script, const Writer& writer) {
@@ -137,7 +151,7 @@ Author::Text Author::pause() {
 }
 
 Author::Text Author::deed() {
-    return one_in(3) ? fmt::format("$gold += {};\n", 1 + below(99)) : fmt::format("Do(\"{}\");\n", word());
+    return one_in(3) ? fmt::format("{} += {};\n", gold_, 1 + below(99)) : fmt::format("Do(\"{}\");\n", word());
 }
 
 Author::Text Author::talk() {
@@ -157,7 +171,7 @@ Author::Text Author::talk() {
 }
 
 Author::Text Author::flag() {
-    const Text global = fmt::format("$met{}", ++names_);
+    const Text global = lasting_name("$met");
     const Text between = episodes(1);
     const Text again = episodes(1);
     return fmt::format("{0} = !{0};\n{1}if ({0}) {{\n{2}}} else {{\n{3}}}\n", global, between, again, deed());

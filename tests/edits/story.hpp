@@ -34,6 +34,7 @@ enum class Edit : std::uint8_t {
     remove_line,
     move_line,
     add_branch,
+    rename_with_a_line,
 };
 
 using Scripts = std::map<std::string, std::string, std::less<>>;
@@ -46,7 +47,9 @@ struct Story {
     bool has_one_thread = true;
 };
 
-/// Sites and parts have the same numbers whichever are edited or left out.
-Story write_story(std::uint64_t seed, const Numbers& edited_sites, const Numbers& omitted_parts);
+/// Sites and parts have the same numbers whichever are edited or left out. `earlier_sites` are those that the
+/// release before had edited, whose `renamed` lines stay.
+Story write_story(std::uint64_t seed, const Numbers& edited_sites, const Numbers& omitted_parts,
+                  const Numbers& earlier_sites = {});
 
 }  // namespace bide::edits

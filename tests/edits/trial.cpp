@@ -172,7 +172,7 @@ std::optional<Violation> check_effects(const Trial& trial, Tally& tally) {
     std::ranges::set_symmetric_difference(trial.first_patch, trial.second_patch, std::inserter(both, both.end()));
     const Story story = write_story(trial.seed, {}, trial.omitted_parts);
     const Scripts patched = write_story(trial.seed, trial.first_patch, trial.omitted_parts).scripts;
-    const Scripts patched_again = write_story(trial.seed, both, trial.omitted_parts).scripts;
+    const Scripts patched_again = write_story(trial.seed, both, trial.omitted_parts, trial.first_patch).scripts;
     ++tally.stories;
     try {
         try_moves(story, patched, patched_again, trial.seed, tally);

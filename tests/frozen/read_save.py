@@ -21,7 +21,7 @@ LEAST_LONG_STRING = 256
 NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 # Each change to the format, and the version that brought it.
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
-CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2}
+CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
 CHANGES |= {"data of Objects": 2}
 
 
@@ -111,6 +111,8 @@ class Body(Streams):
             self.long_strings()
         if self.has("runs"):
             self.known_scripts()
+        if self.has("renames"):
+            self.renames()
         self.end_stream()
         self.take(float), self.take(float)
         living = [self.count() for _ in range(5)][-1]
@@ -166,6 +168,20 @@ class Body(Streams):
             if not self.nil():
                 self.count(), self.texts()
                 self.seen["script that has run"] += 1
+
+    def rename(self) -> None:
+        for _ in range(2 + self.count(3)):
+            self.take(str)
+
+    def renames(self) -> None:
+        for _ in self.many():
+            self.rename()
+            self.count()
+            self.seen["rename"] += 1
+        for _ in self.names:
+            for _ in self.many():
+                self.rename()
+                self.seen["alias"] += 1
 
     def script_run(self) -> None:
         is_going = self.count(3) == 0

@@ -261,6 +261,7 @@ $ended = $inboxes[2]; $holder = {}; $list = [0]; $map = {[$sprites[1]]: 1}; $num
 $texts = filled(3, join(filled(300, "é"), "")); $by_text = {}; $history = copy($texts);
 $function = counter(5); $walk = Move; $bell = Bell(); $ring = $bell.Ring; $step = Step(); $relay = [[0]];
 $spots = filled(3, vec(0, 1)); $purse = Purse(); $earn = $purse.earn;
+renamed $number to $fuel; renamed calls to count; renamed Purse.coins to Purse.last;
 struct Purse {
     coins = 1; last; items = ACTIONS.sizes;
     fn earn(more, times = 2) { wait_ticks(1); this.coins += more * times + calls; return this.coins; }

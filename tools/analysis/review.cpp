@@ -94,6 +94,7 @@ void review(const Node& file, const vm::Script& script, const Meanings& meanings
     const Types types(file, project.host, &project.ledger);
     const Review whole{script, meanings, project, types, warnings};
     review_site({file, nullptr, Site::Use::dropped, false}, whole);
+    check_renames(file, whole);
     check_texts(file, whole);
 }
 

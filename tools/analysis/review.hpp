@@ -62,6 +62,7 @@ void check_members(const Site& site, const Review& review);
 void check_nil_results(const Site& site, const Review& review);
 void check_operands(const Site& site, const Review& review);
 void check_patterns(const Site& site, const Review& review);
+void check_renames(const Node& file, const Review& review);
 void check_texts(const Node& file, const Review& review);
 
 }  // namespace bide::tools::analysis

@@ -47,6 +47,7 @@ public:
         facts_.may_quote_global = contains(file, [](const Node& node) {
             return node.kind == NodeKind::literal && text_of(node).value_or("").find('$') != std::string_view::npos;
         });
+        note_renamed_globals(file);
         find_races(file, meanings_, facts_.warnings);
         return std::move(facts_);
     }
@@ -103,6 +104,21 @@ private:
         }
         children(node);
         return true;
+    }
+
+    /// A global at the end of a chain of renames must be one that some script sets.
+    void note_renamed_globals(const Node& file) {
+        std::unordered_set<std::string_view> old_names;
+        for (const Node& node : file) {
+            if (node.kind == NodeKind::rename) old_names.insert(compiler::RenameStatement{node}.old_name());
+        }
+        for (const Node& node : file) {
+            const std::string_view name =
+                node.kind == NodeKind::rename ? compiler::RenameStatement{node}.new_name() : "";
+            if (!name.starts_with('$') || old_names.contains(name)) continue;
+            const std::string_view kept = string_of(node)->view();
+            facts_.global_reads.push_back({kept.substr(kept.rfind('$') + 1), node.span});
+        }
     }
 
     void children(const Node& node) {

@@ -97,7 +97,12 @@ ExitCode execute(const CompatCommand& command) {
     loader = directory(command.new_root);
     if (!show_mistakes(comparison.compile_new(*new_names)) || !old_compiles) return ExitCode::usage;
 
-    const std::vector<Incompatibility> findings = comparison.compare();
+    std::vector<Incompatibility> findings = comparison.compare();
+    for (const Incompatibility& note : findings) {
+        if (note.is_note && !command.json)
+            write_output(printable(fmt::format("note: {}:{}: {}", note.new_file, note.new_line, note.reason)) + '\n');
+    }
+    std::erase_if(findings, [](const Incompatibility& finding) { return finding.is_note; });
     (command.json ? show_json : show_edits)(findings);
     const bool fails =
         command.allow_late ? std::ranges::any_of(findings, &Incompatibility::is_lost) : !findings.empty();

@@ -120,6 +120,10 @@ void ScriptView::read_tree(const Node& node) {
             }
             break;
         }
+        case NodeKind::rename:
+            for (TokenIndex index = token_before(node.at + 1); span(index).begin < node.span.end; ++index)
+                nodes_[bounded(index)] = &node;
+            break;
         default: break;
     }
     for (const Node& child : node) read_tree(child);
@@ -306,6 +310,8 @@ std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
 std::optional<Mention> ScriptView::mention(TokenIndex index) const {
     using enum TokenKind;
     const TokenKind after = kind(index + 1);
+    // A `renamed` line tells of earlier releases, so a later rename must leave it as it is.
+    if (node(index) != nullptr && node(index)->kind == NodeKind::rename) return std::nullopt;
     if (std::optional<Mention> member = member_mention(index)) return member;
     if (kind(index) == name) return name_mention(index);
     if (kind(index) == global) {

@@ -297,22 +297,27 @@ void Changes::call(Side before, Side after) {
 
 // Arguments pair off by their fields. One that is given in only one version counts if both have the field.
 void Changes::construction(Side before, Side after) {
-    const auto given_in = [this](const Node& call) {
+    const auto name_of = [](Side side, const vm::Structure::Member& field) {
+        return side.outline.script.aliases.member(*structure_made_by(side.node), field.name);
+    };
+    const auto given_in = [&](Side side) {
         vm::HashMap<const vm::String*, const Node*> given{&machine_.memory};
-        for_each_field_given(
-            call, [&](const vm::Structure::Member& field, const Node& value) { given.emplace(field.name, &value); });
+        for_each_field_given(side.node, [&](const vm::Structure::Member& field, const Node& value) {
+            given.emplace(name_of(side, field), &value);
+        });
         return given;
     };
     expression(before.at(Call{before.node}.callee()), after.at(Call{after.node}.callee()));
     if (replaced_.contains(&Call{before.node}.callee())) return replace(before, after);
-    auto olds = given_in(before.node);
-    auto news = given_in(after.node);
+    auto olds = given_in(before);
+    auto news = given_in(after);
     for (const vm::Structure::Member& field : structure_made_by(before.node)->fields) {
-        const Node* old_value = olds[field.name];
-        const Node* new_value = news[field.name];
+        const vm::String* name = name_of(before, field);
+        const Node* old_value = olds[name];
+        const Node* new_value = news[name];
         if (old_value != nullptr && new_value != nullptr) {
             expression(before.at(*old_value), after.at(*new_value));
-        } else if (old_value != new_value && structure_made_by(after.node)->find(field.name) != nullptr) {
+        } else if (old_value != new_value && structure_made_by(after.node)->find(name) != nullptr) {
             suspect(before, after, another_value);
         }
     }

@@ -93,6 +93,7 @@ void Survey::statement(const Node& node) {
         case NodeKind::constant:
         case NodeKind::field_declaration:
         case NodeKind::import:
+        case NodeKind::rename:
         case NodeKind::omitted: break;
         // There is no default, as passing over a new kind of statement would let its frames move wrongly.
         case NodeKind::literal:

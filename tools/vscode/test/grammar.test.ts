@@ -64,6 +64,8 @@ const cases: [title: string, source: string, scope: string, expected: string[]][
     ["race before a loop", "if (a) race for (b in c) d();", "keyword.control", ["if", "race", "for", "in"]],
     ["race after else", "else race /* c */ {}", "keyword.control", ["else", "race"]],
     ["together above its block", "  together // both\n{}", "keyword.control", ["together"]],
+    ["a rename", "renamed $a to $b; renamed A.to to A.c;", "keyword.control", ["renamed", "to", "renamed", "to"]],
+    ["renamed as a name", "renamed = to; renamed(to);", "keyword.control", []],
     ["race as a name", "race = together; race(); race.x = race\n; race_for {", "keyword.control", []],
     ["match and goto", "match (f(x)) { 1 => goto a(); else => goto $b(); }", "keyword.control", ["match", "goto", "else", "goto"]],
     ["match and goto as names", "match(goto); goto (f)(2); goto = match;", "keyword.control", []],
