@@ -235,6 +235,13 @@ def test_each_likely_rename_has_its_line_and_is_clean_with_it():
         prints("0 findings")
 
 
+def test_a_function_is_followed_in_an_import_that_comes_after_its_importer():
+    source = ['import "z" as z;', "pick = Choose(z.offers());", "print(pick);"]
+    patch(source, [line.replace("offers", "wares") for line in source])
+    patch(['fn offers() { return ["A", "B"]; }'], ['fn wares() { return ["A", "B"]; }'], "z")
+    bide(0, "compat", "old", "new")
+
+
 def test_a_deleted_field_is_lost():
     patch(["struct Hero {", "luck = 3;", "}", "$gold = 1;"], ["struct Hero { bag = []; }", '$name ??= "Bo";'])
     assert findings() == ["deleted_field 2 null lost"]

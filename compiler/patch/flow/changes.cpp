@@ -92,6 +92,8 @@ void Changes::compare(std::span<const Match* const> matches) {
     vm::Vector<vm::Vector<const Match*>> turns{&machine_.memory};
     size_t latest = 0;
     for (const Match* match : matches) {
+        // An importer may be compared before its import.
+        functions_.insert(match->functions.begin(), match->functions.end());
         // The functions that have left a script follow its own match, and share its turn.
         if (match->is_whole()) latest = versions[&match->after]++;
         if (latest == turns.size()) turns.emplace_back();
@@ -130,7 +132,6 @@ void Changes::add_unchanged(const Outline& outline) {
 }
 
 void Changes::add(const Match& match) {
-    functions_.insert(match.functions.begin(), match.functions.end());
     vm::HashMap<const vm::String*, Value> new_constants{&machine_.memory};
     for (const auto& [name, value] : match.after.script.constants) new_constants.emplace(name, value);
     for (const auto& [name, value] : match.before.script.constants) {
