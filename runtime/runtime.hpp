@@ -60,7 +60,7 @@ private:
         failures_.report_fault(static_cast<ScriptProcess&>(strand), error, false);
     }
     void catch_up(vm::Strand& strand, const vm::Word* call) override {
-        mover.catch_up(static_cast<ScriptProcess&>(strand), call);
+        mover.catch_up(static_cast<ScriptProcess&>(strand), call, scheduler_->agenda);
     }
     vm::Value newest_constant(vm::Value part) override { return mover.newest_constant(part); }
     void forget_scripts(const std::function<bool(const vm::Script&)>& is_unused) noexcept override {

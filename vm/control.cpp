@@ -81,7 +81,7 @@ bool replace_frame(Machine& machine, Strand& strand, const Word* call) {
     environment_slot(strand.base) = destination.environment;
     strand.pc = function.entry;
     // The frame's header does not tell that the call came from here.
-    if (function.script->is_superseded) machine.hooks->catch_up(strand, call);
+    if (strand.pc->narrow.op == Op::CatchUp) machine.hooks->catch_up(strand, call);
     return true;
 }
 

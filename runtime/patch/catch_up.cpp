@@ -2,10 +2,13 @@
 
 #include "compiler/patch/listener_changes.hpp"
 #include "compiler/patch/patch.hpp"
+#include "runtime/patch/intent.hpp"
 #include "runtime/patch/mover.hpp"
+#include "runtime/patch/parameters.hpp"
 #include "vm/operations.hpp"
 
-// The later chances of old code. They come at the instructions that `supersede` has put in.
+// The later chances of old code. They come at the instructions that `supersede` has put in, and at the entries that
+// Patches watches.
 namespace bide::runtime {
 
 using vm::Op;
@@ -28,83 +31,79 @@ bool advance_loop(vm::Machine& machine, Value* state, Op op) {
     }
 }
 
-// Code of any version may reach a held function through a value that another took. This gives the version of the
-// function's script that the call was written for. A script that does not know the function's own only passes on what
-// it was given, so its caller decides.
-vm::Script* version_called(vm::Machine& machine, const ScriptProcess& strand, const vm::Function& function,
-                           const vm::Word* goto_call) {
-    const vm::Lineage* lineage = function.script->lineage;
-    vm::Frame frame{strand.pc, strand.base};
-    const vm::Store* store = frame.environment().store;
-    const auto known_to = [&](vm::Script& script, const vm::Store* own) -> vm::Script* {
+// The newest that the store has the variables for, unless the caller must have a version that is held back.
+vm::Function& version_to_run(compiler::Patch* patch, vm::Function& function, const vm::Store& store, Intent intent) {
+    vm::Function& meant = *intent.function;
+    if (patch != nullptr && function.is_held && (&meant == &function || patch->holds_for_all(function)))
+        return function;
+    const bool is_top_level = function.role == vm::Function::Role::top_level;
+    const bool is_constructor = meant.structure != nullptr && !meant.is_method();
+    if (&meant != &function && meant.script->is_superseded && (meant.is_held || is_constructor)) {
         // The store of another run may lack the variables of an old caller's version.
-        if (script.lineage == lineage) return !script.is_superseded || own == store ? &script : function.script;
-        for (const vm::Import& import : script.imports) {
-            if (import.script->lineage == lineage && (!script.is_superseded || lineage->module == store))
-                return import.script;
-        }
-        return script.is_superseded ? function.script : nullptr;
-    };
-    // The function that said `goto` has no frame any more.
-    vm::Script* version = goto_call != nullptr ? known_to(machine.script_at(goto_call), nullptr) : nullptr;
-    for (uint32_t depth = strand.depth; depth > 1 && version == nullptr; --depth) {
-        frame = frame.caller();
-        version = known_to(machine.script_at(frame.pc), frame.environment().store);
+        const vm::Lineage* lineage = meant.script->lineage;
+        const bool has_variables =
+            lineage == function.script->lineage && (intent.store == &store || lineage->module == &store);
+        return is_top_level && has_variables ? meant : function;
     }
-    return version != nullptr ? version : function.script;
+    if (!function.script->is_superseded) return function;
+    vm::Function* newest = is_top_level ? find_namesake(*store.script, function) : nullptr;
+    if (newest == nullptr && patch != nullptr && store.script == function.script->lineage->current) {
+        newest = patch->counterpart(function);
+        if (newest == nullptr) newest = patch->listeners().heir_of(function);
+    }
+    return newest != nullptr ? *newest : function;
 }
 
 }  // namespace
 
-// A call that has just begun goes to the newest version of its function that takes its arguments.
-bool Mover::redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call) {
+// Whichever version a call then runs, each argument goes to the parameter that its caller meant.
+vm::Function& Mover::redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call,
+                              const Agenda& agenda) {
     compiler::Patch* patch = patches_.to_current(*function.script);
-    const bool is_held = patch != nullptr && function.is_held;
-    vm::Script* wanted = is_held ? version_called(machine_, strand, function, call) : nullptr;
-    if (is_held && (wanted == function.script || patch->holds_for_all(function))) return false;
-    vm::Store& store = *vm::Frame{strand.pc, strand.base}.environment().store;
-    vm::Function* newest = nullptr;
-    const bool is_for_old_code = is_held && wanted->is_superseded;
-    if (function.role == vm::Function::Role::top_level)
-        newest = find_namesake(is_for_old_code ? *wanted : *store.script, function);
-    if (is_for_old_code && newest == nullptr) return false;
-    const bool is_called =
-        function.role == vm::Function::Role::nested || function.role == vm::Function::Role::top_level;
-    if (newest == nullptr && is_called && patch != nullptr && store.script == function.script->lineage->current) {
-        newest = patch->counterpart(function);
-        if (newest == nullptr) newest = patch->listeners().heir_of(function);
-    }
-    const auto count = std::find(strand.base, strand.base + function.parameters, Value::absent()) - strand.base;
-    if (newest == nullptr || newest == &function || count < newest->required || count > newest->parameters)
-        return false;
+    if (function.role != vm::Function::Role::nested && function.role != vm::Function::Role::top_level) return function;
+    const Intent intent = intent_of(machine_, patches_, agenda, strand, function, call);
+    vm::Function& version = version_to_run(patch, function, *vm::environment_of(strand.base).store, intent);
+    if (&version != &function && enter(strand, function, version, *intent.function)) return version;
+    if (intent.function != &function && !enter(strand, function, function, *intent.function))
+        fail(vm::ErrorKind::argument, "the arguments are for another version of this function, and do not fit it");
+    return function;
+}
+
+bool Mover::enter(ScriptProcess& strand, const vm::Function& function, vm::Function& version,
+                  const vm::Function& meant) {
+    const std::span<const Value> given{strand.base,
+                                       std::find(strand.base, strand.base + function.parameters, Value::absent())};
+    const auto arguments = Parameters{patches_, version}.arrange(given, {patches_, meant});
+    if (!arguments) return false;
     Value environment = vm::environment_slot(strand.base);
-    if (function.role == vm::Function::Role::nested) {
-        const vm::Closure* closure = moved_closure(*environment.as<vm::Closure>(), *newest);
+    vm::Store& store = *vm::environment_of(strand.base).store;
+    if (function.role == vm::Function::Role::nested && &version != &function) {
+        const vm::Closure* closure = moved_closure(*environment.as<vm::Closure>(), version);
         if (closure == nullptr) return false;
         environment = Value::of(closure);
-    } else if (vm::Store& home = store_for(*newest, store); &home != &store) {
+    } else if (vm::Store& home = store_for(version, store); &home != &store) {
         environment = Value::of(&home);
     }
-    if (strand.limit - strand.base < static_cast<ptrdiff_t>(newest->frame_size))
-        machine_.grow_stack(strand, newest->frame_size);
+    if (strand.limit - strand.base < static_cast<ptrdiff_t>(version.frame_size))
+        machine_.grow_stack(strand, version.frame_size);
     vm::environment_slot(strand.base) = environment;
-    std::fill(strand.base + count, strand.base + newest->parameters, Value::absent());
-    strand.pc = newest->entry;
+    std::ranges::copy(*arguments, strand.base);
+    strand.pc = &version.script->code[version.first_pc];
     return true;
 }
 
-void Mover::catch_up(ScriptProcess& strand, const vm::Word* call) {
+void Mover::catch_up(ScriptProcess& strand, const vm::Word* call, const Agenda& agenda) {
     vm::Script& script = machine_.script_at(strand.pc);
     const uint32_t pc = script.pc_of(strand.pc);
     const auto replaced = std::ranges::lower_bound(script.replaced, pc, {}, &vm::Replaced::pc);
     // Working out a patch is no work of the script's, and happens at other times after a load.
     if (replaced == script.replaced.end() || replaced->pc != pc) {
         const vm::SeparateBudget budget{machine_.meter, vm::Meter::unlimited};
-        if (redirect(strand, script.function_at(strand.pc), call)) return;
-        if (script.is_refused)
+        const vm::Script& entered = *redirect(strand, script.function_at(strand.pc), call, agenda).script;
+        if (entered.is_refused)
             fail(vm::ErrorKind::script,
                  "this function exists only in source from a save, which the game refuses to run");
-        strand.is_on_old_source = true;
+        if (entered.is_superseded) strand.is_on_old_source = true;
         ++strand.pc;
         return;
     }

@@ -9,6 +9,7 @@ struct Plan;
 
 namespace bide::runtime {
 
+class Agenda;
 class Substitution;
 
 constexpr std::string_view missing_script_reason = "its script is gone, or no longer compiles";
@@ -58,7 +59,7 @@ public:
     // Moves every frame that can move, of a strand that is stopped in a call.
     Verdict move_frames(ScriptProcess& strand);
     // The running strand is at a CatchUp instruction. Leaves it where it is to go on.
-    void catch_up(ScriptProcess& strand, const vm::Word* call);
+    void catch_up(ScriptProcess& strand, const vm::Word* call, const Agenda& agenda);
 
     // Set while some frame is held back, which may need the variables that it reads to keep their old tables.
     bool keeps_constants = false;
@@ -75,7 +76,10 @@ private:
     void rename_values(vm::Store& store);
     // `store`, unless the function has gone to a module.
     vm::Store& store_for(const vm::Function& function, vm::Store& store);
-    bool redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call);
+    // Gives the function that the call is then in.
+    vm::Function& redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call, const Agenda& agenda);
+    // Has a call that has just begun in `function` go on in `version`, if that takes arguments written for `meant`.
+    bool enter(ScriptProcess& strand, const vm::Function& function, vm::Function& version, const vm::Function& meant);
     std::string_view prepare(Move& move, compiler::Patch& patch, const compiler::Plan& plan,
                              const ScriptProcess* parent);
     void fill_registers(const Move& move, vm::Value* registers);

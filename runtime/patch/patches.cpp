@@ -1,14 +1,42 @@
 #include "runtime/patch/patches.hpp"
 
+#include <algorithm>
+
 #include "compiler/patch/flow/disputes.hpp"
 #include "compiler/patch/listener_sites.hpp"
 #include "compiler/patch/patch.hpp"
 #include "compiler/patch/renames.hpp"
+#include "runtime/patch/parameters.hpp"
 
 namespace bide::runtime {
 
+namespace {
+
+// A constructor has no statements to match, and goes by its name.
+vm::Function* successor_in(const compiler::Patch& patch, const vm::Function& function) {
+    if (function.structure == nullptr || function.is_method()) return patch.counterpart(function);
+    vm::Function* namesake = find_namesake(patch.target(), function);
+    return namesake != nullptr && namesake->structure != nullptr ? namesake : nullptr;
+}
+
+void set_watched(vm::Function& function, bool is_watched) {
+    if (!function.script->is_superseded)
+        function.entry = &function.script->code[function.first_pc + (is_watched ? 0 : 1)];
+}
+
+// An order that is the same in every run.
+std::pair<std::string_view, uint64_t> rank_of_version(const vm::Script* script) {
+    return {script->name(), script->fingerprint};
+}
+
+}  // namespace
+
 Patches::Patches(vm::Machine& machine)
-    : machine_{machine}, outlines_{&machine.memory}, listeners_{&machine.memory}, patches_{&machine.memory} {}
+    : machine_{machine},
+      outlines_{&machine.memory},
+      listeners_{&machine.memory},
+      patches_{&machine.memory},
+      watched_{&machine.memory} {}
 
 Patches::~Patches() = default;
 
@@ -57,13 +85,62 @@ compiler::Patch* Patches::to_current(vm::Script& script) {
         return each.is_superseded && current != nullptr && current != &each ? &between(each, *current) : nullptr;
     };
     compiler::Patch* patch = patch_of(script);
-    if (patch == nullptr || patch->is_judged()) return patch;
+    if (patch == nullptr || (patch->is_judged() && has_watched_all_)) return patch;
+    has_watched_all_ = false;
     vm::Vector<compiler::Patch*> all{&machine_.memory};
+    vm::Vector<vm::Script*> old_scripts{&machine_.memory};
     for (const auto& each : machine_.scripts_in_use()) {
-        if (compiler::Patch* found = patch_of(*each)) all.push_back(found);
+        compiler::Patch* found = patch_of(*each);
+        if (found == nullptr) continue;
+        all.push_back(found);
+        old_scripts.push_back(each.get());
     }
     judge(all);
+    std::ranges::sort(old_scripts, {}, rank_of_version);
+    watch_entries(old_scripts);
+    has_watched_all_ = true;
     return patch;
+}
+
+void Patches::watch_entries(std::span<vm::Script* const> old_scripts) {
+    for (const auto& [old_function, function] : watched_) set_watched(*function, false);
+    watched_.clear();
+    for (vm::Script* script : old_scripts) {
+        const compiler::Patch& patch = *patches_.at(script);
+        bool is_witness = false;
+        for (vm::Function& function : script->functions) {
+            const bool is_top_level = function.role == vm::Function::Role::top_level;
+            const bool may_differ = function.is_held ? is_top_level || function.role == vm::Function::Role::nested
+                                                     : function.structure != nullptr && !function.is_method();
+            vm::Function* newest = may_differ ? successor_in(patch, function) : nullptr;
+            if (newest == nullptr) continue;
+            const bool is_reordered = Parameters{*this, function}.is_reordered_in({*this, *newest});
+            if (!is_reordered && !(function.is_held && is_top_level)) continue;
+            watched_.emplace(&function, newest);
+            set_watched(*newest, true);
+            is_witness |= is_reordered && function.is_held;
+        }
+        // Old code that does not import the script has nothing else to show which order it uses.
+        for (vm::Script* other : is_witness ? old_scripts : std::span<vm::Script* const>{}) {
+            if (other->lineage != script->lineage) other->witnesses.push_back(script);
+        }
+    }
+}
+
+vm::Function* Patches::newest_of(vm::Function& function) {
+    if (!function.script->is_superseded) return &function;
+    const compiler::Patch* patch = to_current(*function.script);
+    return patch != nullptr ? successor_in(*patch, function) : nullptr;
+}
+
+vm::Function& Patches::forerunner_of(vm::Function& function) const {
+    vm::Function* found = &function;
+    for (const auto& [old_function, newest] : watched_) {
+        if (newest == &function &&
+            (found == &function || rank_of_version(old_function->script) < rank_of_version(found->script)))
+            found = old_function;
+    }
+    return *found;
 }
 
 std::vector<compiler::flow::Escape> Patches::judge(std::span<compiler::Patch* const> patches) {
@@ -80,6 +157,10 @@ std::vector<compiler::flow::Escape> Patches::judge(std::span<compiler::Patch* co
 }
 
 void Patches::forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept {
+    for (const auto& [old_function, function] : watched_) set_watched(*function, false);
+    std::erase_if(watched_,
+                  [&](const auto& each) { return is_unused(*each.first->script) || is_unused(*each.second->script); });
+    for (const auto& [old_function, function] : watched_) set_watched(*function, true);
     std::erase_if(patches_,
                   [&](const auto& each) { return is_unused(*each.first) || is_unused(each.second->target()); });
     std::erase_if(listeners_, [&](const auto& each) { return is_unused(*each.first); });

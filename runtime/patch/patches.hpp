@@ -32,15 +32,24 @@ public:
     // Follows values through all of these at once, and tells each what to hold back. `to_current` does that itself.
     // Gives the values that go where no frame can be held for them.
     std::vector<compiler::flow::Escape> judge(std::span<compiler::Patch* const> patches);
+    // The current version of a function, or null if it has none.
+    vm::Function* newest_of(vm::Function& function);
+    // An old version that old code may mean when it calls a current function, or else that function.
+    vm::Function& forerunner_of(vm::Function& function) const;
     // For scripts that are about to be removed, or to get other aliases.
     void forget(const std::function<bool(const vm::Script&)>& is_unused) noexcept;
     const compiler::ListenerSites& listeners_of(vm::Script& script);
 
 private:
+    void watch_entries(std::span<vm::Script* const> old_scripts);
+
     vm::Machine& machine_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Outline>> outlines_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::ListenerSites>> listeners_;
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Patch>> patches_;  // By old script. They refer to outlines.
+    // By an old version: each current function that old code may call amiss, and that so begins at its CatchUp.
+    vm::HashMap<vm::Function*, vm::Function*> watched_;
+    bool has_watched_all_ = false;
 };
 
 }  // namespace bide::runtime

@@ -131,6 +131,14 @@ def test_a_handler_that_is_replaced_is_no_loss():
     assert findings() == ["stays_on_old_source 1 null late"]
 
 
+def test_a_listener_that_is_held_is_named_though_the_if_round_it_is_unwrapped():
+    def ear(mood):
+        return f'var ear = on("News", fn () {{ if (mood == {mood}) $calm = true; }});'
+    patch(["var mood = 1;", f"if (!$never) {{ {ear(1)} }}", "wait(1);"], ["var mood = 2;", ear(2), "wait(1);"])
+    assert findings() == ["stays_on_old_source 2 null lost", "missed_listener 2 2 lost"]
+    load_agrees(2)
+
+
 def test_very_many_answers_that_are_live_together_hold_their_whole_function():
     def scene(count, options):
         return ["fn scene() {", "wait(1);", *(f'var pick{each} = Choose({options}); ' for each in range(count)),

@@ -70,7 +70,7 @@ double percent(std::uint64_t part, std::uint64_t whole) {
 
 // A run in which nothing moves, nothing stays or all is excused would show nothing.
 bool shows_enough(const Tally& tally) {
-    return percent(tally.excused, tally.stories) <= 3 && percent(tally.moved_at_once, tally.loads) >= 33 &&
+    return percent(tally.excused, tally.stories) <= 3 && percent(tally.moved_at_once, tally.loads) >= 50 &&
            tally.frames_left > 0 && tally.listeners_left > 0 && tally.closures_left > 0;
 }
 

@@ -33,6 +33,28 @@ std::string describe(const Location::Key& key) {
     return fmt::format("`{}`", key.name);
 }
 
+// Where each parameter of a function is in its new version. One that is gone or renamed keeps its place.
+vm::Vector<size_t> new_places_of_parameters(vm::Memory& memory, const Body& before, const Body& after) {
+    vm::Vector<size_t> places{&memory};
+    if (before.arguments.empty() || before.node == nullptr || after.node == nullptr) return places;
+    vm::HashMap<std::string_view, size_t> by_name{&memory};
+    for (const Node& parameter : FunctionSyntax{*after.node}.parameters())
+        by_name.emplace(parameter.text(), by_name.size());
+    for (const Node& parameter : FunctionSyntax{*before.node}.parameters()) {
+        const auto found = by_name.find(parameter.text());
+        places.push_back(found != by_name.end() ? found->second : places.size());
+    }
+    return places;
+}
+
+// Code that only hands its values on to a reordered function is unchanged, while those who give it them have changed.
+void refuse_in_moved_parameters(vm::Memory& memory, Graph& graph, const Body& before, const Body& after) {
+    const vm::Vector<size_t> places = new_places_of_parameters(memory, before, after);
+    for (size_t index = 0; index < places.size(); ++index) {
+        if (places[index] != index) graph.refuse(after.arguments[places[index]], doubt::when_recoded);
+    }
+}
+
 }  // namespace
 
 Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
@@ -76,6 +98,13 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
             if (touch.kind != Touch::Kind::read) graph_.suspect(touch.vertex, doubt::retuned | doubt::question);
         }
     }
+    vm::Vector<std::pair<const Body*, const Body*>> bodies{&machine.memory};
+    for (const auto& [old_function, new_function] : functions_) {
+        const Body* before = before_.find_body(old_function);
+        const Body* after = after_.find_body(new_function);
+        if (before != nullptr && after != nullptr) bodies.emplace_back(before, after);
+    }
+    for (const auto& [before, after] : bodies) refuse_in_moved_parameters(machine.memory, graph_, *before, *after);
     graph_.spread_doubts();
     graph_.spread_refusals();
 
@@ -90,11 +119,7 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
         variables.push_back(location.value);
         if (const Location* twin = twin_of(location)) check_location(location, *twin);
     }
-    for (const auto& [old_function, new_function] : functions_) {
-        const Body* before = before_.find_body(old_function);
-        const Body* after = after_.find_body(new_function);
-        if (before != nullptr && after != nullptr) check_function(*before, *after);
-    }
+    for (const auto& [before, after] : bodies) check_function(*before, *after);
     hold_sharers();
     find_witnesses();
 
@@ -395,15 +420,12 @@ void Disputes::check_function(const Body& before, const Body& after) {
         held_throughout_.emplace(&before, reason);
         in_dispute_.push_back(before.result);
     }
-    vm::HashMap<std::string_view, size_t> places{&machine_.memory};
-    for (const Node& parameter : FunctionSyntax{*after.node}.parameters())
-        places.emplace(parameter.text(), places.size());
+    const vm::Vector<size_t> places = new_places_of_parameters(machine_.memory, before, after);
     size_t index = 0;
     for (const Node& parameter : FunctionSyntax{*before.node}.parameters()) {
-        const auto place = places.find(parameter.text());
         const Doubts doubts =
             index < after.arguments.size() ? disputed(before.arguments[index], after.arguments[index]) : 0;
-        if (place != places.end() && place->second != index) {
+        if (places[index] != index) {
             held_functions_.emplace(
                 before.function,
                 make_reason(Obstacle::moved_parameters, "its parameters are in another order", places_of(before.node)));
