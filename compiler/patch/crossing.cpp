@@ -166,7 +166,7 @@ private:
             events_[side][newest(action->function)].push_back({action->node->span.begin, &effect, 1});
             effect.gains[newest(action->function)] += side == new_side ? 1 : -1;
         }
-        for (const auto [home, count] : homes) {
+        for (const auto& [home, count] : homes) {
             std::pmr::unordered_set<const vm::Function*> seen{{home}, 0, &result_.memory_};
             for (vm::Vector<const vm::Function*> waiting{1, home, &result_.memory_}; !waiting.empty();) {
                 const vm::Function* function = waiting.back();
@@ -183,7 +183,7 @@ private:
             }
         }
         if (side == old_side) return;
-        for (const auto [function, gain] : effect.gains) {
+        for (const auto& [function, gain] : effect.gains) {
             if (gain != 0) ++effect.functions_with_more[gain > 0 ? new_side : old_side];
         }
     }
@@ -285,7 +285,7 @@ private:
             return is_imported && !counterparts_.contains(function) ? find_namesake(*current, *function)
                                                                     : newest(function);
         };
-        for (const auto [function, count] : effect.reach[old_side]) {
+        for (const auto& [function, count] : effect.reach[old_side]) {
             if (function->name != nullptr) gains[successor(function)] -= count;
         }
         if (predecessors_.empty()) {
@@ -294,7 +294,7 @@ private:
                     predecessors_.emplace(successor(function), function);
             }
         }
-        for (const auto [function, gain] : gains) {
+        for (const auto& [function, gain] : gains) {
             const auto old_function = predecessors_.find(function);
             if (gain == 0 || function == nullptr || old_function == predecessors_.end()) continue;
             result_.functions_.try_emplace(

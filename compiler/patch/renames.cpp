@@ -209,7 +209,7 @@ vm::Vector<std::pair<Portrait*, Portrait*>> likely_pairs(vm::Memory& memory, con
     auto new_owners = owners_in(news);
     vm::HashMap<const Portrait*, size_t> totals{&memory};
     vm::HashMap<const Portrait*, vm::HashMap<Portrait*, size_t>> votes{&memory};
-    for (const auto [clue, old_owner] : owners_in(olds)) {
+    for (const auto& [clue, old_owner] : owners_in(olds)) {
         Portrait* new_owner = new_owners[clue];
         if (old_owner == nullptr || new_owner == nullptr) continue;
         ++votes[old_owner][new_owner];
@@ -218,7 +218,7 @@ vm::Vector<std::pair<Portrait*, Portrait*>> likely_pairs(vm::Memory& memory, con
     }
     vm::Vector<std::pair<Portrait*, Portrait*>> pairs{&memory};
     for (Portrait* before : olds.all) {
-        for (const auto [after, count] : votes[before]) {
+        for (const auto& [after, count] : votes[before]) {
             if (3 * count >= 2 * std::max(totals[before], totals[after])) pairs.emplace_back(before, after);
         }
     }
