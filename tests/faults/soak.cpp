@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view library_source = R"(const PRICES = {bread: [#, 2], make: label};
 const GONE_# = [#];
 fn label(n) { var word_# = "item #"; return "{word_#} {n}"; }
+struct Tally { count = 0; field_# = [vec(#, 1)]; fn add() { this.count++; } }
 fn souvenir() { return GONE_#; }
 fn counter() { var count = 0; return fn () { count += 1; return count + #; }; }
 )";
@@ -22,6 +23,7 @@ constexpr std::string_view walker_source = R"(import "library" as library;
 var mail = inbox(self, "Mail");
 var next = library.counter();
 var recent = {};
+data(self).tally = library.Tally();
 on("Bell", fn (n) { raise(self, "Mail", library.PRICES.make(n)); });
 spawn Patrol(self, -1);
 while (true) {
@@ -35,6 +37,7 @@ while (true) {
     skip(scene);
     await(scene);
     cancel(helper);
+    data(self).tally.add();
     $rounds += 1;
 }
 )";
@@ -47,7 +50,7 @@ while (true) {
     wait_ticks(10);
     raise("Bell", ticks());
     $edit = #;
-    if (!has($souvenirs, library.souvenir())) push($souvenirs, library.souvenir());
+    if (ticks() % 500 == 0) push($souvenirs, library.souvenir());
     if (len($souvenirs) > 3) remove_at($souvenirs, 0);
 }
 )";
@@ -159,7 +162,8 @@ int main(int count, char** arguments) {
             std::printf("The scripts have stopped: %s\n", soak.log.c_str());
             return 1;
         }
-        if (stretch >= 2 && !is_level(peaks.at(stretch % 2), peak)) {
+        // The first stretch has met no load, so it lacks what every later one keeps.
+        if (stretch >= 3 && !is_level(peaks.at(2 - stretch % 2), peak)) {
             std::printf("Something grows.\n");
             return 1;
         }

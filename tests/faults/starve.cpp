@@ -12,15 +12,20 @@ namespace bide::faults {
 namespace {
 
 constexpr const char* old_library = R"(const PRICES = {bread: [1, 2], make: label};
+struct Purse { gold = 1; luck = [2]; fn pay(n) { wait_ticks(1); this.gold += n; } }
 fn label(n) { return "item {[n]}"; })";
 
 constexpr const char* new_library = R"(const PRICES = {bread: [3, 4], make: label};
 var prefix = "ware";
+struct Purse { bag = ["rope"]; at = vec(1, 2); coins = 1; fn pay(n) { wait_ticks(1); this.coins += n; } }
+renamed Purse.gold to Purse.coins;
 fn label(n) { return "{prefix} {[n]}"; })";
 
 constexpr const char* old_story = R"(import "library" as library;
 var seen = {};
 $bread = library.PRICES.bread;
+data(self)[vec(0, 1)] = library.Purse();
+spawn map([2, 3], data(self)[vec(0, 1)].pay);
 var mail = inbox("Mail");
 on("Mail", fn (n) { seen[library.PRICES.make(n)] = split("b a", " "); });
 var guard = spawn Patrol(self, 2);
@@ -35,12 +40,14 @@ race { lock(self, "Never"); print(take(mail), await(guard), await(scene)); }
 cancel(sleeper);
 for (key, words in seen) sort(words, fn (a, b) { return a < b; });
 try { seen.missing.x = 1; } catch (e) { print(seen, e.kind, $left, $bread, $added); }
+match (len(data(self))) { 1 => goto print(data(self)); }
 )";
 
 constexpr std::string_view old_ending =
-    R"(1 2 cut|{"item [1]": ["a", "b"], "item [2]": ["a", "b"]} type old [1, 2] nil|)";
-constexpr std::string_view new_ending =
-    R"(1 2 cut|{"ware [1]": ["a", "b"], "ware [2]": ["a", "b"]} type new [3, 4] 7|)";
+    R"(1 2 cut|{"item [1]": ["a", "b"], "item [2]": ["a", "b"]} type old [1, 2] nil|)"
+    "{[vec(0, 1)]: Purse(gold: 6, luck: [2])}|";
+constexpr std::string_view new_ending = R"(1 2 cut|{"ware [1]": ["a", "b"], "ware [2]": ["a", "b"]} type new [3, 4] 7|)"
+                                        R"({[vec(0, 1)]: Purse(bag: ["rope"], at: vec(1, 2), coins: 6)}|)";
 
 /// A game on its way through the story, with what the host keeps of it.
 struct Trial : Game {

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
+
+#include "vm/hash.hpp"
 
 namespace bide::compiler::flow {
 
@@ -451,16 +454,25 @@ void Disputes::note_callers_out_of_sight(const Body& before, const Body& after, 
                         new_script.line_of(after.function->offset)});
 }
 
+// Versions that are in dispute in the same way say the same, or tuning one number would keep every version for good.
+// Two of them are kept, since a later patch may go back to one.
 void Disputes::find_witnesses() {
     if (held_points_.empty() && held_functions_.empty()) return;
     const auto is_source = graph_.sources_of(in_dispute_, of_a_value & ~doubt::position, true);
+    vm::Vector<std::tuple<std::string_view, uint64_t, uint64_t, vm::Script*>> found{&machine_.memory};
     for (const auto& [script, begin, end] : before_.scripts) {
-        if (script->is_superseded &&
-            std::find(is_source.begin() + begin, is_source.begin() + end, true) != is_source.begin() + end)
+        uint64_t way = 0;
+        for (Vertex vertex = begin; vertex < end; ++vertex) {
+            if (is_source[vertex]) way = vm::combine(way + 1, graph_.doubts(vertex));
+        }
+        if (script->is_superseded && way != 0) found.emplace_back(script->name(), way, script->fingerprint, script);
+    }
+    std::ranges::sort(found);
+    for (size_t index = 0; index < found.size(); ++index) {
+        const auto& [name, way, fingerprint, script] = found[index];
+        if (index < 2 || name != std::get<0>(found[index - 2]) || way != std::get<1>(found[index - 2]))
             witnesses_.push_back(script);
     }
-    std::ranges::sort(witnesses_, {},
-                      [](const vm::Script* script) { return std::pair{script->name(), script->fingerprint}; });
 }
 
 void Disputes::keep(vm::Value constant) {
