@@ -56,6 +56,7 @@ runtime_library = static_library(
     'built_ins/vecs.cpp',
     'save/file.cpp',
     'save/frame_layout.cpp',
+    'save/identity.cpp',
     'save/long_strings.cpp',
     'save/numbering.cpp',
     'save/read_code.cpp',

@@ -5,6 +5,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <exception>
 #include <new>
@@ -158,6 +159,23 @@ CLI::App* add_check(CLI::App& parent, CheckCommand& command) {
     return &app;
 }
 
+CLI::App* add_explore(CLI::App& parent, ExploreCommand& command) {
+    CLI::App& app = *parent.add_subcommand("explore", "Play every path of a story, and report what goes wrong");
+    add_script(app, command.script);
+    explore::Bounds& bounds = command.bounds;
+    add_count(app, "--states", bounds.states, "Stop after N states, or never with 0 (default: 1000000)");
+    app.add_option("--seconds", bounds.seconds, "Stop after N seconds, or never with 0 (default: 60)")->type_name("N");
+    add_count(app, "--seeds", bounds.seeds, "Search with each seed from 0 to N - 1 (default: 1)");
+    app.add_flag("--json", command.json, "Write JSON");
+    add_path(app, "--graph", command.graph, "Write the story as DOT, for Graphviz")->type_name("FILE");
+    app.callback([&bounds] {
+        if (bounds.seeds == 0) throw CLI::ValidationError("--seeds", "expected a whole number from 1 up, but got 0");
+        if (!std::isfinite(bounds.seconds) || bounds.seconds < 0)
+            throw CLI::ValidationError("--seconds", "expected a finite number from 0 up");
+    });
+    return &app;
+}
+
 CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
     CLI::App& app = *parent.add_subcommand("inspect", "Show what a save holds");
     add_path(app, "SAVE", command.save, "The save")->required()->type_name("");
@@ -263,6 +281,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     ReplCommand repl;
     TestCommand test;
     CheckCommand check;
+    ExploreCommand explore;
     InspectCommand inspect;
     CompatCommand compat;
     LspCommand lsp;
@@ -271,6 +290,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* repl_app = add_repl(app, repl);
     const CLI::App* test_app = add_test(app, test);
     const CLI::App* check_app = add_check(app, check);
+    const CLI::App* explore_app = add_explore(app, explore);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
     const CLI::App* lsp_app = add_lsp(app, lsp);
@@ -290,11 +310,12 @@ ExitCode dispatch(int count, const char* const* arguments) {
         write_error("Run with --help to see the commands and flags.\n");
         return ExitCode::usage;
     }
-    reserve_standard_output({&run.save, &run.trace, &test.options.junit, &test.options.coverage});
+    reserve_standard_output({&run.save, &run.trace, &test.options.junit, &test.options.coverage, &explore.graph});
     if (run_app->parsed()) return execute(run);
     if (repl_app->parsed()) return execute(repl);
     if (test_app->parsed()) return execute(test);
     if (check_app->parsed()) return execute(check);
+    if (explore_app->parsed()) return execute(explore);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
     if (lsp_app->parsed()) return execute(lsp);

@@ -7,12 +7,19 @@ cold_library = static_library(
     'commands/check_report.cpp',
     'commands/compat_command.cpp',
     'commands/compat_report.cpp',
+    'commands/explore_report.cpp',
     'commands/inspect_command.cpp',
     'main.cpp',
   ),
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   dependencies: [internals_dep, json_dep, dependency('CLI11', version: '>=2.1')],
   override_options: ['optimization=0'],
+)
+
+explore_library = static_library(
+  'explore',
+  files('explore/atlas.cpp', 'explore/frontier.cpp', 'explore/reading.cpp', 'explore/search.cpp', 'explore/state_graph.cpp', 'explore/walker.cpp'),
+  dependencies: internals_dep,
 )
 
 # Each folder uses only those before it.
@@ -73,6 +80,7 @@ bide_command = executable(
   'commands/check_command.cpp',
   'commands/chooser.cpp',
   'commands/disassemble_command.cpp',
+  'commands/explore_command.cpp',
   'commands/load_report.cpp',
   'commands/lsp_command.cpp',
   'commands/placing.cpp',
@@ -86,7 +94,7 @@ bide_command = executable(
   'commands/watcher.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   # The linker keeps the first copy of a template that it meets, so the unoptimised ones come last.
-  link_with: [stage_library, tooling_library, testing_library, libraries.get_static_lib(), cold_library],
+  link_with: [explore_library, stage_library, tooling_library, testing_library, libraries.get_static_lib(), cold_library],
   dependencies: [
     tooling_dep,
     stage_dep,

@@ -9,6 +9,9 @@ namespace bide::detail {
 // The buffers are always large enough and the input is our own, so zstd can only run out of memory.
 
 void SaveData::compress_state() {
+    // For a small state, zstd would take longer than all the rest of a snapshot or a load.
+    constexpr std::size_t least_compressed = 4096;
+    if (state.size() < least_compressed) return state.shrink_to_fit();
     runtime::Bytes room(ZSTD_compressBound(state.size()));
     const std::size_t size = ZSTD_compress(room.data(), room.size(), state.data(), state.size(), 1);
     if (ZSTD_isError(size) != 0) throw std::bad_alloc();

@@ -184,13 +184,23 @@ vm::Structure& Reader::structure(uint64_t number) {
     return *structures_.emplace_back(found);
 }
 
+// Most saves stop at a few points, and searching for those costs less than an index.
+const vm::ResumePoint* Reader::find_point(vm::Script& script, vm::ResumePoint::Role role, uint32_t offset) {
+    constexpr size_t most_searches = 16;
+    if (layouts_.size() >= most_searches) return index_of(script).point(role, offset);
+    for (const vm::ResumePoint& point : script.points) {
+        if (point.offset == offset && point.role == role) return &point;
+    }
+    return nullptr;
+}
+
 const FrameLayout& Reader::description() {
     const uint32_t number = input_.below(layouts_.size() + 1);
     if (number < layouts_.size()) return layouts_[number];
     vm::Script& script = *script_numbered(input_.count()).script;
     const uint64_t function_offset = input_.count();
     const auto role = input_.code(vm::ResumePoint::Role::race);
-    const vm::ResumePoint* point = index_of(script).point(role, input_.below(UINT32_MAX));
+    const vm::ResumePoint* point = find_point(script, role, input_.below(UINT32_MAX));
     require(point != nullptr, "a frame is at no resume point");
     const FrameLayout& layout = layouts_.emplace_back(runtime_.memory, script, *point);
     count_stack(layout.remade.size());

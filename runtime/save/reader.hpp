@@ -97,6 +97,7 @@ private:
     bool is_unedited(const vm::Script& script, const vm::Script& present) const;
     SavedScript& script_numbered(uint64_t number);
     const compiler::ScriptIndex& index_of(vm::Script& script);
+    const vm::ResumePoint* find_point(vm::Script& script, vm::ResumePoint::Role role, uint32_t offset);
     uint32_t function(uint64_t number);
     vm::Structure& structure(uint64_t number);
     const FrameLayout& description();

@@ -43,7 +43,13 @@ void Writer::held_value(const ScriptProcess& process) {
 void Writer::introduce(Value value) {
     switch (value.as_cell()->kind) {
         case vm::Kind::string: return output_.text(value.as<vm::String>()->view());
-        case vm::Kind::object: return output_.marker(Marker::gone_object, value.as<vm::Object>()->serial);
+        case vm::Kind::object: {
+            const ObjectSlot& object = *value.as<ObjectSlot>();
+            output_.marker(Marker::gone_object, incidental(object.serial));
+            // Only an identity meets a living one here.
+            if (noticed_ != nullptr && !object.is_gone()) output_.text(object.type->name->view());
+            return;
+        }
         case vm::Kind::vec:
             output_.marker(Marker::vec, value.as<vm::Vec>()->size);
             for (const double part : value.as<vm::Vec>()->span()) this->value(Value::number(part));
@@ -65,7 +71,7 @@ void Writer::introduce(Value value) {
         case vm::Kind::instance: introduce_instance(*value.as<vm::Instance>()); break;
         case vm::Kind::process: {
             const ScriptProcess& process = *value.as<ScriptProcess>();
-            output_.marker(Marker::ended_process, process.number);
+            output_.marker(Marker::ended_process, incidental(process.number));
             output_.code(process.state == ScriptProcess::State::finished ? SavedEnding::finished
                          : process.state == ScriptProcess::State::failed ? SavedEnding::failed
                                                                          : SavedEnding::cancelled);

@@ -47,9 +47,13 @@ SaveImage take_snapshot(const Runtime& runtime, std::string_view label, std::spa
     return image;
 }
 
-void Writer::write(SaveImage& image) {
+void Writer::number_processes() {
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer)
         strands_.add(process);
+}
+
+void Writer::write(SaveImage& image) {
+    number_processes();
     output_.real(scheduler_.locks.clock.lost);
     output_.real(scheduler_.locks.clock.last_step);
     output_.count(scheduler_.random_state);
@@ -58,15 +62,20 @@ void Writer::write(SaveImage& image) {
     output_.count(scheduler_.objects.last_serial);
     output_.count(strands_.size());
     objects();
+    living_state();
+    repairs();
+    runs();
+    script_table(image);
+}
+
+// The sections that an identity has too.
+void Writer::living_state() {
     modules();
     globals();
     object_data();
     processes();
     queues();
     directing();
-    repairs();
-    runs();
-    script_table(image);
 }
 
 // A script's imports are numbered before it.
@@ -142,14 +151,14 @@ void Writer::objects() {
     uint64_t serial = 0;
     for (const ObjectSlot* object : living) {
         cells_.add(object);
-        output_.count(object->serial - std::exchange(serial, object->serial));
+        output_.count(incidental(object->serial - std::exchange(serial, object->serial)));
         const auto [number, is_new] = classes.add(object->type);
         output_.count(number);
         if (is_new) {
             output_.text(object->type->name->view());
             output_.text(object->type->root()->name->view());
         }
-        output_.count(object->pointer);
+        output_.count(incidental(object->pointer));
         output_.count(object->pauses);
         output_.boolean(object->has(vm::Cell::frozen));
     }
@@ -199,8 +208,13 @@ void Writer::processes() {
     uint64_t number = 0;
     uint64_t starter = 0;
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
-        output_.count(process->number - std::exchange(number, process->number));
-        output_.integer(static_cast<int64_t>(process->starter - std::exchange(starter, uint64_t{process->starter})));
+        if (noticed_ != nullptr) {
+            starter_identity(*process);
+        } else {
+            output_.count(process->number - std::exchange(number, process->number));
+            output_.integer(
+                static_cast<int64_t>(process->starter - std::exchange(starter, uint64_t{process->starter})));
+        }
         value(process->owner != nullptr ? Value::of(process->owner) : Value::nil());
         for_each_strand(*process, [this](ScriptProcess& each) { strand(each); });
         flush();
@@ -247,6 +261,7 @@ void Writer::frames(const ScriptProcess& strand) {
     output_.count(frames_.size());
     std::for_each(frames_.rbegin(), frames_.rend(), [this](const vm::Frame& frame) {
         const FrameLayout& layout = description(frame.pc);
+        if (noticed_ != nullptr && layout.script->name() == "<every>") return beat_identity(layout, frame.base);
         value(layout.runs_in_store() ? Value::of(frame.environment().store) : vm::environment_slot(frame.base));
         for (const vm::Live& live : layout.described) slot(live, frame.base);
     });
@@ -263,6 +278,7 @@ const FrameLayout& Writer::description(vm::Word* pc) {
     output_.count(layout.function->offset);
     output_.code(layout.point->role);
     output_.count(layout.point->offset);
+    if (noticed_ != nullptr) return layout;
     output_.count(layout.described.size());
     for (const vm::Live& live : layout.described) {
         output_.code(live.role);
@@ -311,11 +327,14 @@ void Writer::queues() {
     for (const Sleeper& sleeper : sleepers) {
         reference(*sleeper.process);
         rank(sleeper.rank);
-        output_.real(sleeper.deadline);
+        noticed_ != nullptr ? time_left(sleeper.deadline) : output_.real(sleeper.deadline);
     }
 }
 
-void Writer::rank(uint64_t rank) { output_.integer(static_cast<int64_t>(rank - std::exchange(last_rank_, rank))); }
+void Writer::rank(uint64_t rank) {
+    if (noticed_ != nullptr) return ranks_.push_back(rank);
+    output_.integer(static_cast<int64_t>(rank - std::exchange(last_rank_, rank)));
+}
 
 void Writer::directing() {
     output_.count(scheduler_.skips.named().size());
@@ -347,7 +366,8 @@ void Writer::directing() {
         reference(*strand);
         rank(scheduler_.locks.rank_of(*strand));
         output_.boolean(strand->state == State::paused_in_ticks);
-        output_.real(strand->sleep_left);
+        noticed_ != nullptr ? time_left(scheduler_.locks.clock.seconds + strand->sleep_left)
+                            : output_.real(strand->sleep_left);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "runtime/save/frame_layout.hpp"
+#include "runtime/save/identity.hpp"
 #include "runtime/save/long_strings.hpp"
 #include "runtime/save/numbering.hpp"
 #include "runtime/save/packer.hpp"
@@ -19,9 +20,12 @@ namespace bide::runtime {
 // not const, so the compiler cannot check all of that, and a test does.
 class Writer {
 public:
-    explicit Writer(const Runtime& runtime) : runtime_{runtime}, scheduler_{runtime.scheduler()} {}
+    // With `noticed` it is for `identity`, and otherwise for `write`.
+    explicit Writer(const Runtime& runtime, const Noticed* noticed = nullptr)
+        : runtime_{runtime}, scheduler_{runtime.scheduler()}, noticed_{noticed} {}
 
     void write(SaveImage& image);
+    uint64_t identity();
 
 private:
     // A value whose contents are yet to be written.
@@ -56,7 +60,16 @@ private:
     // renames.cpp
     void renames(Packer& table);
 
+    // identity.cpp
+    // For a number that tells only how the state came about.
+    uint64_t incidental(uint64_t number) const { return noticed_ == nullptr ? number : 0; }
+    void starter_identity(const ScriptProcess& process);
+    void time_left(double deadline);
+    void beat_identity(const FrameLayout& layout, const vm::Value* base);
+
     // writer.cpp
+    void number_processes();
+    void living_state();
     uint32_t script(vm::Script& script);
     void script_table(SaveImage& image);
     static void free_name(Packer& table, const vm::FreeName& free);
@@ -80,6 +93,9 @@ private:
 
     const Runtime& runtime_;
     const Scheduler& scheduler_;
+    const Noticed* noticed_;
+    std::vector<uint64_t> ranks_;  // These two are for an identity.
+    std::vector<uint64_t> living_numbers_;
     Packer output_;
     LongStringWriter long_strings_;
     Numbering cells_;

@@ -24,6 +24,7 @@ struct Venue {
     bool has_stand_ins = false;
     /// Not empty if a world's `load` also works on one that has been played. It is the same for factories that are.
     std::string reusable_as{};
+    bool has_menus = true;  ///< Whether its worlds use TestSetup::choices.
 };
 
 class Player;

@@ -7,6 +7,7 @@ tooling_library = static_library(
     'comparison.cpp',
     'costs.cpp',
     'inspection.cpp',
+    'probe.cpp',
     'resolving.cpp',
     'text.cpp',
   ),

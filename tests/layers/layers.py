@@ -36,6 +36,7 @@ TOOLS = [
     "tools/project",
     "tools/stage",
     "tools/analysis",
+    "tools/explore",
     "tools/repl",
     "tools/lsp",
     "tools/commands",

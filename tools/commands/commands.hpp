@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/tooling/playing.hpp"
+#include "tools/explore/exploration.hpp"
 #include "tools/lsp/channel.hpp"
 
 namespace bide::tools {
@@ -69,6 +70,13 @@ struct CompatCommand {
     bool allow_late = false;
 };
 
+struct ExploreCommand {
+    ScriptFlags script;
+    explore::Bounds bounds;
+    std::string graph;
+    bool json = false;
+};
+
 struct LspCommand {
     lsp::Channel channel;
     int editor = 0;  ///< The id of its process, or 0.
@@ -82,6 +90,7 @@ struct DisassembleCommand {
 ExitCode execute(const CheckCommand& command);
 ExitCode execute(const CompatCommand& command);
 ExitCode execute(const DisassembleCommand& command);
+ExitCode execute(const ExploreCommand& command);
 ExitCode execute(const ReplCommand& command);
 ExitCode execute(const LspCommand& command);
 ExitCode execute(const RunCommand& command);

@@ -21,9 +21,10 @@ Status check_file(const std::string& file) {
     return {};
 }
 
-Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask) {
+Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask,
+                                       Answers::Ask stand_ins_ask) {
     if (const Status rooted = runner::check_root(script.root); !rooted) return rooted.error();
-    Venues venues(script.host, std::move(ask));
+    Venues venues(script.host, std::move(ask), std::move(stand_ins_ask));
     Result<runner::Venue> venue = venues.find(script.file);
     if (!venue) return venue.error();
     options.venue = std::move(*venue);

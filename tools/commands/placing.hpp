@@ -9,7 +9,8 @@
 namespace bide::tools {
 
 /// Gives `options` the script's venue and loader. The file itself need not exist. Errors: `file`.
-Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask = {});
+Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOptions& options, Stage::Ask ask = {},
+                                       Answers::Ask stand_ins_ask = {});
 
 /// The same for all the scripts of a root.
 Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options);

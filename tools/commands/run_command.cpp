@@ -155,8 +155,8 @@ ExitCode execute(const RunCommand& command) {
     }
     const Result<runner::Placement> place = place_script(command.script, options, std::move(ask));
     if (!place) return refuse_script(place.error());
-    if (options.venue.has_stand_ins && !options.choices.empty()) {
-        complain("--choose answers the stage's Choose, but this run has stand-ins for a game's natives");
+    if (!options.venue.has_menus && !options.choices.empty()) {
+        complain("--choose answers a Choose that takes a List of options, but the game's description has none");
         return ExitCode::usage;
     }
 

@@ -8,11 +8,13 @@
 namespace bide::tools {
 namespace {
 
-Result<TestWorldFactory> read_stand_ins(const std::string& path) {
+Result<runner::Venue> read_stand_ins(const std::string& path, const Answers::Ask& ask) {
     Result<HostDescription> description = read_host_description(path);
     if (!description) return description.error();
-    Result<TestWorldFactory> factory = make_stand_ins(std::move(*description));
-    return factory ? factory : Error{"file", fmt::format("{}: {}", path, factory.error().message)};
+    const bool answers = has_menus(*description);
+    const Result<TestWorldFactory> factory = make_stand_ins(std::move(*description), ask);
+    if (!factory) return Error{"file", fmt::format("{}: {}", path, factory.error().message)};
+    return runner::Venue{"", *factory, true, "stand-ins for " + path, answers};
 }
 
 }  // namespace
@@ -35,13 +37,15 @@ Result<runner::Venue> Venues::make(const std::filesystem::path& script) {
         return runner::Venue{project->root, stage, false, "the stage"};
     }
     if (!by_description_.contains(host)) {
-        Result<TestWorldFactory> factory = read_stand_ins(host);
-        if (!factory && !host_.empty()) return factory.error();
-        if (!factory)
-            return Error{"file", fmt::format("{} ({} names it as the host)", factory.error().message, project->file)};
-        by_description_.emplace(host, std::move(*factory));
+        Result<runner::Venue> read = read_stand_ins(host, stand_ins_ask_);
+        if (!read && !host_.empty()) return read.error();
+        if (!read)
+            return Error{"file", fmt::format("{} ({} names it as the host)", read.error().message, project->file)};
+        by_description_.emplace(host, std::move(*read));
     }
-    return runner::Venue{project->root, by_description_.at(host), true, "stand-ins for " + host};
+    runner::Venue venue = by_description_.at(host);
+    venue.root = project->root;
+    return venue;
 }
 
 }  // namespace bide::tools

@@ -14,7 +14,8 @@ namespace bide::tools {
 class Venues {
 public:
     /// `host` is the description that the command line names. If it is empty, a script's project file decides.
-    explicit Venues(std::string host, Stage::Ask ask = {}) : host_(std::move(host)), ask_(std::move(ask)) {}
+    explicit Venues(std::string host, Stage::Ask ask = {}, Answers::Ask stand_ins_ask = {})
+        : host_(std::move(host)), ask_(std::move(ask)), stand_ins_ask_(std::move(stand_ins_ask)) {}
 
     /// Errors: `file` for a project file or a description that is missing or malformed.
     Result<runner::Venue> find(const std::filesystem::path& script);
@@ -24,8 +25,9 @@ private:
 
     std::string host_;
     Stage::Ask ask_;
+    Answers::Ask stand_ins_ask_;
     std::map<std::filesystem::path, runner::Venue> by_folder_;
-    std::map<std::string, TestWorldFactory> by_description_;
+    std::map<std::string, runner::Venue> by_description_;
 };
 
 }  // namespace bide::tools

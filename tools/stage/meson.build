@@ -1,6 +1,7 @@
 stage_library = static_library(
   'stage',
   files(
+    'answers.cpp',
     'stage.cpp',
     'stage_data.cpp',
   ),

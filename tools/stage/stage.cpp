@@ -82,7 +82,7 @@ Status set_speed(Sprite& sprite, double speed) {
 
 }  // namespace
 
-Stage::Stage(Vm& vm, const TestSetup& setup, Ask ask) : vm_(vm), setup_(setup), ask_(std::move(ask)) {
+Stage::Stage(Vm& vm, const TestSetup& setup, Ask ask) : vm_(vm), setup_(setup), answers_(setup, std::move(ask)) {
     bind_sprite();
     bind_natives();
 }
@@ -135,7 +135,7 @@ void Stage::bind_natives() {
     vm_.function("Choose", [this](Call& call, const std::vector<Value>& options) { return choose(call, options); })
         .parameters({"options"})
         .doc("Locks until the player picks one of the options, and gives its position, from 0.")
-        .on_resume([this](const std::vector<Value>& options) { return next_choice(options); });
+        .on_resume([this](const std::vector<Value>& options) { return answers_.next(options); });
     vm_.function("Quit", [this] { quit_ = true; }).doc("Ends the run after this tick.");
 }
 
@@ -215,24 +215,6 @@ bool Stage::may_ask() {
     const Result<std::vector<Process>> processes = vm_.processes();
     may_be_choosing_ = !processes || std::ranges::any_of(*processes, &Process::paused);
     return may_be_choosing_;
-}
-
-Result<std::uint64_t> Stage::next_choice(const std::vector<Value>& options) {
-    ++choices_asked_;
-    if (choices_used_ < setup_.choices.size()) {
-        const std::uint64_t choice = setup_.choices[choices_used_++];
-        if (choice < options.size()) return choice;
-        return Error{"argument", fmt::format("the choice {} is past the last of {} options, which count from 0", choice,
-                                             options.size())};
-    }
-    if (!ask_ || options.empty()) return std::uint64_t{0};
-    std::vector<std::string> texts;
-    for (const Value& option : options) {
-        const Result<std::string> text = option.text();
-        if (!text) return text.error();
-        texts.push_back(*text);
-    }
-    return ask_(texts);
 }
 
 Status Stage::update_sprite(Sprite& sprite) {

@@ -14,6 +14,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tools/stage/answers.hpp"
+
 namespace bide::tools {
 
 struct Sprite {
@@ -35,15 +37,14 @@ struct Sprite {
 
 class Stage final : public TestWorld {
 public:
-    /// Asks a person, once the choices have run out. If it is empty the answer is 0.
-    using Ask = std::function<Result<std::uint64_t>(const std::vector<std::string>& options)>;
+    using Ask = Answers::Ask;
 
     Stage(Vm& vm, const TestSetup& setup, Ask ask);
 
     Status update() override;
     [[nodiscard]] bool is_busy() const override;
     [[nodiscard]] bool has_quit() const override { return quit_; }
-    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const override { return choices_asked_; }
+    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const override { return answers_.asked; }
 
     /// Whether a `Choose` may be under way, so that the next tick may ask.
     [[nodiscard]] bool may_ask();
@@ -51,8 +52,11 @@ public:
     // In stage_data.cpp.
     Result<std::vector<std::uint8_t>> save() override;
     Status load(std::span<const std::uint8_t> bytes, ObjectStore& store) override;
+    /// The same for two stages that will go on alike.
+    [[nodiscard]] std::vector<std::uint8_t> identity() const { return write_data(true); }
 
 private:
+    [[nodiscard]] std::vector<std::uint8_t> write_data(bool is_identity) const;
     void bind_sprite();
     void bind_natives();
 
@@ -64,19 +68,16 @@ private:
     Result<bool> finish_move(Sprite& sprite);
     Result<bool> finish_line(Sprite& sprite);
     Outcome choose(Call& call, const std::vector<Value>& options);
-    Result<std::uint64_t> next_choice(const std::vector<Value>& options);
     Status update_sprite(Sprite& sprite);
 
     Vm& vm_;
     const TestSetup& setup_;
-    Ask ask_;
+    Answers answers_;
     /// Each list is oldest first. Its nodes never move, so their addresses can be the Objects' pointers.
     std::unordered_map<std::string, std::list<Sprite>> by_name_;
     /// Those that may be moving or speaking, by order of creation. A tick touches no others.
     std::map<std::uint64_t, Sprite*> busy_;
     std::uint64_t created_ = 0;
-    std::uint64_t choices_used_ = 0;
-    std::uint64_t choices_asked_ = 0;  ///< Since it was made or loaded.
     /// False only if no `Choose` is under way. It spares most ticks a search of all the locks.
     bool may_be_choosing_ = false;
     bool quit_ = false;

@@ -14,7 +14,10 @@ constexpr std::string_view signature = "bide stage 1";
 
 class Writer {
 public:
-    Writer() { msgpack_packer_init(&packer_, &bytes_, append); }
+    Writer() {
+        bytes_.reserve(256);
+        msgpack_packer_init(&packer_, &bytes_, append);
+    }
     Writer(const Writer&) = delete;
     Writer& operator=(const Writer&) = delete;
     ~Writer() = default;
@@ -101,7 +104,9 @@ bool is_sound(const Sprite& sprite) {
 
 }  // namespace
 
-Result<std::vector<std::uint8_t>> Stage::save() {
+Result<std::vector<std::uint8_t>> Stage::save() { return write_data(false); }
+
+std::vector<std::uint8_t> Stage::write_data(bool is_identity) const {
     std::vector<const Sprite*> sprites;
     for (const auto& [name, namesakes] : by_name_) {
         for (const Sprite& sprite : namesakes) sprites.push_back(&sprite);
@@ -109,9 +114,9 @@ Result<std::vector<std::uint8_t>> Stage::save() {
     std::ranges::sort(sprites, {}, &Sprite::order);
 
     Writer writer;
-    writer.write(signature, choices_used_, quit_);
+    writer.write(signature, answers_.used, quit_);
     for (const Sprite* sprite : sprites) {
-        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(sprite);
+        const std::uint64_t address = is_identity ? 0 : reinterpret_cast<std::uintptr_t>(sprite);
         writer.write(address, sprite->name, sprite->animation, sprite->x, sprite->y, sprite->speed, sprite->target_x,
                      sprite->target_y, sprite->moving, sprite->speech_ticks);
     }
@@ -125,10 +130,10 @@ Status Stage::load(std::span<const std::uint8_t> bytes, ObjectStore& store) {
         return Error{"save", "it was made by another host, not by the stage of this command"};
     }
     const Error damaged{"save", "the stage's data in it is damaged"};
-    if (!reader.read(choices_used_, quit_)) return damaged;
+    if (!reader.read(answers_.used, quit_)) return damaged;
     busy_.clear();
     by_name_.clear();
-    created_ = choices_asked_ = 0;
+    created_ = answers_.asked = 0;
     may_be_choosing_ = true;
     while (!reader.at_end()) {
         std::uint64_t address = 0;

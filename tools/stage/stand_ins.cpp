@@ -17,6 +17,8 @@ using detail::CallAccess;
 using detail::Shape;
 
 constexpr std::string_view stand_in_signature = "bide stand-ins 1";
+/// In the place of a class, after the number of answers that have been used.
+constexpr std::string_view answers_word = "<answers>";
 
 struct Property {
     const Shape* gives;
@@ -38,6 +40,16 @@ Value argument(Call& call, std::size_t index) {
     return value;
 }
 
+/// The position of the parameter that takes the options, if the native shows a menu.
+std::optional<std::size_t> options_position(std::string_view name, const NativeDescription& native) {
+    if (name != "Choose" || !native.locks || native.skips) return std::nullopt;
+    for (std::size_t position = 0; position < native.parameters.size(); ++position) {
+        const ParameterDescription& parameter = native.parameters[position];
+        if (parameter.type.type == Type::list && !parameter.optional) return position;
+    }
+    return std::nullopt;
+}
+
 /// A real property holds a C++ value, so it shares no List or Map with the script.
 Result<Value> copy_of(Vm& vm, const Value& value, const Shape& shape) {
     if (shape.item == nullptr || value.type() != shape.type) return value;
@@ -57,14 +69,16 @@ Result<Value> copy_of(Vm& vm, const Value& value, const Shape& shape) {
 /// An Object's pointer is an id. Its properties are in the VM, so the world saves only the ids and their classes.
 class StandIns final : public TestWorld {
 public:
-    StandIns(Vm& vm, std::shared_ptr<const HostDescription> description)
-        : vm_(vm), description_(std::move(description)) {
+    StandIns(Vm& vm, std::shared_ptr<const HostDescription> description, Answers answers)
+        : vm_(vm), description_(std::move(description)), answers_(std::move(answers)) {
         for (const ClassDescription& each : description_->classes) classes_[each.name].name = each.name;
         for (const ClassDescription& each : description_->classes) bind_class(each);
         for (const NativeDescription& each : description_->natives) {
-            refine(detail::bind_function(vm_, each.name, native(each, nullptr)), each);
+            refine(detail::bind_function(vm_, each.name, native(each, nullptr)), each,
+                   options_position(each.name, each));
             for (const NativeDescription& other : each.overloads)
-                refine(detail::bind_overload(vm_, each.name, native(other, nullptr)), other);
+                refine(detail::bind_overload(vm_, each.name, native(other, nullptr)), other,
+                       options_position(each.name, other));
         }
         for (const ConstantDescription& each : description_->constants) vm_.constant(each.name, each.value);
         if (vm_.status()) bind_controls();
@@ -72,10 +86,11 @@ public:
 
     Status update() override { return {}; }
     [[nodiscard]] bool is_busy() const override { return false; }
-    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const override { return 0; }
+    [[nodiscard]] std::optional<std::uint64_t> choices_asked() const override { return answers_.asked; }
 
     Result<std::vector<std::uint8_t>> save() override {
         std::string text = fmt::format("{}\n", stand_in_signature);
+        if (answers_.used > 0) text += fmt::format("{} {}\n", answers_.used, answers_word);
         for (const auto& [id, type] : objects_) text += fmt::format("{} {}\n", id, type->name);
         return std::vector<std::uint8_t>(text.begin(), text.end());
     }
@@ -87,9 +102,10 @@ public:
             return Error{"save", "it was made by another host, not with the stand-ins of a host description"};
         }
         objects_.clear();
-        last_id_ = 0;
+        last_id_ = answers_.used = answers_.asked = 0;
         for (std::uint64_t previous = 0; !(lines >> std::ws).eof();) {
             if (!(lines >> previous >> word)) return Error{"save", "the stand-ins' data in it is damaged"};
+            if (word == answers_word) answers_.used = previous;
             // The load reports an Object whose class has left the description.
             if (const auto type = classes_.find(word); type != classes_.end()) store.add(previous, add(type->second));
         }
@@ -154,15 +170,23 @@ private:
         return result;
     }
 
-    void refine(detail::BoundNative* bound, const NativeDescription& described) {
+    void refine(detail::BoundNative* bound, const NativeDescription& described,
+                std::optional<std::size_t> options = {}) {
         if (described.repeatable) detail::bind_repeatable(bound, *described.repeatable);
         if (!described.locks) return;
+        if (options) {
+            const auto answer = [this, position = *options](Call& call) {
+                call.give(answers_.next(*argument(call, position).as<std::vector<Value>>()));
+            };
+            const std::vector<const Shape*> shapes(*options + 1, &detail::shape<Value>);
+            detail::bind_handler(bound, detail::Handler::resume, callable(nullptr, shapes, answer));
+        }
         const Shape* gives = &shape_of(&described.result);
         // The Bool of a lock says by custom whether the work was finished.
         const auto resume = [this, gives](Call& call) {
             gives->type == Type::boolean ? call.give(true) : call.give(default_result(*gives));
         };
-        detail::bind_handler(bound, detail::Handler::resume, callable(nullptr, {}, resume));
+        if (!options) detail::bind_handler(bound, detail::Handler::resume, callable(nullptr, {}, resume));
         // A stand-in has no work to finish, and its result comes from the resume handler.
         if (described.skips) detail::bind_handler(bound, detail::Handler::skip, callable(nullptr, {}, [](Call&) {}));
     }
@@ -299,6 +323,7 @@ private:
 
     Vm& vm_;
     std::shared_ptr<const HostDescription> description_;
+    Answers answers_;
     // The VM's bindings point into these, so they are containers whose items never move.
     std::map<std::string, Class> classes_;
     std::deque<Shape> shapes_;
@@ -311,12 +336,23 @@ private:
 
 }  // namespace
 
-Result<TestWorldFactory> make_stand_ins(HostDescription description) {
+bool has_menus(const HostDescription& description) {
+    return std::ranges::any_of(description.natives, [](const NativeDescription& native) {
+        return std::ranges::any_of(native.forms(), [&native](const NativeDescription* form) {
+            return options_position(native.name, *form).has_value();
+        });
+    });
+}
+
+Result<TestWorldFactory> make_stand_ins(HostDescription description, Answers::Ask ask) {
     const auto shared = std::make_shared<const HostDescription>(std::move(description));
     Vm trial;
-    const StandIns world(trial, shared);
+    const TestSetup no_setup;
+    const StandIns world(trial, shared, {no_setup, {}});
     if (const Status bound = trial.status(); !bound) return bound.error();
-    return TestWorldFactory([shared](Vm& vm, const TestSetup&) { return std::make_unique<StandIns>(vm, shared); });
+    return TestWorldFactory([shared, ask = std::move(ask)](Vm& vm, const TestSetup& setup) {
+        return std::make_unique<StandIns>(vm, shared, Answers(setup, ask));
+    });
 }
 
 }  // namespace bide::tools
