@@ -284,6 +284,17 @@ template <Arithmetic Operation>
     return member != nullptr && member->getter == nullptr ? member->method : nullptr;
 }
 
+// Whether the cell is an instance of that struct, whose fields follow its header. It takes one test of the header.
+[[gnu::always_inline]] inline bool has_own_fields(const Cell* cell, uint16_t structure) {
+    using Bytes = std::array<uint8_t, sizeof(Instance)>;
+    constexpr auto tested = std::bit_cast<uint64_t>(Bytes{0xFF, 0, Cell::external, 0, 0xFF, 0xFF});
+    constexpr auto kind = std::bit_cast<uint64_t>(Bytes{static_cast<uint8_t>(Kind::instance)});
+    constexpr auto first_structure = std::bit_cast<uint64_t>(std::array<uint16_t, 4>{0, 0, 1});
+    uint64_t header = 0;
+    std::memcpy(&header, cell, sizeof header);
+    return (header & tested) == (kind | structure * first_structure);
+}
+
 [[gnu::always_inline]] inline bool has_methods(Value value) { return value.is<Object>() || value.is<Instance>(); }
 
 [[gnu::always_inline]] inline Value* entry_of(Maps& maps, const Map& map, Value key) {
@@ -727,18 +738,25 @@ dispatch:
                 }
                 NEXT();
             }
-#define SLOT(name, general, action)                                                                            \
-    CASE(name) {                                                                                               \
-        const Value container = B;                                                                             \
-        if (container.is<Instance>() && container.as<Instance>()->structure == pc[1].field.shape) [[likely]] { \
-            Value& slot = container.as<Instance>()->fields()[pc->narrow.c];                                    \
-            action;                                                                                            \
-            NEXT();                                                                                            \
-        }                                                                                                      \
-        RARELY();                                                                                              \
-        pc->narrow.op = Op::general;                                                                           \
-        pc[1].field.shape = FieldCache::no_shape;                                                              \
-        DISPATCH();                                                                                            \
+#define SLOT(name, general, action)                                                 \
+    CASE(name) {                                                                    \
+        if (B.tag() == Tag::other) [[likely]] {                                     \
+            auto* instance = static_cast<Instance*>(B.as_cell());                   \
+            if (has_own_fields(instance, pc[1].field.shape)) [[likely]] {           \
+                Value& slot = instance->own_room()[pc->narrow.c];                   \
+                action;                                                             \
+                NEXT();                                                             \
+            }                                                                       \
+        }                                                                           \
+        RARELY();                                                                   \
+        if (B.is<Instance>() && B.as<Instance>()->structure == pc[1].field.shape) { \
+            Value& slot = B.as<Instance>()->fields()[pc->narrow.c];                 \
+            action;                                                                 \
+            NEXT();                                                                 \
+        }                                                                           \
+        pc->narrow.op = Op::general;                                                \
+        pc[1].field.shape = FieldCache::no_shape;                                   \
+        DISPATCH();                                                                 \
     }
             SLOT(GetSlot, GetField, A = slot)
             SLOT(SetSlot, SetField, heap.write(slot, A))
