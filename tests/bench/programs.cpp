@@ -40,6 +40,16 @@ Row mean_of(std::string what, const std::vector<double>& ratios, double target) 
 }
 
 // Runs a script with both builds in turn, and gives the ratio of their times. Each has its own save, for the word SAVE.
+// The other build may be older than a form that the program uses.
+bool compiles(const std::string& command, const std::string& path) {
+    try {
+        run({command, "disassemble", path});
+        return true;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
 double compare_builds(Bench& bench, const std::string& what, const std::vector<std::string>& arguments) {
     const auto run_with = [&](const std::string& command, const std::string& save) {
         std::vector<std::string> words{command, "run"};
@@ -136,8 +146,9 @@ void beside(Bench& bench) {
     std::vector<double> compute;
     std::vector<double> game;
     for (const std::string& name : program_names(bench)) {
-        if (name == vec_program && bench.only.empty()) continue;  // The other build may be older than Vec.
-        const double ratio = compare_builds(bench, name, {fmt::format("{}/programs/{}.bide", bench.sources, name)});
+        const std::string path = fmt::format("{}/programs/{}.bide", bench.sources, name);
+        if (bench.only.empty() && !compiles(bench.other, path)) continue;
+        const double ratio = compare_builds(bench, name, {path});
         (std::ranges::count(game_programs, name) > 0 ? game : compute).push_back(ratio);
     }
     if (!bench.only.empty()) return;
