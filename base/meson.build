@@ -8,7 +8,7 @@ re2c = generator(
 base_library = static_library(
   'bide-base',
   re2c.process('names.re'),
-  files('letter_case.cpp', 'nearest_name.cpp', 'numbers.cpp'),
+  files('letter_case.cpp', 'nearest_name.cpp', 'numbers.cpp', 'plurals.cpp', 'wording.cpp'),
   include_directories: project_root,
   dependencies: language_dep,
   pic: true,

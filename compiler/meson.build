@@ -12,6 +12,7 @@ compiler_library = static_library(
     'generate/generate_members.cpp',
     'generate/generate_statements.cpp',
     'generate/generate_structs.cpp',
+    'generate/generate_texts.cpp',
     'resolve/declared_renames.cpp',
     'resolve/evaluator.cpp',
     'resolve/name_hints.cpp',

@@ -38,6 +38,15 @@ bide_tests = executable(
   override_options: ['optimization=0'],
 )
 
+# Only this links ICU.
+text_tests = executable(
+  'text-tests',
+  'api/text_test.cpp',
+  'main.cpp',
+  dependencies: [internals_dep, dependency('gtest'), dependency('icu-i18n'), dependency('icu-uc')],
+  override_options: ['optimization=0'],
+)
+
 # It links the syntax library and no VM.
 syntax_tests = executable(
   'syntax-tests',
@@ -100,6 +109,7 @@ test('command line', python, args: tap + ['command'], suite: 'command', kwargs: 
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
   depends: crypt_command)
 test('api', bide_tests, suite: 'api', kwargs: gtest)
+test('texts', text_tests, suite: 'api', kwargs: gtest)
 test('syntax', syntax_tests, suite: 'syntax', kwargs: gtest)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
   depends: [bide_command, crypt_command, host_v1])

@@ -10,6 +10,7 @@
 #include <exception>
 #include <new>
 
+#include "runtime/tooling/dialogue.hpp"
 #include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/console/console.hpp"
@@ -53,6 +54,14 @@ void add_checks(CLI::App& app, TestChecks& checks) {
 CLI::Option* add_host(CLI::App& app, std::string& host) {
     return add_path(app, "--host", host, "Use stand-ins for the natives that FILE describes (default: from bide.json)")
         ->type_name("FILE");
+}
+
+void add_language(CLI::App& app, std::string& language) {
+    app.add_option("--language", language, "Show Texts from locale/LANGUAGE.po, or marked if it is pseudo")
+        ->type_name("LANGUAGE")
+        ->check([](const std::string& tag) {
+            return tooling::language_tag(tag).empty() ? "expected a language tag, such as fr or pt-BR" : "";
+        });
 }
 
 void add_script(CLI::App& app, ScriptFlags& script) {
@@ -117,6 +126,7 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     add_path(app, "--save", command.save, "Save when the run stops")->type_name("OUT");
     CLI::Option* load = add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE");
     add_load_options(app, command.load_options, load->type_name("IN"));
+    add_language(app, command.play.language);
     add_checks(app, command.play.checks);
     add_path(app, "--trace", command.trace, "Write a timeline of locks and wake-ups, for Perfetto")->type_name("FILE");
     app.add_flag("--profile", command.profile, "Print the costliest functions and lines to standard error");
@@ -131,6 +141,7 @@ CLI::App* add_repl(CLI::App& parent, ReplCommand& command) {
     add_script(app, command.script);
     app.get_option("FILE")->required(false)->description("A script to start first");
     add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE")->type_name("SAVE");
+    add_language(app, command.language);
     add_count(app, "--seed", command.seed, "The seed of random() (default: 0)");
     return &app;
 }
@@ -145,6 +156,7 @@ CLI::App* add_test(CLI::App& parent, TestCommand& command) {
     add_path(app, "--junit", command.options.junit, "Also write the results as JUnit XML")->type_name("FILE");
     add_path(app, "--coverage", command.options.coverage, "Write the lines that were reached as LCOV")
         ->type_name("FILE");
+    add_language(app, command.options.language);
     add_checks(app, command.options.checks);
     return &app;
 }

@@ -24,7 +24,7 @@ struct Cell {
     static constexpr uint8_t pinned = 1;      // Never collected.
     static constexpr uint8_t frozen = 2;      // A constant List or Map, or a read-only Object.
     static constexpr uint8_t has_origin = 4;  // Listed in Machine::origins.
-    static constexpr uint8_t interned = 8;    // The only interned String with its text, or Vec with its parts.
+    static constexpr uint8_t interned = 8;    // The only interned String with its text, or Vec or Text with its parts.
     static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
     static constexpr uint8_t extended = 32;   // A LongString that has been appended to.
     static constexpr uint8_t listed = 64;     // A Store or an Instance that has an entry in a table of Structs.
@@ -151,6 +151,24 @@ struct alignas(8) Vec : Cell {
     Parts parts;
 
     std::span<const double> span() const { return {parts.data(), size}; }
+};
+
+struct Message;
+
+// A Text. It never changes, and is always interned. Its values follow the header, one for each of the message's names.
+// Each is nil, a Bool, a Number, an interned String or a Text.
+struct alignas(8) TextValue : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::text;
+    // It bounds the use of the C++ stack in showing and saving one.
+    static constexpr uint8_t deepest = 100;
+
+    uint8_t depth;  // Of Texts, itself included.
+    uint32_t hash;
+    uint32_t count;
+    const Message* message;
+
+    std::span<const Value> values() const { return {reinterpret_cast<const Value*>(this + 1), count}; }
 };
 
 // A captured variable.

@@ -4,6 +4,7 @@
 #include <forward_list>
 #include <optional>
 
+#include "base/dialogue_functions.hpp"
 #include "vm/aliases.hpp"
 #include "vm/cells.hpp"
 #include "vm/language_version.hpp"
@@ -245,6 +246,8 @@ struct Script {
           renames{&memory},
           imports{&memory},
           free_names{&memory},
+          messages_by_id{&memory},
+          messages_by_wording{&memory},
           constant_values{&memory},
           statement_starts{&memory},
           replaced{&memory},
@@ -283,10 +286,13 @@ struct Script {
     Vector<Rename> renames;
     Vector<Import> imports;
     Vector<FreeName> free_names;
-    Vector<Value> constant_values;  // Of every `const`, in the order the resolver meets them.
-    Vector<Run> statement_starts;   // With their offsets: the top-level statements that end in Op::EndStatement.
-    uint64_t fingerprint = 0;       // Of the source, the imports and the meanings of the free names.
-    uint32_t import_depth = 0;      // The longest chain of imports below it.
+    base::DialogueFunctions dialogue;  // Those that it was compiled with, if it calls either.
+    HashMap<String*, const Message*> messages_by_id;
+    HashMap<String*, const Message*> messages_by_wording;  // Null where several have it.
+    Vector<Value> constant_values;                         // Of every `const`, in the order the resolver meets them.
+    Vector<Run> statement_starts;  // With their offsets: the top-level statements that end in Op::EndStatement.
+    uint64_t fingerprint = 0;      // Of the source, the imports and the meanings of the free names.
+    uint32_t import_depth = 0;     // The longest chain of imports below it.
 
     // Set once it is no longer its lineage's current version.
     bool is_superseded = false;

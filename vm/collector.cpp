@@ -251,6 +251,7 @@ size_t Heap::trace(Gray gray) {
         }
         case Kind::bound_method: mark(static_cast<BoundMethod*>(cell)->instance); return 1;
         case Kind::string: mark(cell->has(Cell::external) ? static_cast<LongString*>(cell)->twin : nullptr); return 1;
+        case Kind::text: mark_all(static_cast<TextValue*>(cell)->values()); return static_cast<TextValue*>(cell)->count;
         case Kind::box: mark(static_cast<Box*>(cell)->value); return 1;
         case Kind::method: mark(static_cast<Method*>(cell)->object); return 1;
         case Kind::fault:
@@ -388,6 +389,7 @@ void Heap::finalise(Cell* cell) {
     if (cell->has(Cell::has_origin)) machine_.origins.erase(cell);
     if (cell->has(Cell::interned)) {
         if (cell->kind == Kind::vec) return machine_.maps.vec_keys.forget(static_cast<Vec*>(cell));
+        if (cell->kind == Kind::text) return machine_.messages.forget(static_cast<TextValue*>(cell));
         machine_.strings.forget(static_cast<String*>(cell));
     }
     if (cell->has(Cell::listed)) machine_.structs.forget(*cell);
@@ -423,6 +425,7 @@ void Heap::finalise(Cell* cell) {
         case Kind::method:
         case Kind::fault:
         case Kind::vec:
+        case Kind::text:
         case Kind::fork: break;
     }
 }

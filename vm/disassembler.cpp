@@ -33,6 +33,7 @@ std::string operand_text(Machine& machine, const Function& function, const Word*
         case 'f': return name_of(*pc[1].as<Function>());
         case 'n': return std::string{pc[1].as<Native>()->name->view()};
         case 'u': return std::string{pc[1].as<Structure>()->name->view()};
+        case 'w': return quote(pc[1].as<Message>()->wording->view());
         case 'y': return fmt::format(".{}", pc[1].field.name()->view());
         case 'h': {
             std::string keys;

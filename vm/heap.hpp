@@ -98,9 +98,10 @@ public:
     void overwrite_all(std::span<const Value> values) {
         if (is_marking()) mark_all(values);
     }
-    // For a cell with no references that was found through a weak table, or that has just lost its pin.
+    // For a cell that was found through a weak table, or that has just lost its pin. All that it refers to is alive.
     void revive(Cell* cell) const {
-        BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object || cell->kind == Kind::vec,
+        BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object || cell->kind == Kind::vec ||
+                        cell->kind == Kind::text,
                     "a cell that is revived needs no tracing");
         cell->mark = colour_;
     }

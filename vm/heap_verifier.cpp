@@ -129,6 +129,12 @@ void HeapVerifier::look_into(Cell& cell) {
             return insist(vec.size == 3 || (vec.size == 2 && vec.parts[2] == 0),
                           "a Vec has three parts, or two and a zero", &vec);
         }
+        case Kind::text: {
+            const auto& text = static_cast<TextValue&>(cell);
+            insist(text.count == text.message->names.size() && std::ranges::all_of(text.values(), Messages::is_part),
+                   "a Text has a plain value for each of its placeholders", &text);
+            return reach_all(text.values());
+        }
         case Kind::free: return;
     }
 }
@@ -269,6 +275,13 @@ void HeapVerifier::check_weak_tables() {
     });
     for (Cell* cell : cells_) {
         if (!cell->has(Cell::interned)) continue;
+        if (cell->kind == Kind::text) {
+            const auto* text = static_cast<TextValue*>(cell);
+            const auto is_itself = [text](const TextValue* other) { return other == text; };
+            insist(machine_.messages.texts_.find(text->hash, is_itself) == text, "a Text is in the table of Texts",
+                   text);
+            continue;
+        }
         if (cell->kind == Kind::vec) {
             const auto* vec = static_cast<Vec*>(cell);
             const auto is_equal = [vec](const Vec* other) {

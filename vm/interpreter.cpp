@@ -684,6 +684,16 @@ dispatch:
                 A = Value::of(interpolate(*this, {&B, pc->narrow.c}));
                 NEXT();
             }
+            CASE(NewText) {
+                PUBLISH();
+                A = messages.make_text(*pc[1].as<Message>(), {&B, pc->narrow.c});
+                NEXT();
+            }
+            CASE(TextPart) {
+                PUBLISH();
+                A = messages.part_of(A);
+                NEXT();
+            }
 
             CASE(GetField) {
                 const Value container = B;

@@ -32,7 +32,8 @@ enum class Sameness : uint8_t { address, parts };
     X(fault, other, "", address, address)              \
     X(process, other, "Process", address, address)     \
     X(fork, other, "", address, address)               \
-    X(vec, other, "Vec", parts, parts)
+    X(vec, other, "Vec", parts, parts)                 \
+    X(text, other, "Text", parts, parts)
 
 enum class Kind : uint8_t {
 #define BIDE_KIND_NAME(kind, ...) kind,

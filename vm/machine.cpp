@@ -19,6 +19,7 @@ Machine::Machine(const MachineOptions& options)
       strings{heap, memory, meter},
       maps{heap, memory, strings},
       structs{heap, memory},
+      messages{*this, memory},
       max_depth{options.max_depth},
       globals{&memory},
       global_names{&memory},

@@ -8,6 +8,7 @@
 #include "vm/heap.hpp"
 #include "vm/lists.hpp"
 #include "vm/maps.hpp"
+#include "vm/messages.hpp"
 #include "vm/strings.hpp"
 #include "vm/structs.hpp"
 
@@ -78,6 +79,7 @@ public:
     Strings strings;
     Maps maps;
     Structs structs;
+    Messages messages;
     Hooks* hooks = nullptr;
     uint32_t max_depth;
     uint32_t shortages = 0;  // How often, in this call of the host's, memory has run out and stayed short.

@@ -99,7 +99,8 @@ void Maps::freeze(Map& map) {
 }
 
 // A table hashes and compares a key's bits, so a kind that is a key by its parts must be interned, as Strings are.
-static_assert(std::ranges::count(kind_table, Sameness::parts, &KindInfo::as_key) == 2,
+// A Text always is.
+static_assert(std::ranges::count(kind_table, Sameness::parts, &KindInfo::as_key) == 3,
               "is_canonical and make_canonical must handle each kind that is a key by its parts");
 
 bool Maps::make_canonical(Value& key, bool add) {

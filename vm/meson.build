@@ -7,7 +7,7 @@ vm_library = static_library(
   'bide-vm',
   files(
     'aliases.cpp', 'code.cpp', 'collector.cpp', 'constants.cpp', 'control.cpp', 'disassembler.cpp', 'heap.cpp', 'instances.cpp', 'interpreter.cpp', 'lists.cpp', 'machine.cpp',
-    'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'operations.cpp', 'pages.cpp', 'strings.cpp', 'structs.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
+    'maps.cpp', 'member_hints.cpp', 'memory.cpp', 'messages.cpp', 'operations.cpp', 'pages.cpp', 'showing.cpp', 'strings.cpp', 'structs.cpp', 'tally.cpp', 'text.cpp', 'unwind.cpp',
     'variable_uses.cpp', 'vast_numbers.cpp', 'vec_keys.cpp', 'vecs.cpp',
   ),
   cpp_args: vm_arguments,

@@ -10,7 +10,7 @@
 // Operands: `a`, `b`, `c` are registers; `B`, `C` are small numbers; `j` is a jump, and `g` a global's slot and `s` a
 // store's, each in the place of b and c. A second word may hold: `k` a constant, `r` a register, `f` a
 // Function, `n` a Native, `h` a Shape, `u` a Structure, `y` a field's name with its cache, `t` a counter,
-// `x` a MatchTable.
+// `x` a MatchTable, `w` a Message.
 // A third may hold: `m` a constant, `q` a register.
 // A call's arguments start at a + 2, B is their number, and the result goes to c.
 // clang-format off
@@ -110,6 +110,8 @@
     X(ExtendMap,          "abC",  "store the C pairs of key and value from b in Map a") \
     X(NewInstance,        "abCu", "a = an instance of u with the C values from b, and defaults where they are absent") \
     X(Interpolate,        "abC",  "a = the C values from b, as text, joined") \
+    X(NewText,            "abCw", "a = a Text of w with the C values from b") \
+    X(TextPart,           "a",    "a = what a Text keeps of a") \
     X(GetField,           "aby",  "a = b.y") \
     X(SetField,           "aby",  "b.y = a; if b is a Vec, b becomes a new one with that part") \
     X(GetSlot,            "aby",  "what GetField becomes while b is an instance") \
@@ -163,7 +165,7 @@ struct OpInfo {
     constexpr int length() const {
         int words = 1;
         for (const char operand : operands)
-            words += std::string_view{"xkrfnhuytmq"}.find(operand) != std::string_view::npos;
+            words += std::string_view{"xkrfnhuytmqw"}.find(operand) != std::string_view::npos;
         return words;
     }
 };

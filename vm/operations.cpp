@@ -62,6 +62,7 @@ bool have_same_parts(Value left, Value right) {
         case Kind::bound_method:
             return left.as<BoundMethod>()->instance == right.as<BoundMethod>()->instance &&
                    left.as<BoundMethod>()->function->name == right.as<BoundMethod>()->function->name;
+        case Kind::text: return Messages::are_equal(*left.as<TextValue>(), *right.as<TextValue>());
         case Kind::instance:
         case Kind::free:
         case Kind::string:
@@ -178,6 +179,9 @@ Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right
     }
     if (left.is<Vec>() && right.is<Vec>() && operation == Arithmetic::multiply)
         fail(ErrorKind::type, "cannot use * on two Vecs; write `dot(a, b)` or `cross(a, b)`");
+    if (left.is<TextValue>() || right.is<TextValue>())
+        fail(ErrorKind::type, "cannot use {} on {} and {}; {}", symbol, a_type_name(left), a_type_name(right),
+             text_hint);
     const bool has_text = (operation == Arithmetic::add && (left.is<String>() || right.is<String>())) ||
                           (operation == Arithmetic::modulo && left.is<String>());
     fail(ErrorKind::type, "cannot use {} on {} and {}{}", symbol, a_type_name(left), a_type_name(right),
@@ -244,6 +248,8 @@ Value get_index(Machine& machine, Value container, Value key) {
         if (position == container.as<Vec>()->size) fail(ErrorKind::type, "cannot read \"z\" of a Vec of 2 parts");
         return Value::number(container.as<Vec>()->parts[position]);
     }
+    if (container.is<TextValue>())
+        fail(ErrorKind::type, "cannot read {} of a Text; {}", describe(machine, key), text_hint);
     const std::string hint = key.is<String>() ? hint_for_member(type_name(container), key.as<String>()->view()) : "";
     fail(ErrorKind::type, "cannot read {} of {}{}{}", describe(machine, key), a_type_name(container),
          hint.empty() ? "" : "; ", hint);

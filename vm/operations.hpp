@@ -10,6 +10,11 @@ namespace bide::vm {
 
 enum class Arithmetic : uint8_t { add, subtract, multiply, divide, modulo };
 
+// For an error about a Text where a String belongs.
+inline constexpr std::string_view text_hint =
+    "cutting or joining a Text would lose its translation, so put the parts in one Text, as in @\"{a} {b}\", or use "
+    "`str` for its present words";
+
 std::string_view type_name(Value value);
 // "a String", "an Object", "nil".
 std::string a_type_name(Value value);

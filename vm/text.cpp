@@ -7,6 +7,7 @@
 
 #include "base/names.hpp"
 #include "base/utf8.hpp"
+#include "vm/showing.hpp"
 
 namespace bide::vm {
 
@@ -120,6 +121,16 @@ private:
         add(")");
     }
 
+    void add_text(const TextValue& text) {
+        TextBuffer shown{&machine_.memory};
+        if (counts_steps_) {
+            append_shown(machine_, shown, text);
+        } else {
+            append_glimpse(machine_, shown, text, limit_);
+        }
+        add_string(view_of(shown), true);
+    }
+
     void begin(Value value) {
         if (value.is_number()) {
             add_number(value.as_number());
@@ -139,6 +150,7 @@ private:
                 add(machine_.structs.structure_of(*value.as<Instance>()).name->view());
                 return begin_container(value, "(", "...)");
             case Kind::bound_method: return add_function(value.as<BoundMethod>()->function->name);
+            case Kind::text: return add_text(*value.as<TextValue>());
             case Kind::vec: return add_vec(*value.as<Vec>());
             case Kind::closure: return add_function(value.as<Closure>()->function->name);
             case Kind::native: return add_function(value.as<Native>()->name);
@@ -257,6 +269,8 @@ void append_text(Machine& machine, TextBuffer& output, Value value) {
         const size_t size = output.size();
         output.reserve(size + longest_number_text);
         output.resize(static_cast<size_t>(write_number(output.data() + size, value.as_number()) - output.data()));
+    } else if (value.is<TextValue>()) {
+        append_shown(machine, output, *value.as<TextValue>());
     } else if (!Writer{machine, output, max_items, true}.write(value)) {
         Strings::too_long();
     }

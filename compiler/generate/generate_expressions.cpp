@@ -52,6 +52,7 @@ void Generator::into(Node& node, Register destination) {
                                    static_cast<int32_t>(unit_.machine.global_slot(node.text())));
         case NodeKind::interpolation:
         case NodeKind::list: return sequence(node, destination);
+        case NodeKind::text: return text(node, destination);
         case NodeKind::map: return map(node, destination);
         case NodeKind::function: return closure(*node.scope, destination);
         case NodeKind::arithmetic: return arithmetic(node, destination);

@@ -154,6 +154,7 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::name:
         case NodeKind::global:
         case NodeKind::interpolation:
+        case NodeKind::text:
         case NodeKind::list:
         case NodeKind::map:
         case NodeKind::function:

@@ -136,6 +136,11 @@ private:
     void nil_guard(Node& node, Register destination);
     void membership(Node& node, Register destination);
 
+    // generate_texts.cpp
+    void text(Node& node, Register destination);
+    // Counts the Text or the id in that register, for `seen`.
+    void count_seen(Register place);
+
     // generate_asserts.cpp
     void assertion(Node& node, vm::Native& native, Register destination);
     // Copies a value that has just been evaluated, if an `assert` around it would show it.

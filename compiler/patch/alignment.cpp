@@ -34,6 +34,10 @@ const Node* closing_jump(const Node& body) {
     return is_jump ? last : nullptr;
 }
 
+bool have_other_ids(const Node& first, const Node& second) {
+    return !id_of_line(first).empty() && !id_of_line(second).empty() && id_of_line(first) != id_of_line(second);
+}
+
 // What one side of a gap holds, for telling which statements of the other side are wrapped round some of it.
 class Stretch {
 public:
@@ -99,6 +103,7 @@ public:
         vm::Vector<Aligned> aligned{&memory_};
         for (const auto& [old_entry, new_entry] : pairs_) {
             const bool is_exact = old_entry->print.exact == new_entry->print.exact;
+            if (!is_exact && have_other_ids(*old_entry->node, *new_entry->node)) continue;
             if (is_trusted(*old_entry, versions_.before, is_exact) && is_trusted(*new_entry, versions_.after, is_exact))
                 aligned.push_back({old_entry->node, new_entry->node});
         }
@@ -163,6 +168,7 @@ private:
         }
         vm::Vector<Candidate> anchors = gap.pairs_by(memory_, &Fingerprint::exact, 1);
         std::erase_if(anchors, [&](const Candidate& each) { return is_stock(gap.olds[each.old_position]); });
+        std::ranges::copy(gap.pairs_by_id(memory_), std::back_inserter(anchors));
         if (split(gap, best_chain(memory_, std::move(anchors)), Evidence::content) || open_wrappers(gap)) return;
 
         const vm::Vector<Candidate> candidates = gap.candidates_by_content(versions_);

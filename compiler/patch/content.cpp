@@ -12,6 +12,9 @@ namespace {
 // A feature that more things have tells none of them apart, and to follow it would take quadratic time.
 constexpr size_t most_holders = 16;
 
+// An id weighs about as much as the words of its line, which may all change.
+constexpr uint64_t features_of_an_id = 12;
+
 using FeatureVisitor = std::function<void(uint64_t, uint32_t)>;
 
 void visit_word_pairs(std::string_view text, uint32_t depth, const FeatureVisitor& visit) {
@@ -38,6 +41,10 @@ void visit_word_pairs(std::string_view text, uint32_t depth, const FeatureVisito
 bool visit_features(Fingerprints& prints, const Node& node, uint32_t depth, const FeatureVisitor& visit) {
     bool has_text = node.kind == NodeKind::literal && node.holds == Node::Holds::text;
     if (has_text) visit_word_pairs(node.text(), depth, visit);
+    if (node.kind == NodeKind::text && !node.details().id.empty()) {
+        for (uint64_t share = 0; share < features_of_an_id; ++share)
+            visit(vm::combine(vm::hash_text(node.details().id), share), depth);
+    }
     const auto visit_whole = [&](const Node& whole) {
         const Fingerprint print = prints.of(whole);
         visit(print.exact, depth);

@@ -19,7 +19,8 @@ uint64_t head_of(const Node& node, const NewNames& new_names) {
     if (renamed != new_names.end()) identity = vm::Value::of(renamed->second);
     // Only the text of such an argument is respelled.
     const uint64_t bits = node.kind == NodeKind::named_argument ? vm::hash_text(node.text()) : identity.bits();
-    return combine(combine(static_cast<uint64_t>(node.kind), static_cast<uint64_t>(node.operation)), bits);
+    const NodeKind kind = has_words(node.kind) ? NodeKind::interpolation : node.kind;
+    return combine(combine(static_cast<uint64_t>(kind), static_cast<uint64_t>(node.operation)), bits);
 }
 
 // Whether no frame can be inside it, or in a function that it makes.
@@ -42,7 +43,16 @@ const Node* bare_call(const Node& statement) {
     return last.kind == NodeKind::call ? &last : nullptr;
 }
 
+std::string_view id_of_line(const Node& statement) {
+    const Node* call = bare_call(statement);
+    for (const Node& argument : call != nullptr ? Call{*call}.arguments() : Nodes{nullptr, 0}) {
+        if (argument.kind == NodeKind::text) return argument.details().id;
+    }
+    return {};
+}
+
 bool is_literal(const Node& node) {
+    if (node.kind == NodeKind::text) return node.details().placeholders.empty();
     if (node.kind != NodeKind::list && node.kind != NodeKind::map) return node.kind == NodeKind::literal;
     for (const Node& child : node) {
         if (!is_literal(child)) return false;
@@ -63,6 +73,7 @@ bool Fingerprints::use_names(const NewNames& names) {
 }
 
 Fingerprint Fingerprints::of(const Node& node) {
+    if (node.kind == NodeKind::text && is_literal(node)) return of(Sequence{node}.items().front());
     const KindTraits traits = node.traits();
     if (traits.is_statement) {
         if (const auto found = known_.find(&node); found != known_.end()) return found->second;
@@ -78,8 +89,7 @@ Fingerprint Fingerprints::of(const Node& node) {
         };
         add(&Fingerprint::exact, inner.exact);
         add(&Fingerprint::gist, inner.gist);
-        if (node.kind != NodeKind::interpolation || child.kind != NodeKind::literal)
-            add(&Fingerprint::form, inner.form);
+        if (!has_words(node.kind) || child.kind != NodeKind::literal) add(&Fingerprint::form, inner.form);
         add(&Fingerprint::likeness, inner.likeness);
         if (position <= 1) add(&Fingerprint::subject, node.kind == NodeKind::call ? inner.likeness : inner.subject);
         if (position == 0) add(&Fingerprint::kin, node.kind == NodeKind::call ? inner.form : inner.kin);
@@ -90,7 +100,7 @@ Fingerprint Fingerprints::of(const Node& node) {
     // Which fields are given, and how, changes with the struct.
     if (node.kind == NodeKind::call && is_inert(node)) print.form = print.likeness = print.kin;
     if (is_literal(node)) print.form = print.likeness = 0;
-    if (node.kind == NodeKind::interpolation) print.likeness = 0;
+    if (has_words(node.kind)) print.likeness = 0;
     if (!traits.is_statement) return print;
     if (bare_call(node) == nullptr) print.likeness = print.subject = print.kin = print.form;
     return known_[&node] = print;

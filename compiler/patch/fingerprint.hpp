@@ -5,7 +5,8 @@
 namespace bide::compiler {
 
 // What matching knows of a piece of syntax: hashes, each of which leaves out more than the one before. None sees
-// layout, comments, or braces round a body of one statement.
+// layout, comments, or braces round a body of one statement. Nor does any tell a Text from a String with its words, or
+// see an id or a tag, so a line is the call that it stands for.
 struct Fingerprint {
     uint64_t exact;
     uint64_t gist;  // Without its Numbers.
@@ -37,6 +38,9 @@ private:
 
 // The call that is the whole of a statement, so that its result is unused, or null.
 const Node* bare_call(const Node& statement);
+
+// The id of the Text in such a call, or nothing.
+std::string_view id_of_line(const Node& statement);
 
 // Whether it counts as one literal, whatever is in it.
 bool is_literal(const Node& node);

@@ -21,6 +21,7 @@ constexpr double doubt_margin = 0.1;
 constexpr double pause_weight = 0.5;
 constexpr double rewording_weight = 0.9;
 constexpr double same_speaker_weight = 0.05;
+constexpr double same_id_weight = 1.01;
 constexpr double statement_weight = 3;
 
 template <class Visit>
@@ -122,7 +123,7 @@ vm::Text words_of(vm::Memory& memory, const Node& statement) {
 }
 
 bool is_stock(const Gap::Entry& entry) {
-    if (!entry.is_line()) return false;
+    if (!entry.is_line() || !id_of_line(*entry.node).empty()) return false;
     size_t size = 0;
     auto add = [&](std::string_view text) { size += text.size(); };
     for_each_text(*entry.node, add);
@@ -157,6 +158,20 @@ vm::Vector<Candidate> Gap::pairs_by(vm::Memory& memory, Key key, size_t most) co
             for (; first != last; ++first, ++other) pairs.push_back({first->second, other->second, 1});
         }
         first = last;
+    }
+    return pairs;
+}
+
+vm::Vector<Candidate> Gap::pairs_by_id(vm::Memory& memory) const {
+    vm::HashMap<std::string_view, uint32_t> positions{&memory};
+    for (uint32_t position = 0; position < news.size(); ++position) {
+        if (const std::string_view id = id_of_line(*news[position].node); !id.empty()) positions.emplace(id, position);
+    }
+    vm::Vector<Candidate> pairs{&memory};
+    for (uint32_t position = 0; position < olds.size(); ++position) {
+        const auto found = positions.find(id_of_line(*olds[position].node));
+        if (found != positions.end() && olds[position].print.kin == news[found->second].print.kin)
+            pairs.push_back({position, found->second, same_id_weight});
     }
     return pairs;
 }

@@ -23,6 +23,8 @@ struct Gap {
     bool is_equal_by(Key key) const;
     // Pairs off, first with first, the entries whose key is on both sides equally often and at most `most` times.
     vm::Vector<Candidate> pairs_by(vm::Memory& memory, Key key, size_t most = SIZE_MAX) const;
+    // The lines that have the same id.
+    vm::Vector<Candidate> pairs_by_id(vm::Memory& memory) const;
     // The entries that are equal, the lines that read much the same, and the compound statements that hold much the
     // same.
     vm::Vector<Candidate> candidates_by_content(Versions versions) const;

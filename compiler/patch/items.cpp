@@ -249,6 +249,13 @@ uint64_t ConstantItems::hash_of(Value value, uint32_t depth) {
         vm::String* name = function.script->aliases.function(function);
         return name != nullptr ? ~vm::hash_text(name->view()) : 1;
     }
+    if (value.is<vm::TextValue>()) {
+        const vm::TextValue& text = *value.as<vm::TextValue>();
+        // By its newest wording, so that neither adding an id nor rewording under one changes it.
+        uint64_t hash = ~vm::hash_text(machine_.messages.newest(*text.message).wording->view());
+        for (const Value part : text.values()) hash = vm::combine(hash, part.bits());
+        return hash;
+    }
     if (value.is<vm::Vec>()) return vm::hash_of_vec(*value.as<vm::Vec>());
     if (!is_table(value)) return vm::combine(1, value.bits());
     uint64_t hash = value.is<vm::List>() ? 2 : 3;
@@ -269,10 +276,10 @@ Value ConstantItems::field(Value value, std::string_view key) {
     return machine_.maps.get(*value.as<vm::Map>(), Value::of(machine_.strings.pin(key)));
 }
 
-// The String in the field that names a Map, or nil.
+// The String or the Text in the field that names a Map, or nil.
 Value ConstantItems::name_of(Value value) {
     for (const std::string_view key : {"id", "key", "name", "title", "label"}) {
-        if (const Value name = field(value, key); name.is<vm::String>()) return name;
+        if (const Value name = field(value, key); name.is<vm::String>() || name.is<vm::TextValue>()) return name;
     }
     return Value::nil();
 }
@@ -286,6 +293,7 @@ std::string_view ConstantItems::text_of(Value value) {
     }
     if (value.is<vm::Closure>() && value.as<vm::Closure>()->function->name != nullptr)
         return value.as<vm::Closure>()->function->name->view();
+    if (value.is<vm::TextValue>()) return machine_.messages.newest(*value.as<vm::TextValue>()->message).wording->view();
     return value.is<vm::String>() ? value.as<vm::String>()->view() : std::string_view{};
 }
 

@@ -64,9 +64,7 @@ public:
             return;
         }
         const auto has_more = [&](Nodes& parts) {
-            while (!parts.empty() && old_node.kind == NodeKind::interpolation &&
-                   parts.front().kind == NodeKind::literal)
-                parts.take();
+            while (!parts.empty() && has_words(old_node.kind) && parts.front().kind == NodeKind::literal) parts.take();
             return !parts.empty();
         };
         Nodes olds = old_node.children();

@@ -209,6 +209,14 @@ private:
         return native.entry(machine_, native, parts.data(), count);
     }
 
+    Value text(const Node& node) {
+        const vm::Message& message = message_of(unit_, node);
+        vm::Vector<Value> values(message.names.size(), Value::nil(), &unit_.tree.arena);
+        for (const auto& [title, value] : node.details().placeholders)
+            values[message.position_of(title)] = evaluate(*value);
+        return machine_.messages.make_text(message, values);
+    }
+
     uint32_t depth_of(Value value) {
         if (!is_container(value)) return 0;
         if (const auto found = depths_.find(value.as_cell()); found != depths_.end()) return found->second;
@@ -266,8 +274,10 @@ private:
             case NodeKind::interpolation: {
                 vm::Vector<Value> parts{&unit_.tree.arena};
                 for (const Node& part : node) parts.push_back(evaluate(part));
+                const vm::InSourceLanguage untranslated{machine_.messages};
                 return Value::of(interpolate(machine_, parts));
             }
+            case NodeKind::text: return text(node);
             default: {
                 Value value = evaluate(OperatorRun{node}.left());
                 for (const Node& right : OperatorRun{node}.after_left()) value = join(node, value, right);

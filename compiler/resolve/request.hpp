@@ -13,6 +13,7 @@ struct Intrinsics {
     vm::Native* together_for;  // (subject, closure), or (from, to, closure)
     vm::Native* race_for;
     vm::Native* membership;  // (container, item)
+    vm::Native* count_seen;  // (a Text, or an id)
     vm::Native* import;      // (the Script's address)
 };
 
@@ -46,6 +47,7 @@ struct Request {
     // The natives may have changed since the source was written, so a call that does not fit fails only if reached.
     bool from_save = false;
     uint32_t language_version = vm::language_version;
+    base::DialogueFunctions dialogue{};
 };
 
 }  // namespace bide::compiler

@@ -414,6 +414,7 @@ private:
             case NodeKind::literal:
             case NodeKind::global:
             case NodeKind::interpolation:
+            case NodeKind::text:
             case NodeKind::list:
             case NodeKind::map:
             case NodeKind::parameter:
@@ -587,6 +588,10 @@ private:
         if (unit_.tree.doubtful_names.contains(node.text()) || unit_.tree.diagnostics.is_full()) return;
 
         const std::string_view name = node.text();
+        if (node.is_implied()) {
+            return error(code::unknown_name, node.span, fmt::format("this calls `{}`, which is an unknown name", name),
+                         "the game must bind it, or this script declare it");
+        }
         if (pending.use == Use::read && unit_.surroundings.is_namespace(string_of(node))) {
             return error(code::import_as_value, node.span, fmt::format("`{}` is a namespace, not a value", name),
                          fmt::format("write `{}.name`", name));

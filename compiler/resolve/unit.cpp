@@ -1,5 +1,7 @@
 #include "compiler/resolve/unit.hpp"
 
+#include <algorithm>
+
 #include "compiler/resolve/resolver.hpp"
 
 namespace bide::compiler {
@@ -30,11 +32,25 @@ Unit::Unit(vm::Machine& target, const Request& wanted, Surroundings& outside, vm
       surroundings{outside},
       script{output},
       compiled{purpose.compiled},
-      tree{parse(target.memory, output.path, output.source)} {
+      tree{parse(target.memory, output.path, output.source, wanted.dialogue)} {
+    if (tree.has_implied_names) script.dialogue = wanted.dialogue;
     if (!purpose.keeps_tokens) tree.drop_tokens();
     if (compiled == nullptr) find_line_starts(script);
     give_values(machine, *tree.file);
     resolve(*this);
+}
+
+const vm::Message& message_of(Unit& unit, const Node& text) {
+    const TextDetails& details = text.details();
+    vm::Vector<std::string_view> names{&unit.machine.memory};
+    for (const TextDetails::Placeholder& each : details.placeholders) names.push_back(each.name);
+    std::ranges::sort(names);
+    const vm::Message& message =
+        unit.machine.messages.find(*unit.script.lineage, details.id, details.wording, details.tags, names);
+    if (message.id != nullptr) unit.script.messages_by_id.emplace(message.id, &message);
+    const auto place = unit.script.messages_by_wording.emplace(message.wording, &message).first;
+    if (place->second != &message) place->second = nullptr;
+    return message;
 }
 
 void find_line_starts(vm::Script& script) {

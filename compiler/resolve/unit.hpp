@@ -43,6 +43,9 @@ struct Unit {
     vm::String* keep(vm::String* text) { return keep(vm::Value::of(text)).as<vm::String>(); }
 };
 
+// The message of a `text` node, which the script lists from then on.
+const vm::Message& message_of(Unit& unit, const Node& text);
+
 void find_line_starts(vm::Script& script);
 
 }  // namespace bide::compiler

@@ -82,6 +82,10 @@ inline constexpr Code misplaced_rename{"misplaced-rename"};
 inline constexpr Code invalid_rename{"invalid-rename"};
 inline constexpr Code too_many_renames{"too-many-renames"};
 
+// Texts.
+inline constexpr Code invalid_arms{"invalid-arms"};
+inline constexpr Code duplicate_id{"duplicate-id"};
+
 // Constants.
 inline constexpr Code not_constant{"not-constant"};
 inline constexpr Code constant_cycle{"constant-cycle"};
@@ -120,13 +124,14 @@ inline constexpr std::string_view read_only = "read-only";
 inline constexpr std::string_view wrong_argument = "wrong-argument";
 inline constexpr std::string_view wrong_operand = "wrong-operand";
 inline constexpr std::string_view wrong_rename = "wrong-rename";
+inline constexpr std::string_view shared_id = "shared-id";
 inline constexpr std::string_view unknown_warning = "unknown-warning";
 
 inline constexpr std::array all = {
     unused_variable, unreachable_code,  unset_global,     unraised_event,   missing_script,      endless_loop,
     lock_in_defer,   object_arithmetic, read_before_lock, test_before_lock, logical_value,       constant_condition,
     never_equal,     no_effect,         empty_body,       nil_result,       wrong_interpolation, unknown_property,
-    read_only,       wrong_argument,    wrong_operand,    wrong_rename,     unknown_warning};
+    read_only,       wrong_argument,    wrong_operand,    wrong_rename,     shared_id,           unknown_warning};
 }  // namespace warning
 
 }  // namespace bide::compiler

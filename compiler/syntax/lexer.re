@@ -50,7 +50,10 @@ public:
 private:
     struct OpenString {
         uint32_t quote;
-        uint32_t braces;
+        bool is_arm;  // The `{` that is open is in an arm, and not directly in the string.
+        uint32_t braces = 0;
+        int brackets = 0;
+        bool has_arms = false;  // A comma has ended its expression.
     };
 
     // A line break in a backtick string that has yet to close.
@@ -183,6 +186,20 @@ private:
         return fail_line(code::unexpected_character, "`--` does not begin a comment", std::string{hint_for_characters(text_from(start_))});
     }
 
+    TokenKind previous() const { return tree_.tokens.empty() ? TokenKind::end : tree_.tokens.back().kind; }
+    bool follows_string() const { return previous() == TokenKind::string || previous() == TokenKind::string_tail; }
+
+    // Elsewhere `@` and `#` are another language's, and get its hint.
+    TokenKind id() {
+        const bool is_in_place = follows_string() || (previous() == TokenKind::name && !starts_line_);
+        return is_in_place ? word(TokenKind::id, start_ + 1) : unexpected();
+    }
+
+    TokenKind tag() {
+        const bool is_in_place = follows_string() || previous() == TokenKind::id || previous() == TokenKind::tag;
+        return is_in_place ? with_text(TokenKind::tag, text_from(start_ + 1)) : unexpected();
+    }
+
     TokenKind number() {
         const auto parsed = base::parse_number(text_from(start_));
         if (!parsed) return fail(code::invalid_number, "this is not a valid number", "numbers are written as 10, 0.5, 1e3, 0xff or 1_000");
@@ -190,10 +207,11 @@ private:
         return TokenKind::number;
     }
 
-    void code_point_escape(const uint8_t* from) {
+    void code_point_escape(const uint8_t* from, bool is_arm) {
         const std::string_view digits = text_from(from + 3);
         uint32_t point = 0;
         std::from_chars(digits.data(), digits.data() + digits.size(), point, 16);
+        if (is_arm && point == '#') return text_.push_back(escaped_number_sign);
         if (base::is_scalar_value(point)) return base::append_code_point(text_, point);
         diagnostics_.error(code::invalid_escape, {offset(from), offset(cursor_)}, "this is not a Unicode character");
     }
@@ -210,29 +228,40 @@ private:
         return false;
     }
 
-    // From after an opening quote, or after the } of an interpolation.
-    TokenKind string(uint32_t quote, bool is_first) {
+    // From after an opening quote, the { of an arm, or the } of an interpolation.
+    TokenKind string(uint32_t quote, bool is_first, bool is_arm = false) {
         text_.clear();
         for (;;) {
             const uint8_t* from = cursor_;
             const uint8_t* marker = nullptr;
             /*!re2c
                 ["`] {
-                    if (!closes(quote, *from)) continue;
+                    if (is_arm) text_ += text_from(from);
+                    if (is_arm || !closes(quote, *from)) continue;
                     const TokenKind kind = string_piece(is_first ? TokenKind::string : TokenKind::string_tail);
                     if (is_backtick(quote)) drop_layout(quote);
                     return kind;
                 }
                 "{" {
-                    open_strings_.push_back({quote, 0});
+                    open_strings_.push_back({quote, is_arm});
                     return string_piece(is_first ? TokenKind::string_head : TokenKind::string_middle);
                 }
-                [^"`{\\\n]+ { text_ += text_from(from); continue; }
+                "}" {
+                    if (is_arm) return string_piece(is_first ? TokenKind::string : TokenKind::string_tail);
+                    text_ += text_from(from);
+                    continue;
+                }
+                [^"`{}\\\n]+ { text_ += text_from(from); continue; }
                 "\\n" { text_ += '\n'; continue; }
                 "\\t" { text_ += '\t'; continue; }
                 "\\r" { text_ += '\r'; continue; }
                 "\\" ["\\{}] { text_ += static_cast<char>(from[1]); continue; }
-                "\\u{" [0-9a-fA-F]{1,6} "}" { code_point_escape(from); continue; }
+                "\\u{" [0-9a-fA-F]{1,6} "}" { code_point_escape(from, is_arm); continue; }
+                "\\#" {
+                    if (is_arm) text_ += escaped_number_sign;
+                    if (!is_arm) unknown_escape(from);
+                    continue;
+                }
                 "\\`" {
                     if (is_backtick(quote)) text_ += text_from(from + 1);
                     if (!is_backtick(quote)) unknown_escape(from);
@@ -255,9 +284,27 @@ private:
 
     TokenKind close_curly() {
         if (open_strings_.empty() || open_strings_.back().braces-- > 0) return TokenKind::close_curly;
-        const uint32_t quote = open_strings_.back().quote;
+        const OpenString closed = open_strings_.back();
         open_strings_.pop_back();
-        return string(quote, false);
+        return string(closed.quote, false, closed.is_arm);
+    }
+
+    TokenKind open_curly() {
+        if (open_strings_.empty()) return TokenKind::open_curly;
+        if (open_strings_.back().has_arms) return string(open_strings_.back().quote, true, true);
+        ++open_strings_.back().braces;
+        return TokenKind::open_curly;
+    }
+
+    TokenKind bracket(TokenKind kind, int change) {
+        if (!open_strings_.empty()) open_strings_.back().brackets += change;
+        return kind;
+    }
+
+    TokenKind comma() {
+        if (!open_strings_.empty() && open_strings_.back().braces == 0 && open_strings_.back().brackets == 0)
+            open_strings_.back().has_arms = true;
+        return TokenKind::comma;
     }
 
     TokenKind next() {
@@ -323,16 +370,17 @@ private:
                 [0-9] [0-9_]* ("." [0-9] [0-9_]*)? ([eE] [+-])? tail* { return this->number(); }
                 ["`] { return this->string(offset(start_), true); }
 
-                "{" {
-                    if (!open_strings_.empty()) ++open_strings_.back().braces;
-                    return open_curly;
-                }
+                "@" ["`] { --cursor_; return at_sign; }
+                "@" tail* { return this->id(); }
+                "#" [^\x00-\x20;,(){}[\]"`]+ { return this->tag(); }
+
+                "{" { return this->open_curly(); }
                 "}" { return this->close_curly(); }
-                "(" { return open_round; }
-                ")" { return close_round; }
-                "[" { return open_square; }
-                "]" { return close_square; }
-                "," { return comma; }
+                "(" { return bracket(open_round, 1); }
+                ")" { return bracket(close_round, -1); }
+                "[" { return bracket(open_square, 1); }
+                "]" { return bracket(close_square, -1); }
+                "," { return this->comma(); }
                 ";" { return semicolon; }
                 ":" { return colon; }
                 "." { return dot; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "compiler/syntax/node_kind.hpp"
 #include "compiler/syntax/token.hpp"
 
@@ -8,6 +10,21 @@ namespace bide::compiler {
 struct Symbol;
 struct FunctionScope;
 class Node;
+
+// What a Text has besides its children.
+struct TextDetails {
+    struct Placeholder {
+        std::string_view name;  // In the wording.
+        Node* value;            // One of the children.
+    };
+
+    std::string_view id;       // Or empty.
+    std::string_view wording;  // See base/wording.hpp.
+    std::span<const std::string_view> tags;
+    std::span<const Placeholder> placeholders;  // In the order of the source. One that is repeated is here once.
+    uint32_t end_of_string;                     // Where an id is written.
+    bool is_said;                               // It is a line's, so `seen` counts it.
+};
 
 // Some siblings, in order.
 class Nodes {
@@ -75,7 +92,10 @@ public:
     KindTraits traits() const { return traits_of(kind); }
     std::string_view text() const { return {text_data_, text_size_}; }
     double number() const { return number_; }
-    Span name_span() const { return {at, at + text_size_}; }
+    const TextDetails& details() const { return *details_; }
+    // Whether it is a name that the source does not spell, such as the `Say` of a line.
+    bool is_implied() const { return (kind == NodeKind::name || kind == NodeKind::field) && span.begin == span.end; }
+    Span name_span() const { return {at, is_implied() ? at : at + text_size_}; }
 
     Nodes children() const { return {first_, count_}; }
     // For `for (Node& child : node)`.
@@ -94,6 +114,7 @@ public:
         holds = Holds::number;
         number_ = held;
     }
+    void hold_details(const TextDetails& held) { details_ = &held; }
     // `last` is the child added before, or null.
     void add_child(Node& child, Node* last) {
         (last != nullptr ? last->next_ : first_) = &child;
@@ -119,6 +140,7 @@ private:
     union {
         const char* text_data_ = nullptr;
         double number_;
+        const TextDetails* details_;
     };
     Node* first_ = nullptr;
     Node* next_ = nullptr;

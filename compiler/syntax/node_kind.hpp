@@ -10,6 +10,7 @@ enum class NodeKind : uint8_t {
     name,           // The name. Once resolved, also `module.member`.
     global,         // The name, without its `$`.
     interpolation,  // Sequence, of text and expressions alike.
+    text,           // The same, with those of all its arms. See `Node::details`.
     list,           // Sequence.
     map,            // MapLiteral.
     function,       // FunctionSyntax. The name, if it is declared.
@@ -76,6 +77,9 @@ struct KindTraits {
     bool fits_constant = false;   // A `const` may be made of it.
 };
 
+// Whether its children are words and the values between them.
+constexpr bool has_words(NodeKind kind) { return kind == NodeKind::interpolation || kind == NodeKind::text; }
+
 // There is no default, so a kind with no row does not compile.
 constexpr KindTraits traits_of(NodeKind kind) {
     using enum NodeKind;
@@ -83,6 +87,7 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case literal:
         case name:
         case interpolation:
+        case text:
         case list:
         case map:
         case negation:

@@ -154,22 +154,23 @@ Node& Parser::number_literal(double value) {
 }
 
 Node& Parser::text_leaf(NodeKind kind) {
-    const std::string_view text = peek().text();
+    const std::string_view held = peek().text();
     Node& node = leaf(kind);
-    node.hold_text(text);
+    node.hold_text(held);
     return node;
 }
 
 Node& Parser::primary() {
     switch (peek().kind) {
         case number: return number_literal(peek().number);
-        case TokenKind::string: return text_leaf(NodeKind::literal);
+        case TokenKind::string: return at_marked_string() ? text() : text_leaf(NodeKind::literal);
         case word_nil: return literal(Node::Holds::nil);
         case word_true: return literal(Node::Holds::truth);
         case word_false: return literal(Node::Holds::falsehood);
         case name: return named(NodeKind::name, here());
         case global: return text_leaf(NodeKind::global);
-        case string_head: return interpolation();
+        case string_head: return at_marked_string() ? text() : interpolation();
+        case at_sign: return text();
         case open_curly: return map();
         case word_fn: return function(false);
         case open_square: {
@@ -194,10 +195,14 @@ Node& Parser::interpolation() {
     const Nesting nesting{*this};
     for (;;) {
         const bool is_last = at(string_tail);
-        Node& text = text_leaf(NodeKind::literal);
-        if (!text.text().empty()) node.add(text);
+        Node& piece = text_leaf(NodeKind::literal);
+        if (!piece.text().empty()) node.add(piece);
         if (is_last) return node.finish();
         node.add(expression());
+        if (at(comma) && (text_of(peek(1)) == "plural" || text_of(peek(1)) == "select")) {
+            fail(code::invalid_arms, peek(1).span, fmt::format("only a Text can have a `{}`", text_of(peek(1))),
+                 "write `@` before the string");
+        }
         if (!at(string_middle) && !at(string_tail)) fail_expecting({"`}` in this string"});
     }
 }
@@ -209,7 +214,7 @@ Node& Parser::map() {
         if (accept(open_square)) {
             node.add(expression());
             expect(close_square, {"`]`"});
-        } else if (at(TokenKind::string) || at(string_head)) {
+        } else if (at_quote()) {
             node.add(primary());
         } else {
             Builder key{*this, NodeKind::literal};

@@ -172,6 +172,7 @@ void Parser::end_statement() {
 }
 
 Node& Parser::statement() {
+    if (at_line()) return line();
     switch (peek().kind) {
         case open_curly: return block();
         case word_if: return if_chain();

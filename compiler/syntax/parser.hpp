@@ -15,7 +15,7 @@ namespace bide::compiler {
 
 class Parser {
 public:
-    explicit Parser(Tree& tree) : tree_{tree}, tokens_{tree.tokens} {}
+    Parser(Tree& tree, base::DialogueFunctions dialogue) : tree_{tree}, tokens_{tree.tokens}, dialogue_{dialogue} {}
 
     Node& file();
 
@@ -118,6 +118,26 @@ private:
     // The node itself, unless it needs an `optional_chain` round it.
     Node& end_chain(Node& node, bool is_optional);
 
+    // parse_lines.cpp and parse_texts.cpp
+    struct TextDraft;
+    // Whether a string or an `@"` is that far ahead.
+    bool at_quote(size_t ahead = 0) const;
+    bool at_line() const;
+    // Whether an id or a tag follows the string that begins here.
+    bool at_marked_string() const;
+    Node& line();
+    // One of `dialogue_`, as a callee that stands before the next token.
+    Node& implied_name(std::string_view function);
+    // A string, with any `@` before it and any id and tags after it.
+    Node& text(bool is_said = false);
+    // Takes an id if one is here, and reports it if the file has it already. Gives its name, or nothing.
+    std::string_view optional_id();
+    void wording(TextDraft& draft, bool is_counting, uint32_t depth);
+    void words(TextDraft& draft, bool is_counting);
+    void placeholder(TextDraft& draft, uint32_t depth);
+    void arms(TextDraft& draft, uint32_t depth);
+    std::string arm_key(bool is_plural);
+
     Node& expression();
     Node& binary(int precedence);
     Node& unary();
@@ -149,6 +169,8 @@ private:
 
     Tree& tree_;
     std::span<const Token> tokens_;
+    base::DialogueFunctions dialogue_;
+    std::pmr::unordered_set<std::string_view> ids_{&tree_.arena};
     std::optional<Habits> habits_;  // Made at the first error.
     size_t position_ = 0;
     uint32_t depth_ = 0;

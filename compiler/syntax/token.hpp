@@ -12,8 +12,11 @@ namespace bide::compiler {
 // clang-format off
 enum class TokenKind : uint8_t {
     end, error, name, global, number,
-    // "text", and the three pieces of "text{a}text{b}text".
+    // "text", and the three pieces of "text{a}text{b}text". The `{text}` of an arm of a `plural` or a `select` is
+    // read in the same way.
     string, string_head, string_middle, string_tail,
+    // The `@` of `@"text"`; `@name`; `#name`.
+    at_sign, id, tag,
     open_round, close_round, open_square, close_square, open_curly, close_curly,
     comma, semicolon, colon, dot, dot_dot, question, bang,
     or_or, and_and, equal, not_equal, less, at_most, more, at_least, coalesce, plus, minus, star, slash, percent,
@@ -57,6 +60,9 @@ constexpr bool is_reserved(std::string_view word) {
     return std::ranges::count(reserved_words, word, &ReservedWord::spelling) > 0;
 }
 
+// In the text of an arm, it stands for a `#` that was written as an escape. No UTF-8 has this byte.
+constexpr char escaped_number_sign = '\xFF';
+
 struct Token {
     TokenKind kind;
     bool starts_line;
@@ -67,7 +73,7 @@ struct Token {
         double number;
     };
 
-    // A name, a global without its `$`, or a piece of a string with its escapes worked out.
+    // A name, a global, an id or a tag without its sign, or a piece of a string with its escapes worked out.
     std::string_view text() const { return {text_data, text_size}; }
 };
 

@@ -6,19 +6,22 @@
 namespace bide::compiler {
 
 // The lexer needs the zero that ends a string.
-Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source) {
-    return {memory, path, source};
+Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source,
+           base::DialogueFunctions dialogue) {
+    return {memory, path, source, dialogue};
 }
 
-Tree::Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text)
+Tree::Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text,
+           base::DialogueFunctions dialogue)
     : source{text},
       arena{&memory},
       diagnostics{path, text},
       tokens{&memory},
       comments{&memory},
-      doubtful_names{&arena} {
+      doubtful_names{&arena},
+      ids{&memory} {
     lex(*this);
-    file = &Parser{*this}.file();
+    file = &Parser{*this, dialogue}.file();
 }
 
 void Tree::for_each_piece(const std::function<void(const Piece&)>& visit) const {

@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/dialogue_functions.hpp"
 #include "compiler/syntax/node.hpp"
 
 namespace bide::compiler {
@@ -18,7 +19,8 @@ class Tree;
 
 // Any source gives a tree, in which a statement with an error is `omitted`. `source` is as decode_source gives it. It
 // and `path` must outlive the tree, which takes its memory from `memory`. Throws whatever that throws.
-Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source);
+Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source,
+           base::DialogueFunctions dialogue = {});
 
 // One file's syntax. Nodes give its structure, and their spans say which tokens and comments are theirs.
 class Tree {
@@ -49,13 +51,18 @@ public:
     std::pmr::vector<Comment> comments;
     // Names in statements that did not parse. They may have been declared there, so they are not reported as unknown.
     std::pmr::unordered_set<std::string_view> doubtful_names;
+    // Every `@id`, in the order of the source.
+    std::pmr::vector<Token> ids;
+    bool has_implied_names = false;
     // A block.
     Node* file = nullptr;
 
 private:
-    friend Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source);
+    friend Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source,
+                      base::DialogueFunctions dialogue);
 
-    Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text);
+    Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text,
+         base::DialogueFunctions dialogue);
 };
 
 }  // namespace bide::compiler

@@ -113,6 +113,8 @@ struct Call : View {
     Node& callee() const { return child(0); }
     Nodes arguments() const { return children().without_first(); }
     Nodes callee_and_arguments() const { return children(); }
+    // A line is a call with an implied callee, a speaker and a Text. Its `at` is that of the colon.
+    bool is_line() const { return callee().is_implied() && arguments().size() == 2; }
 };
 
 // `a.b` or `a[b]`.

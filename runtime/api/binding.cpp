@@ -150,6 +150,7 @@ BoundNative* bind_function(Vm& vm, std::string_view name, Callable callable) {
             core.runtime().define_native(name, Core::call_native, fewest_of(bound.callable), most_of(bound.callable));
         if (bound.native == nullptr) throw Misuse{fmt::format("the native {} is bound already", name)};
         bound.native->gives_object = bound.callable.result->type == Type::object;
+        bound.native->is_repeatable |= name == core.runtime().dialogue.line;
         bound.native->data = result = &bound;
     });
     return result;
@@ -336,3 +337,13 @@ void bind_event(BoundClass* owner, std::string_view name, const Shape& payload, 
 }
 
 }  // namespace bide::detail
+
+void bide::Vm::dialogue_functions(std::string_view line, std::string_view choose) {
+    detail::bind(core_, [&](detail::Core& core) {
+        detail::check_free_name(core, line);
+        detail::check_free_name(core, choose);
+        runtime::Runtime& runtime = core.runtime();
+        runtime.dialogue = {runtime.strings.pin(line)->view(), runtime.strings.pin(choose)->view()};
+        if (vm::Native* native = detail::native_bound_as(core, line)) native->is_repeatable = true;
+    });
+}

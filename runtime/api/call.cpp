@@ -247,7 +247,11 @@ bool CallAccess::read_text(Call& call, std::size_t index, std::string_view& text
         return true;
     }
     Value handle;
-    return read_value(call, index, handle) && refuse(call, index, expect(handle, Type::string).error());
+    if (!read_value(call, index, handle)) return false;
+    Result<std::string> shown = read_string(handle);
+    if (!shown) return refuse(call, index, shown.error());
+    text = call.shown_.emplace_front(std::move(*shown));
+    return true;
 }
 
 bool CallAccess::read_copy(Call& call, std::size_t index, void* to, Status (*read)(const Value& from, void* to)) {

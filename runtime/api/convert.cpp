@@ -20,7 +20,7 @@ std::string with_article(std::string_view name) {
 std::string_view name_of(Type type) {
     constexpr std::string_view names[] = {"nil",   "a Bool",     "a Number",  "a String",  "a List",
                                           "a Map", "a Function", "a Process", "an Object", "an instance of a struct",
-                                          "a Vec"};
+                                          "a Vec", "a Text"};
     return names[static_cast<std::size_t>(type)];
 }
 
@@ -127,10 +127,18 @@ bool is_nothing(const Value& value) noexcept {
 }
 
 Result<std::string> read_string(const Value& value) {
+    if (value.type() == Type::text) return value.text();
     return use_handle<Result<std::string>>(value, [](vm::Value got, Core* core) {
         if (core == nullptr || !got.is<vm::String>()) wrong_type(name_of(Type::string), got);
         core->runtime().meter.owe_items(got.as<vm::String>()->size);
         return std::string(got.as<vm::String>()->view());
+    });
+}
+
+Result<Text> read_text(const Value& value) {
+    return use_handle<Result<Text>>(value, [&](vm::Value got, Core* /*core*/) {
+        if (!got.is<vm::TextValue>() && !got.is<vm::String>()) wrong_type("a Text or a String", got);
+        return Access::narrow<Text>(value);
     });
 }
 

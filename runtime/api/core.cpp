@@ -7,6 +7,7 @@
 #include "bide/trace.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/built_ins/built_ins.hpp"
+#include "runtime/language/languages.hpp"
 #include "runtime/observe/tracer.hpp"
 #include "runtime/save/save.hpp"
 #include "runtime/verify/verifiers.hpp"
@@ -81,9 +82,12 @@ Core::Core(Vm& owner, Options options) noexcept : owner_(owner), options_(std::m
         if ((options_.allocator.allocate == nullptr) != (options_.allocator.deallocate == nullptr)) {
             throw Misuse{"an allocator needs both allocate and deallocate"};
         }
+        const std::string source_language = base::language_tag(options_.source_language);
+        if (source_language.empty()) throw Misuse{"source_language must be a language tag, such as en or pt-BR"};
         if (options_.trace != nullptr && options_.trace->timeline_)
             tracer_ = std::make_unique<runtime::Tracer>(options_.trace->timeline_);
         runtime_.emplace(options_, static_cast<Host&>(*this), tracer_.get());
+        runtime_->messages.source_rules = base::PluralRules::of(source_language);
         if (tracer_) tracer_->attach(*runtime_);
         try {
             if constexpr (vm::is_checked) runtime::turn_on_verifiers(*runtime_);
@@ -124,9 +128,13 @@ Error Core::recover() noexcept {
     return error;
 }
 
+// Options::translate has the loader's rules.
+bool Core::is_in_loader() const noexcept {
+    return runtime_->scripts.is_compiling() || (languages != nullptr && languages->is_asking());
+}
+
 bool Core::is_at_rest() noexcept {
-    return callbacks_ == 0 && !scheduler().is_busy() && !runtime_->scripts.is_compiling() &&
-           fibers.running() == nullptr;
+    return callbacks_ == 0 && !scheduler().is_busy() && !is_in_loader() && fibers.running() == nullptr;
 }
 
 void Core::require_rest(std::string_view call) {
@@ -136,7 +144,7 @@ void Core::require_rest(std::string_view call) {
 }
 
 void Core::require_no_loader(std::string_view call) {
-    if (runtime_->scripts.is_compiling()) throw Misuse{fmt::format("{} cannot be called inside the loader", call)};
+    if (is_in_loader()) throw Misuse{fmt::format("{} cannot be called inside the loader", call)};
     // Scripts and the compiler need more stack than a fiber has.
     if (fibers.running() != nullptr) {
         throw Misuse{fmt::format("{} cannot be called on a fiber native's stack; use Fiber::call", call)};
@@ -223,6 +231,11 @@ void Core::report(const Error& error) noexcept {
     if (options_.on_error) call_back("on_error", [&] { options_.on_error(error); });
 }
 
+void Core::report_translations() {
+    if (languages == nullptr) return;
+    for (const std::string& complaint : languages->take_complaints()) report({"translation", printable(complaint)});
+}
+
 void Core::ended(runtime::ScriptProcess& process) noexcept {
     fibers.process_ended(process);
     if (options_.on_end) call_back("on_end", [&] { options_.on_end(wrap<Process>(vm::Value::of(&process))); });
@@ -237,7 +250,8 @@ Result<Source> Core::load_script(std::string_view name) {
     --callbacks_;
     if (source) return source;
     if (source.error().kind == "memory") throw std::bad_alloc();
-    return Error{"script", printable(fmt::format("cannot load the script \"{}\": {}", name, source.error().message))};
+    const std::string_view sort = name.starts_with("locale/") && name.ends_with(".po") ? "catalogue" : "script";
+    return Error{"script", printable(fmt::format("cannot load the {} \"{}\": {}", sort, name, source.error().message))};
 }
 
 }  // namespace bide::detail

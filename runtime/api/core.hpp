@@ -15,6 +15,7 @@
 #include "runtime/runtime.hpp"
 
 namespace bide::runtime {
+class Languages;
 class Tracer;
 }  // namespace bide::runtime
 
@@ -154,6 +155,11 @@ public:
 
     Fibers fibers{*this};
 
+    /// Null until a language is set.
+    std::unique_ptr<runtime::Languages> languages;
+    /// Tells the host what is wrong with translations. Showing a Text cannot, as a callback may run scripts.
+    void report_translations();
+
     // Handles. Converting an Input may run the host's code, and so the collector: convert them all, then unwrap.
 
     template <class Handle = Value>
@@ -226,6 +232,7 @@ public:
 private:
     Error recover() noexcept;
     [[nodiscard]] bool is_at_rest() noexcept;
+    [[nodiscard]] bool is_in_loader() const noexcept;
     Root* make_root(vm::Value value);
     [[nodiscard]] bool gives_member(const BoundClass& owner, const BoundClass& member) const;
     template <class Body>

@@ -72,6 +72,10 @@ public:
         Parts classes;
         for (const auto& [key, bound] : core_.classes()) classes.push_back(bound_class(bound));
         Parts members{member("version", fmt::to_string(description_version))};
+        if (const base::DialogueFunctions& dialogue = core_.runtime().dialogue; dialogue != base::DialogueFunctions{}) {
+            members.push_back(member("line_function", json_string(dialogue.line)));
+            members.push_back(member("choose_function", json_string(dialogue.choose)));
+        }
         add_list(members, "natives", std::move(natives));
         add_list(members, "constants", constants());
         add_list(members, "classes", std::move(classes));
@@ -137,8 +141,10 @@ private:
     std::string native(const BoundNative& first) {
         Parts members = signature(first);
         members.insert(members.begin(), member("name", json_string(first.native->name->view())));
-        if (const bool is_repeatable = first.native->is_repeatable;
-            is_repeatable != (first.native->name->view() == "Say"))
+        const std::string_view name = first.native->name->view();
+        const bool says_lines =
+            name == "Say" || (first.native->owner == nullptr && name == core_.runtime().dialogue.line);
+        if (const bool is_repeatable = first.native->is_repeatable; is_repeatable != says_lines)
             members.push_back(member("repeatable", is_repeatable ? "true" : "false"));
         Parts others;
         for (const BoundNative* other : std::span(first.overloads).subspan(1))

@@ -1,11 +1,13 @@
 #include "runtime/api/fiber_record.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
 #include "vm/operations.hpp"
+#include "vm/text.hpp"
 #include "vm/vecs.hpp"
 
 namespace bide::detail {
@@ -72,6 +74,27 @@ vm::Value copy(Runtime& runtime, vm::Value root, bool is_received) {
     return result;
 }
 
+// The shape bounds the recursion.
+void show_texts_in(Runtime& runtime, vm::Value& value, const Shape& shape) {
+    if (value.is<vm::TextValue>()) {
+        const auto takes_it = [](const Shape* each) { return each->type == Type::string || each->type == Type::text; };
+        const auto alternative = std::ranges::find_if(shape.parts, takes_it);
+        if ((shape.any && alternative != shape.parts.end() ? **alternative : shape).type == Type::string)
+            value = vm::Value::of(vm::interpolate(runtime, {&value, 1}));
+    } else if (shape.any) {
+        for (const Shape* alternative : shape.parts) show_texts_in(runtime, value, *alternative);
+    } else if (value.is<List>() && shape.type == Type::list) {
+        const List& list = *value.as<List>();
+        for (std::uint32_t index = 0; index < list.size; ++index)
+            show_texts_in(runtime, list.items[index], index < shape.parts.size() ? *shape.parts[index] : *shape.item);
+    } else if (value.is<Map>() && shape.type == Type::map) {
+        const Map& map = *value.as<Map>();
+        runtime.maps.for_each(map, [&](vm::Value key, vm::Value /*item*/) {
+            show_texts_in(runtime, *runtime.maps.find(map, key), *shape.item);
+        });
+    }
+}
+
 }  // namespace
 
 vm::Value copy_data(Runtime& runtime, vm::Value value) { return copy(runtime, value, false); }
@@ -122,6 +145,12 @@ vm::Value FiberRecord::make(Runtime& runtime, vm::Native& native, std::uint32_t 
     return list_of(runtime, {vm::Value::of(&native), vm::Value::number(version),
                              copy_received(runtime, vm::Value::of(vm::make_list(runtime.heap, arguments))),
                              list_of(runtime, {}), list_of(runtime, {})});
+}
+
+void FiberRecord::show_texts(const Callable& callable) {
+    const List& given = list_in(fields_.items[arguments_field]);
+    for (std::uint32_t index = 0; index < std::min(given.size, callable.parameters); ++index)
+        show_texts_in(runtime_, given.items[index], *callable.shapes[index]);
 }
 
 vm::Native& FiberRecord::native() const {

@@ -9,6 +9,7 @@
 // A save may hold anything there, and a script from a save may change it at any time, so each read is checked.
 #pragma once
 
+#include "bide/detail/callable.hpp"
 #include "runtime/runtime.hpp"
 
 namespace bide::detail {
@@ -35,6 +36,9 @@ public:
     FiberRecord(runtime::Runtime& runtime, vm::Value record);
     static vm::Value make(runtime::Runtime& runtime, vm::Native& native, std::uint32_t version,
                           std::span<const vm::Value> arguments);
+
+    /// Shows each Text that the native takes as a string, once, so that a replay in another language reads the same.
+    void show_texts(const Callable& callable);
 
     [[nodiscard]] vm::Native& native() const;
     [[nodiscard]] double version() const;

@@ -66,6 +66,7 @@ vm::Value Fibers::call_native(vm::Machine& machine, vm::Native& self, vm::Value*
     const std::uint32_t version = static_cast<const BoundNative*>(self.data)->fiber_version;
     vm::Closure& runner = runtime.scripts.fiber_runner(count);
     runner.store->arguments = FiberRecord::make(runtime, self, version, {arguments, count});
+    FiberRecord{runtime, runner.store->arguments}.show_texts(bound_of(self).callable);
     // The record has copies, so a save need not hold these as well.
     std::fill_n(arguments, count, vm::Value::nil());
     vm::callee_slot(arguments) = vm::Value::of(&runner);

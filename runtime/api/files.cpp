@@ -23,6 +23,7 @@
 
 #include "runtime/api/descriptors.hpp"
 #include "runtime/api/reason.hpp"
+#include "runtime/language/po.hpp"
 
 namespace bide {
 namespace {
@@ -191,8 +192,8 @@ bool is_only_spelling(const fs::path& folder, const std::string& name) {
     return !fs::exists(folder / other, problem);
 }
 
-Result<Source> load_script(const fs::path& root, std::string_view name, Listings& listings) {
-    const fs::path relative = std::string(name) + ".bide";
+Result<Source> load_script(const fs::path& root, std::string_view name, bool is_catalogue, Listings& listings) {
+    const fs::path relative = std::string(name) + (is_catalogue ? "" : ".bide");
     const bool leaves_root = relative.is_absolute() || std::ranges::find(relative, "..") != relative.end();
     if (leaves_root || name.find('\0') != std::string_view::npos) {
         return Error{"file", fmt::format("\"{}\" is not a path below the script root", name)};
@@ -218,7 +219,8 @@ Result<Source> load_script(const fs::path& root, std::string_view name, Listings
     }
     // Opening a pipe would wait for a writer, and no script may hang its host.
     if (fs::is_other(path, problem)) return Error{"file", fmt::format("cannot read {}: it is not a plain file", path)};
-    Result<std::string> bytes = read_up_to<std::string>(path, most_script_bytes);
+    Result<std::string> bytes =
+        read_up_to<std::string>(path, is_catalogue ? runtime::largest_catalogue + 1 : most_script_bytes);
     if (!bytes) return bytes.error();
     return Source{std::move(*bytes), path};
 }
@@ -228,7 +230,9 @@ Result<Source> load_script(const fs::path& root, std::string_view name, Listings
 Loader directory(std::string root) {
     return [root = std::move(root), listings = std::make_shared<Listings>()](std::string_view name) -> Result<Source> {
         try {
-            return load_script(root, name, *listings);
+            Result<Source> script = load_script(root, name, false, *listings);
+            if (script || !name.starts_with("locale/") || !name.ends_with(".po")) return script;
+            return load_script(root, name, true, *listings);
         } catch (const std::bad_alloc&) {
             return Error{"memory", "out of memory"};
         }

@@ -22,6 +22,8 @@ bool is_of_type(const Core& core, vm::Value value, const Shape& shape) noexcept 
                std::ranges::any_of(shape.parts, [&](const Shape* each) { return is_of_type(core, value, *each); });
     }
     if (value.is<vm::Vec>() && shape.length && *shape.length != value.as<vm::Vec>()->size) return false;
+    if (value.is<vm::TextValue>() && shape.type == Type::string) return shape.names.empty();
+    if (value.is<vm::String>() && shape.type == Type::text) return true;
     return Access::make(value.bits()).type() == shape.type;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/utf8.hpp"
 #include "runtime/api/save_data.hpp"
+#include "runtime/language/languages.hpp"
 #include "runtime/patch/migration.hpp"
 
 namespace bide {
@@ -102,6 +103,8 @@ Result<LoadReport> Vm::reload() {
         core.require_rest("reload");
         LoadReport report = runtime::reload_scripts(core.runtime().scripts, core.runtime().mover, core.scheduler());
         core.runtime().heap.verify();
+        if (core.languages != nullptr) report.changed_catalogues = core.languages->reload();
+        core.report_translations();
         return report;
     });
 }

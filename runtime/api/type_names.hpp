@@ -6,7 +6,7 @@
 namespace bide::detail {
 
 /// By Type, as a host's description spells them.
-inline constexpr std::array<std::string_view, 11> type_names{"Nil",      "Bool",    "Number", "String",   "List", "Map",
-                                                             "Function", "Process", "Object", "Instance", "Vec"};
+inline constexpr std::array<std::string_view, 12> type_names{
+    "Nil", "Bool", "Number", "String", "List", "Map", "Function", "Process", "Object", "Instance", "Vec", "Text"};
 
 }  // namespace bide::detail

@@ -47,6 +47,7 @@ Type Value::type() const noexcept {
         case vm::Kind::map: return Type::map;
         case vm::Kind::object: return Type::object;
         case vm::Kind::vec: return Type::vec;
+        case vm::Kind::text: return Type::text;
         case vm::Kind::process: return Type::process;
         case vm::Kind::instance: return Type::instance;
         case vm::Kind::bound_method:
@@ -146,6 +147,25 @@ Result<std::string> Value::struct_name() const {
         *this, "an instance of a struct", [](vm::Value value, Core& core) {
             return std::string(core.runtime().structs.structure_of(*value.as<vm::Instance>()).name->view());
         });
+}
+
+Result<std::string> Text::id() const {
+    return use_cell<Result<std::string>, vm::TextValue, vm::String>(*this, "a Text", [](vm::Value value, Core& core) {
+        vm::String* own =
+            value.is<vm::String>() ? nullptr : core.runtime().messages.newest(*value.as<vm::TextValue>()->message).id;
+        return std::string(own != nullptr ? own->view() : "");
+    });
+}
+
+Result<std::vector<std::string>> Text::tags() const {
+    using Tags = std::vector<std::string>;
+    return use_cell<Result<Tags>, vm::TextValue, vm::String>(*this, "a Text", [](vm::Value value, Core& core) {
+        Tags all;
+        if (value.is<vm::String>()) return all;
+        for (vm::String* tag : core.runtime().messages.newest(*value.as<vm::TextValue>()->message).tags)
+            all.emplace_back(tag->view());
+        return all;
+    });
 }
 
 bool Object::alive() const noexcept {

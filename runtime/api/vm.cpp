@@ -11,6 +11,7 @@
 #include "runtime/api/locked_arguments.hpp"
 #include "runtime/api/overloads.hpp"
 #include "runtime/api/printable.hpp"
+#include "runtime/language/languages.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/constants.hpp"
 #include "vm/instances.hpp"
@@ -318,6 +319,7 @@ Status Vm::tick(double seconds) {
         // The host's own calls make garbage too, even in ticks in which no script runs.
         if (core.runtime().meter.interrupted) core.runtime().checkpoint();
         core.scheduler().tick(seconds);
+        core.report_translations();
     });
 }
 
@@ -325,6 +327,7 @@ Status Vm::run_ready() {
     return perform(core_, [](Core& core) {
         core.require_rest("run_ready");
         core.scheduler().run_ready();
+        core.report_translations();
     });
 }
 
@@ -453,6 +456,19 @@ Status Vm::set_global(std::string_view name, const Input& value) {
         const Value converted = core.convert(value);
         const std::uint32_t slot = core.runtime().global_slot(name);
         core.runtime().globals[slot] = core.unwrap(converted);
+    });
+}
+
+Status Vm::set_language(std::string_view language) {
+    return Core::enter<Status>(core_, [&](Core& core) {
+        core.require_no_loader("set_language");
+        runtime::Runtime& runtime = core.runtime();
+        if (core.languages == nullptr)
+            core.languages = std::make_unique<runtime::Languages>(runtime.scripts, runtime.options);
+        core.languages->set(language);
+        runtime.messages.translator = core.languages.get();
+        core.report_translations();
+        return Status();
     });
 }
 

@@ -121,6 +121,7 @@ void define_string_built_ins(Runtime& runtime);
 void define_number_built_ins(Runtime& runtime);
 void define_vec_built_ins(Runtime& runtime);
 void define_process_built_ins(Runtime& runtime);
+void define_dialogue_built_ins(Runtime& runtime);
 
 // What `in` calls.
 vm::Native* make_membership_test(Runtime& runtime);

@@ -8,8 +8,9 @@ namespace bide::runtime {
 using vm::Value;
 
 void Invocation::refuse_type(const vm::Native& native, uint32_t index, Value got, std::string_view wanted) {
-    fail(vm::ErrorKind::type, "{}: argument {} must be {}, but got {}", native.name->view(), index + 1, wanted,
-         vm::a_type_name(got));
+    const bool has_hint = got.is<vm::TextValue>() && wanted.find("String") != std::string_view::npos;
+    fail(vm::ErrorKind::type, "{}: argument {} must be {}, but got {}{}{}", native.name->view(), index + 1, wanted,
+         vm::a_type_name(got), has_hint ? "; " : "", has_hint ? vm::text_hint : "");
 }
 
 void Invocation::refuse(std::string_view reason) const {
@@ -94,6 +95,7 @@ void define_all_built_ins(Runtime& runtime) {
     define_number_built_ins(runtime);
     define_vec_built_ins(runtime);
     define_process_built_ins(runtime);
+    define_dialogue_built_ins(runtime);
 }
 
 void define_general_built_ins(Runtime& runtime) { define_built_ins(runtime, {BIDE_GENERAL_BUILT_INS(BIDE_BUILT_IN)}); }

@@ -73,6 +73,7 @@ Value join(Invocation call) {
     vm::TextBuffer output{&call.runtime.memory};
     for (const Value& item : items) {
         if (&item != items.data()) append(output, separator);
+        if (item.is<vm::TextValue>()) fail(vm::ErrorKind::type, "join: an item is a Text; {}", vm::text_hint);
         append_text(call.runtime, output, item);
     }
     return call.make_string(vm::view_of(output));
@@ -158,6 +159,7 @@ Value with_repeats(Runtime& runtime, std::string_view before, String& unit, doub
 
 template <bool AtStart>
 Value padded(Invocation call) {
+    if (call[0].is<vm::TextValue>()) call.wrong_type(0, "a String");
     const double width = call.number(1);
     String& fill = call.count > 2 ? call.string(2) : *call.runtime.strings.character(" ");
     if (width != std::floor(width)) call.refuse("the width must be whole");

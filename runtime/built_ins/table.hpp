@@ -54,6 +54,11 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
     ROW("copy", entry_of<copy>, only_gives, "x", "Any", \
         "Gives a new, writable List, Map or instance with the same contents. Any other value is given back.")
 
+// In dialogue.cpp.
+#define BIDE_DIALOGUE_BUILT_INS(ROW) \
+    ROW("seen", entry_of<seen>, only_gives, "id: String", "Number", \
+        "Gives how many times the line with that id has been said.", "The id has no `@`.")
+
 // In assertions.cpp.
 #define BIDE_ASSERT_BUILT_INS(ROW) \
     ROW("assert", entry_of<assert_true>, acts, "condition, message = \"assertion failed\"", "Nil", \
@@ -257,6 +262,7 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
 #define BIDE_BUILT_IN_GROUPS(GROUP) \
     GROUP("general", BIDE_GENERAL_BUILT_INS) \
     GROUP("assert", BIDE_ASSERT_BUILT_INS) \
+    GROUP("dialogue", BIDE_DIALOGUE_BUILT_INS) \
     GROUP("list", BIDE_LIST_BUILT_INS) \
     GROUP("item", BIDE_ITEM_BUILT_INS) \
     GROUP("map", BIDE_MAP_BUILT_INS) \

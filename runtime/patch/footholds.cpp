@@ -41,6 +41,7 @@ uint32_t held_depth_of(const Node& child, const Node& parent, uint32_t depth) {
             if (&child != &compiler::MemberAccess{parent}.container()) return 0;
             return depth == vm::no_index ? depth : depth + 1;
         case NodeKind::each_loop: return &child == &compiler::EachLoop{parent}.subject() ? 1 : 0;
+        case NodeKind::text:
         case NodeKind::interpolation: return vm::no_index;
         case NodeKind::call: {
             const vm::Native* native = compiler::flow::native_called(parent);

@@ -236,6 +236,7 @@ vm::Vector<Value> all_cells(vm::Machine& machine) {
             case vm::Kind::method:
             case vm::Kind::fault:
             case vm::Kind::vec:
+            case vm::Kind::text:
             case vm::Kind::fork: break;
         }
     });
@@ -299,6 +300,7 @@ LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& schedul
     LateFixes late_fixes{mover, scheduler, patched, cells, report};
     Migration{mover, scheduler, edited, report}.run(cells, machine.globals);
     late_fixes.apply(machine.globals, true);
+    scheduler.seen.follow_added_ids(machine);
     for (vm::Script* script : edited) script->awaits_migration = false;
     if (!edited.empty()) remove_unused_scripts(machine, scheduler);
     return report;

@@ -54,6 +54,7 @@ void Substitution::in_cell(Value holder) {
         case vm::Kind::method:
         case vm::Kind::fault:
         case vm::Kind::vec:
+        case vm::Kind::text:
         case vm::Kind::fork: return;
     }
 }

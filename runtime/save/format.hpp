@@ -28,6 +28,7 @@ enum class Marker : uint8_t {
     instance = 16,
     bound_method = 17,
     vec = 18,
+    text = 19,
 };
 
 enum class SavedEnding : uint8_t { finished = 0, failed = 1, cancelled = 2 };

@@ -95,13 +95,14 @@ void Reader::script() {
         const Value meaning = meaning_of(free);
         surroundings.meanings[free] = meaning;
     }
+    const base::DialogueFunctions dialogue = dialogue_functions();
     require(!options_.refuse_saved_source || !ScriptCache::is_internal(name) ||
                 ScriptCache::internal_source(name) == source,
             "it holds source under a name that only Bide uses");
 
     const auto is_same = [&](const vm::Script* other) {
         return other != nullptr && other->name() == name && other->language_version == language &&
-               other->source == source && surroundings.fits(*other);
+               other->source == source && other->dialogue == dialogue && surroundings.fits(*other);
     };
     vm::Script* const present = present_script(name);
     vm::Script* script = present;
@@ -114,6 +115,7 @@ void Reader::script() {
         const std::string path = fmt::format("{}.bide", name);
         compiler::Request request{name, path, source, runtime_.intrinsics, runtime_.options.optimise, true};
         request.language_version = language;
+        request.dialogue = dialogue;
         if (script == nullptr) script = &runtime_.scripts.add(request, surroundings);
     } catch (const ScriptFailure& failure) {
         malformed(failure.error.message);

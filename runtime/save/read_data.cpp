@@ -84,6 +84,7 @@ Value Reader::introduce(Unpacker::Item item) {
             return to_fill(runtime_.structs.make(found, store_of(*found.script)));
         }
         case Marker::vec: return vec(item.number);
+        case Marker::text: return text(item.number);
         case Marker::gone_object: return Value::of(&scheduler_->objects.restore(nullptr, 0, item.number));
         case Marker::ended_process: {
             ScriptProcess& process = scheduler_->processes.make_blank();
@@ -224,6 +225,7 @@ void Reader::fill(Unfilled unfilled) {
         case Marker::gone_object:
         case Marker::living_process:
         case Marker::vec:
+        case Marker::text:
         case Marker::long_string: return;
     }
 }

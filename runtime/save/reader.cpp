@@ -118,6 +118,7 @@ LoadReport Reader::load() {
     modules();
     globals();
     if (has(FormatChange::object_data)) object_data();
+    if (has(FormatChange::dialogue)) seen();
     processes();
     queues();
     directing();
@@ -284,6 +285,7 @@ void Reader::migrate() {
     has_kept_constants_ = migration.has_kept_constants();
     globals_.resize(runtime_.globals.size());
     late_fixes.apply(globals_, false);
+    scheduler_->seen.follow_added_ids(runtime_);
     std::vector<uint64_t> unwanted = options_.drop;
     std::ranges::sort(unwanted);
     for (uint32_t index = 0; index < process_count_; ++index) {

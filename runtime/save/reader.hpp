@@ -87,6 +87,12 @@ private:
     void renames();
     vm::Rename rename();
 
+    // texts.cpp
+    vm::Value text(uint64_t message_number);
+    const vm::Message& message();
+    base::DialogueFunctions dialogue_functions();
+    void seen();
+
     // read_code.cpp
     void script();
     uint32_t language_version(std::string_view script_name);
@@ -162,6 +168,9 @@ private:
     vm::HashMap<const vm::Script*, compiler::ScriptIndex> indexes_;
     vm::Vector<SavedFunction> functions_;
     vm::Vector<vm::Structure*> structures_{&runtime_.memory};
+    vm::Vector<const vm::Message*> messages_{&runtime_.memory};
+    std::pmr::set<const vm::Lineage*> scripts_of_messages_{&runtime_.memory};
+    uint32_t open_texts_ = 0;
     std::pmr::deque<KeySet> key_sets_;
     std::pmr::deque<FrameLayout> layouts_;
 

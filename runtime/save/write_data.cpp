@@ -54,6 +54,7 @@ void Writer::introduce(Value value) {
             output_.marker(Marker::vec, value.as<vm::Vec>()->size);
             for (const double part : value.as<vm::Vec>()->span()) this->value(Value::number(part));
             return;
+        case vm::Kind::text: return introduce_text(*value.as<vm::TextValue>());
         case vm::Kind::closure: return introduce_closure(*value.as<vm::Closure>());
         case vm::Kind::native: {
             const vm::Native& native = *value.as<vm::Native>();
@@ -236,6 +237,7 @@ void Writer::contents(Unwritten unwritten) {
         // The introduction is all that there is of these.
         case vm::Kind::bound_method:
         case vm::Kind::vec:
+        case vm::Kind::text:
         case vm::Kind::string:
         case vm::Kind::object:
         case vm::Kind::native:

@@ -73,6 +73,7 @@ void Writer::living_state() {
     modules();
     globals();
     object_data();
+    seen();
     processes();
     queues();
     directing();
@@ -122,6 +123,7 @@ void Writer::script_table(SaveImage& image) {
         }
         table.count(script->free_names.size());
         for (const vm::FreeName& free : script->free_names) free_name(table, free);
+        dialogue_functions(table, *script);
         table.count(script->variables.size());
         for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
     }

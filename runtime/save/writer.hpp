@@ -53,6 +53,11 @@ private:
     void contents(Unwritten unwritten);
     void flush();
 
+    // texts.cpp
+    void introduce_text(const vm::TextValue& text);
+    static void dialogue_functions(Packer& table, const vm::Script& script);
+    void seen();
+
     // runs.cpp
     void known_scripts(Packer& table);
     void runs();
@@ -105,6 +110,7 @@ private:
     Numbering key_sets_;
     Numbering functions_;
     Numbering structures_;
+    Numbering messages_;
     Numbering descriptions_;
     std::deque<FrameLayout> layouts_;
     std::unordered_map<const vm::Script*, uint32_t> script_numbers_;

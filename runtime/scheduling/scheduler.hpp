@@ -9,6 +9,7 @@
 #include "runtime/scheduling/pauses.hpp"
 #include "runtime/scheduling/process_table.hpp"
 #include "runtime/scheduling/runs.hpp"
+#include "runtime/scheduling/seen.hpp"
 #include "runtime/scheduling/services.hpp"
 #include "runtime/scheduling/skips.hpp"
 
@@ -48,6 +49,7 @@ public:
     Pauses pauses;
     Skips skips;
     Runs runs;
+    Seen seen{services.machine.memory};
     uint64_t random_state = 0;
     vm::Vector<Repair> repairs;  // They run before anything else does.
 

@@ -139,6 +139,7 @@ Result<vm::Script*> ScriptCache::load(std::string_view name) {
 vm::Script& ScriptCache::add_present(std::string_view name, std::string_view path, std::string_view source) {
     compiler::Request request{name, path, source, vocabulary_.intrinsics, options_.optimise};
     request.language_version = language_version;
+    request.dialogue = vocabulary_.dialogue;
     return add(request, *this);
 }
 

@@ -57,6 +57,8 @@ public:
 
     // Compiles with the meanings that `surroundings` gives. Throws ScriptFailure.
     vm::Script& add(const compiler::Request& request, compiler::Surroundings& surroundings);
+    // For a file that is not to be compiled.
+    Result<Source> ask_loader(std::string_view name);
     std::string path_of(std::string_view name);
     // Of the source that the loader has now, without compiling it. Nothing if it has none that can be read.
     std::optional<uint64_t> hash_of_source(std::string_view name);
@@ -85,7 +87,6 @@ public:
 
 private:
     Result<vm::Script*> load(std::string_view name);
-    Result<Source> ask_loader(std::string_view name);
     vm::Script& add_present(std::string_view name, std::string_view path, std::string_view source);
     vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                 std::string_view source);

@@ -21,6 +21,7 @@ struct Vocabulary {
     vm::HashMap<vm::String*, vm::Value> host_constants;  // Their Strings are pinned.
     std::pmr::unordered_set<vm::String*> namespaces;
     compiler::Intrinsics intrinsics{};
+    base::DialogueFunctions dialogue;
 
     // Absent if there is none.
     vm::Value find_built_in(vm::String* name) const {

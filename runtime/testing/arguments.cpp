@@ -27,7 +27,8 @@ Status check_vec(const Value& value, const Shape& shape) {
 }
 
 Status check_string(const Value& value, const Shape& shape) {
-    if (shape.names.empty()) return detail::expect(value, Type::string);
+    if (shape.names.empty() && value.type() == Type::text) return {};
+    if (Status status = detail::expect(value, Type::string); !status || shape.names.empty()) return status;
     Result<std::string> text = value.as<std::string>();
     if (!text || std::ranges::find(shape.names, *text) != shape.names.end()) return text;
     return detail::bad_name(*text, shape.names);
@@ -77,6 +78,7 @@ Status check_value(const Value& value, const Shape& shape) {
         case Type::number: return check_number(value, shape);
         case Type::vec: return check_vec(value, shape);
         case Type::string: return check_string(value, shape);
+        case Type::text: return detail::read_text(value);
         case Type::list: return check_list(value, shape);
         case Type::map: return check_map(value, shape);
         case Type::object:

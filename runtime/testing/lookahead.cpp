@@ -193,6 +193,7 @@ private:
             case vm::Kind::fault:
             case vm::Kind::process:
             case vm::Kind::vec:
+            case vm::Kind::text:
             case vm::Kind::fork: return;
         }
     }

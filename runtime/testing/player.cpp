@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/api/core.hpp"
+#include "runtime/language/languages.hpp"
 #include "runtime/testing/test_natives.hpp"
 
 namespace bide::runner {
@@ -36,6 +37,7 @@ Result<std::vector<std::uint64_t>> parse_choices(std::string_view text) {
 
 Player::Player(PlayOptions options) : options_(std::move(options)), setup_{options_.vm.on_print, options_.choices} {
     options_.vm.collector_stress = options_.checks.collector_stress;
+    options_.vm.source_language = options_.venue.source_language;
     options_.vm.optimise = !options_.checks.no_optimise;
 }
 
@@ -46,6 +48,9 @@ Result<std::unique_ptr<Player::Scene>> Player::make_scene() {
     if (const Status bound = scene->vm.status(); !bound) return bound.error();
     if (!scene->world) return Error{"usage", "the factory made no world"};
     bind_test_natives(scene->vm, options_.venue.has_stand_ins);
+    if (options_.language.empty()) return scene;
+    if (const Status set = scene->vm.set_language(scene_ ? "" : options_.language); !set) return set.error();
+    if (scene_) detail::Access::core(scene->vm)->languages->follow(*detail::Access::core(scene_->vm)->languages);
     return scene;
 }
 

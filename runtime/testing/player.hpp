@@ -25,6 +25,7 @@ struct Venue {
     /// Not empty if a world's `load` also works on one that has been played. It is the same for factories that are.
     std::string reusable_as{};
     bool has_menus = true;  ///< Whether its worlds use TestSetup::choices.
+    std::string source_language = "en";
 };
 
 class Player;
@@ -40,6 +41,7 @@ struct PlayOptions {
     std::function<Status(Player& player)> after_tick{};  ///< It may load an earlier state of this run.
     std::function<bool()> must_stop{};                   ///< Is asked between ticks.
     vm::Tally* tally = nullptr;  ///< Where statements are counted, if anywhere. It must outlive the Player.
+    std::string language{};
 };
 
 /// Reads a list such as `0, 2`. Errors: `argument`.

@@ -144,8 +144,10 @@ Result<TestSummary> run_tests(const TestOptions& options, const TestWorldFactory
             completed.on_report = [](std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); };
         }
         // Every test shares the one factory, which may keep state of its own.
-        return runner::run_suite(completed,
-                                 [&](const auto& /*test*/) { return runner::Venue{options.root, std::cref(factory)}; });
+        return runner::run_suite(completed, [&](const auto& /*test*/) {
+            return runner::Venue{
+                .root = options.root, .factory = std::cref(factory), .source_language = options.source_language};
+        });
     });
 }
 

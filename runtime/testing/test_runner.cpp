@@ -46,6 +46,8 @@ Result<Verdict> TestRunner::run(const std::filesystem::path& file, const Venue& 
 bool TestRunner::can_start_over(const std::filesystem::path& file, const Venue& venue) {
     if (venue.reusable_as != venue_.reusable_as || venue.root != venue_.root) return false;
     const Placement& place = test_->place;
+    if (venue.source_language != venue_.source_language || (!suite_.language.empty() && place.own_folder != folder_))
+        return false;
     const auto means_the_same = [&](const std::string& name) {
         const auto loaded = loaded_paths_.find(name);
         return loaded == loaded_paths_.end() || place.loader(name)->path == loaded->second;
@@ -61,7 +63,8 @@ PlayOptions TestRunner::play_options(const Venue& venue) {
                         .choices = test_->expected.choices,
                         .checks = suite_.checks,
                         .tick_seconds = suite_.tick_seconds,
-                        .ticks = most_ticks};
+                        .ticks = most_ticks,
+                        .language = suite_.language};
     if (!suite_.coverage.empty()) options.tally = &coverage_.add_test(venue);
     options.vm.loader = [this](std::string_view name) {
         Result<Source> source = test_->place.loader(name);
@@ -70,6 +73,7 @@ PlayOptions TestRunner::play_options(const Venue& venue) {
     };
     options.vm.on_print = [this](std::string_view text) { add_lines(test_->transcript.output, text); };
     options.vm.on_error = [this](const Error& error) {
+        if (error.kind == "translation") return suite_.on_report(fmt::format("warning: {}\n", error.message));
         test_->transcript.errors.push_back(error);
         if (error.kind == "assert" && !test_->expected_asserts.take(error)) test_->transcript.was_stopped = true;
     };

@@ -6,6 +6,7 @@ tooling_library = static_library(
     'built_ins.cpp',
     'comparison.cpp',
     'costs.cpp',
+    'dialogue.cpp',
     'inspection.cpp',
     'probe.cpp',
     'resolving.cpp',

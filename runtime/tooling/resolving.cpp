@@ -12,6 +12,8 @@ vm::Machine& Environment::machine() const { return runtime_; }
 
 const compiler::Intrinsics& Environment::intrinsics() const { return runtime_.intrinsics; }
 
+base::DialogueFunctions Environment::dialogue() const { return runtime_.dialogue; }
+
 vm::Value Environment::meaning_of(vm::String* name) const { return runtime_.scripts.meaning_of(name); }
 
 Provided Environment::provided() const {

@@ -28,6 +28,7 @@ public:
 
     [[nodiscard]] vm::Machine& machine() const;
     [[nodiscard]] const compiler::Intrinsics& intrinsics() const;
+    [[nodiscard]] base::DialogueFunctions dialogue() const;
 
     /// The native, the host's constant or the built-in of that name, or absent.
     [[nodiscard]] vm::Value meaning_of(vm::String* name) const;

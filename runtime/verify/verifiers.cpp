@@ -16,6 +16,7 @@ public:
 private:
     void reach_outer_roots() override {
         runtime_.host.for_each_handle([this](vm::Value value) { reach(value); });
+        for (const auto& [key, count] : runtime_.scheduler().seen.all()) reach(key, Kind::string);
         for (const Repair& repair : runtime_.scheduler().repairs) reach(repair.store, Kind::store);
         for (const auto& [number, run] : runtime_.scheduler().runs.all()) {
             reach_if_set(run.owner, Kind::object);
@@ -66,6 +67,7 @@ std::string describe_cell(const vm::Cell& cell) {
         case Kind::list: return "a List";
         case Kind::map: return "a Map";
         case Kind::vec: return "a Vec";
+        case Kind::text: return "a Text";
         case Kind::closure: return "a closure";
         case Kind::box: return "a captured variable";
         case Kind::store: return "a store";

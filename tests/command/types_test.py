@@ -72,7 +72,7 @@ def test_slips_with_structs():
     Rat().hurt(); // wrong-argument
     hurt = Rat().hurt;
     hurt(1, 2); // wrong-argument
-    Say(rats, "Hello"); // wrong-argument
+    Animate(rats, "Hello"); // wrong-argument
     rats.advance = nil; // read-only
     rats.advance; // no-effect
     if (rats.is_done) print(); // constant-condition

@@ -154,6 +154,7 @@ Sample sample_of(vm::Kind kind) {
         case vm::Kind::instance: return {"Item()", "Item()", Type::instance};
         case vm::Kind::bound_method: return {"one.act", "<fn Item.act>", Type::function};
         case vm::Kind::vec: return {"vec(len(args), 0.5)", "vec(2, 0.5)", Type::vec};
+        case vm::Kind::text: return {R"(@"a{len(args)}")", "a2", Type::text};
         case vm::Kind::process: return {"spawn {}", "<Process 2>", Type::process};
         case vm::Kind::free:
         case vm::Kind::box:

@@ -22,6 +22,7 @@ NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 # Each change to the format, and the version that brought it.
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
+CHANGES |= {"dialogue": 2}
 CHANGES |= {"data of Objects": 2}
 
 
@@ -92,6 +93,7 @@ class Body(Streams):
         self.contents: deque[Callable[[], object]] = deque()
         self.key_sets: list[int] = []
         self.structs: list[int] = []
+        self.messages: list[int] = []
         self.functions: list[int] = []
         self.descriptions: list[tuple[int, list[int]]] = []
         self.states: list[int] = []  # by strand number
@@ -120,6 +122,9 @@ class Body(Streams):
         self.modules_and_globals()
         if self.has("data of Objects"):
             self.object_data()
+        for _ in self.many() if self.has("dialogue") else []:
+            self.take(str), self.count()
+            self.seen["count of seen"] += 1
         self.processes(living)
         running = {script for script, _ in self.descriptions}
         if len(running) > len({self.names[script] for script in running}):
@@ -149,6 +154,8 @@ class Body(Streams):
                 self.take(str), self.count(len(self.names))
             for _ in self.many():
                 self.take(str), self.meaning()
+            if self.has("dialogue") and not self.nil():
+                self.take(str), self.take(str)
             self.variables.append(len(self.texts()))
             self.names.append(name)
             self.seen[f"script {name}"] += 1
@@ -323,6 +330,8 @@ class Body(Streams):
                 require(payload in (2, 3), "a Vec has neither two parts nor three")
                 for _ in range(payload):
                     self.take(float if isinstance(self.peek(), float) else int)
+            case 19:
+                self.values(self.first_use(self.messages, payload, self.message))
             case _:
                 raise BadSave(f"unknown marker {marker}")
         self.contents.append(lambda: self.values(inside))
@@ -344,6 +353,10 @@ class Body(Streams):
 
     def struct(self) -> int:
         self.count(len(self.variables)), self.take(str)
+        return len(self.texts())
+
+    def message(self) -> int:
+        self.take(str), self.take(str), self.take(str), self.texts()
         return len(self.texts())
 
     def store(self, script: int) -> None:

@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
     for (const fuzz::Target& target : fuzz::targets) {
         if (target.name == name) chosen_target = target.run;
     }
-    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ is compiler, running, loading or patching");
+    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ is compiler, running, loading, patching or catalogue");
     return 0;
 }
 

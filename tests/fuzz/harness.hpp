@@ -19,14 +19,18 @@ void fuzz_compiler(std::string_view input);
 void fuzz_running(std::string_view input);
 void fuzz_loading(std::string_view input);
 void fuzz_patching(std::string_view input);
+void fuzz_catalogue(std::string_view input);
 
 struct Target {
     std::string_view name;
     void (*run)(std::string_view input);
 };
 
-inline constexpr Target targets[] = {
-    {"compiler", fuzz_compiler}, {"running", fuzz_running}, {"loading", fuzz_loading}, {"patching", fuzz_patching}};
+inline constexpr Target targets[] = {{"compiler", fuzz_compiler},
+                                     {"running", fuzz_running},
+                                     {"loading", fuzz_loading},
+                                     {"patching", fuzz_patching},
+                                     {"catalogue", fuzz_catalogue}};
 
 void expect(bool holds, std::string_view promise, std::string_view detail = {});
 

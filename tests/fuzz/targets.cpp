@@ -1,4 +1,4 @@
-// The four things that are fuzzed, and what must hold of each beyond not crashing.
+// The things that are fuzzed, and what must hold of each beyond not crashing.
 #include "runtime/api/core.hpp"
 #include "tests/fuzz/harness.hpp"
 #include "vm/disassembler.hpp"
@@ -104,6 +104,16 @@ void fuzz_patching(std::string_view input) {
            moved.error().message);
     reloaded.play(3);
     if (save_and_load(reloaded)) reloaded.play(4);
+}
+
+void fuzz_catalogue(std::string_view input) {
+    const std::string file(input);
+    Run run({{"main", R"(for (n in 0..3) print("{n} {@"b"}" @a, "{n}" @b); print("end");)"},
+             {"locale/ru.po", "msgctxt \"a\"\nmsgid \"{n}\"\nmsgstr \"" + file + "\"\n"},
+             {"locale/ru-RU.po", file}});
+    if (!run.player.compile("main") || !run.player.vm().set_language("ru-RU")) return;
+    const Result<Process> main = run.player.vm().start("main");
+    expect(run.has_met_limit || main->state() == ProcessState::finished, "no catalogue stops a script", run.transcript);
 }
 
 }  // namespace bide::fuzz

@@ -20,6 +20,7 @@ VM = ["vm"]
 COMPILER = ["compiler/resolve", "compiler/generate", "compiler", "compiler/patch"]
 RUNTIME = [
     "runtime/scripts",
+    "runtime/language",
     "runtime/scheduling",
     "runtime/patch",
     "runtime",

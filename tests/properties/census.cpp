@@ -22,7 +22,7 @@ constexpr std::array marker_names{
     "a built-in",     "a native",         "a method",
     "a gone Object",  "a living Process", "an ended Process",
     "a long String",  "an instance",      "a bound method",
-    "a Vec",
+    "a Vec",          "a Text",
 };
 constexpr std::array slot_names{
     "a local variable",         "an operand",        "a range's cursor",       "a range's bound",
@@ -106,7 +106,8 @@ Census empty_census() {
     for (const char* name : marker_names) census[name] = 0;
     for (const char* name : slot_names) census[name] = 0;
     for (const char* name : point_names) census[name] = 0;
-    for (const char* name : {"the data of an Object", "a beat of every", "a map under way"}) census[name] = 0;
+    for (const char* name : {"the data of an Object", "a beat of every", "a map under way", "a line that was said"})
+        census[name] = 0;
     for (const char* name :
          {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip", "a fiber native under way",
           "nested pauses", "a paused owner", "a rounding error in the clock", "an idle run"}) {
@@ -131,6 +132,7 @@ void take_census(Vm& vm, Census& census) {
     }
     for (const auto& [number, run] : scheduler.runs.all()) census.at("an idle run") += run.store == nullptr ? 1 : 0;
     census.at("the data of an Object") += scheduler.objects.data.size();
+    census.at("a line that was said") += scheduler.seen.all().size();
     census.at("a skip") += scheduler.skips.named().size();
     if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }

@@ -40,7 +40,9 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
     : version(std::make_shared<Version>(workshop)),
       workshop_(workshop),
       importer_(std::move(importer)),
-      request_{.intrinsics = workshop.environment.intrinsics(), .optimise = false} {
+      request_{.intrinsics = workshop.environment.intrinsics(),
+               .optimise = false,
+               .dialogue = workshop.environment.dialogue()} {
     // A file's name may be any bytes, but the VM's strings are UTF-8.
     version->lineage = &workshop.machine.lineage(tooling::is_valid_utf8(name) ? name : "?");
     vm::Text text(&workshop.machine.memory);
@@ -61,6 +63,7 @@ Compilation::Compilation(Workshop& workshop, const std::string& name, const Resu
 
     meanings.emplace(*tree, *version, workshop.host);
     facts = find_facts(*tree, *meanings);
+    for (const compiler::Token& id : syntax().ids) facts.ids.push_back({id.text(), id.span});
     add_type_facts(unit_->tree, *version, meanings->types(), facts);
     if (!errors.empty()) {
         const vm::SeparateBudget budget{workshop.machine.meter, vm::Meter::unlimited};

@@ -64,7 +64,7 @@ bool can_lock(const Node& value, const Meanings& meanings) {
 bool holds_across_lock(const Node& value, const Node& target, const Meanings& meanings) {
     if (!value.has_call || runs_apart(value) || value.kind == NodeKind::spawn_call) return false;
     const bool keeps_operands =
-        value.kind == NodeKind::arithmetic || value.kind == NodeKind::interpolation || value.kind == NodeKind::list ||
+        value.kind == NodeKind::arithmetic || has_words(value.kind) || value.kind == NodeKind::list ||
         (value.kind == NodeKind::call && !meanings.effect_of_calling(Call{value}.callee()).can_lock());
     bool has_read = false;
     for (const Node& part : value) {

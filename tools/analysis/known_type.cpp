@@ -17,8 +17,10 @@ const std::vector<std::string>& built_in_type_names() {
 
 KnownType KnownType::of(const TypeDescription& described) {
     if (!described.type) return {};
-    return {kind_of(*described.type) | (described.nullable ? kinds::nil : 0), described.class_name,
-            described.values.empty() ? nullptr : &described.values};
+    // A bide::Text may hold a String.
+    return {kind_of(*described.type) | (described.type == Type::text ? kinds::string : 0) |
+                (described.nullable ? kinds::nil : 0),
+            described.class_name, described.values.empty() ? nullptr : &described.values};
 }
 
 std::string KnownType::text() const {

@@ -142,12 +142,23 @@ void Ledger::count(const Facts& facts, int step, Names& changed) {
     }
 }
 
+void Ledger::count_ids(const std::string& script, const Facts& facts, bool is_added, Names& changed) {
+    for (const Mention& id : facts.ids) {
+        const auto place = scripts_by_id_.try_emplace(std::string(id.name)).first;
+        place->second.erase(&facts);
+        for (const auto& [other, name] : place->second) changed.insert(*name);
+        if (is_added) place->second.emplace(&facts, &script);
+        if (place->second.empty()) scripts_by_id_.erase(place);
+    }
+}
+
 void Ledger::replace(const std::string& script, const Facts* before, const Facts* after, Names& changed) {
     // The new are counted first, so that what both have never drops to none.
     if (after != nullptr) count(*after, 1, changed);
     if (before != nullptr) count(*before, -1, changed);
     for (const auto& [facts, is_user] : {std::pair(before, false), {after, true}}) {
         if (facts == nullptr) continue;
+        count_ids(script, *facts, is_user, changed);
         set_uses(globals_, script, facts->global_reads, is_user);
         set_uses(events_, script, facts->waits, is_user);
         set_uses(fields_, script, facts->field_uses, is_user);
@@ -173,6 +184,17 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
         if (hint->second.empty())
             hint->second = fmt::format("if the game sets it, write `${} ?\?= nil;` in any script", name);
         warnings.push_back({warning::unset_global, span, fmt::format("no script sets `${}`", name), hint->second});
+    }
+    for (const auto& [id, span] : facts.ids) {
+        const auto holders = scripts_by_id_.find(id);
+        if (holders == scripts_by_id_.end()) continue;
+        std::string_view first;
+        for (const auto& [other, script] : holders->second) {
+            if (other != &facts && (first.empty() || *script < first)) first = *script;
+        }
+        if (first.empty()) continue;
+        warnings.push_back({warning::shared_id, span, fmt::format("{} has the id `@{}` too", tooling::quote(first), id),
+                            "give one of them another, or they share a translation and a count of `seen`"});
     }
     std::size_t unraised = 0;
     for (const Mention& wait : facts.waits) {

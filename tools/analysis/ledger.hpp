@@ -53,6 +53,9 @@ private:
     static void count_giver(Book& book, std::string_view name, int step, Names& changed, bool& are_hints_stale);
     static void set_uses(Book& book, const std::string& script, const std::vector<Mention>& uses, bool is_user);
 
+    void count_ids(const std::string& script, const Facts& facts, bool is_added, Names& changed);
+
+    std::map<std::string, std::map<const Facts*, const std::string*>, std::less<>> scripts_by_id_;
     Book globals_;
     Book events_;
     Book fields_;

@@ -67,6 +67,8 @@ std::string Review::conversion_hint(const Node& value, const KnownType& wanted) 
     const std::string_view text = spelling(value);
     if (type.is(kinds::function)) return fmt::format("to call it, write `{}()`", text);
     if (is_logical(value)) return "`&&` and `||` give a Bool; to choose a value, use `??` or `? :`";
+    if (type.is(kinds::text) && wanted.may_be(kinds::string))
+        return "put the parts in one Text, as in @\"{a} {b}\"; `str` gives its words, but loses the translation";
     if (type.is(kinds::string) && wanted.may_be(kinds::number)) return "give a Number; `num` reads one from a String";
     if (type.is_numeric() && wanted.kinds == kinds::string) return fmt::format("write `str({})`", text);
     if (type.is(kinds::list) && wanted.is(kinds::number)) return fmt::format("for its length, write `len({})`", text);

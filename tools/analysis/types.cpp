@@ -227,6 +227,7 @@ KnownType Types::of(const Node& expression) const {
         case NodeKind::name: return of_name(expression);
         case NodeKind::global: return of_global(string_of(expression)->view());
         case NodeKind::interpolation: return {kinds::string};
+        case NodeKind::text: return {kinds::text};
         case NodeKind::list: return {kinds::list};
         case NodeKind::map: return {kinds::map};
         case NodeKind::function: return {kinds::function};

@@ -45,6 +45,7 @@ struct ReplCommand {
     ScriptFlags script;  ///< Its file may be empty.
     std::string load;
     std::uint64_t seed = 0;
+    std::string language;
 };
 
 struct InspectCommand {

@@ -91,8 +91,10 @@ private:
         const Result<runner::Placement> place = place_script(script, options, std::move(ask));
         if (!place) return place.error();
         options.vm.seed = command.seed;
+        options.language = command.language;
         options.vm.on_print = [](std::string_view line) { write_output(std::string(line) + '\n'); };
         options.vm.on_error = [this](const Error& error) {
+            if (error.kind == "translation") return complain("warning: " + error.message);
             note_failure(ExitCode::failure);
             show_error(as_typed(error));
         };
@@ -140,7 +142,8 @@ private:
         }
         if (unfinished_.empty() && text.empty()) return;
         // Further on, such a line may be the rest of a `? :`.
-        if (unfinished_.empty() && word.starts_with(':')) {
+        const bool is_narration = text.starts_with(':') && trim(text.substr(1)).find_first_of("\"`@") == 0;
+        if (unfinished_.empty() && word.starts_with(':') && !is_narration) {
             return report(Error{"usage", fmt::format("there is no command {}; :help lists them", word)});
         }
         unfinished_.append(unfinished_.empty() ? "" : "\n").append(line);

@@ -168,6 +168,7 @@ ExitCode execute(const RunCommand& command) {
     };
     options.vm.on_error = [&chooser, &failed](const Error& error) {
         if (chooser.is_muted()) return;
+        if (error.kind == "translation") return complain("warning: " + error.message);
         failed = true;
         show_error(error);
     };

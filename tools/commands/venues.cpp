@@ -34,7 +34,7 @@ Result<runner::Venue> Venues::make(const std::filesystem::path& script) {
         const auto stage = [ask = ask_](Vm& vm, const TestSetup& setup) {
             return std::make_unique<Stage>(vm, setup, ask);
         };
-        return runner::Venue{project->root, stage, false, "the stage"};
+        return runner::Venue{project->root, stage, false, "the stage", true, project->source_language};
     }
     if (!by_description_.contains(host)) {
         Result<runner::Venue> read = read_stand_ins(host, stand_ins_ask_);
@@ -45,6 +45,7 @@ Result<runner::Venue> Venues::make(const std::filesystem::path& script) {
     }
     runner::Venue venue = by_description_.at(host);
     venue.root = project->root;
+    venue.source_language = project->source_language;
     return venue;
 }
 

@@ -28,6 +28,7 @@ void reload(Vm& vm) {
         return;
     }
     for (const std::string& script : report->changed_scripts) complain(fmt::format("reloaded \"{}\"", script));
+    for (const std::string& name : report->changed_catalogues) complain(fmt::format("reloaded \"{}\"", name));
     warn_of(*report);
 }
 

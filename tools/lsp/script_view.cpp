@@ -102,6 +102,7 @@ std::uint32_t ScriptView::end_of(TokenIndex opener) const {
 }
 
 void ScriptView::read_tree(const Node& node) {
+    if (node.is_implied()) return;
     switch (node.kind) {
         case NodeKind::structure: return read_struct(node);
         case NodeKind::field: accesses_[token_before(node.at + 1) - 1] = &node; break;

@@ -33,7 +33,9 @@ public:
             version.refuse(
                 fmt::format("this command reads version {}, so the file needs a newer Bide", newest_version));
         }
-        top.allow_only({"version", "natives", "constants", "classes", "events"});
+        top.allow_only({"version", "natives", "constants", "classes", "events", "line_function", "choose_function"});
+        if (const auto name = top.find("line_function")) description_.line_function = name->text();
+        if (const auto name = top.find("choose_function")) description_.choose_function = name->text();
         const std::vector<JsonNode> classes = top.list("classes");
         for (const JsonNode& each : classes) {
             const std::string name = each.at("name").text();

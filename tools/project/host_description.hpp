@@ -90,6 +90,8 @@ struct HostDescription {
     std::vector<ClassDescription> classes;
     std::vector<EventDescription> events;
     std::vector<ConstantDescription> constants{};
+    std::string line_function = "Say";
+    std::string choose_function = "Choose";
 };
 
 /// Errors: `file`, with the place in it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "runtime/tooling/dialogue.hpp"
 #include "runtime/tooling/playing.hpp"
 #include "tools/project/json_file.hpp"
 
@@ -15,7 +16,7 @@ constexpr std::string_view project_name = "bide.json";
 
 Result<Project> read_project(const fs::path& file) {
     return read_json<Project>(file.string(), [&](const JsonNode& top) {
-        top.allow_only({"host", "root"});
+        top.allow_only({"host", "root", "language"});
         const auto path_at = [&](const char* key) -> std::string {
             const std::optional<JsonNode> node = top.find(key);
             if (!node) return "";
@@ -30,6 +31,10 @@ Result<Project> read_project(const fs::path& file) {
             return (problem ? joined : near).string();
         };
         Project project{file.string(), path_at("host"), path_at("root")};
+        if (const std::optional<JsonNode> language = top.find("language")) {
+            project.source_language = tooling::language_tag(language->text());
+            if (project.source_language.empty()) language->refuse("expected a language tag, such as en or pt-BR");
+        }
         if (const Status rooted = runner::check_root(project.root); !rooted) top.refuse(rooted.error().message);
         return project;
     });

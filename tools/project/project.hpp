@@ -12,6 +12,7 @@ struct Project {
     std::string file;
     std::string host;
     std::string root;
+    std::string source_language = "en";
 };
 
 /// Reads the nearest `bide.json` in or above the script's folder. With none, the Project is empty. Errors: `file`.

@@ -102,7 +102,7 @@ private:
 
     tooling::Environment environment_;
     vm::Machine& machine_ = environment_.machine();
-    compiler::Request request_{.intrinsics = environment_.intrinsics()};
+    compiler::Request request_{.intrinsics = environment_.intrinsics(), .dialogue = environment_.dialogue()};
     vm::Owned<vm::Script> script_ = vm::make_owned<vm::Script>(machine_.memory, machine_.memory);
     std::optional<compiler::Unit> unit_;
     Sweeper sweeper_{machine_};
@@ -158,6 +158,11 @@ bool belongs_to_module(const Node& node) {
            node.kind == NodeKind::structure;
 }
 
+bool is_line(const Node& statement) {
+    const Node& expression = compiler::ExpressionStatement{statement}.expression();
+    return expression.kind == NodeKind::call && compiler::Call{expression}.is_line();
+}
+
 class Translator {
 public:
     Translator(Vm& vm, const TypedInput& input, const Names& names, std::string text)
@@ -187,6 +192,10 @@ private:
         const Parsing parsing(vm_, input_.path, text_);
         for (const compiler::Token& token : parsing.tree.tokens) {
             if (token.kind == TokenKind::name) borrowed_.emplace(token.text());
+        }
+        if (parsing.tree.has_implied_names) {
+            const auto [line, choose] = tooling::Environment(vm_).dialogue();
+            for (const std::string_view name : {line, choose}) borrowed_.emplace(name.substr(0, name.find('.')));
         }
         for (const Node& node : *parsing.tree.file) {
             const bool is_variable = node.kind == NodeKind::variable;
@@ -227,7 +236,7 @@ private:
             const bool is_variable = node.symbol->kind == compiler::Symbol::Kind::top_level_variable;
             if (is_variable) result_.names.variables.insert(declared_name(node));
             if (is_variable || top_level_.contains(node.symbol)) {
-                if (in_constant) {
+                if (in_constant || node.is_implied()) {
                     needed_.insert(declared_name(node));
                 } else {
                     offsets.insert(node.at);
@@ -274,7 +283,7 @@ private:
             } else {
                 result_.names.variables.insert(name);
             }
-        } else if (is_last && statement.kind == NodeKind::expression_statement) {
+        } else if (is_last && statement.kind == NodeKind::expression_statement && !is_line(statement)) {
             text = "return " + text;
             result_.ending = compiler::ExpressionStatement{statement}.expression().kind == NodeKind::call
                                  ? Translation::Ending::call

@@ -132,6 +132,13 @@ void Stage::bind_natives() {
         .doc("Prints a line of dialogue, and locks for 30 ticks. Gives false if another line took over.")
         .on_cancel([](Sprite& sprite) { sprite.speech_ticks = 0; })
         .on_skip([this](Sprite& sprite) { return finish_line(sprite); });
+    vm_.overload("Say", [this](Call& call, const std::optional<std::string>& name,
+                               std::string_view text) { return narrate(call, name, text); })
+        .parameters({"name", "text"})
+        .returns<bool>()
+        .doc("Prints a line under that name, or by itself for nil, and locks for 30 ticks.")
+        .on_resume([] { return true; })
+        .on_skip([] {});
     vm_.function("Choose", [this](Call& call, const std::vector<Value>& options) { return choose(call, options); })
         .parameters({"options"})
         .doc("Locks until the player picks one of the options, and gives its position, from 0.")
@@ -185,6 +192,13 @@ Outcome Stage::say(Call& call, Sprite& sprite, std::string_view text) {
     sprite.speech_ticks = Sprite::ticks_per_line;
     busy_.try_emplace(sprite.order, &sprite);
     return call.lock(sprite, say_done);
+}
+
+Outcome Stage::narrate(Call& call, const std::optional<std::string>& name, std::string_view text) {
+    // An optional also reads a gone Object as empty, but a sprite that is gone is no narrator.
+    if (!name && detail::CallAccess::bits(call, 0) != detail::nil_bits) return call.fail("gone", "the speaker is gone");
+    if (call.can_lock()) setup_.print(name ? fmt::format("{}: {}", *name, text) : std::string(text));
+    return call.wait_ticks(Sprite::ticks_per_line);
 }
 
 Result<bool> Stage::finish_move(Sprite& sprite) {

@@ -65,6 +65,7 @@ private:
     Status destroy(Sprite& sprite);
     Outcome move(Call& call, Sprite& sprite, double x, double y);
     Outcome say(Call& call, Sprite& sprite, std::string_view text);
+    Outcome narrate(Call& call, const std::optional<std::string>& name, std::string_view text);
     Result<bool> finish_move(Sprite& sprite);
     Result<bool> finish_line(Sprite& sprite);
     Outcome choose(Call& call, const std::vector<Value>& options);

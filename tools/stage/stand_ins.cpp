@@ -52,6 +52,7 @@ std::optional<std::size_t> options_position(std::string_view name, const NativeD
 
 /// A real property holds a C++ value, so it shares no List or Map with the script.
 Result<Value> copy_of(Vm& vm, const Value& value, const Shape& shape) {
+    if (shape.type == Type::string && value.type() == Type::text) return vm.value(value.text());
     if (shape.item == nullptr || value.type() != shape.type) return value;
     if (shape.type == Type::list) {
         std::vector<Result<Value>> items;
@@ -71,6 +72,7 @@ class StandIns final : public TestWorld {
 public:
     StandIns(Vm& vm, std::shared_ptr<const HostDescription> description, Answers answers)
         : vm_(vm), description_(std::move(description)), answers_(std::move(answers)) {
+        vm_.dialogue_functions(description_->line_function, description_->choose_function);
         for (const ClassDescription& each : description_->classes) classes_[each.name].name = each.name;
         for (const ClassDescription& each : description_->classes) bind_class(each);
         for (const NativeDescription& each : description_->natives) {
@@ -255,6 +257,7 @@ private:
         switch (shape.type) {
             case Type::boolean: return vm_.value(false);
             case Type::number: return vm_.value(static_cast<double>(std::max<std::int64_t>(shape.lowest, 0)));
+            case Type::text:
             case Type::string: return vm_.value(shape.names.empty() ? "" : shape.names.front());
             case Type::list: return default_list(shape);
             case Type::vec: {

@@ -65,7 +65,7 @@ vm::Text label_of(vm::Memory& memory, const Node& item) {
 vm::Text fixed_text(vm::Memory& memory, const Node& node) {
     vm::Text text{&memory};
     if (node.kind == NodeKind::literal && node.holds == Node::Holds::text) text = node.text();
-    if (node.kind != NodeKind::interpolation) return text;
+    if (!has_words(node.kind)) return text;
     for (const Node& part : Sequence{node}.items()) {
         if (part.kind == NodeKind::literal) text += fixed_text(memory, part);
     }
@@ -264,8 +264,7 @@ void Changes::expression(Side before, Side after) {
         if (new_node.kind != NodeKind::literal) constant_values_.emplace(&new_node, *new_value);
         return suspect(before, after, between(*old_value, *new_value));
     }
-    if (old_node.kind == NodeKind::interpolation || new_node.kind == NodeKind::interpolation)
-        return interpolation(before, after);
+    if (has_words(old_node.kind) || has_words(new_node.kind)) return interpolation(before, after);
     if (old_node.kind != new_node.kind || old_node.operation != new_node.operation) return replace(before, after);
     if (old_node.traits().is_closure) return;
     if (old_node.kind == NodeKind::call) return call(before, after);
@@ -361,16 +360,19 @@ void Changes::map(Side before, Side after) {
 void Changes::interpolation(Side before, Side after) {
     const auto parts_of = [this](const Node& node) {
         vm::Vector<const Node*> parts{&machine_.memory};
-        if (node.kind != NodeKind::literal && node.kind != NodeKind::interpolation) parts.push_back(&node);
-        for (const Node& part : node.kind == NodeKind::interpolation ? Sequence{node}.items() : Nodes{nullptr, 0}) {
+        if (node.kind != NodeKind::literal && !has_words(node.kind)) parts.push_back(&node);
+        for (const Node& part : has_words(node.kind) ? Sequence{node}.items() : Nodes{nullptr, 0}) {
             if (part.kind != NodeKind::literal) parts.push_back(&part);
         }
         return parts;
     };
     const auto olds = parts_of(before.node);
     const auto news = parts_of(after.node);
+    const auto id_of = [](const Node& node) { return node.kind == NodeKind::text ? node.details().id : ""; };
+    const bool has_same_id = !id_of(before.node).empty() && id_of(before.node) == id_of(after.node);
     const Doubts of_text =
-        between_texts(fixed_text(machine_.memory, before.node), fixed_text(machine_.memory, after.node));
+        has_same_id ? 0
+                    : between_texts(fixed_text(machine_.memory, before.node), fixed_text(machine_.memory, after.node));
     const bool is_alike = olds.size() == news.size() && before.node.kind == after.node.kind;
     suspect(before, after, is_alike ? of_text : of_text | doubt::reworded);
     for (size_t index = 0; is_alike && index < olds.size(); ++index)
@@ -382,6 +384,11 @@ Doubts Changes::between(Value old_value, Value new_value) {
     if (old_value == new_value || constants_.hash_of(old_value) == constants_.hash_of(new_value)) return 0;
     if (old_value.is<vm::String>() && new_value.is<vm::String>())
         return between_texts(old_value.as<vm::String>()->view(), new_value.as<vm::String>()->view());
+    if (old_value.is<vm::TextValue>() && new_value.is<vm::TextValue>()) {
+        const Doubts of_words = between_texts(old_value.as<vm::TextValue>()->message->wording->view(),
+                                              new_value.as<vm::TextValue>()->message->wording->view());
+        return of_words != 0 ? of_words : another_value;
+    }
     if (!old_value.is<vm::List>() && !old_value.is<vm::Map>()) return another_value;
     const std::pair key{old_value.as_cell(), new_value.is_cell() ? new_value.as_cell() : nullptr};
     if (const auto known = compared_.find(key); known != compared_.end()) return known->second;

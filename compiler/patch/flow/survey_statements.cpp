@@ -100,6 +100,7 @@ void Survey::statement(const Node& node) {
         case NodeKind::name:
         case NodeKind::global:
         case NodeKind::interpolation:
+        case NodeKind::text:
         case NodeKind::list:
         case NodeKind::map:
         case NodeKind::function:

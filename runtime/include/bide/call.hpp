@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <forward_list>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "bide/convert.hpp"
@@ -98,6 +100,8 @@ private:
     Value result_;
     /// A List of the Lists and Maps that went into the native's copied arguments, or nil.
     Value containers_read_;
+    /// The Texts that the native has taken as views, as they were shown.
+    std::forward_list<std::string> shown_;
     std::optional<Error> failure_;
     /// Which argument the failure is about, from 1, or 0.
     std::size_t failed_argument_ = 0;

@@ -4,7 +4,7 @@
 // | --- | --- |
 // | `bool` | Bool |
 // | any other arithmetic type | Number. It must fit, and for an integer be whole, or it is an `argument` error. |
-// | `std::string` | String. Text that is not UTF-8 is an `argument` error. |
+// | `std::string` | String, or a Text as it is shown now. Bytes that are not UTF-8 are an `argument` error. |
 // | `std::string_view`, `const char*` | String, going in. A native may also take a view, good until it returns. |
 // | `std::optional<T>` | nil or T. A gone Object reads as empty. |
 // | `std::vector<T>` | a List, copied |
@@ -21,6 +21,7 @@
 // | `const T&`, `const T*` | the same. Going in, the Object is read-only until it also goes in without `const`. |
 // | a bound type with an EntityId | a living Object |
 // | Value, Object, Process | the value itself, shared. An Object must be alive. |
+// | Text | a Text or a String, shared |
 // | `nullptr` | nil, going in |
 //
 // A type of the standard library that is bound with Vm::type is an Object wherever it is passed by reference.
@@ -123,6 +124,7 @@ Error unnamed_enum();
 Status expect(const Value& value, Type type);
 bool is_nothing(const Value& value) noexcept;
 Result<std::string> read_string(const Value& value);
+Result<Text> read_text(const Value& value);
 Result<Object> read_object(const Value& value);
 Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type, bool may_write);
 Error bad_integer(const Value& value, std::int64_t lowest, std::uint64_t highest);
@@ -193,7 +195,7 @@ Result<Value> to_value(Vm& vm, const T& value) {
         return Access::make(value ? true_bits : false_bits);
     } else if constexpr (Number<T>) {
         return make_number(value);
-    } else if constexpr (Text<T>) {
+    } else if constexpr (StringLike<T>) {
         if constexpr (std::is_pointer_v<T>) {
             if (value == nullptr) return Value();
         }
@@ -291,6 +293,7 @@ Result<Value> container_to_value(Vm& vm, const T& container) {
 
 template <class T>
 Result<T> read_enum(const Value& value) {
+    if (const Status status = expect(value, Type::string); !status) return status.error();
     const Result<std::string> text = read_string(value);
     if (!text) return text.error();
     for (const auto& [item, name] : EnumNames<T>::names) {
@@ -354,6 +357,8 @@ Result<T> Value::as() const {
         return *this;
     } else if constexpr (std::is_same_v<T, Object>) {
         return detail::read_object(*this);
+    } else if constexpr (std::is_same_v<T, Text>) {
+        return detail::read_text(*this);
     } else if constexpr (std::is_same_v<T, Process>) {
         if (const Status status = detail::expect(*this, Type::process); !status) return status.error();
         return detail::Access::narrow<Process>(*this);

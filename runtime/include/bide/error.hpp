@@ -37,6 +37,7 @@ struct StackFrame {
 /// | `compile` | a script has mistakes, which `diagnostics` lists |
 /// | `save` | a save cannot be made, read or loaded |
 /// | `file` | a file cannot be read or written |
+/// | `translation` | a catalogue, or an entry of one, cannot be used; nothing has failed |
 /// | `cancelled` | a fiber native must return |
 /// | `usage` | the host broke a rule of this API |
 struct Error {

@@ -127,6 +127,7 @@ struct LoadReport {
     std::vector<Error> script_errors{};  ///< For each of those, in the same order, why.
     std::vector<std::string> changed_scripts{};
     std::vector<LostField> lost_fields{};
+    std::vector<std::string> changed_catalogues{};  ///< After a reload, by name: `locale/pt.po`.
 };
 
 }  // namespace bide

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,7 +35,16 @@ struct Source {
 
 /// Finds a script by its name, such as `npc/guard`: no extension, and already checked to hold no `.`, `..` or `\`
 /// part. The message of an Error should say why there is no such script. A loader must not call the VM.
+/// After Vm::set_language it is also asked for catalogues, whose names do have their extension: `locale/pt-BR.po`.
 using Loader = std::function<Result<Source>(std::string_view name)>;
+
+/// A Text that is to be shown, for a host that keeps its own translations.
+struct TranslationRequest {
+    std::string_view language{};
+    std::string_view id{};  ///< Or empty.
+    std::string_view script{};
+    std::string_view wording{};  ///< In the source language, as a msgid has it.
+};
 
 /// A callback may use the VM as a native may. What it is passed lives until it returns.
 struct Options {
@@ -64,6 +74,11 @@ struct Options {
 
     bool optimise = true;           ///< Changes speed alone: scripts and saves cannot tell.
     bool collector_stress = false;  ///< Collects at every chance. It is very slow, and meant for tests.
+
+    std::string source_language = "en";  ///< That of the scripts' own words, for their plurals.
+    /// If it is set, no catalogue is read. It gives a wording, as a msgstr has it, or nothing. It is asked for `pt-BR`
+    /// and then for `pt` each time that a Text is shown, and must not call the VM.
+    std::function<std::optional<std::string>(const TranslationRequest& request)> translate{};
 };
 
 }  // namespace bide

@@ -82,6 +82,8 @@ struct TestOptions {
     TestChecks checks{};
     /// Gets the report in pieces, each of whole lines. Without it the report goes to standard output.
     std::function<void(std::string_view text)> on_report{};
+    std::string language{};              ///< For Vm::set_language. An entry that cannot be used is a warning.
+    std::string source_language = "en";  ///< As in Options.
 };
 
 struct TestSummary {

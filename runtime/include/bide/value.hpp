@@ -24,7 +24,20 @@ namespace bide {
 class Input;
 
 /// The answers of the built-in `type`, which for an instance gives the name of its struct.
-enum class Type : std::uint8_t { null, boolean, number, string, list, map, function, process, object, instance, vec };
+enum class Type : std::uint8_t {
+    null,
+    boolean,
+    number,
+    string,
+    list,
+    map,
+    function,
+    process,
+    object,
+    instance,
+    vec,
+    text
+};
 
 /// Any script value. It starts as nil; Vm::value makes the others. Every call that gives a Status or a Result can
 /// also fail with `usage` for a stale handle, and with `memory`.
@@ -55,7 +68,7 @@ public:
     template <class T>
     [[nodiscard]] Result<T> as() const;
 
-    /// What `str` gives.
+    /// What `str` gives. A Text is shown in the current language.
     [[nodiscard]] Result<std::string> text() const;
 
     /// What `len` gives for a String, a List or a Map. Errors: `type`.
@@ -101,6 +114,17 @@ public:
     /// What a save records, and ObjectStore::add takes as the previous pointer: the object's address as its root
     /// class, or its entity id. 0 if it is gone.
     [[nodiscard]] std::uint64_t pointer() const noexcept;
+};
+
+/// A handle to a Text, which `text` shows in the language of that moment. It may hold a String, which has no id or
+/// tags.
+class Text : public Value {
+public:
+    /// Without its `@`, or empty.
+    [[nodiscard]] Result<std::string> id() const;
+
+    /// In the order of the source, each without its `#`: `angry`, `voice:low`.
+    [[nodiscard]] Result<std::vector<std::string>> tags() const;
 };
 
 /// A handle to a process. One that is empty or stale has the number 0 and counts as cancelled.

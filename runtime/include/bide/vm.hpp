@@ -105,6 +105,10 @@ public:
         detail::bind_event(*this, name, detail::shape<Payload>, doc);
     }
 
+    /// Names what a line calls in place of `Say`, and `choose` in place of `Choose`. The first becomes repeatable.
+    /// Errors: a name that no script could write.
+    void dialogue_functions(std::string_view line, std::string_view choose);
+
     /// The natives, constants, classes and events as JSON, sorted by name, for `bide run --host` and the other tools.
     /// Errors: that of `status`; `usage` if a native mentions a class that is not bound.
     [[nodiscard]] Result<std::string> describe() const;
@@ -226,6 +230,14 @@ public:
     [[nodiscard]] Result<Value> global(std::string_view name);
     Status set_global(std::string_view name, const Input& value);
 
+    // Languages.
+
+    /// Shows Texts in that language from now on, from `locale/pt-BR.po`, else from `locale/pt.po`, else as they were
+    /// written. `pseudo` marks every Text, and an empty name is the source. No save holds it, and a load leaves it
+    /// alone. Options::on_error hears once of each bad entry, and if there is no catalogue, with the kind
+    /// `translation`. Errors: `argument` if it is no language tag.
+    Status set_language(std::string_view language);
+
     // Saves.
 
     /// The first step of saving. Snapshot::pack is the second.
@@ -243,6 +255,7 @@ public:
                                           const LoadOptions& options = {});
 
     /// Asks the loader again for every script in use, and moves what is running to those that changed, as a load does.
+    /// It reads the catalogues again too.
     /// Handles, tickets and fibers stay as they are. A script that the loader no longer finds stays as it was.
     /// Errors: `usage` inside a script; `compile`, with the mistakes of every script, and then nothing has changed.
     Result<LoadReport> reload();

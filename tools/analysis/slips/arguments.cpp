@@ -147,7 +147,8 @@ void Review::check_fit(std::string_view name, const std::string& taker, const No
     const KnownType given = types.of(value);
     const vm::Value constant = constant_of(value);
     const std::optional<std::string_view> text = text_of(value);
-    if (is_never(value, allowed.kinds) ||
+    const bool shows_texts = wanted.type == Type::string && wanted.values.empty();
+    if (is_never(value, allowed.kinds | (shows_texts ? kinds::text : 0)) ||
         (given.is(kinds::object) && !project.host.are_related(given.class_name, allowed.class_name))) {
         warn(name, value.span, fmt::format("{} must be {}, but this is {}", taker, allowed.text(), given.text()),
              conversion_hint(value, allowed));

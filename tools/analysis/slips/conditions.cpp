@@ -97,7 +97,7 @@ void check_conditions(const Site& site, const Review& review) {
     if (is_logical(parent) && review.types.is_meant_as_value(parent) && review.types.is_meant_as_value(node) &&
         !lists_alternatives(node))
         return;
-    const bool is_shown = parent.kind == NodeKind::interpolation;
+    const bool is_shown = has_words(parent.kind);
     const bool is_value = (site.use == Site::Use::kept || site.use == Site::Use::returned) &&
                           !lists_alternatives(node) &&
                           (review.types.is_meant_as_value(node) ||

@@ -148,6 +148,7 @@ void TextReader::visit(const Node& node, const Node& parent, Mentions* mentions)
         case NodeKind::literal:
             if (text_of(node) && !is_pattern(node, parent)) check_dollars(node, *mentions);
             break;
+        case NodeKind::text:
         case NodeKind::interpolation: check_parts(node); break;
         case NodeKind::call: check_call(node); break;
         default: break;

@@ -100,6 +100,8 @@ constexpr Shape make_shape() {
         return any_shape;
     } else if constexpr (std::is_same_v<T, Object>) {
         return {.type = Type::object};
+    } else if constexpr (std::is_same_v<T, Text>) {
+        return {.type = Type::text};
     } else if constexpr (std::is_same_v<T, Process>) {
         return {.type = Type::process};
     } else if constexpr (std::is_same_v<T, bool>) {
@@ -109,7 +111,7 @@ constexpr Shape make_shape() {
         return {.type = Type::number, .whole = true, .lowest = Limits::lowest(), .highest = (Limits::max)()};
     } else if constexpr (Number<T>) {
         return {.type = Type::number, .single = sizeof(T) < sizeof(double)};
-    } else if constexpr (Text<T>) {
+    } else if constexpr (StringLike<T>) {
         return {.type = Type::string};
     } else if constexpr (std::is_enum_v<T>) {
         return {.type = Type::string, .names = enum_names<T>};

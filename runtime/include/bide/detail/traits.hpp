@@ -35,7 +35,7 @@ template <class T>
 concept Entity = requires(const T& entity) { EntityId<T>::to_id(entity); };
 
 template <class T>
-concept Text = !std::is_null_pointer_v<T> && std::is_convertible_v<const T&, std::string_view>;
+concept StringLike = !std::is_null_pointer_v<T> && std::is_convertible_v<const T&, std::string_view>;
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
@@ -56,8 +56,8 @@ inline constexpr bool is_vector<std::vector<T, Memory>> = true;
 
 /// A class that scripts refer to by its address.
 template <class T>
-concept Addressed = std::is_class_v<T> && !Converted<T> && !Entity<T> && !Text<T> && !Mapping<T> && !is_optional<T> &&
-                    !is_vector<T> && !std::is_base_of_v<Value, T> && !std::is_base_of_v<Status, T>;
+concept Addressed = std::is_class_v<T> && !Converted<T> && !Entity<T> && !StringLike<T> && !Mapping<T> &&
+                    !is_optional<T> && !is_vector<T> && !std::is_base_of_v<Value, T> && !std::is_base_of_v<Status, T>;
 
 template <class T>
 concept AddressedPointer = std::is_pointer_v<T> && Addressed<std::remove_cv_t<std::remove_pointer_t<T>>>;
@@ -133,7 +133,8 @@ constexpr bool can_give() noexcept {
         return Standard<T>::form != Form::none && Standard<T>::form != Form::function &&
                []<class... Part>(Types<Part...>) { return (can_give<Part>() && ...); }(typename Standard<T>::Parts{});
     } else {
-        return std::is_arithmetic_v<T> || std::is_base_of_v<Value, T> || Text<T> || Entity<T> || AddressedPointer<T>;
+        return std::is_arithmetic_v<T> || std::is_base_of_v<Value, T> || StringLike<T> || Entity<T> ||
+               AddressedPointer<T>;
     }
 }
 

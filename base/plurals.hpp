@@ -1,0 +1,29 @@
+// The languages' rules for plurals, as the Unicode CLDR has them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace bide::base {
+
+bool is_plural_category(std::string_view word);
+
+// The usual spelling of a language's tag, such as `pt-BR` for `pt_br`. Empty if it is no tag.
+std::string language_tag(std::string_view written);
+// `pt` for `pt-BR`, and nothing for `pt`.
+std::string_view parent_language(std::string_view tag);
+
+// As it starts, and for a language that CLDR lacks, everything is `other`.
+struct PluralRules {
+    uint16_t first_test = 0;
+    uint16_t end_of_tests = 0;
+
+    // `tag` is in its usual spelling.
+    static PluralRules of(std::string_view tag);
+
+    // It goes by the digits that `str` gives, so there is never a zero at the end of a fraction.
+    std::string_view category_of(double number) const;
+};
+
+}  // namespace bide::base
