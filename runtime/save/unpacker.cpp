@@ -1,6 +1,7 @@
 #include "runtime/save/unpacker.hpp"
 
 #define MSGPACK_NO_BOOST
+#include <algorithm>
 #include <msgpack/null_visitor.hpp>
 #include <msgpack/unpack.hpp>
 
@@ -62,6 +63,8 @@ private:
 
 void Unpacker::refill() {
     items_.clear();
+    // Each item takes a byte at least, and growing step by step would be much of a small load.
+    items_.reserve(std::min<size_t>(input_.size(), 512));
     next_ = 0;
     require(offset_ < input_.size(), "it ends too soon");
     RunVisitor visitor{items_};

@@ -35,7 +35,7 @@ const ScriptProcess* Probe::chooser() const {
         runtime::for_each_strand(*process, [&](const ScriptProcess& strand) {
             if (found != nullptr || !strand.in_host_native) return;
             const vm::Native& native = *runtime::native_call_of(strand).native;
-            if (native.owner == nullptr && native.name->view() == "Choose") found = &strand;
+            if (native.owner == nullptr && native.name->view() == runtime_.dialogue.choose) found = &strand;
         });
     }
     return found;
@@ -61,6 +61,15 @@ std::vector<StackFrame> Probe::menu_stack() const {
 
 std::uint64_t Probe::identity(const Noticed& noticed, std::string_view world) const {
     return vm::combine(runtime::identity_of(runtime_, noticed), vm::hash_text(world));
+}
+
+void Probe::forget_unnoticed(const Noticed& noticed) {
+    if (noticed.every_seen_count) return;
+    runtime::Seen kept{runtime_.memory};
+    for (const auto& [id, count] : runtime_.scheduler().seen.all()) {
+        if (noticed.seen_counts.contains(id->view())) kept.add(id, count);
+    }
+    runtime_.scheduler().seen = std::move(kept);
 }
 
 std::uint64_t Probe::dice() const { return runtime_.scheduler().random_state; }

@@ -42,6 +42,8 @@ public:
     /// The same for two states that will go on alike, given the same dice.
     [[nodiscard]] std::uint64_t identity(const Noticed& noticed, std::string_view world) const;
     [[nodiscard]] std::uint64_t dice() const;
+    /// Drops the counts of `seen` that no script asks for, which would be most of a snapshot.
+    void forget_unnoticed(const Noticed& noticed);
 
     /// It grows when a script is compiled.
     [[nodiscard]] std::size_t script_count() const;

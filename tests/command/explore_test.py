@@ -70,6 +70,8 @@ def test_a_path_goes_on_after_an_error_in_another_process():
     ("every(0.1, fn () { wait(0.25); });", "wait_ticks(2);"),
     ("p = spawn { while (true) wait(0.7); }; pause(p);", "resume(p); wait(0.1); pause(p);"),
     ("", "print(random());"),
+    ("", ': "Again." @again;'),
+    ("", ': "Again." @again; if (seen("again") > 2) print("Enough.");'),
 ])
 def test_a_hub_is_explored_whole(before, body):
     lines("other.bide", "wait(1);")
@@ -83,6 +85,9 @@ def test_a_hub_is_explored_whole(before, body):
     ("every(1, fn () { $late = true; });", "wait(0.3);", "!$late", 4),
     ('s = CreateSprite("s");', "s.x += 1;", "s.x < 3", 3),
     ("", "", "ticks() < 5", 5),
+    ("", ': "Again." @again;', 'seen("again") <= 3', 4),
+    ("", ': "Again." @again;', 'seen("again") % 5 != 0', 5),
+    ('id = "again";', ': "Again." @again;', "seen(id) < 3", 3),
     ("", "wait(1);", "time() < 3", 3),
 ])
 def test_states_that_differ_are_not_merged(setup, step, check, answers):
@@ -156,6 +161,13 @@ def test_stand_ins_are_explored_and_replayed():
     assert report["whole"] and findings(report) == [("assert", 2, [1, 1])]
     replay(1, report["findings"][0], *host, "--stress")
     has("err", "a.bide:2: assert")
+
+
+def test_a_host_may_name_its_own_menu():
+    menu = {"name": "Ui.Ask", "parameters": [{"type": {"type": "List", "item": "String"}}], "result": "Number", "locks": True}
+    write("host.json", json.dumps({"version": 1, "natives": [menu], "choose_function": "Ui.Ask"}))
+    report = explore(0, 'while (Ui.Ask(["Stay", "Go"]) == 0) {}', flags=["--host", "host.json"])
+    assert report["whole"] and endings(report) == {"> Go": [1]}
 
 
 def test_the_graph_keeps_text_as_text():

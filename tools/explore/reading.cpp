@@ -53,7 +53,8 @@ void note_seen_counts(const Node& parent, tooling::Noticed& noticed) {
 void find_lines_and_options(const Node& node, std::map<std::uint32_t, Unreached::Kind>& kinds) {
     if (node.kind == NodeKind::expression_statement) {
         const Node& expression = compiler::ExpressionStatement{node}.expression();
-        if (calls_name(expression, "Say") || calls_name(expression, "print"))
+        if ((expression.kind == NodeKind::call && compiler::Call{expression}.is_line()) ||
+            calls_name(expression, "Say") || calls_name(expression, "print"))
             kinds.emplace(node.span.begin, Unreached::Kind::line);
     }
     for (const Node& child : node) find_lines_and_options(child, kinds);

@@ -115,7 +115,7 @@ Leg::End Walker::play_on() {
         }
         if (vm.idle() && !world.is_busy()) break;
         if (ticks > most_ticks || busy_ticks > most_busy_ticks) return Leg::End::too_long;
-        if (ticks % ticks_between_time_checks == 0 && must_stop_()) return Leg::End::stopped;
+        if ((has_run || ticks % ticks_between_time_checks == 0) && must_stop_()) return Leg::End::stopped;
         insist(world.update());
         has_run = probe_->tick(story_.play.tick_seconds);
     }
@@ -125,6 +125,7 @@ Leg::End Walker::play_on() {
 }
 
 std::pair<Save, std::size_t> Walker::snapshot() {
+    probe_->forget_unnoticed(reading_.noticed);
     insist(player_.record(newest_));
     // All snapshots share the sources.
     return {*newest_.at(0), newest_.bytes() - std::min(newest_.bytes(), source_bytes_)};

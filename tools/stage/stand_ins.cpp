@@ -41,8 +41,9 @@ Value argument(Call& call, std::size_t index) {
 }
 
 /// The position of the parameter that takes the options, if the native shows a menu.
-std::optional<std::size_t> options_position(std::string_view name, const NativeDescription& native) {
-    if (name != "Choose" || !native.locks || native.skips) return std::nullopt;
+std::optional<std::size_t> options_position(const HostDescription& host, std::string_view name,
+                                            const NativeDescription& native) {
+    if (name != host.choose_function || !native.locks || native.skips) return std::nullopt;
     for (std::size_t position = 0; position < native.parameters.size(); ++position) {
         const ParameterDescription& parameter = native.parameters[position];
         if (parameter.type.type == Type::list && !parameter.optional) return position;
@@ -77,10 +78,10 @@ public:
         for (const ClassDescription& each : description_->classes) bind_class(each);
         for (const NativeDescription& each : description_->natives) {
             refine(detail::bind_function(vm_, each.name, native(each, nullptr)), each,
-                   options_position(each.name, each));
+                   options_position(*description_, each.name, each));
             for (const NativeDescription& other : each.overloads)
                 refine(detail::bind_overload(vm_, each.name, native(other, nullptr)), other,
-                       options_position(each.name, other));
+                       options_position(*description_, each.name, other));
         }
         for (const ConstantDescription& each : description_->constants) vm_.constant(each.name, each.value);
         if (vm_.status()) bind_controls();
@@ -340,9 +341,9 @@ private:
 }  // namespace
 
 bool has_menus(const HostDescription& description) {
-    return std::ranges::any_of(description.natives, [](const NativeDescription& native) {
-        return std::ranges::any_of(native.forms(), [&native](const NativeDescription* form) {
-            return options_position(native.name, *form).has_value();
+    return std::ranges::any_of(description.natives, [&](const NativeDescription& native) {
+        return std::ranges::any_of(native.forms(), [&](const NativeDescription* form) {
+            return options_position(description, native.name, *form).has_value();
         });
     });
 }
