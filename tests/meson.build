@@ -2,6 +2,7 @@ test_sources = files(
   'api/binding_test.cpp',
   'api/budget_test.cpp',
   'api/calling_test.cpp',
+  'api/choose_test.cpp',
   'api/struct_test.cpp',
   'api/describe_test.cpp',
   'api/directing_test.cpp',

@@ -70,7 +70,7 @@ struct Live {
         pattern,   // The same, for a value that `instantiate` makes.
     };
     // What the code takes for granted about an operand, which a load must check.
-    enum class Holds : uint8_t { anything, box, list, map };
+    enum class Holds : uint8_t { anything, box, list, map, offers };
 
     uint32_t parent;
     Role role;

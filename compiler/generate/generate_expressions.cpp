@@ -61,6 +61,7 @@ void Generator::into(Node& node, Register destination) {
         case NodeKind::optional_chain: return optional_chain(node, destination);
         case NodeKind::nil_guard: return nil_guard(node, destination);
         case NodeKind::conditional: return conditional(node, destination);
+        case NodeKind::menu: return move(destination, menu_.texts);
         case NodeKind::call: return call(node, destination);
         case NodeKind::spawn_call:
         case NodeKind::spawn_block: return spawn(node, destination);

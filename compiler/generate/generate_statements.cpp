@@ -115,6 +115,11 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::block: return block(node);
         case NodeKind::if_chain: return if_chain(node);
         case NodeKind::match: return match(node);
+        case NodeKind::choose: return choose(node);
+        case NodeKind::once:
+        case NodeKind::sequence:
+        case NodeKind::cycle:
+        case NodeKind::shuffle: return variation(node);
         case NodeKind::goto_call: return goto_call(node);
         case NodeKind::loop: return loop(node);
         case NodeKind::range_loop: return range_loop(node);
@@ -147,6 +152,8 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::rename:
         case NodeKind::omitted:
         // These never stand as statements. There is no default, so that no statement is forgotten.
+        case NodeKind::option:
+        case NodeKind::menu:
         case NodeKind::branch:
         case NodeKind::field_declaration:
         case NodeKind::named_argument:
@@ -349,6 +356,10 @@ void Generator::if_chain(Node& node) {
 
 // Gives the jumps of its `break` statements.
 Label Generator::loop_body(Node& node) {
+    if (AnyLoop{node}.body().kind == NodeKind::omitted) {
+        offer();
+        return {};
+    }
     Loop loop{loop_, code_.cleanup()};
     loop_ = &loop;
     tally(vm::Tally::Kind::round, node.span.begin);

@@ -45,6 +45,14 @@ private:
         Register place;
     };
 
+    // The `choose` whose options are being gathered.
+    struct Menu {
+        Register offers = 0;
+        Register texts = 0;
+        Node* option = nullptr;
+        uint32_t position = 0;
+    };
+
     static constexpr uint32_t no_register = UINT32_MAX;
 
     // generate_statements.cpp
@@ -141,6 +149,14 @@ private:
     // Counts the Text or the id in that register, for `seen`.
     void count_seen(Register place);
 
+    // generate_choices.cpp
+    void variation(Node& node);
+    void choose(Node& node);
+    void offer();
+    void chosen_arm(Node& option, Register entry);
+    void push_memory_key(const Node& node);
+    void count_reached(const Node& node);
+
     // generate_asserts.cpp
     void assertion(Node& node, vm::Native& native, Register destination);
     // Copies a value that has just been evaluated, if an `assert` around it would show it.
@@ -151,6 +167,7 @@ private:
     vm::Vector<FunctionScope*> waiting_;
     vm::Vector<Shown> shown_;
     FunctionScope* scope_ = nullptr;
+    Menu menu_;
     Loop* loop_ = nullptr;
     Label* chain_end_ = nullptr;       // Where the innermost optional chain goes when it meets nil.
     const Node* departure_ = nullptr;  // The call of the last `goto`.

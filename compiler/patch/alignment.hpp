@@ -29,6 +29,9 @@ vm::Vector<Aligned> align_arms(Versions versions, const Node& old_chain, const N
 // Pairs off those of their conditions that hold a call.
 vm::Vector<Aligned> align_conditions(Versions versions, const Node& old_chain, const Node& new_chain);
 
+// Pairs off the statements of two `once`, `sequence`, `cycle` or `shuffle` statements, in any order.
+vm::Vector<Aligned> align_variations(Versions versions, const Node& old_node, const Node& new_node);
+
 // Pairs off the branches of two `together` or `race` statements, in any order.
 vm::Vector<Aligned> align_branches(Versions versions, const Node& old_block, const Node& new_block);
 

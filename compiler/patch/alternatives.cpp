@@ -137,6 +137,18 @@ vm::Vector<Aligned> align_conditions(Versions versions, const Node& old_chain, c
     return aligned;
 }
 
+vm::Vector<Aligned> align_variations(Versions versions, const Node& old_node, const Node& new_node) {
+    const auto alternatives_of = [&](Fingerprints& prints, const Node& node) {
+        Alternatives all{versions.memory, prints};
+        for (const Node& each : Variation{node}.alternatives())
+            all.add(each, node.kind == NodeKind::once ? all.entries.size() : prints.of(each).exact);
+        return all;
+    };
+    return AlternativeAligner{versions.memory, alternatives_of(versions.before, old_node),
+                              alternatives_of(versions.after, new_node)}
+        .run();
+}
+
 vm::Vector<Aligned> align_branches(Versions versions, const Node& old_block, const Node& new_block) {
     const auto branches_of = [&](Fingerprints& prints, const Node& block) {
         Alternatives branches{versions.memory, prints};

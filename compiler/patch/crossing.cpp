@@ -22,7 +22,9 @@ constexpr size_t least_allowance = 1'000'000;
 constexpr size_t allowance_for_each_statement = 64;
 
 // The last offset that a frame at the point is past.
-uint32_t reached_by(const Node& point) { return point.traits().is_loop ? point.at : point.span.end - 1; }
+uint32_t reached_by(const Node& point) {
+    return point.traits().is_loop || point.kind == NodeKind::block ? point.at : point.span.end - 1;
+}
 
 bool can_stop_at(const Node& point) {
     if (point.kind != NodeKind::call) return true;

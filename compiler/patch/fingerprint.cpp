@@ -62,7 +62,9 @@ bool is_literal(const Node& node) {
 
 bool is_body(const Node& node, uint32_t position) {
     if (node.traits().has_arms) return !IfChain{node}.is_condition(position);
-    return (node.kind == NodeKind::branch || node.traits().is_loop) && position + 1 == node.children().size();
+    if (node.traits().varies) return position > 0;
+    return (node.kind == NodeKind::branch || node.kind == NodeKind::option || node.traits().is_loop) &&
+           position + 1 == node.children().size();
 }
 
 bool Fingerprints::use_names(const NewNames& names) {

@@ -7,6 +7,8 @@
 // A Site only says where a frame would go on. Whether it may is for crossing.cpp, flow/ and patch.cpp to say.
 #include "compiler/patch/match.hpp"
 
+#include "compiler/patch/choices.hpp"
+
 namespace bide::compiler {
 
 using Point = vm::ResumePoint::Role;
@@ -18,6 +20,7 @@ Match::Match(vm::Memory& memory, Outline& old_version, Outline& new_version, std
       functions{&memory},
       pairs{&memory},
       statements{&memory},
+      menus{&memory},
       memory_{memory},
       arena_{&memory},
       arounds_{&memory},
@@ -104,6 +107,15 @@ void Match::statement(const Node& old_node, const Node& new_node, const Around& 
         case NodeKind::loop:
         case NodeKind::range_loop:
         case NodeKind::each_loop: return loop(holder);
+        case NodeKind::choose: return choose(holder);
+        case NodeKind::option: return option(holder);
+        case NodeKind::once:
+        case NodeKind::sequence:
+        case NodeKind::cycle:
+        case NodeKind::shuffle:
+            for (const auto [old_body, new_body] : align_variations(versions(), old_node, new_node))
+                body(*old_body, *new_body, around);
+            return;
         case NodeKind::together:
         case NodeKind::race: return branches(holder);
         case NodeKind::try_catch:
@@ -170,6 +182,46 @@ void Match::loop(const Site& holder) {
     Nodes new_header = AnyLoop{new_loop}.header();
     for (const Node& part : AnyLoop{old_loop}.header()) expression(part, new_header.take(), inside);
     body(AnyLoop{old_loop}.body(), AnyLoop{new_loop}.body(), *inside.around);
+}
+
+void Match::choose(const Site& holder) {
+    const Choose old_parts{*holder.old_node};
+    const Choose new_parts{*holder.new_node};
+    expression(old_parts.call(), new_parts.call(), holder);
+    const Nodes olds = old_parts.options();
+    vm::Vector<const Node*> news{&memory_};
+    for (const Node& each : new_parts.options()) news.push_back(&each);
+    Menu menu{holder.old_node->at, align_options(versions(), *holder.old_node, *holder.new_node),
+              olds.size() == news.size()};
+    uint32_t old_position = 0;
+    for (const Node& old_option : olds) {
+        uint32_t& position = menu.positions[old_position];
+        if (position != vm::no_index) statement(old_option, *news[position], *holder.around);
+        if (position != vm::no_index && !takes_same_items(old_option, *news[position])) position = vm::no_index;
+        menu.keeps_order &= position == old_position++;
+    }
+    menus.emplace(holder.new_node->at, std::move(menu));
+    if (old_parts.else_body() != nullptr && new_parts.else_body() != nullptr)
+        body(*old_parts.else_body(), *new_parts.else_body(), *holder.around);
+}
+
+void Match::option(const Site& holder) {
+    const Option old_parts{*holder.old_node};
+    const Option new_parts{*holder.new_node};
+    const Node* old_rounds = old_parts.rounds();
+    const Node* new_rounds = new_parts.rounds();
+    if (old_rounds != nullptr && new_rounds != nullptr && old_rounds->kind == new_rounds->kind)
+        statement(*old_rounds, *new_rounds, *holder.around);
+    blocks_[holder.new_node->span.begin] = holder.old_node->span.begin;
+    expression(old_parts.text(), new_parts.text(), holder);
+    if (old_parts.condition() != nullptr && new_parts.condition() != nullptr)
+        expression(*old_parts.condition(), *new_parts.condition(), holder);
+    Site head = holder;
+    head.old_node = &old_parts.body();
+    head.new_node = &new_parts.body();
+    if (takes_same_items(*holder.old_node, *holder.new_node))
+        sites.emplace(key_of(Point::loop_head, head.old_node->at), head);
+    body(old_parts.body(), new_parts.body(), *holder.around);
 }
 
 void Match::branches(const Site& holder) {

@@ -38,6 +38,13 @@ public:
         Outline* new_outline;
     };
 
+    // Two `choose` statements that match.
+    struct Menu {
+        uint32_t old_offset;
+        vm::Vector<uint32_t> positions;  // Where each old option has gone, or vm::no_index.
+        bool keeps_order;                // Each option is where it was, and none is new.
+    };
+
     // `followed` are functions that go by another name or are in another file. Those that are in `new_version` match.
     // If that is another script, nothing else does.
     Match(vm::Memory& memory, Outline& old_version, Outline& new_version, std::span<const Pair> followed = {});
@@ -51,6 +58,7 @@ public:
     vm::Vector<Pair> pairs;
     // From new to old: the offsets of loops and defers.
     vm::HashMap<uint32_t, uint32_t> statements;
+    vm::HashMap<uint32_t, Menu> menus;  // By the new offset.
 
     // The offset of the old block that declared what is this variable in the new version, or vm::no_index.
     uint32_t old_block_of(const vm::Live& variable) const;
@@ -81,6 +89,8 @@ private:
     void if_chain(const Site& holder);
     void loop(const Site& holder);
     void branches(const Site& holder);
+    void choose(const Site& holder);
+    void option(const Site& holder);
     Versions versions() { return {memory_, before.fingerprints(), after.fingerprints()}; }
 
     vm::Memory& memory_;

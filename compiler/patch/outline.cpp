@@ -89,7 +89,7 @@ void Outline::survey(Node& node, Place place, bool is_statement) {
         const bool is_bare_body = is_body(node, position++) && child.kind != NodeKind::block;
         survey(child, place, node.kind == NodeKind::block || is_bare_body);
     }
-    if (!is_statement) return;
+    if (!is_statement || node.kind == NodeKind::omitted) return;
     if (node.children().empty()) empty_statements_.insert(&node);
     if (!node.traits().is_hoisted) statements.push_back({&node, prints_.of(node), place.scope->function});
 }

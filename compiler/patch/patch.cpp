@@ -249,6 +249,10 @@ Reason Patch::fill(Plan& plan, const Lives& olds, const Lives& news) {
         if (!reason.empty()) return;
         if (live.role == Role::constant || live.role == Role::pattern)
             return plan.steps.push_back({Source::constant, false, live.place, 0, live.value});
+        if (live.holds == vm::Live::Holds::offers) {
+            reason = add_offers(plan, live, olds);
+            return;
+        }
         const vm::Live* held = saved_as(live);
         if (live.role == Role::variable) {
             reason = add_variable(plan, live, held);
@@ -266,6 +270,24 @@ Reason Patch::fill(Plan& plan, const Lives& olds, const Lives& news) {
     };
     for (const vm::Live* live : news) add(*live);
     return reason.empty() && defers != 0 ? Reason{Obstacle::other_defers, other_defers} : reason;
+}
+
+Reason Patch::add_offers(Plan& plan, const vm::Live& wanted, const Lives& olds) {
+    const auto menu = match_.menus.find(wanted.begin);
+    const auto saved = std::ranges::find(olds, vm::Live::Holds::offers, &vm::Live::holds);
+    const bool is_shown = plan.site->old_statement->kind == NodeKind::choose;
+    if (menu == match_.menus.end() || saved == olds.end() || (!is_shown && !menu->second.keeps_order))
+        return {Obstacle::no_match, "it is gathering a menu whose options have changed"};
+    if (std::ranges::count(menu->second.positions, vm::no_index) > 0)
+        return {Obstacle::no_match, "an option of its menu has no match, so it moves only if another is picked"};
+    plan.steps.push_back({Source::offers, false, wanted.place, (*saved)->place, {}, nullptr, &menu->second});
+    return {};
+}
+
+const Match::Pair* Patch::successor(uint32_t offset) {
+    if (!successors_) successors_ = find_successors(machine_.memory, matches_);
+    const auto found = successors_->find(offset);
+    return found != successors_->end() ? &found->second : nullptr;
 }
 
 void Patch::find_unnamed(Plan& plan) {

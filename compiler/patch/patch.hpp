@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "compiler/patch/choices.hpp"
 #include "compiler/patch/constant_match.hpp"
 #include "compiler/patch/crossing.hpp"
 #include "compiler/patch/match.hpp"
@@ -24,6 +26,7 @@ struct Plan {
         enum class Source : uint8_t {
             copy,      // Of the old register `from`.
             subject,   // The same, of what a for-in loop goes through.
+            offers,    // The same, of a menu's vm::Offers, with the new positions of its options.
             unbox,     // What the box there holds.
             constant,  // `value`, as `instantiate` makes it.
             fresh,     // A fresh copy of `value`.
@@ -36,6 +39,7 @@ struct Plan {
         uint16_t from = 0;
         vm::Value value;
         vm::Function* function = nullptr;
+        const Match::Menu* menu = nullptr;
     };
 
     explicit Plan(vm::Memory& memory) : steps{&memory}, unnamed{&memory} {}
@@ -105,6 +109,8 @@ public:
     vm::Function* counterpart(const vm::Function& function) const;
     // What that part of an old constant has become, or nil where that is in doubt.
     vm::Value counterpart(uint32_t part) const { return constants_.counterpart(from_.parts[part].value); }
+    // What the variation or the option at that old offset has become, or null.
+    const Match::Pair* successor(uint32_t offset);
     // The offsets of the top-level statements that a store which is past them must still run.
     vm::Vector<uint32_t> repairs(bool is_module);
     const ListenerChanges& listeners();
@@ -147,6 +153,7 @@ private:
     // Finds where the frame would go on, and whatever is against that but for its registers.
     Reason locate(Plan& plan, const vm::ResumePoint& point);
     Reason fill(Plan& plan, const Lives& olds, const Lives& news);
+    Reason add_offers(Plan& plan, const vm::Live& wanted, const Lives& olds);
     void find_unnamed(Plan& plan);
     Reason add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* saved);
     // Sets `value` to the pattern that a new variable starts from, or gives the reason why there is none.
@@ -165,6 +172,7 @@ private:
     ConstantMatch constants_;
     vm::Vector<const Symbol*> new_variables_;
     std::shared_ptr<const ListenerChanges> listeners_;  // Made when first needed.
+    std::optional<Successors> successors_;              // Likewise.
     bool has_lost_a_table_;  // A variable that began as a List or a Map is gone, so a new one may be it.
     Holds holds_;
     const Patch* whole_;

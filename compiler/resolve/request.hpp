@@ -5,6 +5,19 @@
 
 namespace bide::compiler {
 
+// For `choose` and variation. A `script` is the Script's address, and a `key` is an id or else an offset in it.
+struct ChoiceIntrinsics {
+    // Each gives the position of the statement to run: (script, key, number of statements).
+    vm::Native* sequence;
+    vm::Native* cycle;
+    vm::Native* shuffle;
+    // Begins an entry of vm::Offers, and tells whether it did. The position is nil if the option's `if` is false.
+    vm::Native* offer;     // (offers, position, subject, first variable, second), and (script, key) for `once`
+    vm::Native* menu;      // (offers) gives what the host is shown, or nil if nothing is on offer.
+    vm::Native* pick;      // (offers, answer) gives that entry.
+    vm::Native* remember;  // (script, key, entry)
+};
+
 // Natives that stand for syntax. The compiler only calls them; the runtime gives them meaning.
 struct Intrinsics {
     vm::Native* spawn;         // (callee, arguments ...)
@@ -15,6 +28,7 @@ struct Intrinsics {
     vm::Native* membership;  // (container, item)
     vm::Native* count_seen;  // (a Text, or an id)
     vm::Native* import;      // (the Script's address)
+    ChoiceIntrinsics choices{};
 };
 
 // What a script's free names and imports mean.

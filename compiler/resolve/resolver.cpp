@@ -298,6 +298,20 @@ private:
 
     void loop(Node& node) {
         const Block block{*this, node.span};
+        loop_header(node);
+        loop_body(AnyLoop{node}.body());
+    }
+
+    void option(Node& node) {
+        const Block block{*this, node.span};
+        const Option parts{node};
+        if (Node* rounds = parts.rounds()) loop_header(*rounds);
+        visit(parts.text());
+        if (Node* condition = parts.condition()) visit(*condition);
+        visit(parts.body());
+    }
+
+    void loop_header(Node& node) {
         const Nodes header = AnyLoop{node}.header();
         if (node.kind == NodeKind::loop) {
             for (Node& part : header) visit(part);
@@ -308,7 +322,6 @@ private:
                 }
             }
         }
-        loop_body(AnyLoop{node}.body());
     }
 
     void jump_out(const Node& node) {
@@ -385,6 +398,11 @@ private:
             }
             case NodeKind::goto_call: check_goto(node); break;
             case NodeKind::patterns: patterns_.push_back(&node); break;
+            case NodeKind::option: return option(node);
+            case NodeKind::once:
+            case NodeKind::sequence:
+            case NodeKind::cycle:
+            case NodeKind::shuffle:
             case NodeKind::match:
             case NodeKind::if_chain:
                 for (Node& child : node) body(child);
@@ -438,6 +456,8 @@ private:
             case NodeKind::expression_statement:
             case NodeKind::constant:
             case NodeKind::throw_value:
+            case NodeKind::choose:
+            case NodeKind::menu:
             case NodeKind::together:
             case NodeKind::race: break;
         }

@@ -4,6 +4,7 @@ syntax_library = static_library(
   files(
     'diagnostics.cpp',
     'habits.cpp',
+    'parse_choices.cpp',
     'parse_control.cpp',
     'parse_expressions.cpp',
     'parse_lines.cpp',

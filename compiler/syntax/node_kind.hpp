@@ -34,6 +34,7 @@ enum class NodeKind : uint8_t {
     field,           // MemberAccess. The member's name.
     spawn_call,      // SpawnCall.
     spawn_block,     // FunctionSyntax.
+    menu,            // The Texts that a `choose` passes to its call. It has no source.
     omitted,         // A part of a loop's header that is left out, or a statement that did not parse.
 
     expression_statement,  // ExpressionStatement.
@@ -47,9 +48,15 @@ enum class NodeKind : uint8_t {
     block,                 // BlockSyntax.
     if_chain,              // IfChain.
     match,                 // IfChain.
-    loop,                  // PlainLoop, and AnyLoop.
-    range_loop,            // RangeLoop, and AnyLoop.
-    each_loop,             // EachLoop, and AnyLoop.
+    choose,                // Choose.
+    option,                // Option.
+    once,                  // Variation, as are the next three.
+    sequence,
+    cycle,
+    shuffle,
+    loop,        // PlainLoop, and AnyLoop.
+    range_loop,  // RangeLoop, and AnyLoop.
+    each_loop,   // EachLoop, and AnyLoop.
     break_loop,
     continue_loop,
     return_value,  // Return.
@@ -70,6 +77,7 @@ struct KindTraits {
     bool is_compound = false;    // A statement that holds statements.
     bool is_loop = false;
     bool has_arms = false;        // An `if` or a `match`.
+    bool varies = false;          // It runs another of its statements each time.
     bool returns = false;         // A `return` or a `goto`.
     bool is_declaration = false;  // It gives its block a name, so it cannot be a body by itself.
     bool is_hoisted = false;      // It holds throughout its block, and does nothing where it stands.
@@ -109,6 +117,7 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case parameter:
         case call:
         case named_argument:
+        case menu:
         case spawn_call: return {.is_expression = true};
         case function:
         case spawn_block: return {.is_expression = true, .is_closure = true};
@@ -121,6 +130,10 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case goto_call: return {.is_statement = true, .returns = true};
         case if_chain:
         case match: return {.is_statement = true, .is_compound = true, .has_arms = true};
+        case once:
+        case sequence:
+        case cycle:
+        case shuffle: return {.is_statement = true, .is_compound = true, .varies = true};
         case variable: return {.is_statement = true, .is_declaration = true};
         case constant:
         case structure:
@@ -129,6 +142,8 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case rename:
         case import: return {.is_statement = true, .is_hoisted = true};
         case block:
+        case choose:
+        case option:
         case try_catch:
         case defer:
         case together:

@@ -114,24 +114,19 @@ const Token& Parser::expect(TokenKind kind, Wanted wanted) {
 
 Node& Parser::file() {
     Builder file{*this, NodeKind::block, 0, 0};
-    for (statements(file, false); !at(end); statements(file, false)) {
+    for (statements(file, &Parser::statement); !at(end); statements(file, &Parser::statement)) {
         tree_.diagnostics.error(code::unopened_block, take().span, "this `}` closes nothing");
     }
     file.finish().span.end = static_cast<uint32_t>(tree_.source.size());
     return *file.operator->();
 }
 
-void Parser::statements(Builder& parent, bool as_branches) {
+void Parser::statements(Builder& parent, Node& (Parser::*item)()) {
     while (!at(end) && !at(close_curly)) {
         if (accept(semicolon)) continue;
         const size_t start = position_;
         try {
-            if (as_branches) {
-                Builder branch{*this, NodeKind::branch};
-                parent.add(branch.add(body()).finish());
-            } else {
-                parent.add(statement());
-            }
+            parent.add((this->*item)());
         } catch (const Abandoned& abandoned) {
             skip_statement(start, abandoned.is_habit);
             parent.add(omitted());
@@ -202,6 +197,7 @@ Node& Parser::statement() {
             if (at_word("struct") && peek(1).kind == name && peek(2).kind == open_curly) return structure();
             if (at_word("match") && at_header()) return match();
             if (at_word("goto") && (peek(1).kind == name || peek(1).kind == global)) return goto_call();
+            if (Node* node = choice()) return *node;
             if (peek(1).kind != open_curly && peek(1).kind != word_for) break;
             if (at_word("together")) return branches(NodeKind::together);
             if (at_word("race")) return branches(NodeKind::race);
@@ -262,7 +258,7 @@ Node& Parser::block() {
     Builder node{*this, NodeKind::block};
     const Nesting nesting{*this};
     const Span opening = expect(open_curly, {"`{`"}).span;
-    statements(node, false);
+    statements(node, &Parser::statement);
     if (!accept(close_curly) && !std::exchange(reported_end_, true)) {
         tree_.diagnostics.error(code::unclosed_block, opening, "this `{` is never closed");
     }
@@ -319,7 +315,10 @@ Node& Parser::for_loop() {
     if (at(word_var) && (peek(2).kind == word_in || peek(2).kind == comma)) {
         fail(code::invalid_loop_header, peek().span, "a for-in loop declares its variables itself", "leave out `var`");
     }
-    if (peek(1).kind == word_in || peek(1).kind == comma) return for_in_loop(loop);
+    if (peek(1).kind == word_in || peek(1).kind == comma) {
+        for_in_header(loop);
+        return loop.add(body()).finish();
+    }
     loop.add(at(semicolon) ? omitted() : simple_statement());
     expect(semicolon, a_semicolon);
     loop.add(at(semicolon) ? omitted() : expression());
@@ -330,7 +329,7 @@ Node& Parser::for_loop() {
     return loop.add(body()).finish();
 }
 
-Node& Parser::for_in_loop(Builder& loop) {
+void Parser::for_in_header(Builder& loop) {
     loop.add(named(NodeKind::variable, here()));
     Node& second = accept(comma) ? named(NodeKind::variable, here()) : omitted();
     expect(word_in, {"`in`"});
@@ -345,7 +344,6 @@ Node& Parser::for_in_loop(Builder& loop) {
         loop.add(second).add(subject);
     }
     expect(close_round, {"`)`"});
-    return loop.add(body()).finish();
 }
 
 Node& Parser::keyword_statement(NodeKind kind) {
@@ -368,12 +366,17 @@ Node& Parser::try_catch() {
     return node.add(block()).finish();
 }
 
+Node& Parser::branch() {
+    Builder node{*this, NodeKind::branch};
+    return node.add(body()).finish();
+}
+
 Node& Parser::branches(NodeKind kind) {
     Builder node{*this, kind};
     const Token& keyword = take();
     if (at(word_for)) return branches_for(node, keyword);
     expect(open_curly, {"`{`"});
-    statements(node, true);
+    statements(node, &Parser::branch);
     expect(close_curly, {"`}`"});
     if (node->children().size() < 2) {
         tree_.diagnostics.error(code::too_few_branches, keyword.span,

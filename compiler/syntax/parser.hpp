@@ -79,7 +79,8 @@ private:
     [[noreturn]] void fail_expecting(Wanted wanted);
     std::optional<Habits::Found> find_habit();
 
-    void statements(Builder& parent, bool as_branches);
+    // Adds what `item` parses, up to a `}`.
+    void statements(Builder& parent, Node& (Parser::*item)());
     void skip_statement(size_t start, bool ends_with_line);
     void end_statement();
     Node& statement();
@@ -92,9 +93,10 @@ private:
     Node& if_chain();
     Node& while_loop();
     Node& for_loop();
-    Node& for_in_loop(Builder& loop);
+    void for_in_header(Builder& loop);
     Node& keyword_statement(NodeKind kind);
     Node& try_catch();
+    Node& branch();
     Node& branches(NodeKind kind);
     Node& branches_for(Builder& node, const Token& keyword);
     Node& import();
@@ -137,6 +139,14 @@ private:
     void placeholder(TextDraft& draft, uint32_t depth);
     void arms(TextDraft& draft, uint32_t depth);
     std::string arm_key(bool is_plural);
+
+    // parse_choices.cpp
+    // Null if no `choose`, `once`, `sequence`, `cycle` or `shuffle` begins here.
+    Node* choice();
+    Node& choose();
+    Node& option();
+    Node& option_rounds();
+    Node& variation(NodeKind kind);
 
     Node& expression();
     Node& binary(int precedence);

@@ -2,6 +2,8 @@
 // node_kind.hpp says which view fits which kind. A child that may be absent is given as a pointer.
 #pragma once
 
+#include <array>
+
 #include "compiler/syntax/node.hpp"
 
 namespace bide::compiler {
@@ -229,6 +231,44 @@ struct EachLoop : AnyLoop {
     Node* second_variable() const { return child(1).kind != NodeKind::omitted ? &child(1) : nullptr; }
     Node& subject() const { return child(2); }
 };
+
+struct Choose : View {
+    using View::View;
+    // Of the function that shows the menu, with a `menu` for its argument. It lies at the keyword.
+    Node& call() const { return child(0); }
+    // One that did not parse is `omitted`.
+    Nodes options() const { return (else_body() != nullptr ? children().without_last() : children()).without_first(); }
+    Node* else_body() const { return children().back().kind == NodeKind::block ? &children().back() : nullptr; }
+};
+
+struct Option : View {
+    using View::View;
+    bool is_once() const { return operation() == TokenKind::name; }
+    // Its `for`, as a loop whose body is `omitted`. The variables are in scope throughout the option.
+    Node* rounds() const { return child(0).kind != NodeKind::omitted ? &child(0) : nullptr; }
+    // Those of its `for`. Either may be null.
+    std::array<Node*, 2> variables() const {
+        if (rounds() == nullptr) return {};
+        const bool is_each = rounds()->kind == NodeKind::each_loop;
+        return {&rounds()->children().front(), is_each ? EachLoop{*rounds()}.second_variable() : nullptr};
+    }
+    Node& text() const { return child(1); }
+    Node* condition() const { return child(2).kind != NodeKind::omitted ? &child(2) : nullptr; }
+    Node& body() const { return child(3); }
+};
+
+// `once`, whose second alternative is its `else`; or `sequence`, `cycle` or `shuffle`.
+struct Variation : View {
+    using View::View;
+    // Or empty.
+    std::string_view id() const { return child(0).text(); }
+    Nodes alternatives() const { return children().without_first(); }
+};
+
+// Of an option or a variation. It is empty if there is none.
+inline std::string_view id_of_choice(const Node& node) {
+    return node.kind == NodeKind::option ? Option{node}.text().details().id : Variation{node}.id();
+}
 
 struct Return : View {
     using View::View;

@@ -122,6 +122,8 @@ void define_number_built_ins(Runtime& runtime);
 void define_vec_built_ins(Runtime& runtime);
 void define_process_built_ins(Runtime& runtime);
 void define_dialogue_built_ins(Runtime& runtime);
+// It comes after the process built-ins.
+void define_choice_intrinsics(Runtime& runtime);
 
 // What `in` calls.
 vm::Native* make_membership_test(Runtime& runtime);

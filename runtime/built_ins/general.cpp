@@ -96,6 +96,7 @@ void define_all_built_ins(Runtime& runtime) {
     define_vec_built_ins(runtime);
     define_process_built_ins(runtime);
     define_dialogue_built_ins(runtime);
+    define_choice_intrinsics(runtime);
 }
 
 void define_general_built_ins(Runtime& runtime) { define_built_ins(runtime, {BIDE_GENERAL_BUILT_INS(BIDE_BUILT_IN)}); }

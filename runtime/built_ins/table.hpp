@@ -57,7 +57,7 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
 // In dialogue.cpp.
 #define BIDE_DIALOGUE_BUILT_INS(ROW) \
     ROW("seen", entry_of<seen>, only_gives, "id: String", "Number", \
-        "Gives how many times the line with that id has been said.", "The id has no `@`.")
+        "Gives how many times the line with that id has been said, the option chosen, or the block reached.", "The id has no `@`.")
 
 // In assertions.cpp.
 #define BIDE_ASSERT_BUILT_INS(ROW) \

@@ -10,6 +10,7 @@
 #include "runtime/patch/late_fixes.hpp"
 #include "runtime/patch/renaming.hpp"
 #include "runtime/patch/substitution.hpp"
+#include "runtime/patch/variation_migration.hpp"
 
 namespace bide::runtime {
 
@@ -68,6 +69,9 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
         if (const Value function = waiting_function(*process); report->fate == ProcessFate::moved && !function.is_nil())
             report_function(function, *report);
     }
+    migrate_variations(mover_.patches(), scheduler_.variations,
+                       std::ranges::count(report_.processes, ProcessFate::on_old_source, &ProcessReport::fate) > 0 ||
+                           std::ranges::any_of(cells, is_old));
 
     if (std::ranges::all_of(edited_, [](const vm::Script* script) { return script->parts.empty(); })) return;
     constants.in_state(scheduler_.processes, cells, globals);
@@ -262,6 +266,9 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
         vm::Frame frame{strand.pc, strand.base};
         for (uint32_t depth = strand.depth; depth > 0; --depth, frame = frame.caller())
             used.insert(&machine.script_at(frame.pc));
+    }
+    for (const auto& [key, memory] : scheduler.variations.all) {
+        if (key.place.script != nullptr) used.insert(key.place.script);
     }
     for (const Repair& repair : scheduler.repairs) used.insert(repair.script);
     for (const auto& [number, run] : scheduler.runs.all()) {

@@ -6,6 +6,7 @@
 #include "runtime/patch/substitution.hpp"
 #include "runtime/scheduling/channels.hpp"
 #include "vm/constants.hpp"
+#include "vm/offers.hpp"
 
 namespace bide::runtime {
 
@@ -35,6 +36,18 @@ vm::Closure* clone(vm::Machine& machine, vm::Closure& closure) {
     vm::Closure* copy = machine.make_closure(*closure.function, closure.store);
     std::copy_n(closure.captures(), closure.count, copy->captures());
     return copy;
+}
+
+// A save may hold any List here. What is no option's position stays none.
+Value renumbered_offers(vm::Machine& machine, const vm::List& offers, std::span<const uint32_t> positions) {
+    vm::List* copy = make_list(machine.heap, offers.span());
+    for (uint32_t index = vm::Offers::position; index < copy->size; index += vm::Offers::entry_size) {
+        Value& position = copy->items[index];
+        const bool is_known = position.is_number() && position.as_number() >= 0 &&
+                              position.as_number() < static_cast<double>(positions.size());
+        position = is_known ? Value::number(positions[static_cast<size_t>(position.as_number())]) : Value::nil();
+    }
+    return Value::of(copy);
 }
 
 vm::String* unnamed_event(const ScriptProcess& strand, const Plan& plan) {
@@ -84,6 +97,11 @@ void Mover::fill_registers(const Move& move, Value* registers) {
         switch (step.source) {
             case StepSource::copy: value = current_constant(move.frame.base[step.from]); break;
             case StepSource::subject: value = move.frame.base[step.from]; break;
+            case StepSource::offers: {
+                value = renumbered_offers(machine_, *move.frame.base[step.from].as<vm::List>(), step.menu->positions);
+                for (Value& item : value.as<vm::List>()->span()) item = current_constant(item);
+                break;
+            }
             case StepSource::unbox: value = current_constant(move.frame.base[step.from].as<vm::Box>()->value); break;
             case StepSource::constant:
             case StepSource::fresh: value = fresh_copy(machine_, step.value, script, store); break;

@@ -20,6 +20,7 @@ enum class FormatChange : uint8_t {
     host_constants = 2,
     overloads = 2,
     dialogue = 2,
+    variations = 2,
 };
 
 constexpr bool format_has(uint32_t version, FormatChange change) { return version >= static_cast<uint32_t>(change); }

@@ -158,7 +158,7 @@ void Reader::slot(const vm::Live& live, Value* base) {
     } else {
         *held = value();
         if (live.holds == vm::Live::Holds::anything) return;
-        const bool fits = live.holds == vm::Live::Holds::list ? held->is<vm::List>() : held->is<vm::Map>();
+        const bool fits = live.holds == vm::Live::Holds::map ? held->is<vm::Map>() : held->is<vm::List>();
         require(fits && !held->as_cell()->has(vm::Cell::frozen), "a literal under way is of the wrong type");
     }
 }

@@ -119,6 +119,7 @@ LoadReport Reader::load() {
     globals();
     if (has(FormatChange::object_data)) object_data();
     if (has(FormatChange::dialogue)) seen();
+    if (has(FormatChange::variations)) variations();
     processes();
     queues();
     directing();

@@ -83,6 +83,9 @@ private:
     void runs();
     Run& run();
 
+    // variations.cpp
+    void variations();
+
     // renames.cpp
     void renames();
     vm::Rename rename();

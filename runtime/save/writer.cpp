@@ -74,6 +74,7 @@ void Writer::living_state() {
     globals();
     object_data();
     seen();
+    variations();
     processes();
     queues();
     directing();

@@ -62,6 +62,9 @@ private:
     void known_scripts(Packer& table);
     void runs();
 
+    // variations.cpp
+    void variations();
+
     // renames.cpp
     void renames(Packer& table);
 

@@ -54,6 +54,7 @@ Scheduler::Scheduler(const Services& given)
       pauses{*this, given.machine.memory},
       skips{*this, given.machine},
       runs{given.machine},
+      variations{given.machine},
       random_state{given.options.seed},
       repairs{&given.machine.memory},
       machine_{given.machine} {}
@@ -450,6 +451,7 @@ void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
     });
     locks.close_channels_of(object, orphans);
     runs.forget_owner(object);
+    variations.forget_owner(object);
     objects.data.erase(&object);
 }
 
@@ -472,6 +474,7 @@ void Scheduler::mark_roots() {
     processes.begin_marking();
     skips.mark_roots();
     runs.mark_roots();
+    variations.mark_roots();
     for (const auto& [object, map] : objects.data) machine_.heap.mark(map);
     for (const Repair& repair : repairs) machine_.heap.mark(repair.store);
     // These go on without passing through the scan that comes before a run.

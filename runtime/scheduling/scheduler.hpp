@@ -12,6 +12,7 @@
 #include "runtime/scheduling/seen.hpp"
 #include "runtime/scheduling/services.hpp"
 #include "runtime/scheduling/skips.hpp"
+#include "runtime/scheduling/variations.hpp"
 
 namespace bide::runtime {
 
@@ -50,6 +51,7 @@ public:
     Skips skips;
     Runs runs;
     Seen seen{services.machine.memory};
+    Variations variations;
     uint64_t random_state = 0;
     vm::Vector<Repair> repairs;  // They run before anything else does.
 

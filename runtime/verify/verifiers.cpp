@@ -31,6 +31,11 @@ private:
             reach(map, Kind::map);
             vm::insist(!object->is_gone(), "only a living Object has data", object);
         }
+        for (const auto& [key, memory] : runtime_.scheduler().variations.all) {
+            reach_if_set(key.owner, Kind::object);
+            reach_if_set(memory.items, Kind::list);
+            vm::insist(key.owner == nullptr || !key.owner->is_gone(), "only a living Object has variations", key.owner);
+        }
         reach_if_set(runtime_.scheduler().processes.oldest, Kind::process);
         // The name of an empty channel may have been collected.
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {

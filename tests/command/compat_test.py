@@ -323,3 +323,12 @@ def test_compat_follows_a_function_to_a_module():
     lines("new/lib.bide", "fn tour() {", "$seen = true;", *body[1:], "}")
     assert findings() == ["stays_on_old_source 2 null late", "missed_global_write 4 2 lost"]
     load_agrees(2)
+
+
+def test_compat_lets_options_change_places_but_not_go():
+    old = ["choose {", '"Spare" { $mercy = 1; }', '"Kill" { $dead = true; }', "}"]
+    patch(old, ["choose {", '"Rob" { print(1); }', old[2], '"Let go" { $mercy = 1; }', "}"])
+    bide(0, "compat", "old", "new")
+    patch(old, ["choose {", old[2], "}"])
+    assert findings() == ["stays_on_old_source 1 1 late"]
+    has("out", "an option of its menu has no match")

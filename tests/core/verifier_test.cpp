@@ -239,6 +239,12 @@ TEST_F(Verifiers, FindDamagedDataOfAnObject) {
     expect_found(map, reinterpret_cast<vm::Map*>(&cell<vm::List>("list")), "a cell of its type");
 }
 
+TEST_F(Verifiers, FindDamagedItemsOfAnOption) {
+    ASSERT_EQ(host.run("fn Choose(options) { return 0; } choose { once \"Ask\" {} }"), "");
+    vm::List*& items = scheduler().variations.all.begin()->second.items;
+    expect_found(items, reinterpret_cast<vm::List*>(&process("locked")), "a cell of its type");
+}
+
 TEST_F(Verifiers, FindADamagedAgenda) {
     host.vm.function("Damage", [this] {
         ScriptProcess& parent = *scheduler().running()->older;

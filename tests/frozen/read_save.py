@@ -23,7 +23,7 @@ NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
 CHANGES |= {"dialogue": 2}
-CHANGES |= {"data of Objects": 2}
+CHANGES |= {"data of Objects": 2, "variations": 2}
 
 
 class BadSave(Exception):
@@ -125,6 +125,8 @@ class Body(Streams):
         for _ in self.many() if self.has("dialogue") else []:
             self.take(str), self.count()
             self.seen["count of seen"] += 1
+        if self.has("variations"):
+            self.variations()
         self.processes(living)
         running = {script for script, _ in self.descriptions}
         if len(running) > len({self.names[script] for script in running}):
@@ -254,6 +256,20 @@ class Body(Streams):
             self.value()
             require(self.value(), "an Object's data is not a Map")
             self.seen["data of an Object"] += 1
+        self.flush()
+
+    def variations(self) -> None:
+        for _ in self.many():
+            self.value()
+            if self.nil():
+                self.count(len(self.variables)), self.count()
+            else:
+                self.take(str)
+            self.count()
+            used = [self.count() for _ in self.many()]
+            require(used == sorted(set(used)), "a shuffle's positions do not rise")
+            self.value()
+            self.seen["variation"] += 1
         self.flush()
 
     def value(self) -> bool:

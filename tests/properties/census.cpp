@@ -80,6 +80,7 @@ void count_frames(runtime::Runtime& runtime, const ScriptProcess& strand, Census
         for (const vm::Live& live : layout.described) {
             ++census[slot_names.at(static_cast<std::size_t>(live.role))];
             if (live.holds == vm::Live::Holds::list) ++census.at("a long literal under way");
+            if (live.holds == vm::Live::Holds::offers) ++census.at("a menu");
             if (live.role != vm::Live::Role::each_state) continue;
             const vm::Value subject = frame.base[live.place - 2];
             if (subject.is<vm::Map>()) ++census.at("a loop over a Map");
@@ -108,6 +109,7 @@ Census empty_census() {
     for (const char* name : point_names) census[name] = 0;
     for (const char* name : {"the data of an Object", "a beat of every", "a map under way", "a line that was said"})
         census[name] = 0;
+    for (const char* name : {"a variation", "a menu"}) census[name] = 0;
     for (const char* name :
          {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip", "a fiber native under way",
           "nested pauses", "a paused owner", "a rounding error in the clock", "an idle run"}) {
@@ -133,6 +135,7 @@ void take_census(Vm& vm, Census& census) {
     for (const auto& [number, run] : scheduler.runs.all()) census.at("an idle run") += run.store == nullptr ? 1 : 0;
     census.at("the data of an Object") += scheduler.objects.data.size();
     census.at("a line that was said") += scheduler.seen.all().size();
+    census.at("a variation") += scheduler.variations.all.size();
     census.at("a skip") += scheduler.skips.named().size();
     if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }

@@ -14,6 +14,7 @@ bool is_test(const Node& parent, const Node& child, std::uint32_t position) {
     switch (parent.kind) {
         case NodeKind::match:
         case NodeKind::if_chain: return IfChain{parent}.is_condition(position);
+        case NodeKind::option: return &child == compiler::Option{parent}.condition();
         case NodeKind::conditional: return &child == &Conditional{parent}.condition();
         case NodeKind::loop: return &child == &PlainLoop{parent}.condition();
         case NodeKind::logical_and:

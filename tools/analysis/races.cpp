@@ -186,6 +186,20 @@ private:
         flow_.is_alone = is_alone;
     }
 
+    /// An arm runs after the menu has locked, and the `else` with no lock.
+    void choose(const Node& node) {
+        const compiler::Choose parts{node};
+        const Flow before = flow_;
+        Flow after = parts.else_body() != nullptr ? branch(*parts.else_body(), before) : before;
+        flow_ = before;
+        walk(parts.call());
+        const Flow answered = flow_;
+        for (const Node& option : parts.options()) {
+            if (option.kind == NodeKind::option) after.merge(branch(compiler::Option{option}.body(), answered));
+        }
+        flow_ = after;
+    }
+
     /// The new process runs at once, but its locks are its own.
     void spawn(const Node& node) {
         const Flow before = flow_;
@@ -261,6 +275,11 @@ private:
             case NodeKind::loop:
             case NodeKind::range_loop:
             case NodeKind::each_loop: return loop(node);
+            case NodeKind::choose: return choose(node);
+            case NodeKind::once:
+            case NodeKind::sequence:
+            case NodeKind::cycle:
+            case NodeKind::shuffle:
             case NodeKind::try_catch:
             case NodeKind::together:
             case NodeKind::race: return alternatives(node);

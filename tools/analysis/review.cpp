@@ -24,6 +24,7 @@ Site::Use use_of(const Node& child, const Site& parent) {
             return is_last && (parent.use == dropped || parent.use == returned) ? parent.use : kept;
         case NodeKind::conditional: return &child == &Conditional{parent.node}.condition() ? tested : parent.use;
         case NodeKind::optional_chain: return parent.use == dropped || parent.use == returned ? parent.use : kept;
+        case NodeKind::option: return &child == compiler::Option{parent.node}.condition() ? tested : kept;
         case NodeKind::goto_call: return dropped;
         case NodeKind::return_value: return returned;
         case NodeKind::assignment: return &child == &Assignment{parent.node}.target() ? assigned_to : kept;

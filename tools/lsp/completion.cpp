@@ -6,10 +6,10 @@
 namespace bide::tools::lsp {
 namespace {
 
-constexpr std::array keywords{"var",      "const", "fn",    "return", "if",     "else",   "while",
-                              "for",      "in",    "break", "true",   "false",  "nil",    "continue",
-                              "spawn",    "defer", "try",   "catch",  "throw",  "import", "as",
-                              "together", "race",  "match", "goto",   "struct", "renamed"};
+constexpr std::array keywords{"var",  "const",  "fn",      "return", "if",   "else",     "while", "for",
+                              "in",   "break",  "true",    "false",  "nil",  "continue", "spawn", "defer",
+                              "try",  "catch",  "throw",   "import", "as",   "together", "race",  "match",
+                              "goto", "struct", "renamed", "choose", "once", "sequence", "cycle", "shuffle"};
 
 void offer_plain(Completions& found, std::string text, Kind kind) { found.items[std::move(text)].kind = kind; }
 

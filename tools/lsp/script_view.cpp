@@ -291,6 +291,10 @@ std::optional<Mention> ScriptView::name_mention(TokenIndex index) const {
         }
         const bool is_branching = found.name == "race" || found.name == "together";
         if (is_branching && (after == open_curly || after == word_for)) return std::nullopt;
+        // No name is followed by these, so it is `choose`, a variation, or the `once` of an option.
+        if ((after == open_curly || after == TokenKind::id) && before != name) return std::nullopt;
+        if (found.name == "once" && (after == string || after == string_head || after == at_sign || after == word_for))
+            return std::nullopt;
         if (found.name == "goto" && (after == name || after == global)) return std::nullopt;
         const TokenIndex closer = after == open_round ? nesting(index + 1).closer : no_token;
         if (found.name == "match" && closer != no_token && kind(closer + 1) == open_curly) return std::nullopt;

@@ -243,6 +243,12 @@ void Changes::statement(Side before, Side after) {
         return in_turn(before, after, AnyLoop{old_node}.header(), AnyLoop{new_node}.header());
     if (old_node.kind == NodeKind::together || old_node.kind == NodeKind::race)
         return in_turn(before, after, Branching{old_node}.subjects(), Branching{new_node}.subjects());
+    if (old_node.kind == NodeKind::option) {
+        const Node* old_condition = Option{old_node}.condition();
+        const Node* new_condition = Option{new_node}.condition();
+        if (old_condition != nullptr && new_condition != nullptr)
+            expression(before.at(*old_condition), after.at(*new_condition));
+    }
     if (!old_node.traits().is_compound) expression(before, after);
 }
 

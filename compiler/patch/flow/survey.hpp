@@ -39,6 +39,9 @@ private:
     void assignment(const Node& node);
     void define(const Node& name, const Node* source, Vertex value, bool replaces);
     void if_chain(const Node& node);
+    void choose(const Node& node);
+    void gather(const Node& option);
+    void variation(const Node& node);
     void plain_loop(const Node& node);
     void counted_loop(const Node& node);
     void loop_body(const Node& node, Step next_round, Step end);

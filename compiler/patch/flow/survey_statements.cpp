@@ -65,6 +65,11 @@ void Survey::statement(const Node& node) {
         case NodeKind::block: block(node); break;
         case NodeKind::match:
         case NodeKind::if_chain: if_chain(node); break;
+        case NodeKind::choose: choose(node); break;
+        case NodeKind::once:
+        case NodeKind::sequence:
+        case NodeKind::cycle:
+        case NodeKind::shuffle: variation(node); break;
         case NodeKind::loop: plain_loop(node); break;
         case NodeKind::range_loop:
         case NodeKind::each_loop: counted_loop(node); break;
@@ -89,6 +94,7 @@ void Survey::statement(const Node& node) {
         case NodeKind::race: branching(node); break;
         // `block` sees to a defer, and `branching` to a branch. The rest do nothing where they stand.
         case NodeKind::defer:
+        case NodeKind::option:
         case NodeKind::branch:
         case NodeKind::constant:
         case NodeKind::field_declaration:
@@ -96,6 +102,7 @@ void Survey::statement(const Node& node) {
         case NodeKind::rename:
         case NodeKind::omitted: break;
         // There is no default, as passing over a new kind of statement would let its frames move wrongly.
+        case NodeKind::menu:
         case NodeKind::literal:
         case NodeKind::name:
         case NodeKind::global:
@@ -224,6 +231,54 @@ void Survey::if_chain(const Node& node) {
         join(tested);
     }
     if (const Node* otherwise = IfChain{node}.else_body()) arm(*otherwise);
+    join(end);
+}
+
+// The answer goes with its option, so no patch can make it mean another.
+void Survey::choose(const Node& node) {
+    const Choose parts{node};
+    for (const Node& option : parts.options()) gather(option);
+    const Step gathered = advance();
+    const Step end = program_.steps.add();
+    value(parts.call());
+    const Step answered = advance();
+    for (const Node& option : parts.options()) {
+        point(Option{option}.body());
+        statement(Option{option}.body());
+        jump(end);
+        join(answered);
+    }
+    join(gathered);
+    if (const Node* otherwise = parts.else_body()) statement(*otherwise);
+    join(end);
+}
+
+// The menu keeps the items of a `for` until it is answered, and its variables stand for them.
+void Survey::gather(const Node& option) {
+    const Option parts{option};
+    if (const Node* rounds = parts.rounds()) {
+        const Vertex items = graph_.add();
+        const Node* subject = nullptr;
+        for (const Node& part : AnyLoop{*rounds}.header()) {
+            if (part.traits().is_expression) graph_.link(value(*(subject = &part)), items, Edge::out_of_any_field);
+        }
+        for (const Node* name : parts.variables()) {
+            if (name != nullptr) define(*name, subject, items, false);
+        }
+        point(*rounds);
+    }
+    if (const Node* condition = parts.condition()) graph_.refuse(value(*condition), doubt::when_read);
+    graph_.refuse(value(parts.text()), doubt::when_read);
+}
+
+void Survey::variation(const Node& node) {
+    const Step reached = advance();
+    const Step end = program_.steps.add();
+    for (const Node& alternative : Variation{node}.alternatives()) {
+        statement(alternative);
+        jump(end);
+        join(reached);
+    }
     join(end);
 }
 

@@ -72,6 +72,10 @@ struct Options {
     std::size_t fiber_stack_size = std::size_t{256} << 10U;
     std::uint32_t fiber_limit = 4096;  ///< How many may be under way. One more is a `stack` error.
 
+    /// A `choose` then passes its function a `[text, is_on_offer]` for every option, so that the game can grey some
+    /// out. The answer is a position in that List.
+    bool list_every_option = false;
+
     bool optimise = true;           ///< Changes speed alone: scripts and saves cannot tell.
     bool collector_stress = false;  ///< Collects at every chance. It is very slow, and meant for tests.
 
