@@ -155,7 +155,8 @@ class Body(Streams):
             for _ in self.many():
                 self.take(str), self.count(len(self.names))
             for _ in self.many():
-                self.take(str), self.meaning()
+                self.take(str)
+                self.meaning()
             if self.has("dialogue") and not self.nil():
                 self.take(str), self.take(str)
             self.variables.append(len(self.texts()))
