@@ -13,6 +13,7 @@
 #include "runtime/tooling/dialogue.hpp"
 #include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
+#include "tools/commands/lines_commands.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
 
@@ -246,6 +247,44 @@ CLI::App* add_disassemble(CLI::App& parent, DisassembleCommand& command) {
     return &app;
 }
 
+/// `bide lines`, which has subcommands of its own.
+class LinesCommands {
+public:
+    explicit LinesCommands(CLI::App& parent)
+        : app_(*parent.add_subcommand("lines", "Give lines ids, and send them to translators and back")) {
+        app_.require_subcommand(1);
+        CLI::App& tag = *app_.add_subcommand("tag", "Write an id onto each Text that has none");
+        tag.add_option("PATH", tag_.paths, "Scripts, and folders to search")->required()->type_name("");
+        CLI::App& out = *app_.add_subcommand("export", "Write every Text to a .pot or a .csv file");
+        add_path(out, "ROOT", export_.root, "The scripts")->required()->type_name("");
+        add_path(out, "-o,--output", export_.output, "The .pot or .csv file")->required()->type_name("FILE");
+        out.add_option("--language", export_.language, "Fill a sheet with the translations so far")
+            ->type_name("LANGUAGE");
+        CLI::App& in = *app_.add_subcommand("import", "Take the translations of a sheet into a PO file");
+        add_path(in, "SHEET", import_.sheet, "The sheet, saved as CSV")->required()->type_name("");
+        add_path(in, "-o,--output", import_.output, "The PO file, such as locale/fr.po")->required()->type_name("FILE");
+        in.add_option("--column", import_.column, "Their heading (default: translation, or the language)")
+            ->type_name("NAME");
+        CLI::App& check = *app_.add_subcommand("check", "List what is missing, stale or malformed in each language");
+        add_path(check, "ROOT", check_.root, "The scripts, with their locale folder")->required()->type_name("");
+    }
+
+    [[nodiscard]] bool is_asked_for() const { return app_.parsed(); }
+
+    [[nodiscard]] ExitCode run() const {
+        if (app_.got_subcommand("tag")) return execute(tag_);
+        if (app_.got_subcommand("export")) return execute(export_);
+        return app_.got_subcommand("import") ? execute(import_) : execute(check_);
+    }
+
+private:
+    CLI::App& app_;
+    TagLinesCommand tag_;
+    ExportLinesCommand export_;
+    ImportLinesCommand import_;
+    CheckLinesCommand check_;
+};
+
 /// CLI11 reads `[a,b]` as a list, gives meanings of its own to `{}`, `%%` and `++`, and takes the next word for the
 /// value of `--flag=`. None of that can be turned off, so such a value goes through it behind this mark.
 constexpr char verbatim_mark = '\x1f';
@@ -258,10 +297,15 @@ std::string marked_if_special(const std::string& value) {
 
 std::string unmarked(const std::string& value) { return value.substr(value.starts_with(verbatim_mark) ? 1 : 0); }
 
-void parse_verbatim(CLI::App& app, std::span<const char* const> words) {
+void unmark_values(CLI::App& app) {
     for (CLI::App* command : app.get_subcommands({})) {
         for (CLI::Option* option : command->get_options()) option->transform(unmarked);
+        unmark_values(*command);
     }
+}
+
+void parse_verbatim(CLI::App& app, std::span<const char* const> words) {
+    unmark_values(app);
     std::vector<std::string> passed;
     for (const std::string word : words) {
         const std::size_t value_at = word.starts_with("--") ? word.find('=') + 1 : 0;
@@ -305,6 +349,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* explore_app = add_explore(app, explore);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
+    LinesCommands lines(app);
     const CLI::App* lsp_app = add_lsp(app, lsp);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
@@ -330,6 +375,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     if (explore_app->parsed()) return execute(explore);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
+    if (lines.is_asked_for()) return lines.run();
     if (lsp_app->parsed()) return execute(lsp);
     if (disassemble_app->parsed()) return execute(disassemble);
     complain("a command is needed");

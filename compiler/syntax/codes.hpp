@@ -125,13 +125,15 @@ inline constexpr std::string_view wrong_argument = "wrong-argument";
 inline constexpr std::string_view wrong_operand = "wrong-operand";
 inline constexpr std::string_view wrong_rename = "wrong-rename";
 inline constexpr std::string_view shared_id = "shared-id";
+inline constexpr std::string_view unknown_id = "unknown-id";
 inline constexpr std::string_view unknown_warning = "unknown-warning";
 
 inline constexpr std::array all = {
-    unused_variable, unreachable_code,  unset_global,     unraised_event,   missing_script,      endless_loop,
-    lock_in_defer,   object_arithmetic, read_before_lock, test_before_lock, logical_value,       constant_condition,
-    never_equal,     no_effect,         empty_body,       nil_result,       wrong_interpolation, unknown_property,
-    read_only,       wrong_argument,    wrong_operand,    wrong_rename,     shared_id,           unknown_warning};
+    unused_variable, unreachable_code,    unset_global,      unraised_event,   missing_script,
+    endless_loop,    lock_in_defer,       object_arithmetic, read_before_lock, test_before_lock,
+    logical_value,   constant_condition,  never_equal,       no_effect,        empty_body,
+    nil_result,      wrong_interpolation, unknown_property,  read_only,        wrong_argument,
+    wrong_operand,   wrong_rename,        shared_id,         unknown_id,       unknown_warning};
 }  // namespace warning
 
 }  // namespace bide::compiler

@@ -27,6 +27,7 @@ public:
             bytes.remove_prefix(end);
             bytes.remove_prefix(bytes.starts_with("\r\n") ? 2 : std::min<size_t>(bytes.size(), 1));
         }
+        if (stage_ == Stage::comments) file_.last_comments = entry_.comments;
         end_entry();
         return std::move(file_);
     }

@@ -32,6 +32,7 @@ struct PoProblem {
 struct PoFile {
     std::vector<PoEntry> entries;  // An entry that has a problem is left out, and spoils no other.
     std::vector<PoProblem> problems;
+    std::vector<std::string> last_comments{};  // Those that no entry follows, as their bytes are.
 };
 
 // The bytes may be UTF-8 or ISO-8859-1, as the header says, or UTF-16 with a byte-order mark. Any line ends will do.

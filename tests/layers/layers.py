@@ -38,6 +38,7 @@ TOOLS = [
     "tools/stage",
     "tools/analysis",
     "tools/explore",
+    "tools/lines",
     "tools/repl",
     "tools/lsp",
     "tools/commands",

@@ -14,6 +14,10 @@ void add_users(const std::unordered_set<const std::string*>& users, Names& chang
     for (const std::string* user : users) changed.insert(*user);
 }
 
+std::span<const Mention> ids_of(const Facts* facts) {
+    return facts != nullptr ? facts->ids : std::span<const Mention>();
+}
+
 }  // namespace
 
 Ledger::Ledger(const HostDescription& host) {
@@ -164,6 +168,10 @@ void Ledger::replace(const std::string& script, const Facts* before, const Facts
         set_uses(fields_, script, facts->field_uses, is_user);
         set_uses(structs_, script, facts->type_tests, is_user);
     }
+    askers_.erase(&script);
+    if (after != nullptr && !after->asked_ids.empty()) askers_.insert(&script);
+    if (!std::ranges::equal(ids_of(before), ids_of(after), {}, &Mention::name, &Mention::name))
+        add_users(askers_, changed);
     quoters_.erase(&script);
     if (after != nullptr && after->may_quote_global) quoters_.insert(&script);
     all_.erase(before);
@@ -172,6 +180,22 @@ void Ledger::replace(const std::string& script, const Facts* before, const Facts
         if ((before != nullptr && before->may_raise(event)) != (after != nullptr && after->may_raise(event))) {
             add_users(events_.accounts.at(event).users, changed);
         }
+    }
+}
+
+void Ledger::warn_of_unknown_ids(const Facts& facts, std::vector<Finding>& warnings) const {
+    std::size_t unknown = 0;
+    for (const auto& [id, span] : facts.asked_ids) {
+        if (scripts_by_id_.contains(id)) continue;
+        compiler::NearestName nearest(id);
+        if (++unknown <= most_hints_in_a_script) {
+            for (const auto& [other, scripts] : scripts_by_id_) nearest.offer(other);
+        }
+        std::string hint = id.starts_with('@') ? "leave out the `@`" : nearest.hint();
+        if (hint.empty()) hint = "an id goes after the words of a line or an option, as in `mira: \"Hello.\" @hello;`";
+        warnings.push_back({warning::unknown_id, span,
+                            fmt::format("nothing has the id {}, so this is always 0", tooling::quote(id)),
+                            std::move(hint)});
     }
 }
 
@@ -196,6 +220,7 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
         warnings.push_back({warning::shared_id, span, fmt::format("{} has the id `@{}` too", tooling::quote(first), id),
                             "give one of them another, or they share a translation and a count of `seen`"});
     }
+    warn_of_unknown_ids(facts, warnings);
     std::size_t unraised = 0;
     for (const Mention& wait : facts.waits) {
         const auto may_raise = [&wait](const Facts* other) { return other->may_raise(wait.name); };

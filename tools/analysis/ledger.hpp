@@ -53,6 +53,7 @@ private:
     static void count_giver(Book& book, std::string_view name, int step, Names& changed, bool& are_hints_stale);
     static void set_uses(Book& book, const std::string& script, const std::vector<Mention>& uses, bool is_user);
 
+    void warn_of_unknown_ids(const Facts& facts, std::vector<Finding>& warnings) const;
     void count_ids(const std::string& script, const Facts& facts, bool is_added, Names& changed);
 
     std::map<std::string, std::map<const Facts*, const std::string*>, std::less<>> scripts_by_id_;
@@ -62,6 +63,7 @@ private:
     Book structs_;
     std::map<std::pair<std::string_view, std::string_view>, int> borrowers_;
     std::unordered_set<const Facts*> all_;
+    std::unordered_set<const std::string*> askers_;   ///< The scripts that ask `seen` of an id.
     std::unordered_set<const std::string*> quoters_;  ///< The scripts whose texts may name a global.
 };
 

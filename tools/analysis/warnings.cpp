@@ -246,6 +246,7 @@ private:
             const Node& first = arguments.front();
             if (name == "lock" || name == "inbox") understood = wait(arguments.size() > 1 ? arguments[1] : first);
             if (name == "on") understood = wait(arguments.size() > 2 ? arguments[1] : first);
+            if (name == "seen" && text_of(first)) facts_.asked_ids.push_back({*text_of(first), first.span});
             if (name == "raise") raise(arguments);
             if (name == "start" && text_of(first)) facts_.starts.push_back({*text_of(first), first.span});
         }

@@ -34,7 +34,8 @@ struct Facts {
     std::vector<Mention> waits;
     std::vector<std::string_view> raises;
     std::vector<Mention> starts;
-    std::vector<Mention> ids;  ///< These are views of the source.
+    std::vector<Mention> asked_ids;  ///< By `seen`.
+    std::vector<Mention> ids;        ///< These are views of the source.
 
     std::vector<Write> field_writes;
     std::vector<Mention> field_uses;  ///< Each name once.

@@ -30,6 +30,14 @@ Description describe_event(const HostDescription& host, std::string_view name);
 /// Its heading is empty if nothing is known.
 Description describe(const ScriptView& source, const Mention& mention);
 
+struct LineHover {
+    Span span;
+    Description description{};  ///< Its id, and its translations as they are on disk.
+};
+
+/// Of the Text that the cursor is in.
+std::optional<LineHover> describe_line(const ScriptView& source, Position position);
+
 struct SignatureHelp {
     Description callee;
     std::size_t signature = 0;

@@ -246,13 +246,14 @@ private:
 
     static Json hover(const Server& server, const ScriptView& source, const Json& params) {
         const std::optional<Mention> mention = mention_in(source, params);
-        const Description found = mention ? describe(source, *mention) : Description{};
+        const auto line = mention ? std::nullopt : describe_line(source, position_at(params, "position"));
+        const Description found = mention ? describe(source, *mention) : line ? line->description : Description{};
         if (found.heading.empty()) return nullptr;
         const bool is_markdown = lists_markdown(field(server.client_, "textDocument.hover.contentFormat"));
         std::string text = is_markdown ? markdown_of(found) : found.heading + "\n\n" + prose_of(found);
         text.erase(text.find_last_not_of('\n') + 1);
         return {{"contents", {{"kind", is_markdown ? "markdown" : "plaintext"}, {"value", text}}},
-                {"range", json_of(source.range_of(source.span(mention->token)))}};
+                {"range", json_of(source.range_of(mention ? source.span(mention->token) : line->span))}};
     }
 
     static Json signature_help(const Server& server, const ScriptView& source, const Json& params) {

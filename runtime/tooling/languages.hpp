@@ -1,0 +1,23 @@
+// Wordings and PO files, as the VM reads them.
+#pragma once
+
+#include "base/plurals.hpp"
+#include "base/wording.hpp"
+#include "runtime/language/catalogue.hpp"
+#include "vm/hash.hpp"
+
+namespace bide::tooling {
+
+using base::language_tag;
+using base::parent_language;
+using base::parse_wording;
+using base::WordingPart;
+using base::WordingParts;
+using runtime::PoEntry;
+using runtime::PoFile;
+using runtime::PoProblem;
+using runtime::problem_of_translation;
+using runtime::read_po;
+using vm::hash_text;
+
+}  // namespace bide::tooling
