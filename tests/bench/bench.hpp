@@ -50,6 +50,7 @@ void scaling(Bench& bench);
 void test_suites(Bench& bench);
 void costs(Bench& bench);
 void matching(Bench& bench);
+void exploring(Bench& bench);
 
 /// Takes the place of the sections, with `--beside`.
 void beside(Bench& bench);

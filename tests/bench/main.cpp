@@ -27,7 +27,7 @@ constexpr std::array sections{
     Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
     Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
     Section{"tests", test_suites},     Section{"costs", costs},         Section{"structs", structs},
-    Section{"match", matching},
+    Section{"match", matching},        Section{"explore", exploring},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

@@ -71,6 +71,7 @@ def test_a_path_goes_on_after_an_error_in_another_process():
     ("p = spawn { while (true) wait(0.7); }; pause(p);", "resume(p); wait(0.1); pause(p);"),
     ("", "print(random());"),
     ("", ': "Again." @again;'),
+    ("", 'cycle { : "a"; : "b"; } sequence { : "c"; : "d"; } shuffle { : "e"; : "f"; } once { : "g"; }'),
     ("", ': "Again." @again; if (seen("again") > 2) print("Enough.");'),
 ])
 def test_a_hub_is_explored_whole(before, body):
@@ -168,6 +169,23 @@ def test_a_host_may_name_its_own_menu():
     write("host.json", json.dumps({"version": 1, "natives": [menu], "choose_function": "Ui.Ask"}))
     report = explore(0, 'while (Ui.Ask(["Stay", "Go"]) == 0) {}', flags=["--host", "host.json"])
     assert report["whole"] and endings(report) == {"> Go": [1]}
+
+
+def test_options_and_lines_that_are_never_reached():
+    report = explore(0, "while (true) choose {", 'once "Ask" { : "No."; }', '"Bribe" if ($gold) {', ': "Yes.";', "$gold = nil;", "}",
+                     '"Leave" { break; }', "}")
+    assert report["whole"] and report["states"] == 2
+    assert [(each["kind"], each["line"]) for each in report["unreached"]] == [("option", 3), ("line", 4), ("statement", 5)]
+
+
+def test_the_story_is_explored_whole():
+    story = PROJECT / "scripts/story/lost_property.bide"
+    bide(0, "explore", story, "--json")
+    report = json.loads(read("out"))
+    assert report["whole"] and not report["merged_dice"] and report["unreached"] == [] and len(report["endings"]) == 6
+    for ending in report["endings"]:
+        replay(0, ending, file=story)
+        assert read("out").endswith(f"\n{ending['text']}\n")
 
 
 def test_the_graph_keeps_text_as_text():

@@ -51,6 +51,7 @@ void note_seen_counts(const Node& parent, tooling::Noticed& noticed) {
 
 /// By their offsets.
 void find_lines_and_options(const Node& node, std::map<std::uint32_t, Unreached::Kind>& kinds) {
+    if (node.kind == NodeKind::option) kinds.emplace(node.span.begin, Unreached::Kind::option);
     if (node.kind == NodeKind::expression_statement) {
         const Node& expression = compiler::ExpressionStatement{node}.expression();
         if ((expression.kind == NodeKind::call && compiler::Call{expression}.is_line()) ||
