@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BIDE, append, bide, copy, empty, found, has, holds, jq, lacks, lines, prints, read, run, start,
-                     wait_until, write)
+from harness import (BIDE, PROJECT, append, bide, copy, empty, found, has, holds, jq, lacks, lines, prints, read, run,
+                     start, wait_until, write)
 from language_test import entry
 from lsp_test import asks, greet, hears, messages, opens, serves
 
@@ -290,3 +290,15 @@ def test_the_server_follows_ids_across_files():
         asks(number, "hover", "b.bide", 0, 0)
         hears(server, number)
         wait_until(lambda: json.loads(jq(latest, messages())) == wanted)
+
+
+def test_the_story_is_whole_in_its_model_translated_french():
+    story = PROJECT / "scripts/story"
+    bide(0, "lines", "check", story)
+    assert re.fullmatch(r"fr: \d{3} translated \(\d+ words\), 0 missing, 0 stale, 0 malformed\n", read("out"))
+    passes_msgfmt(story / "locale/fr.po")
+    bide(0, "run", story / "lost_property.bide", "--language", "fr", "--choose", "0,0,0,0,1,0,0,0,0,0,2,0", "--stress")
+    empty("err")
+    for words in "Il reste 2 objets sur", "Il reste un seul objet sur", "contient 3 pièces.", "laissez la dernière pièce dans":
+        has("out", words)
+    assert read("out").endswith("\nFin : Rendu à son propriétaire.\n")
