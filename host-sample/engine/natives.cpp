@@ -180,18 +180,25 @@ void bind_cutscenes(Session& session) {
         .on_skip(close_dialogue)
         .parameters({"speaker", "text"})
         .doc("Shows a line until the player has read it. With no speaker it is narration.");
-    vm.function("Choose",
-                [&session](Call& call, std::string prompt, std::vector<std::string> options) -> Status {
-                    if (options.empty() || options.size() > Dialogue::most_options)
-                        return Error{"argument", "a menu has from 1 to 6 options"};
-                    const auto shown = static_cast<std::uint32_t>(prompt.size());
-                    open_dialogue(session, call, {"", std::move(prompt), std::move(options), shown});
-                    return {};
-                })
+    const auto open_menu = [&session](Call& call, std::string prompt, std::vector<std::string> options) -> Status {
+        if (options.empty() || options.size() > Dialogue::most_options)
+            return Error{"argument", "a menu has from 1 to 6 options"};
+        const auto shown = static_cast<std::uint32_t>(prompt.size());
+        open_dialogue(session, call, {"", std::move(prompt), std::move(options), shown});
+        return {};
+    };
+    vm.overload("Choose", open_menu)
         .on_cancel(close_dialogue)
         .returns<int>()
         .parameters({"prompt", "options"})
         .doc("Shows a menu, and gives the position of the player's answer. A skip stops here.");
+    vm.overload(
+          "Choose",
+          [open_menu](Call& call, std::vector<std::string> options) { return open_menu(call, "", std::move(options)); })
+        .on_cancel(close_dialogue)
+        .returns<int>()
+        .parameters({"options"})
+        .doc("The same with no prompt, which is what `choose` calls.");
 
     Hud& hud = world.hud;
     vm.function("Fade", [&hud](Call& call, double darkness,
