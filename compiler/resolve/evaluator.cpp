@@ -1,5 +1,7 @@
 #include "compiler/resolve/evaluator.hpp"
 
+#include <array>
+
 #include "vm/constants.hpp"
 #include "vm/text.hpp"
 #include "vm/vecs.hpp"
@@ -11,16 +13,6 @@ using vm::Value;
 namespace {
 
 bool is_container(Value value) { return value.is<vm::List>() || value.is<vm::Map>(); }
-
-// The built-in `vec`, if the node is a call of it. Otherwise null.
-vm::Native* vec_called_by(const Node& node) {
-    if (node.kind != NodeKind::call) return nullptr;
-    const Node& callee = Call{node}.callee();
-    if (callee.kind != NodeKind::name || callee.symbol == nullptr || callee.symbol->kind != Symbol::Kind::native)
-        return nullptr;
-    auto* native = callee.symbol->value.as<vm::Native>();
-    return native->origin == vm::Native::Origin::built_in && native->name->view() == "vec" ? native : nullptr;
-}
 
 Value placeholder_of(Unit& unit, vm::Function& function) {
     if (function.placeholder == nullptr) {
@@ -209,6 +201,13 @@ private:
         return native.entry(machine_, native, parts.data(), count);
     }
 
+    Value membership(const Node& node) {
+        const Value item = evaluate(Membership{node}.item());
+        std::array arguments{evaluate(Membership{node}.container()), item};
+        vm::Native& native = *unit_.request.intrinsics.membership;
+        return native.entry(machine_, native, arguments.data(), arguments.size());
+    }
+
     Value text(const Node& node) {
         const vm::Message& message = message_of(unit_, node);
         vm::Vector<Value> values(message.names.size(), Value::nil(), &unit_.tree.arena);
@@ -251,6 +250,7 @@ private:
             case NodeKind::list:
             case NodeKind::map: return container(node);
             case NodeKind::call: return vec(node);
+            case NodeKind::membership: return membership(node);
             case NodeKind::negation: return negate(machine_, evaluate(Unary{node}.operand()));
             case NodeKind::logical_not: return Value::boolean(!is_true(evaluate(Unary{node}.operand())));
             case NodeKind::conditional: {
@@ -364,6 +364,15 @@ std::optional<Value> fold(Unit& unit, Node& node) {
 }
 
 }  // namespace
+
+vm::Native* vec_called_by(const Node& node) {
+    if (node.kind != NodeKind::call) return nullptr;
+    const Node& callee = Call{node}.callee();
+    if (callee.kind != NodeKind::name || callee.symbol == nullptr || callee.symbol->kind != Symbol::Kind::native)
+        return nullptr;
+    auto* native = callee.symbol->value.as<vm::Native>();
+    return native->origin == vm::Native::Origin::built_in && native->name->view() == "vec" ? native : nullptr;
+}
 
 vm::Arithmetic arithmetic_of(TokenKind operation) {
     switch (operation) {

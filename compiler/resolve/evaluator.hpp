@@ -27,4 +27,7 @@ std::optional<vm::Value> plain_constant(Unit& unit, const Node& node);
 // The same, but never a pattern; and with the optimiser on, also what can be worked out from those.
 std::optional<vm::Value> known_value(Unit& unit, Node& node);
 
+// The built-in `vec`, if the node is a call of it. Otherwise null.
+vm::Native* vec_called_by(const Node& node);
+
 }  // namespace bide::compiler

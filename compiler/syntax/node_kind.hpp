@@ -109,8 +109,8 @@ constexpr KindTraits traits_of(NodeKind kind) {
         case nil_guard:
         case conditional:
         case index:
-        case field: return {.is_expression = true, .fits_constant = true};
         case membership:
+        case field: return {.is_expression = true, .fits_constant = true};
         case patterns:
         case pattern:
         case global:
