@@ -174,7 +174,8 @@ private:
         if (point == '#' && (starts_line_ || rest.starts_with("# "))) return fail_line(code::unexpected_character, "unexpected character `#`", std::move(hint));
         if (point == '$') return fail(code::unexpected_character, "`$` must be followed by the name of a global", std::move(hint));
         if (point == '&' || point == '|') {
-            return fail(code::unexpected_character, fmt::format("there is no operator `{}`", rest[0]), fmt::format("did you mean `{0}{0}`?", rest[0]));
+            return fail(code::unexpected_character, fmt::format("there is no operator `{}`", rest[0]),
+                        fmt::format("did you mean `{0}{0}`? For bits, write `bit_{1}(a, b)`", rest[0], point == '&' ? "and" : "or"));
         }
         if (point > ' ' && point < 0x7F) return fail(code::unexpected_character, fmt::format("unexpected character `{}`", rest[0]), std::move(hint));
         return fail(code::unexpected_character, fmt::format("unexpected character U+{:04X}", static_cast<uint32_t>(point)));

@@ -37,8 +37,11 @@ Node& Parser::match() {
         }
         has_else = accept(word_else);
         if (!has_else) node.add(patterns());
+        if (at(colon) && !find_habit())
+            fail(code::unexpected_token, peek().span, "expected `=>`, but found `:`", "write an arm as `1 => a();`");
         take_arrow();
         node.add(body());
+        if (at(comma)) fail(code::unexpected_token, peek().span, "no `,` comes between arms", "leave it out");
     }
     expect(close_curly, {"`}`"});
     return node.finish();
@@ -78,6 +81,11 @@ Node& Parser::short_body() {
     Builder result{*this, NodeKind::return_value};
     const Nesting nesting{*this};
     take_arrow();
+    const TokenKind first = peek(1).kind;
+    if (at(open_curly) && (first == name || first == global || is_reserved(first)) && peek(2).kind != colon) {
+        fail(code::unexpected_token, peek().span, "a `{` after `=>` starts a Map, and this is not one",
+             "for statements, leave out `=>`: write `fn (x) { ... }`");
+    }
     return block.add(result.add(expression()).finish()).finish();
 }
 

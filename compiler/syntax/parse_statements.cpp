@@ -227,7 +227,8 @@ Node& Parser::simple_statement() {
     if (kind != NodeKind::name && kind != NodeKind::global && kind != NodeKind::index && kind != NodeKind::field) {
         if (find_habit()) fail_expecting(a_semicolon);
         fail(code::invalid_target, target.span, "cannot assign to this",
-             "assign to a variable, a global, `x[i]` or `x.name`");
+             kind == NodeKind::optional_chain ? "`?.` only reads: write `if (a != nil) a.b = value;`"
+                                              : "assign to a variable, a global, `x[i]` or `x.name`");
     }
     statement->kind = NodeKind::assignment;
     statement->operation = operation;
