@@ -26,6 +26,7 @@ enum class Obstacle : uint8_t {
     missing_capture,
     changed_question,  // An answer, or the options that it will be an answer to.
     changed_value,
+    changed_type,
     moved_items,
     moved_parameters,
 };

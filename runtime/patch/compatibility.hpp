@@ -25,6 +25,7 @@ struct Finding {
         lost_variables,
         undeclared_rename,
         deleted_field,
+        deleted_struct,
         followed_function,  // Only a note, as no save suffers.
     };
 

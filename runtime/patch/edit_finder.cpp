@@ -36,10 +36,11 @@ Places EditFinder::gap_at(const vm::Function& function, uint32_t offset) const {
     const vm::Script& new_script = match_.after.script;
     const auto counterpart = match_.functions.find(&function);
     if (counterpart == match_.functions.end()) {
-        const vm::Function& outer = *footholds_.parents.at(&function).first;
-        if (function.name == nullptr ||
-            (function.role != vm::Function::Role::top_level && !match_.functions.contains(&outer)))
-            return gap_at(outer, function.offset);
+        // A constructor has no parent.
+        if (function.role != vm::Function::Role::top_level) {
+            const vm::Function& outer = *footholds_.parents.at(&function).first;
+            if (function.name == nullptr || !match_.functions.contains(&outer)) return gap_at(outer, function.offset);
+        }
         return {&old_script, old_script.line_of(function.offset), &new_script};
     }
     auto next_old = olds_.lower_bound({&function, 0});

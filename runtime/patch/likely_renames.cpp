@@ -196,8 +196,9 @@ public:
                 add_rename(match, before, after);
         }
         for (const Bearer& gone : olds.all) {
-            if (gone.kind != Bearer::Kind::field || gone.is_paired) continue;
-            add(Finding::Kind::deleted_field, match, gone, nullptr, true,
+            const bool is_field = gone.kind == Bearer::Kind::field;
+            if (gone.is_paired || (!is_field && gone.kind != Bearer::Kind::structure)) continue;
+            add(is_field ? Finding::Kind::deleted_field : Finding::Kind::deleted_struct, match, gone, nullptr, is_field,
                 fmt::format("`{}` is deleted", gone.spelling));
         }
     }

@@ -32,6 +32,7 @@ std::string_view advice_against(compiler::Obstacle obstacle) {
             return "Have the function read the new value from a global, a top-level variable or a constant.";
         case changed_question: return "Keep the old options in their order, and add new ones at the end.";
         case changed_value: return "Keep the meaning of the old values, and give a new meaning a new value.";
+        case changed_type: return "Convert the old value in a repair, or give the new one a new name.";
         case moved_items: return "Add items at the end of the table, or refer to them by name.";
         case moved_parameters: return "Keep the parameters in their order, and add new ones at the end with defaults.";
     }
@@ -52,6 +53,7 @@ std::string_view kind_of(const runtime::Finding& finding) {
         case FindingKind::lost_variables: return "lost_variables";
         case FindingKind::undeclared_rename: return "undeclared_rename";
         case FindingKind::deleted_field: return "deleted_field";
+        case FindingKind::deleted_struct: return "deleted_struct";
         case FindingKind::followed_function: return "followed_function";
     }
     return "stays_on_old_source";
@@ -74,6 +76,7 @@ std::string outcome_of(const runtime::Finding& finding) {
         case FindingKind::lost_variables: return "new code cannot reach the saved variables of this module";
         case FindingKind::undeclared_rename: return "what a save has under the old name does not get the new one";
         case FindingKind::deleted_field: return "saved instances lose what they hold in this field";
+        case FindingKind::deleted_struct: return "saved instances keep their old fields and methods";
         case FindingKind::followed_function: return "a load takes the new function for this one";
     }
     if (finding.loop_line == 0) return "a save made here stays on old source";
@@ -96,6 +99,9 @@ std::string_view advice_for(const runtime::Finding& finding) {
         case FindingKind::deleted_field:
             return "Keep the field while players need what it holds, or if it has a new name, say so with a `renamed` "
                    "line.";
+        case FindingKind::deleted_struct:
+            return "Keep the struct in this file while players have instances of it, or if it has a new name, say so "
+                   "with a `renamed` line.";
         case FindingKind::missed_write:
             return "Give a new global its default with a top-level `?\?=` and a constant. For more, repair the data "
                    "from a new top-level variable of an imported file.";

@@ -1,6 +1,8 @@
 """`bide compat`: what it finds, how it ranks that, and its report."""
 import unicodedata
 
+import pytest
+
 from harness import BIDE, bide, empty, grep, has, jq, lacks, lines, lines_of, make_folders, prints, run, write
 
 
@@ -253,6 +255,30 @@ def test_a_function_is_followed_in_an_import_that_comes_after_its_importer():
 def test_a_deleted_field_is_lost():
     patch(["struct Hero {", "luck = 3;", "}", "$gold = 1;"], ["struct Hero { bag = []; }", '$name ??= "Bo";'])
     assert findings() == ["deleted_field 2 null lost"]
+
+
+def test_a_struct_that_has_gone_to_another_file_is_late():
+    patch(["struct Hero { luck = 3; }"], ['import "b" as b;'])
+    lines("new/b.bide", "struct Hero { luck = 3; }")
+    assert findings() == ["deleted_struct 1 null late"]
+
+
+def test_a_constructor_in_a_value_stays_when_its_struct_is_deleted():
+    patch(["struct Hero { luck = 3; }", "make = Hero;"], [])
+    assert findings() == ["stays_on_old_source 1 null late", "deleted_struct 1 null late"]
+
+
+@pytest.mark.parametrize("use", ["print(length(goal));", "print(goal * 2);", "print(-goal);", "goal += vec(1, 0);"])
+def test_a_map_is_not_given_to_code_that_needs_a_vec(use):
+    patch(["goal = {x: 3, y: 4};", "wait(1);"], ["goal = vec(3, 4);", "wait(1);", use])
+    assert findings() == ["stays_on_old_source 2 2 late"]
+    load_agrees(2)
+
+
+def test_a_global_that_becomes_an_instance_is_lost():
+    patch(["$rats ??= {stage: 1};"],
+          ["struct Quest { stage = 1; fn advance() { this.stage++; } }", "$rats ??= Quest();", "$rats.advance();"])
+    assert findings() == ["misread_value 1 2 lost"]
 
 
 def test_ci_can_fail_on_losses_alone():

@@ -94,6 +94,8 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
     }
     before_.finish();
     after_.finish();
+    for (const auto& [vertex, doubts] : before_.own_tables) graph_.suspect(vertex, doubts);
+    for (const Vertex vertex : after_.own_typed_values) graph_.suspect(vertex, doubt::newly_typed);
     for (const auto& [key, location] : before_.locations) {
         const Location* twin = twin_of(location);
         if (twin == nullptr || !twin->is_filled_otherwise || location.is_shared) continue;
@@ -240,6 +242,8 @@ Disputes::Reason Disputes::make_reason(std::string_view subject, Doubts doubts, 
     const auto say = [&](Obstacle obstacle, std::string_view what) {
         return make_reason(obstacle, fmt::format("{} {}", subject, what), edit);
     };
+    if ((doubts & doubt::former_table) != 0)
+        return say(Obstacle::changed_type, "may hold a List or a Map where the new code needs a Vec or an instance");
     if (has(doubt::answer))
         return say(Obstacle::changed_question, "may hold the answer to a call whose arguments have changed");
     if (has(doubt::reworded))
@@ -313,7 +317,8 @@ void Disputes::check_location(const Location& before, const Location& after) {
 
     // A shared value may last for good, and so would a hold. So there is none while all its readers are as they were,
     // nor for a global that was only retuned.
-    const bool is_read_otherwise = (graph_.refused(after.value) & in_every_plane(doubt::reworded)) != 0;
+    const bool is_read_otherwise =
+        (graph_.refused(after.value) & (in_every_plane(doubt::reworded) | (doubts & doubt::former_table))) != 0;
     const bool is_data = kind == Location::Kind::global || kind == Location::Kind::start_arguments;
     const Doubts holding = doubts & (is_data ? in_every_plane(doubt::answer) | doubt::position : of_a_value);
     if (holding != 0 && is_read_otherwise)

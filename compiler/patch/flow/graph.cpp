@@ -13,16 +13,17 @@ Doubts answer_to(Doubts asked) {
 // What comes out of an edge.
 Doubts carried(Edge edge, Doubts doubts) {
     using namespace doubt;
-    const Doubts constant = doubts & (relaid | position | rebound);
+    const Doubts types = doubts & (former_table | newly_typed);
+    const Doubts kept = (doubts & (relaid | position | rebound)) | types;
     const Doubts fields = doubts & in_a_field(own);
     switch (edge) {
         case Edge::copy: break;
-        case Edge::into_parameter: return passed_in(flattened(doubts)) | fields | constant;
-        case Edge::out_of_result: return (doubts & own) | fields | constant;
-        case Edge::into_shared: return flattened(doubts) | fields | constant;
-        case Edge::into_container: return flattened(doubts) | fields;
+        case Edge::into_parameter: return passed_in(flattened(doubts)) | fields | kept;
+        case Edge::out_of_result: return (doubts & own) | fields | kept;
+        case Edge::into_shared: return flattened(doubts) | fields | kept;
+        case Edge::into_container: return flattened(doubts) | fields | types;
         case Edge::into_field: return in_a_field(flattened(doubts)) | fields;
-        case Edge::out_of_field: return doubts & ~fields;
+        case Edge::out_of_field: return doubts & ~(fields | types);
         case Edge::out_of_any_field: return doubts | fields >> 8;
         case Edge::through_native:
             return answer_to((doubts | fields >> 8) & own) | passed_in(answer_to(doubts >> 4 & own)) |

@@ -36,7 +36,14 @@ constexpr Doubts rebound = 1 << 14;   // It is such a constant, so a load could 
 constexpr Doubts from_parameter = 1 << 15;
 constexpr Doubts asked_with_parameter = 1 << 16;
 
-constexpr int count = 17;
+// The old version makes a List or a Map that the new one does not, and the new one a Vec or an instance that the old
+// one does not. Where the two meet, the one has taken the place of the other.
+constexpr Doubts former_list = 1 << 17;
+constexpr Doubts former_map = 1 << 18;
+constexpr Doubts newly_typed = 1 << 19;
+constexpr Doubts former_table = former_list | former_map;
+
+constexpr int count = 20;
 
 // What a reader refuses: any reader; one that now does something else; one that tests for, or looks up, another value.
 constexpr Doubts when_read = with_passed_in(answer);

@@ -133,6 +133,9 @@ public:
     std::pmr::deque<Arm> arms;
     vm::Vector<std::pair<Vertex, vm::Value>> relaid_constants;  // Where each is named.
     vm::Vector<Vertex> passed;                                  // The arguments of calls of script functions.
+    // What it makes in code that the other version lacks: Lists and Maps, each with its doubt; and Vecs and instances.
+    vm::Vector<std::pair<Vertex, Doubts>> own_tables{&machine.memory};
+    vm::Vector<Vertex> own_typed_values{&machine.memory};
     // A call of any other field is of one of the host's methods.
     std::pmr::unordered_set<const vm::String*> function_fields;
     vm::Vector<FieldCall> field_calls;

@@ -29,6 +29,7 @@ private:
         const Program::Arm* arm = nullptr;
         uint32_t operands = vm::no_index;
         bool is_replaced = false;
+        const Node* callee = nullptr;  // Of the call that was met last.
     };
 
     // survey_statements.cpp
@@ -58,6 +59,8 @@ private:
     Vertex operand(const Node& node);
     void hold(Vertex vertex);
     void compute(const Node& node, Vertex result);
+    void note_type(const Node& node, Vertex result, size_t earlier_tables, size_t earlier_typed_values);
+    void rely_on_type(Vertex vertex, Doubts unfit = doubt::former_table);
     void name(const Node& node, Vertex result);
     void constant(vm::Value known, Vertex result);
     void operators(const Node& node, Vertex result);

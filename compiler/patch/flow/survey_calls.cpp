@@ -13,6 +13,11 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
     return std::ranges::find(names, name) != names.end();
 }
 
+bool tells_types_apart(std::string_view built_in) {
+    return is_one_of(built_in,
+                     {"type", "sum", "lerp", "length", "distance", "normalized", "dot", "cross", "angle", "rotated"});
+}
+
 }  // namespace
 
 Body* Survey::function_named_by(const Node& node) {
@@ -64,6 +69,7 @@ void Survey::call(const Node& node, Vertex result) {
     Body* known = function_named_by(callee);
     const uint32_t operands = at_.operands;
     Arguments arguments{&program_.machine.memory};
+    at_.callee = &callee;
     const Vertex unknown = known == nullptr && native == nullptr ? operand(callee) : 0;
     Body* handler = nullptr;
     for (const Node& argument : Call{node}.arguments()) {
@@ -79,6 +85,9 @@ void Survey::call(const Node& node, Vertex result) {
         }
     }
 
+    if (native != nullptr && (!is_built_in || tells_types_apart(native->name->view()))) {
+        for (const auto& [argument, vertex] : arguments) rely_on_type(vertex);
+    }
     if (native == nullptr) {
         for (const auto& [argument, vertex] : arguments) program_.passed.push_back(vertex);
     }

@@ -1,4 +1,6 @@
 #include "compiler/patch/flow/survey.hpp"
+#include "compiler/resolve/evaluator.hpp"
+#include "compiler/resolve/structures.hpp"
 #include "vm/constants.hpp"
 
 namespace bide::compiler::flow {
@@ -11,10 +13,29 @@ Vertex Survey::value(const Node& node) {
     if (at_.is_replaced && (node.kind == NodeKind::literal || changes_.constant_in(node)))
         graph_.suspect(result, doubt::retuned);
     const uint32_t operands = at_.operands;
+    const size_t tables = program_.own_tables.size();
+    const size_t typed_values = program_.own_typed_values.size();
     compute(node, result);
+    if (at_.is_replaced) note_type(node, result, tables, typed_values);
     at_.operands = operands;
     at_.is_replaced = was_replaced;
     return result;
+}
+
+// A table inside an instance, or round a Vec or an instance, is not what one of those has taken the place of.
+void Survey::note_type(const Node& node, Vertex result, size_t earlier_tables, size_t earlier_typed_values) {
+    if (node.kind == NodeKind::call && (structure_made_by(node) != nullptr || vec_called_by(node) != nullptr)) {
+        program_.own_tables.resize(earlier_tables);
+        program_.own_typed_values.push_back(result);
+    }
+    if (program_.own_typed_values.size() != earlier_typed_values) return;
+    if (node.kind == NodeKind::list) program_.own_tables.emplace_back(result, doubt::former_list);
+    if (node.kind == NodeKind::map) program_.own_tables.emplace_back(result, doubt::former_map);
+}
+
+// Changed code that may be given a new Vec or instance here could fail on the table that old code made in its place.
+void Survey::rely_on_type(Vertex vertex, Doubts unfit) {
+    if (at_.is_replaced) graph_.refuse_if(vertex, unfit, vertex, doubt::newly_typed);
 }
 
 // One that a frame keeps while later ones are worked out. The code itself gives back a constant.
@@ -55,6 +76,7 @@ void Survey::compute(const Node& node, Vertex result) {
             return;
         case NodeKind::arithmetic:
         case NodeKind::comparison: return operators(node, result);
+        case NodeKind::negation: rely_on_type(result); break;
         case NodeKind::membership: {
             const Vertex item = operand(Membership{node}.item());
             const Vertex container = value(Membership{node}.container());
@@ -67,7 +89,10 @@ void Survey::compute(const Node& node, Vertex result) {
             graph_.link(value(Conditional{node}.when_true()), result);
             return graph_.link(value(Conditional{node}.when_false()), result);
         case NodeKind::field: {
+            // A Map has the same fields as what took its place, but no methods.
+            const Doubts unfit = &node == at_.callee ? doubt::former_table : doubt::former_list;
             const Vertex container = value(MemberAccess{node}.container());
+            rely_on_type(container, unfit);
             graph_.link(container, result, Edge::out_of_field);
             if (changes_.is_replaced(node)) graph_.refuse(container, doubt::when_recoded);
             return touch(shared(Location::Kind::field, node.text()), Touch::Kind::read, result, node);
@@ -137,6 +162,7 @@ void Survey::operators(const Node& node, Vertex result) {
     for (const Node& right : OperatorRun{node}.operands()) {
         const Vertex right_value = operand(right);
         graph_.link(right_value, result);
+        if (node.kind == NodeKind::arithmetic) rely_on_type(right_value);
         if (left != nullptr && !is_table(*left) && !is_table(right)) {
             const bool is_equality = right.joiner == TokenKind::equal || right.joiner == TokenKind::not_equal;
             const Doubts refused = is_equality ? doubt::when_recoded : doubt::when_redone;

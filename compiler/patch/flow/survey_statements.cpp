@@ -189,6 +189,7 @@ void Survey::assignment(const Node& node) {
     if (!is_plain || is_member) {
         const Vertex before = operand(target);
         if (!is_plain) graph_.link(before, stored);
+        if (!is_plain && node.operation != TokenKind::coalesce) rely_on_type(before);
     }
     graph_.link(value(source), stored);
     if (!is_member) return define(target, &source, stored, is_plain);
