@@ -1,5 +1,6 @@
 // Texts as a host sees them, and plurals and selects against ICU.
 #include <unicode/msgfmt.h>
+#include <unicode/numberformatter.h>
 #include <unicode/plurrule.h>
 #include <unicode/ulocdata.h>
 
@@ -70,8 +71,13 @@ TEST(Plurals, EveryLanguageAgreesWithIcu) {
         const std::unique_ptr<icu::PluralRules> theirs{icu::PluralRules::forLocale(icu::Locale(language.tag), fault)};
         ASSERT_TRUE(U_SUCCESS(fault)) << language.tag;
         const base::PluralRules ours = base::PluralRules::of(language.tag);
-        for (const double number : numbers)
-            ASSERT_EQ(ours.category_of(number), utf8_of(theirs->select(number))) << language.tag << ' ' << number;
+        // Given a double, ICU miscounts the decimals of some, such as 1.12.
+        const auto writer =
+            icu::number::NumberFormatter::withLocale("en").precision(icu::number::Precision::unlimited());
+        for (const double number : numbers) {
+            ASSERT_EQ(ours.category_of(number), utf8_of(theirs->select(writer.formatDouble(number, fault), fault)))
+                << language.tag << ' ' << number;
+        }
     }
 }
 
