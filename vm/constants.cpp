@@ -56,6 +56,7 @@ Value& kept_function(Machine& machine, Function& function, Store& store) {
     if (function.value_slot == no_index) {
         String* newest = function.script->aliases.function(function);
         String* name = newest != nullptr ? newest : function.name;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a top-level function has a name.
         name->flags |= Cell::pinned;
         function.value_slot = function.script->lineage->function_slot_of(name);
     }

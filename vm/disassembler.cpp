@@ -14,6 +14,17 @@ std::string name_of(const Function& function) {
     return fmt::format("<line {}>", function.script->line_of(function.offset));
 }
 
+// The code names a script by its address, which would differ in every listing.
+std::string constant_text(Machine& machine, const Script& script, Value constant) {
+    const auto is_meant = [constant](const Script* each) {
+        return constant.bits() == reinterpret_cast<uintptr_t>(each);
+    };
+    const auto import = std::ranges::find_if(script.imports, is_meant, &Import::script);
+    if (is_meant(&script)) return "<this script>";
+    if (import != script.imports.end()) return fmt::format("<script {}>", quote(import->name->view()));
+    return constant.is_absent() ? "<absent>" : describe(machine, constant);
+}
+
 std::string operand_text(Machine& machine, const Function& function, const Word* pc, char operand) {
     const auto wide = static_cast<uint32_t>(pc->wide.wide);
     switch (operand) {
@@ -26,7 +37,7 @@ std::string operand_text(Machine& machine, const Function& function, const Word*
         case 'g': return fmt::format("${}", machine.global_names[wide]->view());
         case 's':
             return std::string{std::ranges::find(function.script->variables, wide, &StoreVariable::slot)->name->view()};
-        case 'k': return pc[1].constant().is_absent() ? "<absent>" : describe(machine, pc[1].constant());
+        case 'k': return constant_text(machine, *function.script, pc[1].constant());
         case 'r': return fmt::format("r{}", pc[1].bits);
         case 'q': return fmt::format("r{}", pc[2].bits);
         case 'm': return pc->narrow.op == Op::ModuloK ? "" : describe(machine, pc[2].constant());

@@ -13,12 +13,12 @@ namespace bide::vm {
 namespace {
 
 // A message with no id becomes the one that a patch has made of it by adding an id.
-const Message& with_added_id(const Message& message) {
+const Message* with_added_id(const Message& message) {
     const Script* current = message.script->current;
-    if (message.id != nullptr || current == nullptr) return message;
+    if (message.id != nullptr || current == nullptr) return &message;
     const auto found = current->messages_by_wording.find(message.wording);
     const Message* twin = found != current->messages_by_wording.end() ? found->second : nullptr;
-    return twin != nullptr && twin->id != nullptr && twin->names == message.names ? *twin : message;
+    return twin != nullptr && twin->id != nullptr && twin->names == message.names ? twin : &message;
 }
 
 const Message* current_message(const Lineage& script, String* id) {
@@ -76,7 +76,7 @@ const Message& Messages::find(Lineage& script, std::string_view id, std::string_
 }
 
 const Message& Messages::newest(const Message& message) const {
-    if (message.id == nullptr) return with_added_id(message);
+    if (message.id == nullptr) return *with_added_id(message);
     const Message* found = current_message(*message.script, message.id);
     // It may have gone to another file.
     for (const auto& other : found == nullptr ? machine_.lineages() : std::span<const Owned<Lineage>>{}) {
@@ -99,7 +99,7 @@ Value Messages::make_text(const Message& message, std::span<const Value> values)
 Value Messages::restore_text(const Message& message, std::span<const Value> values) {
     BIDE_ASSERT(values.size() == message.names.size(), "a Text has a value for each of its message's names");
     machine_.meter.charge_items(values.size());
-    const Message& named = with_added_id(message);
+    const Message& named = *with_added_id(message);
     uint64_t identity = named.id != nullptr ? Value::of(named.id).bits() : reinterpret_cast<uintptr_t>(&named);
     uint8_t depth = 0;
     Vector<Value> parts{&machine_.memory};
@@ -143,7 +143,7 @@ Value Messages::part_of(Value value) {
 }
 
 bool Messages::are_equal(const TextValue& first, const TextValue& second) {
-    return is_same_message(with_added_id(*first.message), with_added_id(*second.message)) &&
+    return is_same_message(*with_added_id(*first.message), *with_added_id(*second.message)) &&
            std::ranges::equal(first.values(), second.values());
 }
 

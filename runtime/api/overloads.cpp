@@ -92,7 +92,7 @@ void sum_up_overloads(vm::Native& native) {
         native.gives_object = native.gives_object && result->type == Type::object;
     }
     native.gaps = 0;
-    for (std::uint32_t count = native.fewest; count < std::min<std::uint32_t>(native.most, 32); ++count) {
+    for (std::uint32_t count = native.fewest; count < native.most && count < 32; ++count) {
         if (std::ranges::none_of(all, [count](const BoundNative* each) { return each->takes(count); }))
             native.gaps |= 1U << count;
     }

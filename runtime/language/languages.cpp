@@ -19,10 +19,11 @@ std::string pseudo_wording(std::string_view wording) {
     base::WordingParts parts;
     base::parse_wording(wording, parts);
     std::string marked = "[";
-    const char* done = wording.data();
+    size_t done = 0;
     for (const base::WordingPart& part : parts) {
         if (part.kind != base::WordingPart::Kind::words) continue;
-        marked.append(done, part.text.data());
+        const auto start = static_cast<size_t>(part.text.data() - wording.data());
+        marked += wording.substr(done, start - done);
         for (const char byte : part.text) {
             if (const size_t letter = plain.find(byte); letter != std::string_view::npos) {
                 base::append_code_point(marked, accented[letter]);
@@ -30,9 +31,9 @@ std::string pseudo_wording(std::string_view wording) {
                 marked += byte;
             }
         }
-        done = part.text.data() + part.text.size();
+        done = start + part.text.size();
     }
-    return marked.append(done, wording.data() + wording.size()) + ']';
+    return marked.append(wording.substr(done)) + ']';
 }
 
 std::string problem_for(const vm::Message& message, std::string_view wording) {

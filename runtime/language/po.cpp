@@ -50,6 +50,7 @@ private:
     void read_line(std::string_view line) {
         const bool is_obsolete = line.starts_with("#~") && !line.starts_with("#~|");
         if (is_obsolete) line = without_indent(line.substr(2));
+        const bool follows_gap = std::exchange(is_in_gap_, line.empty());
         if (line.empty()) return;
         if (line.starts_with('#')) {
             if (stage_ == Stage::translation) end_entry();
@@ -58,6 +59,8 @@ private:
             return;
         }
         const std::string_view word = line.substr(0, line.find_first_of(" \t\""));
+        // What stands apart from a whole entry does not spoil it.
+        if (follows_gap && stage_ == Stage::translation && !word.empty() && !word.starts_with("msg")) end_entry();
         if (!word.empty()) keyword(word);
         entry_.is_obsolete |= is_obsolete;
         if (stage_ == Stage::comments) {
@@ -124,6 +127,7 @@ private:
     PoFile file_;
     PoEntry entry_;
     Stage stage_ = Stage::comments;
+    bool is_in_gap_ = false;  // The last line was empty.
     bool is_spoilt_ = false;
     uint32_t line_ = 0;
 };

@@ -106,7 +106,7 @@ std::string pending_arguments(Host& host) {
 
 TEST(LockedArguments, HaveTheirDefaults) {
     Host host;
-    host.vm.function("Ask", [](Call& call, int, std::optional<int>, std::string) { (void)call.ticket(); })
+    host.vm.function("Ask", [](Call& call, int, std::optional<int>, const std::string&) { (void)call.ticket(); })
         .defaults("ok");
     host.vm.fiber("Slowly", {}, [](Fiber& fiber, int ticks) { return fiber.call("wait_ticks", ticks); }).defaults(30);
     host.run("spawn Ask(1, nil); spawn Slowly();");

@@ -43,7 +43,7 @@ TEST(StandardTypes, AVariantIsTheFirstOfItsTypesThatFits) {
     Actor actor;
     bind_copying<Choice>(host, "Same");
     host.vm.function("Which", [](const Choice& choice) { return choice.index(); });
-    host.vm.function("Small", [](std::variant<std::string, std::uint8_t>) {});
+    host.vm.function("Small", [](const std::variant<std::string, std::uint8_t>&) {});
     EXPECT_EQ(host.run(R"(for (x in [nil, 1, 1.5, "a", self]) print(Which(x), Same(x));)", actor),
               "0 nil|1 1|2 1.5|3 a|4 <Actor 1>");
     EXPECT_EQ(host.run("Small(300);"), "!argument");
@@ -83,7 +83,7 @@ TEST(StdFunction, CallsTheScriptAtOnceOrLaterAndMayLockIfItGivesNothing) {
     Actor actor;
     std::function<void(Actor&, std::string)> kept;
     host.vm.function("Keep", [&](const std::function<void(Actor&, std::string)>& function) { kept = function; });
-    host.vm.function("Apply", [](std::function<int(int)> function, int to) { return function(function(to)); });
+    host.vm.function("Apply", [](const std::function<int(int)>& function, int to) { return function(function(to)); });
     EXPECT_EQ(host.run("print(Apply(fn (x) { return x * 3; }, 2), Apply(abs, -4));"), "18 4");
     host.run("Keep(fn (who, text) { who.health = 1; wait_ticks(1); print(text); });");
     ASSERT_TRUE(host.vm.collect());

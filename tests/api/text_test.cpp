@@ -84,6 +84,7 @@ TEST(Plurals, EveryLanguageAgreesWithIcu) {
 TEST(Plurals, ArmsAreChosenAsIcuChoosesThem) {
     const std::string wording =
         "{g, select, a {A{n, plural, one {o#} =1 {x} few {f# {g, select, a {#} other {}}} other {r#}}} other {B#}}";
+    const std::string script = "g = args[0]; n = args[1]; print(@\"" + wording + "\");";
     Host host({.source_language = "pl"});
     UErrorCode fault = U_ZERO_ERROR;
     const icu::MessageFormat theirs(icu::UnicodeString::fromUTF8(wording), icu::Locale("pl"), fault);
@@ -92,9 +93,8 @@ TEST(Plurals, ArmsAreChosenAsIcuChoosesThem) {
             const icu::UnicodeString names[] = {"g", "n"};
             const icu::Formattable values[] = {gender.c_str(), number};
             icu::UnicodeString wanted;
-            EXPECT_EQ(
-                host.run("g = \"" + gender + "\"; n = " + std::to_string(number) + "; print(@\"" + wording + "\");"),
-                utf8_of(theirs.format(names, values, 2, wanted, fault)));
+            EXPECT_EQ(host.run(script, {}, host.vm.list({gender, number})),
+                      utf8_of(theirs.format(names, values, 2, wanted, fault)));
         }
     }
 }

@@ -6,7 +6,7 @@
 
 namespace {
 
-struct Spot {
+struct Waypoint {
     double x = 0;
     double y = 0;
 };
@@ -17,11 +17,11 @@ struct GridCell {
 };
 
 struct Walker {
-    Spot position;
+    Waypoint position;
     glm::vec3 heading{0, 0, 1};
     GridCell cell;
     std::map<std::string, int> stats{{"hp", 1}};
-    std::vector<Spot> route{{1, 1}};
+    std::vector<Waypoint> route{{1, 1}};
     std::vector<bide::tests::Actor*> friends;
     bide::Value notes;
 };
@@ -29,7 +29,7 @@ struct Walker {
 }  // namespace
 
 template <>
-struct bide::Converter<Spot> : bide::VecConverter<Spot> {};
+struct bide::Converter<Waypoint> : bide::VecConverter<Waypoint> {};
 template <>
 struct bide::Converter<GridCell> : bide::VecConverter<GridCell, &GridCell::column, &GridCell::row> {};
 template <>
@@ -63,7 +63,7 @@ protected:
 TEST_F(Vecs, TravelBothWays) {
     host.vm.function("Lift", [](glm::vec2 ground, float height) { return glm::vec3(ground, height); });
     EXPECT_EQ(run("print(Lift(vec(1, 2), 0.5), self.position, self.cell);"), "vec(1, 2, 0.5) vec(0, 0) vec(0, 0)");
-    const Value spot = *host.vm.value(Spot{3, 4});
+    const Value spot = *host.vm.value(Waypoint{3, 4});
     EXPECT_EQ(spot.type(), Type::vec);
     EXPECT_EQ(spot.as<GridCell>()->row, 4);
     EXPECT_TRUE(fails(spot.as<glm::vec3>(), "type", "expected a Vec of 3 parts, got one of 2"));

@@ -13,12 +13,12 @@ struct Pet {
     void feed(double amount) { hunger -= amount; }
 };
 
-struct Cost {
+struct Expense {
     double seconds;
     double bytes;  ///< That the VM has gained, with no collection to give any back.
 };
 
-Cost cost_of(const Bench& bench, const std::string& function, int count) {
+Expense expense_of(const Bench& bench, const std::string& function, int count) {
     const std::vector numbers = run_apart([&] {
                                     Pet pet;
                                     Vm vm(options_for(bench.sources + "/workloads"));
@@ -38,22 +38,23 @@ void structs(Bench& bench) {
     constexpr int rounds = 20'000'000;
     Pairs fields;
     for (int round = 0; round < bench.rounds; ++round)
-        fields.add(cost_of(bench, "instance_fields", rounds).seconds, cost_of(bench, "map_fields", rounds).seconds);
+        fields.add(expense_of(bench, "instance_fields", rounds).seconds,
+                   expense_of(bench, "map_fields", rounds).seconds);
     bench.report({"fields of an instance / of a Map",
                   fmt::format("{:.2f} s / {:.2f} s", median(fields.ours), median(fields.theirs)), fields.ratio(), 1});
 
     constexpr int kept = 500'000;
-    const double list = cost_of(bench, "keep_numbers", kept).bytes;
-    const double instance = (cost_of(bench, "keep_instances", kept).bytes - list) / kept;
+    const double list = expense_of(bench, "keep_numbers", kept).bytes;
+    const double instance = (expense_of(bench, "keep_instances", kept).bytes - list) / kept;
     for (const std::string way : {"literal", "grown"}) {
-        const double map = (cost_of(bench, "keep_" + way + "_maps", kept).bytes - list) / kept;
+        const double map = (expense_of(bench, "keep_" + way + "_maps", kept).bytes - list) / kept;
         bench.report({fmt::format("memory of an instance with 6 fields / a {} Map", way),
                       fmt::format("{:.0f} B / {:.0f} B", instance, map), instance / map, 0.6});
     }
 
     // Too few to begin a collection, if each took memory.
     constexpr int calls = 10'000;
-    const double bytes = cost_of(bench, "call_methods", calls).bytes;
+    const double bytes = expense_of(bench, "call_methods", calls).bytes;
     bench.report({"bytes for each call of a method, of an instance and an Object",
                   fmt::format("{:.0f} B in {} rounds", bytes, calls), bytes / calls, 0});
 }

@@ -46,6 +46,14 @@ def test_a_bad_entry_falls_back_and_is_reported_once():
     assert sorted(line.split("fr.po:")[1].split(":")[0] for line in lines_of("err")) == ["1", "19", "5"]
 
 
+def test_a_stray_line_spoils_no_entry():
+    lines("main.bide", 'print(@"a", @"b");')
+    write("locale/fr.po", entry("main", "a", "A") + "\noops\n\n" + entry("main", "b", "B"))
+    bide(0, "run", "main.bide", "--language", "fr")
+    prints("A B")
+    assert "expected msgctxt" in lines_of("err")[0]
+
+
 @pytest.mark.parametrize("charset, encoding, line_end",
                          [("UTF-8", "utf-8-sig", "\r\n"), ("ISO-8859-1", "latin-1", "\n"), ("UTF-8", "utf-16", "\r")])
 def test_catalogues_as_tools_save_them(charset, encoding, line_end):

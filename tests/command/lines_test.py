@@ -80,6 +80,14 @@ def test_tag_adds_ids_and_changes_nothing_else(encoding):
     assert Path("a b.bide").read_bytes() == tagged
 
 
+def test_tag_keeps_equal_texts_equal():
+    lines("a.bide", 'print(@"Potion" in [@"Potion"]); // expect: true', ': "Potion"; // expect: Potion')
+    bide(0, "lines", "tag", ".")
+    prints("1 line tagged, 0 translations moved")
+    has("err", "a.bide:1: this Text gets no id")
+    bide(0, "test", "a.bide")
+
+
 def test_tag_leaves_a_broken_file_alone_and_avoids_its_ids():
     lines("a.bide", ': "Hi";')
     bide(0, "lines", "tag", ".")

@@ -96,10 +96,9 @@ private:
         tagged_ += *count;
         for (const lines::Line& line : script.lines) {
             if (!line.id.empty()) continue;
-            complain(
-                fmt::format("warning: {}: a Text inside another gets no id, as that would reword the outer one; "
-                            "put it in a variable",
-                            line.place()));
+            complain(fmt::format("warning: {}: {}; put it in a variable", line.place(),
+                                 line.is_nested ? "a Text inside another gets no id, as that would reword the outer one"
+                                                : "this Text gets no id, as it would no longer equal its twin"));
         }
     }
 

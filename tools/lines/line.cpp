@@ -83,6 +83,7 @@ private:
         line.span = text.span;
         line.end_of_string = details.end_of_string;
         line.is_nested = is_nested;
+        line.is_value = !details.is_said && parent.kind != NodeKind::option;
     }
 
     const std::string& script_;

@@ -20,6 +20,7 @@ struct Line {
     compiler::Span span{};
     std::uint32_t end_of_string = 0;
     bool is_nested = false;  ///< It is in the braces of another, so its source is part of that one's wording.
+    bool is_value = false;   ///< It is no line and no option, so a script can compare it with others.
 
     /// Its msgctxt.
     [[nodiscard]] const std::string& context() const { return id.empty() ? script : id; }

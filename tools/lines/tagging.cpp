@@ -31,8 +31,11 @@ Result<std::size_t> tag_script(ScriptFile& script, std::unordered_set<std::strin
     std::unordered_map<std::string_view, std::size_t> tries;
     std::size_t copied = 0;
     std::size_t count = 0;
+    // Two values with the same words are equal, and with an id each they would not be.
+    std::unordered_map<std::string_view, std::size_t> values;
+    for (const Line& line : script.lines) values[line.wording] += line.id.empty() && line.is_value ? 1 : 0;
     for (const Line& line : script.lines) {
-        if (!line.id.empty() || line.is_nested) continue;
+        if (!line.id.empty() || line.is_nested || (line.is_value && values[line.wording] > 1)) continue;
         // A hash, and not a counter, so that writers on two branches do not make the same id.
         std::string id;
         do {

@@ -55,6 +55,7 @@ void check_overloaded_call(const Node& call, const NativeDescription& native, co
     std::vector<std::string> signatures;
     for (const NativeDescription* form : native.forms()) {
         std::vector<std::string> types;
+        types.reserve(form->parameters.size() + 1);
         for (const ParameterDescription& each : form->parameters)
             types.push_back(each.type.type ? KnownType::of(each.type).text() : "any value");
         if (form->variadic) types.emplace_back("...");
