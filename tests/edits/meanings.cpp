@@ -42,7 +42,7 @@ Author::Text Author::listed(const Items& items, const std::function<Text(const I
 
 // Gives an expression for the List of labels, which is right after the statements of `preparation`.
 Author::Text Author::options(const Items& items, Text& preparation) {
-    const Text labels = '[' + listed(items, &Item::label) + ']';
+    Text labels = '[' + listed(items, &Item::label) + ']';
     const std::size_t kind = below(7);
     if (kind < 2) return labels;
     if (kind == 2) return function("offers", "", [&] { return "return " + labels + ";\n"; }) + "()";
@@ -103,7 +103,7 @@ Author::Text Author::branch_on(const Text& value, const Items& items) {
         Text body = fmt::format("{}(\"{}\");\n", kind == 1 ? "Say" : "Do", item.word);
         if (form == 0) body = '"' + item.word + '"';
         if (kind == 2) body = fmt::format("{} += {};\n", gold_, 1 + below(99));
-        if (kind == 3) body = meanwhile() + body;
+        if (kind == 3) body.insert(0, meanwhile());
         if (kind == 4) body += episodes(1);
         if (item.place != absent) arms.push_back({item.place, fmt::format("{} == {}", value, item.code), body});
     }
@@ -166,7 +166,7 @@ Author::Text Author::table() {
                       ']';
 
     const std::size_t home = below(5);
-    const Text declared = name(home == 0 ? "wares" : "WARES");
+    Text declared = name(home == 0 ? "wares" : "WARES");
     // A variable is within reach of this script alone.
     const bool is_variable = home == 0 && (is_looped_over || use > 2);
     const Text text = is_variable ? fmt::format("var {} = {};\n", declared, rows) : "";

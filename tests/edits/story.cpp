@@ -163,7 +163,7 @@ Author::Text Author::talk() {
             const Text done = one_in(2) ? deed() : "";
             const bool is_a_deed = line.starts_with("Walk");
             if (edit(Edit::remove_line) && !is_a_deed) line.clear();
-            if (edit(Edit::add_line)) line = added + line;
+            if (edit(Edit::add_line)) line.insert(0, added);
             return edit(Edit::move_line) && !is_a_deed ? done + line : line + done;
         });
     }
