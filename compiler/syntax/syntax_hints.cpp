@@ -212,7 +212,6 @@ constexpr SyntaxHint character_patterns[] = {
     {"$\"", interpolate_way},
     {"@export", "leave it out: a script gets its settings from `args`, as given to `start`"},
     {"@onready", "leave it out: a script's top level runs when the script starts"},
-    {"@", "an id goes straight after the words, before any tag or `if`"},
     {"\\\n", "leave it out: a statement goes on until its `;`"},
 };
 
