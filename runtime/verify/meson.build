@@ -8,7 +8,8 @@ verifiers_library = static_library(
   ),
   include_directories: [public_headers, project_root],
   dependencies: [language_dep, fmt_dep],
-  override_options: ['optimization=1'],
+  # A checked build is not optimised, and runs these after every collection.
+  override_options: get_option('checked') ? ['optimization=1'] : [],
   pic: true,
   gnu_symbol_visibility: 'hidden',
   build_by_default: false,
