@@ -250,7 +250,7 @@ def test_check_lists_what_each_language_lacks():
     bide(0, "lines", "export", ".", "-o", "pt.csv", "--language", "pt")
     assert [row[-2:] for row in rows_of("pt.csv")] == [
         ["translation", "stale"], ["", ""], ["", "Um dois"], ["", "Logo"], ["", ""], ["Tchau", ""], ["Tchau", ""]]
-    write("game/locale/pt_BR.po", entry("figs", "{args} figs", "{n} figos") + entry("day", "Good day", "Oi") * 2 + "oops\n")
+    write("game/locale/pt_BR.po", entry("figs", "{args} figs", "{n} figos") + entry("day", "Good day", "Oi") + "oops\n")
     bide(1, "lines", "check", "game")
     has("out", 'pt_BR.po:1: malformed in pt_BR: "{args} figs" @figs: the source has no placeholder `{n}`')
     has("out", "pt_BR: 2 translated (3 words), 2 missing (4 words), 0 stale, 2 malformed (1 word)")
