@@ -84,6 +84,8 @@ private:
 }  // namespace
 
 void migrate_instances(vm::Machine& machine, std::span<const Value> cells, LoadReport& report) {
+    if (std::ranges::all_of(machine.scripts_in_use(), [](const auto& script) { return script->structures.empty(); }))
+        return;
     const vm::SeparateBudget budget{machine.meter, vm::Meter::unlimited};
     InstanceMigration migration{machine};
     for (const Value cell : cells) {

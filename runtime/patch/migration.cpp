@@ -69,9 +69,11 @@ void Migration::run(std::span<const Value> cells, std::span<Value> globals) {
         if (const Value function = waiting_function(*process); report->fate == ProcessFate::moved && !function.is_nil())
             report_function(function, *report);
     }
-    migrate_variations(mover_.patches(), scheduler_.variations,
-                       std::ranges::count(report_.processes, ProcessFate::on_old_source, &ProcessReport::fate) > 0 ||
-                           std::ranges::any_of(cells, is_old));
+    if (!scheduler_.variations.all.empty())
+        migrate_variations(
+            mover_.patches(), scheduler_.variations,
+            std::ranges::count(report_.processes, ProcessFate::on_old_source, &ProcessReport::fate) > 0 ||
+                std::ranges::any_of(cells, is_old));
 
     if (std::ranges::all_of(edited_, [](const vm::Script* script) { return script->parts.empty(); })) return;
     constants.in_state(scheduler_.processes, cells, globals);

@@ -1,6 +1,7 @@
 #include "runtime/patch/mover.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/patch/patch.hpp"
 #include "runtime/patch/substitution.hpp"
@@ -31,6 +32,14 @@ Value fresh_copy(vm::Machine& machine, Value pattern, const vm::Script& script, 
 }
 
 namespace {
+
+// Room for the few frames of most processes, so that moving a crowd does not allocate for each.
+struct Scratch {
+    explicit Scratch(vm::Memory& memory) : resource{room.data(), room.size(), &memory} {}
+
+    std::array<std::byte, 1024> room{};
+    std::pmr::monotonic_buffer_resource resource;
+};
 
 vm::Closure* clone(vm::Machine& machine, vm::Closure& closure) {
     vm::Closure* copy = machine.make_closure(*closure.function, closure.store);
@@ -124,7 +133,8 @@ void Mover::fill_registers(const Move& move, Value* registers) {
 // Lays out the strand's innermost frames anew, in place of what is there. `moves` runs from the outermost of them.
 void Mover::rebuild(ScriptProcess& strand, std::span<const Move> moves, bool is_in_call) {
     const auto start = static_cast<size_t>(vm::header_of(moves.front().frame.base) - strand.stack);
-    vm::Vector<Value> image{&machine_.memory};
+    Scratch scratch{machine_.memory};
+    vm::Vector<Value> image{&scratch.resource};
     size_t base = vm::first_base_offset;
     vm::Word* pc = vm::call_of(moves.front().frame.base);
     for (const Move& move : moves) {
@@ -258,7 +268,8 @@ Value Mover::newest_constant(Value value) {
 
 Verdict Mover::move_frames(ScriptProcess& strand) {
     machine_.heap.scan(strand);
-    vm::Vector<Move> moves{strand.depth, &machine_.memory};
+    Scratch scratch{machine_.memory};
+    vm::Vector<Move> moves{strand.depth, &scratch.resource};
     vm::Frame frame{strand.pc, strand.base};
     for (size_t index = moves.size(); index-- > 0; frame = frame.caller())
         moves[index] = {frame, nullptr, vm::environment_slot(frame.base)};

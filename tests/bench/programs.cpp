@@ -43,7 +43,7 @@ Row mean_of(std::string what, const std::vector<double>& ratios, double target) 
 // The other build may be older than a form that the program uses.
 bool compiles(const std::string& command, const std::string& path) {
     try {
-        run({command, "disassemble", path});
+        run({"sh", "-c", R"("$0" disassemble "$1" 2>/dev/null)", command, path});
         return true;
     } catch (const std::runtime_error&) {
         return false;
