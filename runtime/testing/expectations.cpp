@@ -10,6 +10,7 @@
 #include "runtime/testing/diff.hpp"
 #include "runtime/testing/misspelt_marks.hpp"
 #include "runtime/testing/player.hpp"
+#include "vm/memory.hpp"
 
 namespace bide::runner {
 namespace {
