@@ -73,6 +73,7 @@ runtime_library = static_library(
     'save/renames.cpp',
     'save/stray_constants.cpp',
     'save/runs.cpp',
+    'save/script_table.cpp',
     'save/texts.cpp',
     'save/unpacker.cpp',
     'save/variations.cpp',

@@ -53,6 +53,11 @@ private:
     void contents(Unwritten unwritten);
     void flush();
 
+    // script_table.cpp
+    uint32_t script(vm::Script& script);
+    void script_table(SaveImage& image);
+    static void free_name(Packer& table, const vm::FreeName& free);
+
     // texts.cpp
     void introduce_text(const vm::TextValue& text);
     static void dialogue_functions(Packer& table, const vm::Script& script);
@@ -78,9 +83,6 @@ private:
     // writer.cpp
     void number_processes();
     void living_state();
-    uint32_t script(vm::Script& script);
-    void script_table(SaveImage& image);
-    static void free_name(Packer& table, const vm::FreeName& free);
     void objects();
     void modules();
     void globals();
