@@ -53,6 +53,8 @@ cpp.has_header('utf8cpp/utf8.h', required: true)
 language_dep = declare_dependency(compile_args: cpp.get_supported_arguments('-fexceptions', '-frtti'))
 
 project_root = include_directories('.')
+unity_size = get_option('unity_size')
+filler = files('base/nothing.cpp')
 
 subdir('base')
 subdir('vm')
