@@ -8,6 +8,7 @@ test_sources = files(
   'api/directing_test.cpp',
   'api/fiber_test.cpp',
   'api/history_test.cpp',
+  'api/kept_test.cpp',
   'api/limits_test.cpp',
   'api/objects_test.cpp',
   'api/overload_test.cpp',

@@ -173,6 +173,9 @@ public:
     void reserve_root();
     void drop_root(Root* root) noexcept;
     void make_handles_stale() noexcept;
+    /// The highest number that a value or a ticket had in any state that a load has replaced. The host may still hold
+    /// it.
+    std::uint64_t spent_number = 0;
 
     vm::String* make_string(std::string_view text);
     vm::String* intern(std::string_view text);

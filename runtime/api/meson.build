@@ -13,6 +13,7 @@ api_sources = files(
   'fibers.cpp',
   'files.cpp',
   'history.cpp',
+  'kept.cpp',
   'locked_arguments.cpp',
   'objects.cpp',
   'overloads.cpp',

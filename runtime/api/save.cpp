@@ -84,6 +84,7 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
             const detail::BoundClass& bound = core.class_of(match.type);
             rebindings.push_back({match.previous_pointer, bound.type, bound.to_root(match.pointer)});
         }
+        core.spent_number = std::max(core.spent_number, core.scheduler().kept.last_number);
         runtime::SaveImage room;
         LoadReport report = runtime::load_save(core.runtime(), save.data_->readable(room), rebindings, options);
         if (!options.dry_run) core.make_handles_stale();

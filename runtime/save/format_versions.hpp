@@ -17,6 +17,7 @@ enum class FormatChange : uint8_t {
     runs = 2,
     renames = 2,
     object_data = 2,
+    kept = 2,
     host_constants = 2,
     overloads = 2,
     dialogue = 2,

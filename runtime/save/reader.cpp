@@ -123,6 +123,7 @@ LoadReport Reader::load() {
     processes();
     queues();
     directing();
+    if (has(FormatChange::kept)) kept();
     repairs();
     if (has(FormatChange::runs)) runs();
     require(input_.rest().empty(), "something follows its end");

@@ -86,6 +86,9 @@ private:
     // variations.cpp
     void variations();
 
+    // kept.cpp
+    void kept();
+
     // renames.cpp
     void renames();
     vm::Rename rename();

@@ -78,6 +78,7 @@ void Writer::living_state() {
     processes();
     queues();
     directing();
+    kept();
 }
 
 void Writer::objects() {

@@ -70,6 +70,9 @@ private:
     // variations.cpp
     void variations();
 
+    // kept.cpp
+    void kept();
+
     // renames.cpp
     void renames(Packer& table);
 

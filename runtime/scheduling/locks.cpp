@@ -97,6 +97,8 @@ void Locks::unlock(ScriptProcess& process) noexcept {
             scheduler_.inboxes.leave_line(process);
         } else if (key.kind == ChannelKey::Kind::process) {
             scheduler_.skips.disturb(*key.awaited());
+        } else if (key.kind == ChannelKey::Kind::ticket) {
+            scheduler_.kept.forget_ticket(key.detail);
         }
     }
     const bool had_turn = process.state == State::ready && process.wake == Wake::take;

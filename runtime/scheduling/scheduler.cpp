@@ -475,6 +475,7 @@ void Scheduler::mark_roots() {
     skips.mark_roots();
     runs.mark_roots();
     variations.mark_roots();
+    if (kept.values != nullptr) machine_.heap.mark(kept.values);
     for (const auto& [object, map] : objects.data) machine_.heap.mark(map);
     for (const Repair& repair : repairs) machine_.heap.mark(repair.store);
     // These go on without passing through the scan that comes before a run.

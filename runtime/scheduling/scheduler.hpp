@@ -3,6 +3,7 @@
 #include "runtime/scheduling/agenda.hpp"
 #include "runtime/scheduling/budgets.hpp"
 #include "runtime/scheduling/inboxes.hpp"
+#include "runtime/scheduling/kept.hpp"
 #include "runtime/scheduling/listeners.hpp"
 #include "runtime/scheduling/locks.hpp"
 #include "runtime/scheduling/objects.hpp"
@@ -52,6 +53,7 @@ public:
     Runs runs;
     Seen seen{services.machine.memory};
     Variations variations;
+    Kept kept{services.machine};
     uint64_t random_state = 0;
     vm::Vector<Repair> repairs;  // They run before anything else does.
 

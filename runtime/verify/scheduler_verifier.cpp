@@ -18,6 +18,10 @@ void SchedulerVerifier::run() {
     scheduler_.objects.table_.for_each([this](const ObjectSlot* object) { check_owner(*object); });
     check_directing();
     check_runs();
+    for (const auto& [number, ticket] : scheduler_.kept.tickets) {
+        insist(number <= scheduler_.kept.last_number && scheduler_.locks.holder_of(ticket) != nullptr,
+               "only a pending ticket has a number, which is one that was given");
+    }
     for (ScriptProcess* strand : strands_) {
         check_place(*strand);
         if (!strand->is_branch) check_ownership(*strand);

@@ -22,7 +22,7 @@ NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 # Each change to the format, and the version that brought it.
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
-CHANGES |= {"dialogue": 2}
+CHANGES |= {"dialogue": 2, "what is kept": 2}
 CHANGES |= {"data of Objects": 2, "variations": 2}
 
 
@@ -132,6 +132,8 @@ class Body(Streams):
         if len(running) > len({self.names[script] for script in running}):
             self.seen["frames on old source"] += 1
         self.queues_and_directing()
+        if self.has("what is kept"):
+            self.kept()
         for _ in self.many():
             self.count(len(self.variables)), self.count(), self.value()
             self.seen["repair"] += 1
@@ -257,6 +259,16 @@ class Body(Streams):
             self.value()
             require(self.value(), "an Object's data is not a Map")
             self.seen["data of an Object"] += 1
+        self.flush()
+
+    def kept(self) -> None:
+        last = self.count()
+        for _ in self.many():
+            self.count(last + 1)
+            require(self.states[self.count(len(self.states))] == LOCKED, "a numbered ticket's holder is not locked")
+            self.seen["numbered ticket"] += 1
+        if self.value():
+            self.seen["table of kept values"] += 1
         self.flush()
 
     def variations(self) -> None:

@@ -109,7 +109,7 @@ Census empty_census() {
     for (const char* name : point_names) census[name] = 0;
     for (const char* name : {"the data of an Object", "a beat of every", "a map under way", "a line that was said"})
         census[name] = 0;
-    for (const char* name : {"a variation", "a menu"}) census[name] = 0;
+    for (const char* name : {"a variation", "a menu", "a kept value", "a numbered ticket"}) census[name] = 0;
     for (const char* name :
          {"a long literal under way", "a loop over a Map", "a loop over a String", "a skip", "a fiber native under way",
           "nested pauses", "a paused owner", "a rounding error in the clock", "an idle run"}) {
@@ -136,6 +136,8 @@ void take_census(Vm& vm, Census& census) {
     census.at("the data of an Object") += scheduler.objects.data.size();
     census.at("a line that was said") += scheduler.seen.all().size();
     census.at("a variation") += scheduler.variations.all.size();
+    census.at("a kept value") += scheduler.kept.values != nullptr ? 1 : 0;
+    census.at("a numbered ticket") += scheduler.kept.tickets.size();
     census.at("a skip") += scheduler.skips.named().size();
     if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }

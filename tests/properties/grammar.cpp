@@ -48,6 +48,7 @@ std::vector<Form> lock_calls() {
         {"$walk(@S, @1, 0)", locks},
         {"Choose([@i, \"no\"])", locks},
         {"Fetch(@1, @A)", locks, 2},
+        {"Redeem([Keep(@A), wait_ticks(@1)][0])", locks},
         {"$bell.Ring(@1)", locks},
         {"$ring(@1)", locks},
         {"$bell.Ring(len([$purse.earn(0)]))", locks},

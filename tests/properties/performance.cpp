@@ -36,6 +36,11 @@ public:
             .on_cancel([&setup](int delay, const Value& parcel) {
                 setup.print("cancelled " + std::to_string(delay) + " " + *parcel.text());
             });
+        vm.function("Keep", [&vm](const Value& value) { return vm.keep(value); });
+        vm.function("Redeem", [&vm](std::uint64_t number) {
+            const Result<Value> value = vm.kept(number);
+            return value && vm.release(number) ? *value : Value();
+        });
         vm.fiber("Errand", {.version = 1}, run_errand);
         vm.function("Freeze", [&vm](tools::Sprite& sprite) { return vm.pause_owned(sprite); });
         vm.function("Thaw", [&vm](tools::Sprite& sprite) { return vm.resume_owned(sprite); });
@@ -122,6 +127,11 @@ void Performance::answer_tickets() {
     for (const PendingLock& lock : *vm().pending_locks()) {
         if (lock.native != "Fetch") continue;
         const std::uint64_t turn = (vm().ticks() + *lock.arguments.at(0).as<std::uint64_t>()) % 7;
+        if (turn >= 4) {
+            const std::uint64_t number = *lock.ticket.number();
+            must_succeed(vm().find_ticket(number), "finding a ticket");
+            log_.push_back("ticket " + std::to_string(number));
+        }
         if (turn == 0) must_succeed(vm().fail(lock.ticket, "lost in the post"), "failing a ticket");
         if (turn % 3 == 1) must_succeed(vm().complete(lock.ticket, lock.arguments.at(1)), "completing a ticket");
     }

@@ -4,8 +4,8 @@
 // its VM loads a save or is destroyed. Using a stale handle, or giving one to another VM, is a `usage` error; copying
 // or destroying it is always safe. Nil, Bools and Numbers belong to no VM and never go stale.
 //
-// To get a value back after a load, keep it in a global. A Process comes back from Vm::find_process, an Object from
-// Vm::object, and a Ticket from Vm::pending_locks.
+// After a load, a Value comes back from Vm::kept, a Process from Vm::find_process, an Object from Vm::object, and a
+// Ticket from Vm::find_ticket or Vm::pending_locks.
 #pragma once
 
 #include <cstddef>
@@ -160,6 +160,10 @@ class Ticket {
 public:
     /// False once it is used, its lock is cancelled or the handle is stale, and for an empty Ticket.
     [[nodiscard]] bool pending() const noexcept;
+
+    /// Names it to Vm::find_ticket for as long as it is pending. It gets its number when that is first asked for, so
+    /// ask before the save is made. Errors: `usage` if it is not pending.
+    [[nodiscard]] Result<std::uint64_t> number() const;
 
 private:
     friend struct detail::Access;

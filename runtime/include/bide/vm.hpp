@@ -230,6 +230,18 @@ public:
     [[nodiscard]] Result<Value> global(std::string_view name);
     Status set_global(std::string_view name, const Input& value);
 
+    // Numbers that outlast a load, for the host to save with its world. They rise from 1, and a VM gives none twice,
+    // not even after it has loaded an older save.
+
+    /// Keeps a value alive, and in every save, until `release`. Each call gives a new number.
+    [[nodiscard]] Result<std::uint64_t> keep(const Input& value);
+    /// Errors, of both: `argument` if no value is kept under that number.
+    [[nodiscard]] Result<Value> kept(std::uint64_t number);
+    Status release(std::uint64_t number);
+
+    /// The ticket whose Ticket::number that is. Errors: `argument` if none is pending.
+    [[nodiscard]] Result<Ticket> find_ticket(std::uint64_t number);
+
     // Languages.
 
     /// Shows Texts in that language from now on, from `locale/pt-BR.po`, else from `locale/pt.po`, else as they were
