@@ -14,6 +14,7 @@ api_sources = files(
   'files.cpp',
   'history.cpp',
   'kept.cpp',
+  'load.cpp',
   'locked_arguments.cpp',
   'objects.cpp',
   'overloads.cpp',
