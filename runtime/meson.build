@@ -19,6 +19,7 @@ runtime_sources = files(
   'scheduling/skip_clock.cpp',
   'scheduling/skips.cpp',
   'scheduling/stack_traces.cpp',
+  'scheduling/tick_budget.cpp',
   'scheduling/variations.cpp',
   'scripts/internal_scripts.cpp',
   'scripts/script_cache.cpp',

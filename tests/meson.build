@@ -1,6 +1,7 @@
 test_sources = files(
   'api/binding_test.cpp',
   'api/budget_test.cpp',
+  'api/tick_budget_test.cpp',
   'api/calling_test.cpp',
   'api/choose_test.cpp',
   'api/struct_test.cpp',

@@ -123,6 +123,7 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
         ->type_name("LIST");
     command.play.vm.step_budget = 0;
     add_count(app, "--budget", command.play.vm.step_budget, "Steps for a process in one tick (default: none)");
+    add_count(app, "--tick-budget", command.play.vm.tick_budget, "Steps for all processes in one tick (default: none)");
     add_count(app, "--ticks", command.play.ticks, "Stop after N ticks of this run");
     add_path(app, "--save", command.save, "Save when the run stops")->type_name("OUT");
     CLI::Option* load = add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE");

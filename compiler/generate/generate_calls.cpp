@@ -17,7 +17,7 @@ struct InLine {
     Op op;
 };
 
-// Built-ins whose common case is an instruction.
+// Built-ins whose common case is an instruction. That counts no step, so it is used with the optimiser off too.
 constexpr InLine in_line_built_ins[] = {
     {"len", 1, Op::Length},           {"push", 2, Op::Push},    {"sqrt", 1, Op::SquareRoot},
     {"floor", 1, Op::Floor},          {"abs", 1, Op::Absolute}, {"min", 2, Op::Minimum},
@@ -103,7 +103,7 @@ void Generator::call(Node& node, Register destination) {
 }
 
 bool Generator::call_in_line(Node& node, vm::Native& native, Register destination) {
-    if (!unit_.request.optimise || native.origin != vm::Native::Origin::built_in) return false;
+    if (native.origin != vm::Native::Origin::built_in) return false;
     const Nodes arguments = Call{node}.arguments();
     const auto* found = std::ranges::find(in_line_built_ins, native.name->view(), &InLine::name);
     if (found == std::end(in_line_built_ins) || found->arguments != arguments.size()) return false;

@@ -330,12 +330,14 @@ private:
     bool is_in_pattern_ = false;
 };
 
+std::optional<Value> worked_out(Unit& unit, Node& node);
+
 std::optional<Value> fold_vec(Unit& unit, const Nodes arguments) {
     if (arguments.size() != 2 && arguments.size() != 3) return std::nullopt;
     vm::Vec::Parts parts{};
     size_t count = 0;
     for (Node& argument : arguments) {
-        const std::optional<Value> part = known_value(unit, argument);
+        const std::optional<Value> part = worked_out(unit, argument);
         if (!part || !part->is_number()) return std::nullopt;
         parts.at(count++) = part->as_number();
     }
@@ -345,9 +347,9 @@ std::optional<Value> fold_vec(Unit& unit, const Nodes arguments) {
 // Only what cannot fail is folded, so errors still happen when and where the script says.
 std::optional<Value> fold(Unit& unit, Node& node) {
     if (node.kind == NodeKind::call) return fold_vec(unit, Call{node}.arguments());
-    std::optional<Value> value = known_value(unit, node.kind == NodeKind::field      ? MemberAccess{node}.container()
-                                                   : node.kind == NodeKind::negation ? Unary{node}.operand()
-                                                                                     : OperatorRun{node}.left());
+    std::optional<Value> value = worked_out(unit, node.kind == NodeKind::field      ? MemberAccess{node}.container()
+                                                  : node.kind == NodeKind::negation ? Unary{node}.operand()
+                                                                                    : OperatorRun{node}.left());
     if (!value) return std::nullopt;
     if (node.kind == NodeKind::field) {
         if (!value->is<vm::Map>()) return std::nullopt;
@@ -356,11 +358,26 @@ std::optional<Value> fold(Unit& unit, Node& node) {
     if (!value->is_number()) return std::nullopt;
     if (node.kind == NodeKind::negation) return negate(unit.machine, *value);
     for (Node& right : OperatorRun{node}.after_left()) {
-        const std::optional<Value> other = known_value(unit, right);
+        const std::optional<Value> other = worked_out(unit, right);
         if (!other || !other->is_number()) return std::nullopt;
         value = arithmetic(unit.machine, arithmetic_of(right.joiner), *value, *other);
     }
     return value;
+}
+
+std::optional<Value> worked_out(Unit& unit, Node& node) {
+    if (const auto value = plain_constant(unit, node)) {
+        return owner_of_pattern(unit.machine, *value) == nullptr ? value : std::nullopt;
+    }
+    const bool can_fold = node.kind == NodeKind::arithmetic || node.kind == NodeKind::negation ||
+                          node.kind == NodeKind::field || vec_called_by(node) != nullptr;
+    if (!can_fold) return std::nullopt;
+    if (node.folding == Node::Folding::untried) {
+        const auto value = fold(unit, node);
+        node.folding = value ? Node::Folding::known : Node::Folding::unknown;
+        node.folded = value.value_or(Value::nil()).bits();
+    }
+    return node.folding == Node::Folding::known ? std::optional{Value::from_bits(node.folded)} : std::nullopt;
 }
 
 }  // namespace
@@ -419,18 +436,9 @@ std::optional<Value> plain_constant(Unit& unit, const Node& node) {
 }
 
 std::optional<Value> known_value(Unit& unit, Node& node) {
-    if (const auto value = plain_constant(unit, node)) {
-        return owner_of_pattern(unit.machine, *value) == nullptr ? value : std::nullopt;
-    }
-    const bool can_fold = node.kind == NodeKind::arithmetic || node.kind == NodeKind::negation ||
-                          node.kind == NodeKind::field || vec_called_by(node) != nullptr;
-    if (!can_fold || !unit.request.optimise) return std::nullopt;
-    if (node.folding == Node::Folding::untried) {
-        const auto value = fold(unit, node);
-        node.folding = value ? Node::Folding::known : Node::Folding::unknown;
-        node.folded = value.value_or(Value::nil()).bits();
-    }
-    return node.folding == Node::Folding::known ? std::optional{Value::from_bits(node.folded)} : std::nullopt;
+    // Folding a call saves a step, and steps must not depend on the optimiser.
+    const bool may_fold = unit.request.optimise || vec_called_by(node) != nullptr;
+    return may_fold || plain_constant(unit, node) ? worked_out(unit, node) : std::nullopt;
 }
 
 }  // namespace bide::compiler

@@ -24,7 +24,7 @@ std::optional<vm::Value> evaluate_afresh(Unit& unit, const Node& node);
 // that a save leaves out. It may be a pattern; see vm/constants.hpp.
 std::optional<vm::Value> plain_constant(Unit& unit, const Node& node);
 
-// The same, but never a pattern; and with the optimiser on, also what can be worked out from those.
+// The same, but never a pattern; and also a `vec` of those or, with the optimiser on, all that can be worked out.
 std::optional<vm::Value> known_value(Unit& unit, Node& node);
 
 // The built-in `vec`, if the node is a call of it. Otherwise null.

@@ -11,8 +11,12 @@ public:
     // A process is some 256 bytes to set up. Counting them stops a storm of spawns or handlers before it fills memory.
     static constexpr uint64_t steps_for_a_process = 4;
 
+    // What these two cost counts against the tick alone.
+    static constexpr uint64_t steps_for_a_turn = 4;
+    static constexpr uint64_t steps_for_a_failure = 64;
+
     // Zero is no budget.
-    Budgets(vm::Machine& machine, uint64_t budget);
+    Budgets(vm::Machine& machine, uint64_t budget, uint64_t tick_budget);
 
     uint64_t unbudgeted_steps = 0;  // All that have been taken, if there is no budget. For benchmarks and tests.
 
@@ -27,10 +31,20 @@ public:
     // Gives every process a new budget, as a tick does, and tells the steps used before. Nothing may be running.
     uint64_t renew() noexcept;
 
+    bool has_tick_budget() const { return tick_budget_ != 0; }
+    void renew_tick() noexcept { spent_ = -unsettled(); }
+    bool is_tick_spent() const { return tick_budget_ != 0 && spent_ + unsettled() >= tick_budget_; }
+    // For a strand that is to leave the ready queue. Tells whether it may.
+    bool begin_turn() noexcept {
+        if (is_tick_spent()) return false;
+        spent_ += steps_for_a_turn;
+        return true;
+    }
+
     uint32_t account() const { return account_; }
     void switch_account(uint32_t account) noexcept {
         if (account == account_) return;
-        accounts_[account_].steps = meter_.remaining();
+        settle();
         account_ = account;
         meter_.set(accounts_[account].steps);
     }
@@ -65,9 +79,14 @@ private:
         bool is_reported = false;
     };
 
+    uint64_t unsettled() const { return static_cast<uint64_t>(accounts_[account_].steps - meter_.remaining()); }
+    void settle() noexcept {
+        spent_ += unsettled();
+        accounts_[account_].steps = meter_.remaining();
+    }
     void reset(int64_t steps) noexcept {
         accounts_.resize(1);
-        accounts_[0] = {budget_, 0, true};
+        accounts_[0] = {steps, 0, true};
         meter_.set(steps);
         ++epoch_;
     }
@@ -83,6 +102,8 @@ private:
 
     vm::Meter& meter_;
     int64_t budget_;
+    uint64_t tick_budget_;
+    uint64_t spent_ = 0;  // Of the tick budget, up to the last time that an account was settled.
     vm::Vector<Account> accounts_;
     uint32_t account_ = 0;
     uint32_t epoch_ = 1;

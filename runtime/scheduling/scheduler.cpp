@@ -48,7 +48,7 @@ Scheduler::Scheduler(const Services& given)
       processes{given.machine.heap},
       objects{given.machine},
       locks{*this, given.machine},
-      budgets{given.machine, given.options.step_budget},
+      budgets{given.machine, given.options.step_budget, given.options.tick_budget},
       listeners{*this, given.machine},
       inboxes{*this, given.machine},
       pauses{*this, given.machine.memory},
@@ -170,7 +170,11 @@ void Scheduler::cancel_now(ScriptProcess& target) {
 
 void Scheduler::tick(double seconds) noexcept {
     tell(services.observer, &Observer::ticking);
-    locks.begin_tick(seconds);
+    if (budgets.has_tick_budget()) {
+        begin_budgeted_tick(seconds);
+    } else {
+        locks.begin_tick(seconds);
+    }
     tell(services.observer, &Observer::ticked);
     run_ready();
     locks.end_tick();
@@ -179,6 +183,7 @@ void Scheduler::tick(double seconds) noexcept {
 void Scheduler::run_ready() noexcept {
     const Drive drive{*this};
     run_repairs();
+    if (budgets.has_tick_budget()) return run_budgeted_queue();
     agenda.page()->runs_ready_queue = true;
     drain_ready();
     if (!skips.named().empty()) skips.run();
@@ -249,7 +254,7 @@ void Scheduler::drain_agenda() noexcept {
 }
 
 void Scheduler::drain_ready() noexcept {
-    while (!locks.ready.is_alone()) {
+    while (!locks.ready.is_alone() && budgets.begin_turn()) {
         ScriptProcess& process = locks.next_ready();
         ScriptProcess& root = process.root();
         if (root.is_doomed) [[unlikely]] {

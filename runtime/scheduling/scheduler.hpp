@@ -56,6 +56,7 @@ public:
     Kept kept{services.machine};
     uint64_t random_state = 0;
     vm::Vector<Repair> repairs;  // They run before anything else does.
+    Link postponed;              // While skips run, the part of the ready queue that the tick budget has left over.
 
     // The process or branch whose native or handler is running, or null.
     ScriptProcess* running() const { return running_; }
@@ -92,7 +93,7 @@ public:
     // For the host, when not busy.
     void tick(double seconds) noexcept;
     void run_ready() noexcept;
-    bool can_wake() { return locks.can_wake() || !repairs.empty() || skips.has_work(); }
+    bool can_wake() { return locks.can_wake() || !postponed.is_alone() || !repairs.empty() || skips.has_work(); }
 
     // For Pauses and Skips.
     // Going through branches costs a script steps, though it fails only at its next one.
@@ -125,6 +126,8 @@ private:
     vm::Value set_aside_running(vm::Value result);
 
     inline vm::Value switch_to(ScriptProcess& next) noexcept;
+    void begin_budgeted_tick(double seconds) noexcept;
+    void run_budgeted_queue() noexcept;
     void drain_agenda() noexcept;
     void keep_wake(ScriptProcess& strand) noexcept;
     void advance(ScriptProcess& first) noexcept;

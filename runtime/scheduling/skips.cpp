@@ -256,7 +256,8 @@ void Skips::open(ScriptProcess& strand, Wake how) noexcept {
 
 bool Skips::may_go_on() const noexcept {
     const uint64_t budget = scheduler_.services.options.step_budget;
-    return locks_ < most_locks_in_a_tick && visits_ < most_visits_in_a_tick && (budget == 0 || steps_ < budget);
+    return locks_ < most_locks_in_a_tick && visits_ < most_visits_in_a_tick && (budget == 0 || steps_ < budget) &&
+           !scheduler_.budgets.is_tick_spent();
 }
 
 void Skips::run() noexcept {

@@ -24,7 +24,7 @@ public:
     // Those that were named, by number.
     const std::pmr::map<uint64_t, ScriptProcess*>& named() const { return named_; }
 
-    // The ready queue must be empty, and is again afterwards.
+    // The ready queue must be empty, and is again afterwards unless the tick budget is spent.
     void run() noexcept;
     bool has_work() noexcept;
 

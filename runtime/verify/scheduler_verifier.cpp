@@ -91,7 +91,8 @@ void SchedulerVerifier::add_branches(ScriptProcess& parent) {
 }
 
 void SchedulerVerifier::check_ready_queue() {
-    go_through(scheduler_.locks.ready, [this](ScriptProcess& strand, const Link& link) {
+    insist(scheduler_.postponed.is_alone() || scheduler_.is_busy(), "strands are postponed only within a tick");
+    const auto check = [this](ScriptProcess& strand, const Link& link) {
         if (&link != &strand.queue)
             return insist(strand.is_doomed, "only the doomed are queued to be cancelled", &strand);
         // A tick moves its sleepers here without visiting them.
@@ -99,7 +100,9 @@ void SchedulerVerifier::check_ready_queue() {
             scheduler_.is_busy() && strand.state == State::locked && !scheduler_.locks.is_closed(strand);
         insist(strand.state == State::ready || is_due, "the ready queue holds only strands that are ready", &strand);
         tick_sleepers_ += is_due ? 1 : 0;
-    });
+    };
+    go_through(scheduler_.locks.ready, check);
+    go_through(scheduler_.postponed, check);
 }
 
 void SchedulerVerifier::check_agendas() {

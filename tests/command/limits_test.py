@@ -99,6 +99,13 @@ def test_a_budget_is_the_steps_that_fit():
     has("err", "budget error")
 
 
+def test_a_tick_budget_leaves_the_rest_for_the_next_tick():
+    lines("a.bide", "for (i in 0..3) spawn { wait_ticks(1); for (j in 0..100) {} print(ticks()); }")
+    for checks in ([], ["--stress", "--no-optimise"]):
+        capped(0, "run", "a.bide", "--tick-budget", "150", *checks)
+        prints("1", "1", "2")
+
+
 def test_too_large_a_list_is_a_memory_error():
     stops("memory", "filled(1e15, 0);", "filled(1073741825, 0);", "together for (i in 0..1e15) {}")
     # As many as a List may hold are more than the address space does.

@@ -90,6 +90,7 @@ Performance::Performance(const std::string& program, std::uint64_t seed, TestChe
         return std::make_unique<Theatre>(vm, setup, step);
     };
     options_.vm.seed = seed;
+    if (seed % 4 == 3) options_.vm.tick_budget = 1 + dice.below(200);
     options_.vm.loader = [&program](std::string_view name) -> Result<Source> {
         const std::optional<std::string> script = find_script(program, name);
         if (!script) return Error{"file", "the program has no such script"};

@@ -16,7 +16,7 @@ constexpr std::uint64_t ticks_to_play = 40;
 /// Every call may throw a Violation.
 class Performance {
 public:
-    /// Starts the program. The seed decides the length of a tick, the choices and the seed of `random`.
+    /// Starts the program. The seed decides the length of a tick, its budget, the choices and the seed of `random`.
     Performance(const std::string& program, std::uint64_t seed, TestChecks way);
     Performance(const Performance&) = delete;
     Performance& operator=(const Performance&) = delete;

@@ -74,6 +74,7 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
 
     Performance slow(program, seed, unoptimised);
     must_end_alike(slow, "turning the optimiser off");
+    compare_logs("turning the optimiser off changes no count of steps", unbroken.steps(), slow.steps());
     Performance collected(program, seed, collecting);
     must_end_alike(collected, "stressing the collector");
     compare_logs("stressing the collector changes no count of steps", unbroken.steps(), collected.steps());

@@ -83,6 +83,10 @@ struct Options {
     /// If it is set, no catalogue is read. It gives a wording, as a msgstr has it, or nothing. It is asked for `pt-BR`
     /// and then for `pt` each time that a Text is shown, and must not call the VM.
     std::function<std::optional<std::string>(const TranslationRequest& request)> translate{};
+
+    /// Steps for all processes in one tick, or 0 for no budget. Once they are spent, no further process begins its
+    /// turn, and the rest of the queue goes first in the next tick. The turn under way is bounded by `step_budget`.
+    std::uint64_t tick_budget = 0;
 };
 
 }  // namespace bide
