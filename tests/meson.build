@@ -22,6 +22,7 @@ test_sources = files(
   'api/standard_types_test.cpp',
   'api/trace_test.cpp',
   'api/vec_test.cpp',
+  'core/bundle_test.cpp',
   'core/compiler_test.cpp',
   'core/habits_test.cpp',
   'core/long_strings_test.cpp',

@@ -57,6 +57,11 @@ CLI::Option* add_host(CLI::App& app, std::string& host) {
         ->type_name("FILE");
 }
 
+CLI::Option* add_bundle(CLI::App& app, std::string& bundle) {
+    return add_path(app, "--bundle", bundle, "Take the scripts from a bundle, and only mods from --root")
+        ->type_name("FILE");
+}
+
 void add_language(CLI::App& app, std::string& language) {
     app.add_option("--language", language, "Show Texts from locale/LANGUAGE.po, or marked if it is pseudo")
         ->type_name("LANGUAGE")
@@ -90,20 +95,17 @@ CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<Item>&
     return app.add_option_function<std::vector<std::string>>(flag, read_all, help)->allow_extra_args(false);
 }
 
-/// `load` is the flag that asks for a load.
-void add_load_options(CLI::App& app, LoadOptions& options, CLI::Option* load) {
-    add_list(app, "--drop", options.drop, read_count, "Leave out the process of that number")
-        ->type_name("N")
-        ->needs(load);
-    add_list(app, "--alias-native", options.renamed_natives, read_alias, "A native that was renamed since the save")
-        ->type_name("OLD=NEW")
-        ->needs(load);
-    add_list(app, "--alias-script", options.renamed_scripts, read_alias, "A script that was renamed since the save")
-        ->type_name("OLD=NEW")
-        ->needs(load);
-    app.add_flag("--refuse-saved-source", options.refuse_saved_source,
-                 "Drop what cannot move to the scripts of the root")
-        ->needs(load);
+/// Gives the flags, which mean nothing without a load.
+std::vector<CLI::Option*> add_load_options(CLI::App& app, LoadOptions& options) {
+    return {
+        add_list(app, "--drop", options.drop, read_count, "Leave out the process of that number")->type_name("N"),
+        add_list(app, "--alias-native", options.renamed_natives, read_alias, "A native that was renamed since the save")
+            ->type_name("OLD=NEW"),
+        add_list(app, "--alias-script", options.renamed_scripts, read_alias, "A script that was renamed since the save")
+            ->type_name("OLD=NEW"),
+        app.add_flag("--refuse-saved-source", options.refuse_saved_source,
+                     "Drop what cannot move to the scripts of the root"),
+    };
 }
 
 CLI::App* add_run(CLI::App& parent, RunCommand& command) {
@@ -127,7 +129,8 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     add_count(app, "--ticks", command.play.ticks, "Stop after N ticks of this run");
     add_path(app, "--save", command.save, "Save when the run stops")->type_name("OUT");
     CLI::Option* load = add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE");
-    add_load_options(app, command.load_options, load->type_name("IN"));
+    load->type_name("IN");
+    for (CLI::Option* option : add_load_options(app, command.load_options)) option->needs(load);
     add_language(app, command.play.language);
     add_checks(app, command.play.checks);
     add_path(app, "--trace", command.trace, "Write a timeline of locks and wake-ups, for Perfetto")->type_name("FILE");
@@ -135,6 +138,7 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     // Each load of --stress would take in edits by itself, half written or not.
     app.add_flag("--watch", command.watch, "Run in real time, and reload scripts when they are edited")
         ->excludes("--stress");
+    add_bundle(app, command.script.bundle)->excludes("--watch");
     return &app;
 }
 
@@ -143,6 +147,7 @@ CLI::App* add_repl(CLI::App& parent, ReplCommand& command) {
     add_script(app, command.script);
     app.get_option("FILE")->required(false)->description("A script to start first");
     add_path(app, "--load", command.load, "Go on from a save, in place of starting FILE")->type_name("SAVE");
+    add_bundle(app, command.script.bundle);
     add_language(app, command.language);
     add_count(app, "--seed", command.seed, "The seed of random() (default: 0)");
     return &app;
@@ -193,9 +198,16 @@ CLI::App* add_explore(CLI::App& parent, ExploreCommand& command) {
 CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
     CLI::App& app = *parent.add_subcommand("inspect", "Show what a save holds");
     add_path(app, "SAVE", command.save, "The save")->required()->type_name("");
-    CLI::Option* root = add_path(app, "--root", command.root, "Also show what a load under these scripts would do");
-    add_load_options(app, command.load_options, root->type_name("DIR"));
-    add_host(app, command.host)->needs(root);
+    add_path(app, "--root", command.root, "Also show what a load under these scripts would do")->type_name("DIR");
+    add_bundle(app, command.bundle);
+    std::vector<CLI::Option*> for_a_load = add_load_options(app, command.load_options);
+    for_a_load.push_back(add_host(app, command.host));
+    app.callback([&command, for_a_load] {
+        for (const CLI::Option* option : for_a_load) {
+            if (*option && command.root.empty() && command.bundle.empty())
+                throw CLI::RequiresError(option->get_name(), "--root or --bundle");
+        }
+    });
     app.add_flag("--json", command.json, "Write JSON");
     return &app;
 }
@@ -208,6 +220,22 @@ CLI::App* add_compat(CLI::App& parent, CompatCommand& command) {
     app.add_flag("--json", command.json, "Write JSON");
     app.add_flag("--allow-late", command.allow_late,
                  "Fail only if something is lost, and not for a fix that comes late");
+    return &app;
+}
+
+std::string read_path(const std::string& flag, const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError(flag, "the path is empty");
+    return text;
+}
+
+CLI::App* add_pack(CLI::App& parent, PackCommand& command) {
+    CLI::App& app = *parent.add_subcommand("pack", "Make one bundle of the scripts and catalogues, to ship");
+    add_path(app, "ROOT", command.root, "The scripts, with their locale folder")->required()->type_name("");
+    add_path(app, "-o,--output", command.output, "The bundle")->required()->type_name("FILE");
+    add_list(app, "--earlier", command.earlier, read_path,
+             "A release that players may have saves of: a folder or a bundle")
+        ->type_name("PATH");
+    add_host(app, command.host);
     return &app;
 }
 
@@ -341,6 +369,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     ExploreCommand explore;
     InspectCommand inspect;
     CompatCommand compat;
+    PackCommand pack;
     LspCommand lsp;
     DisassembleCommand disassemble;
     const CLI::App* run_app = add_run(app, run);
@@ -350,6 +379,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* explore_app = add_explore(app, explore);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
+    const CLI::App* pack_app = add_pack(app, pack);
     LinesCommands lines(app);
     const CLI::App* lsp_app = add_lsp(app, lsp);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
@@ -368,7 +398,8 @@ ExitCode dispatch(int count, const char* const* arguments) {
         write_error("Run with --help to see the commands and flags.\n");
         return ExitCode::usage;
     }
-    reserve_standard_output({&run.save, &run.trace, &test.options.junit, &test.options.coverage, &explore.graph});
+    reserve_standard_output(
+        {&run.save, &run.trace, &test.options.junit, &test.options.coverage, &explore.graph, &pack.output});
     if (run_app->parsed()) return execute(run);
     if (repl_app->parsed()) return execute(repl);
     if (test_app->parsed()) return execute(test);
@@ -376,6 +407,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     if (explore_app->parsed()) return execute(explore);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
+    if (pack_app->parsed()) return execute(pack);
     if (lines.is_asked_for()) return lines.run();
     if (lsp_app->parsed()) return execute(lsp);
     if (disassemble_app->parsed()) return execute(disassemble);

@@ -94,6 +94,7 @@ bide_command = executable(
   'commands/lines_tag_command.cpp',
   'commands/load_report.cpp',
   'commands/lsp_command.cpp',
+  'commands/pack_command.cpp',
   'commands/placing.cpp',
   'commands/process_report.cpp',
   'commands/profile.cpp',

@@ -257,11 +257,14 @@ struct Script {
 
     Lineage* lineage = nullptr;
     Text path;    // For messages.
-    Text source;  // UTF-8 with LF line ends.
+    Text source;  // UTF-8 with LF line ends. Once it is compiled, its comments are blank.
     uint32_t language_version = vm::language_version;
     // A copy for snapshots, which outlive the VM.
     std::shared_ptr<const std::string> shared_source;
+    uint64_t source_hash = 0;
+    uint64_t written_hash = 0;  // Of the source with its comments, so that a file need not be lexed to be recognised.
     bool is_internal = false;
+    bool is_bundled = false;  // Whoever has the VM's bundle has this source, so a save only names it.
     Vector<Word> code;
     std::pmr::deque<Function> functions;  // The file itself is the first.
     Vector<Function*> functions_by_pc;

@@ -1,12 +1,8 @@
 #include "vm/tally.hpp"
 
-#include "vm/hash.hpp"
-
 namespace bide::vm {
 
-Tally::File& Tally::file_of(const Script& script) {
-    return files[{std::string{script.path}, hash_text(script.source)}];
-}
+Tally::File& Tally::file_of(const Script& script) { return files[{std::string{script.path}, script.written_hash}]; }
 
 uint64_t& Tally::counter(File& file, const Function& function, Kind kind, uint32_t offset) {
     const Script& script = *function.script;

@@ -2,6 +2,7 @@ syntax_library = static_library(
   'bide-syntax',
   re2c.process('lexer.re'),
   files(
+    'comments.cpp',
     'diagnostics.cpp',
     'habits.cpp',
     'parse_choices.cpp',

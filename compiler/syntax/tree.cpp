@@ -11,8 +11,9 @@ Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::
     return {memory, path, source, dialogue};
 }
 
-Tree::Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text,
-           base::DialogueFunctions dialogue)
+Tree read_tokens(std::pmr::memory_resource& memory, const std::pmr::string& source) { return {memory, "", source}; }
+
+Tree::Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text)
     : source{text},
       arena{&memory},
       diagnostics{path, text},
@@ -21,6 +22,11 @@ Tree::Tree(std::pmr::memory_resource& memory, std::string_view path, std::string
       doubtful_names{&arena},
       ids{&memory} {
     lex(*this);
+}
+
+Tree::Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text,
+           base::DialogueFunctions dialogue)
+    : Tree{memory, path, text} {
     file = &Parser{*this, dialogue}.file();
 }
 
@@ -39,9 +45,6 @@ void Tree::for_each_piece(const std::function<void(const Piece&)>& visit) const 
     }
 }
 
-void Tree::drop_tokens() {
-    tokens = std::pmr::vector<Token>{tokens.get_allocator()};
-    comments = std::pmr::vector<Comment>{comments.get_allocator()};
-}
+void Tree::drop_tokens() { tokens = std::pmr::vector<Token>{tokens.get_allocator()}; }
 
 }  // namespace bide::compiler

@@ -21,6 +21,8 @@ class Tree;
 // and `path` must outlive the tree, which takes its memory from `memory`. Throws whatever that throws.
 Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source,
            base::DialogueFunctions dialogue = {});
+// The same with only tokens and comments, and no nodes.
+Tree read_tokens(std::pmr::memory_resource& memory, const std::pmr::string& source);
 
 // One file's syntax. Nodes give its structure, and their spans say which tokens and comments are theirs.
 class Tree {
@@ -39,7 +41,7 @@ public:
     std::string_view spelling(Span span) const { return source.substr(span.begin, span.end - span.begin); }
     // In the order of the source.
     void for_each_piece(const std::function<void(const Piece&)>& visit) const;
-    // Frees the tokens and comments, for a user that needs only nodes.
+    // Frees the tokens, for a user that needs only nodes.
     void drop_tokens();
 
     std::string_view source;
@@ -60,7 +62,9 @@ public:
 private:
     friend Tree parse(std::pmr::memory_resource& memory, std::string_view path, const std::pmr::string& source,
                       base::DialogueFunctions dialogue);
+    friend Tree read_tokens(std::pmr::memory_resource& memory, const std::pmr::string& source);
 
+    Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text);
     Tree(std::pmr::memory_resource& memory, std::string_view path, std::string_view text,
          base::DialogueFunctions dialogue);
 };

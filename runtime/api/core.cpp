@@ -244,7 +244,11 @@ void Core::ended(runtime::ScriptProcess& process) noexcept {
 Result<Source> Core::load_script(std::string_view name) {
     ++callbacks_;
     auto source = guard<Result<Source>>([&]() -> Result<Source> {
-        if (!options_.loader) return Error{"script", "this VM has no loader"};
+        const runtime::BundleContents* bundle = runtime::BundleContents::of(options_.bundle);
+        if (std::optional<Source> bundled = bundle != nullptr ? bundle->load(name) : std::nullopt)
+            return *std::move(bundled);
+        if (!options_.loader)
+            return Error{"script", bundle != nullptr ? "it is not in the bundle" : "this VM has no loader"};
         return options_.loader(name);
     });
     --callbacks_;

@@ -1,5 +1,6 @@
 api_sources = files(
   'binding.cpp',
+  'bundle.cpp',
   'call.cpp',
   'callback.cpp',
   'convert.cpp',

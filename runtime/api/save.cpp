@@ -45,9 +45,11 @@ std::span<const std::uint8_t> Save::host_data() const noexcept {
     return data_ ? data_->host_data : std::span<const std::uint8_t>();
 }
 
-Result<SaveContents> Save::inspect() const {
+Result<SaveContents> Save::inspect() const { return inspect({}); }
+
+Result<SaveContents> Save::inspect(const Bundle& bundle) const {
     // The host that made the save may have allowed any depth.
-    const Vm scratch({.call_depth = std::numeric_limits<std::int32_t>::max()});
+    const Vm scratch({.call_depth = std::numeric_limits<std::int32_t>::max(), .bundle = bundle});
     return Core::enter<Result<SaveContents>>(detail::Access::core(scratch), [this](Core& core) {
         if (!data_) throw Misuse{"the Save is empty"};
         runtime::SaveImage room;

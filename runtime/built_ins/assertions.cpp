@@ -24,7 +24,7 @@ std::string source_of(const vm::Script& script, const vm::AssertedPart& part) {
     std::string text;
     for (size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
         text += rest.substr(0, end);
-        text += ' ';
+        text.erase(text.find_last_not_of(' ') + 1) += ' ';
         rest.remove_prefix(std::min(rest.find_first_not_of(" \t\n", end), rest.size()));
     }
     return fmt::format("{}{}{}", text, rest, is_cut ? "..." : "");

@@ -29,7 +29,9 @@ vm::Vector<vm::Script*> find_edited_scripts(Scheduler& scheduler) {
         if (lineage->current != nullptr && lineage->current->fingerprint == ran.fingerprint) continue;
         if (lineage->current == nullptr && scripts.hash_of_source(name).value_or(ran.source_hash) == ran.source_hash)
             continue;
-        if (const Result<vm::Script*> script = scripts.try_get(name)) edited.push_back(*script);
+        // The file may differ only in its comments.
+        const Result<vm::Script*> script = scripts.try_get(name);
+        if (script && (*script)->fingerprint != ran.fingerprint) edited.push_back(*script);
     }
     return edited;
 }

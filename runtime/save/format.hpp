@@ -31,6 +31,9 @@ enum class Marker : uint8_t {
     text = 19,
 };
 
+// The payload of Marker::constant.
+enum class SavedConstant : uint8_t { copy = 0, origin_and_copy = 1, origin = 2 };
+
 enum class SavedEnding : uint8_t { finished = 0, failed = 1, cancelled = 2 };
 
 enum class SavedState : uint8_t {
@@ -55,8 +58,10 @@ template <class... Arguments>
     throw SaveFailure{fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
 
+constexpr std::string_view malformed_save = "the save is malformed: ";
+
 // For contents that no Bide would write, behind a checksum that is right.
-[[noreturn]] inline void malformed(std::string_view what) { refuse_save("the save is malformed: {}", what); }
+[[noreturn]] inline void malformed(std::string_view what) { refuse_save("{}{}", malformed_save, what); }
 
 inline void require(bool holds, std::string_view otherwise) {
     if (!holds) malformed(otherwise);

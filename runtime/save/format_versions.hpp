@@ -22,6 +22,8 @@ enum class FormatChange : uint8_t {
     overloads = 2,
     dialogue = 2,
     variations = 2,
+    blank_comments = 2,
+    bundles = 2,
 };
 
 constexpr bool format_has(uint32_t version, FormatChange change) { return version >= static_cast<uint32_t>(change); }

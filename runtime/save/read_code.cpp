@@ -2,7 +2,6 @@
 
 #include "base/utf8.hpp"
 #include "compiler/recorded_surroundings.hpp"
-#include "compiler/syntax/source_text.hpp"
 #include "runtime/save/reader.hpp"
 #include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
@@ -81,10 +80,10 @@ uint32_t Reader::language_version(std::string_view script_name) {
 void Reader::script() {
     const std::string_view name = script_name();
     const uint32_t language = language_version(name);
-    const SharedSource& shared_source = image_.sources[input_.below(image_.sources.size())];
-    const std::string_view source = *shared_source;
-    require(source.size() <= compiler::largest_source, "a script is too large");
-    const uint64_t then_current = input_.count();
+    vm::Script* const present = present_script(name);
+    const SavedSource saved_text = saved_source(name, present);
+    const std::string_view source = *saved_text.text;
+    const uint64_t saved_fingerprint = input_.count();
     compiler::RecordedSurroundings surroundings{runtime_.memory};
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* written = runtime_.strings.intern(input_.text());
@@ -96,15 +95,11 @@ void Reader::script() {
         surroundings.meanings[free] = meaning;
     }
     const base::DialogueFunctions dialogue = dialogue_functions();
-    require(!options_.refuse_saved_source || !ScriptCache::is_internal(name) ||
-                ScriptCache::internal_source(name) == source,
-            "it holds source under a name that only Bide uses");
 
     const auto is_same = [&](const vm::Script* other) {
         return other != nullptr && other->name() == name && other->language_version == language &&
                other->source == source && other->dialogue == dialogue && surroundings.fits(*other);
     };
-    vm::Script* const present = present_script(name);
     vm::Script* script = present;
     if (!is_same(script)) {
         const auto known = runtime_.scripts_in_use();
@@ -121,7 +116,8 @@ void Reader::script() {
         malformed(failure.error.message);
     }
     // Later snapshots then share the text with the one that is being loaded.
-    if (script->source == source) script->shared_source = shared_source;
+    if (script->source == source && !script->is_bundled) script->shared_source = saved_text.text;
+    const uint64_t then_current = updated_fingerprint(saved_fingerprint, *script, saved_text.written, present);
     scripts_used_.push_back(script);
     if (present != nullptr && is_unedited(*script, *present)) unedited_.insert(script);
     if (script != script->lineage->current) supersede(*script);
@@ -137,6 +133,11 @@ void Reader::script() {
 
     SavedScript& saved =
         scripts_.emplace_back(SavedScript{script, was_current, vm::Vector<uint32_t>{&runtime_.memory}});
+    if (saved_text.is_only_named) {
+        require(input_.count() == script->variables.size(), "a variable is not in its script");
+        for (const vm::StoreVariable& variable : script->variables) saved.variable_slots.push_back(variable.slot);
+        return;
+    }
     for (uint32_t left = input_.length(); left > 0; --left) {
         const auto slot = script->lineage->slots.find(runtime_.strings.intern(input_.text()));
         require(slot != script->lineage->slots.end(), "a variable is not in its script");

@@ -50,7 +50,7 @@ Value Reader::introduce(Unpacker::Item item) {
         return unfilled_.emplace_back(Unfilled{Value::of(cell), item.marker, static_cast<uint32_t>(detail)}).value;
     };
     switch (item.marker) {
-        case Marker::constant: return constant(item.number != 0);
+        case Marker::constant: return constant(item.number);
         case Marker::cell: return to_fill(runtime_.make_box(Value::nil()));
         case Marker::store:
             return to_fill(runtime_.make_store(*script_numbered(item.number).script, Value::nil()), item.number);
@@ -126,9 +126,15 @@ Value Reader::container(Unpacker::Item item) {
 }
 
 // The copy is read in any case, and is used if the code no longer has the constant.
-Value Reader::constant(bool has_origin) {
+Value Reader::constant(uint64_t payload) {
+    require(payload <= static_cast<uint64_t>(SavedConstant::origin), "a constant has an unknown form");
+    const auto form = static_cast<SavedConstant>(payload);
     std::optional<StrayConstants::Stray> stray;
-    const Value present = has_origin ? constant_origin(stray) : Value::nil();
+    const Value present = form != SavedConstant::copy ? constant_origin(stray) : Value::nil();
+    if (form == SavedConstant::origin) {
+        require(!present.is_nil() && !stray, "a constant is not in its script");
+        return present;
+    }
     const Value copy = container(input_.next(Type::marker));
     copy.as_cell()->flags |= vm::Cell::frozen;
     const Value given = present.tag() == copy.tag() ? present : copy;

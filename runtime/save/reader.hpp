@@ -42,6 +42,11 @@ private:
         bool was_current;
         vm::Vector<uint32_t> variable_slots;
     };
+    struct SavedSource {
+        SharedSource text;         // With its comments blank.
+        std::string_view written;  // As the save has it.
+        bool is_only_named;
+    };
     struct SavedFunction {
         vm::Function* function;
         vm::Vector<uint32_t> capture_positions;
@@ -96,8 +101,17 @@ private:
     // texts.cpp
     vm::Value text(uint64_t message_number);
     const vm::Message& message();
+    const vm::Message& bundled_message();
     base::DialogueFunctions dialogue_functions();
     void seen();
+
+    // read_sources.cpp
+    SavedSource saved_source(std::string_view name, const vm::Script* present);
+    SharedSource source_by_hash(std::string_view name, uint64_t hash) const;
+    SharedSource without_comments(const SharedSource& source, const vm::Script* present) const;
+    uint64_t updated_fingerprint(uint64_t saved, const vm::Script& script, std::string_view written,
+                                 const vm::Script* present);
+    uint64_t commented_fingerprint(const vm::Script& script, uint64_t written_hash);
 
     // read_code.cpp
     void script();
@@ -122,7 +136,7 @@ private:
     T& cell(Marker marker);
     vm::Value introduce(Unpacker::Item item);
     vm::Value container(Unpacker::Item item);
-    vm::Value constant(bool has_origin);
+    vm::Value constant(uint64_t payload);
     vm::Value method();
     vm::Value bound_method(vm::Script& script);
     vm::Value vec(uint64_t size);
@@ -169,6 +183,7 @@ private:
     vm::Vector<const vm::Script*> scripts_before_;
     vm::Vector<const vm::Script*> scripts_used_;
     vm::Vector<SavedScript> scripts_;
+    vm::HashMap<const vm::Script*, uint64_t> commented_fingerprints_{&runtime_.memory};
     Aliasing aliasing_{runtime_.patches};
     std::pmr::map<std::string_view, uint64_t> known_fingerprints_{&runtime_.memory};
     vm::HashMap<const vm::Script*, compiler::ScriptIndex> indexes_;
@@ -176,6 +191,7 @@ private:
     vm::Vector<vm::Structure*> structures_{&runtime_.memory};
     vm::Vector<const vm::Message*> messages_{&runtime_.memory};
     std::pmr::set<const vm::Lineage*> scripts_of_messages_{&runtime_.memory};
+    vm::HashMap<const vm::Script*, vm::HashMap<uint64_t, const vm::Message*>> messages_by_hash_{&runtime_.memory};
     uint32_t open_texts_ = 0;
     std::pmr::deque<KeySet> key_sets_;
     std::pmr::deque<FrameLayout> layouts_;

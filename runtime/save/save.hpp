@@ -16,9 +16,6 @@ struct SaveFailure {
 
 using Bytes = std::vector<uint8_t>;
 
-// The text of one version of a script. Snapshots of one VM share it.
-using SharedSource = std::shared_ptr<const std::string>;
-
 // A save before packing, or after unpacking. It needs no VM.
 struct SaveImage {
     SaveHeader header;

@@ -34,11 +34,16 @@ void Writer::script_table(SaveImage& image) {
     image.sources.clear();
     table.count(scripts_.size());
     for (vm::Script* script : scripts_) {
-        const auto [source, is_new] = source_numbers.try_emplace(script->source, image.sources.size());
-        if (is_new) image.sources.push_back(script->shared_source);
         table.text(script->name());
         table.count(script->language_version);
-        table.count(source->second);
+        if (script->is_bundled) {
+            table.nil();
+            table.count(script->source_hash);
+        } else {
+            const auto [source, is_new] = source_numbers.try_emplace(script->source, image.sources.size());
+            if (is_new) image.sources.push_back(script->shared_source);
+            table.count(source->second);
+        }
         // A helper that came from a save becomes current only when it is next needed, which must not show.
         const vm::Script* current = script->is_internal ? script : script->lineage->current;
         table.count(current != nullptr ? current->fingerprint : 0);
@@ -51,6 +56,8 @@ void Writer::script_table(SaveImage& image) {
         for (const vm::FreeName& free : script->free_names) free_name(table, free);
         dialogue_functions(table, *script);
         table.count(script->variables.size());
+        // The names of variables that are yet to be reached would tell of what is to come.
+        if (script->is_bundled) continue;
         for (const vm::StoreVariable& variable : script->variables) table.text(variable.name->view());
     }
     long_strings_.finish(table, output_);

@@ -2,26 +2,53 @@
 
 #include "runtime/save/reader.hpp"
 #include "runtime/save/writer.hpp"
+#include "vm/hash.hpp"
 
 // Writing and reading Texts, and what else a save holds of dialogue.
 namespace bide::runtime {
 
 using vm::Value;
 
+namespace {
+
+// The script's own message of that id, or else of that wording.
+const vm::Message* listed_message(const vm::Script& script, const vm::Message& message) {
+    const auto& listed = message.id != nullptr ? script.messages_by_id : script.messages_by_wording;
+    const auto found = listed.find(message.id != nullptr ? message.id : message.wording);
+    return found != listed.end() ? found->second : nullptr;
+}
+
+uint64_t hash_of_message(const vm::Message& message) {
+    return vm::combine(vm::hash_text(message.id != nullptr ? message.id->view() : ""),
+                       vm::hash_text(message.wording->view()));
+}
+
+}  // namespace
+
 void Writer::introduce_text(const vm::TextValue& text) {
     const auto [number, is_new] = messages_.add(text.message);
     output_.marker(Marker::text, number);
-    if (is_new) {
-        const vm::Message& newest = runtime_.messages.newest(*text.message);
+    if (is_new) message(*text.message);
+    for (const Value part : text.values()) value(part);
+}
+
+void Writer::message(const vm::Message& own) {
+    const auto texts = [this](const vm::Vector<vm::String*>& all) {
+        output_.count(all.size());
+        for (vm::String* each : all) output_.text(each->view());
+    };
+    const vm::Message& newest = runtime_.messages.newest(own);
+    vm::Script* home = newest.script->current;
+    if (home != nullptr && home->is_bundled && listed_message(*home, newest) == &newest) {
+        output_.count(script(*home));
+        output_.count(hash_of_message(newest));
+    } else {
         output_.text(newest.script->name->view());
         output_.text(newest.id != nullptr ? newest.id->view() : "");
         output_.text(newest.wording->view());
-        for (const auto* texts : {&newest.tags, &text.message->names}) {
-            output_.count(texts->size());
-            for (vm::String* each : *texts) output_.text(each->view());
-        }
+        texts(newest.tags);
     }
-    for (const Value part : text.values()) value(part);
+    texts(own.names);
 }
 
 Value Reader::text(uint64_t message_number) {
@@ -42,6 +69,13 @@ const vm::Message& Reader::message() {
         for (uint32_t left = input_.length(); left > 0; --left) all.push_back(input_.text());
         return all;
     };
+    if (input_.peek().type == Unpacker::Type::count) {
+        const vm::Message& found = bundled_message();
+        vm::Vector<std::string_view> tags{&runtime_.memory};
+        for (vm::String* tag : found.tags) tags.push_back(tag->view());
+        return runtime_.messages.find(*found.script, found.id != nullptr ? found.id->view() : "", found.wording->view(),
+                                      tags, texts());
+    }
     vm::Lineage& home = runtime_.lineage(script_name());
     // Its script has the newest wording, and may have no code in the save. If it is gone, the saved words will do.
     if (!for_inspection_ && scripts_of_messages_.insert(&home).second)
@@ -50,6 +84,21 @@ const vm::Message& Reader::message() {
     const std::string_view wording = input_.text();
     const auto tags = texts();
     return runtime_.messages.find(home, id, wording, tags, texts());
+}
+
+const vm::Message& Reader::bundled_message() {
+    const vm::Script& home = *script_numbered(input_.count()).script;
+    const auto [index, is_new] = messages_by_hash_.try_emplace(&home);
+    if (is_new) {
+        for (const auto* listed : {&home.messages_by_id, &home.messages_by_wording}) {
+            for (const auto& [key, each] : *listed) {
+                if (each != nullptr) index->second.emplace(hash_of_message(*each), each);
+            }
+        }
+    }
+    const auto found = index->second.find(input_.count());
+    require(found != index->second.end(), "a Text is not in its script");
+    return *found->second;
 }
 
 void Writer::dialogue_functions(Packer& table, const vm::Script& script) {

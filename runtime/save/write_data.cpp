@@ -81,12 +81,23 @@ void Writer::introduce(Value value) {
         case vm::Kind::box: output_.marker(Marker::cell); break;
         case vm::Kind::store: output_.marker(Marker::store, script(*value.as<vm::Store>()->script)); break;
         case vm::Kind::list:
-        case vm::Kind::map: introduce_container(value); break;
+        case vm::Kind::map:
+            if (introduce_bundled_constant(*value.as_cell())) return;
+            introduce_container(value);
+            break;
         case vm::Kind::free:
         case vm::Kind::fault:
         case vm::Kind::fork: refuse_save("the state holds a cell that is no value");
     }
     unwritten_.push_back({value});
+}
+
+// A copy would give away the whole of a table, of which the player may have seen one line.
+bool Writer::introduce_bundled_constant(const vm::Cell& cell) {
+    if (!cell.has(vm::Cell::has_origin) || !runtime_.origins.at(&cell).script->is_bundled) return false;
+    output_.marker(Marker::constant, static_cast<uint64_t>(SavedConstant::origin));
+    introduce_constant(runtime_.origins.at(&cell));
+    return true;
 }
 
 void Writer::introduce_container(Value value) {
@@ -109,7 +120,7 @@ void Writer::introduce_container(Value value) {
 void Writer::introduce_constant(const vm::Origin& origin) {
     output_.text(origin.script->name());
     // Naming the version would put its source in the save, which a constant of the present one does not need.
-    if (origin.script == origin.script->lineage->current && origin.store == nullptr) {
+    if (origin.script == origin.script->lineage->current && origin.store == nullptr && !origin.script->is_bundled) {
         lenders_.insert(origin.script->lineage);
         output_.nil();
     } else {

@@ -44,6 +44,7 @@ private:
     void held_value(const ScriptProcess& process);
     void introduce(vm::Value value);
     void introduce_container(vm::Value value);
+    bool introduce_bundled_constant(const vm::Cell& cell);
     void introduce_constant(const vm::Origin& origin);
     void introduce_method(const vm::Native& native, vm::Value object);
     void introduce_instance(const vm::Instance& instance);
@@ -60,6 +61,7 @@ private:
 
     // texts.cpp
     void introduce_text(const vm::TextValue& text);
+    void message(const vm::Message& own);
     static void dialogue_functions(Packer& table, const vm::Script& script);
     void seen();
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "vm/hash.hpp"
-
 namespace bide::runtime {
 
 using vm::Value;
@@ -28,7 +26,7 @@ void Runs::note_script(const vm::Script& script) {
     for (const vm::GlobalDefault& each : script.defaults) ran.defaults.insert(each.slot);
     // What it makes from now on has the new names, so its renames have nothing left to do.
     renames.meet(std::array{&script});
-    ran.source_hash = vm::hash_text(script.source);
+    ran.source_hash = script.written_hash;
     ran.fingerprint = script.fingerprint;
 }
 

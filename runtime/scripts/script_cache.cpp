@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/utf8.hpp"
+#include "compiler/syntax/comments.hpp"
 #include "compiler/syntax/source_text.hpp"
 #include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
@@ -36,29 +37,6 @@ std::string proper_spelling(std::string_view name) {
     return fmt::format("{}", fmt::join(parts, "/"));
 }
 
-Status check_name(std::string_view name) {
-    const auto refuse = [](std::string message) { return Error{.kind = "script", .message = std::move(message)}; };
-    if (name.size() > longest_name)
-        return refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
-    const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
-        return static_cast<uint8_t>(letter) < ' ' || unportable_characters.find(letter) != std::string_view::npos;
-    });
-    const std::string proper = proper_spelling(name);
-    if (proper.empty() || !base::is_valid_utf8(name))
-        return refuse(fmt::format("{} is not a script's name", vm::quote(name)));
-    if (has_bad_character) {
-        return refuse(fmt::format(
-            "{} is not a script's name: to work on every system, it cannot hold a control character or any of {}",
-            vm::quote(name), unportable_characters));
-    }
-    if (proper != name) {
-        return refuse(fmt::format(
-            "{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
-            vm::quote(name), vm::quote(proper)));
-    }
-    return {};
-}
-
 [[noreturn]] void fail_to_compile(std::string_view name, std::vector<compiler::Diagnostic> found) {
     Error error{.kind = "compile"};
     const compiler::Diagnostic& first = found.front();
@@ -84,6 +62,29 @@ void add_failure(Error& all, const Error& one) {
 }
 
 }  // namespace
+
+Status check_name(std::string_view name) {
+    const auto refuse = [](std::string message) { return Error{.kind = "script", .message = std::move(message)}; };
+    if (name.size() > longest_name)
+        return refuse(fmt::format("a script's name cannot be longer than {} bytes", longest_name));
+    const bool has_bad_character = std::ranges::any_of(name, [](char letter) {
+        return static_cast<uint8_t>(letter) < ' ' || unportable_characters.find(letter) != std::string_view::npos;
+    });
+    const std::string proper = proper_spelling(name);
+    if (proper.empty() || !base::is_valid_utf8(name))
+        return refuse(fmt::format("{} is not a script's name", vm::quote(name)));
+    if (has_bad_character) {
+        return refuse(fmt::format(
+            "{} is not a script's name: to work on every system, it cannot hold a control character or any of {}",
+            vm::quote(name), unportable_characters));
+    }
+    if (proper != name) {
+        return refuse(fmt::format(
+            "{} is not a script's name, which is a path from the script root with / and no extension; did you mean {}?",
+            vm::quote(name), vm::quote(proper)));
+    }
+    return {};
+}
 
 vm::Script& ScriptCache::get(std::string_view name) {
     const Result<vm::Script*> script = try_get(name);
@@ -143,10 +144,17 @@ vm::Script& ScriptCache::add_present(std::string_view name, std::string_view pat
     return add(request, *this);
 }
 
+bool ScriptCache::has_source(const vm::Script& script, std::string_view written) const {
+    if (written.size() != script.source.size()) return false;
+    if (vm::hash_text(written) == script.written_hash) return true;
+    vm::Text text{written, &machine_.memory};
+    return compiler::blank_comments(text) && text == script.source;
+}
+
 vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                          std::string_view source) {
     const auto is_same = [this](const vm::Import& each) { return import(each.name->view()).script == each.script; };
-    if (previous.source == source && std::ranges::all_of(previous.imports, is_same)) return previous;
+    if (has_source(previous, source) && std::ranges::all_of(previous.imports, is_same)) return previous;
     return add_present(name, path, source);
 }
 
@@ -209,13 +217,20 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
         vm::Owned<vm::Script> script = compiler::compile(machine_, request, surroundings, found);
         if (script == nullptr) fail_to_compile(request.name, std::move(found));
         script->is_internal = is_internal(request.name);
-        script->shared_source = std::make_shared<const std::string>(script->source);
+        share_source(*script);
         return machine_.add_script(std::move(script));
     } catch (...) {
         // This removes no script, but forgets the constants of the one that was not added.
         machine_.remove_scripts([](const vm::Script& /*script*/) { return false; });
         throw;
     }
+}
+
+void ScriptCache::share_source(vm::Script& script) const {
+    const SharedSource bundled = bundle() != nullptr ? bundle()->find(script.source_hash) : nullptr;
+    const bool is_in_bundle = bundled != nullptr && *bundled == std::string_view{script.source};
+    script.shared_source = is_in_bundle ? bundled : std::make_shared<const std::string>(script.source);
+    script.is_bundled = is_in_bundle || (script.is_internal && bundle() != nullptr);
 }
 
 Result<Source> ScriptCache::ask_loader(std::string_view name) {

@@ -5,6 +5,7 @@
 
 #include "bide/info.hpp"
 #include "bide/options.hpp"
+#include "runtime/scripts/bundle_contents.hpp"
 #include "runtime/scripts/vocabulary.hpp"
 
 namespace bide::runtime {
@@ -23,6 +24,9 @@ struct ScriptFailure {
     Error error;
 };
 
+// Errors: `script`, unless a script may have that name.
+Status check_name(std::string_view name);
+
 // Finds scripts through the host's loader, and compiles each once.
 class ScriptCache final : private compiler::Surroundings {
 public:
@@ -33,6 +37,8 @@ public:
         : machine_{machine}, vocabulary_{vocabulary}, loader_{loader}, options_{options} {}
 
     vm::Machine& machine() const { return machine_; }
+    // Or null.
+    const BundleContents* bundle() const { return BundleContents::of(options_.bundle); }
 
     // Of the loader's scripts, and the newest that a save may hold. Only tests change it, to play a later Bide.
     uint32_t language_version = vm::language_version;
@@ -90,6 +96,8 @@ private:
     vm::Script& add_present(std::string_view name, std::string_view path, std::string_view source);
     vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
                                 std::string_view source);
+    bool has_source(const vm::Script& script, std::string_view written) const;
+    void share_source(vm::Script& script) const;
     vm::Closure& internal_function(std::string_view name);
 
     vm::Value find(vm::String* name) override;

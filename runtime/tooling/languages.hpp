@@ -13,6 +13,7 @@ using base::parent_language;
 using base::parse_wording;
 using base::WordingPart;
 using base::WordingParts;
+using runtime::Catalogue;
 using runtime::PoEntry;
 using runtime::PoFile;
 using runtime::PoProblem;

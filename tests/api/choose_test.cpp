@@ -79,9 +79,10 @@ TEST(Variation, IsForgottenWithItsObject) {
 }
 
 TEST(Variation, OnlyABlockWithNoIdKeepsItsSourceInASave) {
-    std::string noise = "// ";
+    std::string noise = " const NOISE = \"";
     for (std::uint32_t state = 1; noise.size() < 4000; state = state * 1'664'525 + 1'013'904'223)
         noise += static_cast<char>('a' + (state >> 24U) % 26);
+    noise += "\";";
     Host host;
     host.run("once @met {}" + noise);
     EXPECT_LT(host.vm.save()->size(), 1000U);

@@ -43,14 +43,14 @@ std::string fates(const LoadReport& report) {
     return letters;
 }
 
-// A comment that does not compress, so that the size of a save tells whether it holds that source.
+// A constant that does not compress, so that the size of a save tells whether it holds that source.
 std::string ballast(std::uint32_t state) {
-    std::string text = "\n// ";
+    std::string text = "\nconst BALLAST = \"";
     for (int letter = 0; letter < 20'000; ++letter) {
         state = state * 1'664'525U + 1'013'904'223U;
         text += static_cast<char>('a' + (state >> 28U));
     }
-    return text;
+    return text + "\";";
 }
 
 std::size_t ballasts_in_save(Host& host) { return host.vm.save()->size() / 10'000; }

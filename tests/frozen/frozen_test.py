@@ -65,6 +65,16 @@ def test_a_save_goes_on_alone(case):
     holds("expected.txt", play("--load", "game.save"))
 
 
+@each_save
+def test_a_save_goes_on_under_a_bundle_of_its_release(case):
+    copy(case, ".")
+    earlier = ["--earlier", case / "before"] if Path("before").exists() else []
+    remove(*Path().glob("before"))
+    bide(0, "pack", ".", *earlier, "-o", "game.pack")
+    remove(*Path().rglob("*.bide"))
+    holds("expected.txt", play("--bundle", "game.pack", "--load", "game.save", "--stress"))
+
+
 @each_version
 def test_the_repl_goes_on(version):
     copy(version / "repl", ".")

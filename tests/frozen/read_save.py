@@ -23,6 +23,7 @@ NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
 CHANGES |= {"dialogue": 2, "what is kept": 2}
+CHANGES |= {"bundles": 2}
 CHANGES |= {"data of Objects": 2, "variations": 2}
 
 
@@ -153,7 +154,9 @@ class Body(Streams):
         for _ in self.many():
             name = self.take(str)
             require(1 <= self.count() <= NEWEST_LANGUAGE, "unknown version of the language")
-            self.count(sources), self.count()
+            is_bundled = self.has("bundles") and self.nil()
+            self.count() if is_bundled else self.count(sources)
+            self.count()
             for _ in self.many():
                 self.take(str), self.count(len(self.names))
             for _ in self.many():
@@ -161,7 +164,7 @@ class Body(Streams):
                 self.meaning()
             if self.has("dialogue") and not self.nil():
                 self.take(str), self.take(str)
-            self.variables.append(len(self.texts()))
+            self.variables.append(self.count() if is_bundled else len(self.texts()))
             self.names.append(name)
             self.seen[f"script {name}"] += 1
 
@@ -326,6 +329,9 @@ class Body(Streams):
                 if payload:
                     self.take(str), self.nil() or self.count(len(self.variables)), self.value(), self.texts()
                 self.seen["constant with an origin" if payload else "constant with no origin"] += 1
+                if payload == 2:
+                    self.seen["constant with no copy"] += 1
+                    return marker
                 inner, size = self.marker()
                 require(inner in (1, 2, 3), "a constant is not a List or a Map")
                 return self.introduction(inner, size)
@@ -385,7 +391,11 @@ class Body(Streams):
         return len(self.texts())
 
     def message(self) -> int:
-        self.take(str), self.take(str), self.take(str), self.texts()
+        if isinstance(self.peek(), int):
+            self.count(len(self.names)), self.count()
+            self.seen["message of a bundle"] += 1
+        else:
+            self.take(str), self.take(str), self.take(str), self.texts()
         return len(self.texts())
 
     def store(self, script: int) -> None:

@@ -1,5 +1,5 @@
 // The entry that libFuzzer calls. BIDE_FUZZ names the target, or is `seeds` to turn a folder of inputs for `running`
-// into inputs for `loading`.
+// into inputs for `loading` and for `bundle`.
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -27,6 +27,14 @@ void write_saves(const std::filesystem::path& scripts, const std::filesystem::pa
     }
 }
 
+void write_bundles(const std::filesystem::path& scripts, const std::filesystem::path& bundles) {
+    for (const auto& entry : std::filesystem::directory_iterator(scripts)) {
+        const fuzz::Bytes input = *read_file(entry.path());
+        const fuzz::Bytes items = fuzz::items_of_bundle(fuzz::split_scripts(std::string(input.begin(), input.end())));
+        fuzz::expect(write_file(bundles / entry.path().filename(), items).ok(), "a seed can be written");
+    }
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses these names.
@@ -35,12 +43,13 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
     const std::string_view name = variable != nullptr ? variable : "";
     if (name == "seeds" && *count == 3) {
         write_saves((*arguments)[1], (*arguments)[2]);
+        write_bundles((*arguments)[1], std::filesystem::path((*arguments)[2]).replace_filename("bundle"));
         std::exit(0);
     }
     for (const fuzz::Target& target : fuzz::targets) {
         if (target.name == name) chosen_target = target.run;
     }
-    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ is compiler, running, loading, patching or catalogue");
+    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ is compiler, running, loading, patching, catalogue or bundle");
     return 0;
 }
 

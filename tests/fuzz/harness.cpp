@@ -27,9 +27,10 @@ Scripts split_scripts(std::string_view input) {
     }
 }
 
-Run::Run(Scripts first_scripts, TestChecks checks) : scripts(std::move(first_scripts)), player(options(checks)) {}
+Run::Run(Scripts first_scripts, TestChecks checks, const Bundle& bundle)
+    : scripts(std::move(first_scripts)), player(options(checks, bundle)) {}
 
-runner::PlayOptions Run::options(TestChecks checks) {
+runner::PlayOptions Run::options(TestChecks checks, const Bundle& bundle) {
     runner::PlayOptions play{.checks = checks};
     play.venue.factory = [](Vm& vm, const TestSetup& setup) {
         return std::make_unique<tools::Stage>(vm, setup, nullptr);
@@ -51,6 +52,7 @@ runner::PlayOptions Run::options(TestChecks checks) {
     play.vm.memory_cap = memory_cap;
     play.vm.call_depth = 300;
     play.vm.save_size = memory_cap;
+    play.vm.bundle = bundle;
     return play;
 }
 

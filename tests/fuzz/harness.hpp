@@ -20,17 +20,16 @@ void fuzz_running(std::string_view input);
 void fuzz_loading(std::string_view input);
 void fuzz_patching(std::string_view input);
 void fuzz_catalogue(std::string_view input);
+void fuzz_bundle(std::string_view input);
 
 struct Target {
     std::string_view name;
     void (*run)(std::string_view input);
 };
 
-inline constexpr Target targets[] = {{"compiler", fuzz_compiler},
-                                     {"running", fuzz_running},
-                                     {"loading", fuzz_loading},
-                                     {"patching", fuzz_patching},
-                                     {"catalogue", fuzz_catalogue}};
+inline constexpr Target targets[] = {{"compiler", fuzz_compiler},   {"running", fuzz_running},
+                                     {"loading", fuzz_loading},     {"patching", fuzz_patching},
+                                     {"catalogue", fuzz_catalogue}, {"bundle", fuzz_bundle}};
 
 void expect(bool holds, std::string_view promise, std::string_view detail = {});
 
@@ -48,7 +47,7 @@ public:
     static constexpr std::uint64_t step_budget = 5000;
     static constexpr std::size_t memory_cap = std::size_t{4} << 20U;
 
-    explicit Run(Scripts first_scripts, TestChecks checks = {});
+    explicit Run(Scripts first_scripts, TestChecks checks = {}, const Bundle& bundle = {});
 
     /// Stops early once a limit has been met.
     void play(int ticks);
@@ -60,8 +59,17 @@ public:
     runner::Player player;
 
 private:
-    runner::PlayOptions options(TestChecks checks);
+    runner::PlayOptions options(TestChecks checks, const Bundle& bundle);
 };
+
+/// False if a limit is in the way.
+bool save_and_load(Run& run);
+void expect_same(const Run& first, const Run& second, std::string_view promise);
+
+/// Puts each scalar in a run of its own. It drops all from the first byte that begins no scalar.
+Bytes stream_of_items(std::string_view items);
+/// The body of a bundle of these scripts as a plain row of scalars, with their comments left in.
+Bytes items_of_bundle(const Scripts& scripts);
 
 /// A save's body as a plain row of MessagePack scalars, in which any change of bytes still means something.
 Bytes items_of_save(std::span<const std::uint8_t> save);

@@ -47,13 +47,18 @@ Bytes items_of_save(std::span<const std::uint8_t> save) {
     return items;
 }
 
-Bytes save_of_items(std::string_view items) {
+Bytes stream_of_items(std::string_view items) {
     Bytes body;
     // A stream must end with its run, and may have runs of any length.
     for (std::size_t size = 0; (size = size_of_scalar(items)) != 0; items.remove_prefix(size)) {
         body.push_back(0x91);
         body.insert(body.end(), items.begin(), items.begin() + static_cast<std::ptrdiff_t>(size));
     }
+    return body;
+}
+
+Bytes save_of_items(std::string_view items) {
+    const Bytes body = stream_of_items(items);
     Bytes packed(ZSTD_compressBound(body.size()));
     packed.resize(ZSTD_compress(packed.data(), packed.size(), body.data(), body.size(), ZSTD_minCLevel()));
 

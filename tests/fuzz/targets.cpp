@@ -13,7 +13,8 @@ bool is_limit(const Status& status) {
     return status.error().kind == "memory" || mentions("limit") || mentions("a counter is out of range");
 }
 
-/// False if a limit is in the way.
+}  // namespace
+
 bool save_and_load(Run& run) {
     const Result<Bytes> bytes = run.player.save();
     const Status loaded = bytes ? Status(run.player.load(*bytes)) : Status(bytes.error());
@@ -26,8 +27,6 @@ void expect_same(const Run& first, const Run& second, std::string_view promise) 
     expect(first.has_met_limit || second.has_met_limit || first.transcript == second.transcript, promise,
            first.transcript + "\nagainst\n" + second.transcript);
 }
-
-}  // namespace
 
 void fuzz_compiler(std::string_view input) {
     Run optimised(split_scripts(input));

@@ -1,10 +1,10 @@
 // `bide check`: the compile errors and the warnings of scripts, with nothing run.
+#include "tools/commands/check_command.hpp"
+
 #include <fmt/format.h>
 
 #include "runtime/tooling/text.hpp"
 #include "tools/analysis/workspace.hpp"
-#include "tools/commands/check_report.hpp"
-#include "tools/commands/commands.hpp"
 #include "tools/commands/placing.hpp"
 #include "tools/console/console.hpp"
 
@@ -140,12 +140,18 @@ private:
 
 }  // namespace
 
-ExitCode execute(const CheckCommand& command) {
+Result<std::vector<Remark>> find_remarks(const CheckCommand& command) {
     Checker checker(command);
     for (const std::string& path : command.paths) {
-        if (const Status selected = checker.select(path); !selected) return refuse_script(selected.error());
+        if (const Status selected = checker.select(path); !selected) return selected.error();
     }
-    const std::vector<Remark> remarks = checker.check();
+    return checker.check();
+}
+
+ExitCode execute(const CheckCommand& command) {
+    const Result<std::vector<Remark>> found = find_remarks(command);
+    if (!found) return refuse_script(found.error());
+    const std::vector<Remark>& remarks = *found;
     const auto errors = static_cast<std::size_t>(std::ranges::count(remarks, "", &Remark::warning));
     const std::size_t warnings = remarks.size() - errors;
     if (command.json) {

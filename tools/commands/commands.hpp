@@ -23,6 +23,7 @@ struct ScriptFlags {
     std::string file;
     std::string root;
     std::string host;
+    std::string bundle{};  ///< If it is given, the file may be a name in it, and only a root that is named is read.
 };
 
 struct RunCommand {
@@ -52,6 +53,7 @@ struct InspectCommand {
     std::string save;
     std::string root;  ///< If it is given, a load under its scripts is tried.
     std::string host;
+    std::string bundle;  ///< The same.
     LoadOptions load_options;
     bool json = false;
 };
@@ -61,6 +63,13 @@ struct CheckCommand {
     std::string root;
     std::string host;
     bool json = false;
+};
+
+struct PackCommand {
+    std::string root;
+    std::string output;
+    std::vector<std::string> earlier;  ///< Folders and bundles.
+    std::string host;
 };
 
 struct CompatCommand {
@@ -92,6 +101,7 @@ ExitCode execute(const CheckCommand& command);
 ExitCode execute(const CompatCommand& command);
 ExitCode execute(const DisassembleCommand& command);
 ExitCode execute(const ExploreCommand& command);
+ExitCode execute(const PackCommand& command);
 ExitCode execute(const ReplCommand& command);
 ExitCode execute(const LspCommand& command);
 ExitCode execute(const RunCommand& command);

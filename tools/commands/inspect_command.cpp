@@ -148,19 +148,20 @@ ExitCode execute(const InspectCommand& command) {
         complain(bytes.error().message);
         return ExitCode::bad_save;
     }
+    const bool tries_a_load = !command.root.empty() || !command.bundle.empty();
+    runner::PlayOptions options;
+    if (const Status placed = tries_a_load ? place_root(command.root, command.host, options, command.bundle) : Status();
+        !placed)
+        return refuse_script(placed.error());
     const Result<Save> save = Save::open(*bytes);
-    const Result<SaveContents> contents = save ? save->inspect() : save.error();
+    const Result<SaveContents> contents = save ? save->inspect(options.vm.bundle) : save.error();
     if (!contents) {
         complain(fmt::format("cannot inspect {}: {}", command.save, contents.error().message));
         return ExitCode::bad_save;
     }
 
     std::optional<LoadReport> load;
-    if (!command.root.empty()) {
-        runner::PlayOptions options;
-        if (const Status placed = place_root(command.root, command.host, options); !placed) {
-            return refuse_script(placed.error());
-        }
+    if (tries_a_load) {
         LoadOptions dry_run = command.load_options;
         dry_run.dry_run = true;
         Result<LoadReport> report = runner::Player(std::move(options)).load(*bytes, dry_run);

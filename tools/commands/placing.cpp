@@ -6,12 +6,38 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/tooling/bundles.hpp"
 #include "tools/commands/venues.hpp"
 #include "tools/console/console.hpp"
 
 namespace bide::tools {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// The scripts beside the file are not read, so that what runs is what ships.
+Status place_in_bundle(const ScriptFlags& script, runner::Placement& place, Options& options) {
+    const Result<Bundle> bundle = open_bundle(script.bundle);
+    if (!bundle) return bundle.error();
+    options.bundle = *bundle;
+    std::string name = script.file;
+    if (name.ends_with(".bide")) name = fs::path(name).replace_extension().generic_string();
+    if (!check_file(script.file) || tooling::BundleContents::of(*bundle)->load(name)) place.name = name;
+    place.loader = [](std::string_view /*name*/) -> Result<Source> { return Error{"file", "it is not in the bundle"}; };
+    if (!script.root.empty()) place.loader = directory(script.root);
+    return {};
+}
+
+}  // namespace
+
+Result<Bundle> open_bundle(const std::string& path) {
+    const Result<std::vector<std::uint8_t>> bytes = read_file(path);
+    if (!bytes) return bytes.error();
+    Result<Bundle> bundle = Bundle::open(*bytes);
+    if (!bundle) return Error{"file", fmt::format("cannot open {}: {}", path, bundle.error().message)};
+    return bundle;
+}
 
 Status check_file(const std::string& file) {
     std::error_code problem;
@@ -30,16 +56,21 @@ Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOp
     options.venue = std::move(*venue);
     if (!script.root.empty()) options.venue.root = script.root;
     runner::Placement place = runner::place_of(script.file, options.venue.root);
+    if (!script.bundle.empty()) {
+        if (const Status placed = place_in_bundle(script, place, options.vm); !placed) return placed.error();
+    }
     options.vm.loader = place.loader;
     return place;
 }
 
-Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options) {
+Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options,
+                  const std::string& bundle) {
     // Only the file's folder counts, as the place where the search for a project file starts.
-    return place_script({(fs::path(root) / "any.bide").string(), root, host}, options);
+    return place_script({(fs::path(root) / "any.bide").string(), root, host, bundle}, options);
 }
 
 Status check_script(const ScriptFlags& script, const runner::Placement& place) {
+    if (!script.bundle.empty()) return {};
     if (Status present = check_file(script.file); !present) return present;
     if (fs::path(script.file).extension() != ".bide") {
         return Error{"file", fmt::format("cannot run {}: a script's name must end in .bide", script.file)};

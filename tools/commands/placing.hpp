@@ -13,7 +13,11 @@ Result<runner::Placement> place_script(const ScriptFlags& script, runner::PlayOp
                                        Answers::Ask stand_ins_ask = {});
 
 /// The same for all the scripts of a root.
-Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options);
+Status place_root(const std::string& root, const std::string& host, runner::PlayOptions& options,
+                  const std::string& bundle = {});
+
+/// Errors: `file`.
+Result<Bundle> open_bundle(const std::string& path);
 
 /// Errors: `file`, unless it is there and is no folder.
 Status check_file(const std::string& file);

@@ -40,7 +40,7 @@ ExitCode load(Player& player, const RunCommand& command) {
         return ExitCode::bad_save;
     }
     // A save carries its own source, so it outlives its script. But the name may also be a slip.
-    if (!check_file(command.script.file)) {
+    if (command.script.bundle.empty() && !check_file(command.script.file)) {
         complain(
             fmt::format("warning: there is no script {}, so the save goes on in its own source", command.script.file));
     }

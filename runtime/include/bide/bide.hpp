@@ -10,6 +10,7 @@
 #endif
 
 #include "bide/binding.hpp"
+#include "bide/bundle.hpp"
 #include "bide/call.hpp"
 #include "bide/convert.hpp"
 #include "bide/error.hpp"

@@ -36,6 +36,7 @@ struct StackFrame {
 /// | `thrown`, or any other word | a script threw a value with no kind, or with that kind |
 /// | `compile` | a script has mistakes, which `diagnostics` lists |
 /// | `save` | a save cannot be made, read or loaded |
+/// | `bundle` | a bundle cannot be opened |
 /// | `file` | a file cannot be read or written |
 /// | `translation` | a catalogue, or an entry of one, cannot be used; nothing has failed |
 /// | `cancelled` | a fiber native must return |

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "bide/bundle.hpp"
 #include "bide/error.hpp"
 
 namespace bide {
@@ -48,7 +49,7 @@ struct TranslationRequest {
 
 /// A callback may use the VM as a native may. What it is passed lives until it returns.
 struct Options {
-    Loader loader{};  ///< Without one, no script can be found.
+    Loader loader{};  ///< Without one, only a bundle's scripts can be found.
 
     /// Gets each line of `print`, without a newline.
     std::function<void(std::string_view line)> on_print{};
@@ -87,6 +88,10 @@ struct Options {
     /// Steps for all processes in one tick, or 0 for no budget. Once they are spent, no further process begins its
     /// turn, and the rest of the queue goes first in the next tick. The turn under way is bounded by `step_budget`.
     std::uint64_t tick_budget = 0;
+
+    /// Scripts and catalogues come from here first, and then from the loader. A save holds only the hashes of the
+    /// bundle's scripts, and a load runs no source that the game does not have.
+    Bundle bundle{};
 };
 
 }  // namespace bide

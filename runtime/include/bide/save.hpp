@@ -77,6 +77,8 @@ public:
 
     /// Describes everything in it. That needs no VM and no natives, and runs no script. Errors: `save`, `memory`.
     [[nodiscard]] Result<SaveContents> inspect() const;
+    /// The same for a save that was made with a bundle.
+    [[nodiscard]] Result<SaveContents> inspect(const Bundle& bundle) const;
 
 private:
     friend class History;
