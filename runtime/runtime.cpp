@@ -93,8 +93,9 @@ void Runtime::define_member(vm::Class& type, vm::String* name, vm::Member member
 }
 
 void Runtime::mark_roots() {
-    host.for_each_handle([this](vm::Value value) { heap.mark(value); });
+    // The scheduler goes first, as the host lets go of a last call that it has forgotten.
     scheduler_->mark_roots();
+    host.for_each_handle([this](vm::Value value) { heap.mark(value); });
 }
 
 }  // namespace bide::runtime

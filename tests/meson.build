@@ -3,6 +3,7 @@ test_sources = files(
   'api/budget_test.cpp',
   'api/tick_budget_test.cpp',
   'api/calling_test.cpp',
+  'api/cheap_call_test.cpp',
   'api/choose_test.cpp',
   'api/struct_test.cpp',
   'api/describe_test.cpp',

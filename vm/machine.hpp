@@ -152,14 +152,20 @@ public:
 
     // Gives a strand its first frame, which has not begun. The number of arguments must suit the function.
     inline void begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments);
+    // The same for one that has a stack with room for the frame.
+    inline void push_first_frame(Strand& strand, Function& function, Environment& environment,
+                                 std::span<const Value> arguments);
     // Gives a strand an empty stack of `size` slots.
     void allocate_stack(Strand& strand, size_t size) {
-        BIDE_ASSERT(strand.stack == nullptr, "a strand is given a stack once");
-        strand.stack = heap.allocate_values(size);
-        strand.flags = Cell::external;
-        strand.limit = strand.stack + size;
-        strand.base = first_base_of(strand);
+        adopt_stack(strand, {heap.allocate_values(size), size});
         std::fill_n(strand.stack, size, Value::nil());
+    }
+    static void adopt_stack(Strand& strand, std::span<Value> stack) {
+        BIDE_ASSERT(strand.stack == nullptr, "a strand has one stack at a time");
+        strand.stack = stack.data();
+        strand.flags = Cell::external;
+        strand.limit = strand.stack + stack.size();
+        strand.base = first_base_of(strand);
     }
     void release_stack(Strand& strand) {
         if (strand.stack != nullptr)
@@ -217,6 +223,11 @@ private:
 
 void Machine::begin(Strand& strand, Function& function, Environment& environment, std::span<const Value> arguments) {
     allocate_stack(strand, std::max<size_t>(first_base_offset + function.frame_size, function.stack_hint));
+    push_first_frame(strand, function, environment, arguments);
+}
+
+void Machine::push_first_frame(Strand& strand, Function& function, Environment& environment,
+                               std::span<const Value> arguments) {
     Value* base = strand.base;
     environment_slot(base) = value_of(environment);
     set_call(base, first_call_);

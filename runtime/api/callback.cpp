@@ -15,9 +15,8 @@ Status expect_function(const Value& function, std::size_t arguments) {
 Result<Value> call_back(const Value& function, std::initializer_list<Input> arguments, bool needs_answer) {
     return use_handle<Result<Value>>(function, [&](vm::Value /*function*/, Core* core) -> Result<Value> {
         const auto process = Core::enter<Result<Process>>(core, [&](Core& entered) {
-            std::vector<Value> values;
-            for (const Input& argument : arguments) values.push_back(entered.convert(argument));
-            return call_function(entered, {}, function, values, !needs_answer);
+            if (!needs_answer) return entered.call({}, function, arguments);
+            return entered.convert_and_call({}, function, arguments, false);
         });
         if (!process) {
             // The host has heard of its own mistakes already.

@@ -163,6 +163,11 @@ void Core::reserve_root() {
 }
 
 Root* Core::make_root(vm::Value value) {
+    // The handles of the last call share one root, whose count tells when its process can be used again.
+    if (Root* root = Access::root(last_call_); root != nullptr && root->core == this && root->value == value) {
+        retain(root);
+        return root;
+    }
     reserve_root();
     Root* root = std::exchange(spare_roots_, spare_roots_->next);
     --spare_count_;
@@ -191,18 +196,21 @@ void Core::make_handles_stale() noexcept {
 }
 
 void Core::for_each_handle(const std::function<void(vm::Value)>& visit) {
+    if (scheduler().last_call.process == nullptr) last_call_ = {};
     for (const Root* root = roots_.next; root != &roots_; root = root->next) visit(root->value);
 }
 
-vm::Value Core::unwrap(const Value& handle) const {
+vm::Value Core::unwrap(const Value& handle) {
     const vm::Value value = peek(handle);
     const Root* root = Access::root(handle);
     if (root != nullptr && root->core != this) throw Misuse{"the handle belongs to another VM"};
+    scheduler().last_call.reveal(value);
     return value;
 }
 
 Value Core::convert(const Input& input) {
-    if (input.convert_ == nullptr) return {};
+    if (input.form_ == Input::Form::bits) return Access::make(input.bits_);
+    if (input.form_ == Input::Form::handle) return *static_cast<const Value*>(input.source_);
     Result<Value> value = input.convert_(owner_, input.source_);
     if (!value) throw Failure{value.error()};
     return std::move(*value);

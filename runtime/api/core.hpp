@@ -166,7 +166,7 @@ public:
     Handle wrap(vm::Value value) {
         return Access::make<Handle>(value.bits(), value.is_cell() ? make_root(value) : nullptr);
     }
-    [[nodiscard]] vm::Value unwrap(const Value& handle) const;
+    [[nodiscard]] vm::Value unwrap(const Value& handle);
     Value convert(const Input& input);
     Ticket make_ticket(std::uint64_t id);
     /// After this, the next `wrap` cannot fail.
@@ -179,6 +179,25 @@ public:
 
     vm::String* make_string(std::string_view text);
     vm::String* intern(std::string_view text);
+
+    // Calls of scripts' functions, in calling.cpp. Each runs one in a new process until it first locks or ends.
+
+    Process call(const Input& owner, const Input& function, std::span<const Input> arguments);
+    Process convert_and_call(const Input& owner, const Input& function, std::span<const Input> arguments,
+                             bool may_lock = true);
+    Process call(const Value& owner, const Value& function, std::span<const Value> arguments, bool may_lock = true);
+    /// A process that has been made must run, so its handle is set aside first.
+    template <class Make>
+    Process run_new(Make make) {
+        scheduler().agenda.check_reentry();
+        reserve_root();
+        runtime::ScriptProcess& process = make();
+        auto handle = wrap<Process>(vm::Value::of(&process));
+        scheduler().run_now(process);
+        return handle;
+    }
+    /// Throws `type` or `gone` unless it is nil or a living Object.
+    static vm::Object* owner_from(vm::Value owner);
 
     // Objects, in objects.cpp.
 
@@ -241,6 +260,11 @@ private:
     template <class Body>
     void call_back(std::string_view name, Body body) noexcept;
 
+    // In calling.cpp.
+    [[nodiscard]] inline vm::Value read_directly(const Input& input);
+    inline Process run_call(vm::Value owner, vm::Value function, std::span<const vm::Value> arguments);
+    Process run_first_call(vm::Object* owner, vm::Value function, std::span<const vm::Value> arguments);
+
     // In call.cpp.
     static vm::Value call_bound(const BoundNative& bound, const vm::Value* arguments, std::uint32_t count,
                                 bool is_trial);
@@ -263,6 +287,8 @@ private:
     Root roots_;
     Root* spare_roots_ = nullptr;
     std::size_t spare_count_ = 0;
+    Process last_call_;  ///< See runtime::LastCall.
+    const BoundClass* last_class_ = nullptr;
     std::uint32_t callbacks_ = 0;  ///< How many of the host's are running.
     bool is_reporting_misuse_ = false;
     bool is_discarding_world_ = false;
@@ -303,10 +329,6 @@ R use_handle(const Value& handle, Body body) noexcept {
 inline const BoundClass& bound_class_of(const vm::Object& object) {
     return *static_cast<const BoundClass*>(object.type->data);
 }
-
-/// Runs a function in a new process until it first locks or ends.
-Process call_function(Core& core, const Value& owner, const Value& function, std::span<const Value> arguments,
-                      bool may_lock = true);
 
 /// Throws a `type` error: "expected a List, got nil".
 [[noreturn]] void wrong_type(std::string_view expected, vm::Value got);

@@ -3,6 +3,7 @@ api_sources = files(
   'bundle.cpp',
   'call.cpp',
   'callback.cpp',
+  'calling.cpp',
   'convert.cpp',
   'core.cpp',
   'description.cpp',

@@ -21,7 +21,6 @@
 namespace bide {
 
 using detail::Access;
-using detail::call_function;
 using detail::Core;
 using detail::Misuse;
 using runtime::ScriptProcess;
@@ -41,24 +40,6 @@ Status perform(Core* core, Body body) noexcept {
 }
 
 bool is_made(const Core* core) { return core != nullptr && core->is_made(); }
-
-/// A process that has been made must run, so its handle is set aside first.
-template <class Make>
-Process run_new(Core& core, Make make) {
-    core.scheduler().agenda.check_reentry();
-    core.reserve_root();
-    ScriptProcess& process = make();
-    auto handle = core.wrap<Process>(vm::Value::of(&process));
-    core.scheduler().run_now(process);
-    return handle;
-}
-
-vm::Object* owner_from(Core& core, const Value& handle) {
-    const vm::Value owner = core.unwrap(handle);
-    if (vm::is_gone(owner)) vm::fail(vm::ErrorKind::gone, "an Object that is gone cannot own a process");
-    if (!owner.is_nil() && !owner.is<vm::Object>()) detail::wrong_type("an Object or nil as the owner", owner);
-    return owner.is_nil() ? nullptr : owner.as<vm::Object>();
-}
 
 vm::Function& function_named(Core& core, const vm::Script& script, std::string_view name) {
     const auto found = script.top_level_functions.find(core.intern(name));
@@ -138,21 +119,6 @@ PendingLock describe_fiber_lock(Core& core, ScriptProcess& strand) {
 
 }  // namespace
 
-Process detail::call_function(Core& core, const Value& owner, const Value& function, std::span<const Value> arguments,
-                              bool may_lock) {
-    core.require_no_loader("call");
-    std::vector<vm::Value> values;
-    values.reserve(arguments.size());
-    for (const Value& argument : arguments) values.push_back(core.unwrap(argument));
-    const vm::Value callee = core.unwrap(function);
-    vm::Object* self = owner_from(core, owner);
-    return run_new(core, [&]() -> ScriptProcess& {
-        ScriptProcess& process = core.scheduler().make_call(callee, values, self);
-        process.no_lock = may_lock ? 0 : 1;
-        return process;
-    });
-}
-
 Vm::Vm(Options options) noexcept : core_(new(std::nothrow) Core(*this, std::move(options))) {}
 
 // A native's captures may use the VM as they are destroyed, and must then find it gone.
@@ -175,10 +141,9 @@ Result<Process> Vm::start(std::string_view script, const Input& owner, const Inp
         const Value owner_handle = core.convert(owner);
         const Value args_handle = core.convert(args);
         vm::Script& compiled = core.runtime().scripts.get(script);
-        vm::Object* self = owner_from(core, owner_handle);
-        return run_new(core, [&]() -> ScriptProcess& {
-            return core.scheduler().make_start(compiled, self, core.unwrap(args_handle));
-        });
+        vm::Object* self = Core::owner_from(core.unwrap(owner_handle));
+        return core.run_new(
+            [&]() -> ScriptProcess& { return core.scheduler().make_start(compiled, self, core.unwrap(args_handle)); });
     });
 }
 
@@ -189,7 +154,7 @@ Result<Value> Vm::find_function(std::string_view script, std::string_view name) 
         vm::Function& function = function_named(core, module, name);
         if (!module.lineage->module_has_run) {
             const Process top_level =
-                run_new(core, [&]() -> ScriptProcess& { return core.scheduler().make_import(module); });
+                core.run_new([&]() -> ScriptProcess& { return core.scheduler().make_import(module); });
             if (top_level.state() != ProcessState::finished) {
                 return Error{"script", fmt::format("the top level of {} failed as it was imported", vm::quote(script))};
             }
@@ -224,32 +189,6 @@ Result<Value> Vm::instance(std::string_view script, std::string_view name) {
             vm::fail(vm::ErrorKind::argument, "{} of {} is a function, and no struct", vm::quote(name),
                      vm::quote(script));
         return core.wrap(vm::Value::of(construct(core.runtime(), *structure, *constructor.store, {})));
-    });
-}
-
-Result<Process> Vm::call(const Input& function, std::initializer_list<Input> arguments) {
-    return call_for({}, function, arguments);
-}
-
-Result<Process> Vm::call(const Input& function, std::span<const Value> arguments) {
-    return call_for({}, function, arguments);
-}
-
-Result<Process> Vm::call_for(const Input& owner, const Input& function, std::initializer_list<Input> arguments) {
-    return Core::enter<Result<Process>>(core_, [&](Core& core) {
-        const Value self = core.convert(owner);
-        const Value callee = core.convert(function);
-        std::vector<Value> values;
-        values.reserve(arguments.size());
-        for (const Input& argument : arguments) values.push_back(core.convert(argument));
-        return call_function(core, self, callee, values);
-    });
-}
-
-Result<Process> Vm::call_for(const Input& owner, const Input& function, std::span<const Value> arguments) {
-    return Core::enter<Result<Process>>(core_, [&](Core& core) {
-        const Value self = core.convert(owner);
-        return call_function(core, self, core.convert(function), arguments);
     });
 }
 

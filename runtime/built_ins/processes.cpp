@@ -224,7 +224,11 @@ Value data_of(Invocation call) {
     return Value::of(found->second);
 }
 
-Value current(Invocation call) { return Value::of(&call.runtime.scheduler().running()->root()); }
+Value current(Invocation call) {
+    const Value process = Value::of(&call.runtime.scheduler().running()->root());
+    call.runtime.scheduler().last_call.reveal(process);
+    return process;
+}
 Value ticks(Invocation call) { return Value::number(static_cast<double>(call.runtime.scheduler().locks.clock.ticks)); }
 Value time(Invocation call) { return Value::number(call.runtime.scheduler().locks.clock.seconds); }
 

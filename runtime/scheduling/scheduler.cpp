@@ -59,15 +59,19 @@ Scheduler::Scheduler(const Services& given)
       repairs{&given.machine.memory},
       machine_{given.machine} {}
 
+void Scheduler::admit(ScriptProcess& process, vm::Object* owner) noexcept {
+    process.starter = running_ != nullptr ? running_->root().number : 0;
+    budgets.share_with(process);
+    processes.admit(process, owner);
+    tell(services.observer, &Observer::began, process);
+}
+
 [[gnu::flatten]] ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
                                                         std::span<const Value> arguments, vm::Object* owner) {
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& process = processes.make_blank();
     machine_.begin(process, function, environment, arguments);
-    process.starter = running_ != nullptr ? running_->root().number : 0;
-    budgets.share_with(process);
-    processes.admit(process, owner);
-    tell(services.observer, &Observer::began, process);
+    admit(process, owner);
     return process;
 }
 
@@ -158,6 +162,34 @@ void Scheduler::run_now(ScriptProcess& process) noexcept {
     run_repairs();
     agenda.push(process);
     drain_agenda();
+}
+
+// One that has finished plainly is blank again but for what is set here.
+void Scheduler::call_again(vm::Closure& closure, std::span<const Value> arguments, vm::Object* owner) {
+    machine_.meter.charge(Budgets::steps_for_a_process);
+    ScriptProcess& process = *last_call.process;
+    process.state = State::ready;
+    process.value = Value::nil();
+    vm::Machine::adopt_stack(process, std::exchange(last_call.stack, {}));
+    machine_.push_first_frame(process, *closure.function, closure, arguments);
+    admit(process, owner);
+    const Drive drive{*this};
+    process.is_active = true;
+    running_ = &process;
+    if (budgets.is_limited()) budgets.charge_to(process);
+    const Stop stop = machine_.run(process, vm::Action::proceed);
+    if (stop == Stop::returned && running_ == last_call.process && running_->is_plain()) [[likely]] {
+        finish_call(*running_);
+    } else {
+        settle(stop);
+    }
+    drain_agenda();
+}
+
+[[gnu::flatten]] inline void Scheduler::finish_call(ScriptProcess& process) noexcept {
+    last_call.stack = {std::exchange(process.stack, nullptr), process.limit};
+    retire(process, State::finished, std::exchange(machine_.result, Value::nil()));
+    services.host.ended(process);
 }
 
 void Scheduler::cancel_now(ScriptProcess& target) {
@@ -282,8 +314,11 @@ void Scheduler::advance(ScriptProcess& first) noexcept {
     if (first.state == State::branched && !advance_fork(first)) return;
     running_ = &first;
     if (budgets.is_limited()) budgets.charge_to(first.root());
-    Stop stop = resume(first);
-    // A built-in may have switched to another.
+    settle(resume(first));
+}
+
+// Deals with the strand that has stopped, which is another than the one that began if a built-in has switched.
+inline void Scheduler::settle(Stop stop) noexcept {
     while (stop == Stop::fatal)
         stop = recover_from_fatal(*running_) ? machine_.run(*running_, vm::Action::unwind) : Stop::unwound;
     ScriptProcess& process = *running_;
@@ -401,6 +436,7 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
         if (process.root().is_observed) skips.stir(process.root());
         return end_branch(process, stop);
     }
+    if (stop == Stop::returned && &process == last_call.process && process.is_plain()) return finish_call(process);
     // The report needs the first frame, and a callback that cancels it meanwhile must find nothing to do.
     process.is_cancelling = true;
     if (stop == Stop::failed) services.failures.report_fault(process, *machine_.fault, true);
@@ -415,7 +451,8 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
 
 [[gnu::flatten]] Value Scheduler::finish_running() noexcept {
     ScriptProcess& process = *running_;
-    if (!process.is_plain() || &process == machine_.single_statement) return Value::nil();
+    if (!process.is_plain() || &process == machine_.single_statement || &process == last_call.process)
+        return Value::nil();
     retire(process, State::finished, std::exchange(machine_.result, Value::nil()));
     services.host.ended(process);
     return yield();
@@ -476,6 +513,7 @@ void Scheduler::destroy(std::span<ObjectSlot* const> dying) noexcept {
 }
 
 void Scheduler::mark_roots() {
+    last_call.forget();
     processes.begin_marking();
     skips.mark_roots();
     runs.mark_roots();

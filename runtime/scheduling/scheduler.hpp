@@ -4,6 +4,7 @@
 #include "runtime/scheduling/budgets.hpp"
 #include "runtime/scheduling/inboxes.hpp"
 #include "runtime/scheduling/kept.hpp"
+#include "runtime/scheduling/last_call.hpp"
 #include "runtime/scheduling/listeners.hpp"
 #include "runtime/scheduling/locks.hpp"
 #include "runtime/scheduling/objects.hpp"
@@ -54,6 +55,7 @@ public:
     Seen seen{services.machine.memory};
     Variations variations;
     Kept kept{services.machine};
+    LastCall last_call{services.machine.heap};
     uint64_t random_state = 0;
     vm::Vector<Repair> repairs;  // They run before anything else does.
     Link postponed;              // While skips run, the part of the ready queue that the tick budget has left over.
@@ -87,6 +89,8 @@ public:
 
     // For the host, inside a native or not.
     void run_now(ScriptProcess& process) noexcept;
+    // `make_call` and `run_now` in one, in the process and the stack of `last_call`. They must suit the closure.
+    void call_again(vm::Closure& closure, std::span<const vm::Value> arguments, vm::Object* owner);
     void cancel_now(ScriptProcess& target);
     // They are living, and all are gone before the host hears of any listener's end.
     void destroy(std::span<ObjectSlot* const> dying) noexcept;
@@ -118,6 +122,7 @@ private:
 
     ScriptProcess& make_process(vm::Function& function, vm::Environment& environment,
                                 std::span<const vm::Value> arguments, vm::Object* owner);
+    inline void admit(ScriptProcess& process, vm::Object* owner) noexcept;
     ScriptProcess& make_native_call(vm::Value callee, uint32_t count, std::span<const vm::Value> arguments,
                                     vm::Object* owner);
     void add_branch(Fork& fork, vm::Function& function, vm::Environment& environment,
@@ -131,6 +136,8 @@ private:
     void drain_agenda() noexcept;
     void keep_wake(ScriptProcess& strand) noexcept;
     void advance(ScriptProcess& first) noexcept;
+    void settle(vm::Stop stop) noexcept;
+    void finish_call(ScriptProcess& process) noexcept;
     void run_repairs() noexcept;
     void fix_run_of(ScriptProcess& start, Run::Stage stage) noexcept;
     bool advance_fork(ScriptProcess& parent) noexcept;

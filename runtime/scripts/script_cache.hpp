@@ -53,7 +53,9 @@ public:
         is_in_run_ = true;
     }
     void end_run() { is_in_run_ = false; }
-    void forget_failures() { failures_.clear(); }
+    void forget_failures() {
+        if (!failures_.empty()) failures_.clear();
+    }
     // While this holds, the loader is running and no script may.
     bool is_compiling() const { return !importing_.empty(); }
 

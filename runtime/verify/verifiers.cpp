@@ -59,6 +59,7 @@ private:
     }
 
     void count_outer_blocks() override {
+        if (const std::span kept = runtime_.scheduler().last_call.stack; !kept.empty()) count_block(kept.size_bytes());
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {
             count_block(channel->key.kind == ChannelKey::Kind::tick ? sizeof(TickChannel) : sizeof(Channel));
         });

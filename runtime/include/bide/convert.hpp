@@ -103,6 +103,7 @@ public:
 
 private:
     friend class detail::Core;
+    friend class Input;
     friend class ObjectStore;
 
     const detail::TypeKey* type_ = nullptr;
@@ -245,16 +246,29 @@ public:
 
     template <class T>
         requires(!std::is_same_v<std::remove_cvref_t<T>, Input>)
-    Input(T&& value) noexcept
-        : source_(std::addressof(value)), convert_([](Vm& vm, const void* source) {
-              using Plain = std::remove_cvref_t<T>;
-              const auto& given = *static_cast<const Plain*>(source);
-              if constexpr (std::is_lvalue_reference_v<T> && detail::Addressed<Plain>) {
-                  return detail::reference_to_value(vm, const_cast<T>(given));
-              } else {
-                  return detail::to_value<Plain>(vm, given);
-              }
-          }) {}
+    Input(T&& value) noexcept {
+        using Plain = std::remove_cvref_t<T>;
+        if constexpr (detail::Converted<Plain>) {
+            defer<T>(value);
+        } else if constexpr (std::is_base_of_v<Value, Plain>) {
+            form_ = Form::handle;
+            source_ = static_cast<const Value*>(std::addressof(value));
+        } else if constexpr (std::is_same_v<Plain, bool>) {
+            bits_ = value ? detail::true_bits : detail::false_bits;
+        } else if constexpr (detail::Number<Plain> &&
+                             (std::is_floating_point_v<Plain> || sizeof(Plain) < sizeof bits_)) {
+            bits_ = detail::number_bits(static_cast<double>(value));
+        } else {
+            defer<T>(value);
+            if constexpr (detail::Entity<Plain> || detail::AddressedPointer<Plain> ||
+                          (std::is_lvalue_reference_v<T> && detail::Addressed<Plain>)) {
+                const ObjectRef object{value};
+                type_ = object.type_;
+                bits_ = object.pointer_;
+                if (type_ != nullptr) form_ = Form::object;
+            }
+        }
+    }
 
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
@@ -263,6 +277,27 @@ public:
 private:
     friend class detail::Core;
 
+    // All but `other` can be read with no conversion: an object only if scripts have met it already.
+    enum class Form : std::uint8_t { bits, handle, object, other };
+
+    template <class T>
+    void defer(const std::remove_cvref_t<T>& value) noexcept {
+        using Plain = std::remove_cvref_t<T>;
+        form_ = Form::other;
+        source_ = std::addressof(value);
+        convert_ = [](Vm& vm, const void* source) {
+            const auto& given = *static_cast<const Plain*>(source);
+            if constexpr (std::is_lvalue_reference_v<T> && detail::Addressed<Plain>) {
+                return detail::reference_to_value(vm, const_cast<T>(given));
+            } else {
+                return detail::to_value<Plain>(vm, given);
+            }
+        };
+    }
+
+    Form form_ = Form::bits;
+    std::uint64_t bits_ = detail::nil_bits;  ///< Or an object's pointer.
+    const detail::TypeKey* type_ = nullptr;
     const void* source_ = nullptr;
     Result<Value> (*convert_)(Vm& vm, const void* source) = nullptr;
 };
