@@ -68,7 +68,10 @@ private:
     }
     vm::Value finish() override { return scheduler_->finish_running(); }
     void mark_roots() override;
-    bool mark_next_root() override { return scheduler_->processes.mark_next_root(); }
+    bool mark_next_root() override {
+        return scheduler_->processes.mark_next_root() || scheduler_->parcels.mark_next_changed();
+    }
+    void end_marking() noexcept override { scheduler_->parcels.settle(); }
     size_t trace(vm::Cell& cell) override { return scheduler_->processes.trace(cell); }
 
     Failures failures_;

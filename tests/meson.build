@@ -11,6 +11,8 @@ test_sources = files(
   'api/fiber_test.cpp',
   'api/history_test.cpp',
   'api/kept_test.cpp',
+  'api/parcel_test.cpp',
+  'api/parcel_patch_test.cpp',
   'api/limits_test.cpp',
   'api/objects_test.cpp',
   'api/overload_test.cpp',

@@ -27,6 +27,7 @@ struct Cell {
     static constexpr uint8_t interned = 8;    // The only interned String with its text, or Vec or Text with its parts.
     static constexpr uint8_t external = 16;   // Owns a block apart from the cell, or a share of one.
     static constexpr uint8_t extended = 32;   // A LongString that has been appended to.
+    static constexpr uint8_t stowed = 32;     // An Object whose state is in a parcel.
     static constexpr uint8_t listed = 64;     // A Store or an Instance that has an entry in a table of Structs.
 
     Kind kind;
@@ -274,7 +275,7 @@ private:
     mutable std::array<std::pair<const String*, const Member*>, 32> recent_{};
 };
 
-// Something of the host's. It is pinned until it is gone.
+// Something of the host's. It is pinned, unless it is gone or stowed.
 struct alignas(8) Object : Cell {
     static constexpr Tag tag = Tag::object;
     static constexpr Kind cell_kind = Kind::object;
@@ -284,6 +285,10 @@ struct alignas(8) Object : Cell {
     uint64_t serial;
 
     bool is_gone() const { return type == nullptr; }
+    // It lives, but has no pointer.
+    bool is_stowed() const { return has(stowed); }
+    // Neither gone nor stowed.
+    bool has_pointer() const { return has(pinned); }
 };
 
 // The value of `object.name` where that is a method.

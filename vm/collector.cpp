@@ -189,6 +189,7 @@ int64_t Heap::mark_some(int64_t work) {
                 while (gray_size_ > 0) trace(gray_[--gray_size_]);
             });
         } else {
+            machine_.hooks->end_marking();
             begin_sweep();
             break;
         }

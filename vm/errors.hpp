@@ -11,11 +11,24 @@
 // The C++ exceptions that travel inside the libraries. None reaches the host.
 namespace bide::vm {
 
-enum class ErrorKind : uint8_t { type, index, argument, stack, gone, lock, assertion, script, native, budget, memory };
+enum class ErrorKind : uint8_t {
+    type,
+    index,
+    argument,
+    stack,
+    gone,
+    lock,
+    assertion,
+    script,
+    native,
+    stowed,
+    budget,
+    memory
+};
 
 constexpr std::string_view name_of(ErrorKind kind) {
-    constexpr std::string_view names[] = {"type",   "index",  "argument", "stack",  "gone",  "lock",
-                                          "assert", "script", "native",   "budget", "memory"};
+    constexpr std::string_view names[] = {"type",   "index",  "argument", "stack",  "gone",   "lock",
+                                          "assert", "script", "native",   "stowed", "budget", "memory"};
     return names[static_cast<int>(kind)];
 }
 

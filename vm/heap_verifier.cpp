@@ -111,7 +111,7 @@ void HeapVerifier::look_into(Cell& cell) {
             return reach_all({store.slots, store.count});
         }
         case Kind::object:
-            return insist(cell.has(Cell::pinned) != static_cast<Object&>(cell).is_gone(),
+            return insist(cell.has(Cell::pinned) != (static_cast<Object&>(cell).is_gone() || cell.has(Cell::stowed)),
                           "an Object is pinned just until it is gone", &cell);
         case Kind::native: return reach(static_cast<Native&>(cell).name, Kind::string);
         case Kind::method:

@@ -23,6 +23,8 @@ public:
     virtual void mark_roots() = 0;
     // Then, over many steps: marks one of the roots that are many, or tells that none is left.
     virtual bool mark_next_root() = 0;
+    // All that is reachable is marked, and nothing is swept yet.
+    virtual void end_marking() noexcept = 0;
     // Marks what the runtime added to a process or a fork, and gives the number of slots.
     virtual size_t trace(Cell& cell) = 0;
     // An error left a defer block during cancellation.

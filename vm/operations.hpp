@@ -20,6 +20,7 @@ std::string_view type_name(Value value);
 std::string a_type_name(Value value);
 
 inline bool is_gone(Value value) { return value.is<Object>() && value.as<Object>()->is_gone(); }
+inline bool is_stowed(Value value) { return value.is<Object>() && value.as<Object>()->is_stowed(); }
 inline bool equals_nil(Value value) { return value.is_nil() || is_gone(value); }
 inline bool is_function(Value value) {
     return value.is<Closure>() || value.is<Native>() || value.is<Method>() || value.is<BoundMethod>();

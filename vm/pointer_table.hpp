@@ -37,6 +37,10 @@ public:
         if (is_full()) grow();
     }
 
+    void make_room(size_t count) {
+        while ((size_ + count) * 2 > slots_.size()) grow();
+    }
+
     void grow() {
         Vector<T*> old{slots_.empty() ? 16 : slots_.size() * 2, nullptr, slots_.get_allocator()};
         old.swap(slots_);

@@ -190,7 +190,9 @@ vm::Value Core::resume_native(runtime::ScriptProcess& process, vm::Value payload
 void Core::cancel_native(runtime::ScriptProcess& process) noexcept {
     const runtime::NativeCall locked = runtime::native_call_of(process);
     const BoundNative& bound = locked_overload(process);
-    if (bound.on_cancel.invoke == nullptr || std::ranges::any_of(locked.arguments, vm::is_gone)) return;
+    if (bound.on_cancel.invoke == nullptr || std::ranges::any_of(locked.arguments, vm::is_gone) ||
+        std::ranges::any_of(locked.arguments, vm::is_stowed))
+        return;
     const auto status = guard<Status>([&] {
         run_handler(bound, locked.arguments, bound.on_cancel, vm::Value::nil());
         return Status();
@@ -266,7 +268,7 @@ bool CallAccess::read_pointer(Call& call, std::size_t index, const TypeKey* type
                               std::uint64_t& pointer) {
     const auto value = vm::Value::from_bits(call.arguments_[index]);
     const vm::Object* object = value.is<vm::Object>() ? value.as<vm::Object>() : nullptr;
-    const BoundClass* bound = object != nullptr && !object->is_gone() ? bound_class_of(*object).as(type) : nullptr;
+    const BoundClass* bound = object != nullptr && object->has_pointer() ? bound_class_of(*object).as(type) : nullptr;
     if (bound != nullptr) [[likely]] {
         pointer = bound->from_root(object->pointer);
         if (!may_write || !object->has(vm::Cell::frozen)) [[likely]]

@@ -30,6 +30,7 @@ private:
 vm::Object* Core::owner_from(vm::Value owner) {
     if (owner.is_nil()) return nullptr;
     if (vm::is_gone(owner)) vm::fail(vm::ErrorKind::gone, "an Object that is gone cannot own a process");
+    if (vm::is_stowed(owner)) vm::fail(vm::ErrorKind::stowed, "an Object that is stowed cannot own a new process");
     if (!owner.is<vm::Object>()) wrong_type("an Object or nil as the owner", owner);
     return owner.as<vm::Object>();
 }

@@ -35,6 +35,7 @@ void wrong_type(std::string_view expected, vm::Value got) {
 void wrong_object(const BoundClass* expected, vm::Value got) {
     const std::string name = with_article(expected != nullptr ? expected->type->name->view() : "Object");
     if (vm::is_gone(got)) fail(vm::ErrorKind::gone, "expected {}, got an Object that is gone", name);
+    if (vm::is_stowed(got)) fail(vm::ErrorKind::stowed, "expected {}, got an Object that is stowed", name);
     wrong_type(name, got);
 }
 
@@ -153,7 +154,7 @@ Result<Object> read_object(const Value& value) {
 Result<std::uint64_t> read_pointer(const Value& value, const TypeKey* type, bool may_write) {
     return use_handle<Result<std::uint64_t>>(value, [&](vm::Value got, Core* core) {
         if (core != nullptr) core->require_no_replay("read the host's objects");
-        const bool is_alive = got.is<vm::Object>() && !vm::is_gone(got);
+        const bool is_alive = got.is<vm::Object>() && got.as<vm::Object>()->has_pointer();
         const BoundClass* bound = is_alive ? bound_class_of(*got.as<vm::Object>()).as(type) : nullptr;
         if (core == nullptr || bound == nullptr) wrong_object(core != nullptr ? &core->class_of(type) : nullptr, got);
         if (may_write) core->check_writable(*got.as<vm::Object>());

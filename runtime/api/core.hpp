@@ -13,6 +13,7 @@
 #include "bide/vm.hpp"
 #include "runtime/api/fibers.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/save/save.hpp"
 
 namespace bide::runtime {
 class Languages;
@@ -209,6 +210,7 @@ public:
     /// Registers it if need be.
     runtime::ObjectSlot& make_object(ObjectRef object);
     void destroy(ObjectRef object);
+    [[nodiscard]] std::vector<runtime::Rebinding> rebindings_of(const ObjectStore& store) const;
     void discard_world(const std::function<void()>& discard);
     /// Throws `type` if it is read-only.
     void check_writable(const vm::Object& object) const;

@@ -218,10 +218,14 @@ void Fibers::finish(FiberRun& run) {
     if (state.failure) throw std::move(*state.failure);
 }
 
-void Fibers::cancel_all_of(const runtime::ScriptProcess& process) noexcept {
+void Fibers::cancel_all_of(const runtime::ScriptProcess& process) noexcept { end_all_of(process, true); }
+
+void Fibers::drop_all_of(const runtime::ScriptProcess& process) noexcept { end_all_of(process, false); }
+
+void Fibers::end_all_of(const runtime::ScriptProcess& process, bool is_cancelled) noexcept {
     for (auto left = by_process_.find(&process); left != by_process_.end(); left = by_process_.find(&process)) {
         if (left->second.empty()) return;
-        left->second.back()->state.mode = Mode::cancelled;
+        left->second.back()->state.mode = is_cancelled ? Mode::cancelled : Mode::dropped;
         end_now(*left->second.back());
     }
 }

@@ -44,6 +44,8 @@ public:
     void process_ended(const runtime::ScriptProcess& process) noexcept {
         if (!by_record_.empty()) cancel_all_of(process);
     }
+    /// Lets the stacks of a process that has been stowed return. A replay makes them again.
+    void drop_all_of(const runtime::ScriptProcess& process) noexcept;
     /// Lets every stack return, once the handles are stale.
     void drop_all() noexcept;
 
@@ -52,6 +54,7 @@ private:
     void stop(vm::Value record);
     vm::Value finish_by_skipping(vm::Value record);
     void cancel_all_of(const runtime::ScriptProcess& process) noexcept;
+    void end_all_of(const runtime::ScriptProcess& process, bool is_cancelled) noexcept;
     void end_now(FiberRun& run) noexcept;
 
     [[nodiscard]] FiberRun* find(vm::Value record) const;

@@ -8,17 +8,22 @@ namespace bide {
 using detail::Core;
 using detail::Misuse;
 
+std::vector<runtime::Rebinding> Core::rebindings_of(const ObjectStore& store) const {
+    std::vector<runtime::Rebinding> rebindings;
+    rebindings.reserve(store.matches_.size());
+    for (const ObjectStore::Match& match : store.matches_) {
+        if (match.type == nullptr) throw Misuse{"the ObjectStore holds a null pointer or a handle"};
+        const detail::BoundClass& bound = class_of(match.type);
+        rebindings.push_back({match.previous_pointer, bound.type, bound.to_root(match.pointer)});
+    }
+    return rebindings;
+}
+
 Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const LoadOptions& options) {
     return Core::enter<Result<LoadReport>>(core_, [&](Core& core) {
         core.require_rest("load");
         if (!save.data_) throw Misuse{"the Save is empty"};
-        std::vector<runtime::Rebinding> rebindings;
-        rebindings.reserve(store.matches_.size());
-        for (const ObjectStore::Match& match : store.matches_) {
-            if (match.type == nullptr) throw Misuse{"the ObjectStore holds a null pointer or a handle"};
-            const detail::BoundClass& bound = core.class_of(match.type);
-            rebindings.push_back({match.previous_pointer, bound.type, bound.to_root(match.pointer)});
-        }
+        const std::vector<runtime::Rebinding> rebindings = core.rebindings_of(store);
         core.spent_number = std::max(core.spent_number, core.scheduler().kept.last_number);
         runtime::SaveImage room;
         LoadReport report = runtime::load_save(core.runtime(), save.data_->readable(room), rebindings, options);

@@ -20,6 +20,7 @@ api_sources = files(
   'locked_arguments.cpp',
   'objects.cpp',
   'overloads.cpp',
+  'parcels.cpp',
   'property_copies.cpp',
   'save.cpp',
   'save_data.cpp',

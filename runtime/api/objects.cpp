@@ -47,7 +47,10 @@ runtime::ObjectSlot* Core::find_object(ObjectRef object) {
 
 std::uint64_t Core::pointer_of(ObjectRef object) {
     if (object.type_ != nullptr) return class_of(object.type_).to_root(object.pointer_);
-    if (const runtime::ObjectSlot* slot = find_object(object)) return slot->pointer;
+    const runtime::ObjectSlot* slot = find_object(object);
+    if (slot != nullptr && slot->is_stowed())
+        vm::fail(vm::ErrorKind::stowed, "an Object that is stowed has no pointer");
+    if (slot != nullptr) return slot->pointer;
     vm::fail(vm::ErrorKind::gone, "an Object that is gone has no pointer");
 }
 
@@ -96,6 +99,10 @@ bool Core::gives_member(const BoundClass& owner, const BoundClass& member) const
 void Core::destroy(ObjectRef object) {
     runtime::ObjectSlot* known = find_object(object);
     if (known == nullptr && (object.type_ == nullptr || is_discarding_world_)) return;
+    if (known != nullptr && known->is_stowed()) {
+        scheduler().destroy({&known, 1});
+        return scheduler().parcels.remove_ownerless();
+    }
     // An object that no script has seen may have members that one has, and it may be known only by a base.
     const BoundClass* bound = object.type_ != nullptr ? &class_of(object.type_) : nullptr;
     if (known != nullptr && (bound == nullptr || known->type->extent > bound->type->extent))

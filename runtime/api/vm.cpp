@@ -66,6 +66,7 @@ runtime::ObjectSlot& living_owner(Core& core, ObjectRef owner) {
     core.require_no_replay("skip, pause or resume");
     runtime::ObjectSlot& slot = core.make_object(owner);
     if (slot.is_gone()) vm::fail(vm::ErrorKind::gone, "an Object that is gone owns nothing to pause or resume");
+    if (slot.is_stowed()) vm::fail(vm::ErrorKind::stowed, "what a stowed Object owns cannot be paused or resumed");
     return slot;
 }
 

@@ -17,6 +17,7 @@ vm::Object* owner_at(Invocation call, uint32_t index) {
     if (call[index].is_nil()) return nullptr;
     auto& owner = call.cell<vm::Object>(index, "an Object or nil");
     if (owner.is_gone()) fail(ErrorKind::gone, "{}: the owner is gone", call.native.name->view());
+    if (owner.is_stowed()) fail(ErrorKind::stowed, "{}: the owner is stowed", call.native.name->view());
     return &owner;
 }
 
@@ -218,6 +219,7 @@ Value alive(Invocation call) {
 Value data_of(Invocation call) {
     const auto& object = call.cell<ObjectSlot>(0, "an Object");
     if (object.is_gone()) fail(ErrorKind::gone, "data: the Object is gone");
+    if (object.is_stowed()) fail(ErrorKind::stowed, "data: the Object is stowed");
     auto& all = call.runtime.scheduler().objects.data;
     auto found = all.find(&object);
     if (found == all.end()) found = all.emplace(&object, call.runtime.maps.make()).first;

@@ -83,6 +83,7 @@ ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process) {
         .paused = is_paused(process),
         .skipping = runtime.scheduler().skips.is_skipped(process),
         .payloads = process.is_inbox ? count_payloads(process) : 0,
+        .stowed = process.is_stub(),
     };
     for_each_strand(process, [&](const ScriptProcess& strand) {
         if (strand.is_branch) info.branches.push_back({strand.fork->depth});

@@ -18,10 +18,11 @@ public:
 
     // After it. `globals` has a slot for every global.
     void apply(std::span<vm::Value> globals, bool is_live);
+    // The part of that which changes no listener.
+    void queue_defaults();
 
 private:
     void meet_patch(Run& run);
-    void queue_defaults();
 
     Mover& mover_;
     Scheduler& scheduler_;

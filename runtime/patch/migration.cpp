@@ -25,6 +25,7 @@ bool is_unstarted(const ScriptProcess& process) {
 
 // The function of a listener, or of a handler that has not begun; otherwise nil.
 Value waiting_function(const ScriptProcess& process) {
+    if (process.is_stub()) return Value::nil();
     if (process.state == State::listening) return process.value;
     return is_unstarted(process) ? vm::environment_slot(process.base) : Value::nil();
 }
@@ -119,6 +120,7 @@ void Migration::upgrade_stores(std::span<const Value> cells) {
     for (vm::Store* store : stores) queue_repairs(*store, repaired);
 
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
+        if (process->is_stub()) continue;
         if (!waiting_function(*process).is_nil() || !vm::environment_slot(vm::first_base_of(*process)).is<vm::Store>())
             continue;
         vm::Frame frame{process->pc, process->base};
@@ -151,7 +153,7 @@ void Migration::queue_repairs(vm::Store& store, vm::Vector<const vm::Script*>& r
 }
 
 void Migration::move_process(ScriptProcess& process, ProcessReport& report) {
-    if (!waiting_function(process).is_nil()) return;
+    if (process.is_stub() || !waiting_function(process).is_nil()) return;
     for_each_strand(process, [&](ScriptProcess& strand) {
         // So that a frame which stays is given a closure of its own.
         strand.is_on_old_source = false;

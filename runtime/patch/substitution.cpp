@@ -95,7 +95,7 @@ void Substitution::in_map(vm::Map& map) {
 void Substitution::in_frames(ScriptProcess& strand) {
     using State = ScriptProcess::State;
     replace(strand.value);
-    if (strand.state == State::listening) return;
+    if (strand.state == State::listening || strand.is_stub()) return;
     if (strand.state == State::ready && strand.wake == ScriptProcess::Wake::proceed) {
         // It has yet to start, so it has only its arguments.
         const Value function = vm::environment_slot(strand.base);

@@ -11,6 +11,7 @@ namespace bide::runtime {
 namespace {
 
 constexpr FileKind save_file{"bide-save", "save", save_format_version, 1};
+constexpr FileKind parcel_file{"bide-parcel", "parcel", save_format_version, 1};
 // After the header of the first run and that of the string.
 constexpr size_t magic_offset = 4;
 
@@ -94,6 +95,15 @@ Bytes OpenFile::unpack_body(size_t size_limit) {
     return body;
 }
 
+void check_size(const SaveImage& image, size_t host_data_size, size_t limit) {
+    // With the most that each item's header and each run's can take.
+    constexpr size_t framing = 8;
+    uint64_t size = uint64_t{image.state.size()} + host_data_size + 2 * framing;
+    for (const SharedSource& source : image.sources) size += source->size() + framing;
+    if (size > limit || host_data_size > UINT32_MAX)
+        refuse_save("the save would be larger than the limit of {} bytes", limit);
+}
+
 Bytes pack_save(const SaveImage& image) {
     Packer attachments;
     attachments.count(image.sources.size());
@@ -102,11 +112,12 @@ Bytes pack_save(const SaveImage& image) {
     Bytes body = attachments.finish();
     body.insert(body.end(), image.state.begin(), image.state.end());
 
-    Packer header = begin_file(save_file, image.header.version);
+    const FileKind& kind = image.is_parcel ? parcel_file : save_file;
+    Packer header = begin_file(kind, image.header.version);
     header.text(image.header.label);
     header.count(image.header.ticks);
     header.real(image.header.time);
-    return finish_file(save_file, header, body);
+    return finish_file(kind, header, body);
 }
 
 SaveHeader read_save_header(std::span<const uint8_t> file) {
@@ -116,9 +127,9 @@ SaveHeader read_save_header(std::span<const uint8_t> file) {
     return header;
 }
 
-SaveImage unpack_save(std::span<const uint8_t> file, size_t size_limit) {
-    OpenFile opened{save_file, file};
-    SaveImage image{.header = header_of(opened)};
+SaveImage unpack_save(std::span<const uint8_t> file, size_t size_limit, bool is_parcel) {
+    OpenFile opened{is_parcel ? parcel_file : save_file, file};
+    SaveImage image{.header = header_of(opened), .is_parcel = is_parcel};
     Bytes body = opened.unpack_body(size_limit);
     Unpacker input{body};
     for (uint32_t left = input.length(); left > 0; --left)

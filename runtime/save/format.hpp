@@ -29,6 +29,7 @@ enum class Marker : uint8_t {
     bound_method = 17,
     vec = 18,
     text = 19,
+    outside = 20,
 };
 
 // The payload of Marker::constant.
@@ -45,6 +46,7 @@ enum class SavedState : uint8_t {
     branched = 5,
     listening = 6,
     woken_taker = 7,
+    stub = 8,
 };
 
 constexpr bool has_value(SavedState state) {

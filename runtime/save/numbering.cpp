@@ -16,6 +16,12 @@ std::pair<uint32_t, bool> Numbering::add(const void* address) {
     return {slot - 1, is_new};
 }
 
+bool Numbering::contains(const void* address) const {
+    const uintptr_t position = reinterpret_cast<uintptr_t>(address) / grain;
+    const auto region = regions_.find(position / std::tuple_size_v<Region>);
+    return region != regions_.end() && region->second[position % std::tuple_size_v<Region>] != 0;
+}
+
 Numbering::TextSlot& Numbering::slot_for(vm::String& string, uint32_t hash) {
     for (size_t index = hash;; ++index) {
         TextSlot& slot = texts_[index & (texts_.size() - 1)];

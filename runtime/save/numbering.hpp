@@ -17,6 +17,7 @@ public:
     // Which equal Strings share a cell depends on the optimiser, so they go by their text.
     std::pair<uint32_t, bool> add_by_text(vm::String& string);
 
+    bool contains(const void* address) const;
     uint32_t size() const { return count_; }
 
 private:

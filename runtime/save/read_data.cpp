@@ -25,8 +25,9 @@ Value Reader::any_value(Unpacker::Item item) {
         case Type::binary: malformed("a value has the wrong type");
         case Type::marker: break;
     }
+    if (item.marker == Marker::outside) return outside(item.number);
     if (item.marker == Marker::living_process) {
-        require(item.number < process_count_, "a process is not in the save");
+        require(parcel_ == nullptr && item.number < process_count_, "a process is not in the save");
         return Value::of(strands_[static_cast<size_t>(item.number)]);
     }
     if (item.marker == Marker::long_string) {
@@ -42,7 +43,7 @@ Value Reader::any_value(Unpacker::Item item) {
     const size_t number = cells_.size();
     cells_.emplace_back();
     const Value made = introduce(item);
-    return cells_[number] = made;
+    return cells_[number] = parcel_ != nullptr ? anchor_or(number, made) : made;
 }
 
 Value Reader::introduce(Unpacker::Item item) {
@@ -66,7 +67,8 @@ Value Reader::introduce(Unpacker::Item item) {
             require(found != script.top_level_functions.end(), "a function is not in its script");
             vm::Closure* closure = top_level_function(runtime_, *found->second, store_of(script));
             // It may have been held back for old code when its store moved on.
-            if (script.is_superseded && find_namesake(script, *closure->function) == found->second)
+            if (script.is_superseded && !shared_.contains(closure->store) &&
+                find_namesake(script, *closure->function) == found->second)
                 closure->function = found->second;
             return Value::of(closure);
         }
@@ -100,6 +102,7 @@ Value Reader::introduce(Unpacker::Item item) {
         case Marker::table: return container(item);
         // These take no heap number.
         case Marker::earlier:
+        case Marker::outside:
         case Marker::living_process:
         case Marker::long_string: break;
     }
@@ -223,6 +226,7 @@ void Reader::fill(Unfilled unfilled) {
         // These have no contents of their own.
         case Marker::bound_method:
         case Marker::earlier:
+        case Marker::outside:
         case Marker::constant:
         case Marker::top_level_function:
         case Marker::built_in:

@@ -28,19 +28,25 @@ void Reader::processes() {
         require(starter < number, "a process is older than its starter");
         if (!input_.skip_nil()) process.owner = &cell<vm::Object>(Marker::gone_object);
         scheduler_->processes.enlist(process);
-        strand(process, unread);
-        while (!unread.empty()) {
-            ScriptProcess& branch = *strands_.emplace_back(unread.back());
-            unread.pop_back();
-            strand(branch, unread);
-        }
-        flush();
+        strands(process, unread);
     }
 }
 
+void Reader::strands(ScriptProcess& process, vm::Vector<ScriptProcess*>& unread) {
+    strand(process, unread);
+    while (!unread.empty()) {
+        ScriptProcess& branch = *strands_.emplace_back(unread.back());
+        unread.pop_back();
+        strand(branch, unread);
+        require(branch.is_stub() == process.is_stub(), "only a part of a process is stowed");
+    }
+    flush();
+}
+
 void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
-    const SavedState state = input_.code(SavedState::woken_taker);
-    if (state == SavedState::branched) return branches(strand, frames(strand), unread);
+    const SavedState state = input_.code(SavedState::stub);
+    if (state == SavedState::stub) return stub(strand, unread);
+    if (state == SavedState::branched) return branches(strand, frames(strand).point->role, unread);
     strand.is_active = true;
     ++unplaced_;
     if (state == SavedState::listening || state == SavedState::unstarted) {
@@ -52,6 +58,11 @@ void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
         return;
     }
     require(frames(strand).point->role == Point::call, "a process is locked outside a call");
+    wake(strand, state);
+    if (!input_.skip_nil()) native_call(strand);
+}
+
+void Reader::wake(ScriptProcess& strand, SavedState state) {
     if (state == SavedState::waiting) strand.state = State::locked;
     strand.wake = state == SavedState::woken_gone     ? Wake::gone
                   : state == SavedState::woken_failed ? Wake::native_error
@@ -61,7 +72,6 @@ void Reader::strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread) {
     require(state != SavedState::woken_taker || strand.value.is<ScriptProcess>(), "a taker has no inbox");
     if (state == SavedState::woken_taker) strand.kept_rank = rank();
     require(state != SavedState::woken_failed || strand.value.is<vm::String>(), "an error has no message");
-    if (!input_.skip_nil()) native_call(strand);
 }
 
 void Reader::accept_inbox(ScriptProcess& process) {
@@ -115,9 +125,12 @@ const FrameLayout& Reader::frames(ScriptProcess& strand) {
         if (layout->runs_in_store()) {
             environment = &store_of(*layout->script);
         } else {
-            auto& closure = cell<vm::Closure>(Marker::closure);
-            require(closure.function == layout->function, "a frame runs another function's closure");
-            environment = &closure;
+            auto* closure = &cell<vm::Closure>(Marker::closure);
+            // A patch may have moved the world's on, while this frame was in a parcel.
+            if (closure->function != layout->function && shared_.contains(closure))
+                closure = static_cast<vm::Closure*>(shared_.at(closure));
+            require(closure->function == layout->function, "a frame runs another function's closure");
+            environment = closure;
         }
         Value* registers = stack_.data() + base;
         vm::environment_slot(registers) = value_of(*environment);
@@ -163,11 +176,11 @@ void Reader::slot(const vm::Live& live, Value* base) {
     }
 }
 
-void Reader::branches(ScriptProcess& parent, const FrameLayout& layout, vm::Vector<ScriptProcess*>& unread) {
-    require(layout.point->role != Point::call, "branches belong to no block");
+void Reader::branches(ScriptProcess& parent, Point block, vm::Vector<ScriptProcess*>& unread) {
+    require(block != Point::call, "branches belong to no block");
     const uint32_t count = input_.length();
     require(count > 0, "a block has no branches");
-    Fork& fork = scheduler_->processes.make_fork(parent, count, layout.point->role == Point::race);
+    Fork& fork = scheduler_->processes.make_fork(parent, count, block == Point::race);
     fork.started = fork.unfinished = count;
     parent.state = State::branched;
     parent.value = Value::of(&fork);
@@ -305,7 +318,7 @@ void Reader::channel() {
             continue;
         }
         place(strand, State::locked);
-        require(!is_ticket || strand.in_host_native, "a ticket belongs to no native");
+        require(!is_ticket || strand.in_host_native || strand.is_stub(), "a ticket belongs to no native");
         scheduler_->locks.join(strand, channel);
         strand.value = Value::number(static_cast<double>(rank()));
     }

@@ -20,7 +20,12 @@ constexpr size_t longest_inspected_text = 4096;
 
 LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
                 bool for_inspection) {
-    const auto attempt = [&] { return Reader{runtime, image, store, options, for_inspection}.load(); };
+    return read_with_retry(runtime, [&] { return Reader{runtime, image, store, options, for_inspection}.load(); });
+}
+
+}  // namespace
+
+LoadReport read_with_retry(Runtime& runtime, const std::function<LoadReport()>& attempt) {
     try {
         try {
             return attempt();
@@ -33,8 +38,6 @@ LoadReport load(Runtime& runtime, const SaveImage& image, std::span<const Rebind
         malformed(error.message);
     }
 }
-
-}  // namespace
 
 LoadReport load_save(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store,
                      const LoadOptions& options) {
@@ -60,12 +63,13 @@ SaveContents inspect_save(Runtime& runtime, const SaveImage& image) {
 }
 
 Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
-               bool for_inspection)
+               bool for_inspection, const Parcel* parcel)
     : runtime_{runtime},
       image_{image},
       store_{store},
       options_{options},
       for_inspection_{for_inspection},
+      parcel_{parcel},
       input_{image.state},
       scheduler_{runtime.make_scheduler()},
       set_aside_{&runtime.memory},
@@ -83,6 +87,7 @@ Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebindi
       unmatched_{&runtime.memory},
       strands_{&runtime.memory},
       stack_{&runtime.memory} {
+    if (parcel != nullptr) return;
     // Whichever state loses, the collector must not look into it again, as its code may be gone.
     runtime.heap.finish_marking();
     for (const auto& script : runtime.scripts_in_use()) scripts_before_.push_back(script.get());
@@ -92,8 +97,10 @@ Reader::Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebindi
 }
 
 Reader::~Reader() {
+    if (!is_committed_) aliasing_.undo();
+    // A store of the world's may have a function of a version that the parcel brought, so that goes with a later patch.
+    if (parcel_ != nullptr) return;
     if (!is_committed_) {
-        aliasing_.undo();
         for (const auto& lineage : runtime_.lineages()) lineage->forget_module();
         for (const SetAside& aside : set_aside_) {
             aside.lineage->module = aside.module;
@@ -115,6 +122,7 @@ LoadReport Reader::load() {
     renames();
     counters();
     objects();
+    if (has(FormatChange::parcels)) stowed_objects();
     modules();
     globals();
     if (has(FormatChange::object_data)) object_data();
@@ -126,6 +134,7 @@ LoadReport Reader::load() {
     if (has(FormatChange::kept)) kept();
     repairs();
     if (has(FormatChange::runs)) runs();
+    if (has(FormatChange::parcels)) parcels();
     require(input_.rest().empty(), "something follows its end");
     report_.missing_natives.assign(missing_natives_.begin(), missing_natives_.end());
     if (!for_inspection_) migrate();
@@ -301,6 +310,7 @@ void Reader::migrate() {
 void Reader::commit() noexcept {
     for (ObjectSlot* object : unmatched_) {
         object->type = nullptr;
+        object->flags = 0;
         Link listeners;
         scheduler_->release_dependants(*object, listeners);
         while (!listeners.is_alone())

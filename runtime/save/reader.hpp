@@ -25,7 +25,7 @@ class Reader {
 public:
     // With `for_inspection`, classes are made up as needed and each Object keeps its pointer.
     Reader(Runtime& runtime, const SaveImage& image, std::span<const Rebinding> store, const LoadOptions& options,
-           bool for_inspection);
+           bool for_inspection, const Parcel* parcel = nullptr);
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     // Undoes a load that did not finish.
@@ -34,6 +34,8 @@ public:
     LoadReport load();
 
 private:
+    friend class ParcelReader;
+
     // Far more than any game reaches, and far enough from overflow to go on counting.
     static constexpr uint64_t largest_counter = uint64_t{1} << 53;
 
@@ -97,6 +99,17 @@ private:
     // renames.cpp
     void renames();
     vm::Rename rename();
+    bool takes_aliases(const vm::Script& script) const;
+
+    // stubs.cpp
+    void stowed_objects();
+    void stub(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread);
+    void parcels();
+
+    // restore.cpp
+    vm::Value outside(uint64_t position);
+    // What has stayed in the world of the cell with that heap number, or else `copy`.
+    vm::Value anchor_or(size_t number, vm::Value copy);
 
     // texts.cpp
     vm::Value text(uint64_t message_number);
@@ -151,11 +164,14 @@ private:
 
     // read_processes.cpp
     void processes();
+    // Reads the strands of a process.
+    void strands(ScriptProcess& process, vm::Vector<ScriptProcess*>& unread);
     void strand(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread);
     void unstarted(ScriptProcess& strand);
     const FrameLayout& frames(ScriptProcess& strand);
     void slot(const vm::Live& live, vm::Value* base);
-    void branches(ScriptProcess& parent, const FrameLayout& layout, vm::Vector<ScriptProcess*>& unread);
+    void branches(ScriptProcess& parent, vm::ResumePoint::Role block, vm::Vector<ScriptProcess*>& unread);
+    void wake(ScriptProcess& strand, SavedState state);
     void native_call(ScriptProcess& strand);
     void count_stack(size_t slots);
     ScriptProcess& reference();
@@ -172,6 +188,7 @@ private:
     std::span<const Rebinding> store_;
     const LoadOptions& options_;
     bool for_inspection_;
+    const Parcel* parcel_;  // Null for a load.
     bool is_committed_ = false;
     bool has_kept_constants_ = false;
     Unpacker input_;
@@ -208,6 +225,10 @@ private:
     vm::Class unmatched_class_;
     vm::Vector<ObjectSlot*> unmatched_;
 
+    size_t stowed_count_ = 0;
+    // Of a parcel: the stores and closures that are the world's, each with the parcel's copy if there is one.
+    vm::HashMap<vm::Cell*, vm::Cell*> shared_{&runtime_.memory};
+
     vm::Vector<ScriptProcess*> strands_;
     uint32_t process_count_ = 0;
     size_t unplaced_ = 0;
@@ -218,12 +239,16 @@ private:
     vm::Vector<vm::Value> stack_;
 };
 
+// Runs a Reader, and another after a collection if memory runs out.
+LoadReport read_with_retry(Runtime& runtime, const std::function<LoadReport()>& attempt);
+
 // The kinds that are no script values can appear only where they are asked for. Checking the marker first keeps one
 // introduction from nesting in another without end.
 template <class T>
 T& Reader::cell(Marker marker) {
     const Unpacker::Item item = input_.next(Unpacker::Type::marker);
-    require(item.marker == marker || item.marker == Marker::earlier, "a value has the wrong type");
+    require(item.marker == marker || item.marker == Marker::earlier || item.marker == Marker::outside,
+            "a value has the wrong type");
     const vm::Value found = any_value(item);
     require(found.is<T>(), "a value has the wrong type");
     return *found.as<T>();

@@ -52,6 +52,11 @@ vm::Rename Reader::rename() {
     return {from, name()};
 }
 
+// One that a parcel shares with the world has kept up with every rename.
+bool Reader::takes_aliases(const vm::Script& script) const {
+    return script.is_superseded && (parcel_ == nullptr || script.aliases.renames().empty());
+}
+
 // It comes before any store is made, so that each has the slots that the aliases lead to.
 void Reader::renames() {
     const auto length = [this] { return has(FormatChange::renames) ? input_.length() : 0; };
@@ -62,7 +67,7 @@ void Reader::renames() {
     for (const SavedScript& saved : scripts_) {
         vm::Vector<vm::Rename> applied{&runtime_.memory};
         for (uint32_t left = length(); left > 0; --left) applied.push_back(rename());
-        if (saved.script->is_superseded) aliasing_.prepare(*saved.script, applied);
+        if (takes_aliases(*saved.script)) aliasing_.prepare(*saved.script, applied);
     }
     aliasing_.carry_out();
 }

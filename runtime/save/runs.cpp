@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "runtime/save/cargo.hpp"
 #include "runtime/save/reader.hpp"
 #include "runtime/save/writer.hpp"
 
@@ -10,7 +11,14 @@ using vm::Value;
 
 void Writer::known_scripts(Packer& table) {
     std::map<std::string_view, vm::Lineage*> by_name;
-    for (const auto& [lineage, ran] : scheduler_.runs.scripts) by_name.emplace(lineage->name->view(), lineage);
+    if (cargo_ == nullptr) {
+        for (const auto& [lineage, ran] : scheduler_.runs.scripts) by_name.emplace(lineage->name->view(), lineage);
+    } else {
+        for (const Run* each : cargo_->runs) {
+            if (scheduler_.runs.scripts.contains(each->lineage))
+                by_name.emplace(each->lineage->name->view(), each->lineage);
+        }
+    }
     for (vm::Lineage* lineage : lenders_) by_name.emplace(lineage->name->view(), lineage);
     table.count(by_name.size());
     for (const auto& [name, lineage] : by_name) {
@@ -50,47 +58,49 @@ std::optional<uint64_t> Reader::known_fingerprint(std::string_view script_name) 
 }
 
 void Writer::runs() {
+    output_.count(scheduler_.runs.all().size());
+    for (const auto& [number, each] : scheduler_.runs.all()) run(each);
+}
+
+void Writer::run(const Run& run) {
     const auto kept = [this](Value held) {
         held = scheduler_.runs.if_small(held);
         output_.boolean(!held.is_absent());
         if (!held.is_absent()) value(held);
     };
-    output_.count(scheduler_.runs.all().size());
-    for (const auto& [number, run] : scheduler_.runs.all()) {
-        output_.code(run.stage);
-        output_.boolean(run.is_due);
-        if (run.stage == Run::Stage::going) reference(*run.process);
-        value(run.owner != nullptr ? Value::of(run.owner) : Value::nil());
-        output_.boolean(run.store == nullptr);
-        if (run.store != nullptr) {
-            value(Value::of(run.store));
-        } else {
-            const auto outliving = stores_of_runs_.find(number);
-            value(outliving != stores_of_runs_.end() ? Value::of(outliving->second) : Value::nil());
-            output_.text(run.lineage->name->view());
-            kept(run.arguments);
-            output_.count(run.variables.size());
-            for (const Run::Variable& variable : run.variables) {
-                output_.text(variable.name->view());
-                kept(variable.value);
-            }
+    output_.code(run.stage);
+    output_.boolean(run.is_due);
+    if (run.stage == Run::Stage::going) reference(*run.process);
+    value(run.owner != nullptr ? Value::of(run.owner) : Value::nil());
+    output_.boolean(run.store == nullptr);
+    if (run.store != nullptr) {
+        value(Value::of(run.store));
+    } else {
+        const auto outliving = stores_of_runs_.find(run.number);
+        value(outliving != stores_of_runs_.end() ? Value::of(outliving->second) : Value::nil());
+        output_.text(run.lineage->name->view());
+        kept(run.arguments);
+        output_.count(run.variables.size());
+        for (const Run::Variable& variable : run.variables) {
+            output_.text(variable.name->view());
+            kept(variable.value);
         }
-        std::vector<OnSite> made{run.made.begin(), run.made.end()};
-        const auto order = [](OnSite site) { return std::pair{site.script->fingerprint, site.offset}; };
-        std::ranges::sort(made, {}, order);
-        output_.count(made.size());
-        for (const OnSite site : made) {
-            output_.count(script(*site.script));
-            output_.count(site.offset);
-        }
-        output_.count(run.listeners.size());
-        for (const auto& [process_number, listener] : run.listeners) {
-            reference(*listener.process);
-            output_.count(
-                static_cast<size_t>(std::ranges::lower_bound(made, order(listener.site), {}, order) - made.begin()));
-        }
-        flush();
     }
+    std::vector<OnSite> made{run.made.begin(), run.made.end()};
+    const auto order = [](OnSite site) { return std::pair{site.script->fingerprint, site.offset}; };
+    std::ranges::sort(made, {}, order);
+    output_.count(made.size());
+    for (const OnSite site : made) {
+        output_.count(script(*site.script));
+        output_.count(site.offset);
+    }
+    output_.count(run.listeners.size());
+    for (const auto& [process_number, listener] : run.listeners) {
+        reference(*listener.process);
+        output_.count(
+            static_cast<size_t>(std::ranges::lower_bound(made, order(listener.site), {}, order) - made.begin()));
+    }
+    flush();
 }
 
 void Reader::runs() {
@@ -111,7 +121,13 @@ Run& Reader::run() {
     const bool is_idle = input_.boolean();
     vm::Store* store = is_idle && input_.skip_nil() ? nullptr : &cell<vm::Store>(Marker::store);
     vm::Lineage& lineage = is_idle ? runtime_.lineage(script_name()) : *store->script->lineage;
-    require(store == nullptr || (store->run == 0 && store->script->lineage == &lineage), "a run has another's store");
+    // A store that has stayed in the world still has the number of a run that went into the parcel.
+    const auto is_free = [this](uint64_t number) {
+        return number == 0 || (parcel_ != nullptr && scheduler_->runs.find(number) == nullptr &&
+                               runtime_.scheduler().runs.find(number) == nullptr);
+    };
+    require(store == nullptr || (is_free(store->run) && store->script->lineage == &lineage),
+            "a run has another's store");
     require(!ScriptCache::is_internal(lineage.name->view()), "a helper has a run");
     require(process == nullptr || (!is_idle && process->is_start && process->stack != nullptr &&
                                    process->home() == store && process->owner == owner),
@@ -139,9 +155,9 @@ Run& Reader::run() {
     }
     for (uint32_t left = input_.length(); left > 0; --left) {
         ScriptProcess& listener = reference();
-        require(
-            !is_idle && listener.state == ScriptProcess::State::listening && !listener.is_inbox && !listener.is_start,
-            "a run has what is no listener, or is another's");
+        require(!is_idle && listener.state == ScriptProcess::State::listening && !listener.is_inbox &&
+                    !listener.is_start && !listener.is_stub(),
+                "a run has what is no listener, or is another's");
         scheduler_->runs.attach(run, listener, made[input_.below(made.size())]);
     }
     flush();

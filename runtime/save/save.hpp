@@ -22,14 +22,17 @@ struct SaveImage {
     std::vector<SharedSource> sources;
     Bytes state;
     Bytes host_data;
+    bool is_parcel = false;
 };
 
 // The scheduler must not be busy. `label` is valid UTF-8. It changes nothing, and takes no script memory.
 SaveImage take_snapshot(const Runtime& runtime, std::string_view label, std::span<const uint8_t> host_data);
 
+// Refuses one that `unpack_save` might, with that limit.
+void check_size(const SaveImage& image, size_t host_data_size, size_t limit);
 Bytes pack_save(const SaveImage& image);
 SaveHeader read_save_header(std::span<const uint8_t> file);
-SaveImage unpack_save(std::span<const uint8_t> file, size_t size_limit);
+SaveImage unpack_save(std::span<const uint8_t> file, size_t size_limit, bool is_parcel = false);
 
 // The new object, of class `type`, that takes the place of the one that had `previous_pointer`.
 struct Rebinding {

@@ -10,11 +10,14 @@ namespace bide::runtime {
 using vm::Value;
 
 void Writer::variations() {
-    using Entry = std::pair<const Variations::Key, Variations::Memory>;
-    std::vector<const Entry*> entries;
-    for (const Entry& entry : scheduler_.variations.all) {
-        if (!entry.second.is_blank()) entries.push_back(&entry);
-    }
+    std::vector<const Variations::Entry*> entries;
+    for (const Variations::Entry& entry : scheduler_.variations.all) entries.push_back(&entry);
+    variations(std::move(entries));
+}
+
+void Writer::variations(std::vector<const Variations::Entry*> entries) {
+    using Entry = Variations::Entry;
+    std::erase_if(entries, [](const Entry* entry) { return entry->second.is_blank(); });
     std::ranges::sort(entries, {}, [](const Entry* entry) {
         const auto& [owner, place] = entry->first;
         return std::tuple{owner != nullptr ? owner->serial : 0,
@@ -50,7 +53,7 @@ void Reader::variations() {
             key.place.id = runtime_.strings.pin(input_.text());
         }
         const auto [entry, is_new] = scheduler_->variations.all.try_emplace(key, runtime_.memory);
-        require(is_new && (key.owner == nullptr || !key.owner->is_gone()),
+        require(is_new && (key.owner == nullptr || !key.owner->is_gone() || parcel_ != nullptr),
                 "a variation is there twice, or its Object is gone");
         Variations::Memory& memory = entry->second;
         memory.position = input_.below(UINT32_MAX);

@@ -17,6 +17,7 @@ void Writer::value(Value value) {
         return output_.real(Value::foreign_number(number).as_number());
     }
     if (!value.is_cell()) return value.is_bool() ? output_.boolean(value == Value::boolean(true)) : output_.nil();
+    if (cargo_ != nullptr && mention_outside(value)) return;
     if (value.is<ScriptProcess>() && !value.as<ScriptProcess>()->has_ended()) {
         return output_.marker(Marker::living_process, number_of(*value.as<ScriptProcess>()));
     }

@@ -36,13 +36,7 @@ SaveImage take_snapshot(const Runtime& runtime, std::string_view label, std::spa
     const Clock& clock = runtime.scheduler().locks.clock;
     SaveImage image{.header = {save_format_version, std::string{label}, clock.ticks, clock.seconds}};
     Writer{runtime}.write(image);
-    // With the most that each item's header and each run's can take.
-    constexpr size_t framing = 8;
-    uint64_t size = uint64_t{image.state.size()} + host_data.size() + 2 * framing;
-    for (const SharedSource& source : image.sources) size += source->size() + framing;
-    if (size > runtime.options.save_size || host_data.size() > UINT32_MAX) {
-        refuse_save("the save would be larger than the limit of {} bytes", runtime.options.save_size);
-    }
+    check_size(image, host_data.size(), runtime.options.save_size);
     image.host_data.assign(host_data.begin(), host_data.end());
     return image;
 }
@@ -62,9 +56,11 @@ void Writer::write(SaveImage& image) {
     output_.count(scheduler_.objects.last_serial);
     output_.count(strands_.size());
     objects();
+    stowed_objects();
     living_state();
     repairs();
     runs();
+    parcels();
     script_table(image);
 }
 
@@ -161,6 +157,7 @@ void Writer::processes() {
 void Writer::strand(const ScriptProcess& strand) {
     if (strand.is_branch) strands_.add(&strand);
     const SavedState state = saved_state_of(strand);
+    if (strand.is_stub()) return stub(strand, state);
     output_.code(state);
     if (state == SavedState::listening) return held_value(strand);
     if (state == SavedState::unstarted) {

@@ -13,6 +13,8 @@
 
 namespace bide::runtime {
 
+class Cargo;
+
 // Writes the state in one pass. A heap value is introduced where it is first mentioned, with just enough to make it,
 // and its contents follow at the next `flush`. So sharing and cycles need no second pass, and depth no recursion.
 //
@@ -26,6 +28,7 @@ public:
 
     void write(SaveImage& image);
     uint64_t identity();
+    void write_parcel(Cargo& cargo, SaveImage& image);
 
 private:
     // A value whose contents are yet to be written.
@@ -68,9 +71,20 @@ private:
     // runs.cpp
     void known_scripts(Packer& table);
     void runs();
+    void run(const Run& run);
 
     // variations.cpp
     void variations();
+    void variations(std::vector<const Variations::Entry*> entries);
+
+    // stubs.cpp
+    void stowed_objects();
+    void stub(const ScriptProcess& strand, SavedState state);
+    void parcels();
+
+    // stow.cpp
+    // Tells whether the cell is left out of the parcel, and so has been written.
+    bool mention_outside(vm::Value value);
 
     // kept.cpp
     void kept();
@@ -109,6 +123,7 @@ private:
     const Runtime& runtime_;
     const Scheduler& scheduler_;
     const Noticed* noticed_;
+    Cargo* cargo_ = nullptr;       // For a parcel.
     std::vector<uint64_t> ranks_;  // These two are for an identity.
     std::vector<uint64_t> living_numbers_;
     Packer output_;

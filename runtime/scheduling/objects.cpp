@@ -37,8 +37,24 @@ ObjectSlot& Objects::restore(vm::Class* type, uint64_t pointer, uint64_t serial)
 }
 
 void Objects::remove(ObjectSlot& object) {
-    table_.erase(&object);
+    if (!object.is_stowed()) table_.erase(&object);
     unpin(object);
+}
+
+void Objects::stow(ObjectSlot& object) noexcept {
+    table_.erase(&object);
+    object.pointer = 0;
+    object.flags = (object.flags & vm::Cell::frozen) | vm::Cell::stowed;
+    heap_.revive(&object);
+}
+
+void Objects::make_room(size_t count) { table_.make_room(count); }
+
+void Objects::rebind(ObjectSlot& object, vm::Class& type, uint64_t pointer) noexcept {
+    object.type = &type;
+    object.pointer = pointer;
+    object.flags = (object.flags & vm::Cell::frozen) | vm::Cell::pinned;
+    table_.insert(&object);
 }
 
 void Objects::unpin(ObjectSlot& object) {

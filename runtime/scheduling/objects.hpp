@@ -23,6 +23,12 @@ public:
     ObjectSlot& restore(vm::Class* type, uint64_t pointer, uint64_t serial);
     // Makes it gone. Scheduler::destroy does the rest.
     void remove(ObjectSlot& object);
+    // It keeps its class and loses its pointer. Only its parcel keeps it from the collector.
+    void stow(ObjectSlot& object) noexcept;
+    // After this, that many calls of `rebind` cannot fail.
+    void make_room(size_t count);
+    // Gives one that is stowed a pointer that `find` does not know.
+    void rebind(ObjectSlot& object, vm::Class& type, uint64_t pointer) noexcept;
 
     std::vector<ObjectSlot*> by_serial() const;
     // Those whose pointers are addresses in that range, but for one.

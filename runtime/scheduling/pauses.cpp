@@ -55,6 +55,39 @@ void Pauses::resume_owned(ObjectSlot& owner) {
     --owner.pauses;
 }
 
+void Pauses::resume_all_owned(std::span<ObjectSlot* const> owners) {
+    struct Held {
+        ScriptProcess* strand;
+        vm::Value rank;  // Nil if it has a wake-up, and no sleep.
+        double left;
+    };
+    vm::Vector<Held> held{counts_.get_allocator()};
+    for (ObjectSlot* owner : owners) {
+        owner->owned.for_each([&](const Link& link) {
+            for_each_strand(*link.process, [&](ScriptProcess& strand) {
+                if (strand.is_paused_in_sleep()) held.push_back({&strand, strand.value, strand.sleep_left});
+                if (strand.has_kept_wake()) held.push_back({&strand, vm::Value::nil(), 0});
+            });
+        });
+    }
+    const uint64_t last_rank = scheduler_.locks.last_rank;
+    size_t done = 0;
+    try {
+        for (; done < owners.size(); ++done) resume_owned(*owners[done]);
+    } catch (const std::bad_alloc&) {
+        for (ObjectSlot* owner : owners.first(done)) pause_owned(*owner);
+        owners[done]->owned.for_each([this](const Link& link) { stop_sleeps(*link.process); });
+        for (const auto& [strand, rank, left] : held) {
+            strand->queue.unlink();
+            if (rank.is_nil()) continue;
+            strand->value = rank;
+            strand->sleep_left = left;
+        }
+        scheduler_.locks.last_rank = last_rank;
+        throw;
+    }
+}
+
 void Pauses::stop_sleeps(ScriptProcess& process) noexcept {
     scheduler_.skips.disturb(process);
     for_each_strand(process, [this](ScriptProcess& strand) {

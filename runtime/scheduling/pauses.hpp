@@ -16,6 +16,8 @@ public:
     void resume(ScriptProcess& process);
     void pause_owned(ObjectSlot& owner) noexcept;
     void resume_owned(ObjectSlot& owner);
+    // Each in turn, or else none.
+    void resume_all_owned(std::span<ObjectSlot* const> owners);
 
     uint64_t count_of(const ScriptProcess& process) const;
     void restore(ScriptProcess& process, uint64_t count) {

@@ -95,7 +95,7 @@ struct ScriptProcess : vm::Strand {
     // What `is_plain` tests comes first, in a type that lets the compiler test it all at once.
     uint8_t is_branch : 1;
     uint8_t in_host_native : 1;    // Its lock was made by a native, whose handlers are due.
-    uint8_t cancel_requested : 1;  // While it was active.
+    uint8_t cancel_requested : 1;  // While it was active, or had its cleanup stowed.
     uint8_t is_doomed : 1;         // Its owner is gone, and `owned` is in the ready queue.
     uint8_t is_unstarted_handler : 1;
     uint8_t is_on_old_source : 1;  // It may have a frame in a superseded version, to be tried again when it locks.
@@ -120,7 +120,8 @@ struct ScriptProcess : vm::Strand {
     ScriptProcess* newer;
 
     uint64_t starter : 56;  // The number of the process that spawned or started it, or zero.
-    uint64_t overload : 8;  // While `in_host_native`: which of its native's made the lock.
+    // While `in_host_native`: which of its native's made the lock. Of a stub: whether it has cleanup to run.
+    uint64_t overload : 8;
 
     // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Fork.
     // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.
@@ -146,10 +147,15 @@ struct ScriptProcess : vm::Strand {
     bool wakes_plainly() const { return wake == Wake::proceed || wake == Wake::value; }
     bool is_paused_in_sleep() const { return state == State::paused_in_ticks || state == State::paused_in_seconds; }
     bool has_kept_wake() const { return state == State::ready && queue.is_alone() && !is_active; }
+    // Its frames, or a listener's function, are in a parcel. It is paused or doomed, and never runs.
+    bool is_stub() const { return stack == nullptr && !has_ended() && (state != State::listening || value.is_nil()); }
+    // A cancel would have to run a defer block or a native's handler that is in a parcel.
+    bool has_stowed_cleanup() const { return stack == nullptr && overload != 0 && !is_doomed; }
     ScriptProcess& root();
-    // The store that it began in. Null for an inbox, a listener that calls a native, and most that have ended.
+    // The store that it began in. Null for a stub, an inbox, a listener that calls a native, and most that have ended.
     vm::Store* home() const {
         if (has_ended()) return is_start ? store : nullptr;
+        if (is_stub()) return nullptr;
         if (state != State::listening) return vm::environment_of(vm::first_base_of(*this)).store;
         return value.is<vm::Closure>() ? value.as<vm::Closure>()->store : nullptr;
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/scheduling/parcels.hpp"
+
 namespace bide::runtime {
 
 using vm::Value;
@@ -141,6 +143,44 @@ void Runs::forget_owner(const vm::Object& owner) noexcept {
     for (auto each = idle_.lower_bound({owner.serial, 0, 0});
          each != idle_.end() && std::get<0>(*each) == owner.serial;)
         remove(runs_.at(std::get<2>(*each++)));
+}
+
+std::vector<Run*> Runs::owned_by(std::span<ObjectSlot* const> owners, std::span<ScriptProcess* const> processes) {
+    std::vector<Run*> found;
+    for (const ObjectSlot* owner : owners) {
+        for (auto each = idle_.lower_bound({owner->serial, 0, 0});
+             each != idle_.end() && std::get<0>(*each) == owner->serial; ++each)
+            found.push_back(find(std::get<2>(*each)));
+    }
+    for (const ScriptProcess* process : processes) {
+        if (!process->is_start) continue;
+        Run* run = process->stack != nullptr ? find(process->home()->run) : makers_.at(process);
+        if (run != nullptr && run->owner == process->owner) found.push_back(run);
+    }
+    std::ranges::sort(found, {}, &Run::number);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
+}
+
+void Runs::hand_over(Run& run) noexcept {
+    while (!run.listeners.empty()) detach(*run.listeners.begin()->second.process);
+    remove(run);
+}
+
+void Runs::make_room_for(const Runs& other) { reserve_more(makers_, other.makers_.size()); }
+
+void Runs::take_over(Runs& other, const std::function<ScriptProcess&(const ScriptProcess&)>& replacement) noexcept {
+    for (auto& [number, run] : other.runs_) {
+        if (run.process != nullptr) run.process = &replacement(*run.process);
+        for (auto& [process_number, listener] : run.listeners) {
+            auto maker = other.makers_.extract(listener.process);
+            maker.key() = listener.process = &replacement(*listener.process);
+            makers_.insert(std::move(maker));
+        }
+    }
+    runs_.merge(other.runs_);
+    idle_.merge(other.idle_);
+    number_after(other);
 }
 
 // A function or a Process would keep source in the save.

@@ -92,6 +92,15 @@ public:
     // Makes it idle, or removes it or an older one, if nothing needs more.
     void tidy(Run& run) noexcept;
     void forget_owner(const vm::Object& owner) noexcept;
+    // For a stow: those of these owners, whose processes these are, in order.
+    std::vector<Run*> owned_by(std::span<ObjectSlot* const> owners, std::span<ScriptProcess* const> processes);
+    // It has gone into a parcel.
+    void hand_over(Run& run) noexcept;
+    // For a restore, which reads runs beside the world's: neither then gives a number that the other has given.
+    void number_after(const Runs& other) noexcept { last_number_ = std::max(last_number_, other.last_number_); }
+    // After the first, the second cannot fail. It takes all the runs of `other`, and has them name other processes.
+    void make_room_for(const Runs& other);
+    void take_over(Runs& other, const std::function<ScriptProcess&(const ScriptProcess&)>& replacement) noexcept;
     // The value, or absent if an idle run may not keep it.
     vm::Value if_small(vm::Value value) const;
     void mark_roots();

@@ -132,8 +132,9 @@ Value Scheduler::run_child(ScriptProcess& child) {
 // Tells whether the target can be cancelled now.
 bool Scheduler::request_cancel(ScriptProcess& target) noexcept {
     if (target.has_ended() || target.is_cancelling) return false;
-    if (target.is_active) target.cancel_requested = true;
-    return !target.is_active;
+    const bool must_wait = target.is_active || target.has_stowed_cleanup();
+    if (must_wait) target.cancel_requested = true;
+    return !must_wait;
 }
 
 Value Scheduler::cancel_from_script(ScriptProcess& target) {
@@ -518,6 +519,7 @@ void Scheduler::mark_roots() {
     skips.mark_roots();
     runs.mark_roots();
     variations.mark_roots();
+    parcels.mark_roots();
     if (kept.values != nullptr) machine_.heap.mark(kept.values);
     for (const auto& [object, map] : objects.data) machine_.heap.mark(map);
     for (const Repair& repair : repairs) machine_.heap.mark(repair.store);

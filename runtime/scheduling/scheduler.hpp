@@ -8,6 +8,7 @@
 #include "runtime/scheduling/listeners.hpp"
 #include "runtime/scheduling/locks.hpp"
 #include "runtime/scheduling/objects.hpp"
+#include "runtime/scheduling/parcels.hpp"
 #include "runtime/scheduling/pauses.hpp"
 #include "runtime/scheduling/process_table.hpp"
 #include "runtime/scheduling/runs.hpp"
@@ -54,6 +55,7 @@ public:
     Runs runs;
     Seen seen{services.machine.memory};
     Variations variations;
+    Parcels parcels{services.machine};
     Kept kept{services.machine};
     LastCall last_call{services.machine.heap};
     uint64_t random_state = 0;

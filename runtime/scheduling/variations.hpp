@@ -33,6 +33,8 @@ public:
         bool is_blank() const { return position == 0 && used.empty() && items == nullptr; }
     };
 
+    using Entry = std::pair<const Key, Memory>;
+
     explicit Variations(vm::Machine& machine) : all{&machine.memory}, machine_{machine} {}
 
     std::pmr::map<Key, Memory> all;

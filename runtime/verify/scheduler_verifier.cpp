@@ -16,6 +16,11 @@ void SchedulerVerifier::run() {
     insist(tick_sleepers_ == scheduler_.locks.tick_sleepers_, "the scheduler counts those that sleep until a tick");
     check_sleepers();
     scheduler_.objects.table_.for_each([this](const ObjectSlot* object) { check_owner(*object); });
+    for (const auto& [number, parcel] : scheduler_.parcels.all()) {
+        for (const vm::Value owner : parcel.owners()) {
+            if (!owner.as<ObjectSlot>()->is_gone()) check_owner(*owner.as<ObjectSlot>());
+        }
+    }
     check_directing();
     check_runs();
     for (const auto& [number, ticket] : scheduler_.kept.tickets) {
@@ -149,9 +154,10 @@ void SchedulerVerifier::check_sleepers() {
 }
 
 void SchedulerVerifier::check_owner(const ObjectSlot& owner) {
-    insist(!owner.is_gone() && scheduler_.objects.find(*owner.type, owner.pointer) == &owner &&
+    insist(!owner.is_gone() && (owner.is_stowed() || scheduler_.objects.find(*owner.type, owner.pointer) == &owner) &&
                owner.serial <= scheduler_.objects.last_serial,
            "a registered Object lives, is the one that its pointer finds, and has a serial that was given", &owner);
+    insist(!owner.is_stowed() || owner.pauses > 0, "a stowed Object is paused", &owner);
     for (Channel* const* link = &owner.channels; *link != nullptr; link = &(*link)->next_of_object) {
         insist((*link)->link_of_object == link && (*link)->key.object == &owner, "an Object lists its own channels",
                &owner);
@@ -222,6 +228,10 @@ void SchedulerVerifier::check_place(ScriptProcess& strand) {
 
 void SchedulerVerifier::check_ownership(const ScriptProcess& process) {
     const bool has_owner = process.owner != nullptr && !process.owner->is_gone();
+    // A listener that Scheduler::destroy has yet to end looks like one.
+    insist(!process.is_stub() || process.is_doomed || process.is_cancelling || scheduler_.is_busy() ||
+               (has_owner && process.owner->is_stowed()),
+           "a stub has a stowed owner, or is doomed", &process);
     insist(has_owner || process.is_doomed ? listed_.contains(&process.owned) : process.owned.is_alone(),
            "a process is in its owner's list, or is queued to be cancelled if it is doomed", &process);
 }

@@ -37,6 +37,14 @@ private:
             reach_if_set(memory.items, Kind::list);
             vm::insist(key.owner == nullptr || !key.owner->is_gone(), "only a living Object has variations", key.owner);
         }
+        for (const auto& [number, parcel] : runtime_.scheduler().parcels.all()) {
+            for (const vm::Value cell : parcel.outside) reach(cell);
+            for (const Parcel::Anchor& anchor : parcel.anchors) {
+                reach(anchor.cell);
+                vm::insist(runtime_.scheduler().parcels.is_anchor(anchor.cell.as_cell()),
+                           "each anchor is in the table");
+            }
+        }
         reach_if_set(runtime_.scheduler().processes.oldest, Kind::process);
         // The name of an empty channel may have been collected.
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {

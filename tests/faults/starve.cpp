@@ -77,6 +77,7 @@ struct Trial : Game {
     }
 
     std::vector<std::uint8_t> bytes;
+    std::vector<std::uint8_t> parcel;
     Save save;
     History history;
     ObjectStore objects = store();
@@ -127,6 +128,21 @@ void go_back(Trial& trial) {
     if (trial.history.size() != 1 || !load(trial)) trial.log += "no load|";
 }
 
+Status stow(Trial& trial) { return keep_in(trial.parcel, trial.vm.stow({trial.walkers[0]})); }
+Status restore(Trial& trial) { return status_of(trial.vm.restore(trial.parcel, trial.objects)); }
+void stream_in(Trial& trial) {
+    if (!restore(trial)) trial.log += "no restore|";
+}
+void stream_out(Trial& trial) {
+    trial.begin();
+    if (!stow(trial) || !trial.vm.collect()) trial.log += "no stow|";
+}
+void stream_out_and_patch(Trial& trial) {
+    stream_out(trial);
+    trial.edit();
+    trial.vm.reload();
+}
+
 Status run_whole(Trial& trial) {
     Result<Process> started = trial.vm.start("story", trial.walkers[0]);
     trial.vm.tick(0.1);
@@ -149,6 +165,10 @@ constexpr std::array steps{
     Step{"load", begin_and_keep, load, nothing, old_ending},
     Step{"load under a patch", keep_and_patch, load, nothing, new_ending},
     Step{"reload", begin_and_edit, [](Trial& trial) { return status_of(trial.vm.reload()); }, nothing, new_ending},
+    Step{"stow", begin, stow, stream_in, old_ending},
+    Step{"restore", stream_out, restore, nothing, old_ending},
+    Step{"restore under a patch", stream_out_and_patch, restore, nothing, new_ending},
+    Step{"load with a parcel out", [](Trial& trial) { stream_out(trial), trial.keep(); }, load, stream_in, old_ending},
     Step{"record", begin, [](Trial& trial) { return trial.history.record(trial.vm); }, go_back, old_ending},
 };
 

@@ -15,7 +15,7 @@ import xxhash
 import zstandard
 
 T = TypeVar("T")
-LOCKED, IN_BRANCHES = 4, 5
+LOCKED, IN_BRANCHES, STUB = 4, 5, 8
 FAILED = 1
 LEAST_LONG_STRING = 256
 NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
@@ -23,7 +23,7 @@ NEWEST_FORMAT, NEWEST_LANGUAGE = 2, 2
 CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of ended starts": 2, "long Strings": 2}
 CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
 CHANGES |= {"dialogue": 2, "what is kept": 2}
-CHANGES |= {"bundles": 2}
+CHANGES |= {"bundles": 2, "parcels": 2}
 CHANGES |= {"data of Objects": 2, "variations": 2}
 
 
@@ -120,6 +120,8 @@ class Body(Streams):
         self.take(float), self.take(float)
         living = [self.count() for _ in range(5)][-1]
         self.objects()
+        if self.has("parcels"):
+            self.stowed_objects()
         self.modules_and_globals()
         if self.has("data of Objects"):
             self.object_data()
@@ -142,6 +144,8 @@ class Body(Streams):
         if self.has("runs"):
             for _ in self.many():
                 self.script_run()
+        if self.has("parcels"):
+            self.parcels()
         self.end_stream(last=True)
 
     def first_use(self, table: list[T], number: int, define: Callable[[], T]) -> T:
@@ -246,6 +250,31 @@ class Body(Streams):
                 self.seen["read-only Object"] += 1
             self.heap.append(False)
             self.seen[f"Object {name}"] += 1
+
+    def stowed_objects(self) -> None:
+        for _ in self.many():
+            self.count(), self.take(str), self.take(str), self.count(), self.take(bool)
+            self.heap.append(False)
+            self.seen["stowed Object"] += 1
+
+    def parcels(self) -> None:
+        last = self.count()
+        if not last:
+            return
+        self.count()
+        out = self.many()
+        for _ in out:
+            self.count(last + 1), self.count(), self.count()
+            self.values(self.count())
+            self.flush()
+            self.seen["parcel"] += 1
+        while not self.nil():
+            self.value()
+            self.flush()
+        for _ in out:
+            for _ in self.many():
+                self.count(), self.value()
+                self.seen["anchor"] += 1
 
     def modules_and_globals(self) -> None:
         for _ in self.many():
@@ -414,16 +443,32 @@ class Body(Streams):
             self.count(), self.take(int), self.value()
             first, unread = len(branches), 1
             while unread:
-                state, children = self.strand()
+                state, children = self.strand(is_branch=len(branches) > first)
                 branches.append(state)
                 unread += children - 1
             self.states.append(branches.pop(first))
             self.flush()
         self.states += branches
 
-    def strand(self) -> tuple[int, int]:
+    def stub(self, is_branch: bool) -> tuple[int, int]:
+        state = self.count(STUB)
+        self.seen["stub"] += 1
+        if not is_branch:
+            self.take(bool), self.take(bool)
+        if state in (1, 3, 7):
+            self.value()
+        if state == 7:
+            self.take(int)
+        if state != IN_BRANCHES:
+            return state, 0
+        self.take(bool)
+        return state, self.count()
+
+    def strand(self, is_branch: bool) -> tuple[int, int]:
         """Returns its state, and how many branches it has."""
-        state = self.count(8)
+        state = self.count(STUB + 1)
+        if state == STUB and self.has("parcels"):
+            return self.stub(is_branch)
         self.seen[f"strand state {state}"] += 1
         if state not in (0, 6):
             for _ in self.many():

@@ -1,5 +1,5 @@
 // The entry that libFuzzer calls. BIDE_FUZZ names the target, or is `seeds` to turn a folder of inputs for `running`
-// into inputs for `loading` and for `bundle`.
+// into inputs for `loading`, `parcels` and `bundle`.
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -27,6 +27,16 @@ void write_saves(const std::filesystem::path& scripts, const std::filesystem::pa
     }
 }
 
+void write_parcels(const std::filesystem::path& scripts, const std::filesystem::path& parcels) {
+    for (const auto& entry : std::filesystem::directory_iterator(scripts)) {
+        const fuzz::Bytes input = *read_file(entry.path());
+        const std::string seed = fuzz::parcel_seed(std::string(input.begin(), input.end()));
+        if (seed.empty()) continue;
+        fuzz::expect(write_file(parcels / entry.path().filename(), fuzz::Bytes(seed.begin(), seed.end())).ok(),
+                     "a seed can be written");
+    }
+}
+
 void write_bundles(const std::filesystem::path& scripts, const std::filesystem::path& bundles) {
     for (const auto& entry : std::filesystem::directory_iterator(scripts)) {
         const fuzz::Bytes input = *read_file(entry.path());
@@ -44,12 +54,14 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
     if (name == "seeds" && *count == 3) {
         write_saves((*arguments)[1], (*arguments)[2]);
         write_bundles((*arguments)[1], std::filesystem::path((*arguments)[2]).replace_filename("bundle"));
+        write_parcels((*arguments)[1], std::filesystem::path((*arguments)[2]).replace_filename("parcels"));
         std::exit(0);
     }
     for (const fuzz::Target& target : fuzz::targets) {
         if (target.name == name) chosen_target = target.run;
     }
-    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ is compiler, running, loading, patching, catalogue or bundle");
+    fuzz::expect(chosen_target != nullptr,
+                 "BIDE_FUZZ is compiler, running, loading, parcels, patching, catalogue or bundle");
     return 0;
 }
 

@@ -21,21 +21,23 @@ void fuzz_loading(std::string_view input);
 void fuzz_patching(std::string_view input);
 void fuzz_catalogue(std::string_view input);
 void fuzz_bundle(std::string_view input);
+void fuzz_parcels(std::string_view input);
 
 struct Target {
     std::string_view name;
     void (*run)(std::string_view input);
 };
 
-inline constexpr Target targets[] = {{"compiler", fuzz_compiler},   {"running", fuzz_running},
-                                     {"loading", fuzz_loading},     {"patching", fuzz_patching},
-                                     {"catalogue", fuzz_catalogue}, {"bundle", fuzz_bundle}};
+inline constexpr Target targets[] = {
+    {"compiler", fuzz_compiler},   {"running", fuzz_running}, {"loading", fuzz_loading}, {"patching", fuzz_patching},
+    {"catalogue", fuzz_catalogue}, {"bundle", fuzz_bundle},   {"parcels", fuzz_parcels}};
 
 void expect(bool holds, std::string_view promise, std::string_view detail = {});
 
 /// An input is the script `main`, and then others, each after a line of this and its name.
 inline constexpr std::string_view script_mark = "\n//// ";
-/// In `fuzz_patching`, it stands between the old scripts and the new.
+/// In `fuzz_patching`, it stands between the old scripts and the new. In `fuzz_parcels`, the items of a forged parcel
+/// follow it.
 inline constexpr std::string_view patch_mark = "\n====\n";
 
 using Scripts = std::map<std::string, std::string, std::less<>>;
@@ -62,6 +64,7 @@ private:
     runner::PlayOptions options(TestChecks checks, const Bundle& bundle);
 };
 
+bool is_limit(const Status& status);
 /// False if a limit is in the way.
 bool save_and_load(Run& run);
 void expect_same(const Run& first, const Run& second, std::string_view promise);
@@ -74,6 +77,9 @@ Bytes items_of_bundle(const Scripts& scripts);
 /// A save's body as a plain row of MessagePack scalars, in which any change of bytes still means something.
 Bytes items_of_save(std::span<const std::uint8_t> save);
 /// Puts them in runs, compresses them and adds a checksum. It drops all from the first byte that begins no scalar.
-Bytes save_of_items(std::string_view items);
+Bytes save_of_items(std::string_view items, std::string_view magic = "bide-save");
+
+/// An input for `fuzz_parcels`: the scripts, and the parcel that they lead to. It is empty if they lead to none.
+std::string parcel_seed(std::string_view scripts);
 
 }  // namespace bide::fuzz

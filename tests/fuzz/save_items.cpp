@@ -57,13 +57,13 @@ Bytes stream_of_items(std::string_view items) {
     return body;
 }
 
-Bytes save_of_items(std::string_view items) {
+Bytes save_of_items(std::string_view items, std::string_view magic) {
     const Bytes body = stream_of_items(items);
     Bytes packed(ZSTD_compressBound(body.size()));
     packed.resize(ZSTD_compress(packed.data(), packed.size(), body.data(), body.size(), ZSTD_minCLevel()));
 
     runtime::Packer output;
-    output.text("bide-save");
+    output.text(magic);
     output.count(runtime::save_format_version);
     output.text("main");
     output.count(0);

@@ -5,15 +5,11 @@
 
 namespace bide::fuzz {
 
-namespace {
-
 bool is_limit(const Status& status) {
     const auto mentions = [&](const char* words) { return status.error().message.find(words) != std::string::npos; };
     // A forged save may start a counter at its very end.
     return status.error().kind == "memory" || mentions("limit") || mentions("a counter is out of range");
 }
-
-}  // namespace
 
 bool save_and_load(Run& run) {
     const Result<Bytes> bytes = run.player.save();

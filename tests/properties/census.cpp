@@ -115,7 +115,22 @@ Census empty_census() {
           "nested pauses", "a paused owner", "a rounding error in the clock", "an idle run"}) {
         census[name] = 0;
     }
+    for (const char* name : {"an anchor", "a stub with branches", "a stub with a wake-up", "a listener's stub"})
+        census[name] = 0;
     return census;
+}
+
+void take_census_of_parcels(Vm& vm, Census& census) {
+    const runtime::Scheduler& scheduler = detail::Access::core(vm)->scheduler();
+    for (const auto& [number, parcel] : scheduler.parcels.all()) {
+        if (parcel.stage == runtime::Parcel::Stage::settled) census.at("an anchor") += parcel.anchors.size();
+    }
+    for (const ScriptProcess* process = scheduler.processes.oldest; process != nullptr; process = process->newer) {
+        if (!process->is_stub()) continue;
+        census.at("a stub with branches") += process->state == ScriptProcess::State::branched ? 1 : 0;
+        census.at("a stub with a wake-up") += process->has_kept_wake() ? 1 : 0;
+        census.at("a listener's stub") += process->state == ScriptProcess::State::listening ? 1 : 0;
+    }
 }
 
 void take_census(Vm& vm, Census& census) {

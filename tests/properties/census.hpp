@@ -17,4 +17,7 @@ Census empty_census();
 /// Adds what a save of the VM would hold now.
 void take_census(Vm& vm, Census& census);
 
+/// Adds what the VM keeps of the parcels that are out.
+void take_census_of_parcels(Vm& vm, Census& census);
+
 }  // namespace bide::properties

@@ -29,6 +29,7 @@ public:
     Theatre(Vm& vm, const TestSetup& setup, double step) : vm_(vm), stage_(vm, setup, nullptr) {
         runtime::turn_on_verifiers(detail::Access::core(vm)->runtime());
         vm.type<Bell>("Bell").method("Ring", [](Call& call, Bell&, std::uint64_t ticks) { call.wait_ticks(ticks); });
+        vm.type<Guest>("Guest");
         vm.function("Bell", []() -> Bell& { return bell; });
         vm.function("Step", [step] { return step; });
         vm.function("Fetch", [](Call& call, int, const Value&) { static_cast<void>(call.ticket()); })
@@ -55,6 +56,7 @@ public:
     Result<std::vector<std::uint8_t>> save() override { return stage_.save(); }
     Status load(std::span<const std::uint8_t> bytes, ObjectStore& store) override {
         store.add(reinterpret_cast<std::uintptr_t>(&bell), bell);
+        for (Guest& guest : guests) store.add(reinterpret_cast<std::uintptr_t>(&guest), guest);
         return stage_.load(bytes, store);
     }
 
@@ -126,7 +128,7 @@ void Performance::play_to(std::uint64_t tick) {
 
 void Performance::answer_tickets() {
     for (const PendingLock& lock : *vm().pending_locks()) {
-        if (lock.native != "Fetch") continue;
+        if (lock.native != "Fetch" || (lock.paused && !answers_the_paused)) continue;
         const std::uint64_t turn = (vm().ticks() + *lock.arguments.at(0).as<std::uint64_t>()) % 7;
         if (turn >= 4) {
             const std::uint64_t number = *lock.ticket.number();

@@ -1,6 +1,7 @@
 // Plays a program on the stage, with saves and loads between its ticks.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -12,6 +13,10 @@
 namespace bide::properties {
 
 constexpr std::uint64_t ticks_to_play = 40;
+
+/// An Object that programs meet only as `self`. Each keeps its pointer through a load.
+struct Guest {};
+inline std::array<Guest, 6> guests;
 
 /// Every call may throw a Violation.
 class Performance {
@@ -36,6 +41,9 @@ public:
     /// The steps that were left of the budget at each line that was printed.
     [[nodiscard]] const std::vector<std::string>& steps() const { return steps_; }
     [[nodiscard]] Vm& vm() { return player_->vm(); }
+
+    /// A stowed process has no pending lock to answer.
+    bool answers_the_paused = true;
 
 private:
     std::unique_ptr<runner::Player> make_player(TestChecks way);

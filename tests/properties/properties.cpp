@@ -6,6 +6,7 @@
 
 #include "runtime/save/save.hpp"
 #include "tests/properties/program.hpp"
+#include "tests/properties/streaming.hpp"
 
 namespace bide::properties {
 namespace {
@@ -71,6 +72,9 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
         must_end_alike(performance, change);
     };
     load_once(plain, plain, "loading at one tick");
+
+    const StreamingLogs logs = play_streaming(program, seed, seed % 3 == 0 ? both : plain, census);
+    compare_logs("a stow and a restore are a pause and a resume", logs.paused, logs.stowed);
 
     Performance slow(program, seed, unoptimised);
     must_end_alike(slow, "turning the optimiser off");

@@ -65,6 +65,7 @@ struct ProcessInfo {
     bool paused = false;
     bool skipping = false;
     std::size_t payloads = 0;  ///< In an inbox.
+    bool stowed = false;       ///< Its stack, or a listener's function, is in a parcel.
 };
 
 /// The part of a save that a load menu shows.

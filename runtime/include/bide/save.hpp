@@ -99,7 +99,7 @@ public:
     }
 
 private:
-    friend class Vm;
+    friend class detail::Core;
 
     struct Match {
         std::uint64_t previous_pointer;

@@ -64,7 +64,7 @@ public:
     [[nodiscard]] Type type() const noexcept;
 
     /// A copy as a C++ type from the table in convert.hpp.
-    /// Errors: `type`; `argument` for a value out of range; `gone`; `usage` for a class that is not bound.
+    /// Errors: `type`; `argument` for a value out of range; `gone`; `stowed`; `usage` for a class that is not bound.
     template <class T>
     [[nodiscard]] Result<T> as() const;
 

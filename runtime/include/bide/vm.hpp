@@ -272,6 +272,26 @@ public:
     /// Errors: `usage` inside a script; `compile`, with the mistakes of every script, and then nothing has changed.
     Result<LoadReport> reload();
 
+    // Streaming. For scripts, a stow and a restore are `pause_owned` and `resume_owned`.
+
+    /// Takes out what these Objects own, as the bytes of a parcel. The VM forgets their pointers, so the host may free
+    /// its objects. If it fails, nothing has changed.
+    /// Errors: `usage` inside a script; `gone`; `stowed` if one is stowed already; `save` past the limit on a save's
+    /// size.
+    [[nodiscard]] Result<std::vector<std::uint8_t>> stow(std::span<const ObjectRef> owners);
+    [[nodiscard]] Result<std::vector<std::uint8_t>> stow(std::initializer_list<ObjectRef> owners);
+
+    /// Puts a parcel back, into the game that it was stowed from or a later save of that, and moves it onto the present
+    /// scripts. An Object with no match in the store is destroyed. Handles and tickets stay good. If it fails, nothing
+    /// has changed. Errors: `usage` inside a script; `save` if the parcel is damaged or is not out of this game, or if
+    /// the store is wrong as for `load`, or holds an object that is an Object already.
+    [[nodiscard]] Result<LoadReport> restore(std::span<const std::uint8_t> parcel, const ObjectStore& store,
+                                             const LoadOptions& options = {});
+
+    /// Gives up a parcel. Its Objects are destroyed, and its processes run no `defer` block and no handler.
+    /// Errors: as for `restore`.
+    Status abandon(std::span<const std::uint8_t> parcel);
+
     // Memory. The collector also runs by itself while scripts do.
 
     /// Collects in short slices for as long as `has_time` says so, and stops early when a cycle ends.
