@@ -52,6 +52,10 @@ vm::Owned<vm::Script> compile(vm::Machine& machine, const Request& request, Surr
     if (unit.tree.diagnostics.empty()) generate(unit);
     std::ranges::sort(script->shared_slots);
     std::ranges::sort(script->changed_members);
+    auto& imported = script->imported_names;
+    std::ranges::sort(imported);
+    imported.erase(std::ranges::unique(imported).begin(), imported.end());
+    imported.shrink_to_fit();
     if (!unit.tree.diagnostics.empty()) {
         unit.tree.diagnostics.move_to(diagnostics);
         return nullptr;

@@ -176,6 +176,14 @@ struct Import {
     bool operator==(const Import&) const = default;
 };
 
+// A function, a struct or a constant of an import that the script uses.
+struct ImportedName {
+    Lineage* module;
+    String* name;
+
+    auto operator<=>(const ImportedName&) const = default;
+};
+
 // An instruction of a loop that CatchUp has taken the place of.
 struct Replaced {
     uint32_t pc;
@@ -187,11 +195,12 @@ struct Replaced {
 // were there before a reload. They agree on the slot of each top-level variable, so that frames of any version can use
 // one store.
 struct Lineage {
-    explicit Lineage(Memory& memory) : slots{&memory}, function_slots{&memory} {}
+    explicit Lineage(Memory& memory) : slots{&memory}, function_slots{&memory}, spare_slots{&memory} {}
 
     String* name = nullptr;
     HashMap<String*, uint32_t> slots;
     HashMap<String*, uint32_t> function_slots;
+    Vector<uint32_t> spare_slots;  // The constants of removed versions had them. They are nil in every store.
     uint32_t slot_count = 0;
     Script* current = nullptr;  // What the host's loader gave.
     Store* module = nullptr;
@@ -245,6 +254,7 @@ struct Script {
           defaults{&memory},
           renames{&memory},
           imports{&memory},
+          imported_names{&memory},
           free_names{&memory},
           messages_by_id{&memory},
           messages_by_wording{&memory},
@@ -288,6 +298,7 @@ struct Script {
     Vector<GlobalDefault> defaults;
     Vector<Rename> renames;
     Vector<Import> imports;
+    Vector<ImportedName> imported_names;
     Vector<FreeName> free_names;
     base::DialogueFunctions dialogue;  // Those that it was compiled with, if it calls either.
     HashMap<String*, const Message*> messages_by_id;

@@ -6,7 +6,11 @@ namespace {
 
 // Slots for these values are given out on first use, as most functions are only ever called.
 Value& kept_value(Machine& machine, Store& store, uint32_t& slot) {
-    if (slot == no_index) slot = store.script->lineage->slot_count++;
+    if (slot == no_index) {
+        Lineage& lineage = *store.script->lineage;
+        slot = lineage.spare_slots.empty() ? lineage.slot_count++ : lineage.spare_slots.back();
+        if (!lineage.spare_slots.empty()) lineage.spare_slots.pop_back();
+    }
     if (slot >= store.count) machine.grow_store(store);
     return store.slots[slot];
 }
@@ -41,6 +45,15 @@ Value newest(Machine& machine, Value part) {
 }
 
 }  // namespace
+
+Value placeholder_of(Machine& machine, Function& function) {
+    if (function.placeholder == nullptr) {
+        Closure* closure = machine.make_closure(function, nullptr);
+        push(machine.heap, *function.script->roots, Value::of(closure));
+        function.placeholder = closure;
+    }
+    return Value::of(function.placeholder);
+}
 
 Script* owner_of_pattern(Machine& machine, Value value) {
     if (value.is<Closure>()) {

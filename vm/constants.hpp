@@ -5,6 +5,9 @@
 // A constant that names a top-level function is compiled as a pattern, and made from it once for each store.
 namespace bide::vm {
 
+// What stands for a top-level function in code and in constants.
+Value placeholder_of(Machine& machine, Function& function);
+
 // The script that a pattern belongs to, or null if `value` is the same for every store.
 Script* owner_of_pattern(Machine& machine, Value value);
 

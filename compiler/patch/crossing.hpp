@@ -23,6 +23,8 @@ public:
     Reason at(const Match::Site& site) const;
     // The old functions that a frame which stays must go on calling, as such a statement has entered or left them.
     const Reasons& functions() const { return functions_; }
+    // Whether a statement may have crossed a point of a script that calls this one.
+    bool is_restless() const { return !restless_.empty(); }
 
 private:
     class Search;

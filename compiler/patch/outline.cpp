@@ -1,30 +1,46 @@
 #include "compiler/patch/outline.hpp"
 
+#include <algorithm>
+
 #include "compiler/patch/respelling.hpp"
 
 namespace bide::compiler {
 
 namespace {
 
-vm::Script& prepare(vm::Script& scratch, const vm::Script& compiled) {
+vm::Script& prepare(vm::Script& scratch, const vm::Script& compiled, vm::List* roots) {
     scratch.lineage = compiled.lineage;
     scratch.source = compiled.source;
-    scratch.roots = compiled.roots;
+    scratch.roots = roots;
     return scratch;
 }
 
 }  // namespace
 
+Outline::Roots::Roots(vm::Heap& heap, vm::List& owner) : list{make_list(heap, 0)}, heap_{heap}, owner_{owner} {
+    push(heap, owner, vm::Value::of(list));
+}
+
+Outline::Roots::~Roots() {
+    const std::span all = owner_.span();
+    vm::Value& own = *std::find(all.rbegin(), all.rend(), vm::Value::of(list));
+    heap_.overwrite(own);
+    heap_.overwrite(all.back());
+    own = all.back();
+    --owner_.size;
+}
+
 Outline::Outline(vm::Machine& machine, vm::Script& compiled)
     : script{compiled},
       statements{&machine.memory},
+      roots_{machine.heap, *compiled.roots},
       surroundings_{machine.memory, compiled},
       request_{.optimise = true,
                .from_save = true,
                .language_version = compiled.language_version,
                .dialogue = compiled.dialogue},
       scratch_{machine.memory},
-      unit_{machine, request_, surroundings_, prepare(scratch_, compiled), {.compiled = &compiled}},
+      unit_{machine, request_, surroundings_, prepare(scratch_, compiled, roots_.list), {.compiled = &compiled}},
       prints_{unit_.tree.arena},
       uses_{&unit_.tree.arena},
       locals_{&unit_.tree.arena},

@@ -64,9 +64,25 @@ private:
         const Node* statement;
     };
 
+    // What the tree keeps alive. It hangs from the script's own roots for as long as the outline lasts.
+    class Roots {
+    public:
+        Roots(vm::Heap& heap, vm::List& owner);
+        Roots(const Roots&) = delete;
+        Roots& operator=(const Roots&) = delete;
+        ~Roots();
+
+        vm::List* const list;
+
+    private:
+        vm::Heap& heap_;
+        vm::List& owner_;
+    };
+
     void survey(Node& node, Place place, bool is_statement);
     void note_variable(const Node& node, Place place);
 
+    Roots roots_;
     RecordedSurroundings surroundings_;
     Request request_;
     vm::Script scratch_;

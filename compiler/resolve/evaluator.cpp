@@ -14,15 +14,6 @@ namespace {
 
 bool is_container(Value value) { return value.is<vm::List>() || value.is<vm::Map>(); }
 
-Value placeholder_of(Unit& unit, vm::Function& function) {
-    if (function.placeholder == nullptr) {
-        vm::Closure* closure = unit.machine.make_closure(function, nullptr);
-        push(unit.machine.heap, *function.script->roots, Value::of(closure));
-        function.placeholder = closure;
-    }
-    return Value::of(function.placeholder);
-}
-
 class Evaluator {
 public:
     Evaluator(Unit& unit, std::span<const std::pair<Symbol*, vm::String*>> constants)
@@ -147,7 +138,7 @@ private:
 
     Value name(const Node& node) {
         Symbol& symbol = *node.symbol;
-        if (symbol.kind == Symbol::Kind::top_level_function) return placeholder_of(unit_, *symbol.function);
+        if (symbol.kind == Symbol::Kind::top_level_function) return placeholder_of(machine_, *symbol.function);
         if (symbol.progress == Symbol::Progress::under_way) {
             fail(code::constant_cycle, node, fmt::format("the constant `{}` depends on itself", symbol.name->view()));
         }
@@ -430,7 +421,7 @@ std::optional<Value> plain_constant(Unit& unit, const Node& node) {
     switch (node.symbol->kind) {
         case Symbol::Kind::constant:
         case Symbol::Kind::native: return node.symbol->value;
-        case Symbol::Kind::top_level_function: return placeholder_of(unit, *node.symbol->function);
+        case Symbol::Kind::top_level_function: return placeholder_of(unit.machine, *node.symbol->function);
         default: return std::nullopt;
     }
 }

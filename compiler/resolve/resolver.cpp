@@ -538,6 +538,7 @@ private:
         const vm::Script& module = *alias->module;
         Symbol& symbol = unit_.make<Symbol>(Symbol::Kind::constant, string_of(node), &node);
         symbol.module = alias->module;
+        unit_.script.imported_names.push_back({module.lineage, symbol.name});
         if (const auto found = module.top_level_functions.find(string_of(node));
             found != module.top_level_functions.end()) {
             symbol.kind = Symbol::Kind::top_level_function;

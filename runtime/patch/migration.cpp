@@ -8,6 +8,7 @@
 #include "compiler/patch/patch.hpp"
 #include "runtime/patch/instance_migration.hpp"
 #include "runtime/patch/late_fixes.hpp"
+#include "runtime/patch/relinking.hpp"
 #include "runtime/patch/renaming.hpp"
 #include "runtime/patch/substitution.hpp"
 #include "runtime/patch/variation_migration.hpp"
@@ -23,18 +24,17 @@ bool is_unstarted(const ScriptProcess& process) {
     return process.state == State::ready && process.wake == ScriptProcess::Wake::proceed;
 }
 
-// The function of a listener, or of a handler that has not begun; otherwise nil.
-Value waiting_function(const ScriptProcess& process) {
-    if (process.is_stub()) return Value::nil();
-    if (process.state == State::listening) return process.value;
-    return is_unstarted(process) ? vm::environment_slot(process.base) : Value::nil();
-}
-
 bool is_old(Value function) {
     return function.is<vm::Closure>() && function.as<vm::Closure>()->function->script->is_superseded;
 }
 
 }  // namespace
+
+Value waiting_function(const ScriptProcess& process) {
+    if (process.is_stub()) return Value::nil();
+    if (process.state == State::listening) return process.value;
+    return is_unstarted(process) ? vm::environment_slot(process.base) : Value::nil();
+}
 
 bool Migration::is_edited(const vm::Script& script) const {
     return std::ranges::find(edited_, &script) != edited_.end();
@@ -255,11 +255,35 @@ vm::Vector<Value> all_cells(vm::Machine& machine) {
     return cells;
 }
 
+// A constant that names a function has a slot in each store, and the next version's can have it.
+void free_slots_of_constants(vm::Machine& machine, std::span<const Value> cells,
+                             const std::function<bool(const vm::Script&)>& is_unused) {
+    vm::HashMap<vm::Lineage*, vm::Vector<uint32_t>> freed{&machine.memory};
+    for (const auto& script : machine.scripts_in_use()) {
+        for (const vm::ConstantPart& part :
+             is_unused(*script) ? std::span{script->parts} : std::span<vm::ConstantPart>{}) {
+            if (part.value_slot != vm::no_index) freed[script->lineage].push_back(part.value_slot);
+        }
+    }
+    for (const auto& [lineage, slots] : freed) lineage->spare_slots.reserve(lineage->spare_slots.size() + slots.size());
+    for (const Value cell : cells) {
+        vm::Store* store = cell.is<vm::Store>() ? cell.as<vm::Store>() : nullptr;
+        const auto found = store != nullptr ? freed.find(store->script->lineage) : freed.end();
+        if (found == freed.end()) continue;
+        for (const uint32_t slot : found->second) {
+            if (slot < store->count) store->slots[slot] = Value::nil();
+        }
+    }
+    for (const auto& [lineage, slots] : freed)
+        lineage->spare_slots.insert(lineage->spare_slots.end(), slots.begin(), slots.end());
+}
+
 }  // namespace
 
 void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noexcept try {
     std::pmr::unordered_set<const vm::Script*> used{&machine.memory};
-    for (const Value cell : all_cells(machine)) {
+    const vm::Vector<Value> cells = all_cells(machine);
+    for (const Value cell : cells) {
         if (cell.is<vm::Store>()) used.insert(cell.as<vm::Store>()->script);
         if (cell.is<vm::Closure>() && cell.as<vm::Closure>()->store != nullptr)
             used.insert(cell.as<vm::Closure>()->function->script);
@@ -288,8 +312,11 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
             if (used.insert(witness).second) waiting.push_back(witness);
         }
     }
-    machine.remove_scripts(
-        [&used](const vm::Script& script) { return script.lineage->current != &script && !used.contains(&script); });
+    const auto is_unused = [&used](const vm::Script& script) {
+        return script.lineage->current != &script && !used.contains(&script);
+    };
+    free_slots_of_constants(machine, cells, is_unused);
+    machine.remove_scripts(is_unused);
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they go with the next patch.
 }
 
@@ -298,7 +325,10 @@ LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& schedul
     LoadReport report;
     machine.result = Value::nil();
     machine.fault = nullptr;
-    const vm::Vector<vm::Script*> edited = scripts.refresh(report);
+    Relinker relinker{machine, *scripts.intrinsics().import};
+    const vm::Vector<vm::Script*> edited =
+        scripts.refresh(report, relinker, [&](const Relinker& done) { return find_affected(mover.patches(), done); });
+    note_relinked(scheduler.runs, relinker);
     const vm::Vector<vm::Script*> patched = find_edited_scripts(scheduler);
     const vm::Vector<Value> cells = edited.empty() && patched.empty() ? vm::Vector<Value>{} : all_cells(machine);
     machine.heap.finish_marking();
@@ -310,6 +340,7 @@ LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& schedul
     apply_renames(machine, patched, {scheduler.runs, old_scripts, cells, machine.globals}, aliasing);
     LateFixes late_fixes{mover, scheduler, patched, cells, report};
     Migration{mover, scheduler, edited, report}.run(cells, machine.globals);
+    report_relinked(machine, scheduler, relinker, report);
     late_fixes.apply(machine.globals, true);
     scheduler.seen.follow_added_ids(machine);
     for (vm::Script* script : edited) script->awaits_migration = false;

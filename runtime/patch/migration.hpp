@@ -50,4 +50,7 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
 // the next reload goes on from there.
 LoadReport reload_scripts(ScriptCache& scripts, Mover& mover, Scheduler& scheduler);
 
+// The function of a listener, or of a handler that has not begun; otherwise nil.
+vm::Value waiting_function(const ScriptProcess& process);
+
 }  // namespace bide::runtime

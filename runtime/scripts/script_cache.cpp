@@ -3,12 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/utf8.hpp"
 #include "compiler/syntax/comments.hpp"
 #include "compiler/syntax/source_text.hpp"
-#include "runtime/scripts/supersede.hpp"
 #include "vm/constants.hpp"
 #include "vm/hash.hpp"
 #include "vm/text.hpp"
@@ -47,18 +45,6 @@ std::string proper_spelling(std::string_view name) {
                                      std::move(one.hint), std::move(one.source_line), std::string{one.code.name}});
     }
     throw ScriptFailure{std::move(error)};
-}
-
-// Several scripts may fail through one import, whose mistakes are listed once.
-void add_failure(Error& all, const Error& one) {
-    if (all.kind.empty()) all = {.kind = "compile", .message = one.message};
-    for (const Diagnostic& diagnostic : one.diagnostics) {
-        const auto is_same = [&](const Diagnostic& other) {
-            return other.file == diagnostic.file && other.line == diagnostic.line &&
-                   other.message == diagnostic.message;
-        };
-        if (std::ranges::none_of(all.diagnostics, is_same)) all.diagnostics.push_back(diagnostic);
-    }
 }
 
 }  // namespace
@@ -121,19 +107,14 @@ Result<vm::Script*> ScriptCache::try_get(std::string_view name) {
 
 Result<vm::Script*> ScriptCache::load(std::string_view name) {
     const Result<Source> source = loader_.load_script(name);
-    const auto known = previous_.find(name);
-    vm::Script* previous = known != previous_.end() ? known->second : nullptr;
-    if (!source && previous == nullptr) return Error{.kind = "script", .message = source.error().message};
-    // An editor that saves by renaming leaves no file for a moment. Its imports may have changed all the same.
     if (!source) {
-        refresh_report_->missing_scripts.emplace_back(name);
-        refresh_report_->script_errors.push_back({.kind = "script", .message = source.error().message});
-        return &keep_or_compile(*previous, name, previous->path, previous->source);
+        Error error{.kind = "script", .message = source.error().message};
+        return refresh_ != nullptr ? keep_missing(name, std::move(error)) : error;
     }
     const std::string_view path = source->path.empty() ? name : source->path;
     vm::Text text{&machine_.memory};
     if (auto fault = compiler::decode_source(path, source->bytes, text)) fail_to_compile(name, {std::move(*fault)});
-    if (previous != nullptr) return &keep_or_compile(*previous, name, path, text);
+    if (refresh_ != nullptr) return &keep_or_compile(name, path, text);
     return &add_present(name, path, text);
 }
 
@@ -151,68 +132,9 @@ bool ScriptCache::has_source(const vm::Script& script, std::string_view written)
     return compiler::blank_comments(text) && text == script.source;
 }
 
-vm::Script& ScriptCache::keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
-                                         std::string_view source) {
-    const auto is_same = [this](const vm::Import& each) { return import(each.name->view()).script == each.script; };
-    if (has_source(previous, source) && std::ranges::all_of(previous.imports, is_same)) return previous;
-    return add_present(name, path, source);
-}
-
-vm::Vector<vm::Script*> ScriptCache::refresh(LoadReport& report) {
-    std::set<const vm::Script*> before;
-    std::map<vm::Lineage*, vm::Script*> currents;
-    for (const auto& script : machine_.scripts_in_use()) {
-        before.insert(script.get());
-        if (!script->is_internal) currents.emplace(script->lineage, script->lineage->current);
-    }
-    std::map<std::string_view, vm::Lineage*> by_name;
-    for (const auto& [lineage, current] : currents) by_name.emplace(lineage->name->view(), lineage);
-    vm::Vector<vm::Script*> edited{&machine_.memory};
-    refresh_report_ = &report;
-    try {
-        for (const auto& [lineage, current] : currents) {
-            if (current != nullptr) previous_.emplace(current->name(), current);
-            lineage->current = nullptr;
-        }
-        Error failure;
-        for (const auto& [name, lineage] : by_name) {
-            try {
-                if (&get(name) != currents[lineage]) report.changed_scripts.emplace_back(name);
-            } catch (const ScriptFailure& failed) {
-                if (currents[lineage] != nullptr) {
-                    add_failure(failure, failed.error);
-                } else {
-                    report.missing_scripts.emplace_back(name);
-                    report.script_errors.push_back(failed.error);
-                }
-            }
-        }
-        if (!failure.kind.empty()) throw ScriptFailure{std::move(failure)};
-        for (const auto& script : machine_.scripts_in_use()) {
-            const vm::Script* current = script->lineage->current;
-            const bool is_edited =
-                before.contains(script.get()) && !script->is_internal && current != currents[script->lineage];
-            if (is_edited || script->awaits_migration) edited.push_back(script.get());
-        }
-        // A superseded version runs as before, so this much may be left behind.
-        for (vm::Script* script : edited) supersede(*script);
-    } catch (...) {
-        previous_.clear();
-        for (const auto& lineage : machine_.lineages()) {
-            const auto was = currents.find(lineage.get());
-            if (!is_internal(lineage->name->view())) lineage->current = was != currents.end() ? was->second : nullptr;
-        }
-        machine_.heap.finish_marking();
-        machine_.remove_scripts([&before](const vm::Script& script) { return !before.contains(&script); });
-        throw;
-    }
-    previous_.clear();
-    for (vm::Script* script : edited) script->awaits_migration = true;
-    return edited;
-}
-
 vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroundings& surroundings) {
     std::vector<compiler::Diagnostic> found;
+    ++compiles;
     try {
         vm::Owned<vm::Script> script = compiler::compile(machine_, request, surroundings, found);
         if (script == nullptr) fail_to_compile(request.name, std::move(found));

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
 #include "bide/info.hpp"
 #include "bide/options.hpp"
 #include "runtime/scripts/bundle_contents.hpp"
+#include "runtime/scripts/relinker.hpp"
 #include "runtime/scripts/vocabulary.hpp"
 
 namespace bide::runtime {
@@ -37,6 +39,7 @@ public:
         : machine_{machine}, vocabulary_{vocabulary}, loader_{loader}, options_{options} {}
 
     vm::Machine& machine() const { return machine_; }
+    const compiler::Intrinsics& intrinsics() const { return vocabulary_.intrinsics; }
     // Or null.
     const BundleContents* bundle() const { return BundleContents::of(options_.bundle); }
 
@@ -59,9 +62,15 @@ public:
     // While this holds, the loader is running and no script may.
     bool is_compiling() const { return !importing_.empty(); }
 
-    // Asks the loader again for each current script, and supersedes those that have changed, or whose imports have.
-    // Gives every version that now has a new current one. Throws ScriptFailure, with nothing changed.
-    vm::Vector<vm::Script*> refresh(LoadReport& report);
+    // Gives those of the relinked scripts whose frames the edits may hold back, and that so need a new version.
+    using Review = std::function<vm::Vector<vm::Script*>(const Relinker& relinker)>;
+    // Asks the loader again for each current script, and supersedes those that have changed. One whose imports have
+    // is relinked if it can be. Gives every version that now has a new current one. Throws ScriptFailure, with nothing
+    // changed.
+    vm::Vector<vm::Script*> refresh(LoadReport& report, Relinker& relinker, const Review& review);
+    // For tests, which hold relinking against compiling.
+    bool may_relink = true;
+    uint64_t compiles = 0;
 
     // Compiles with the meanings that `surroundings` gives. Throws ScriptFailure.
     vm::Script& add(const compiler::Request& request, compiler::Surroundings& surroundings);
@@ -94,11 +103,14 @@ public:
     vm::Value meaning_of(vm::String* name) { return find(name); }
 
 private:
+    class Refresh;
+
     Result<vm::Script*> load(std::string_view name);
     vm::Script& add_present(std::string_view name, std::string_view path, std::string_view source);
-    vm::Script& keep_or_compile(vm::Script& previous, std::string_view name, std::string_view path,
-                                std::string_view source);
     bool has_source(const vm::Script& script, std::string_view written) const;
+    // In refresh.cpp, for `load` while a refresh is under way.
+    Result<vm::Script*> keep_missing(std::string_view name, Error error);
+    vm::Script& keep_or_compile(std::string_view name, std::string_view path, std::string_view source);
     void share_source(vm::Script& script) const;
     vm::Closure& internal_function(std::string_view name);
 
@@ -112,9 +124,7 @@ private:
     ScriptLoader& loader_;
     const Options& options_;
     bool is_in_run_ = false;
-    // During `refresh`: what each script was, and where to name those that are missing.
-    std::map<std::string_view, vm::Script*> previous_;
-    LoadReport* refresh_report_ = nullptr;
+    Refresh* refresh_ = nullptr;  // While one is under way.
     std::vector<std::string> importing_;
     std::vector<Diagnostic> import_errors_;
     std::map<std::string, Error, std::less<>> failures_;

@@ -46,6 +46,7 @@ void aligning(Bench& bench);
 void rewinding(Bench& bench);
 void sample_game(Bench& bench);
 void editing(Bench& bench);
+void reloading(Bench& bench);
 void scaling(Bench& bench);
 void test_suites(Bench& bench);
 void costs(Bench& bench);

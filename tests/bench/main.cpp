@@ -26,8 +26,8 @@ constexpr std::array sections{
     Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
     Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
     Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
-    Section{"tests", test_suites},     Section{"costs", costs},         Section{"structs", structs},
-    Section{"match", matching},        Section{"explore", exploring},
+    Section{"reloading", reloading},   Section{"tests", test_suites},   Section{"costs", costs},
+    Section{"structs", structs},       Section{"match", matching},      Section{"explore", exploring},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

@@ -3,7 +3,7 @@
 #include "runtime/api/core.hpp"
 #include "runtime/save/bundle_file.hpp"
 #include "runtime/save/file.hpp"
-#include "tests/api/host.hpp"
+#include "tests/api/streamer.hpp"
 #include "vm/hash.hpp"
 
 namespace bide::tests {
@@ -206,6 +206,21 @@ TEST(Bundle, WorksWithAHistory) {
     EXPECT_EQ(host.tick(), "hello|the secret ending");
     ASSERT_TRUE(host.vm.load(*history.at(0)));
     EXPECT_EQ(host.tick(), "the secret ending");
+}
+
+TEST(Bundle, AParcelOnlyNamesItsScriptsToo) {
+    Streamer first{shipped({first_release})};
+    ASSERT_TRUE(first.vm.start("main", first.actor()));
+    const Stowed stowed = first.stow({&first.actors.front()});
+    const runtime::SaveImage image = runtime::unpack_save(stowed.bytes, default_save_size, true);
+    EXPECT_TRUE(image.sources.empty());
+    EXPECT_FALSE(mentions({image.state.begin(), image.state.end()}, "secret"));
+
+    Streamer second{shipped({second_release(), first_release})};
+    ASSERT_TRUE(second.vm.load(first.save()));
+    const Result<LoadReport> report = second.restore(stowed);
+    ASSERT_TRUE(report) << report.error().message;
+    EXPECT_EQ(second.ticks(2), "a better ending|a secret for 1 another secret 2");
 }
 
 TEST(Bundle, NeedsNoLoader) {

@@ -114,7 +114,8 @@ LoadReport Game::load(const Moment& moment) {
     return *report;
 }
 
-LoadReport Game::reload(Scripts scripts) {
+LoadReport Game::reload(Scripts scripts, bool may_relink) {
+    detail::Access::core(vm_)->runtime().scripts.may_relink = may_relink;
     // A reload keeps a script whose file is missing, and its old names would then be current code.
     for (const auto& [name, text] : scripts_) scripts.try_emplace(name);
     scripts_ = std::move(scripts);

@@ -53,7 +53,7 @@ public:
 
     Moment save();
     LoadReport load(const Moment& moment);
-    LoadReport reload(Scripts scripts);
+    LoadReport reload(Scripts scripts, bool may_relink = true);
 
     [[nodiscard]] const World& world() const { return world_; }
     bool compiles();

@@ -117,6 +117,13 @@ void try_moves(const Story& story, const Scripts& patched, const Scripts& patche
         Game reloaded(story.scripts, seed);
         reloaded.load(moments[ticks]);
         reloaded.reload(patched);
+        if (story.scripts.size() > 1) {
+            Game recompiled(story.scripts, seed);
+            recompiled.load(moments[ticks]);
+            recompiled.reload(patched, false);
+            if (recompiled.old_frames() != reloaded.old_frames())
+                throw Violation{"relinking leaves the same frames behind", fmt::format("reloaded at tick {}", ticks)};
+        }
         const std::size_t delay = Dice(seed + ticks).below(3);
         for (std::size_t tick = 0; tick < delay; ++tick) reloaded.tick();
         const Moment later = reloaded.save();

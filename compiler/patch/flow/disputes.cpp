@@ -61,7 +61,7 @@ void refuse_in_moved_parameters(vm::Memory& memory, Graph& graph, const Body& be
 }  // namespace
 
 Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
-                   const std::function<Outline&(vm::Script&)>& outline_of)
+                   const std::function<Outline&(vm::Script&)>& outline_of, const Bystanders& bystanders)
     : machine_{machine},
       matches_{matches.begin(), matches.end(), &machine.memory},
       places_{&machine.memory},
@@ -92,6 +92,7 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
         add_scripts(before_, match->before, outline_of);
         add_scripts(after_, match->after, outline_of);
     }
+    if (!bystanders.scripts.empty()) add_bystanders(bystanders, outline_of);
     before_.finish();
     after_.finish();
     for (const auto& [vertex, doubts] : before_.own_tables) graph_.suspect(vertex, doubts);

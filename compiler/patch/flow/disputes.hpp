@@ -24,12 +24,33 @@ struct Escape {
     uint32_t new_line;  // Where it is read.
 };
 
+// Scripts that nobody has edited, and that have been led to the new versions of their imports. Each is in both
+// programs.
+struct Bystanders {
+    std::span<vm::Script* const> scripts{};
+    // What a function that they name took the place of, or else itself.
+    std::function<const vm::Function&(const vm::Function&)> earlier{};
+};
+
+// The ways by which a script that was left out could meet a doubt, or code that is held back.
+struct Reach {
+    explicit Reach(vm::Memory& memory) : functions{&memory}, words{&memory} {}
+
+    bool takes_in(vm::Machine& machine, const vm::Script& script) const;
+
+    bool is_everywhere = false;
+    std::pmr::unordered_set<const vm::Function*> functions;  // Current ones.
+    std::pmr::unordered_set<std::string_view> words;         // A script that uses the place has one in its source.
+};
+
 class Disputes {
 public:
     // `outline_of` is asked for every script that those of the matches import.
     Disputes(vm::Machine& machine, std::span<const Match* const> matches,
-             const std::function<Outline&(vm::Script&)>& outline_of);
+             const std::function<Outline&(vm::Script&)>& outline_of, const Bystanders& bystanders = {});
 
+    bool holds_any() const;
+    Reach reach() const;
     // Why a frame at that call, loop or block of the old version stays, or null.
     const compiler::Reason* reason_at(const Node& old_point) const;
     // Why old code must go on calling the old version of a function, or null.
@@ -56,6 +77,8 @@ private:
 
     void pair_unchanged_modules(const std::function<Outline&(vm::Script&)>& outline_of);
     void add_scripts(Program& program, Outline& outline, const std::function<Outline&(vm::Script&)>& outline_of);
+    void add_bystanders(const Bystanders& bystanders, const std::function<Outline&(vm::Script&)>& outline_of);
+    void add_reach(const Program& program, Reach& reach) const;
     const Location* twin_of(const Location& old_location) const;
     Reason make_reason(std::string_view subject, Doubts doubts, Vertex old_vertex, Vertex new_vertex);
     Places places_of(const Node* statement);

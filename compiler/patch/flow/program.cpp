@@ -85,7 +85,8 @@ void Program::link_methods() {
     }
 }
 
-Body& Program::body_of(const vm::Function& function) {
+Body& Program::body_of(const vm::Function& named) {
+    const vm::Function& function = own_version ? own_version(named) : named;
     if (const auto found = bodies.find(&function); found != bodies.end()) return found->second;
     Body& body = bodies.try_emplace(&function, machine.memory, graph.add()).first->second;
     body.function = &function;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 
 #include "compiler/patch/flow/changes.hpp"
@@ -114,7 +115,7 @@ public:
     // After the last script.
     void finish();
 
-    Body& body_of(const vm::Function& function);
+    Body& body_of(const vm::Function& named);
     const Body* find_body(const vm::Function* function) const;
     Location& location(const Location::Key& key);
     const Location* find_location(const Location::Key& key) const;
@@ -122,6 +123,8 @@ public:
     vm::Machine& machine;
     Graph& graph;
     const Changes& changes;
+    // If it is set, it gives the function that stands in this version for one that a tree names.
+    std::function<const vm::Function&(const vm::Function&)> own_version;
     Steps steps;
     Vertex unknown_arguments;  // Of every call whose function is not known.
     std::pmr::map<Location::Key, Location> locations;
