@@ -171,6 +171,7 @@ void Scheduler::call_again(vm::Closure& closure, std::span<const Value> argument
     ScriptProcess& process = *last_call.process;
     process.state = State::ready;
     process.value = Value::nil();
+    process.newer = nullptr;
     vm::Machine::adopt_stack(process, std::exchange(last_call.stack, {}));
     machine_.push_first_frame(process, *closure.function, closure, arguments);
     admit(process, owner);

@@ -147,5 +147,14 @@ TEST(CheapCalls, CheckAllThatAFirstCallDoes) {
     host.churn();
 }
 
+TEST(CheapCallsThatSpawn, LeaveTheListOfProcessesWhole) {
+    Host host;
+    host.scripts["rules"] = "fn update(spawns) { if (spawns) spawn wait(1); else wait(1); }";
+    const Value update = *host.vm.find_function("rules", "update");
+    for (const bool spawns : {true, false}) ASSERT_TRUE(host.vm.call(update, {spawns}));
+    const Result<Save> save = Save::open(*host.vm.save());
+    EXPECT_EQ(save->inspect()->processes.size(), 2U);
+}
+
 }  // namespace
 }  // namespace bide::tests
