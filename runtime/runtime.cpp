@@ -95,7 +95,7 @@ void Runtime::define_member(vm::Class& type, vm::String* name, vm::Member member
 void Runtime::mark_roots() {
     // The scheduler goes first, as the host lets go of a last call that it has forgotten.
     scheduler_->mark_roots();
-    host.for_each_handle([this](vm::Value value) { heap.mark(value); });
+    for_each_handle([this](vm::Value value) { heap.mark(value); });
 }
 
 }  // namespace bide::runtime

@@ -20,6 +20,8 @@ protected:
 };
 
 // One VM: the machine, with its vocabulary, classes, scripts, patches and scheduler. A native's vm::Machine is this.
+// Vm::finish_load puts another in its place. So what the host has told a VM lives in Options, or is set by
+// Core::make_runtime, or is copied by detail::Mirror; and nothing outside keeps a pointer into it that Mirror misses.
 class Runtime final : public vm::Machine, public Vocabulary, private vm::Hooks {
 public:
     // All must outlive it. Only the limits, the seed and the allocator are read from `settings`.
@@ -35,6 +37,12 @@ public:
     Mover mover{*this, patches};
     uint64_t last_ticket = 0;
     uint64_t asserts_run = 0;
+    // While a load fills it on another thread, the host's handles are not its own.
+    bool is_aside = false;
+
+    void for_each_handle(const std::function<void(vm::Value)>& visit) {
+        if (!is_aside) host.for_each_handle(visit);
+    }
 
     Scheduler& scheduler() { return *scheduler_; }
     const Scheduler& scheduler() const { return *scheduler_; }

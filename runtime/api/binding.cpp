@@ -18,6 +18,7 @@ using Role = BoundNative::Role;
 template <class Body>
 void bind(Core* core, Body body) noexcept {
     auto status = Core::enter<Status>(core, [&](Core& entered) {
+        ++entered.revision;
         body(entered);
         return Status();
     });
@@ -309,12 +310,15 @@ void bind_names(BoundNative* native, std::initializer_list<std::string_view> nam
 
 void bind_result(BoundNative* native, const Shape& result) {
     if (native == nullptr) return;
+    ++native->core->revision;
     native->declared_result = &result;
     sum_up_overloads(*native->native);
 }
 
 void bind_repeatable(BoundNative* native, bool is_repeatable) {
-    if (native != nullptr) native->native->is_repeatable = is_repeatable;
+    if (native == nullptr) return;
+    ++native->core->revision;
+    native->native->is_repeatable = is_repeatable;
 }
 
 void bind_never_locks(BoundNative* native) {

@@ -5,6 +5,7 @@
 
 #include "base/utf8.hpp"
 #include "bide/trace.hpp"
+#include "runtime/api/loading_data.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "runtime/language/languages.hpp"
@@ -82,26 +83,35 @@ Core::Core(Vm& owner, Options options) noexcept : owner_(owner), options_(std::m
         if ((options_.allocator.allocate == nullptr) != (options_.allocator.deallocate == nullptr)) {
             throw Misuse{"an allocator needs both allocate and deallocate"};
         }
-        const std::string source_language = base::language_tag(options_.source_language);
-        if (source_language.empty()) throw Misuse{"source_language must be a language tag, such as en or pt-BR"};
+        if (base::language_tag(options_.source_language).empty())
+            throw Misuse{"source_language must be a language tag, such as en or pt-BR"};
         if (options_.trace != nullptr && options_.trace->timeline_)
             tracer_ = std::make_unique<runtime::Tracer>(options_.trace->timeline_);
-        runtime_.emplace(options_, static_cast<Host&>(*this), tracer_.get());
-        runtime_->messages.source_rules = base::PluralRules::of(source_language);
-        if (tracer_) tracer_->attach(*runtime_);
-        try {
-            if constexpr (vm::is_checked) runtime::turn_on_verifiers(*runtime_);
-            runtime::define_all_built_ins(*runtime_);
-            fibers.define_built_ins();
-        } catch (...) {
-            runtime_.reset();
-            throw;
-        }
+        std::unique_ptr<runtime::Runtime> first = make_runtime();
+        swap_runtime(first);
         return Status();
     });
 }
 
+std::unique_ptr<runtime::Runtime> Core::make_runtime() {
+    auto made = std::make_unique<runtime::Runtime>(options_, static_cast<Host&>(*this), tracer_.get());
+    made->messages.source_rules = base::PluralRules::of(base::language_tag(options_.source_language));
+    if constexpr (vm::is_checked) runtime::turn_on_verifiers(*made);
+    runtime::define_all_built_ins(*made);
+    fibers.define_built_ins(*made);
+    return made;
+}
+
+void Core::swap_runtime(std::unique_ptr<runtime::Runtime>& other) noexcept {
+    runtime_.swap(other);
+    runtime_->is_aside = false;
+    runtime_->messages.translator = languages.get();
+    if (languages != nullptr) languages->attach(runtime_->scripts);
+    if (tracer_) tracer_->attach(*runtime_);
+}
+
 Core::~Core() {
+    for (const auto& loading : loadings) loading->discard();
     make_handles_stale();
     fibers.drop_all();
     make_handles_stale();
@@ -249,8 +259,8 @@ void Core::ended(runtime::ScriptProcess& process) noexcept {
     if (options_.on_end) call_back("on_end", [&] { options_.on_end(wrap<Process>(vm::Value::of(&process))); });
 }
 
+// Loading::read calls this on its own thread, so it changes nothing here.
 Result<Source> Core::load_script(std::string_view name) {
-    ++callbacks_;
     auto source = guard<Result<Source>>([&]() -> Result<Source> {
         const runtime::BundleContents* bundle = runtime::BundleContents::of(options_.bundle);
         if (std::optional<Source> bundled = bundle != nullptr ? bundle->load(name) : std::nullopt)
@@ -259,7 +269,6 @@ Result<Source> Core::load_script(std::string_view name) {
             return Error{"script", bundle != nullptr ? "it is not in the bundle" : "this VM has no loader"};
         return options_.loader(name);
     });
-    --callbacks_;
     if (source) return source;
     if (source.error().kind == "memory") throw std::bad_alloc();
     const std::string_view sort = name.starts_with("locale/") && name.ends_with(".po") ? "catalogue" : "script";

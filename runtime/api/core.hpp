@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <forward_list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +22,8 @@ class Tracer;
 }  // namespace bide::runtime
 
 namespace bide::detail {
+
+class LoadingData;
 
 /// Roots come from the C++ heap, since they may outlive the VM and its allocator.
 struct Root {
@@ -142,7 +145,7 @@ public:
         }
     }
 
-    [[nodiscard]] bool is_made() const noexcept { return runtime_.has_value(); }
+    [[nodiscard]] bool is_made() const noexcept { return runtime_ != nullptr; }
     [[nodiscard]] Vm& owner() const noexcept { return owner_; }
     runtime::Runtime& runtime() noexcept { return *runtime_; }
     runtime::Scheduler& scheduler() noexcept { return runtime_->scheduler(); }
@@ -155,6 +158,15 @@ public:
     void require_no_replay(std::string_view call) const;
 
     Fibers fibers{*this};
+
+    // For loads on another thread, each of which fills a Runtime of its own.
+
+    /// One with the built-ins, and nothing bound.
+    std::unique_ptr<runtime::Runtime> make_runtime();
+    void swap_runtime(std::unique_ptr<runtime::Runtime>& other) noexcept;
+    /// Goes up with each change to what a Mirror copies, apart from scripts, so that an older Mirror is not used.
+    std::uint64_t revision = 0;
+    std::vector<std::shared_ptr<LoadingData>> loadings;
 
     /// Null until a language is set.
     std::unique_ptr<runtime::Languages> languages;
@@ -233,6 +245,7 @@ public:
     /// One whose binding failed has no `native`.
     std::forward_list<BoundNative>& natives() noexcept { return natives_; }
     [[nodiscard]] const std::unordered_map<const TypeKey*, BoundClass>& classes() const noexcept { return classes_; }
+    std::unordered_map<const TypeKey*, BoundClass>& classes() noexcept { return classes_; }
     DeclaredEvents& events() noexcept { return events_; }
     std::map<std::string, std::string> constant_docs;
 
@@ -298,7 +311,7 @@ private:
     std::unordered_map<const TypeKey*, BoundClass> classes_;
     DeclaredEvents events_;
     std::unique_ptr<runtime::Tracer> tracer_;
-    std::optional<runtime::Runtime> runtime_;
+    std::unique_ptr<runtime::Runtime> runtime_;
 };
 
 /// An exception from a callback is the host's mistake, and no script's, so the host is told.

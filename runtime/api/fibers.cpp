@@ -45,11 +45,11 @@ Fibers::Fibers(Core& core) noexcept : core_(core) {}
 
 Fibers::~Fibers() = default;
 
-void Fibers::define_built_ins() {
-    const auto define = [this](std::string_view name, std::uint16_t count, vm::Native::EntryPoint entry) {
-        vm::Native* native = core_.runtime().make_native(name, vm::Native::Origin::built_in, entry, count, count);
+void Fibers::define_built_ins(runtime::Runtime& runtime) {
+    const auto define = [&](std::string_view name, std::uint16_t count, vm::Native::EntryPoint entry) {
+        vm::Native* native = runtime.make_native(name, vm::Native::Origin::built_in, entry, count, count);
         native->data = this;
-        core_.runtime().hidden_built_ins.emplace(native->name, vm::Value::of(native));
+        runtime.hidden_built_ins.emplace(native->name, vm::Value::of(native));
     };
     define("fiber_step", 3, [](vm::Machine& /*machine*/, vm::Native& self, vm::Value* arguments, std::uint32_t) {
         const bool succeeded = arguments[1] == vm::Value::boolean(true);

@@ -24,7 +24,7 @@ public:
     ~Fibers();
 
     /// Every VM has these, since any may be asked to inspect a save that names them.
-    void define_built_ins();
+    void define_built_ins(runtime::Runtime& runtime);
     /// The entry of every fiber native.
     static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
 

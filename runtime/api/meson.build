@@ -18,6 +18,7 @@ api_sources = files(
   'kept.cpp',
   'load.cpp',
   'locked_arguments.cpp',
+  'mirror.cpp',
   'objects.cpp',
   'overloads.cpp',
   'parcels.cpp',

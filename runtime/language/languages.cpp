@@ -82,11 +82,11 @@ std::vector<std::string> Languages::reload() {
 
 Status Languages::read_catalogue(Language& language) {
     std::string name = fmt::format("locale/{}.po", language.tag);
-    Result<Source> source = scripts_.ask_loader(name);
+    Result<Source> source = scripts_->ask_loader(name);
     if (!source && language.tag.find('-') != std::string::npos) {
         // gettext's own tools write pt_BR.
         std::ranges::replace(name, '-', '_');
-        if (Result<Source> other = scripts_.ask_loader(name)) source = std::move(other);
+        if (Result<Source> other = scripts_->ask_loader(name)) source = std::move(other);
     }
     if (!source) return source.error();
     const uint64_t hash = vm::hash_text(source->bytes);
@@ -108,7 +108,7 @@ Status Languages::read_catalogue(Language& language) {
 
 std::optional<Languages::Translation> Languages::translate(const vm::Message& message) {
     if (is_pseudo_)
-        return Translation{pseudo_wording(message.wording->view()), scripts_.machine().messages.source_rules};
+        return Translation{pseudo_wording(message.wording->view()), scripts_->machine().messages.source_rules};
     for (const Language& language : chain_) {
         auto wording =
             language.catalogue != nullptr ? look_up(*language.catalogue, message) : ask_host(language, message);
@@ -123,7 +123,7 @@ std::optional<std::string> Languages::look_up(const Catalogue& catalogue, const 
     if (message.id != nullptr) {
         entry = catalogue.find(message.id->view(), wording);
         // The line may have been reworded. But an id that is also a script's name would find another line.
-        if (entry == nullptr && scripts_.machine().find_lineage(message.id->view()) == nullptr)
+        if (entry == nullptr && scripts_->machine().find_lineage(message.id->view()) == nullptr)
             entry = catalogue.find(message.id->view());
     }
     // It may have been translated before it had an id.

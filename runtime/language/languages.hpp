@@ -11,12 +11,14 @@ namespace bide::runtime {
 // The current language, and those that it falls back to. Catalogues are on the C++ heap, and no save holds them.
 class Languages final : public vm::Translator {
 public:
-    Languages(ScriptCache& scripts, const Options& options) : scripts_{scripts}, options_{options} {}
+    Languages(ScriptCache& scripts, const Options& options) : scripts_{&scripts}, options_{options} {}
 
     // Throws ScriptError, with nothing changed, if it is no tag.
     void set(std::string_view language);
     // Takes over the language of a VM with the same loader, without reading or reporting anything again.
     void follow(const Languages& other);
+    // The VM has a new Runtime.
+    void attach(ScriptCache& scripts) noexcept { scripts_ = &scripts; }
     // Gives the names of the catalogues that have changed.
     std::vector<std::string> reload();
 
@@ -39,7 +41,7 @@ private:
     std::optional<std::string> look_up(const Catalogue& catalogue, const vm::Message& message);
     void complain(std::string complaint, std::string_view about = {});
 
-    ScriptCache& scripts_;
+    ScriptCache* scripts_;
     const Options& options_;
     std::vector<Language> chain_;  // The most specific first.
     bool is_pseudo_ = false;

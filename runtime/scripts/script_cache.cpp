@@ -118,6 +118,15 @@ Result<vm::Script*> ScriptCache::load(std::string_view name) {
     return &add_present(name, path, text);
 }
 
+void ScriptCache::provide(std::string_view name, std::string_view path, std::string_view source,
+                          uint64_t written_hash) {
+    vm::Lineage& lineage = machine_.lineage(name);
+    if (lineage.current != nullptr) return;
+    lineage.current = &add_present(name, path, source);
+    // The source has lost its comments, but saves know a file by its hash with them.
+    lineage.current->written_hash = written_hash;
+}
+
 vm::Script& ScriptCache::add_present(std::string_view name, std::string_view path, std::string_view source) {
     compiler::Request request{name, path, source, vocabulary_.intrinsics, options_.optimise};
     request.language_version = language_version;

@@ -74,6 +74,8 @@ public:
 
     // Compiles with the meanings that `surroundings` gives. Throws ScriptFailure.
     vm::Script& add(const compiler::Request& request, compiler::Surroundings& surroundings);
+    // Makes that the current version, unless there is one, as if the loader had given it. Throws ScriptFailure.
+    void provide(std::string_view name, std::string_view path, std::string_view source, uint64_t written_hash);
     // For a file that is not to be compiled.
     Result<Source> ask_loader(std::string_view name);
     std::string path_of(std::string_view name);

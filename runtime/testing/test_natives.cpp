@@ -97,6 +97,7 @@ bool is_watchable(const BoundNative& bound) {
 void intercept_natives(Core& core) {
     for (BoundNative& bound : core.natives()) {
         if (is_watchable(bound) && bound.intercepted_entry == nullptr) {
+            ++core.revision;
             bound.intercepted_entry = std::exchange(bound.native->entry, intercept);
         }
     }
@@ -178,6 +179,7 @@ void restore_test_natives(Vm& vm) {
 }
 
 void forget_test_natives(Vm& vm) {
+    ++Access::core(vm)->revision;
     for (BoundNative& bound : Access::core(vm)->natives()) {
         if (bound.intercepted_entry != nullptr) bound.native->entry = std::exchange(bound.intercepted_entry, nullptr);
     }

@@ -15,7 +15,7 @@ public:
 
 private:
     void reach_outer_roots() override {
-        runtime_.host.for_each_handle([this](vm::Value value) { reach(value); });
+        runtime_.for_each_handle([this](vm::Value value) { reach(value); });
         for (const auto& [key, count] : runtime_.scheduler().seen.all()) reach(key, Kind::string);
         reach_if_set(runtime_.scheduler().kept.values, Kind::map);
         for (const Repair& repair : runtime_.scheduler().repairs) reach(repair.store, Kind::store);

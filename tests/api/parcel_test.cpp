@@ -6,7 +6,9 @@ namespace bide::tests {
 namespace {
 
 using Parcels = WhileStowed;
-INSTANTIATE_TEST_SUITE_P(, Parcels, testing::Values(Meanwhile::nothing, Meanwhile::collection, Meanwhile::load));
+INSTANTIATE_TEST_SUITE_P(, Parcels,
+                         testing::Values(Meanwhile::nothing, Meanwhile::collection, Meanwhile::load,
+                                         Meanwhile::load_in_steps));
 
 TEST_P(Parcels, SleepsStopAndAllThatIsOwnedComesBack) {
     host.run(R"(fn greet() { sequence { print("first"); print("second"); } }

@@ -47,10 +47,10 @@ struct Streamer : Host {
     }
 
     /// Each Actor keeps its place.
-    Result<LoadReport> save_and_load() {
+    Result<LoadReport> save_and_load(bool in_steps = false) {
         ObjectStore store;
         for (Actor& each : actors) store.add(address(&each), each);
-        return vm.load(save(), store);
+        return in_steps ? vm.finish_load(*vm.begin_load(save(), store)) : vm.load(save(), store);
     }
 
     std::string ticks(int count) {
@@ -63,13 +63,15 @@ struct Streamer : Host {
 };
 
 /// What happens while a parcel is out.
-enum class Meanwhile : std::uint8_t { nothing, collection, load };
+enum class Meanwhile : std::uint8_t { nothing, collection, load, load_in_steps };
 
 class WhileStowed : public testing::TestWithParam<Meanwhile> {
 protected:
     void pass_time() {
         if (GetParam() == Meanwhile::nothing) return;
-        const Status passed = GetParam() == Meanwhile::collection ? host.vm.collect() : Status(host.save_and_load());
+        const Status passed = GetParam() == Meanwhile::collection
+                                  ? host.vm.collect()
+                                  : Status(host.save_and_load(GetParam() == Meanwhile::load_in_steps));
         EXPECT_TRUE(passed) << passed.error().message;
     }
 

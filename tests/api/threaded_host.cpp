@@ -1,10 +1,12 @@
-// One VM on each of several threads, whose snapshots are packed on yet others while they run on. It is for
-// ThreadSanitizer, and also checks that threads change no result.
+// One VM on each of several threads, whose snapshots are packed and whose loads are read on yet others while they run
+// on. It is for ThreadSanitizer, and also checks that threads change no result.
+#include <array>
 #include <bide/bide.hpp>
 #include <cstdlib>
 #include <future>
 #include <iostream>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -81,6 +83,36 @@ std::string resume(const Checkpoint& checkpoint) {
     return world.finish();
 }
 
+// The VM is busy with a game of its own while two loads are read, and others free the state that it gives up.
+std::string resume_in_steps(const Checkpoint& checkpoint) {
+    std::vector<std::future<void>> helpers;
+    World world;
+    must(world.vm.start("main", world.counter));
+    bide::ObjectStore store;
+    store.add(checkpoint.pointer, world.counter);
+    const auto begin = [&] { return must(world.vm.begin_load(checkpoint.save, store)); };
+    const auto read_and_drop = [&](bide::Loading loading) {
+        helpers.push_back(std::async(std::launch::async, [held = std::move(loading)]() mutable {
+            // It may have been finished by now, or have lost its VM.
+            const bide::Status read = std::exchange(held, {}).read();
+            if (!read && read.error().kind != "usage") stop(read.error());
+        }));
+    };
+    std::array loadings{begin(), begin()};
+    for (const bide::Loading& loading : loadings) read_and_drop(loading);
+    for (bide::Loading& loading : loadings) {
+        for (int tick = 0; tick < ticks_between_saves; ++tick) world.tick();
+        world.vm.collect();
+        must(world.vm.finish_load(loading));
+        read_and_drop(std::move(loading));
+    }
+    world.counter = checkpoint.counter;
+    std::string log = world.finish();
+    // This one races the VM's destructor.
+    read_and_drop(begin());
+    return log;
+}
+
 struct Run {
     std::string log;
     std::vector<std::future<Checkpoint>> checkpoints;
@@ -125,7 +157,7 @@ int main() {
             // Two threads load from one Save at once.
             const Checkpoint checkpoint = packing.get();
             resumed.push_back(std::async(std::launch::async, resume, checkpoint));
-            resumed.push_back(std::async(std::launch::async, resume, checkpoint));
+            resumed.push_back(std::async(std::launch::async, resume_in_steps, checkpoint));
         }
     }
     for (auto& log : resumed) logs.push_back(log.get());

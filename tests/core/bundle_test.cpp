@@ -272,5 +272,19 @@ TEST(BundleFile, IsCheckedBehindItsChecksum) {
     EXPECT_TRUE(fails(open_forged({"a"}, "", 1, vm::language_version + 1), "bundle", "newer Bide"));
 }
 
+TEST(BundledLoad, ASaveOfAnEarlierReleaseLoadsInSteps) {
+    const Release earlier{{"main", "wait_ticks(1); print(1); // old"}};
+    Vm first(shipped({earlier}));
+    ASSERT_TRUE(first.start("main"));
+    const Save save = *Save::open(*first.save());
+    const Options later = shipped({{{"main", "wait_ticks(1); print(2);"}}, earlier});
+    Host blocking(later);
+    Host stepped(later);
+    ASSERT_TRUE(blocking.vm.load(save) && stepped.vm.compile("main"));
+    ASSERT_TRUE(stepped.vm.finish_load(*stepped.vm.begin_load(save)));
+    EXPECT_EQ(*stepped.vm.save(), *blocking.vm.save());
+    EXPECT_EQ(stepped.tick(), "2");
+}
+
 }  // namespace
 }  // namespace bide::tests

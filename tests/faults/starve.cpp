@@ -119,6 +119,12 @@ Status keep_in(T& place, Result<T> result) {
 }
 
 Status load(Trial& trial) { return status_of(trial.vm.load(trial.save, trial.objects)); }
+Status load_in_steps(Trial& trial) {
+    Result<Loading> loading = trial.vm.begin_load(trial.save, trial.objects);
+    if (!loading) return status_of(std::move(loading));
+    Status read = loading->read();
+    return read ? status_of(trial.vm.finish_load(*loading)) : std::move(read);
+}
 Status open(Trial& trial) { return keep_in(trial.save, Save::open(trial.bytes)); }
 void open_and_load(Trial& trial) {
     if (!open(trial) || !load(trial)) trial.log += "no load|";
@@ -164,6 +170,7 @@ constexpr std::array steps{
     Step{"inspect", begin_and_keep, [](Trial& trial) { return status_of(trial.save.inspect()); }, nothing, old_ending},
     Step{"load", begin_and_keep, load, nothing, old_ending},
     Step{"load under a patch", keep_and_patch, load, nothing, new_ending},
+    Step{"load in steps", keep_and_patch, load_in_steps, nothing, new_ending},
     Step{"reload", begin_and_edit, [](Trial& trial) { return status_of(trial.vm.reload()); }, nothing, new_ending},
     Step{"stow", begin, stow, stream_in, old_ending},
     Step{"restore", stream_out, restore, nothing, old_ending},

@@ -148,6 +148,20 @@ void Performance::reload(TestChecks way) {
     player_ = std::move(next);
 }
 
+void Performance::load_in_steps() {
+    const Result<Save> save = Save::open(*player_->save());
+    must_succeed(save, "saving");
+    ObjectStore store;
+    must_succeed(player_->world().load(save->host_data(), store), "loading the world");
+    const Result<Loading> loading = vm().begin_load(*save, store);
+    must_succeed(loading, "beginning a load");
+    must_succeed(loading->read(), "reading a load");
+    const runtime::Runtime* before = &detail::Access::core(vm())->runtime();
+    must_succeed(vm().finish_load(*loading), "finishing a load");
+    if (&detail::Access::core(vm())->runtime() == before)
+        throw Violation{"a load that has been read is not read again", "the VM kept its Runtime\n"};
+}
+
 std::string Performance::saved_state() {
     detail::Core& core = *detail::Access::core(vm());
     const runtime::SaveImage image = detail::take_image(core, {.host_data = *player_->world().save()});

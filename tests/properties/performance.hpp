@@ -33,6 +33,9 @@ public:
     /// Saves, and goes on in a new VM and world that run in the given way.
     void reload(TestChecks way);
 
+    /// Saves, and loads that into the same VM in three steps.
+    void load_in_steps();
+
     /// The unpacked bytes of a save, with each Object's serial in the place of its pointer.
     std::string saved_state();
 

@@ -76,6 +76,15 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
     const StreamingLogs logs = play_streaming(program, seed, seed % 3 == 0 ? both : plain, census);
     compare_logs("a stow and a restore are a pause and a resume", logs.paused, logs.stowed);
 
+    Performance stepped(program, seed, plain);
+    for (std::uint64_t tick = dice.below(8); tick <= ticks_to_play; tick += 8) {
+        stepped.play_to(tick);
+        const std::string before = stepped.saved_state();
+        stepped.load_in_steps();
+        compare_saves("a state loaded in three steps saves the same", before, stepped.saved_state());
+    }
+    must_end_alike(stepped, "loading in three steps");
+
     Performance slow(program, seed, unoptimised);
     must_end_alike(slow, "turning the optimiser off");
     compare_logs("turning the optimiser off changes no count of steps", unbroken.steps(), slow.steps());

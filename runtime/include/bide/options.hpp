@@ -19,7 +19,7 @@ class Trace;
 inline constexpr std::size_t default_save_size = std::size_t{1} << 30U;
 
 /// Where all script memory comes from. Set both functions, or neither for the C++ heap. The context must outlive the
-/// VM, which gives every block back by the time it is destroyed.
+/// VM, which gives every block back by the time it is destroyed. A Loading uses it too, on whichever thread has that.
 struct Allocator {
     /// Gives a block aligned to `alignment`, a power of two, or null. Null is a `memory` error, and the VM goes on.
     void* (*allocate)(void* context, std::size_t size, std::size_t alignment) = nullptr;

@@ -21,6 +21,7 @@ namespace bide {
 namespace detail {
 struct SnapshotData;
 struct SaveData;
+class LoadingData;
 }  // namespace detail
 
 /// What rides along in a save. It is copied.
@@ -85,6 +86,25 @@ private:
     friend class Vm;
 
     std::shared_ptr<const detail::SaveData> data_;
+};
+
+/// A load under way, from Vm::begin_load. Its copies stand for the same load, and may be used and dropped on any
+/// thread.
+///
+/// It holds the new state until Vm::finish_load, and the old one afterwards, under a memory cap of its own. The last
+/// copy frees that as it is dropped. If the VM is destroyed first, that waits for a `read` under way, and frees it.
+class Loading {
+public:
+    /// Does the costly part of the load, while the VM runs on. A second call gives the same answer.
+    /// It calls the VM's allocator, loader and Options::translate on this thread, so they must allow two threads at
+    /// once. Errors: `save` as for Vm::load; `memory`; `usage` if it is empty or finished, or its VM has been
+    /// destroyed.
+    [[nodiscard]] Status read() const;
+
+private:
+    friend class Vm;
+
+    std::shared_ptr<detail::LoadingData> data_;
 };
 
 /// Tells a load which new object takes the place of each old one.

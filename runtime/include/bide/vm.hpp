@@ -266,6 +266,16 @@ public:
     [[nodiscard]] Result<LoadReport> load(const Save& save, const ObjectStore& store = {},
                                           const LoadOptions& options = {});
 
+    /// The first of three steps that come to the same as `load`. Loading::read is the second, and the only long one.
+    /// It copies its arguments, and changes nothing. Errors: `usage` as for `load`, but it is legal in a native.
+    [[nodiscard]] Result<Loading> begin_load(const Save& save, const ObjectStore& store = {},
+                                             const LoadOptions& options = {});
+
+    /// The third step, which puts the new state in place. It waits for a `read` under way, or does one if there has
+    /// been none. After a binding or a reload of an edit since `begin_load`, it takes as long as `load`.
+    /// Errors: those of `load` and of Loading::read; `usage` for another VM's Loading.
+    [[nodiscard]] Result<LoadReport> finish_load(const Loading& loading);
+
     /// Asks the loader again for every script in use, and moves what is running to those that changed, as a load does.
     /// It reads the catalogues again too.
     /// Handles, tickets and fibers stay as they are. A script that the loader no longer finds stays as it was.
