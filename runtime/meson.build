@@ -74,6 +74,7 @@ runtime_sources = files(
   'save/kept.cpp',
   'save/long_strings.cpp',
   'save/numbering.cpp',
+  'save/past.cpp',
   'save/read_code.cpp',
   'save/read_data.cpp',
   'save/read_processes.cpp',
@@ -86,10 +87,14 @@ runtime_sources = files(
   'save/stubs.cpp',
   'save/runs.cpp',
   'save/script_table.cpp',
+  'save/spread_save.cpp',
   'save/texts.cpp',
   'save/unpacker.cpp',
   'save/variations.cpp',
   'save/write_data.cpp',
+  'save/write_objects.cpp',
+  'save/write_processes.cpp',
+  'save/write_queues.cpp',
   'save/writer.cpp',
 )
 

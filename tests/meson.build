@@ -22,6 +22,7 @@ test_sources = files(
   'api/process_test.cpp',
   'api/rename_test.cpp',
   'api/save_test.cpp',
+  'api/spread_save_test.cpp',
   'api/skip_property_test.cpp',
   'api/standard_types_test.cpp',
   'api/trace_test.cpp',

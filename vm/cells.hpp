@@ -355,7 +355,10 @@ struct alignas(8) Strand : Cell {
 
     uint8_t scanned;  // Equals the heap's colour once this cycle has seen the stack.
     uint32_t depth;   // Frames on the stack.
-    Word* pc;         // The instruction under way; a call, while the strand is stopped in one.
+    union {
+        Word* pc;        // The instruction under way; a call, while the strand is stopped in one.
+        uint64_t spare;  // For the runtime to use, in one that never has frames.
+    };
     Value* base;
     Value* stack;
     Value* limit;

@@ -8,7 +8,7 @@
 // A cycle marks what is reachable and then sweeps away the rest, in small steps between which scripts run. Allocating
 // runs up a debt and interrupts the Meter, and at its next loop round or call the interpreter pays with a `step`.
 //
-// A cell is marked if its `mark` equals `colour_`, so a cycle unmarks them all by flipping the colour. It marks the few
+// A cell is marked if its `mark` ends in the bit `colour_`, so a cycle unmarks all by flipping that. It marks the few
 // roots at once and the processes one by one. A marked cell waits on the *gray* list until `trace` has marked what it
 // refers to, which for a large one takes several slices. Marking is over when no root and no gray cell is left.
 //
@@ -19,6 +19,9 @@
 //
 // Sweeping goes page by page, and frees each cell that is neither marked nor pinned, with the blocks that it owns.
 // New cells come only from pages that have been swept. `end_cycle` then sets how much may be allocated before the next.
+//
+// The other bits of `mark` hold the number of the last save for which the cell was settled, so a save unsettles them
+// all by taking the next number. The cycle stands still, in whatever phase, until the save is over.
 namespace bide::vm {
 
 namespace {
@@ -28,6 +31,8 @@ constexpr uint32_t slice_size = 1024;
 constexpr int64_t bytes_between_steps = int64_t{32} * 1024;
 constexpr int64_t shortest_pause = int64_t{1024} * 1024;
 constexpr int64_t stress_work = 48;
+// A save is over before the heap has grown by a quarter or so.
+constexpr int64_t bytes_for_each_saved_value = 3;
 // A smaller heap is collected in a few milliseconds, so its cycles are best got over with.
 constexpr size_t large_heap = size_t{16} * 1024 * 1024;
 // A page takes about as long to sweep whatever the size of its cells.
@@ -85,6 +90,11 @@ Heap::~Heap() {
 
 void Heap::step() {
     if (debt_ <= 0) return;
+    if (keeper_ != nullptr) {
+        keeper_->advance(stress_ ? 1 : (debt_ + bytes_between_steps) / bytes_for_each_saved_value);
+        debt_ = stress_ ? 0 : -bytes_between_steps;
+        return;
+    }
     if (stress_) {
         // Small steps, back to back, leave the most chances for a missing barrier to show.
         advance(stress_work + debt_ / 4);
@@ -98,7 +108,7 @@ void Heap::step() {
 }
 
 bool Heap::step_ahead(size_t work) {
-    if (phase_ == Phase::idle && debt_ < -pause_ / 2) return false;
+    if (keeper_ != nullptr || (phase_ == Phase::idle && debt_ < -pause_ / 2)) return false;
     // A cycle begun early keeps what was left of the pause as credit, and earns more for the work done here.
     advance(static_cast<int64_t>(work));
     if (phase_ == Phase::idle) return false;
@@ -107,16 +117,61 @@ bool Heap::step_ahead(size_t work) {
 }
 
 void Heap::finish_marking() {
+    finish_save();
     if (is_marking()) mark_some(INT64_MAX);
 }
 
 void Heap::collect() {
+    finish_save();
     if (phase_ != Phase::idle) advance(INT64_MAX);
     advance(INT64_MAX);
     pages_.release_empty_chunks();
 }
 
+void Heap::begin_save(Keeper& keeper) {
+    BIDE_ASSERT(keeper_ == nullptr, "one save is under way at a time");
+    const auto next = static_cast<uint8_t>(stamp_ + 2);
+    // Sweeping renews every number, so they run out only after 127 saves with no cycle.
+    if ((next ^ oldest_stamp_) <= 1) {
+        for_each_cell([this](Cell* cell) { settle(*cell); });
+        oldest_stamp_ = sweep_stamp_ = stamp_;
+    }
+    stamp_ = next;
+    keeper_ = &keeper;
+    set_phase(phase_);
+}
+
+void Heap::end_save() {
+    keeper_ = nullptr;
+    set_phase(phase_);
+}
+
+void Heap::set_phase(Phase phase) {
+    phase_ = phase;
+    is_guarded_ = is_marking() || keeper_ != nullptr;
+}
+
+// In line, these would crowd the interpreter and the scheduler.
+[[gnu::noinline]] void Heap::guard(Cell& holder, const Value& slot) noexcept {
+    if (keeper_ != nullptr && !is_settled(holder)) keeper_->keep_part(holder, {&slot, 1});
+    if (is_marking()) mark(slot);
+}
+
+[[gnu::noinline]] void Heap::guard(Strand& strand) noexcept {
+    change(strand);
+    if (is_marking() && strand.scanned != colour_) scan_whole(strand);
+}
+
+[[gnu::noinline]] void Heap::keep(Cell& cell) noexcept {
+    if (!is_settled(cell)) keeper_->keep(cell);
+}
+
+[[gnu::noinline]] void Heap::keep_size(Cell& holder) noexcept {
+    if (!is_settled(holder)) keeper_->keep_part(holder, {});
+}
+
 void Heap::advance(int64_t work) {
+    BIDE_ASSERT(keeper_ == nullptr, "nothing is collected while a save is under way");
     if (phase_ == Phase::idle) begin_cycle();
     if (phase_ == Phase::marking) work = mark_some(work);
     if (phase_ == Phase::sweeping) sweep_some(work);
@@ -130,8 +185,9 @@ int64_t Heap::bytes_for_each_slot() const {
 
 void Heap::begin_cycle() {
     BIDE_ASSERT(gray_size_ == 0 && !gray_overflowed_, "a cycle begins with nothing left to trace");
-    phase_ = Phase::marking;
+    set_phase(Phase::marking);
     colour_ ^= 1;
+    stamp_ ^= 1;
     used_at_start_ = used_;
     freed_ = 0;
     machine_.mark_roots();
@@ -140,8 +196,8 @@ void Heap::begin_cycle() {
 void Heap::mark(Cell* cell) {
     BIDE_ASSERT(is_marking(), "cells are marked only in the marking phase");
     BIDE_ASSERT(cell == nullptr || cell->kind != Kind::free, "nothing that is reachable refers to a freed cell");
-    if (cell == nullptr || cell->mark == colour_) return;
-    cell->mark = colour_;
+    if (cell == nullptr || is_marked(*cell)) return;
+    cell->mark ^= 1;
     if (cell->kind == Kind::string ? cell->has(Cell::external) : cell->kind != Kind::object && cell->kind != Kind::vec)
         push_gray(cell, UINT32_MAX);
 }
@@ -184,7 +240,7 @@ int64_t Heap::mark_some(int64_t work) {
             // With no memory for the list of what is left, look through all that is marked.
             gray_overflowed_ = false;
             for_each_cell([this](Cell* cell) {
-                if (cell->mark != colour_) return;
+                if (!is_marked(*cell)) return;
                 trace({cell, 0});
                 while (gray_size_ > 0) trace(gray_[--gray_size_]);
             });
@@ -200,7 +256,7 @@ int64_t Heap::mark_some(int64_t work) {
 // A `remaining` of zero asks for the whole cell at once, which needs no room on the gray list.
 size_t Heap::trace(Gray gray) {
     Cell* cell = gray.cell;
-    BIDE_ASSERT(cell->mark == colour_, "a cell is marked before it is traced");
+    BIDE_ASSERT(is_marked(*cell), "a cell is marked before it is traced");
     BIDE_ASSERT(!cell->has(Cell::has_origin) || machine_.origins.contains(cell), "a constant's origin is listed");
     const uint32_t slice = gray.remaining == 0 ? UINT32_MAX : slice_size;
     const uint32_t remaining = gray.remaining == 0 ? UINT32_MAX : gray.remaining;
@@ -271,7 +327,7 @@ size_t Heap::trace(Gray gray) {
 
 size_t Heap::scan_strand(Strand& strand, uint32_t remaining, uint32_t slice) {
     if (strand.scanned == colour_) return 0;
-    strand.mark = colour_;
+    paint(strand);
     size_t work = 0;
     if (strand.stack != nullptr) {
         Value* top = machine_.top_of(strand);
@@ -297,7 +353,8 @@ void Heap::scan_whole(Strand& strand) {
 }
 
 void Heap::begin_sweep() {
-    phase_ = Phase::sweeping;
+    set_phase(Phase::sweeping);
+    sweep_stamp_ = stamp_;
     free_cells_.fill(nullptr);
     for (CellPages& pages : cell_pages_) pages = {.unswept = pages.swept};
     sweep_class_ = 0;
@@ -321,8 +378,8 @@ int64_t Heap::sweep_some(int64_t work) {
         LargeCell* large = *large_cursor_;
         work -= stress_ ? 1 : 16;
         Cell* cell = large->cell();
-        if (cell->mark == colour_ || cell->has(Cell::pinned)) {
-            cell->mark = colour_;
+        if (is_marked(*cell) || cell->has(Cell::pinned)) {
+            cell->mark = stamp_;
             large_cursor_ = &large->next;
             continue;
         }
@@ -341,15 +398,15 @@ int64_t Heap::sweep_some(int64_t work) {
 
 void Heap::sweep_page(Page* page, CellPages& pages) {
     const size_t size = page->slot_size;
-    const uint8_t colour = colour_;
+    const uint8_t stamp = stamp_;
     FreeSlot* free = nullptr;
     uint16_t live = 0;
     for (char* slot = page->end(); slot != page->begin();) {
         slot -= size;
         auto* cell = reinterpret_cast<Cell*>(slot);
         if (cell->kind != Kind::free) {
-            if (cell->mark == colour || cell->has(Cell::pinned)) {
-                cell->mark = colour;
+            if (((cell->mark ^ stamp) & 1) == 0 || cell->has(Cell::pinned)) {
+                cell->mark = stamp;
                 ++live;
                 continue;
             }
@@ -374,7 +431,8 @@ void Heap::sweep_page(Page* page, CellPages& pages) {
 }
 
 void Heap::end_cycle() {
-    phase_ = Phase::idle;
+    set_phase(Phase::idle);
+    oldest_stamp_ = sweep_stamp_;
     ++cycles_;
     const size_t live = used_at_start_ - std::min(freed_, used_at_start_);
     const size_t room = (memory_.cap() - memory_.used()) / 2;

@@ -16,6 +16,8 @@ namespace bide::vm {
 // all that is made during it. So a store needs `overwrite` on the value that it replaces, a strand needs `scan` before
 // it runs or changes, and nothing is scanned twice. Work happens only in `step` and `collect`, never in an allocation,
 // so C++ may hold cells in locals until it next runs script code.
+//
+// A save that is spread over frames has the same barriers tell its Keeper of each cell that is about to change.
 class Heap {
 public:
     enum class Phase : uint8_t { idle, marking, sweeping };
@@ -28,6 +30,21 @@ public:
 
     protected:
         ~Observer() = default;
+    };
+
+    // A save that is under way. Nothing is freed meanwhile, and allocation pays for its work in place of the
+    // collector's.
+    class Keeper {
+    public:
+        // Each is for a cell that is not yet settled. The second is for a change to no more than these values and the
+        // size.
+        virtual void keep(Cell& cell) noexcept = 0;
+        virtual void keep_part(Cell& cell, std::span<const Value> part) noexcept = 0;
+        // Does about `work` values' worth. It calls `end_save` if that is the last, or if it fails.
+        virtual void advance(int64_t work) noexcept = 0;
+
+    protected:
+        ~Keeper() = default;
     };
 
     Heap(Machine& machine, Memory& memory, Meter& meter, bool stress);
@@ -50,7 +67,7 @@ public:
         }
         auto* cell = static_cast<T*>(slot);
         cell->kind = T::cell_kind;
-        cell->mark = colour_;
+        cell->mark = stamp_;
         cell->flags = 0;
         return cell;
     }
@@ -83,33 +100,68 @@ public:
 
     bool is_marking() const { return phase_ == Phase::marking; }
     uint8_t colour() const { return colour_; }
+    // The `mark` of a new cell.
+    uint8_t stamp() const { return stamp_; }
+    bool is_marked(const Cell& cell) const { return (cell.mark & 1) == colour_; }
 
-    // The write barrier: call it on a value that is about to be replaced or removed.
-    void overwrite(Value old) {
-        if (is_marking()) [[unlikely]] {
-            mark(old);
-        }
-    }
-    void write(Value& slot, Value value) {
-        overwrite(slot);
+    // The write barriers. Each comes before the change that it names.
+    void write(Cell& holder, Value& slot, Value value) {
+        overwrite(holder, slot);
         slot = value;
     }
-    // For values that are about to move to higher positions, which a scan in slices has already passed.
-    void overwrite_all(std::span<const Value> values) {
+    // For a value that is replaced or removed.
+    void overwrite(Cell& holder, const Value& slot) {
+        if (is_guarded_) [[unlikely]] {
+            guard(holder, slot);
+        }
+    }
+    // For values that move to higher positions, which a scan in slices has already passed.
+    void overwrite_all(Cell& holder, std::span<const Value> values) {
+        change(holder);
         if (is_marking()) mark_all(values);
+    }
+    // For a List or a hash table that grows at its end.
+    void extend(Cell& holder) {
+        if (keeper_ != nullptr) [[unlikely]] {
+            keep_size(holder);
+        }
+    }
+    // For any other change that a save would show. It does nothing for the collector.
+    void change(Cell& cell) {
+        if (keeper_ != nullptr) [[unlikely]] {
+            keep(cell);
+        }
+    }
+    // For a value that goes where this cycle will not look.
+    void keep_alive(Value value) {
+        if (is_marking()) [[unlikely]] {
+            mark(value);
+        }
     }
     // For a cell that was found through a weak table, or that has just lost its pin. All that it refers to is alive.
     void revive(Cell* cell) const {
         BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object || cell->kind == Kind::vec ||
                         cell->kind == Kind::text,
                     "a cell that is revived needs no tracing");
-        cell->mark = colour_;
+        paint(*cell);
     }
     void scan(Strand& strand) {
-        if (is_marking() && strand.scanned != colour_) [[unlikely]] {
-            scan_whole(strand);
+        if (is_guarded_) [[unlikely]] {
+            guard(strand);
         }
     }
+
+    // Null unless a save is under way.
+    Keeper* keeper() const { return keeper_; }
+    void begin_save(Keeper& keeper);
+    void end_save();
+    // Does the rest of any save at once. It comes before a change that has no barriers, such as a reload.
+    void finish_save() {
+        if (keeper_ != nullptr) keeper_->advance(INT64_MAX);
+    }
+    // A cell is settled once the save cannot be harmed by a change to it: it is new, or kept, or written.
+    bool is_settled(const Cell& cell) const { return (cell.mark ^ stamp_) <= 1; }
+    void settle(Cell& cell) const { cell.mark = static_cast<uint8_t>((stamp_ & ~1) | (cell.mark & 1)); }
 
     // For the roots, and for the cells that the runtime lays out.
     void mark(Value value) {
@@ -178,6 +230,13 @@ private:
         }
     }
 
+    void paint(Cell& cell) const { cell.mark = static_cast<uint8_t>((cell.mark & ~1) | colour_); }
+    void set_phase(Phase phase);
+    void guard(Cell& holder, const Value& slot) noexcept;
+    void guard(Strand& strand) noexcept;
+    void keep(Cell& cell) noexcept;
+    void keep_size(Cell& holder) noexcept;
+
     void* allocate_cell(size_t size);
     void* allocate_block_slowly(uint64_t size);
     void release_block_slowly(void* block, size_t size);
@@ -200,10 +259,15 @@ private:
     size_t spare_bytes() const;
 
     Phase phase_ = Phase::idle;
+    bool is_guarded_ = false;  // While marking or saving.
     uint8_t colour_ = 0;
+    uint8_t stamp_ = 0;         // The colour, and above it the number of the last save, which wraps round.
+    uint8_t sweep_stamp_ = 0;   // As it was when the last sweep began.
+    uint8_t oldest_stamp_ = 0;  // No cell has the number of an earlier save than this has.
     bool stress_;
     std::array<FreeSlot*, size_class_count> free_cells_{};
     std::array<Page*, size_class_count> block_pages_{};  // Those with a free slot.
+    Keeper* keeper_ = nullptr;
     size_t used_ = 0;
     int64_t debt_ = 0;  // Bytes allocated past the point at which the next step is due.
 

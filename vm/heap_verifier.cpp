@@ -83,7 +83,7 @@ void HeapVerifier::reach(const Cell* cell, Kind kind) {
 void HeapVerifier::reach_any(const Cell* cell) {
     insist(allocated_.contains(cell), "nothing that is reachable refers to a freed cell", holder_);
     if (!reached_.insert(cell)) return;
-    insist(heap_.is_marking() || cell->mark == heap_.colour() || cell->has(Cell::pinned),
+    insist(heap_.is_marking() || heap_.is_marked(*cell) || cell->has(Cell::pinned),
            "once marking is over, every reachable cell is marked", cell);
     waiting_.push_back(const_cast<Cell*>(cell));
 }

@@ -152,7 +152,7 @@ Value get_member(Machine& machine, Instance& instance, Value key) {
 void set_member(Machine& machine, Instance& instance, Value key, Value value) {
     const Found found = find_member(machine, instance, key);
     if (found.field == nullptr) fail(ErrorKind::type, "cannot assign to the method {}", found.method->name->view());
-    machine.heap.write(*found.field, value);
+    machine.heap.write(instance, *found.field, value);
 }
 
 Structure* successor_of(const Structure& structure) {

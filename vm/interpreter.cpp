@@ -489,7 +489,8 @@ dispatch:
                 NEXT();
             }
             CASE(SetStore) {
-                heap.write(environment_of(base).store->slots[pc->wide.wide], A);
+                Store& store = *environment_of(base).store;
+                heap.write(store, store.slots[pc->wide.wide], A);
                 NEXT();
             }
             CASE(NewBox) {
@@ -507,7 +508,8 @@ dispatch:
                 NEXT();
             }
             CASE(SetBox) {
-                heap.write(B.as<Box>()->value, A);
+                Box& box = *B.as<Box>();
+                heap.write(box, box.value, A);
                 NEXT();
             }
             CASE(GetCapture) {
@@ -515,7 +517,8 @@ dispatch:
                 NEXT();
             }
             CASE(SetCapture) {
-                heap.write(capture_of(base, pc->narrow.b)->value, A);
+                Box& box = *capture_of(base, pc->narrow.b);
+                heap.write(box, box.value, A);
                 NEXT();
             }
             CASE(NewClosure) {
@@ -645,6 +648,7 @@ dispatch:
             CASE(ExtendList) {
                 PUBLISH();
                 List& list = *A.as<List>();
+                heap.extend(list);
                 reserve(heap, list, uint64_t{list.size} + pc->narrow.c);
                 std::copy_n(&B, pc->narrow.c, list.items + list.size);
                 list.size += pc->narrow.c;
@@ -726,12 +730,12 @@ dispatch:
                 if (container.is<Map>()) [[likely]] {
                     const Map& map = *container.as<Map>();
                     if (map.shape == pc[1].field.shape) [[likely]] {
-                        heap.write(map.values[pc->narrow.c], A);
+                        heap.write(*container.as_cell(), map.values[pc->narrow.c], A);
                         NEXT();
                     }
                     RARELY();
                     if (Value* field = map.has(Cell::frozen) ? nullptr : field_of(maps, map, pc)) {
-                        heap.write(*field, A);
+                        heap.write(*container.as_cell(), *field, A);
                         NEXT();
                     }
                 }
@@ -742,7 +746,7 @@ dispatch:
                 }
                 if (Value* slot = container.is<Instance>() ? slot_of(*this, *container.as<Instance>(), pc, Op::SetSlot)
                                                            : nullptr) {
-                    heap.write(*slot, A);
+                    heap.write(*container.as_cell(), *slot, A);
                 } else {
                     set_field(*this, container, pc[1].field.name(), A);
                 }
@@ -769,7 +773,7 @@ dispatch:
         DISPATCH();                                                                 \
     }
             SLOT(GetSlot, GetField, A = slot)
-            SLOT(SetSlot, SetField, heap.write(slot, A))
+            SLOT(SetSlot, SetField, heap.write(*B.as_cell(), slot, A))
             CASE(GetCallee) {
                 const Value subject = B;
                 if (subject.is<Map>()) {
@@ -828,13 +832,13 @@ dispatch:
         const Value container = B;                                                        \
         if (container.is<List>() && !container.as_cell()->has(Cell::frozen)) [[likely]] { \
             if (Value* item = item_of(*container.as<List>(), NUMBER_C)) [[likely]] {      \
-                heap.write(*item, (value));                                               \
+                heap.write(*container.as_cell(), *item, (value));                         \
                 NEXT();                                                                   \
             }                                                                             \
         } else if (container.is<Map>() && !container.as_cell()->has(Cell::frozen)) {      \
             RARELY();                                                                     \
             if (Value* entry = entry_of(maps, *container.as<Map>(), C)) {                 \
-                heap.write(*entry, (value));                                              \
+                heap.write(*container.as_cell(), *entry, (value));                        \
                 NEXT();                                                                   \
             }                                                                             \
         }                                                                                 \
@@ -853,6 +857,7 @@ dispatch:
                 if (!B.is<List>()) BUILT_IN(2);
                 List* list = B.as<List>();
                 if (list->size == list->capacity || list->has(Cell::frozen)) BUILT_IN(2);
+                heap.extend(*list);
                 list->items[list->size++] = C;
                 A = Value::nil();
                 NEXT();

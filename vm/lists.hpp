@@ -12,6 +12,7 @@ void reserve(Heap& heap, List& list, uint64_t size);
 
 inline void push(Heap& heap, List& list, Value item) {
     BIDE_ASSERT(list.size <= list.capacity, "a List's items fit its capacity");
+    heap.extend(list);
     if (list.size == list.capacity) reserve(heap, list, uint64_t{list.size} + 1);
     list.items[list.size++] = item;
 }

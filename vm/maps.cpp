@@ -125,7 +125,7 @@ bool Maps::make_canonical(Value& key, bool add) {
 void Maps::set(Map& map, Value key, Value value) {
     if (!is_canonical(key)) make_canonical(key, true);
     if (Value* slot = find(map, key)) {
-        heap_.write(*slot, value);
+        heap_.write(map, *slot, value);
         return;
     }
     if (key.is_nil() || (key.is_number() && std::isnan(key.as_number()))) {
@@ -136,7 +136,7 @@ void Maps::set(Map& map, Value key, Value value) {
 
 void Maps::set_field(Map& map, String* key, Value value) {
     if (Value* slot = find(map, Value::of(key))) {
-        heap_.write(*slot, value);
+        heap_.write(map, *slot, value);
     } else if (const Shape* shape = map.is_record() ? extend(shape_of(map), key) : nullptr) {
         add_field(map, *shape, value);
     } else {
@@ -146,6 +146,7 @@ void Maps::set_field(Map& map, String* key, Value value) {
 
 void Maps::add_field(Map& map, const Shape& shape, Value value) {
     BIDE_ASSERT(shape.fields == map.fields + 1, "a record gains one field at a time");
+    heap_.change(map);
     if (map.fields == map.capacity) {
         const uint32_t capacity = std::clamp<uint32_t>(map.capacity * 2U, 4, Shape::most_fields);
         Value* values = heap_.allocate_values(capacity);
@@ -166,6 +167,7 @@ void Maps::add_entry(Map& map, Value key, Value value) {
         if (size == max_items) fail(ErrorKind::memory, "a Map cannot hold more than {} keys", max_items);
         replace_storage(map, rehash(map, size + size / 2 + 1));
     }
+    heap_.extend(map);
     append_entry(*map.table, key, value);
 }
 
@@ -180,6 +182,7 @@ Table* Maps::rehash(const Map& from, uint64_t room) {
 }
 
 void Maps::replace_storage(Map& map, Table* table) {
+    heap_.change(map);
     release_storage(heap_, map);
     map.flags |= Cell::external;
     map.shape = 0;
@@ -198,8 +201,8 @@ Value Maps::remove(Map& map, Value key) {
     if (slot == nullptr) return Value::absent();
     const Value value = *slot;
     MapEntry& entry = *reinterpret_cast<MapEntry*>(slot - 1);
-    heap_.write(entry.key, Value::absent());
-    heap_.write(entry.value, Value::nil());
+    heap_.write(map, entry.key, Value::absent());
+    heap_.write(map, entry.value, Value::nil());
     --map.table->count;
     map.table->first = next_present(map, 0);
     return value;

@@ -119,7 +119,7 @@ Value Messages::restore_text(const Message& message, std::span<const Value> valu
                std::ranges::equal(other->values(), parts);
     });
     if (text != nullptr) {
-        machine_.heap.overwrite(Value::of(text));
+        machine_.heap.keep_alive(Value::of(text));
         machine_.heap.revive(text);
     } else {
         texts_.make_room();

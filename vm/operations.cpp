@@ -266,7 +266,7 @@ void set_index(Machine& machine, Value container, Value key, Value value) {
     } else if (container.is<List>() && !key.is<String>()) {
         check_writable(container);
         const List& list = *container.as<List>();
-        machine.heap.write(list.items[checked_position(key, list.size, container)], value);
+        machine.heap.write(*container.as_cell(), list.items[checked_position(key, list.size, container)], value);
     } else if (container.is<Vec>()) {
         fail(ErrorKind::type,
              "cannot set {} of this Vec; write `.x`, `.y` or `.z` after the variable, field or item that holds it",

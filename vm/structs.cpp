@@ -67,7 +67,7 @@ void Structs::reshape(Instance& instance, Structure& structure, std::span<const 
     const bool has_row = instance.has(Cell::external);
     const size_t room = has_row ? instance.row().size() - 1 : room_for(structure_of(instance));
     Value* row = values.size() > room ? heap_.allocate_values(values.size() + 1) : nullptr;
-    heap_.overwrite_all(fields_of(instance));
+    heap_.overwrite_all(instance, fields_of(instance));
     if (row != nullptr) {
         if (has_row) heap_.release_values(instance.row().data(), instance.row().size());
         *row = Value::raw(values.size() + 1);
@@ -79,7 +79,7 @@ void Structs::reshape(Instance& instance, Structure& structure, std::span<const 
 }
 
 void Structs::keep_fields(Instance& instance, Map* fields) {
-    if (const Map* old = kept_fields(instance)) heap_.overwrite(Value::of(old));
+    if (const Map* old = kept_fields(instance)) heap_.keep_alive(Value::of(old));
     if (fields == nullptr) {
         kept_fields_.erase(&instance);
         instance.flags &= static_cast<uint8_t>(~Cell::listed);

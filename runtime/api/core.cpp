@@ -185,7 +185,7 @@ Root* Core::make_root(vm::Value value) {
     roots_.next->previous = root;
     roots_.next = root;
     // Handles are marked when a cycle begins, so one that is made later marks its own value.
-    runtime_->heap.overwrite(value);
+    runtime_->heap.keep_alive(value);
     return root;
 }
 

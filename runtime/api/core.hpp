@@ -15,6 +15,7 @@
 #include "runtime/api/fibers.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/save/save.hpp"
+#include "runtime/save/spread_save.hpp"
 
 namespace bide::runtime {
 class Languages;
@@ -158,6 +159,9 @@ public:
     void require_no_replay(std::string_view call) const;
 
     Fibers fibers{*this};
+
+    /// From Vm::begin_snapshot until the host has taken the result.
+    std::unique_ptr<runtime::SpreadSave>& spread_save() noexcept { return spread_save_; }
 
     // For loads on another thread, each of which fills a Runtime of its own.
 
@@ -312,6 +316,7 @@ private:
     DeclaredEvents events_;
     std::unique_ptr<runtime::Tracer> tracer_;
     std::unique_ptr<runtime::Runtime> runtime_;
+    std::unique_ptr<runtime::SpreadSave> spread_save_;
 };
 
 /// An exception from a callback is the host's mistake, and no script's, so the host is told.

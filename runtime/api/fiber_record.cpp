@@ -174,13 +174,13 @@ vm::Value FiberRecord::checkpoint() const {
 
 void FiberRecord::set_checkpoint(vm::Value state) {
     const vm::Value holder = list_of(runtime_, {copy_data(runtime_, state)});
-    runtime_.heap.write(fields_.items[journal_field], list_of(runtime_, {}));
-    runtime_.heap.write(fields_.items[checkpoint_field], holder);
+    runtime_.heap.write(fields_, fields_.items[journal_field], list_of(runtime_, {}));
+    runtime_.heap.write(fields_, fields_.items[checkpoint_field], holder);
 }
 
 bool FiberRecord::is_over() const { return fields_.items[journal_field].is_nil(); }
 
-void FiberRecord::end() noexcept { runtime_.heap.write(fields_.items[journal_field], vm::Value::nil()); }
+void FiberRecord::end() noexcept { runtime_.heap.write(fields_, fields_.items[journal_field], vm::Value::nil()); }
 
 List& FiberRecord::journal() const { return list_in(fields_.items[journal_field]); }
 
@@ -212,9 +212,9 @@ void FiberRecord::answer(const Error& error) {
 
 void FiberRecord::set_answer(bool succeeded, vm::Value answer) {
     require(is_waiting());
-    vm::Value* items = journal().items[size() - 1].as<List>()->items;
-    items[succeeded_field] = vm::Value::boolean(succeeded);
-    runtime_.heap.write(items[answer_field], answer);
+    List& last = *journal().items[size() - 1].as<List>();
+    runtime_.heap.write(last, last.items[succeeded_field], vm::Value::boolean(succeeded));
+    runtime_.heap.write(last, last.items[answer_field], answer);
 }
 
 Error FiberRecord::error_of(const JournalEntry& entry) {

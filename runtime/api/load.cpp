@@ -58,6 +58,7 @@ LoadReport load_at_once(Core& core, const detail::SaveData& save, std::span<cons
 Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const LoadOptions& options) {
     return Core::enter<Result<LoadReport>>(core_, [&](Core& core) {
         core.require_rest("load");
+        core.runtime().heap.finish_save();
         if (!save.data_) throw Misuse{"the Save is empty"};
         return load_at_once(core, *save.data_, core.rebindings_of(store), options);
     });
@@ -148,6 +149,7 @@ Status Loading::read() const {
 Result<LoadReport> Vm::finish_load(const Loading& loading) {
     return Core::enter<Result<LoadReport>>(core_, [&](Core& core) {
         core.require_rest("finish_load");
+        core.runtime().heap.finish_save();
         // A callback may drop the host's.
         const std::shared_ptr<LoadingData> data = loading.data_;
         if (!data) throw Misuse{"the Loading is empty"};
@@ -158,6 +160,7 @@ Result<LoadReport> Vm::finish_load(const Loading& loading) {
 Result<LoadReport> Vm::reload() {
     return Core::enter<Result<LoadReport>>(core_, [](Core& core) {
         core.require_rest("reload");
+        core.runtime().heap.finish_save();
         LoadReport report = runtime::reload_scripts(core.runtime().scripts, core.runtime().mover, core.scheduler());
         core.runtime().heap.verify();
         if (core.languages != nullptr) report.changed_catalogues = core.languages->reload();

@@ -16,6 +16,7 @@ template <class R, class Body>
 R enter_for_parcel(Core* core, const char* action, Body body) noexcept {
     return Core::enter<R>(core, [&](Core& entered) {
         entered.require_rest(action);
+        entered.runtime().heap.finish_save();
         try {
             return body(entered);
         } catch (runtime::SaveFailure& failure) {

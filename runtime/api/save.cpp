@@ -11,9 +11,17 @@ using detail::Core;
 using detail::guard;
 using detail::Misuse;
 
+namespace {
+
+void check_label(const SaveOptions& options) {
+    if (!base::is_valid_utf8(options.label)) vm::fail(vm::ErrorKind::argument, "the label is not UTF-8");
+}
+
+}  // namespace
+
 runtime::SaveImage detail::take_image(Core& core, const SaveOptions& options) {
     core.require_rest("save or snapshot");
-    if (!base::is_valid_utf8(options.label)) vm::fail(vm::ErrorKind::argument, "the label is not UTF-8");
+    check_label(options);
     return runtime::take_snapshot(core.runtime(), options.label, options.host_data);
 }
 
@@ -62,6 +70,35 @@ Result<Snapshot> Vm::snapshot(const SaveOptions& options) {
         Snapshot snapshot;
         snapshot.data_ =
             std::make_shared<detail::SnapshotData>(detail::SnapshotData{detail::take_image(core, options)});
+        return snapshot;
+    });
+}
+
+Status Vm::begin_snapshot(const SaveOptions& options) {
+    return Core::enter<Status>(core_, [&](Core& core) {
+        core.require_rest("begin_snapshot");
+        if (core.spread_save()) throw Misuse{"a snapshot is under way; finish it with snapshot_while first"};
+        check_label(options);
+        core.spread_save() = std::make_unique<runtime::SpreadSave>(core.runtime(), options.label, options.host_data);
+        return Status();
+    });
+}
+
+Result<std::optional<Snapshot>> Vm::snapshot_while(const std::function<bool()>& has_time) {
+    return Core::enter<Result<std::optional<Snapshot>>>(core_, [&](Core& core) -> std::optional<Snapshot> {
+        core.require_rest("snapshot_while");
+        if (!has_time) throw Misuse{"snapshot_while needs a function"};
+        // About fifty microseconds' worth. The smallest slices leave the most chances for a missing barrier to show.
+        const std::int64_t slice = core.runtime().options.collector_stress ? 1 : 2048;
+        std::unique_ptr<runtime::SpreadSave>& save = core.spread_save();
+        // The host's function may itself do anything to the VM.
+        const auto is_going = [&save] { return save && !save->is_over(); };
+        while (is_going() && has_time() && is_going()) save->advance(slice);
+        if (!save) throw Misuse{"no snapshot is under way; call begin_snapshot first"};
+        if (!save->is_over()) return std::nullopt;
+        const std::unique_ptr<runtime::SpreadSave> over = std::move(save);
+        Snapshot snapshot;
+        snapshot.data_ = std::make_shared<detail::SnapshotData>(detail::SnapshotData{over->take()});
         return snapshot;
     });
 }

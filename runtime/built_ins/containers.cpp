@@ -23,7 +23,7 @@ Value push(Invocation call) {
 Value pop(Invocation call) {
     List& list = call.writable_list(0);
     if (list.size == 0) fail(ErrorKind::index, "pop: the List is empty");
-    call.runtime.heap.overwrite(list.items[list.size - 1]);
+    call.runtime.heap.overwrite(list, list.items[list.size - 1]);
     return list.items[--list.size];
 }
 
@@ -32,7 +32,7 @@ Value insert(Invocation call) {
     const uint32_t position = checked_position(call[1], uint64_t{list.size} + 1, call[0]);
     call.runtime.meter.charge_items(list.size - position);
     reserve(call.runtime.heap, list, uint64_t{list.size} + 1);
-    call.runtime.heap.overwrite_all(list.span().subspan(position));
+    call.runtime.heap.overwrite_all(list, list.span().subspan(position));
     std::copy_backward(list.items + position, list.items + list.size, list.items + list.size + 1);
     list.items[position] = call[2];
     ++list.size;
@@ -44,7 +44,8 @@ Value remove_at(Invocation call) {
     const uint32_t position = checked_position(call[1], list.size, call[0]);
     call.runtime.meter.charge_items(list.size - position);
     const Value item = list.items[position];
-    call.runtime.heap.overwrite(item);
+    call.runtime.heap.change(list);
+    call.runtime.heap.overwrite(list, list.items[position]);
     std::copy(list.items + position + 1, list.items + list.size, list.items + position);
     --list.size;
     return item;
@@ -63,9 +64,9 @@ Value filled(Invocation call) {
 }
 
 Value reverse(Invocation call) {
-    const List& list = call.writable_list(0);
+    List& list = call.writable_list(0);
     call.runtime.meter.charge_items(list.size);
-    call.runtime.heap.overwrite_all(list.span());
+    call.runtime.heap.overwrite_all(list, list.span());
     std::ranges::reverse(list.span());
     return Value::nil();
 }
@@ -113,7 +114,7 @@ uint64_t rank_of_text(std::string_view text) {
 
 // std::stable_sort would take its buffer from outside the VM's allocator.
 template <class Rank, class Less>
-void merge_sort(Runtime& runtime, const List& list, Rank rank_of, Less less) {
+void merge_sort(Runtime& runtime, List& list, Rank rank_of, Less less) {
     const size_t size = list.size;
     vm::Vector<Ranked> both{size * 2, &runtime.memory};
     Ranked* from = both.data();
@@ -125,12 +126,12 @@ void merge_sort(Runtime& runtime, const List& list, Rank rank_of, Less less) {
         for (size_t start = 0; start < size; start += 2 * width)
             merge_runs(at(start), at(start + width), at(start + 2 * width), to + start, less);
     }
-    runtime.heap.overwrite_all(list.span());
+    runtime.heap.overwrite_all(list, list.span());
     std::transform(from, from + size, list.items, [](const Ranked& ranked) { return ranked.item; });
 }
 
 Value sort(Invocation call) {
-    const List& list = call.writable_list(0);
+    List& list = call.writable_list(0);
     if (!call[1].is_nil()) {
         vm::check_call(call.function(1), 2);
         return call.forward_to(call.runtime.scripts.helper_of(call.native));

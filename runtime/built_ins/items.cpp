@@ -44,9 +44,9 @@ Value pick_item(Invocation call) {
 
 // std::shuffle gives other orders with other libraries.
 Value shuffle_items(Invocation call) {
-    const vm::List& list = call.writable_list(0);
+    vm::List& list = call.writable_list(0);
     call.runtime.meter.charge_items(uint64_t{list.size} * 2);
-    call.runtime.heap.overwrite_all(list.span());
+    call.runtime.heap.overwrite_all(list, list.span());
     for (uint32_t left = list.size; left > 1; --left)
         std::swap(list.items[left - 1], list.items[random_below(call.runtime, left)]);
     return Value::nil();

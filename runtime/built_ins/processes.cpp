@@ -222,7 +222,10 @@ Value data_of(Invocation call) {
     if (object.is_stowed()) fail(ErrorKind::stowed, "data: the Object is stowed");
     auto& all = call.runtime.scheduler().objects.data;
     auto found = all.find(&object);
-    if (found == all.end()) found = all.emplace(&object, call.runtime.maps.make()).first;
+    if (found == all.end()) {
+        change_belongings(call.runtime.heap, &object);
+        found = all.emplace(&object, call.runtime.maps.make()).first;
+    }
     return Value::of(found->second);
 }
 

@@ -133,6 +133,7 @@ private:
     // It hears nothing more, and ends in its turn, when the host can be told.
     void cancel(ScriptProcess& listener, OnSite place, std::string_view reason) {
         report(listener, ProcessFate::dropped, place, reason);
+        machine_.heap.change(listener);
         runs_.detach(listener);
         listener.is_doomed = true;
         target_.scheduler.locks.ready.push_back(listener.owned);
@@ -211,6 +212,7 @@ private:
         Value& handle = site.handle->kind == NodeKind::global
                             ? target_.globals[machine_.global_slot(site.handle->text())]
                             : run_.store->slots[site.handle->symbol->place];
+        machine_.heap.change(*run_.store);
         if (handle.is_nil()) handle = Value::of(&listener);
     }
 
@@ -309,6 +311,7 @@ void fix_listeners(const FixTarget& target, Run& run) {
 }
 
 void Mover::fix_listeners(Scheduler& scheduler, Run& run) {
+    scheduler.runs.change(run);
     runtime::fix_listeners({*this, scheduler, machine_.globals, nullptr, true}, run);
 }
 

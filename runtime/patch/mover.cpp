@@ -175,6 +175,7 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
     vm::Lineage& lineage = *store.script->lineage;
     Patch* patch = file_frame != nullptr ? from : patches_.to_current(*store.script);
     if (patch == nullptr) return {};
+    machine_.heap.change(store);
     machine_.grow_store(store);
     // A module's variables are set by running their statements.
     if (lineage.module != &store) {
@@ -199,6 +200,7 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
         // The value may be older than the store's last version, whose frames may have it too.
         vm::Function* newest = find_namesake(*previous, *store.slots[slot].as<vm::Closure>()->function);
         if (newest == nullptr || !newest->is_held) newest = store.script->find_function(name);
+        machine_.heap.change(*store.slots[slot].as_cell());
         if (newest != nullptr) store.slots[slot].as<vm::Closure>()->function = newest;
     }
     rename_values(store);
@@ -218,8 +220,9 @@ void Mover::rename_values(vm::Store& store) {
         const bool can_move = function.new_name != nullptr && !function.is_held;
         vm::Function* renamed = can_move ? store.script->find_function(function.new_name) : nullptr;
         if (renamed == nullptr || !kept_function(machine_, *renamed, store).is_nil()) continue;
+        machine_.heap.change(closure);
         closure.function = renamed;
-        machine_.heap.overwrite(store.slots[slot]);
+        machine_.heap.overwrite(store, store.slots[slot]);
         kept_function(machine_, *renamed, store) = std::exchange(store.slots[slot], Value::nil());
     }
 }
@@ -240,7 +243,7 @@ vm::Closure* Mover::moved_closure(vm::Closure& closure, vm::Function& function, 
         if (found == had.end()) return nullptr;
         moved->captures()[index] = closure.captures()[found - had.begin()];
         // The new closure is not scanned in this cycle, and the old one may be dropped before it is.
-        machine_.heap.overwrite(Value::of(moved->captures()[index]));
+        machine_.heap.keep_alive(Value::of(moved->captures()[index]));
     }
     return moved;
 }

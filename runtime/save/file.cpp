@@ -100,6 +100,7 @@ void check_size(const SaveImage& image, size_t host_data_size, size_t limit) {
     constexpr size_t framing = 8;
     uint64_t size = uint64_t{image.state.size()} + host_data_size + 2 * framing;
     for (const SharedSource& source : image.sources) size += source->size() + framing;
+    for (const Bytes& piece : image.more_state) size += piece.size();
     if (size > limit || host_data_size > UINT32_MAX)
         refuse_save("the save would be larger than the limit of {} bytes", limit);
 }
@@ -111,6 +112,7 @@ Bytes pack_save(const SaveImage& image) {
     attachments.binary(image.host_data);
     Bytes body = attachments.finish();
     body.insert(body.end(), image.state.begin(), image.state.end());
+    append_pieces(body, image.more_state);
 
     const FileKind& kind = image.is_parcel ? parcel_file : save_file;
     Packer header = begin_file(kind, image.header.version);

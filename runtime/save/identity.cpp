@@ -12,11 +12,12 @@ namespace bide::runtime {
 uint64_t identity_of(const Runtime& runtime, const Noticed& noticed) { return Writer{runtime, &noticed}.identity(); }
 
 uint64_t Writer::identity() {
-    number_processes();
+    begin();
+    while (number_next_process()) {
+    }
     output_.count(noticed_->clock ? scheduler_.locks.clock.ticks : 0);
     output_.count(strands_.size());
-    if (noticed_->stray_objects) objects();
-    living_state();
+    write_whole(living_sections());
     // Ranks count only by their order.
     std::vector<uint64_t> sorted = ranks_;
     std::ranges::sort(sorted);

@@ -12,7 +12,7 @@ void Writer::kept() {
     output_.count(all.tickets.size());
     for (const auto& [number, ticket] : all.tickets) {
         output_.count(incidental(number));
-        output_.count(number_of(*scheduler_.locks.holder_of(ticket)));
+        strand_number(*scheduler_.locks.holder_of(ticket));
     }
     if (noticed_ != nullptr && all.values != nullptr) {
         // The keys tell only how the state came about.

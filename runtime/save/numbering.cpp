@@ -3,7 +3,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "vm/vecs.hpp"
+
 namespace bide::runtime {
+
+namespace {
+
+uint32_t hash_by_value(vm::Cell& cell) {
+    if (cell.kind == vm::Kind::vec) return vm::mix(hash_of_vec(static_cast<vm::Vec&>(cell)));
+    auto& string = static_cast<vm::String&>(cell);
+    return string.hash != 0 ? string.hash : vm::Strings::hash_of(string.view());
+}
+
+bool hold_the_same(vm::Cell& one, vm::Cell& other) {
+    if (one.kind != other.kind) return false;
+    if (one.kind == vm::Kind::vec) return is_same_vec(static_cast<vm::Vec&>(one), static_cast<vm::Vec&>(other));
+    return static_cast<vm::String&>(one).view() == static_cast<vm::String&>(other).view();
+}
+
+}  // namespace
 
 std::pair<uint32_t, bool> Numbering::add(const void* address) {
     const uintptr_t position = reinterpret_cast<uintptr_t>(address) / grain;
@@ -22,26 +40,27 @@ bool Numbering::contains(const void* address) const {
     return region != regions_.end() && region->second[position % std::tuple_size_v<Region>] != 0;
 }
 
-Numbering::TextSlot& Numbering::slot_for(vm::String& string, uint32_t hash) {
+Numbering::Slot& Numbering::Table::slot_for(vm::Cell& cell, uint32_t hash) {
     for (size_t index = hash;; ++index) {
-        TextSlot& slot = texts_[index & (texts_.size() - 1)];
-        if (slot.string == nullptr || slot.string == &string) return slot;
-        if (slot.hash == hash && slot.string->view() == string.view()) return slot;
+        Slot& slot = slots[index & (slots.size() - 1)];
+        if (slot.cell == nullptr || slot.cell == &cell) return slot;
+        if (slot.hash == hash && hold_the_same(*slot.cell, cell)) return slot;
     }
 }
 
-std::pair<uint32_t, bool> Numbering::add_by_text(vm::String& string) {
-    if (text_count_ * 2 >= texts_.size()) {
-        const auto old = std::exchange(texts_, std::vector<TextSlot>(std::max<size_t>(64, texts_.size() * 4)));
-        for (const TextSlot& slot : old) {
-            if (slot.string != nullptr) slot_for(*slot.string, slot.hash) = slot;
+std::pair<uint32_t, bool> Numbering::add_by_value(vm::Cell& cell) {
+    const uint32_t hash = hash_by_value(cell);
+    Table& table = tables_[(hash >> 24) % tables_.size()];
+    if (table.used * 2 >= table.slots.size()) {
+        const auto old = std::exchange(table.slots, std::vector<Slot>(std::max<size_t>(16, table.slots.size() * 2)));
+        for (const Slot& slot : old) {
+            if (slot.cell != nullptr) table.slot_for(*slot.cell, slot.hash) = slot;
         }
     }
-    const uint32_t hash = string.hash != 0 ? string.hash : vm::Strings::hash_of(string.view());
-    TextSlot& slot = slot_for(string, hash);
-    if (slot.string != nullptr) return {slot.number, false};
-    slot = {&string, hash, count_++};
-    ++text_count_;
+    Slot& slot = table.slot_for(cell, hash);
+    if (slot.cell != nullptr) return {slot.number, false};
+    slot = {&cell, hash, count_++};
+    ++table.used;
     return {slot.number, true};
 }
 

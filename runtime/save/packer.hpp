@@ -2,7 +2,9 @@
 
 #include <msgpack.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/save/format.hpp"
 
@@ -40,22 +42,34 @@ public:
     // A marker whose payload is given later. Gives the place to pass to `close_marker`.
     size_t open_marker(Marker type) {
         marker(type, UINT32_MAX);
-        return size_;
+        return size();
     }
     void close_marker(size_t end, uint32_t payload) {
+        const auto piece = static_cast<size_t>(std::ranges::lower_bound(piece_ends_, end) - piece_ends_.begin());
+        Bytes& bytes = piece < pieces_.size() ? pieces_[piece] : bytes_;
+        end -= piece > 0 ? piece_ends_[piece - 1] : 0;
         for (size_t index = 0; index < sizeof payload; ++index)
-            bytes_[end - 1 - index] = static_cast<uint8_t>(payload >> (8 * index));
+            bytes[end - 1 - index] = static_cast<uint8_t>(payload >> (8 * index));
     }
 
-    size_t size() const { return size_; }
+    size_t size() const { return size_before_ + size_; }
 
-    Bytes finish() {
+    // The stream is these, end to end.
+    std::vector<Bytes> finish_in_pieces() {
         close_run();
-        bytes_.resize(size_);
-        return std::move(bytes_);
+        close_piece();
+        return std::move(pieces_);
+    }
+    Bytes finish() {
+        std::vector<Bytes> pieces = finish_in_pieces();
+        append_pieces(pieces.front(), std::span{pieces}.subspan(1));
+        return std::move(pieces.front());
     }
 
 private:
+    // A long stream is kept in pieces, so that no item has to move all that came before it.
+    static constexpr size_t piece_size = size_t{48} * 1024;
+
     // Made afresh for each item, so that the compiler sees which function it calls.
     struct Sink {
         msgpack_packer packer;
@@ -73,7 +87,7 @@ private:
     }
 
     Sink item() {
-        if (run_length_ == longest_run) close_run();
+        if (run_length_ == longest_run) next_run();
         Sink sink{{this, append}};
         if (run_length_++ == 0) {
             run_start_ = size_;
@@ -90,6 +104,22 @@ private:
         run_length_ = 0;
     }
 
+    [[gnu::noinline]] void next_run() {
+        close_run();
+        if (size_ < piece_size) return;
+        close_piece();
+        bytes_.reserve(piece_size + piece_size / 3);
+    }
+
+    void close_piece() {
+        bytes_.resize(size_);
+        pieces_.push_back(std::exchange(bytes_, {}));
+        piece_ends_.push_back(size_before_ += std::exchange(size_, 0));
+    }
+
+    std::vector<Bytes> pieces_;
+    std::vector<size_t> piece_ends_;
+    size_t size_before_ = 0;
     Bytes bytes_;
     size_t size_ = 0;
     size_t run_start_ = 0;

@@ -313,14 +313,15 @@ void Reader::channel() {
         ScriptProcess& strand = reference();
         if (strand.state == State::listening && key.kind == ChannelKey::Kind::event) {
             place(strand, State::listening);
-            strand.channel = &channel;
-            channel.waiters.push_back(strand.queue);
+            scheduler_->locks.add_listener(strand, channel);
             continue;
         }
         place(strand, State::locked);
         require(!is_ticket || strand.in_host_native || strand.is_stub(), "a ticket belongs to no native");
+        const ScriptProcess* before = channel.waiters.previous->process;
         scheduler_->locks.join(strand, channel);
         strand.value = Value::number(static_cast<double>(rank()));
+        require(before == nullptr || before->turn() < strand.turn(), "a channel's locks are out of order");
     }
 }
 

@@ -21,15 +21,13 @@ void write_rename(Packer& table, const vm::Rename& rename) {
 }  // namespace
 
 void Writer::renames(Packer& table) {
-    const auto& counts = scheduler_.runs.renames.counts;
-    std::vector<std::pair<vm::Rename, uint64_t>> seen{counts.begin(), counts.end()};
-    std::ranges::sort(seen, {}, [](const auto& each) {
+    std::ranges::sort(seen_renames_, {}, [](const auto& each) {
         const vm::Name& from = each.first.from;
         return std::tuple{from.sort, from.lineage != nullptr ? from.lineage->name->view() : "",
                           from.owner != nullptr ? from.owner->view() : "", from.text->view(), each.first.to->view()};
     });
-    table.count(seen.size());
-    for (const auto& [rename, count] : seen) {
+    table.count(seen_renames_.size());
+    for (const auto& [rename, count] : seen_renames_) {
         write_rename(table, rename);
         table.count(count);
     }

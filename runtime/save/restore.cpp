@@ -282,7 +282,7 @@ void ParcelReader::make_room() {
 
 void ParcelReader::put_in_place() noexcept {
     // The collector may have passed the stubs, and would not find these through them.
-    for (const Parcel::Anchor& anchor : parcel_->anchors) runtime_.heap.overwrite(anchor.cell);
+    for (const Parcel::Anchor& anchor : parcel_->anchors) runtime_.heap.keep_alive(anchor.cell);
     const auto twins = std::span{strands_}.first(process_count_);
     world_.runs.take_over(scheduler_->runs, [this](const ScriptProcess& twin) -> ScriptProcess& {
         const auto first = strands_.begin();
@@ -296,7 +296,7 @@ void ParcelReader::put_in_place() noexcept {
         stub->stack = std::exchange(twin->stack, nullptr);
         stub->base = twin->base;
         stub->limit = twin->limit;
-        stub->pc = twin->pc;
+        if (stub->stack != nullptr) stub->pc = twin->pc;
         stub->depth = twin->depth;
         stub->overload = twin->overload;
         stub->in_host_native = twin->in_host_native;

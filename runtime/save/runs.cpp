@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "runtime/save/cargo.hpp"
 #include "runtime/save/reader.hpp"
 #include "runtime/save/writer.hpp"
 
@@ -10,29 +9,21 @@ namespace bide::runtime {
 using vm::Value;
 
 void Writer::known_scripts(Packer& table) {
-    std::map<std::string_view, vm::Lineage*> by_name;
-    if (cargo_ == nullptr) {
-        for (const auto& [lineage, ran] : scheduler_.runs.scripts) by_name.emplace(lineage->name->view(), lineage);
-    } else {
-        for (const Run* each : cargo_->runs) {
-            if (scheduler_.runs.scripts.contains(each->lineage))
-                by_name.emplace(each->lineage->name->view(), each->lineage);
-        }
-    }
-    for (vm::Lineage* lineage : lenders_) by_name.emplace(lineage->name->view(), lineage);
+    std::map<std::string_view, std::pair<vm::Lineage*, const Ran*>> by_name;
+    for (const Ran& ran : ran_) by_name.try_emplace(ran.lineage->name->view(), ran.lineage, &ran);
+    for (vm::Lineage* lineage : lenders_) by_name.try_emplace(lineage->name->view(), lineage, nullptr);
     table.count(by_name.size());
-    for (const auto& [name, lineage] : by_name) {
-        const auto ran = scheduler_.runs.scripts.find(lineage);
-        const bool has_run = ran != scheduler_.runs.scripts.end();
+    for (const auto& [name, known] : by_name) {
+        const auto [lineage, ran] = known;
         table.text(name);
-        table.count(lenders_.contains(lineage) ? lineage->current->fingerprint : ran->second.fingerprint);
-        if (!has_run) {
+        table.count(ran == nullptr || lenders_.contains(lineage) ? lineage->current->fingerprint : ran->fingerprint);
+        if (ran == nullptr) {
             table.nil();
             continue;
         }
-        table.count(ran->second.source_hash);
+        table.count(ran->source_hash);
         std::set<std::string_view> defaults;
-        for (const uint32_t slot : ran->second.defaults) defaults.insert(runtime_.global_names[slot]->view());
+        for (const uint32_t slot : ran->defaults) defaults.insert(runtime_.global_names[slot]->view());
         table.count(defaults.size());
         for (const std::string_view global : defaults) table.text(global);
     }
@@ -57,16 +48,70 @@ std::optional<uint64_t> Reader::known_fingerprint(std::string_view script_name) 
     return found != known_fingerprints_.end() ? std::optional{found->second} : std::nullopt;
 }
 
-void Writer::runs() {
-    output_.count(scheduler_.runs.all().size());
-    for (const auto& [number, each] : scheduler_.runs.all()) run(each);
+// Whether a container is small depends on all that it holds, which is known only until the first cell is written.
+void Writer::weigh_values_of(const Run& run) {
+    const auto all_inside = [this](Value container, const auto& test) -> bool {
+        const uint32_t length = past_.outline(*container.as_cell()).length;
+        const vm::Shape* shape = past_.outline(*container.as_cell()).shape;
+        for (uint32_t position = 0; position < length;) {
+            const std::span row = past_.row(*container.as_cell(), position);
+            for (size_t index = 0; index < row.size(); ++index) {
+                if (shape != nullptr && !test(Value::of(shape->keys[index]))) return false;
+                const bool is_removed =
+                    container.is<vm::Map>() && shape == nullptr && row[index & ~size_t{1}].is_absent();
+                if (!is_removed && !test(row[index])) return false;
+            }
+            position += static_cast<uint32_t>(row.size());
+        }
+        return true;
+    };
+    const auto weigh = [&](Value held) {
+        if (held.is_cell() && Runs::if_small(held, all_inside).is_absent()) too_large_.insert(held.as_cell());
+    };
+    weigh(run.arguments);
+    for (const Run::Variable& variable : run.variables) weigh(variable.value);
+    work_ -= static_cast<int64_t>(run.variables.size());
+}
+
+// Null once they are over.
+const Run* Writer::run_after(uint64_t number) const {
+    const auto next = scheduler_.runs.all().upper_bound(number);
+    return next != scheduler_.runs.all().end() && next->first <= last_run_ ? &next->second : nullptr;
+}
+
+bool Writer::weigh_next_run() {
+    const Run* next = has_idle_runs_ ? run_after(runs_weighed_) : nullptr;
+    runs_weighed_ = next != nullptr ? next->number : last_run_;
+    if (next != nullptr && !kept_runs_.contains(next->number)) weigh_values_of(*next);
+    return next != nullptr;
+}
+
+void Writer::keep_run(const Run& each) {
+    if (each.number <= runs_written_ || each.number > last_run_ || kept_runs_.contains(each.number)) return;
+    if (each.number > runs_weighed_) weigh_values_of(each);
+    kept_runs_.emplace(each.number, record([&] { run(each); }));
+}
+
+bool Writer::next_run() {
+    const Run* next = run_after(runs_written_);
+    if (!kept_runs_.empty() && (next == nullptr || kept_runs_.begin()->first <= next->number)) {
+        runs_written_ = kept_runs_.begin()->first;
+        playing_ = std::move(kept_runs_.extract(kept_runs_.begin()).mapped());
+        return true;
+    }
+    if (next == nullptr) return false;
+    runs_written_ = next->number;
+    run(*next);
+    return true;
 }
 
 void Writer::run(const Run& run) {
-    const auto kept = [this](Value held) {
-        held = scheduler_.runs.if_small(held);
-        output_.boolean(!held.is_absent());
-        if (!held.is_absent()) value(held);
+    const auto kept_value = [this](Value held) {
+        put([held](Writer& writer) {
+            const bool is_kept = !held.is_absent() && !(held.is_cell() && writer.too_large_.contains(held.as_cell()));
+            writer.output_.boolean(is_kept);
+            if (is_kept) writer.value(held);
+        });
     };
     output_.code(run.stage);
     output_.boolean(run.is_due);
@@ -76,14 +121,16 @@ void Writer::run(const Run& run) {
     if (run.store != nullptr) {
         value(Value::of(run.store));
     } else {
-        const auto outliving = stores_of_runs_.find(run.number);
-        value(outliving != stores_of_runs_.end() ? Value::of(outliving->second) : Value::nil());
+        put([number = run.number](Writer& writer) {
+            const auto outliving = writer.stores_of_runs_.find(number);
+            writer.value(outliving != writer.stores_of_runs_.end() ? Value::of(outliving->second) : Value::nil());
+        });
         output_.text(run.lineage->name->view());
-        kept(run.arguments);
+        kept_value(run.arguments);
         output_.count(run.variables.size());
         for (const Run::Variable& variable : run.variables) {
             output_.text(variable.name->view());
-            kept(variable.value);
+            kept_value(variable.value);
         }
     }
     std::vector<OnSite> made{run.made.begin(), run.made.end()};
@@ -91,7 +138,7 @@ void Writer::run(const Run& run) {
     std::ranges::sort(made, {}, order);
     output_.count(made.size());
     for (const OnSite site : made) {
-        output_.count(script(*site.script));
+        script_number(*site.script);
         output_.count(site.offset);
     }
     output_.count(run.listeners.size());

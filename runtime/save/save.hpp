@@ -16,6 +16,13 @@ struct SaveFailure {
 
 using Bytes = std::vector<uint8_t>;
 
+inline void append_pieces(Bytes& whole, std::span<const Bytes> pieces) {
+    size_t size = whole.size();
+    for (const Bytes& piece : pieces) size += piece.size();
+    whole.reserve(size);
+    for (const Bytes& piece : pieces) whole.insert(whole.end(), piece.begin(), piece.end());
+}
+
 // A save before packing, or after unpacking. It needs no VM.
 struct SaveImage {
     SaveHeader header;
@@ -23,6 +30,8 @@ struct SaveImage {
     Bytes state;
     Bytes host_data;
     bool is_parcel = false;
+    // The rest of the state, in an image that is only to be packed. Joining it here would take part of a frame.
+    std::vector<Bytes> more_state{};
 };
 
 // The scheduler must not be busy. `label` is valid UTF-8. It changes nothing, and takes no script memory.

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "runtime/save/cargo.hpp"
 #include "runtime/save/writer.hpp"
 
 // The table of the scripts that the state refers to.
@@ -7,6 +10,7 @@ using vm::Value;
 
 // A script's imports are numbered before it.
 uint32_t Writer::script(vm::Script& script) {
+    BIDE_ASSERT(tape_ == nullptr, "a section uses script_number, as numbers are given in the order of the save");
     if (const auto found = script_numbers_.find(&script); found != script_numbers_.end()) return found->second;
     std::vector<std::pair<vm::Script*, size_t>> path{{&script, 0}};
     while (!path.empty()) {
@@ -21,6 +25,32 @@ uint32_t Writer::script(vm::Script& script) {
         path.pop_back();
     }
     return static_cast<uint32_t>(scripts_.size() - 1);
+}
+
+void Writer::script_number(vm::Script& script) {
+    put([named = &script](Writer& writer) { writer.output_.count(writer.script(*named)); });
+}
+
+// What of the tables can change while scripts run.
+void Writer::note_scripts() {
+    if (past_.is_keeping()) {
+        for (const auto& lineage : runtime_.lineages()) {
+            if (lineage->current == nullptr) uncompiled_.insert(lineage.get());
+        }
+    }
+    const auto note = [this](const auto& entry) {
+        const auto& [lineage, ran] = entry;
+        ran_.push_back({lineage, ran.fingerprint, ran.source_hash, {ran.defaults.begin(), ran.defaults.end()}});
+    };
+    const auto& all = scheduler_.runs.scripts;
+    if (cargo_ == nullptr) {
+        std::ranges::for_each(all, note);
+    } else {
+        for (const Run* each : cargo_->runs) {
+            if (const auto found = all.find(each->lineage); found != all.end()) note(*found);
+        }
+    }
+    seen_renames_.assign(scheduler_.runs.renames.counts.begin(), scheduler_.runs.renames.counts.end());
 }
 
 // It is known last and read first, as are the long Strings.
@@ -45,7 +75,7 @@ void Writer::script_table(SaveImage& image) {
             table.count(source->second);
         }
         // A helper that came from a save becomes current only when it is next needed, which must not show.
-        const vm::Script* current = script->is_internal ? script : script->lineage->current;
+        const vm::Script* current = script->is_internal ? script : current_of(*script->lineage);
         table.count(current != nullptr ? current->fingerprint : 0);
         table.count(script->imports.size());
         for (const vm::Import& import : script->imports) {
@@ -63,9 +93,8 @@ void Writer::script_table(SaveImage& image) {
     long_strings_.finish(table, output_);
     known_scripts(table);
     renames(table);
-    image.state = output_.finish();
-    const Bytes front = table.finish();
-    image.state.insert(image.state.begin(), front.begin(), front.end());
+    image.state = table.finish();
+    image.more_state = output_.finish_in_pieces();
 }
 
 void Writer::free_name(Packer& table, const vm::FreeName& free) {

@@ -35,7 +35,7 @@ void leave_stub(Runtime& runtime, ScriptProcess& process, const HasCancelHandler
                       (strand.in_host_native && scheduler.locks.is_closed(strand) && has_cancel_handler(strand));
         runtime.heap.scan(strand);
         runtime.release_stack(strand);
-        strand.pc = nullptr;
+        if (strand.state != ScriptProcess::State::listening) strand.pc = nullptr;
         strand.depth = 0;
         strand.in_host_native = strand.is_on_old_source = strand.is_start = false;
         if (strand.state == ScriptProcess::State::listening) strand.value = Value::nil();
@@ -70,18 +70,22 @@ void Writer::write_parcel(Cargo& cargo, SaveImage& image) {
         for_each_strand(*process, [this](ScriptProcess& each) { strand(each); });
         flush();
     }
-    std::vector<const Variations::Entry*> entries;
+    size_t variation_count = 0;
     for (ObjectSlot* owner : cargo.owners) {
         const auto data = scheduler_.objects.data.find(owner);
         value(data != scheduler_.objects.data.end() ? Value::of(data->second) : Value::nil());
         flush();
-        const auto& all = scheduler_.variations.all;
-        for (auto each = all.lower_bound({owner, {}}); each != all.end() && each->first.owner == owner; ++each)
-            entries.push_back(&*each);
+        variation_count += scheduler_.variations.of(owner).size();
     }
-    variations(std::move(entries));
+    output_.count(variation_count);
+    for (const ObjectSlot* owner : cargo.owners) variations_of(owner);
+    flush();
     output_.count(cargo.runs.size());
-    for (const Run* each : cargo.runs) run(*each);
+    for (const Run* each : cargo.runs) {
+        weigh_values_of(*each);
+        run(*each);
+    }
+    note_scripts();
     script_table(image);
 }
 

@@ -11,6 +11,7 @@ namespace bide::runtime {
 using vm::Value;
 
 void Writer::stowed_objects() {
+    if (noticed_ != nullptr) return;
     std::vector<const ObjectSlot*> stowed;
     for (const auto& [number, parcel] : scheduler_.parcels.all()) {
         for (const Value owner : parcel.owners()) {
@@ -19,7 +20,7 @@ void Writer::stowed_objects() {
     }
     output_.count(stowed.size());
     for (const ObjectSlot* object : stowed) {
-        cells_.add(object);
+        put([object](Writer& writer) { writer.cells_.add(object); });
         output_.count(object->serial);
         output_.text(object->type->name->view());
         output_.text(object->type->root()->name->view());
@@ -100,20 +101,27 @@ void Writer::parcels() {
     }
     for (const auto& [number, parcel] : all.all()) {
         for (const Parcel::Anchor& anchor : parcel.anchors) {
-            if (cells_.contains(anchor.cell.as_cell()) || !all.must_stay(parcel, anchor)) continue;
-            value(anchor.cell);
-            flush();
+            if (!all.must_stay(parcel, anchor)) continue;
+            put([cell = anchor.cell](Writer& writer) {
+                if (writer.cells_.contains(cell.as_cell())) return;
+                writer.value(cell);
+                writer.flush();
+            });
         }
     }
     output_.nil();
+    for (const auto& [number, parcel] : all.all())
+        put([each = &parcel](Writer& writer) { writer.written_anchors(*each); });
+}
+
+// Anchors change only in the collector and in calls that finish a save first.
+void Writer::written_anchors(const Parcel& parcel) {
     const auto is_written = [this](const Parcel::Anchor& anchor) { return cells_.contains(anchor.cell.as_cell()); };
-    for (const auto& [number, parcel] : all.all()) {
-        output_.count(static_cast<size_t>(std::ranges::count_if(parcel.anchors, is_written)));
-        for (const Parcel::Anchor& anchor : parcel.anchors) {
-            if (!is_written(anchor)) continue;
-            output_.count(anchor.number);
-            value(anchor.cell);
-        }
+    output_.count(static_cast<size_t>(std::ranges::count_if(parcel.anchors, is_written)));
+    for (const Parcel::Anchor& anchor : parcel.anchors) {
+        if (!is_written(anchor)) continue;
+        output_.count(anchor.number);
+        value(anchor.cell);
     }
 }
 

@@ -38,7 +38,7 @@ void Writer::message(const vm::Message& own) {
         for (vm::String* each : all) output_.text(each->view());
     };
     const vm::Message& newest = runtime_.messages.newest(own);
-    vm::Script* home = newest.script->current;
+    vm::Script* home = current_of(*newest.script);
     if (home != nullptr && home->is_bundled && listed_message(*home, newest) == &newest) {
         output_.count(script(*home));
         output_.count(hash_of_message(newest));
@@ -112,21 +112,22 @@ base::DialogueFunctions Reader::dialogue_functions() {
     return {runtime_.strings.pin(input_.text())->view(), runtime_.strings.pin(input_.text())->view()};
 }
 
-void Writer::seen() {
-    std::vector<std::pair<std::string_view, uint64_t>> counts;
+void Writer::count_seen() {
     for (const auto& [key, count] : scheduler_.seen.all()) {
         if (noticed_ == nullptr || (noticed_->every_seen_count && !key->view().starts_with('#'))) {
-            counts.emplace_back(key->view(), count);
+            seen_.push({key, count});
         } else if (const auto found = noticed_->seen_counts.find(key->view()); found != noticed_->seen_counts.end()) {
-            counts.emplace_back(key->view(), std::min(count, found->second));
+            seen_.push({key, std::min(count, found->second)});
         }
     }
-    std::ranges::sort(counts);
-    output_.count(counts.size());
-    for (const auto& [key, count] : counts) {
-        output_.text(key);
-        output_.count(count);
-    }
+    output_.count(seen_.size());
+}
+
+bool Writer::next_seen() {
+    return next_of(seen_, [this](const SeenCount& each) {
+        output_.text(each.key->view());
+        output_.count(each.count);
+    });
 }
 
 void Reader::seen() {

@@ -9,22 +9,14 @@ namespace bide::runtime {
 
 using vm::Value;
 
-void Writer::variations() {
-    std::vector<const Variations::Entry*> entries;
-    for (const Variations::Entry& entry : scheduler_.variations.all) entries.push_back(&entry);
-    variations(std::move(entries));
-}
-
-void Writer::variations(std::vector<const Variations::Entry*> entries) {
+void Writer::variations_of(const ObjectSlot* owner) {
     using Entry = Variations::Entry;
-    std::erase_if(entries, [](const Entry* entry) { return entry->second.is_blank(); });
+    std::vector<const Entry*> entries = scheduler_.variations.of(owner);
     std::ranges::sort(entries, {}, [](const Entry* entry) {
-        const auto& [owner, place] = entry->first;
-        return std::tuple{owner != nullptr ? owner->serial : 0,
-                          place.id != nullptr ? place.id->view() : place.script->name(),
+        const Variations::Place& place = entry->first.place;
+        return std::tuple{place.id != nullptr ? place.id->view() : place.script->name(),
                           place.id != nullptr ? 0 : place.script->fingerprint, place.offset};
     });
-    output_.count(entries.size());
     for (const Entry* entry : entries) {
         const auto& [key, memory] = *entry;
         value(key.owner != nullptr ? Value::of(key.owner) : Value::nil());
@@ -32,7 +24,7 @@ void Writer::variations(std::vector<const Variations::Entry*> entries) {
             output_.text(key.place.id->view());
         } else {
             output_.nil();
-            output_.count(script(*key.place.script));
+            script_number(*key.place.script);
             output_.count(key.place.offset);
         }
         output_.count(memory.position);
@@ -40,7 +32,6 @@ void Writer::variations(std::vector<const Variations::Entry*> entries) {
         for (const uint32_t position : memory.used) output_.count(position);
         value(memory.items != nullptr ? Value::of(memory.items) : Value::nil());
     }
-    flush();
 }
 
 void Reader::variations() {

@@ -8,7 +8,7 @@ namespace bide::runtime {
 
 using vm::Value;
 
-void Writer::value(Value value) {
+void Writer::write_value(Value value) {
     if (value.is_number()) {
         const double number = value.as_number();
         const int64_t whole = std::abs(number) < 0x1p53 ? static_cast<int64_t>(number) : 0;
@@ -18,14 +18,14 @@ void Writer::value(Value value) {
     }
     if (!value.is_cell()) return value.is_bool() ? output_.boolean(value == Value::boolean(true)) : output_.nil();
     if (cargo_ != nullptr && mention_outside(value)) return;
-    if (value.is<ScriptProcess>() && !value.as<ScriptProcess>()->has_ended()) {
+    if (value.is<ScriptProcess>() && is_living(*value.as<ScriptProcess>())) {
         return output_.marker(Marker::living_process, number_of(*value.as<ScriptProcess>()));
     }
-    if (value.is<vm::Vec>()) value = Value::of(*vecs_.insert(value.as<vm::Vec>()).first);
     const bool is_string = value.is<vm::String>();
     if (is_string && value.as<vm::String>()->size >= vm::LongString::least_size)
         return long_strings_.mention(*value.as<vm::String>(), output_);
-    const auto [number, is_new] = is_string ? cells_.add_by_text(*value.as<vm::String>()) : cells_.add(value.as_cell());
+    const auto [number, is_new] =
+        is_string || value.is<vm::Vec>() ? cells_.add_by_value(*value.as_cell()) : cells_.add(value.as_cell());
     if (!is_new) return output_.marker(Marker::earlier, number);
     introduce(value);
     if (output_.size() > runtime_.options.save_size) {
@@ -34,11 +34,14 @@ void Writer::value(Value value) {
 }
 
 // An inbox's List may begin with room that taken payloads have left.
-void Writer::held_value(const ScriptProcess& process) {
-    if (!process.is_inbox || !cells_.add(process.value.as_cell()).second) return value(process.value);
-    const uint32_t count = count_payloads(process);
-    output_.marker(Marker::list, count);
-    unwritten_.push_back({process.value, process.value.as<vm::List>()->size - count});
+void Writer::held_value(ScriptProcess& process) {
+    if (!process.is_inbox) return value(process.value);
+    put([list = process.value, taken = past_.outline(process).size](Writer& writer) {
+        if (!writer.cells_.add(list.as_cell()).second) return writer.value(list);
+        const uint32_t size = writer.past_.outline(*list.as_cell()).size;
+        writer.output_.marker(Marker::list, size - std::min(taken, size));
+        writer.unwritten_.push_back({list, std::min(taken, size)});
+    });
 }
 
 void Writer::introduce(Value value) {
@@ -80,7 +83,7 @@ void Writer::introduce(Value value) {
             break;
         }
         case vm::Kind::box: output_.marker(Marker::cell); break;
-        case vm::Kind::store: output_.marker(Marker::store, script(*value.as<vm::Store>()->script)); break;
+        case vm::Kind::store: output_.marker(Marker::store, script(*past_.outline(*value.as_cell()).script)); break;
         case vm::Kind::list:
         case vm::Kind::map:
             if (introduce_bundled_constant(*value.as_cell())) return;
@@ -107,10 +110,10 @@ void Writer::introduce_container(Value value) {
         output_.marker(Marker::constant, cell->has(vm::Cell::has_origin) ? 1 : 0);
         if (cell->has(vm::Cell::has_origin)) introduce_constant(runtime_.origins.at(cell));
     }
-    if (value.is<vm::List>()) return output_.marker(Marker::list, value.as<vm::List>()->size);
-    const vm::Map& map = *value.as<vm::Map>();
-    if (!map.is_record()) return output_.marker(Marker::table, map.size());
-    const vm::Shape& shape = runtime_.maps.shape_of(map);
+    const Outline outline = past_.outline(*value.as_cell());
+    if (outline.shape == nullptr)
+        return output_.marker(value.is<vm::List>() ? Marker::list : Marker::table, outline.size);
+    const vm::Shape& shape = *outline.shape;
     const auto [number, is_new] = key_sets_.add(&shape);
     output_.marker(Marker::record, number);
     if (!is_new) return;
@@ -121,7 +124,7 @@ void Writer::introduce_container(Value value) {
 void Writer::introduce_constant(const vm::Origin& origin) {
     output_.text(origin.script->name());
     // Naming the version would put its source in the save, which a constant of the present one does not need.
-    if (origin.script == origin.script->lineage->current && origin.store == nullptr && !origin.script->is_bundled) {
+    if (origin.script == current_of(*origin.script->lineage) && origin.store == nullptr && !origin.script->is_bundled) {
         lenders_.insert(origin.script->lineage);
         output_.nil();
     } else {
@@ -157,7 +160,7 @@ void Writer::introduce_instance(const vm::Instance& instance) {
 }
 
 void Writer::introduce_closure(vm::Closure& closure) {
-    const vm::Function& function = *closure.function;
+    const vm::Function& function = *past_.outline(closure).function;
     if (function.role == vm::Function::Role::top_level) {
         output_.marker(Marker::top_level_function, script(*function.script));
         output_.text(function.name->view());
@@ -176,8 +179,7 @@ void Writer::introduce_closure(vm::Closure& closure) {
 }
 
 // A store may also hold variables of other versions of its script, which frames on old source still use.
-std::vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
-    const vm::Script& owner = *store.script;
+std::vector<vm::StoreVariable> Writer::other_variables(const vm::Script& owner, std::span<const Value> slots) {
     std::vector<vm::StoreVariable> extra;
     if (owner.lineage->slots.size() == owner.variables.size()) return extra;
     const auto [others, is_new] = foreign_variables_.try_emplace(&owner);
@@ -189,13 +191,13 @@ std::vector<vm::StoreVariable> Writer::other_variables(const vm::Store& store) {
         }
     }
     for (const vm::StoreVariable& variable : others->second) {
-        if (variable.slot < store.count && !store.slots[variable.slot].is_nil()) extra.push_back(variable);
+        if (variable.slot < slots.size() && !slots[variable.slot].is_nil()) extra.push_back(variable);
     }
     std::ranges::sort(extra, {}, [](const vm::StoreVariable& variable) { return variable.name->view(); });
     return extra;
 }
 
-void Writer::ended_process(const ScriptProcess& process) {
+void Writer::ended_process(ScriptProcess& process) {
     if (process.state == ScriptProcess::State::failed) {
         // The trace is left out, as its paths are those of one machine.
         const Error error = Failures::error_of(process);
@@ -207,45 +209,56 @@ void Writer::ended_process(const ScriptProcess& process) {
     value(process.home() != nullptr ? Value::of(process.home()) : Value::nil());
 }
 
-void Writer::contents(Unwritten unwritten) {
-    const Value holder = unwritten.holder;
+// Tells whether that was its last page.
+bool Writer::next_page(Unwritten& unwritten) {
+    vm::Cell& cell = *unwritten.holder.as_cell();
+    const Outline outline = past_.outline(cell);
+    const std::span row = past_.row(cell, unwritten.position);
+    if (cell.kind == vm::Kind::list || outline.shape != nullptr) {
+        for (const Value item : row) write_value(item);
+    } else {
+        for (size_t index = 0; index < row.size(); index += 2) {
+            if (row[index].is_absent()) continue;
+            write_value(row[index]);
+            write_value(row[index + 1]);
+        }
+    }
+    unwritten.position += static_cast<uint32_t>(row.size());
+    return unwritten.position == outline.length;
+}
+
+void Writer::store_contents(vm::Store& store) {
+    const Outline outline = past_.outline(store);
+    const std::span slots = past_.row(store);
+    if (outline.run != 0 && has_idle_runs_) stores_of_runs_.emplace_hint(stores_of_runs_.end(), outline.run, &store);
+    value(store.arguments);
+    for (const vm::StoreVariable& variable : outline.script->variables) write_value(slots[variable.slot]);
+    const auto extra = other_variables(*outline.script, slots);
+    output_.count(extra.size());
+    for (const vm::StoreVariable& variable : extra) {
+        output_.text(variable.name->view());
+        value(slots[variable.slot]);
+    }
+}
+
+void Writer::contents(Value holder) {
     switch (holder.as_cell()->kind) {
-        case vm::Kind::box: return value(holder.as<vm::Box>()->value);
+        case vm::Kind::box: return value(past_.row(*holder.as_cell()).front());
         case vm::Kind::process: return ended_process(*holder.as<ScriptProcess>());
-        case vm::Kind::list:
-            for (const Value item : holder.as<vm::List>()->span().subspan(unwritten.first_item)) value(item);
-            return;
         case vm::Kind::closure: {
             auto& closure = *holder.as<vm::Closure>();
             for (const vm::Box* box : std::span{closure.captures(), closure.count}) value(Value::of(box));
             return;
         }
-        case vm::Kind::store: {
-            const vm::Store& store = *holder.as<vm::Store>();
-            if (store.run != 0) stores_of_runs_.emplace(store.run, &store);
-            value(store.arguments);
-            for (const vm::StoreVariable& variable : store.script->variables) value(store.slots[variable.slot]);
-            const auto extra = other_variables(store);
-            output_.count(extra.size());
-            for (const vm::StoreVariable& variable : extra) {
-                output_.text(variable.name->view());
-                value(store.slots[variable.slot]);
-            }
-            return;
-        }
-        case vm::Kind::map: {
-            const vm::Map& map = *holder.as<vm::Map>();
-            runtime_.maps.for_each(map, [&](Value key, Value item) {
-                if (!map.is_record()) value(key);
-                value(item);
-            });
-            return;
-        }
+        case vm::Kind::store: return store_contents(*holder.as<vm::Store>());
         case vm::Kind::instance: {
-            for (const Value field : runtime_.structs.fields_of(*holder.as<vm::Instance>())) value(field);
+            for (const Value field : past_.row(*holder.as_cell())) value(field);
             const vm::Map* kept = runtime_.structs.kept_fields(*holder.as<vm::Instance>());
             return value(kept != nullptr ? Value::of(kept) : Value::nil());
         }
+        // These go by pages.
+        case vm::Kind::list:
+        case vm::Kind::map:
         // The introduction is all that there is of these.
         case vm::Kind::bound_method:
         case vm::Kind::vec:
@@ -260,10 +273,22 @@ void Writer::contents(Unwritten unwritten) {
     }
 }
 
+void Writer::next_contents() {
+    Unwritten& first = unwritten_.front();
+    if (!first.holder.is<vm::List>() && !first.holder.is<vm::Map>()) {
+        contents(first.holder);
+    } else if (!next_page(first)) {
+        return;
+    }
+    past_.forget(*first.holder.as_cell());
+    unwritten_.pop_front();
+}
+
 void Writer::flush() {
-    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
-    for (size_t index = 0; index < unwritten_.size(); ++index) contents(unwritten_[index]);
-    unwritten_.clear();
+    put([](Writer& writer) {
+        writer.is_flushing_ = true;
+        while (!writer.past_.is_keeping() && !writer.unwritten_.empty()) writer.next_contents();
+    });
 }
 
 }  // namespace bide::runtime

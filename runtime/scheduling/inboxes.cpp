@@ -16,8 +16,9 @@ vm::List& payloads_of(const ScriptProcess& inbox) { return *inbox.value.as<vm::L
 // How many at the front of its List have been taken. A listener has no frames, so their count is free for this.
 auto& taken_from(auto& inbox) { return inbox.depth; }
 
-void drop_taken_payloads(ScriptProcess& inbox) {
+void drop_taken_payloads(vm::Heap& heap, ScriptProcess& inbox) {
     vm::List& payloads = payloads_of(inbox);
+    heap.change(payloads);
     const uint32_t count = count_payloads(inbox);
     if (count < payloads.size) std::copy_n(payloads.items + (payloads.size - count), count, payloads.items);
     payloads.size = count;
@@ -25,6 +26,8 @@ void drop_taken_payloads(ScriptProcess& inbox) {
 }
 
 }  // namespace
+
+uint32_t count_taken(const ScriptProcess& inbox) { return taken_from(inbox); }
 
 // A forged save could share the List with a script, so it may have shrunk.
 uint32_t count_payloads(const ScriptProcess& inbox) {
@@ -57,10 +60,11 @@ Value Inboxes::take(ScriptProcess& inbox, uint64_t earlier_rank) {
     if (!inbox.is_inbox)
         fail(vm::ErrorKind::type, "take: <Process {}> is not an inbox; make one with `inbox`", inbox.number);
     if (count_payloads(inbox) > 0) {
+        machine_.heap.change(inbox);
         Value& oldest_payload = payloads_of(inbox).items[taken_from(inbox)++];
         const Value payload = oldest_payload;
-        machine_.heap.write(oldest_payload, Value::nil());
-        if (taken_from(inbox) >= count_payloads(inbox)) drop_taken_payloads(inbox);
+        machine_.heap.write(payloads_of(inbox), oldest_payload, Value::nil());
+        if (taken_from(inbox) >= count_payloads(inbox)) drop_taken_payloads(machine_.heap, inbox);
         return payload;
     }
     if (inbox.has_ended()) fail(vm::ErrorKind::gone, "take: the inbox is empty, and has ended, so nothing can arrive");

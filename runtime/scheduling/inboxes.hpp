@@ -9,6 +9,8 @@ namespace bide::runtime {
 class Scheduler;
 
 uint32_t count_payloads(const ScriptProcess& inbox);
+// How many at the front of its List are no longer payloads.
+uint32_t count_taken(const ScriptProcess& inbox);
 
 // Listeners that keep their payloads. A raise wakes one taker, but the payload stays until a taker runs; one that is
 // cancelled or paused before that passes its turn on.

@@ -36,6 +36,7 @@ ScriptProcess& Listeners::make_unobserved(ObjectSlot* object, vm::String* event,
     scheduler_.locks.join(listener, channel);
     listener.state = State::listening;
     listener.value = value;
+    listener.set_turn({scheduler_.locks.last_rank, 0});
     return listener;
 }
 
@@ -43,8 +44,7 @@ void Listeners::retune(ScriptProcess& listener, ObjectSlot* object, vm::String* 
     if (listener.channel->key.object == object && listener.channel->key.name() == event) return;
     Channel& channel = scheduler_.locks.channels.open(ChannelKey::event(object, event));
     machine_.heap.scan(listener);
-    channel.waiters.push_back(listener.queue);
-    listener.channel = &channel;
+    scheduler_.locks.add_listener(listener, channel);
 }
 
 // In line, it would slow the loop that wakes many locks at once.

@@ -63,6 +63,7 @@ std::optional<Sleep> Locks::sleep_of(ScriptProcess& strand) const {
 }
 
 void Locks::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
+    machine_.heap.change(strand);
     if (is_in_ticks) {
         Channel& channel = channels.open(ChannelKey::tick(clock.ticks + static_cast<uint64_t>(std::max(left, 1.0))));
         unlock(strand);
@@ -72,6 +73,15 @@ void Locks::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
     } else {
         sleepers.add(strand, clock.deadline_after(left), ++last_rank);
     }
+}
+
+void Locks::add_listener(ScriptProcess& listener, Channel& channel) noexcept {
+    listener.queue.unlink();
+    const ScriptProcess* last = channel.waiters.previous->process;
+    const Turn before = last != nullptr ? last->turn() : Turn{};
+    listener.set_turn({before.rank, before.step + 1});
+    listener.channel = &channel;
+    channel.waiters.append(listener.queue);
 }
 
 uint64_t Locks::lock_on_ticket(ScriptProcess& strand) {
@@ -85,6 +95,7 @@ ScriptProcess* Locks::holder_of(uint64_t ticket) const {
 }
 
 void Locks::unlock(ScriptProcess& process) noexcept {
+    machine_.heap.change(process);
     if (process.state == State::sleeping) sleepers.remove(process);
     if (process.state == State::locked) {
         const ChannelKey& key = process.channel->key;
@@ -137,6 +148,7 @@ void Locks::close_channels_of(ObjectSlot& object, Link& listeners) noexcept {
     while (Channel* channel = object.channels) {
         channel->waiters.for_each([&](Link& link) {
             ScriptProcess& process = *link.process;
+            machine_.heap.change(process);
             const bool is_listener = process.state == State::listening;
             (is_listener ? listeners : locked).push_back(link);
             count += is_listener ? 0 : 1;

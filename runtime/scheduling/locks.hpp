@@ -44,6 +44,8 @@ public:
         process.channel = &channel;
         channel.waiters.append(process.queue);
     }
+    // Moves a listener to the back of a channel, with no new rank.
+    void add_listener(ScriptProcess& listener, Channel& channel) noexcept;
     // In place of the sleep that it is in, counting or not.
     void put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left);
 
@@ -58,6 +60,7 @@ public:
     void unlock(ScriptProcess& process) noexcept;
     // For one whose lock, if it has one, is a channel that needs no bookkeeping.
     void make_ready(ScriptProcess& process, ScriptProcess::Wake how, vm::Value value) noexcept {
+        machine_.heap.change(process);
         process.state = ScriptProcess::State::ready;
         BIDE_ASSERT(!process.has_ended(), "a process that has ended is never woken");
         process.wake = how;
@@ -159,6 +162,7 @@ ScriptProcess& Locks::next_ready() noexcept {
         }
     }
     ScriptProcess& process = *ready.next->process;
+    machine_.heap.change(process);
     // A tick moves its sleepers here all at once, without visiting them.
     if (process.state == ScriptProcess::State::locked && ready.next == &process.queue) {
         fetch_sleeper();

@@ -30,6 +30,11 @@ public:
     // Gives one that is stowed a pointer that `find` does not know.
     void rebind(ObjectSlot& object, vm::Class& type, uint64_t pointer) noexcept;
 
+    // In no order.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        table_.for_each(visit);
+    }
     std::vector<ObjectSlot*> by_serial() const;
     // Those whose pointers are addresses in that range, but for one.
     std::vector<ObjectSlot*> within(uint64_t begin, uint64_t end, const ObjectSlot* except) const;

@@ -17,6 +17,7 @@ void Parcels::add(uint64_t number, Parcel parcel) {
 }
 
 void Parcels::remove(uint64_t number) noexcept {
+    machine_.heap.finish_save();
     for (const Parcel::Anchor& anchor : out_.at(number).anchors) anchored_.erase(anchor.cell.as_cell());
     out_.erase(number);
     if (next_parcel_ == number) next_anchor_ = 0;
@@ -118,8 +119,7 @@ bool Parcels::mark_next_changed() {
         return true;
     }
     const Parcel::Anchor& anchor = parcel.anchors[next_anchor_++];
-    if (anchor.cell.as_cell()->mark != machine_.heap.colour() && must_stay(parcel, anchor))
-        machine_.heap.mark(anchor.cell);
+    if (!machine_.heap.is_marked(*anchor.cell.as_cell()) && must_stay(parcel, anchor)) machine_.heap.mark(anchor.cell);
     return true;
 }
 
@@ -129,7 +129,7 @@ void Parcels::settle() noexcept {
         parcel.stage = Parcel::Stage::settled;
         size_t kept = 0;
         for (const Parcel::Anchor& anchor : parcel.anchors) {
-            if (anchor.cell.as_cell()->mark == machine_.heap.colour()) {
+            if (machine_.heap.is_marked(*anchor.cell.as_cell())) {
                 parcel.anchors[kept++] = anchor;
             } else {
                 anchored_.erase(anchor.cell.as_cell());

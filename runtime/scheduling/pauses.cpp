@@ -15,6 +15,7 @@ uint64_t Pauses::count_of(const ScriptProcess& process) const {
 
 void Pauses::pause(ScriptProcess& process) {
     if (process.has_ended()) return;
+    scheduler_.services.machine.heap.change(process);
     ++counts_[&process];
     if (process.is_paused) return;
     process.is_paused = true;
@@ -37,6 +38,7 @@ void Pauses::resume(ScriptProcess& process) {
             vm::ErrorKind::argument, "cannot resume <Process {}>: {}", process.number,
             process.is_paused ? "it is paused only through its owner, which the game must resume" : "it is not paused");
     }
+    scheduler_.services.machine.heap.change(process);
     const bool stays_paused =
         count > 1 || (process.owner != nullptr && static_cast<ObjectSlot*>(process.owner)->pauses > 0);
     if (!stays_paused) release(std::array{&process});
@@ -106,6 +108,7 @@ void Pauses::release(std::span<ScriptProcess* const> processes) {
     vm::Vector<ScriptProcess*> sleepers{counts_.get_allocator()};
     vm::Vector<ScriptProcess*> woken{counts_.get_allocator()};
     for (ScriptProcess* process : processes) {
+        scheduler_.services.machine.heap.change(*process);
         scheduler_.skips.disturb(*process);
         for_each_strand(*process, [&](ScriptProcess& strand) {
             scheduler_.count_visit();

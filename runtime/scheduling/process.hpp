@@ -1,5 +1,7 @@
 #pragma once
 
+#include <compare>
+
 #include "vm/machine.hpp"
 
 namespace bide::runtime {
@@ -60,6 +62,14 @@ struct Link {
     void for_each(Visit visit) const {
         for (Link* link = next; link != this;) visit(*std::exchange(link, link->next));
     }
+};
+
+// Where a strand stands in its channel. Turns rise along it, so a save finds the order from the strands alone.
+struct Turn {
+    uint64_t rank = 0;
+    uint32_t step = 0;  // For a listener that has no rank of its own: how far it is behind the last that has.
+
+    auto operator<=>(const Turn&) const = default;
 };
 
 // A process, a listener, or a branch of `together` or `race`. A "strand" is any one of these, with its own frames and
@@ -151,6 +161,14 @@ struct ScriptProcess : vm::Strand {
     bool is_stub() const { return stack == nullptr && !has_ended() && (state != State::listening || value.is_nil()); }
     // A cancel would have to run a defer block or a native's handler that is in a parcel.
     bool has_stowed_cleanup() const { return stack == nullptr && overload != 0 && !is_doomed; }
+    // Of one that is locked or listening. A listener never runs, so it has room for this where another has its place.
+    Turn turn() const {
+        return state == State::listening ? Turn{spare, no_lock} : Turn{static_cast<uint64_t>(value.as_number()), 0};
+    }
+    void set_turn(Turn turn) {
+        spare = turn.rank;
+        no_lock = turn.step;
+    }
     ScriptProcess& root();
     // The store that it began in. Null for a stub, an inbox, a listener that calls a native, and most that have ended.
     vm::Store* home() const {

@@ -51,7 +51,8 @@ ScriptProcess& ProcessTable::make_blank() {
     __asm__("" : "+r"(process));
     std::memset(reinterpret_cast<char*>(process) + half, 0, sizeof(ScriptProcess) - half);
     process->kind = vm::Kind::process;
-    process->mark = process->scanned = heap_.colour();
+    process->mark = heap_.stamp();
+    process->scanned = heap_.colour();
     for (Link* link : {&process->queue, &process->owned}) {
         link->next = link->previous = link;
         link->process = process;

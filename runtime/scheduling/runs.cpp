@@ -9,13 +9,6 @@ namespace bide::runtime {
 
 using vm::Value;
 
-namespace {
-
-// In one variable of an idle run, at any depth.
-constexpr int most_kept_values = 64;
-
-}  // namespace
-
 Run* Runs::find(uint64_t number) {
     const auto found = runs_.find(number);
     return found != runs_.end() ? &found->second : nullptr;
@@ -63,6 +56,7 @@ void Runs::note_call(ScriptProcess& strand, ScriptProcess& listener) {
 }
 
 void Runs::attach(Run& run, ScriptProcess& listener, OnSite site) {
+    change(run);
     run.made.insert(site);
     makers_[&listener] = &run;
     listener.is_start = true;
@@ -70,6 +64,7 @@ void Runs::attach(Run& run, ScriptProcess& listener, OnSite site) {
 }
 
 void Runs::detach(ScriptProcess& listener) noexcept {
+    change(*makers_.at(&listener));
     makers_.at(&listener)->listeners.erase(listener.number);
     makers_.erase(&listener);
     listener.is_start = false;
@@ -97,6 +92,8 @@ Runs::IdleKey Runs::key_of(const Run& run) {
 }
 
 void Runs::revive(Run& run, vm::Store& store) noexcept {
+    change(run);
+    machine_.heap.change(store);
     if (run.store == nullptr) idle_.erase(key_of(run));
     run.store = &store;
     store.run = run.number;
@@ -105,6 +102,7 @@ void Runs::revive(Run& run, vm::Store& store) noexcept {
 }
 
 void Runs::remove(Run& run) noexcept {
+    change(run);
     idle_.erase(key_of(run));
     runs_.erase(uint64_t{run.number});
 }
@@ -127,6 +125,7 @@ void Runs::tidy(Run& run) noexcept {
 
 // A function that outlives the run may yet assign a variable, and the copy would then be wrong.
 void Runs::keep_variables(Run& run) {
+    change(run);
     const vm::Store& store = *run.store;
     run.variables.reserve(store.script->variables.size());
     for (const auto& [name, slot] : store.script->variables) {
@@ -183,24 +182,16 @@ void Runs::take_over(Runs& other, const std::function<ScriptProcess&(const Scrip
     number_after(other);
 }
 
-// A function or a Process would keep source in the save.
-bool Runs::fits(Value value, int& room) const {
-    if (--room < 0) return false;
-    if (value.is<vm::String>()) return value.as<vm::String>()->size < vm::LongString::least_size;
-    const auto fits_inside = [&](Value item) { return fits(item, room); };
-    if (value.is<vm::List>()) return std::ranges::all_of(value.as<vm::List>()->span(), fits_inside);
-    if (!value.is<vm::Map>()) return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>();
-    bool holds = value.as<vm::Map>()->size() <= static_cast<uint32_t>(room);
-    if (holds) {
-        machine_.maps.for_each(*value.as<vm::Map>(),
-                               [&](Value key, Value item) { holds = holds && fits_inside(key) && fits_inside(item); });
-    }
-    return holds;
-}
-
 Value Runs::if_small(Value value) const {
-    int room = most_kept_values;
-    return fits(value, room) ? value : Value::absent();
+    return if_small(value, [this](Value container, const auto& test) -> bool {
+        if (container.is<vm::List>()) return std::ranges::all_of(container.as<vm::List>()->span(), test);
+        bool holds = container.as<vm::Map>()->size() <= most_kept_values;
+        if (holds) {
+            machine_.maps.for_each(*container.as<vm::Map>(),
+                                   [&](Value key, Value item) { holds = holds && test(key) && test(item); });
+        }
+        return holds;
+    });
 }
 
 // A container that has grown since is let go.

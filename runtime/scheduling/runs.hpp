@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/scheduling/process.hpp"
+#include "runtime/scheduling/state_keeper.hpp"
 #include "runtime/scripts/seen_renames.hpp"
 
 namespace bide::runtime {
@@ -76,6 +76,12 @@ public:
 
     const std::pmr::map<uint64_t, Run>& all() const { return runs_; }
     Run* find(uint64_t number);
+    bool has_idle() const { return !idle_.empty(); }
+    uint64_t last_number() const { return last_number_; }
+    // It comes before any change to a run.
+    void change(const Run& run) const noexcept {
+        if (StateKeeper* keeper = StateKeeper::of(machine_.heap)) keeper->keep_run(run);
+    }
     void note_script(const vm::Script& script);
     // Each makes it if need be. The first is for a module, or a start that has ended.
     Run& of(vm::Store& store);
@@ -103,16 +109,33 @@ public:
     void take_over(Runs& other, const std::function<ScriptProcess&(const ScriptProcess&)>& replacement) noexcept;
     // The value, or absent if an idle run may not keep it.
     vm::Value if_small(vm::Value value) const;
+    // The same, where `all_inside(container, test)` tells whether all that a List or a Map holds passes a test.
+    template <class AllInside>
+    static vm::Value if_small(vm::Value value, const AllInside& all_inside) {
+        int room = most_kept_values;
+        return fits(value, room, all_inside) ? value : vm::Value::absent();
+    }
     void mark_roots();
 
 private:
     friend class SchedulerVerifier;
 
+    // In one variable of an idle run, at any depth.
+    static constexpr int most_kept_values = 64;
+
     // The owner's serial or zero, the script, and the run's number.
     using IdleKey = std::tuple<uint64_t, uintptr_t, uint64_t>;
 
     static IdleKey key_of(const Run& run);
-    bool fits(vm::Value value, int& room) const;
+    // A function or a Process would keep source in the save.
+    template <class AllInside>
+    static bool fits(vm::Value value, int& room, const AllInside& all_inside) {
+        if (--room < 0) return false;
+        if (value.is<vm::String>()) return value.as<vm::String>()->size < vm::LongString::least_size;
+        if (value.is<vm::List>() || value.is<vm::Map>())
+            return all_inside(value, [&](vm::Value item) { return fits(item, room, all_inside); });
+        return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>();
+    }
     void keep_variables(Run& run);
     void remove(Run& run) noexcept;
 

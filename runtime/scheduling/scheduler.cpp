@@ -133,6 +133,7 @@ Value Scheduler::run_child(ScriptProcess& child) {
 bool Scheduler::request_cancel(ScriptProcess& target) noexcept {
     if (target.has_ended() || target.is_cancelling) return false;
     const bool must_wait = target.is_active || target.has_stowed_cleanup();
+    machine_.heap.change(target);
     if (must_wait) target.cancel_requested = true;
     return !must_wait;
 }
@@ -272,6 +273,7 @@ void Scheduler::fix_due_runs(const std::function<void(Run&)>& fix) {
 [[gnu::noinline]] void Scheduler::fix_run_of(ScriptProcess& start, Run::Stage stage) noexcept {
     Run* run = start.is_start && start.stack != nullptr ? runs.find(start.home()->run) : nullptr;
     if (run == nullptr || !run->is_due) return;
+    runs.change(*run);
     run->stage = stage;
     try {
         services.mover.fix_listeners(*this, *run);
@@ -489,7 +491,9 @@ void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept
 }
 
 void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
+    change_belongings(machine_.heap, &object);
     object.owned.for_each([this](Link& link) {
+        machine_.heap.change(*link.process);
         link.process->is_doomed = true;
         locks.ready.push_back(link);
     });

@@ -86,10 +86,19 @@ void Variations::note_chosen(const Key& key, Value item) {
     machine_.meter.charge_items(items.size);
     const auto position = std::ranges::upper_bound(items.span(), item, goes_before) - items.span().begin();
     push(machine_.heap, items, item);
-    machine_.heap.overwrite_all(items.span());
+    machine_.heap.overwrite_all(items, items.span());
     std::rotate(items.items + position, items.items + items.size - 1, items.items + items.size);
     memory.items = &items;
     tidy(key);
+}
+
+std::vector<const Variations::Entry*> Variations::of(const ObjectSlot* owner) const {
+    std::vector<const Entry*> entries;
+    // The key only stands for an address.
+    for (auto each = all.lower_bound({const_cast<ObjectSlot*>(owner), {}});
+         each != all.end() && each->first.owner == owner; ++each)
+        entries.push_back(&*each);
+    return entries;
 }
 
 void Variations::forget_owner(ObjectSlot& owner) noexcept {

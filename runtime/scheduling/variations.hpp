@@ -1,8 +1,9 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
-#include "runtime/scheduling/process.hpp"
+#include "runtime/scheduling/state_keeper.hpp"
 
 namespace bide::runtime {
 
@@ -47,6 +48,7 @@ public:
     bool is_chosen(const Key& key, vm::Value item) const;
     void note_chosen(const Key& key, vm::Value item);
 
+    std::vector<const Entry*> of(const ObjectSlot* owner) const;
     void forget_owner(ObjectSlot& owner) noexcept;
     void mark_roots();
 
@@ -54,7 +56,10 @@ public:
     static bool goes_before(vm::Value first, vm::Value second);
 
 private:
-    Memory& memory_of(const Key& key) { return all.try_emplace(key, machine_.memory).first->second; }
+    Memory& memory_of(const Key& key) {
+        change_belongings(machine_.heap, key.owner);
+        return all.try_emplace(key, machine_.memory).first->second;
+    }
     // A process may run on for a moment after its owner has gone. Nothing is kept for it.
     void tidy(const Key& key);
 

@@ -128,10 +128,12 @@ void SchedulerVerifier::check_channel(const Channel& channel) {
     // That of the tick under way holds only a placeholder.
     if (is_tick && key.detail == scheduler_.locks.clock.ticks && scheduler_.is_busy()) return;
     insist(!is_tick || key.detail > scheduler_.locks.clock.ticks, "the channel of a tick that has passed is closed");
+    Turn before;
     go_through(channel.waiters, [&](ScriptProcess& strand, const Link& /*link*/) {
         const bool is_listener = strand.state == State::listening && key.kind == ChannelKey::Kind::event;
         insist((strand.state == State::locked || is_listener) && strand.channel == &channel,
                "a channel holds only the strands that are locked on it or listen to it", &strand);
+        insist(std::exchange(before, strand.turn()) < strand.turn(), "turns rise along a channel", &strand);
         if (key.kind == ChannelKey::Kind::process || key.kind == ChannelKey::Kind::inbox) {
             const ScriptProcess* awaited = key.awaited();
             insist(living_.contains(awaited) &&

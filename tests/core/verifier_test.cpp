@@ -193,6 +193,7 @@ TEST_F(Verifiers, FindDamagedChannelsAndSleepers) {
     ScriptProcess& locked = process("locked");
     expect_flip_found([&] { locked.is_awaited = !locked.is_awaited; }, "will wake its waiters");
     expect_found(locked.channel->key, process("other").channel->key, "the one that its key finds");
+    expect_found(locked.value, vm::Value::number(0), "turns rise along a channel");
     expect_found(scheduler().locks.clock.ticks, 100, "a tick that has passed");
     Link& sleeper = process("ticking").queue;
     expect_absence_found(sleeper, "counts those that sleep until a tick");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "tests/faults/game.hpp"
 #include "tests/faults/heap.hpp"
@@ -60,6 +61,7 @@ constexpr std::uint64_t stretches = 10;
 constexpr std::uint64_t ticks_between_deaths = 101;
 constexpr std::uint64_t ticks_between_edits = 1000;
 constexpr std::uint64_t ticks_between_saves = 730;
+constexpr std::uint64_t ticks_between_slices = 73;
 // Numbers get longer, and what is under way differs from one look to the next.
 constexpr double allowed_growth = 1.1;
 
@@ -104,6 +106,7 @@ public:
                 require(vm.reload());
             }
             if (vm.ticks() % ticks_between_saves == 0) save(peaks, loads);
+            if (vm.ticks() % ticks_between_slices == 0) save_in_slices();
         }
         return peaks;
     }
@@ -123,6 +126,17 @@ private:
                    {"town", version_of(town_source, edits_)}};
     }
 
+    // One call begins a snapshot, and the next ends it.
+    void save_in_slices() {
+        if (before_slices_.empty()) {
+            before_slices_ = *vm.save();
+            return require(vm.begin_snapshot());
+        }
+        const auto taken = vm.snapshot_while([] { return true; });
+        require(taken);
+        if (*(*taken)->pack() != std::exchange(before_slices_, {})) log += "a save in slices differs|";
+    }
+
     void save(Peaks& peaks, bool loads) {
         const auto bytes = vm.save();
         require(bytes);
@@ -133,6 +147,7 @@ private:
                  std::max(peaks.save_bytes, bytes->size())};
     }
 
+    std::vector<std::uint8_t> before_slices_;
     History history_{{.entries = 4}};
     std::uint64_t edits_ = 0;
 };

@@ -161,11 +161,28 @@ Status run_rest(Trial& trial) {
     return {};
 }
 
+Status save_in_slices(Trial& trial, void (*meanwhile)(Trial&)) {
+    if (Status begun = trial.vm.begin_snapshot(); !begun) return begun;
+    meanwhile(trial);
+    Result<std::optional<Snapshot>> taken = trial.vm.snapshot_while([] { return true; });
+    return taken ? keep_in(trial.bytes, (*taken)->pack()) : status_of(std::move(taken));
+}
+
+// A save that comes out at all must be whole, whatever ran short in its barriers.
+Status run_while_saving(Trial& trial) {
+    const std::vector<std::uint8_t> expected = std::move(trial.bytes);
+    Status saved = save_in_slices(trial, [](Trial& each) { each.finish(); });
+    return saved && trial.bytes != expected ? Error{"save", "differs"} : std::move(saved);
+}
+
 constexpr std::array steps{
     Step{"compile", nothing, [](Trial& trial) { return trial.vm.compile("story"); }, begin, old_ending},
     Step{"run", [](Trial& trial) { (void)trial.vm.compile("story"); }, run_whole, nothing, {}},
     Step{"run after a load", [](Trial& trial) { keep_and_patch(trial), open_and_load(trial); }, run_rest, nothing, {}},
     Step{"save", begin, [](Trial& trial) { return keep_in(trial.bytes, trial.vm.save()); }, open_and_load, old_ending},
+    Step{"save in slices", begin, [](Trial& trial) { return save_in_slices(trial, nothing); }, open_and_load,
+         old_ending},
+    Step{"run while saving", begin_and_keep, run_while_saving, nothing, {}},
     Step{"open", begin_and_keep, open, [](Trial& trial) { (void)load(trial); }, old_ending},
     Step{"inspect", begin_and_keep, [](Trial& trial) { return status_of(trial.save.inspect()); }, nothing, old_ending},
     Step{"load", begin_and_keep, load, nothing, old_ending},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/save/save.hpp"
 #include "tests/properties/program.hpp"
@@ -39,6 +40,37 @@ void compare_logs(const std::string& property, const std::vector<std::string>& e
     throw Violation{
         property, fmt::format("the output differs at line {}\nexpected {}\n   found {}\n", left - expected.begin() + 1,
                               left == expected.end() ? "its end" : *left, right == found.end() ? "its end" : *right)};
+}
+
+std::string unpacked(const Result<std::vector<std::uint8_t>>& file) {
+    must_succeed(file, "saving");
+    const runtime::SaveImage image = runtime::unpack_save(*file, SIZE_MAX);
+    std::string bytes(image.state.begin(), image.state.end());
+    for (const auto& source : image.sources) bytes += *source;
+    return bytes + std::to_string(image.header.ticks);
+}
+
+// Saves follow one another through the whole performance, each over a few ticks.
+void spread_saves_over(Performance& performance, Dice& dice) {
+    Vm& vm = performance.vm();
+    while (vm.ticks() < ticks_to_play) {
+        const std::string expected = unpacked(vm.save());
+        must_succeed(vm.begin_snapshot(), "beginning a snapshot");
+        const std::uint64_t pace = std::array{0U, 0U, 20U, 200U}.at(dice.below(4));
+        const std::uint64_t last_tick = std::min<std::uint64_t>(vm.ticks() + 1 + dice.below(8), ticks_to_play);
+        std::optional<Snapshot> taken;
+        while (!taken) {
+            performance.play_to(std::min(vm.ticks() + 1, last_tick));
+            if (dice.below(30) == 0) must_succeed(vm.collect(), "collecting");
+            if (dice.below(30) == 0) must_succeed(vm.reload(), "reloading");
+            std::uint64_t slices = vm.ticks() == last_tick ? UINT64_MAX : pace;
+            const auto result = vm.snapshot_while([&slices] { return slices-- > 0; });
+            must_succeed(result, "a snapshot in slices");
+            taken = *result;
+        }
+        compare_saves("a save in slices is the save of its beginning", expected, unpacked(taken->pack()));
+        performance.play_to(std::min<std::uint64_t>(vm.ticks() + dice.below(3), ticks_to_play));
+    }
 }
 
 void check_all(const std::string& program, std::uint64_t seed, Census* census) {
@@ -93,6 +125,14 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
     compare_logs("stressing the collector changes no count of steps", unbroken.steps(), collected.steps());
     load_once(plain, both, "loading with no optimiser and a stressed collector");
     load_once(both, plain, "saving with no optimiser and a stressed collector");
+
+    // A stressed collector makes each slice a single step, and has scripts pay for some as they run.
+    for (const TestChecks way : {plain, collecting}) {
+        Performance sliced(program, seed, way);
+        spread_saves_over(sliced, dice);
+        must_end_alike(sliced, "saving in slices");
+        compare_logs("saving in slices changes no count of steps", unbroken.steps(), sliced.steps());
+    }
 }
 
 }  // namespace

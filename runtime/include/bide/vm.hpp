@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -255,6 +256,14 @@ public:
     /// The first step of saving. Snapshot::pack is the second.
     /// Errors: `usage` inside a script; `save` past Options::save_size; `argument` if the label is not UTF-8.
     [[nodiscard]] Result<Snapshot> snapshot(const SaveOptions& options = {});
+
+    /// Begins a snapshot that is taken over several frames, and holds the state of this moment whatever happens next.
+    /// Errors: `usage` inside a script, or until snapshot_while has given the last one; `save`; `argument`.
+    Status begin_snapshot(const SaveOptions& options = {});
+
+    /// Goes on with it in short slices, for as long as `has_time` says so. Gives the Snapshot once it is whole.
+    /// Errors: `usage` inside a script, or if none was begun; `save` and `memory`, which end it and harm no script.
+    [[nodiscard]] Result<std::optional<Snapshot>> snapshot_while(const std::function<bool()>& has_time);
 
     /// Both steps at once.
     [[nodiscard]] Result<std::vector<std::uint8_t>> save(const SaveOptions& options = {});
