@@ -40,6 +40,13 @@ bool Numbering::contains(const void* address) const {
     return region != regions_.end() && region->second[position % std::tuple_size_v<Region>] != 0;
 }
 
+bool Numbering::release_some() {
+    if (regions_.empty()) return false;
+    recent_ = {};
+    regions_.erase(regions_.begin());
+    return true;
+}
+
 Numbering::Slot& Numbering::Table::slot_for(vm::Cell& cell, uint32_t hash) {
     for (size_t index = hash;; ++index) {
         Slot& slot = slots[index & (slots.size() - 1)];

@@ -20,6 +20,9 @@ public:
     void skip() { ++count_; }
 
     bool contains(const void* address) const;
+    // For one that is no longer needed: frees a little, and tells whether there was any to free.
+    bool release_some();
+
     uint32_t size() const { return count_; }
 
 private:

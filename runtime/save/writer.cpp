@@ -49,6 +49,7 @@ std::span<const Writer::Section> Writer::living_sections() {
         {.whole = [](Writer& writer) { writer.output_.count(writer.scheduler_.variations.all.size()); }},
         {.step = [](Writer& writer) { return writer.next_belonging(&Belongings::variations, &Writer::variations_of); }},
         {.step = [](Writer& writer) { return writer.next_process(); }},
+        {.step = [](Writer& writer) { return writer.channel_numbers_.release_some(); }},
         {.whole = [](Writer& writer) { writer.ready_queue(); }},
         {.whole = [](Writer& writer) { writer.size_of(writer.channels_); }},
         {.step = [](Writer& writer) { return writer.next_waiter(); }},
@@ -72,6 +73,8 @@ std::span<const Writer::Section> Writer::closing_sections() {
         {.whole = [](Writer& writer) { writer.output_.count(writer.scheduler_.runs.all().size()); }},
         {.step = [](Writer& writer) { return writer.next_run(); }},
         {.whole = [](Writer& writer) { writer.parcels(); }},
+        // Freeing these at once would take much of a frame.
+        {.step = [](Writer& writer) { return writer.cells_.release_some() || writer.strands_.release_some(); }},
     };
     return all;
 }
