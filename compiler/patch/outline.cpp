@@ -24,8 +24,8 @@ Outline::Roots::Roots(vm::Heap& heap, vm::List& owner) : list{make_list(heap, 0)
 Outline::Roots::~Roots() {
     const std::span all = owner_.span();
     vm::Value& own = *std::find(all.rbegin(), all.rend(), vm::Value::of(list));
-    heap_.overwrite(own);
-    heap_.overwrite(all.back());
+    heap_.overwrite(owner_, own);
+    heap_.overwrite(owner_, all.back());
     own = all.back();
     --owner_.size;
 }

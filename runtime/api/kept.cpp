@@ -38,7 +38,7 @@ Status Vm::release(std::uint64_t number) {
 
 Result<std::uint64_t> Ticket::number() const {
     return detail::use_handle<Result<std::uint64_t>>(anchor_, [this](vm::Value /*nothing*/, Core* core) {
-        if (!pending()) throw detail::Misuse{"only a ticket that is pending has a number"};
+        if (core == nullptr || !pending()) throw detail::Misuse{"only a ticket that is pending has a number"};
         core->require_no_replay("call Ticket::number");
         return core->scheduler().kept.number_of(id_, core->spent_number);
     });
