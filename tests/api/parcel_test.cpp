@@ -187,6 +187,22 @@ TEST_P(Parcels, OneOfItsObjectsMayBeDestroyedMeanwhile) {
     EXPECT_TRUE(host.save_and_load());
 }
 
+TEST(TracedParcels, StubsAreFollowedThroughALoad) {
+    std::string text;
+    {
+        Trace trace([&](std::string_view piece) { text += piece; });
+        Streamer host({.trace = &trace});
+        Actor& npc = host.actor();
+        host.run("$p = spawn { race { wait(1); lock(\"Go\"); } }; on(\"Bell\", print); print(lock(\"Go\"));", npc);
+        const Stowed stowed = host.stow({&npc});
+        ASSERT_TRUE(host.save_and_load());
+        host.run("raise(\"Go\", 1); raise(\"Bell\"); cancel($p);");
+        ASSERT_TRUE(host.restore(stowed));
+        EXPECT_EQ(host.tick(), "1");
+    }
+    EXPECT_TRUE(mentions(text, "Go"));
+}
+
 TEST(ParcelRefusals, EachNamesItsCauseAndChangesNothing) {
     Streamer host;
     Actor& npc = host.actor();

@@ -240,6 +240,17 @@ TEST_F(Verifiers, FindDamagedDataOfAnObject) {
     expect_found(map, reinterpret_cast<vm::Map*>(&cell<vm::List>("list")), "a cell of its type");
 }
 
+TEST_F(Verifiers, FindADamagedParcel) {
+    Actor other;
+    ASSERT_EQ(host.run("$who = self; $stub = current(); var own = [1]; lock(\"Never\");", other), "");
+    ASSERT_TRUE(host.vm.stow({other}));
+    auto& parcel = const_cast<runtime::Parcel&>(scheduler().parcels.all().at(1));
+    expect_found(cell<runtime::ObjectSlot>("who").pauses, 0, "a stowed Object is paused");
+    expect_found(parcel.anchors.front().cell, global("list"), "each anchor is in the table");
+    ASSERT_EQ(host.run("$listener = on(\"Bell\", print);"), "");
+    expect_found(process("listener").value, vm::Value::nil(), "a stub has a stowed owner");
+}
+
 TEST_F(Verifiers, FindDamagedItemsOfAnOption) {
     ASSERT_EQ(host.run("fn Choose(options) { return 0; } choose { once \"Ask\" {} }"), "");
     vm::List*& items = scheduler().variations.all.begin()->second.items;

@@ -37,6 +37,9 @@ TEST(FormatVersions, TheIndependentReaderFindsAllThatTheNewestBrought) {
     host.run(R"($statue = args; $start = start("ended"); $failed = spawn { throw "lost"; };
                 var text = join(filled(300, "é"), ""); $texts = [text, text + "a", text + "b"];)",
              {}, statue);
+    Actor traveller;
+    host.run("var bag = [1]; $bags = filled(40, bag); race { wait(1); lock(\"Go\"); }", traveller);
+    ASSERT_TRUE(host.vm.stow({traveller}));
     const std::string path = testing::TempDir() + fmt::format("bide-newest-{}", address(&host));
     const runtime::Bytes bytes = *host.vm.save();
     std::ofstream(path, std::ios::binary) << std::string(bytes.begin(), bytes.end());
@@ -44,9 +47,10 @@ TEST(FormatVersions, TheIndependentReaderFindsAllThatTheNewestBrought) {
     EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT: the command is our own.
     std::ostringstream found;
     found << std::ifstream(path + ".txt").rdbuf();
-    for (const char* line : {"read-only Object: 1", "error of a failed process: 1", "store of an ended start: 1",
-                             "whole long String: 2", "cut long String: 1", "code points in long Strings: 902",
-                             "marker 18: 2", "host's constant: 1", "lock of a later overload: 1"}) {
+    for (const char* line :
+         {"read-only Object: 1", "error of a failed process: 1", "store of an ended start: 1", "whole long String: 2",
+          "cut long String: 1", "code points in long Strings: 902", "marker 18: 2", "host's constant: 1",
+          "lock of a later overload: 1", "stowed Object: 1", "stub: 3", "parcel: 1", "anchor: 1"}) {
         EXPECT_TRUE(mentions(found.str(), fmt::format("  {}\n", line)));
     }
     std::filesystem::remove(path);

@@ -15,6 +15,16 @@ using Labels = std::vector<std::string>;
 
 constexpr int longest_story = 300;
 
+/// It owns the story.
+struct Hero {};
+Hero hero;
+
+ObjectStore hero_store() {
+    ObjectStore store;
+    store.add(reinterpret_cast<std::uintptr_t>(&hero), hero);
+    return store;
+}
+
 std::string last_word(std::string_view text) { return std::string(text.substr(text.rfind(' ') + 1)); }
 
 std::set<std::string> names_of(const Scripts& scripts) {
@@ -40,6 +50,7 @@ void for_each_old_frame(runtime::Runtime& runtime, Visit visit) {
 }  // namespace
 
 Game::Game(Scripts scripts, std::uint64_t seed) : scripts_(std::move(scripts)), seed_(seed), vm_(options()) {
+    vm_.type<Hero>("Hero");
     vm_.function("Say", [this](Call& call, std::string_view line) {
         ++world_.lines[last_word(line)];
         call.wait_ticks(1);
@@ -92,7 +103,7 @@ std::size_t Game::answer(const Labels& labels) {
     return place;
 }
 
-void Game::start() { must_succeed(vm_.start("main"), "compiling"); }
+void Game::start() { must_succeed(vm_.start("main", hero), "compiling"); }
 
 void Game::tick() { must_succeed(vm_.tick(1.0 / 60), "a tick"); }
 
@@ -109,7 +120,7 @@ Moment Game::save() {
 
 LoadReport Game::load(const Moment& moment) {
     world_ = moment.world;
-    const Result<LoadReport> report = vm_.load(moment.save);
+    const Result<LoadReport> report = vm_.load(moment.save, hero_store());
     must_succeed(report, "loading");
     return *report;
 }
@@ -122,6 +133,13 @@ LoadReport Game::reload(Scripts scripts, bool may_relink) {
     const Result<LoadReport> report = vm_.reload();
     must_succeed(report, "reloading");
     return *report;
+}
+
+void Game::reload_while_stowed(Scripts scripts) {
+    const Result<std::vector<std::uint8_t>> parcel = vm_.stow({hero});
+    must_succeed(parcel, "stowing");
+    reload(std::move(scripts));
+    must_succeed(vm_.restore(*parcel, hero_store()), "restoring");
 }
 
 bool Game::compiles() { return tooling::Comparison(vm_).compile_old(names_of(scripts_)).empty(); }

@@ -54,6 +54,8 @@ public:
     Moment save();
     LoadReport load(const Moment& moment);
     LoadReport reload(Scripts scripts, bool may_relink = true);
+    /// Reloads while all that the story has started is in a parcel.
+    void reload_while_stowed(Scripts scripts);
 
     [[nodiscard]] const World& world() const { return world_; }
     bool compiles();

@@ -112,6 +112,11 @@ void try_moves(const Story& story, const Scripts& patched, const Scripts& patche
         Game loaded(patched, seed);
         load_and_count(loaded, moments[ticks], tally);
         unbroken.compare(loaded.finish(), "a load changes no effect", when);
+        if ((seed + ticks) % 4 != 0) continue;
+        Game streamed(story.scripts, seed);
+        streamed.load(moments[ticks]);
+        streamed.reload_while_stowed(patched);
+        unbroken.compare(streamed.finish(), "a patch to a parcel changes no effect", when);
     }
     for (std::size_t ticks = 0; ticks < moments.size(); ++ticks) {
         Game reloaded(story.scripts, seed);

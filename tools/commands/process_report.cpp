@@ -26,6 +26,7 @@ void add_place(std::vector<std::string>& lines, std::size_t depth, const std::op
 std::string heading_of(const ProcessInfo& process) {
     std::string text = fmt::format("<Process {}> {}", process.number, name_of(process.state));
     if (process.paused) text += ", paused";
+    if (process.stowed) text += ", stowed";
     if (process.skipping) text += ", skipping";
     if (process.payloads > 0) {
         text += fmt::format(", holding {} payload{}", process.payloads, process.payloads == 1 ? "" : "s");
