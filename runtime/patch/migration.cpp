@@ -89,6 +89,13 @@ bool Migration::holds_any(std::span<const Value> cells) {
     if (!keeps_any) return false;
     bool holds = std::ranges::any_of(
         cells, [](Value cell) { return cell.is<vm::Closure>() && cell.as<vm::Closure>()->function->is_held; });
+    for (const auto& [number, parcel] : scheduler_.parcels.all()) {
+        for (const auto& [script, function, point] : parcel.code) {
+            compiler::Patch* patch = mover_.patches().to_current(*script);
+            holds =
+                holds || (patch != nullptr && (point != nullptr ? !patch->plan(*point).moves() : function->is_held));
+        }
+    }
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         if (!waiting_function(*process).is_nil()) continue;
         for_each_strand(*process, [&](const ScriptProcess& strand) {
@@ -297,6 +304,9 @@ void remove_unused_scripts(vm::Machine& machine, const Scheduler& scheduler) noe
     }
     for (const auto& [key, memory] : scheduler.variations.all) {
         if (key.place.script != nullptr) used.insert(key.place.script);
+    }
+    for (const auto& [number, parcel] : scheduler.parcels.all()) {
+        for (const Parcel::Code& code : parcel.code) used.insert(code.script);
     }
     for (const Repair& repair : scheduler.repairs) used.insert(repair.script);
     for (const auto& [number, run] : scheduler.runs.all()) {

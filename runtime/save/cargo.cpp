@@ -122,6 +122,9 @@ std::optional<uint32_t> Cargo::find_outside(Value cell) {
 }
 
 void Cargo::note_written(Value cell, uint32_t heap_number) {
+    const vm::Function* function = cell.is<vm::Closure>() ? cell.as<vm::Closure>()->function : nullptr;
+    if (function != nullptr && !function->script->is_internal && functions_.insert(function).second)
+        parcel.code.push_back({function->script, function, nullptr});
     if (!needs_anchor(cell)) return;
     if (cell.is<vm::Store>()) note_imports(*cell.as<vm::Store>()->script);
     // Otherwise a closure that only two parcels hold would come back as two.

@@ -36,6 +36,7 @@ private:
     std::unordered_map<const vm::Cell*, uint32_t> positions_;
     std::unordered_set<const vm::Cell*> own_stores_;
     std::unordered_set<uint64_t> own_runs_;
+    std::unordered_set<const vm::Function*> functions_;
     std::unordered_set<const vm::Cell*> shared_;
     std::unordered_set<const vm::Lineage*> surveyed_;
     size_t values_to_survey_;

@@ -104,6 +104,7 @@ private:
     // stubs.cpp
     void stowed_objects();
     void stub(ScriptProcess& strand, vm::Vector<ScriptProcess*>& unread);
+    Parcel::Code stowed_code();
     void parcels();
 
     // restore.cpp

@@ -85,6 +85,10 @@ void Writer::write_parcel(Cargo& cargo, SaveImage& image) {
         weigh_values_of(*each);
         run(*each);
     }
+    for (const Description& each : descriptions_) {
+        const FrameLayout& layout = each.layout;
+        if (!layout.script->is_internal) cargo.parcel.code.push_back({layout.script, layout.function, layout.point});
+    }
     note_scripts();
     script_table(image);
 }

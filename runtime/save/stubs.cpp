@@ -94,6 +94,13 @@ void Writer::parcels() {
     for (const auto& [number, parcel] : all.all()) {
         output_.count(number);
         output_.count(parcel.hash);
+        output_.count(parcel.code.size());
+        for (const auto& [owner, function, point] : parcel.code) {
+            script_number(*owner);
+            output_.count(function->offset);
+            point != nullptr ? output_.code(point->role) : output_.nil();
+            if (point != nullptr) output_.count(point->offset);
+        }
         output_.count(parcel.owner_count);
         output_.count(parcel.outside.size());
         for (const Value each : parcel.outside) value(each);
@@ -125,6 +132,17 @@ void Writer::written_anchors(const Parcel& parcel) {
     }
 }
 
+Parcel::Code Reader::stowed_code() {
+    vm::Script& script = *script_numbered(input_.count()).script;
+    const vm::Function* function = index_of(script).function(input_.below(UINT32_MAX));
+    require(function != nullptr, "a parcel's function is not in its script");
+    if (input_.skip_nil()) return {&script, function, nullptr};
+    const auto role = input_.code(vm::ResumePoint::Role::race);
+    const vm::ResumePoint* point = index_of(script).point(role, input_.below(UINT32_MAX));
+    require(point != nullptr, "a frame is at no resume point");
+    return {&script, function, point};
+}
+
 void Reader::parcels() {
     for (const ScriptProcess* process : std::span{strands_}.first(process_count_)) {
         require(!process->is_stub() || process->is_doomed || (process->owner != nullptr && process->owner->is_stowed()),
@@ -147,6 +165,7 @@ void Reader::parcels() {
                 "parcels are out of order");
         Parcel& parcel = read.emplace_back(number, Parcel{runtime_.memory}).second;
         parcel.hash = input_.count();
+        for (uint32_t places = input_.length(); places > 0; --places) parcel.code.push_back(stowed_code());
         parcel.owner_count = input_.below(UINT32_MAX);
         for (uint32_t cells = input_.length(); cells > 0; --cells) parcel.outside.push_back(any_cell());
         flush();

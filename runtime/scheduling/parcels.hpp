@@ -19,10 +19,17 @@ struct Parcel {
         uint64_t contents;  // Their hash as it was stowed. It matters until the parcel is settled.
         uint32_t number;    // Its heap number in the parcel.
     };
+    // A place where its code is stopped, or a function that it holds. A patch must know of these, as it keeps a table
+    // as it was for code that it holds back.
+    struct Code {
+        vm::Script* script;
+        const vm::Function* function;
+        const vm::ResumePoint* point;  // Null for a function as a value.
+    };
     // A cycle that began before the stow says nothing, as all the anchors were reachable then.
     enum class Stage : uint8_t { fresh, settling, settled };
 
-    explicit Parcel(vm::Memory& memory) : outside{&memory}, anchors{&memory} {}
+    explicit Parcel(vm::Memory& memory) : outside{&memory}, anchors{&memory}, code{&memory} {}
 
     uint64_t hash = 0;  // Of its bytes.
     Stage stage = Stage::settled;
@@ -30,6 +37,7 @@ struct Parcel {
     // What it refers to and does not hold, which is kept alive. Its owners come first, each stowed or gone.
     vm::Vector<vm::Value> outside;
     vm::Vector<Anchor> anchors;  // By number.
+    vm::Vector<Code> code;
 
     std::span<const vm::Value> owners() const { return std::span{outside}.first(owner_count); }
 };

@@ -77,6 +77,18 @@ TEST_P(PatchedParcels, WhatTheWorldHasMovedIsNotMovedAgain) {
     EXPECT_EQ(host.tick(), "new 1 1 2 5");
 }
 
+TEST_P(PatchedParcels, TheWorldKeepsATableThatAHeldFrameReads) {
+    start("npc", R"(const WARES = [{name: "axe"}, {name: "bow"}]; $stock = WARES; lock("Go"); print($stock[1].name);)",
+          npc);
+    const Stowed stowed = host.stow({&npc});
+    patch(
+        "npc",
+        R"(const WARES = [{name: "axe"}, {name: "new"}, {name: "bow"}]; $stock = WARES; lock("Go"); print($stock[2].name);)");
+    restore(stowed);
+    host.vm.raise("Go");
+    EXPECT_EQ(host.tick(), "bow");
+}
+
 constexpr const char* town_with_an_errand = R"(var unused; var count = 1; $old = 5;
     fn errand() { defer { print("done"); } lock("Go"); unused = 2; print("old", count, unused, $old); }
     spawn_for(args, errand); lock("Never");)";

@@ -305,7 +305,7 @@ TEST(ParcelCosts, TheMemoryIsFreedAndLeftOutOfSaves) {
     host.vm.collect();
     const std::size_t full = host.vm.memory_used();
     const Stowed stowed = host.stow({&npc});
-    EXPECT_LT(host.vm.save()->size(), 500U);
+    EXPECT_LT(host.vm.save()->size(), 1000U);
     host.vm.collect();
     EXPECT_LT(host.vm.memory_used(), empty + ((full - empty) / 5));
     ASSERT_TRUE(host.restore(stowed));

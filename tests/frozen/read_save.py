@@ -264,7 +264,12 @@ class Body(Streams):
         self.count()
         out = self.many()
         for _ in out:
-            self.count(last + 1), self.count(), self.count()
+            self.count(last + 1), self.count()
+            for _ in self.many():
+                self.count(len(self.variables)), self.count()
+                if not self.nil():
+                    self.count(3), self.count()
+            self.count()
             self.values(self.count())
             self.flush()
             self.seen["parcel"] += 1
