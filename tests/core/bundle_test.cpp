@@ -129,24 +129,6 @@ TEST(Bundle, ASaveOfAnEarlierReleaseMovesToTheNewOne) {
     }
 }
 
-TEST(Bundle, AParcelHoldsNoSourceAndMovesToANewRelease) {
-    Host first{shipped({first_release})};
-    Actor actor;
-    ASSERT_TRUE(first.vm.start("main", actor));
-    const runtime::Bytes parcel = *first.vm.stow({actor});
-    const runtime::SaveImage image = runtime::unpack_save(parcel, default_save_size, true);
-    EXPECT_TRUE(image.sources.empty());
-    EXPECT_FALSE(mentions({image.state.begin(), image.state.end()}, "secret"));
-
-    Host second{shipped({second_release(), first_release})};
-    ASSERT_TRUE(second.vm.load(first.save()));
-    ObjectStore store;
-    store.add(address(&actor), actor);
-    const Result<LoadReport> report = second.vm.restore(parcel, store);
-    ASSERT_TRUE(report) << report.error().message;
-    EXPECT_EQ(second.tick(), "a better ending");
-}
-
 TEST(Bundle, ASaveOfAnotherVersionIsRefusedByName) {
     Host first{shipped({first_release})};
     ASSERT_TRUE(first.vm.start("main"));

@@ -11,6 +11,7 @@ namespace {
 /// A run whose `main` has an owner, and has been stowed unless `parcel` is empty.
 struct StowedRun : Run {
     explicit StowedRun(std::string_view input) : Run(split_scripts(input)) {
+        if (!player.compile("main")) return;
         Vm& vm = player.vm();
         scripts["owner"] = "return CreateSprite(\"owner\");";
         const Result<Process> maker = vm.start("owner");
