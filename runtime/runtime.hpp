@@ -73,6 +73,7 @@ private:
     vm::Value newest_constant(vm::Value part) override { return mover.newest_constant(part); }
     void forget_scripts(const std::function<bool(const vm::Script&)>& is_unused) noexcept override {
         patches.forget(is_unused);
+        scheduler_->parcels.forget_code(is_unused);
     }
     vm::Value finish() override { return scheduler_->finish_running(); }
     void mark_roots() override;

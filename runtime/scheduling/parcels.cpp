@@ -31,6 +31,11 @@ void Parcels::remove_ownerless() noexcept {
     }
 }
 
+void Parcels::forget_code(const std::function<bool(const vm::Script&)>& is_removed) noexcept {
+    for (auto& [number, parcel] : out_)
+        std::erase_if(parcel.code, [&](const Parcel::Code& code) { return is_removed(*code.script); });
+}
+
 void Parcels::shrink() noexcept try {
     if (anchored_.size() * 4 >= most_anchored_) return;
     CellTable smaller{machine_.memory};

@@ -56,6 +56,8 @@ public:
     void remove(uint64_t number) noexcept;
     // Removes those that can bring nothing back.
     void remove_ownerless() noexcept;
+    // For scripts that are about to be removed.
+    void forget_code(const std::function<bool(const vm::Script&)>& is_removed) noexcept;
 
     bool is_anchor(const vm::Cell* cell) const;
     // It goes by the addresses of what the cell holds, none of which is used again before the parcel is settled.
