@@ -25,7 +25,7 @@ void write_importers(const std::string& root) {
         write_repeated(
             fmt::format("{}/npc_{}.bide", root, number), "import \"library\" as library;\n",
             "fn errand_@(purse) {\n    if (purse > @) purse -= 1;\n    wait_ticks(1);\n    return purse;\n}\n", 100,
-            fmt::format("while (true) {{\n    library.note(1);\n    $paid = library.price({});\n    errand_0(3);\n}}\n",
+            fmt::format("while (true) {{\n    library.note(1);\n    $paid = library.price(1);\n    errand_0({});\n}}\n",
                         number == 0 ? "library.LIMIT" : "1"));
     }
 }
