@@ -31,6 +31,7 @@ test_sources = files(
   'core/compiler_test.cpp',
   'core/habits_test.cpp',
   'core/long_strings_test.cpp',
+  'core/group_test.cpp',
   'core/relinking_test.cpp',
   'core/saved_state_test.cpp',
   'core/stall_watch_test.cpp',

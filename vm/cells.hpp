@@ -300,6 +300,14 @@ struct alignas(8) Method : Cell {
     Native* native;
 };
 
+// The name of a set of processes. There is one for each name: see Machine::group_named.
+struct alignas(8) Group : Cell {
+    static constexpr Tag tag = Tag::other;
+    static constexpr Kind cell_kind = Kind::group;
+
+    String* name;  // Interned.
+};
+
 // A value of a struct. Its header is one word, as it names its Structure and its Store by their numbers in Structs.
 // The fields follow the header. If a patch has added more than fit, it is `external`, and the first points to a row.
 struct alignas(8) Instance : Cell {

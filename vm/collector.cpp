@@ -309,6 +309,7 @@ size_t Heap::trace(Gray gray) {
         case Kind::bound_method: mark(static_cast<BoundMethod*>(cell)->instance); return 1;
         case Kind::string: mark(cell->has(Cell::external) ? static_cast<LongString*>(cell)->twin : nullptr); return 1;
         case Kind::text: mark_all(static_cast<TextValue*>(cell)->values()); return static_cast<TextValue*>(cell)->count;
+        case Kind::group: mark(static_cast<Group*>(cell)->name); return 1;
         case Kind::box: mark(static_cast<Box*>(cell)->value); return 1;
         case Kind::method: mark(static_cast<Method*>(cell)->object); return 1;
         case Kind::fault:
@@ -449,6 +450,7 @@ void Heap::finalise(Cell* cell) {
     if (cell->has(Cell::interned)) {
         if (cell->kind == Kind::vec) return machine_.maps.vec_keys.forget(static_cast<Vec*>(cell));
         if (cell->kind == Kind::text) return machine_.messages.forget(static_cast<TextValue*>(cell));
+        if (cell->kind == Kind::group) return (void)machine_.groups.erase(static_cast<Group*>(cell)->name);
         machine_.strings.forget(static_cast<String*>(cell));
     }
     if (cell->has(Cell::listed)) machine_.structs.forget(*cell);
@@ -485,6 +487,7 @@ void Heap::finalise(Cell* cell) {
         case Kind::fault:
         case Kind::vec:
         case Kind::text:
+        case Kind::group:
         case Kind::fork: break;
     }
 }

@@ -141,7 +141,7 @@ public:
     // For a cell that was found through a weak table, or that has just lost its pin. All that it refers to is alive.
     void revive(Cell* cell) const {
         BIDE_ASSERT(cell->kind == Kind::string || cell->kind == Kind::object || cell->kind == Kind::vec ||
-                        cell->kind == Kind::text,
+                        cell->kind == Kind::text || cell->kind == Kind::group,
                     "a cell that is revived needs no tracing");
         paint(*cell);
     }

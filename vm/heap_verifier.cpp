@@ -113,6 +113,7 @@ void HeapVerifier::look_into(Cell& cell) {
         case Kind::object:
             return insist(cell.has(Cell::pinned) != (static_cast<Object&>(cell).is_gone() || cell.has(Cell::stowed)),
                           "an Object is pinned just until it is gone", &cell);
+        case Kind::group: return reach(static_cast<Group&>(cell).name, Kind::string);
         case Kind::native: return reach(static_cast<Native&>(cell).name, Kind::string);
         case Kind::method:
             reach(static_cast<Method&>(cell).object, Kind::object);
@@ -275,6 +276,12 @@ void HeapVerifier::check_weak_tables() {
     });
     for (Cell* cell : cells_) {
         if (!cell->has(Cell::interned)) continue;
+        if (cell->kind == Kind::group) {
+            const auto found = machine_.groups.find(static_cast<Group*>(cell)->name);
+            insist(found != machine_.groups.end() && found->second == cell, "a Group is the one that its name finds",
+                   cell);
+            continue;
+        }
         if (cell->kind == Kind::text) {
             const auto* text = static_cast<TextValue*>(cell);
             const auto is_itself = [text](const TextValue* other) { return other == text; };

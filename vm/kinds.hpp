@@ -33,7 +33,8 @@ enum class Sameness : uint8_t { address, parts };
     X(process, other, "Process", address, address)     \
     X(fork, other, "", address, address)               \
     X(vec, other, "Vec", parts, parts)                 \
-    X(text, other, "Text", parts, parts)
+    X(text, other, "Text", parts, parts)               \
+    X(group, other, "Group", address, address)
 
 enum class Kind : uint8_t {
 #define BIDE_KIND_NAME(kind, ...) kind,

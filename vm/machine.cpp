@@ -34,6 +34,18 @@ Machine::Machine(const MachineOptions& options)
     first_call_[call_length].narrow = {Op::Halt, 0, 0, 0};
 }
 
+Group* Machine::group_named(String* name) {
+    if (const auto found = groups.find(name); found != groups.end()) {
+        heap.revive(found->second);
+        return found->second;
+    }
+    auto* group = heap.make<Group>();
+    group->name = name;
+    groups.emplace(name, group);
+    group->flags |= Cell::interned;
+    return group;
+}
+
 uint32_t Machine::global_slot(std::string_view name) {
     String* key = strings.pin(name);
     reserve_one_more(globals);

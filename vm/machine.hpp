@@ -95,8 +95,9 @@ public:
     Vector<Value> globals;
     Vector<String*> global_names;
     HashMap<const Cell*, Origin> origins;
-    bool has_had_aliases = false;  // Until then, a field's name needs no second look.
-    Tally* tally = nullptr;        // If it is set, what is compiled from then on counts its statements there.
+    HashMap<const String*, Group*> groups{&memory};  // It keeps none alive.
+    bool has_had_aliases = false;                    // Until then, a field's name needs no second look.
+    Tally* tally = nullptr;  // If it is set, what is compiled from then on counts its statements there.
 
     // The slot of `$name`, made if need be.
     uint32_t global_slot(std::string_view name);
@@ -119,6 +120,8 @@ public:
         box->value = value;
         return box;
     }
+    // The name is interned.
+    Group* group_named(String* name);
     Method* make_method(Object& object, Native& native) {
         auto* method = heap.make<Method>();
         method->object = &object;

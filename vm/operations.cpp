@@ -75,6 +75,7 @@ bool have_same_parts(Value left, Value right) {
         case Kind::native:
         case Kind::fault:
         case Kind::process:
+        case Kind::group:
         case Kind::vec:
         case Kind::fork: break;
     }

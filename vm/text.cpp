@@ -151,6 +151,7 @@ private:
                 return begin_container(value, "(", "...)");
             case Kind::bound_method: return add_function(value.as<BoundMethod>()->function->name);
             case Kind::text: return add_text(*value.as<TextValue>());
+            case Kind::group: return add(fmt::format("<Group {}>", value.as<Group>()->name->view()));
             case Kind::vec: return add_vec(*value.as<Vec>());
             case Kind::closure: return add_function(value.as<Closure>()->function->name);
             case Kind::native: return add_function(value.as<Native>()->name);

@@ -20,7 +20,7 @@ std::string with_article(std::string_view name) {
 std::string_view name_of(Type type) {
     constexpr std::string_view names[] = {"nil",   "a Bool",     "a Number",  "a String",  "a List",
                                           "a Map", "a Function", "a Process", "an Object", "an instance of a struct",
-                                          "a Vec", "a Text"};
+                                          "a Vec", "a Text",     "a Group"};
     return names[static_cast<std::size_t>(type)];
 }
 

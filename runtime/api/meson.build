@@ -14,6 +14,7 @@ api_sources = files(
   'fiber_stack.cpp',
   'fibers.cpp',
   'files.cpp',
+  'groups.cpp',
   'history.cpp',
   'kept.cpp',
   'load.cpp',

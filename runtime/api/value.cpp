@@ -48,6 +48,7 @@ Type Value::type() const noexcept {
         case vm::Kind::object: return Type::object;
         case vm::Kind::vec: return Type::vec;
         case vm::Kind::text: return Type::text;
+        case vm::Kind::group: return Type::group;
         case vm::Kind::process: return Type::process;
         case vm::Kind::instance: return Type::instance;
         case vm::Kind::bound_method:
@@ -194,7 +195,7 @@ bool Process::alive() const noexcept {
 
 bool Process::paused() const noexcept {
     const auto* process = cell_of<runtime::ScriptProcess>(*this);
-    return process != nullptr && runtime::is_paused(*process);
+    return process != nullptr && runtime::is_paused(Access::root(*this)->core->scheduler(), *process);
 }
 
 bool Process::skipping() const noexcept {

@@ -326,7 +326,7 @@ Result<std::vector<PendingLock>> Vm::pending_locks() {
                 } else {
                     return;
                 }
-                locks.back().paused = runtime::is_paused(*process);
+                locks.back().paused = runtime::is_paused(core.scheduler(), *process);
             });
         }
         return locks;

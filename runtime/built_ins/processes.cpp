@@ -13,6 +13,12 @@ namespace {
 
 ScriptProcess& process_at(Invocation call, uint32_t index) { return call.cell<ScriptProcess>(index, "a Process"); }
 
+ScriptProcess& directed_at(Invocation call) { return call.cell<ScriptProcess>(0, "a Process or a Group"); }
+
+GroupState& group_at(Invocation call) {
+    return call.runtime.scheduler().groups.named(call.cell<vm::Group>(0, "a Group").name);
+}
+
 vm::Object* owner_at(Invocation call, uint32_t index) {
     if (call[index].is_nil()) return nullptr;
     auto& owner = call.cell<vm::Object>(index, "an Object or nil");
@@ -134,7 +140,7 @@ Value on(Invocation call) {
     Scheduler& scheduler = call.runtime.scheduler();
     ScriptProcess& listener =
         scheduler.listeners.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner);
-    scheduler.runs.note_call(*scheduler.running(), listener);
+    scheduler.runs.note_call(*scheduler.running(), listener, scheduler.groups.name_of(listener));
     return Value::of(&listener);
 }
 
@@ -150,7 +156,11 @@ Value take(Invocation call) {
 }
 
 Value skip(Invocation call) {
-    if (!call[0].is_nil()) call.runtime.scheduler().skips.begin(process_at(call, 0));
+    if (call[0].is<vm::Group>()) {
+        call.runtime.scheduler().skips.begin(group_at(call));
+    } else if (!call[0].is_nil()) {
+        call.runtime.scheduler().skips.begin(directed_at(call));
+    }
     return Value::nil();
 }
 
@@ -160,12 +170,20 @@ Value skipping(Invocation call) {
 }
 
 Value pause(Invocation call) {
-    if (!call[0].is_nil()) call.runtime.scheduler().pauses.pause(process_at(call, 0));
+    if (call[0].is<vm::Group>()) {
+        call.runtime.scheduler().groups.pause(group_at(call));
+    } else if (!call[0].is_nil()) {
+        call.runtime.scheduler().pauses.pause(directed_at(call));
+    }
     return Value::nil();
 }
 
 Value resume(Invocation call) {
-    if (!call[0].is_nil()) call.runtime.scheduler().pauses.resume(process_at(call, 0));
+    if (call[0].is<vm::Group>()) {
+        call.runtime.scheduler().groups.resume(group_at(call));
+    } else if (!call[0].is_nil()) {
+        call.runtime.scheduler().pauses.resume(directed_at(call));
+    }
     return Value::nil();
 }
 
@@ -195,7 +213,9 @@ Value every(Invocation call) {
     return scheduler.spawn(call.runtime.scripts.helper_of(call.native), arguments, scheduler.running()->owner);
 }
 
-Value tick_length(Invocation call) { return Value::number(call.runtime.scheduler().locks.clock.last_step); }
+Value tick_length(Invocation call) {
+    return Value::number(call.runtime.scheduler().groups.tick_length_of(*call.runtime.scheduler().running()));
+}
 
 Value await(Invocation call) {
     const ScriptProcess& target = process_at(call, 0);
@@ -208,7 +228,8 @@ Value await(Invocation call) {
 }
 
 Value cancel(Invocation call) {
-    return call[0].is_nil() ? Value::nil() : call.runtime.scheduler().cancel_from_script(process_at(call, 0));
+    if (call[0].is<vm::Group>()) return call.runtime.scheduler().cancel_from_script(*call[0].as<vm::Group>());
+    return call[0].is_nil() ? Value::nil() : call.runtime.scheduler().cancel_from_script(directed_at(call));
 }
 
 Value alive(Invocation call) {
@@ -234,8 +255,33 @@ Value current(Invocation call) {
     call.runtime.scheduler().last_call.reveal(process);
     return process;
 }
-Value ticks(Invocation call) { return Value::number(static_cast<double>(call.runtime.scheduler().locks.clock.ticks)); }
-Value time(Invocation call) { return Value::number(call.runtime.scheduler().locks.clock.seconds); }
+
+GroupClock::Reading reading(Invocation call) {
+    return call.runtime.scheduler().groups.reading_of(*call.runtime.scheduler().running());
+}
+Value ticks(Invocation call) { return Value::number(static_cast<double>(reading(call).ticks)); }
+Value time(Invocation call) { return Value::number(reading(call).seconds); }
+
+Value group_named(Invocation call) {
+    call.runtime.meter.charge_items(call.string(0).size);
+    vm::Group* group = call.runtime.group_named(call.runtime.strings.intern(&call.string(0)));
+    call.runtime.scheduler().groups.named(group->name);
+    return Value::of(group);
+}
+
+Value enter(Invocation call) {
+    Scheduler& scheduler = call.runtime.scheduler();
+    ScriptProcess& process = scheduler.running()->root();
+    scheduler.groups.enter(process, group_at(call));
+    tell(scheduler.services.observer, &Observer::entered, process);
+    return Value::nil();
+}
+
+Value time_scale(Invocation call) {
+    GroupState& group = group_at(call);
+    call.runtime.scheduler().groups.set_scale(group, call.number(1));
+    return Value::nil();
+}
 
 }  // namespace
 

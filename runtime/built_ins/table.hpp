@@ -232,12 +232,13 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Makes an inbox, which keeps the payload of each raise of the event for take.") \
     ROW("take", entry_of<take>, locks, "inbox: Process", "Any", \
         "Gives the oldest payload in the inbox, and waits for one if there is none.") \
-    ROW("skip", entry_of<skip>, acts, "process: Process | Nil", "Nil", \
-        "Fast-forwards the process until it ends. All its statements still run.") \
+    ROW("skip", entry_of<skip>, acts, "process: Process | Group | Nil", "Nil", \
+        "Fast-forwards the process, or all in the group, to the end. All its statements still run.") \
     ROW("skipping", entry_of<skipping>, only_gives, "", "Bool", "Whether the running process is being skipped.") \
-    ROW("pause", entry_of<pause>, acts, "process: Process | Nil", "Nil", \
-        "Stops the process and its branches until resume. Pauses nest.") \
-    ROW("resume", entry_of<resume>, acts, "process: Process | Nil", "Nil", "Undoes one pause of the process.") \
+    ROW("pause", entry_of<pause>, acts, "process: Process | Group | Nil", "Nil", \
+        "Stops the process and its branches, or the group and its clock, until resume. Pauses nest.") \
+    ROW("resume", entry_of<resume>, acts, "process: Process | Group | Nil", "Nil", \
+        "Undoes one pause of the process or the group.") \
     ROW("wait", entry_of<wait>, locks, "seconds: Number", "Nil", \
         "Sleeps for that much game time, and for at least one tick.") \
     ROW("wait_ticks", flat_entry_of<wait_ticks>, locks, "n: Number", "Nil", \
@@ -248,15 +249,21 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Starts a process that calls f at the end of each period, with no drift.") \
     ROW("await", entry_of<await>, locks, "process: Process", "Any", \
         "Gives the result of the process, once it has ended.") \
-    ROW("cancel", entry_of<cancel>, acts, "process: Process | Nil", "Nil", \
-        "Ends the process now. Its defer blocks run.") \
+    ROW("cancel", entry_of<cancel>, acts, "process: Process | Group | Nil", "Nil", \
+        "Ends the process, or all in the group, now. Their defer blocks run.") \
     ROW("alive", entry_of<alive>, only_gives, "x: Process | Object | Nil", "Bool", \
         "Whether a Process has not ended, or an Object is not gone.") \
     ROW("data", entry_of<data_of>, only_gives, "object: Object", "Map", \
         "Gives the scripts' own Map for the Object, which is saved, and freed with it.") \
     ROW("current", entry_of<current>, only_gives, "", "Process", "Gives the running process.") \
-    ROW("ticks", entry_of<ticks>, only_gives, "", "Number", "Gives the count of ticks so far.") \
-    ROW("time", entry_of<time>, only_gives, "", "Number", "Gives the game time in seconds.")
+    ROW("ticks", entry_of<ticks>, only_gives, "", "Number", "Gives the count of ticks so far, by the group's clock.") \
+    ROW("time", entry_of<time>, only_gives, "", "Number", "Gives the game time in seconds, by the group's clock.") \
+    ROW("group", entry_of<group_named>, acts, "name: String", "Group", \
+        "Gives the group of that name. A new one's clock starts at the caller's reading.") \
+    ROW("enter", entry_of<enter>, acts_once, "g: Group", "Nil", \
+        "Moves the running process into the group, where all that it starts from then on will be.") \
+    ROW("time_scale", entry_of<time_scale>, acts, "g: Group, k: Number", "Nil", \
+        "Makes the group's seconds pass k times as fast, from 0 to 1000000. Its ticks are as before.")
 
 // Each group, with the name by which the manual asks for its table.
 #define BIDE_BUILT_IN_GROUPS(GROUP) \

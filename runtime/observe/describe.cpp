@@ -9,6 +9,21 @@ namespace bide::runtime {
 using vm::Value;
 using State = ScriptProcess::State;
 
+namespace {
+
+// Nothing while the strand's clock is the game's.
+std::string whose_clock(const Scheduler& scheduler, const ScriptProcess& strand) {
+    const GroupState* group = scheduler.groups.of(strand);
+    if (group == nullptr) return {};
+    const std::string_view pace = group->is_paused()        ? ", which is paused"
+                                  : group->clock.scale == 0 ? ", whose time scale is 0"
+                                                            : "";
+    if (group->is_main() && pace.empty() && group->clock.game.ticks == 0 && group->clock.scale == 1) return {};
+    return fmt::format(" of <Group {}>{}", group->name->view(), pace);
+}
+
+}  // namespace
+
 std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) {
     LockInfo lock;
     if (const vm::Native* native = fiber_native_of(runtime, process)) lock.native = full_name_of(*native);
@@ -21,9 +36,11 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
     }
     if (process.state != State::listening && !runtime.scheduler().locks.is_closed(process)) return std::nullopt;
     if (process.state == State::sleeping) {
-        const double deadline = runtime.scheduler().locks.sleepers.of(process).deadline;
+        const double deadline = runtime.scheduler().locks.sleepers_of(process).of(process).deadline;
         lock.kind = LockKind::time;
-        lock.text = std::isinf(deadline) ? "ever" : fmt::format("time {:.6g}", deadline);
+        lock.text = std::isinf(deadline)
+                        ? "ever"
+                        : fmt::format("time {:.6g}{}", deadline, whose_clock(runtime.scheduler(), process));
         return lock;
     }
     if (process.is_paused_in_sleep()) {
@@ -45,7 +62,9 @@ std::optional<LockInfo> lock_of(Runtime& runtime, const ScriptProcess& process) 
             break;
         case ChannelKey::Kind::tick:
             lock.kind = LockKind::ticks;
-            lock.text = key.detail == ChannelKey::never ? "ever" : fmt::format("tick {}", key.detail);
+            lock.text = key.detail == ChannelKey::never
+                            ? "ever"
+                            : fmt::format("tick {}{}", key.detail, whose_clock(runtime.scheduler(), process));
             break;
         case ChannelKey::Kind::process:
             lock.kind = LockKind::process;
@@ -80,10 +99,11 @@ ProcessInfo describe_process(Runtime& runtime, ScriptProcess& process) {
         .number = process.number,
         .state = state_of(process),
         .owner = process.owner != nullptr && !process.owner->is_gone() ? process.owner->serial : 0,
-        .paused = is_paused(process),
+        .paused = is_paused(runtime.scheduler(), process),
         .skipping = runtime.scheduler().skips.is_skipped(process),
         .payloads = process.is_inbox ? count_payloads(process) : 0,
         .stowed = process.is_stub(),
+        .group = std::string{process.has_ended() ? "" : group_name_of(runtime.scheduler(), process)},
     };
     for_each_strand(process, [&](const ScriptProcess& strand) {
         if (strand.is_branch) info.branches.push_back({strand.fork->depth});

@@ -115,6 +115,8 @@ void Tracer::open_lock(ScriptProcess& strand) {
     if (place.line != 0) slice.name += fmt::format(" ({}:{})", place.file, place.line);
     slice.details.add("process", strand.root().number).add("waits_for", lock->text).add("call", call);
     slice.details.add("arguments", arguments_of(*runtime_, strand)).add("file", place.file).add("line", place.line);
+    if (runtime_->scheduler().locks.has_groups)
+        slice.details.add("group", group_name_of(runtime_->scheduler(), strand));
     timeline_->open(track, std::move(slice));
 }
 
@@ -167,6 +169,13 @@ void Tracer::began(ScriptProcess& process) noexcept {
         if (process.state == State::listening) return open_lock(process);
         mark_effect(process, "start", "started",
                     raise_ ? *raise_ : act("spawn", fmt::format("start process {}", process.number)));
+    });
+}
+
+void Tracer::entered(ScriptProcess& process) noexcept {
+    record([&] {
+        const std::string_view group = group_name_of(runtime_->scheduler(), process);
+        act("enter", fmt::format("enter <Group {}>", group), Details{}.add("group", group));
     });
 }
 
@@ -260,7 +269,7 @@ Tracer::Cause Tracer::note_raise(ObjectSlot* object, vm::String* event, Value pa
             if (waiter.state != State::listening) waiters.push_back(&waiter);
             if (waiter.state != State::listening || (!waiter.is_paused && !waiter.is_doomed)) {
                 ++heard;
-            } else if (is_paused(waiter)) {
+            } else if (!waiter.is_doomed) {
                 ++dropped;
             }
         });

@@ -22,6 +22,7 @@ public:
     void ticking() noexcept override;
     void ticked() noexcept override;
     void began(ScriptProcess& process) noexcept override;
+    void entered(ScriptProcess& process) noexcept override;
     void locked(ScriptProcess& strand) noexcept override;
     void failed(ScriptProcess& strand, const Error& error) noexcept override;
     void ending(ScriptProcess& strand, ScriptProcess::State how) noexcept override;

@@ -264,6 +264,13 @@ private:
         return std::ranges::none_of(sites_.variables_of(site), is_lost) ? remade_ : nullptr;
     }
 
+    GroupState* group_for_listener() const {
+        Groups& groups = target_.scheduler.groups;
+        if (!target_.scheduler.locks.has_groups) return nullptr;
+        if (run_.process != nullptr && run_.made.empty()) run_.group = groups.name_of(*run_.process);
+        return run_.group != nullptr ? &groups.named(run_.group) : &groups.main();
+    }
+
     void add(const ListenerSite& site) {
         vm::Store* store = store_for(site);
         if (store == nullptr) return;
@@ -277,6 +284,7 @@ private:
         // It would have ended with its Object.
         if (object != nullptr && object->is_gone()) return;
         runs_.revive(run_, *store);
+        const Groups::Choice choice{target_.scheduler.groups, group_for_listener()};
         ScriptProcess& listener = target_.scheduler.listeners.make_unobserved(object, &event, function, run_.owner);
         runs_.attach(run_, listener, place_of(site));
         fill_handle(site, listener);

@@ -252,6 +252,7 @@ vm::Vector<Value> all_cells(vm::Machine& machine) {
             case vm::Kind::fault:
             case vm::Kind::vec:
             case vm::Kind::text:
+            case vm::Kind::group:
             case vm::Kind::fork: break;
         }
     });

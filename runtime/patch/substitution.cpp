@@ -55,6 +55,7 @@ void Substitution::in_cell(Value holder) {
         case vm::Kind::fault:
         case vm::Kind::vec:
         case vm::Kind::text:
+        case vm::Kind::group:
         case vm::Kind::fork: return;
     }
 }

@@ -32,6 +32,7 @@ bool needs_anchor(Value value) {
         case vm::Kind::process:
         case vm::Kind::fork:
         case vm::Kind::vec:
+        case vm::Kind::group:
         case vm::Kind::text: break;
     }
     return false;

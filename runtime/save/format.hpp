@@ -30,6 +30,7 @@ enum class Marker : uint8_t {
     vec = 18,
     text = 19,
     outside = 20,
+    group = 21,
 };
 
 // The payload of Marker::constant.

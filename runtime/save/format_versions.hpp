@@ -25,6 +25,7 @@ enum class FormatChange : uint8_t {
     blank_comments = 2,
     bundles = 2,
     parcels = 2,
+    groups = 2,
 };
 
 constexpr bool format_has(uint32_t version, FormatChange change) { return version >= static_cast<uint32_t>(change); }

@@ -36,13 +36,13 @@ void Writer::starter_identity(const ScriptProcess& process) {
 }
 
 // Ticks and milliseconds are whole numbers of this unit, so the rounding of the clock's sum does not show.
-void Writer::time_left(double deadline) {
+void Writer::time_left(double seconds) {
     constexpr double units_in_a_second = 6e6;
-    output_.real(std::round((deadline - scheduler_.locks.clock.seconds) * units_in_a_second) + 0.0);
+    output_.real(std::round(seconds * units_in_a_second) + 0.0);
 }
 
 // `every` counts its beats from a reading of the clock. All that matters of that is when the next one falls.
-void Writer::beat_identity(const FrameLayout& layout, const vm::Value* base) {
+void Writer::beat_identity(const ScriptProcess& strand, const FrameLayout& layout, const vm::Value* base) {
     const auto variable = [&](std::string_view name) {
         const auto found = std::ranges::find_if(layout.described, [name](const vm::Live& live) {
             return live.role == vm::Live::Role::variable && live.value.as<vm::String>()->view() == name;
@@ -51,7 +51,8 @@ void Writer::beat_identity(const FrameLayout& layout, const vm::Value* base) {
     };
     value(variable("f"));
     value(variable("period"));
-    time_left(variable("origin").as_number() + variable("count").as_number() * variable("period").as_number());
+    time_left(variable("origin").as_number() + variable("count").as_number() * variable("period").as_number() -
+              first_reading_of(strand).seconds);
 }
 
 }  // namespace bide::runtime

@@ -87,6 +87,7 @@ Value Reader::introduce(Unpacker::Item item) {
         }
         case Marker::vec: return vec(item.number);
         case Marker::text: return text(item.number);
+        case Marker::group: return Value::of(runtime_.group_named(runtime_.strings.intern(input_.text())));
         case Marker::gone_object: return Value::of(&scheduler_->objects.restore(nullptr, 0, item.number));
         case Marker::ended_process: {
             ScriptProcess& process = scheduler_->processes.make_blank();
@@ -235,6 +236,7 @@ void Reader::fill(Unfilled unfilled) {
         case Marker::gone_object:
         case Marker::living_process:
         case Marker::vec:
+        case Marker::group:
         case Marker::text:
         case Marker::long_string: return;
     }

@@ -28,7 +28,9 @@ void Reader::processes() {
         require(starter < number, "a process is older than its starter");
         if (!input_.skip_nil()) process.owner = &cell<vm::Object>(Marker::gone_object);
         scheduler_->processes.enlist(process);
+        GroupState* group = groups_.empty() ? nullptr : groups_[input_.below(groups_.size())];
         strands(process, unread);
+        if (group != nullptr) scheduler_->groups.restore(process, *group);
     }
 }
 
@@ -239,7 +241,7 @@ void Reader::queues() {
         const uint64_t order = rank();
         const double deadline = input_.real();
         require(!std::isnan(deadline), "a deadline is not a time");
-        scheduler_->locks.sleepers.add(strand, deadline, order);
+        scheduler_->locks.join_sleepers(strand, deadline, order);
     }
 }
 
@@ -279,18 +281,13 @@ void Reader::directing() {
     require(unplaced_ == 0, "a process is in no queue");
 }
 
-ChannelKey Reader::channel_key() {
-    switch (input_.code(SavedWait::inbox)) {
+ChannelKey Reader::channel_key(SavedWait kind) {
+    switch (kind) {
         case SavedWait::event: {
             ObjectSlot* object = input_.skip_nil() ? nullptr : &cell<ObjectSlot>(Marker::earlier);
             const Value name = value();
             require(name.is<vm::String>() && (object == nullptr || !object->is_gone()), "a lock is on no event");
             return ChannelKey::event(object, runtime_.strings.intern(name.as<vm::String>()));
-        }
-        case SavedWait::tick: {
-            const uint64_t ticks = input_.count();
-            require(ticks > 0 && ticks <= uint64_t{1} << 62, "a sleep has ended already");
-            return ChannelKey::tick(scheduler_->locks.clock.ticks + ticks);
         }
         case SavedWait::process: return ChannelKey::end_of(*strands_[input_.below(process_count_)]);
         case SavedWait::inbox: {
@@ -303,8 +300,23 @@ ChannelKey Reader::channel_key() {
     }
 }
 
+void Reader::tick_channel() {
+    const uint64_t ticks = input_.count();
+    require(ticks > 0 && ticks <= uint64_t{1} << 62, "a sleep has ended already");
+    for (uint32_t left = input_.length(); left > 0; --left) {
+        ScriptProcess& strand = reference();
+        place(strand, State::locked);
+        scheduler_->locks.join_tick(strand, ticks);
+        strand.value = Value::number(static_cast<double>(rank()));
+        const ScriptProcess* before = strand.queue.previous->process;
+        require(before == nullptr || before->turn() < strand.turn(), "a channel's locks are out of order");
+    }
+}
+
 void Reader::channel() {
-    const ChannelKey key = channel_key();
+    const SavedWait kind = input_.code(SavedWait::inbox);
+    if (kind == SavedWait::tick) return tick_channel();
+    const ChannelKey key = channel_key(kind);
     Channel& channel = scheduler_->locks.channels.open(key);
     const uint32_t count = input_.length();
     const bool is_ticket = key.kind == ChannelKey::Kind::ticket;

@@ -128,7 +128,9 @@ LoadReport Reader::load() {
     if (has(FormatChange::object_data)) object_data();
     if (has(FormatChange::dialogue)) seen();
     if (has(FormatChange::variations)) variations();
+    if (has(FormatChange::groups)) groups();
     processes();
+    directed_groups();
     queues();
     directing();
     if (has(FormatChange::kept)) kept();

@@ -96,6 +96,11 @@ private:
     // kept.cpp
     void kept();
 
+    // groups.cpp
+    void groups();
+    void directed_groups();
+    GroupClock group_clock();
+
     // renames.cpp
     void renames();
     vm::Rename rename();
@@ -181,7 +186,8 @@ private:
     uint64_t rank();
     void queues();
     void directing();
-    ChannelKey channel_key();
+    ChannelKey channel_key(SavedWait kind);
+    void tick_channel();
     void channel();
 
     Runtime& runtime_;
@@ -230,6 +236,7 @@ private:
     // Of a parcel: the stores and closures that are the world's, each with the parcel's copy if there is one.
     vm::HashMap<vm::Cell*, vm::Cell*> shared_{&runtime_.memory};
 
+    vm::Vector<GroupState*> groups_{&runtime_.memory};
     vm::Vector<ScriptProcess*> strands_;
     uint32_t process_count_ = 0;
     size_t unplaced_ = 0;

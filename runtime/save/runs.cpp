@@ -117,6 +117,7 @@ void Writer::run(const Run& run) {
     output_.boolean(run.is_due);
     if (run.stage == Run::Stage::going) reference(*run.process);
     value(run.owner != nullptr ? Value::of(run.owner) : Value::nil());
+    value(run.group != nullptr ? Value::of(run.group) : Value::nil());
     output_.boolean(run.store == nullptr);
     if (run.store != nullptr) {
         value(Value::of(run.store));
@@ -165,6 +166,8 @@ Run& Reader::run() {
     const bool is_due = input_.boolean();
     ScriptProcess* process = stage == Run::Stage::going ? &reference() : nullptr;
     vm::Object* owner = input_.skip_nil() ? nullptr : &cell<vm::Object>(Marker::gone_object);
+    const Value group = value();
+    require(group.is_nil() || group.is<vm::String>(), "a run's group has no name");
     const bool is_idle = input_.boolean();
     vm::Store* store = is_idle && input_.skip_nil() ? nullptr : &cell<vm::Store>(Marker::store);
     vm::Lineage& lineage = is_idle ? runtime_.lineage(script_name()) : *store->script->lineage;
@@ -183,6 +186,7 @@ Run& Reader::run() {
     Run& run = scheduler_->runs.add(lineage, owner);
     run.stage = stage;
     run.is_due = is_due;
+    if (!group.is_nil()) run.group = runtime_.strings.intern(group.as<vm::String>());
     run.process = process;
     if (store != nullptr) store->run = run.number;
     if (is_idle) {

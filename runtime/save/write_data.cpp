@@ -59,6 +59,7 @@ void Writer::introduce(Value value) {
             for (const double part : value.as<vm::Vec>()->span()) this->value(Value::number(part));
             return;
         case vm::Kind::text: return introduce_text(*value.as<vm::TextValue>());
+        case vm::Kind::group: output_.marker(Marker::group); return output_.text(value.as<vm::Group>()->name->view());
         case vm::Kind::closure: return introduce_closure(*value.as<vm::Closure>());
         case vm::Kind::native: {
             const vm::Native& native = *value.as<vm::Native>();
@@ -263,6 +264,7 @@ void Writer::contents(Value holder) {
         case vm::Kind::bound_method:
         case vm::Kind::vec:
         case vm::Kind::text:
+        case vm::Kind::group:
         case vm::Kind::string:
         case vm::Kind::object:
         case vm::Kind::native:

@@ -77,6 +77,7 @@ void Writer::process(ScriptProcess& process) {
         });
     }
     value(process.owner != nullptr ? Value::of(process.owner) : Value::nil());
+    group_of(process);
     for_each_strand(process, [this](ScriptProcess& each) { strand(each); });
     flush();
 }
@@ -126,7 +127,7 @@ void Writer::frames(const ScriptProcess& strand) {
         Description& found = description_at(frame.pc);
         put([each = &found](Writer& writer) { writer.description(*each); });
         const FrameLayout& layout = found.layout;
-        if (noticed_ != nullptr && layout.script->name() == "<every>") return beat_identity(layout, frame.base);
+        if (noticed_ != nullptr && layout.script->name() == "<every>") return beat_identity(strand, layout, frame.base);
         value(layout.runs_in_store() ? Value::of(frame.environment().store) : vm::environment_slot(frame.base));
         for (const vm::Live& live : layout.described) slot(live, frame.base);
     });

@@ -29,7 +29,9 @@ void Writer::note_place(ScriptProcess& strand) {
     if (strand.state == State::locked || strand.state == State::listening) {
         note_waiter(strand);
     } else if (strand.state == State::sleeping) {
-        put([sleeper = scheduler_.locks.sleepers.of(strand)](Writer& writer) {
+        Sleeper sleeper = scheduler_.locks.sleepers_of(strand).of(strand);
+        if (noticed_ != nullptr) sleeper.deadline -= first_reading_of(strand).seconds;
+        put([sleeper](Writer& writer) {
             writer.sleepers_.push({sleeper.deadline, sleeper.rank, writer.number_of(*sleeper.process)});
         });
     } else if (strand.has_kept_wake()) {
@@ -52,7 +54,8 @@ void Writer::note_place(ScriptProcess& strand) {
 // A channel that still has a waiter from when the save began has been open ever since, so its address stands for it.
 void Writer::note_waiter(const ScriptProcess& strand) {
     ChannelKey key = strand.channel->key;
-    if (key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never) key.detail -= clock_.ticks;
+    if (key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never)
+        key.detail -= first_reading_of(strand).ticks;
     put([waiter = &strand, address = strand.channel, key, turn = strand.turn(),
          is_locked = strand.state == State::locked](Writer& writer) {
         const auto [number, is_new] = writer.channel_numbers_.add(address);
@@ -63,9 +66,7 @@ void Writer::note_waiter(const ScriptProcess& strand) {
 }
 
 void Writer::ready_queue() {
-    size_t length = 0;
-    scheduler_.locks.ready.for_each([&length](const Link& /*link*/) { ++length; });
-    output_.count(length);
+    output_.count(scheduler_.locks.ready.length());
     scheduler_.locks.ready.for_each([this](const Link& link) {
         reference(*link.process);
         output_.boolean(&link != &link.process->queue);
@@ -138,7 +139,7 @@ bool Writer::next_held_sleep() {
         reference(*sleep.strand);
         rank(sleep.rank);
         output_.boolean(sleep.is_in_ticks);
-        noticed_ != nullptr ? time_left(clock_.seconds + sleep.left) : output_.real(sleep.left);
+        noticed_ != nullptr ? time_left(sleep.left) : output_.real(sleep.left);
     });
 }
 

@@ -166,6 +166,10 @@ private:
             return std::tie(deadline, rank) < std::tie(other.deadline, other.rank);
         }
     };
+    struct ListedGroup {
+        size_t position = 0;
+        GroupClock::Reading reading;
+    };
     // A RanScript, on the C++ heap.
     struct Ran {
         vm::Lineage* lineage;
@@ -267,6 +271,13 @@ private:
     // kept.cpp
     void kept();
 
+    // groups.cpp
+    std::vector<const GroupState*> listed_groups() const;
+    void groups();
+    void group_of(const ScriptProcess& process);
+    void directed_groups();
+    GroupClock::Reading first_reading_of(const ScriptProcess& strand) const;
+
     // renames.cpp
     void renames(Packer& table);
 
@@ -274,8 +285,8 @@ private:
     // For a number that tells only how the state came about.
     uint64_t incidental(uint64_t number) const { return noticed_ == nullptr ? number : 0; }
     void starter_identity(const ScriptProcess& process);
-    void time_left(double deadline);
-    void beat_identity(const FrameLayout& layout, const vm::Value* base);
+    void time_left(double seconds);
+    void beat_identity(const ScriptProcess& strand, const FrameLayout& layout, const vm::Value* base);
 
     // write_objects.cpp
     bool lists_objects() const { return noticed_ == nullptr || noticed_->stray_objects; }
@@ -345,6 +356,7 @@ private:
     bool has_belongings_ = false;
     std::unordered_set<const vm::Lineage*> uncompiled_;
     std::vector<Ran> ran_;
+    std::vector<ListedGroup> groups_;  // By index.
     std::vector<std::pair<vm::Rename, uint64_t>> seen_renames_;
     SlicedSort<LivingObject> unwritten_objects_;
     SlicedSort<SeenCount> seen_;

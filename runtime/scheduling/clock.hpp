@@ -25,10 +25,10 @@ struct Clock {
 
     // Rounded, so that two sleeps which end together on paper wake in the order they began, however their sums came
     // out.
-    double deadline_after(double duration) const {
+    static double deadline(double now, double duration) {
         constexpr double rounder = 0x1p20;
-        const double deadline = seconds + duration;
-        return deadline < rounder ? (deadline + rounder) - rounder : deadline;
+        const double sum = now + duration;
+        return sum < rounder ? (sum + rounder) - rounder : sum;
     }
 };
 

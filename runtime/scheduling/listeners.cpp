@@ -32,6 +32,7 @@ ScriptProcess& Listeners::make_unobserved(ObjectSlot* object, vm::String* event,
     Channel& channel = scheduler_.locks.channels.open(ChannelKey::event(object, machine_.strings.intern(event)));
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& listener = scheduler_.processes.make_blank();
+    if (scheduler_.locks.has_groups) scheduler_.groups.admit(listener, false);
     scheduler_.processes.admit(listener, owner);
     scheduler_.locks.join(listener, channel);
     listener.state = State::listening;
@@ -54,6 +55,7 @@ void Listeners::retune(ScriptProcess& listener, ObjectSlot* object, vm::String* 
     // The handler is new, so it is not scanned in this cycle, and what it takes from the listener must be.
     machine_.heap.scan(listener);
     const size_t count = vm::arity_of(listener.value).most > 0 ? 1 : 0;
+    const Groups::Choice choice{scheduler_.groups, scheduler_.groups.of(listener)};
     ScriptProcess& handler = scheduler_.make_call(listener.value, {&payload, count}, listener.owner);
     handler.is_unstarted_handler = true;
     handler.starter = 0;

@@ -44,35 +44,63 @@ void sort_by_rank(Link& list, size_t size) {
 
 bool Locks::is_closed(const ScriptProcess& process) const {
     if (process.state != State::locked) return process.state == State::sleeping || process.is_paused_in_sleep();
-    return process.channel->key.kind != ChannelKey::Kind::tick || process.channel->key.detail > clock.ticks;
+    const ChannelKey& key = process.channel->key;
+    return key.kind != ChannelKey::Kind::tick || key.detail > scheduler_.groups.reading_of(process).ticks;
+}
+
+const Sleepers& Locks::sleepers_of(const ScriptProcess& strand) const {
+    return strand.group == 0 ? sleepers : scheduler_.groups.of(strand)->sleepers;
+}
+
+Sleepers& Locks::own_sleepers(const ScriptProcess& strand) {
+    return strand.group == 0 ? sleepers : scheduler_.groups.of(strand)->sleepers;
 }
 
 uint64_t Locks::rank_of(const ScriptProcess& closed) const {
-    return closed.state == State::sleeping ? sleepers.of(closed).rank : static_cast<uint64_t>(closed.value.as_number());
+    return closed.state == State::sleeping ? sleepers_of(closed).of(closed).rank
+                                           : static_cast<uint64_t>(closed.value.as_number());
 }
 
 std::optional<Sleep> Locks::sleep_of(ScriptProcess& strand) const {
     if (strand.state == State::sleeping) {
-        const double left = sleepers.of(strand).deadline - clock.seconds;
+        const double left = sleepers_of(strand).of(strand).deadline - scheduler_.groups.reading_of(strand).seconds;
         return std::isfinite(left) ? std::optional{Sleep{&strand, false, left, rank_of(strand)}} : std::nullopt;
     }
     if (strand.state != State::locked || !is_closed(strand)) return std::nullopt;
     const ChannelKey& key = strand.channel->key;
     if (key.kind != ChannelKey::Kind::tick || key.detail == ChannelKey::never) return std::nullopt;
-    return Sleep{&strand, true, static_cast<double>(key.detail - clock.ticks), rank_of(strand)};
+    return Sleep{&strand, true, static_cast<double>(key.detail - scheduler_.groups.reading_of(strand).ticks),
+                 rank_of(strand)};
 }
 
-void Locks::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
+// In line, these would crowd the sleeps of a game that has no groups.
+[[gnu::noinline]] void Locks::join_tick(ScriptProcess& strand, uint64_t ticks) {
+    Channel& channel = scheduler_.groups.open_tick(strand, ticks);
+    if (strand.group != 0) return append(strand, channel);
+    if (!channel.waiters.is_alone() && ticks <= longest_hinted_sleep)
+        static_cast<TickChannel&>(channel).addresses.push_back(&strand);
+    join(strand, channel);
+}
+
+void Locks::join_sleepers(ScriptProcess& strand, double deadline, uint64_t rank) {
+    own_sleepers(strand).add(strand, deadline, rank);
+    scheduler_.groups.note_sleep(strand);
+}
+
+[[gnu::noinline]] void Locks::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
     machine_.heap.change(strand);
-    if (is_in_ticks) {
-        Channel& channel = channels.open(ChannelKey::tick(clock.ticks + static_cast<uint64_t>(std::max(left, 1.0))));
-        unlock(strand);
-        join(strand, channel);
-    } else if (strand.state == State::sleeping) {
-        sleepers.set_deadline(strand, clock.deadline_after(left));
-    } else {
-        sleepers.add(strand, clock.deadline_after(left), ++last_rank);
+    if (!is_in_ticks) {
+        const double deadline = Clock::deadline(scheduler_.groups.reading_of(strand).seconds, left);
+        if (strand.state == State::sleeping) return own_sleepers(strand).set_deadline(strand, deadline);
+        return join_sleepers(strand, deadline, ++last_rank);
     }
+    Channel& channel = scheduler_.groups.open_tick(strand, static_cast<uint64_t>(std::max(left, 1.0)));
+    // It may be leaving this same channel, which must not be closed meanwhile.
+    Link keeper;
+    channel.waiters.append(keeper);
+    unlock(strand);
+    keeper.unlink();
+    strand.group == 0 ? join(strand, channel) : append(strand, channel);
 }
 
 void Locks::add_listener(ScriptProcess& listener, Channel& channel) noexcept {
@@ -96,10 +124,14 @@ ScriptProcess* Locks::holder_of(uint64_t ticket) const {
 
 void Locks::unlock(ScriptProcess& process) noexcept {
     machine_.heap.change(process);
-    if (process.state == State::sleeping) sleepers.remove(process);
+    if (process.state == State::sleeping) own_sleepers(process).remove(process);
     if (process.state == State::locked) {
         const ChannelKey& key = process.channel->key;
-        if (key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never) {
+        const bool is_counting = key.kind == ChannelKey::Kind::tick && key.detail != ChannelKey::never;
+        if (is_counting && process.group != 0) {
+            process.queue.unlink();
+            scheduler_.groups.close_tick(process);
+        } else if (is_counting) {
             --tick_sleepers_;
             // Any one will do: this only keeps them from outnumbering the sleepers.
             auto& addresses = static_cast<TickChannel*>(process.channel)->addresses;
@@ -162,13 +194,15 @@ void Locks::close_channels_of(ObjectSlot& object, Link& listeners) noexcept {
 
 void Locks::begin_tick(double seconds) noexcept {
     clock.advance(seconds);
-    due_ = channels.take_due(clock.ticks);
+    Link main_due;
+    due_ = channels.take_due(has_groups ? scheduler_.groups.main().clock.read(clock).ticks : clock.ticks);
     if (due_ != nullptr) {
-        ready.splice_back(due_->waiters);
+        (has_groups ? main_due : ready).splice_back(due_->waiters);
         due_->waiters.append(placeholder_);
         unfetched_ = due_->addresses;
         for (size_t count = 0; count < fetch_lead; ++count) fetch_sleeper();
     }
+    if (has_groups) return scheduler_.groups.wake_due(main_due);
     while (!sleepers.all().empty() && sleepers.all().front().deadline <= clock.seconds + Clock::tolerance)
         wake(*sleepers.all().front().process, Wake::value, Value::nil());
 }
@@ -179,7 +213,17 @@ void Locks::end_tick() noexcept {
     if (due_ != nullptr) channels.close(*std::exchange(due_, nullptr));
 }
 
+void Locks::settle(ScriptProcess& strand) noexcept {
+    if (strand.state != State::locked || is_closed(strand)) return;
+    machine_.heap.change(strand);
+    --tick_sleepers_;
+    strand.state = State::ready;
+    strand.wake = Wake::value;
+    strand.value = Value::nil();
+}
+
 bool Locks::can_wake() const {
+    if (has_groups) return !ready.is_alone() || scheduler_.groups.can_wake(tick_sleepers_ > 0);
     return !ready.is_alone() || tick_sleepers_ > 0 ||
            (!sleepers.all().empty() && std::isfinite(sleepers.all().front().deadline));
 }

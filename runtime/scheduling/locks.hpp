@@ -18,8 +18,9 @@ public:
     Locks(Scheduler& scheduler, vm::Machine& machine)
         : channels{machine}, sleepers{machine.memory}, scheduler_{scheduler}, machine_{machine} {}
 
-    Clock clock;
-    Channels channels;
+    Clock clock;  // The game's. Sleeps go by the clocks of their groups.
+    bool has_groups = false;
+    Channels channels;  // These two have the sleeps of the main group alone.
     Sleepers sleepers;
     Link ready;  // Of `queue` links, and the `owned` links of doomed processes.
     uint64_t last_rank = 0;
@@ -39,13 +40,13 @@ public:
     void join(ScriptProcess& process, Channel& channel) noexcept {
         if (channel.key.kind == ChannelKey::Kind::tick && channel.key.detail != ChannelKey::never) ++tick_sleepers_;
         if (channel.key.kind == ChannelKey::Kind::process) channel.key.awaited()->is_awaited = true;
-        process.state = ScriptProcess::State::locked;
-        process.value = vm::Value::number(static_cast<double>(static_cast<int64_t>(++last_rank)));
-        process.channel = &channel;
-        channel.waiters.append(process.queue);
+        append(process, channel);
     }
     // Moves a listener to the back of a channel, with no new rank.
     void add_listener(ScriptProcess& listener, Channel& channel) noexcept;
+    // These two go by the clock of its group. It is in no lock, or in a sleep that does not count.
+    void join_tick(ScriptProcess& strand, uint64_t ticks);
+    void join_sleepers(ScriptProcess& strand, double deadline, uint64_t rank);
     // In place of the sleep that it is in, counting or not.
     void put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left);
 
@@ -75,6 +76,8 @@ public:
     void end_tick() noexcept;
     // The first in the ready queue, which it does not leave.
     inline ScriptProcess& next_ready() noexcept;
+    // Makes it ready where it is, if it is a sleeper that this tick has moved to the ready queue.
+    void settle(ScriptProcess& strand) noexcept;
     // Whether any strand is ready, or will be if only time passes.
     bool can_wake() const;
 
@@ -86,6 +89,7 @@ public:
     bool is_still_in(const ScriptProcess& strand, uint64_t rank) const {
         return is_closed(strand) && rank_of(strand) == rank;
     }
+    const Sleepers& sleepers_of(const ScriptProcess& strand) const;
     std::optional<Sleep> sleep_of(ScriptProcess& strand) const;
 
     [[noreturn]] static void refuse_gone(std::string_view action);
@@ -101,6 +105,13 @@ private:
             refuse_lock();
     }
     [[noreturn]] static void refuse_lock();
+    void append(ScriptProcess& process, Channel& channel) noexcept {
+        process.state = ScriptProcess::State::locked;
+        process.value = vm::Value::number(static_cast<double>(static_cast<int64_t>(++last_rank)));
+        process.channel = &channel;
+        channel.waiters.append(process.queue);
+    }
+    Sleepers& own_sleepers(const ScriptProcess& strand);
     void raise_to_all(Channel& channel, vm::Value payload);
     [[gnu::always_inline]] void fetch_sleeper() noexcept {
         if (unfetched_.empty()) return;
@@ -110,7 +121,7 @@ private:
 
     Scheduler& scheduler_;
     vm::Machine& machine_;
-    size_t tick_sleepers_ = 0;
+    size_t tick_sleepers_ = 0;                // Of the main group.
     std::span<const void* const> unfetched_;  // Of this tick's sleepers.
     TickChannel* due_ = nullptr;              // This tick's channel.
     Link placeholder_;  // Its sleepers still point at that channel, so it must not look empty while they may.
@@ -129,6 +140,8 @@ void Locks::sleep_ticks(ScriptProcess& strand, double count) {
     auto ticks = static_cast<uint64_t>(static_cast<int64_t>(whole));
     if (static_cast<double>(static_cast<int64_t>(ticks)) < whole) ++ticks;
     check_can_lock(strand);
+    if (has_groups && count != HUGE_VAL) [[unlikely]]
+        return join_tick(strand, ticks);
     Channel& channel = channels.open(ChannelKey::tick(count == HUGE_VAL ? ChannelKey::never : clock.ticks + ticks));
     if (!channel.waiters.is_alone() && ticks <= longest_hinted_sleep)
         static_cast<TickChannel&>(channel).addresses.push_back(&strand);
@@ -138,7 +151,9 @@ void Locks::sleep_ticks(ScriptProcess& strand, double count) {
 void Locks::sleep_seconds(ScriptProcess& strand, double seconds) {
     if (std::isnan(seconds)) fail(vm::ErrorKind::argument, "cannot wait for nan seconds");
     check_can_lock(strand);
-    sleepers.add(strand, clock.deadline_after(std::max(seconds, 0.0)), ++last_rank);
+    if (has_groups) [[unlikely]]
+        return put_to_sleep(strand, false, std::max(seconds, 0.0));
+    sleepers.add(strand, Clock::deadline(clock.seconds, std::max(seconds, 0.0)), ++last_rank);
 }
 
 void Locks::raise(ObjectSlot* object, vm::String* event, vm::Value payload) {

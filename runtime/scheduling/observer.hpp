@@ -16,6 +16,8 @@ public:
 
     // A process or a listener has been made.
     virtual void began(ScriptProcess& process) noexcept = 0;
+    // It has moved to another group.
+    virtual void entered(ScriptProcess& process) noexcept = 0;
     virtual void locked(ScriptProcess& strand) noexcept = 0;
     virtual void failed(ScriptProcess& strand, const Error& error) noexcept = 0;
     virtual void ending(ScriptProcess& strand, ScriptProcess::State how) noexcept = 0;

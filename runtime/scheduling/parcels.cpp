@@ -91,6 +91,7 @@ uint64_t Parcels::hash_of_contents(Value cell) const {
         case vm::Kind::process:
         case vm::Kind::fork:
         case vm::Kind::vec:
+        case vm::Kind::group:
         case vm::Kind::text: break;
     }
     return hash;

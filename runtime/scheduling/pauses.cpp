@@ -34,9 +34,10 @@ void Pauses::resume(ScriptProcess& process) {
     if (process.has_ended()) return;
     const uint64_t count = count_of(process);
     if (count == 0) {
-        fail(
-            vm::ErrorKind::argument, "cannot resume <Process {}>: {}", process.number,
-            process.is_paused ? "it is paused only through its owner, which the game must resume" : "it is not paused");
+        fail(vm::ErrorKind::argument, "cannot resume <Process {}>: {}", process.number,
+             process.is_paused                      ? "it is paused only through its owner, which the game must resume"
+             : scheduler_.groups.is_paused(process) ? "it is paused only through its group; resume that"
+                                                    : "it is not paused");
     }
     scheduler_.services.machine.heap.change(process);
     const bool stays_paused =
@@ -103,6 +104,21 @@ void Pauses::stop_sleeps(ScriptProcess& process) noexcept {
     });
 }
 
+void Pauses::restart_sleeps(ScriptProcess& process) {
+    vm::Vector<ScriptProcess*> sleepers{counts_.get_allocator()};
+    for_each_strand(process, [&](ScriptProcess& strand) {
+        if (strand.is_paused_in_sleep() && (!process.is_paused || std::isinf(strand.sleep_left)))
+            sleepers.push_back(&strand);
+    });
+    restart(sleepers);
+}
+
+void Pauses::restart(vm::Vector<ScriptProcess*>& sleepers) {
+    std::ranges::sort(sleepers, {}, [](const ScriptProcess* strand) { return strand->value.as_number(); });
+    for (ScriptProcess* strand : sleepers)
+        scheduler_.locks.put_to_sleep(*strand, strand->state == State::paused_in_ticks, strand->sleep_left);
+}
+
 // If memory runs out part of the way, they are all still paused, though some of their sleeps count.
 void Pauses::release(std::span<ScriptProcess* const> processes) {
     vm::Vector<ScriptProcess*> sleepers{counts_.get_allocator()};
@@ -117,10 +133,8 @@ void Pauses::release(std::span<ScriptProcess* const> processes) {
             if (strand.has_kept_wake() && strand.kept_rank != 0) woken.push_back(&strand);
         });
     }
-    std::ranges::sort(sleepers, {}, [](const ScriptProcess* strand) { return strand->value.as_number(); });
     std::ranges::sort(woken, {}, [](const ScriptProcess* strand) { return strand->kept_rank; });
-    for (ScriptProcess* strand : sleepers)
-        scheduler_.locks.put_to_sleep(*strand, strand->state == State::paused_in_ticks, strand->sleep_left);
+    restart(sleepers);
     for (ScriptProcess* strand : woken) scheduler_.locks.ready.push_back(strand->queue);
     for (ScriptProcess* process : processes) process->is_paused = false;
 }

@@ -27,12 +27,15 @@ public:
 
     // For a process that has come to rest while paused.
     void stop_sleeps(ScriptProcess& process) noexcept;
+    // Undoes that for one that was not stopped for a pause. If it is paused, only the endless ones start again.
+    void restart_sleeps(ScriptProcess& process);
     void forget(const ScriptProcess& process) noexcept { counts_.erase(&process); }
 
 private:
     friend class SchedulerVerifier;
 
     void release(std::span<ScriptProcess* const> processes);
+    void restart(vm::Vector<ScriptProcess*>& sleepers);
 
     Scheduler& scheduler_;
     vm::HashMap<const ScriptProcess*, uint64_t> counts_;

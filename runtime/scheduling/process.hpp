@@ -24,6 +24,12 @@ struct Link {
     // For the head of a list, that it is empty.
     bool is_alone() const { return next == this; }
 
+    size_t length() const {
+        size_t count = 0;
+        for (const Link* link = next; link != this; link = link->next) ++count;
+        return count;
+    }
+
     void unlink() {
         BIDE_ASSERT(previous->next == this && next->previous == this, "a list is linked both ways");
         previous->next = next;
@@ -98,6 +104,7 @@ struct ScriptProcess : vm::Strand {
         unwind,        // It is being cancelled.
         take,          // Its call takes from the inbox in `value`, or locks again.
         skip,          // Its call finishes through a skip handler. It runs at once, so no save holds this.
+        cancel_group,  // Its call goes on cancelling the Group in `value`, past the member numbered `kept_rank`.
     };
 
     State state;
@@ -129,9 +136,8 @@ struct ScriptProcess : vm::Strand {
     ScriptProcess* older;  // Living processes, or the living branches of one Fork, by number.
     ScriptProcess* newer;
 
-    uint64_t starter : 56;  // The number of the process that spawned or started it, or zero.
-    // While `in_host_native`: which of its native's made the lock. Of a stub: whether it has cleanup to run.
-    uint64_t overload : 8;
+    uint64_t starter : 48;  // The number of the process that spawned or started it, or zero.
+    uint64_t group : 16;    // Its index in Groups. Zero is the main one. A branch has its root's.
 
     // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Fork.
     // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.
@@ -144,7 +150,9 @@ struct ScriptProcess : vm::Strand {
         double sleep_left;        // Paused in a sleep.
         uint64_t kept_rank;       // Woken while paused: the order of that. Else, woken to take: its lock's rank.
     };
-    uint32_t account;  // Whose budget it draws on, if `account_epoch` is the present one.
+    // While `in_host_native`: which of its native's made the lock. Of a stub: whether it has cleanup to run.
+    uint32_t overload : 8;
+    uint32_t account : 24;  // Whose budget it draws on, if `account_epoch` is the present one.
     uint32_t account_epoch;
 
     // Whether going on needs nothing but its value, and stopping nothing but its lock.

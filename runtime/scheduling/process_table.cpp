@@ -23,6 +23,7 @@ ScriptProcess& ProcessTable::make_branch(Fork& fork, uint32_t position) {
     branch.fork = &fork;
     branch.number = position;
     branch.owner = fork.parent->owner;
+    branch.group = fork.parent->group;
     branch.no_lock = fork.parent->no_lock;
     const std::span siblings = fork.branches();
     if (position == 0) fork.oldest = &branch;

@@ -48,11 +48,13 @@ Run& Runs::of(ScriptProcess& start) {
     return run;
 }
 
-void Runs::note_call(ScriptProcess& strand, ScriptProcess& listener) {
+void Runs::note_call(ScriptProcess& strand, ScriptProcess& listener, vm::String* group) {
     if (strand.depth != 1 || !vm::environment_slot(strand.base).is<vm::Store>()) return;
     vm::Script& script = machine_.script_at(strand.pc);
     if (script.function_at(strand.pc).role != vm::Function::Role::file) return;
-    attach(strand.is_start ? of(strand) : of(*strand.home()), listener, {&script, script.offset_at(strand.pc)});
+    Run& run = strand.is_start ? of(strand) : of(*strand.home());
+    run.group = group;
+    attach(run, listener, {&script, script.offset_at(strand.pc)});
 }
 
 void Runs::attach(Run& run, ScriptProcess& listener, OnSite site) {
@@ -70,7 +72,7 @@ void Runs::detach(ScriptProcess& listener) noexcept {
     listener.is_start = false;
 }
 
-void Runs::end(ScriptProcess& process, ScriptProcess::State how) noexcept {
+void Runs::end(ScriptProcess& process, ScriptProcess::State how, vm::String* group) noexcept {
     if (const auto maker = makers_.find(&process); maker != makers_.end()) {
         Run& run = *maker->second;
         detach(process);
@@ -81,6 +83,7 @@ void Runs::end(ScriptProcess& process, ScriptProcess::State how) noexcept {
     try {
         Run& run = of(process);
         run.process = nullptr;
+        if (run.made.empty()) run.group = group;
         run.stage = has_finished ? Run::Stage::finished : Run::Stage::stopped;
         tidy(run);
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is forgotten, as an old one would be.
@@ -198,6 +201,7 @@ Value Runs::if_small(Value value) const {
 void Runs::mark_roots() {
     for (auto& [number, run] : runs_) {
         machine_.heap.mark(run.owner);
+        machine_.heap.mark(run.group);
         machine_.heap.mark(run.store);
         machine_.heap.mark(run.arguments = if_small(run.arguments));
         for (Run::Variable& variable : run.variables) machine_.heap.mark(variable.value = if_small(variable.value));

@@ -38,6 +38,9 @@ struct Run {
     uint64_t number = 0;  // Its store has it too, by which one that has outlived an idle run is found.
     vm::Lineage* lineage = nullptr;
     vm::Object* owner = nullptr;
+    // Where a patch puts new listeners: the group of its last `on`, or else that in which it ended. Null is the main
+    // one.
+    vm::String* group = nullptr;
     vm::Store* store = nullptr;        // Null while it is idle.
     ScriptProcess* process = nullptr;  // While it is going.
     Stage stage = Stage::finished;
@@ -88,11 +91,11 @@ public:
     Run& of(ScriptProcess& start);
     Run& add(vm::Lineage& lineage, vm::Object* owner);
     // The strand, which is in a call of `on`, has made the listener.
-    void note_call(ScriptProcess& strand, ScriptProcess& listener);
+    void note_call(ScriptProcess& strand, ScriptProcess& listener, vm::String* group);
     void attach(Run& run, ScriptProcess& listener, OnSite site);
     void detach(ScriptProcess& listener) noexcept;
     // For a start, while it has its frames, or a listener that is attached.
-    void end(ScriptProcess& process, ScriptProcess::State how) noexcept;
+    void end(ScriptProcess& process, ScriptProcess::State how, vm::String* group) noexcept;
     // Gives one that is idle a store again.
     void revive(Run& run, vm::Store& store) noexcept;
     // Makes it idle, or removes it or an older one, if nothing needs more.
@@ -134,7 +137,7 @@ private:
         if (value.is<vm::String>()) return value.as<vm::String>()->size < vm::LongString::least_size;
         if (value.is<vm::List>() || value.is<vm::Map>())
             return all_inside(value, [&](vm::Value item) { return fits(item, room, all_inside); });
-        return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>();
+        return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>() || value.is<vm::Group>();
     }
     void keep_variables(Run& run);
     void remove(Run& run) noexcept;

@@ -71,6 +71,8 @@ void Scheduler::admit(ScriptProcess& process, vm::Object* owner) noexcept {
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& process = processes.make_blank();
     machine_.begin(process, function, environment, arguments);
+    if (locks.has_groups) [[unlikely]]
+        groups.admit(process, true);
     admit(process, owner);
     return process;
 }
@@ -145,6 +147,35 @@ Value Scheduler::cancel_from_script(ScriptProcess& target) {
     return suspended;
 }
 
+// The oldest member past that number that can be cancelled now. So those that `defer` blocks start have their turn.
+ScriptProcess* Scheduler::next_to_cancel(const vm::Group& target, uint64_t after) noexcept {
+    const GroupState* group = groups.find(target.name);
+    if (group == nullptr) return nullptr;
+    for (auto each = group->members.lower_bound({after + 1, nullptr}); each != group->members.end(); ++each) {
+        count_visit();
+        if (ScriptProcess* member = each->first.second; request_cancel(*member)) return member;
+    }
+    return nullptr;
+}
+
+// Tells whether there was one. The canceller then waits beneath it on the agenda, and comes back for the next.
+bool Scheduler::cancel_next_member(ScriptProcess& canceller) noexcept {
+    ScriptProcess* member = next_to_cancel(*canceller.value.as<vm::Group>(), canceller.kept_rank);
+    if (member == nullptr) return false;
+    canceller.kept_rank = member->number;
+    agenda.push(canceller);
+    begin_cancel(*member);
+    return true;
+}
+
+Value Scheduler::cancel_from_script(vm::Group& target) {
+    groups.list_members(groups.named(target.name));
+    const Value suspended = set_aside_running(Value::of(&target));
+    running_->wake = Wake::cancel_group;
+    running_->kept_rank = 0;
+    return suspended;
+}
+
 void Scheduler::begin_cancel(ScriptProcess& process) noexcept {
     tell(services.observer, &Observer::cancelling, process);
     machine_.heap.scan(process);
@@ -170,6 +201,8 @@ void Scheduler::run_now(ScriptProcess& process) noexcept {
 void Scheduler::call_again(vm::Closure& closure, std::span<const Value> arguments, vm::Object* owner) {
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& process = *last_call.process;
+    if (locks.has_groups) [[unlikely]]
+        groups.admit(process, true);
     process.state = State::ready;
     process.value = Value::nil();
     process.newer = nullptr;
@@ -203,6 +236,17 @@ void Scheduler::cancel_now(ScriptProcess& target) {
     drain_agenda();
 }
 
+void Scheduler::cancel_now(vm::Group& target) {
+    agenda.check_reentry();
+    groups.list_members(groups.named(target.name));
+    const Drive drive{*this};
+    for (uint64_t last = 0; ScriptProcess* member = next_to_cancel(target, last);) {
+        last = member->number;
+        begin_cancel(*member);
+        drain_agenda();
+    }
+}
+
 void Scheduler::tick(double seconds) noexcept {
     tell(services.observer, &Observer::ticking);
     if (budgets.has_tick_budget()) {
@@ -221,7 +265,7 @@ void Scheduler::run_ready() noexcept {
     if (budgets.has_tick_budget()) return run_budgeted_queue();
     agenda.page()->runs_ready_queue = true;
     drain_ready();
-    if (!skips.named().empty()) skips.run();
+    if (skips.has_any()) skips.run();
 }
 
 // Each runs as a process that takes no number of its own, and cannot lock.
@@ -297,6 +341,8 @@ void Scheduler::drain_ready() noexcept {
             begin_cancel(root);
         } else if (root.is_paused) [[unlikely]] {
             keep_wake(process);
+        } else if (groups.is_paused(root)) [[unlikely]] {
+            groups.hold(process);
         } else {
             process.queue.unlink();
             // With the root beneath it, the whole process counts as running, and gets the last word when all is still.
@@ -371,6 +417,12 @@ Stop Scheduler::resume_slowly(ScriptProcess& process) noexcept {
                     vm::Machine::deliver(process, payload);
                     break;
                 }
+                case Wake::cancel_group:
+                    if (cancel_next_member(process)) return Stop::suspended;
+                    process.wake = Wake::value;
+                    process.value = Value::nil();
+                    vm::Machine::deliver(process, Value::nil());
+                    break;
                 case Wake::gone: fail(ErrorKind::gone, "the Object was destroyed while this process was locked on it");
                 case Wake::native_error: fail(ErrorKind::native, "{}", process.value.as<vm::String>()->view());
                 case Wake::fault:
@@ -466,12 +518,14 @@ void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept
     machine_.heap.scan(process);
     BIDE_ASSERT(!process.has_ended() && !process.is_branch, "a process is retired once, and a branch never");
     if (process.is_start) [[unlikely]]
-        runs.end(process, how);
+        runs.end(process, how, groups.name_of(process));
     // A listener has left its run by now.
     if (process.is_start) [[unlikely]] {
         process.store = process.home();
         process.is_start = !process.store->script->top_level_functions.empty();
     }
+    if (locks.has_groups) [[unlikely]]
+        groups.remove(process);
     machine_.release_stack(process);
     process.state = how;
     if (process.is_inbox) [[unlikely]] {
@@ -521,6 +575,7 @@ void Scheduler::destroy(std::span<ObjectSlot* const> dying) noexcept {
 void Scheduler::mark_roots() {
     last_call.forget();
     processes.begin_marking();
+    groups.mark_roots();
     skips.mark_roots();
     runs.mark_roots();
     variations.mark_roots();

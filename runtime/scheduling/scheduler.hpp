@@ -2,6 +2,7 @@
 
 #include "runtime/scheduling/agenda.hpp"
 #include "runtime/scheduling/budgets.hpp"
+#include "runtime/scheduling/groups.hpp"
 #include "runtime/scheduling/inboxes.hpp"
 #include "runtime/scheduling/kept.hpp"
 #include "runtime/scheduling/last_call.hpp"
@@ -50,6 +51,7 @@ public:
     Budgets budgets;
     Listeners listeners;
     Inboxes inboxes;
+    Groups groups{*this, locks, services.machine};
     Pauses pauses;
     Skips skips;
     Runs runs;
@@ -83,6 +85,7 @@ public:
     vm::Value run_rounds(vm::Closure& body, std::span<const vm::Value> arguments, bool is_race);
     vm::Value run_module(vm::Script& module);
     vm::Value cancel_from_script(ScriptProcess& target);
+    vm::Value cancel_from_script(vm::Group& target);
     // What a built-in returns once it has locked. Where it can, it hands the interpreter the next process directly.
     inline vm::Value yield() noexcept;
     // Ends the running process, whose first frame has returned, and yields. Gives nil, having done nothing, unless it
@@ -94,6 +97,7 @@ public:
     // `make_call` and `run_now` in one, in the process and the stack of `last_call`. They must suit the closure.
     void call_again(vm::Closure& closure, std::span<const vm::Value> arguments, vm::Object* owner);
     void cancel_now(ScriptProcess& target);
+    void cancel_now(vm::Group& target);
     // They are living, and all are gone before the host hears of any listener's end.
     void destroy(std::span<ObjectSlot* const> dying) noexcept;
     // For the host, when not busy.
@@ -150,6 +154,8 @@ private:
     void end(ScriptProcess& process, vm::Stop stop) noexcept;
     void end_branch(ScriptProcess& branch, vm::Stop stop) noexcept;
     bool request_cancel(ScriptProcess& target) noexcept;
+    ScriptProcess* next_to_cancel(const vm::Group& target, uint64_t after) noexcept;
+    bool cancel_next_member(ScriptProcess& canceller) noexcept;
     void begin_cancel(ScriptProcess& process) noexcept;
 
     vm::Machine& machine_;
@@ -181,6 +187,8 @@ vm::Value Scheduler::yield() noexcept {
         return vm::Value::suspended();
     ScriptProcess& next = from_agenda ? agenda.top() : locks.next_ready();
     if (!next.is_plain() || next.state != ScriptProcess::State::ready || !next.wakes_plainly())
+        return vm::Value::suspended();
+    if (!from_agenda && groups.is_paused(next)) [[unlikely]]
         return vm::Value::suspended();
     running_->is_active = false;
     if (from_agenda) {

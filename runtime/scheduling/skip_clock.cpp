@@ -26,10 +26,9 @@ void sort_for_waking(std::span<Sleep> sleeps) {
 }  // namespace
 
 void SkipClock::add(const Sleep& sleep) {
-    const double ticks =
-        sleep.is_in_ticks
-            ? sleep.left
-            : std::max(1.0, std::ceil((sleep.left - Clock::tolerance) / scheduler_.locks.clock.last_step));
+    const double ticks = sleep.is_in_ticks ? sleep.left
+                                           : std::max(1.0, std::ceil((sleep.left - Clock::tolerance) /
+                                                                     scheduler_.groups.tick_length_of(*sleep.strand)));
     sleeps_.push_back({sleep, elapsed_, elapsed_ + ticks});
     std::ranges::push_heap(sleeps_, std::greater{}, &TimedSleep::due);
 }
@@ -37,7 +36,8 @@ void SkipClock::add(const Sleep& sleep) {
 Sleep SkipClock::rest_of(const TimedSleep& timed) const {
     Sleep sleep = timed.sleep;
     const double ticks = elapsed_ - timed.added;
-    sleep.left = std::max(sleep.left - (sleep.is_in_ticks ? ticks : ticks * scheduler_.locks.clock.last_step), 0.0);
+    sleep.left = std::max(
+        sleep.left - (sleep.is_in_ticks ? ticks : ticks * scheduler_.groups.tick_length_of(*sleep.strand)), 0.0);
     return sleep;
 }
 
@@ -78,9 +78,9 @@ void SkipClock::settle() noexcept {
                       [](const TimedSleep& timed) { return timed.sleep.rank; });
     try {
         for (const TimedSleep& timed : sleeps_) {
+            if (!scheduler_.locks.is_still_in(*timed.sleep.strand, timed.sleep.rank)) continue;
             const Sleep sleep = rest_of(timed);
-            if (scheduler_.locks.is_still_in(*sleep.strand, sleep.rank))
-                scheduler_.locks.put_to_sleep(*sleep.strand, sleep.is_in_ticks, sleep.left);
+            scheduler_.locks.put_to_sleep(*sleep.strand, sleep.is_in_ticks, sleep.left);
         }
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the rest only end later.
     }

@@ -14,6 +14,7 @@ public:
 
     // It must not have moved too far to count single ticks.
     bool is_exact() const { return elapsed_ < 0x1p32; }
+    bool is_empty() const { return sleeps_.empty(); }
     void add(const Sleep& sleep);
     // Moves on to the end of the earliest sleeps, and gives them in the order of waking. Those that end together must
     // not be parted, so if there are more than `most`, it stops a tick short, and the game's next tick ends them.

@@ -13,6 +13,7 @@ Skips::Skips(Scheduler& scheduler, vm::Machine& machine)
     : scheduler_{scheduler},
       machine_{machine},
       named_{&machine.memory},
+      groups_{&machine.memory},
       stuck_{&machine.memory},
       unstuck_{&machine.memory},
       lively_{&machine.memory},
@@ -25,7 +26,31 @@ void Skips::begin(ScriptProcess& process) {
     Turns turn{{{process.number, &process}}, &machine_.memory};
     named_.emplace(process.number, &process);
     unstuck_.merge(turn);
-    give_turns(process);
+    give_turns(process.number, &process);
+}
+
+void Skips::begin(GroupState& group) {
+    scheduler_.groups.list_members(group);
+    if (group.skip != 0 || group.processes == 0) return;
+    Turns turn{{{++last_group_number_, nullptr}}, &machine_.memory};
+    groups_.emplace(last_group_number_, &group);
+    unstuck_.merge(turn);
+    disturb_all();
+    group.skip = last_group_number_;
+    give_turns(group.skip, nullptr);
+}
+
+void Skips::end(GroupState& group) noexcept {
+    if (group.skip == 0) return;
+    disturb_all();
+    groups_.erase(group.skip);
+    forget(std::exchange(group.skip, 0));
+}
+
+void Skips::forget(uint64_t number) noexcept {
+    if (const auto own = surveys_.find(number); own != surveys_.end()) close(own->second);
+    unstuck_.erase(number);
+    lively_.erase(number);
 }
 
 // The end of every process takes in all that it calls, and must stay small.
@@ -33,10 +58,8 @@ void Skips::begin(ScriptProcess& process) {
     const auto found = named_.find(process.number);
     if (found == named_.end() || found->second != &process) return;
     stir(process);
-    if (const auto own = surveys_.find(process.number); own != surveys_.end()) close(own->second);
+    forget(process.number);
     named_.erase(found);
-    unstuck_.erase(process.number);
-    lively_.erase(process.number);
 }
 
 // The first strand of its starter that awaits it, or null.
@@ -53,15 +76,23 @@ ScriptProcess* Skips::awaiting_starter(const ScriptProcess& process) noexcept {
 bool Skips::is_skipped_through_starter(const ScriptProcess& process) noexcept {
     for (ScriptProcess* strand = awaiting_starter(process); strand != nullptr;
          strand = awaiting_starter(strand->root())) {
-        if (named_.contains(strand->root().number)) return true;
+        if (named_.contains(strand->root().number) || scheduler_.groups.is_skipped(*strand)) return true;
     }
     return false;
 }
 
+bool Skips::is_in_wider_skip(const ScriptProcess& process) noexcept {
+    return scheduler_.groups.is_skipped(process) || is_skipped_through_starter(process);
+}
+
+bool Skips::is_paused(const ScriptProcess& process) const noexcept {
+    return process.is_paused || scheduler_.groups.is_paused(process);
+}
+
 bool Skips::is_skipped(const ScriptProcess& process) noexcept {
-    if (named_.empty() || process.has_ended()) return false;
+    if (!has_any() || process.has_ended()) return false;
     const uint64_t visits_before = visits_;
-    const bool is_found = named_.contains(process.number) || is_skipped_through_starter(process);
+    const bool is_found = named_.contains(process.number) || is_in_wider_skip(process);
     scheduler_.count_visit(std::exchange(visits_, visits_before) - visits_before);
     return is_found;
 }
@@ -73,7 +104,8 @@ Skips::Survey* Skips::survey_with(const ScriptProcess& process) const noexcept {
 
 // Or zero, if it is not stuck or could come free with no word to this class.
 uint64_t Skips::visits_if_stuck(Survey& survey) noexcept {
-    ScriptProcess& named = survey.named;
+    if (survey.named == nullptr) return 0;
+    ScriptProcess& named = *survey.named;
     if (lively_.contains(named.number) || named.is_awaited || survey.processes.size() != 1) return 0;
     bool is_stuck = survey.unseen.empty() && survey.in_natives.empty();
     uint64_t visits = 1;
@@ -83,17 +115,17 @@ uint64_t Skips::visits_if_stuck(Survey& survey) noexcept {
         // The host may yet give a native a skip handler.
         const bool may_open = strand.in_host_native || scheduler_.locks.sleep_of(strand).has_value() ||
                               scheduler_.services.host.has_skip_handler(strand);
-        is_stuck = is_stuck && !strand.is_active && !awaits && (named.is_paused || !may_open);
+        is_stuck = is_stuck && !strand.is_active && !awaits && (is_paused(named) || !may_open);
     });
     return is_stuck ? visits : 0;
 }
 
 void Skips::set_aside(Survey& survey, uint64_t visits) noexcept {
     survey.clock.settle();
-    survey.turn = unstuck_.extract(survey.named.number);
+    survey.turn = unstuck_.extract(survey.number);
     survey.visits = visits;
     stuck_visits_ += visits;
-    stuck_.insert(surveys_.extract(survey.named.number));
+    stuck_.insert(surveys_.extract(survey.number));
 }
 
 void Skips::stir(const ScriptProcess& process) noexcept {
@@ -103,7 +135,7 @@ void Skips::stir(const ScriptProcess& process) noexcept {
 // If its turn in this run has passed, its survey goes on as the one that it would have made then.
 void Skips::stir(Survey& survey) noexcept {
     if (survey.turn.empty()) return;
-    const uint64_t number = survey.named.number;
+    const uint64_t number = survey.number;
     unstuck_.insert(std::move(survey.turn));
     surveys_.insert(stuck_.extract(number));
     stuck_visits_ -= survey.visits;
@@ -124,13 +156,36 @@ void Skips::disturb(const ScriptProcess& process) noexcept {
     if (Survey* found = survey_with(process)) close(*found);
 }
 
-Skips::Survey& Skips::survey(ScriptProcess& named) {
-    if (const auto old = surveys_.find(named.number); old != surveys_.end() && !old->second.clock.is_exact())
+void Skips::disturb_all() noexcept {
+    scheduler_.count_visit(named_.size() + groups_.size());
+    while (!stuck_.empty()) stir(stuck_.begin()->second);
+    while (!surveys_.empty()) close(surveys_.begin()->second);
+}
+
+void Skips::note_member(const GroupState& group, ScriptProcess& process) noexcept {
+    give_turns(group.skip, nullptr);
+    const auto found = surveys_.find(group.skip);
+    if (found == surveys_.end()) return;
+    try {
+        include(found->second, process);
+    } catch (const std::bad_alloc&) {
+        close(found->second);
+    }
+}
+
+Skips::Survey& Skips::survey(uint64_t number, ScriptProcess* named) {
+    if (const auto old = surveys_.find(number); old != surveys_.end() && !old->second.clock.is_exact())
         close(old->second);
-    const auto [place, is_new] = surveys_.try_emplace(named.number, named, scheduler_, machine_.memory);
+    const auto [place, is_new] = surveys_.try_emplace(number, number, named, scheduler_, machine_.memory);
     Survey& found = place->second;
     try {
-        if (is_new) include(found, named);
+        if (is_new && named != nullptr) {
+            include(found, *named);
+        } else if (is_new && !groups_.at(number)->is_paused()) {
+            for (const auto& [member, is_process] : groups_.at(number)->members) {
+                if (is_process) include(found, *member.second);
+            }
+        }
         // In order, which is often that of their ends, and the quickest for a heap.
         for (size_t next = 0; next < found.unseen.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
             const Lock lock = found.unseen[next];
@@ -159,13 +214,15 @@ void Skips::include(Survey& survey, ScriptProcess& process) {
 
 void Skips::look_at(Survey& survey, ScriptProcess& strand) {
     const ScriptProcess& root = strand.root();
-    if (!root.is_paused && scheduler_.services.host.has_skip_handler(strand)) {
+    if (!is_paused(root) && scheduler_.services.host.has_skip_handler(strand)) {
         survey.in_natives.push_back({&strand, scheduler_.locks.rank_of(strand)});
         std::ranges::push_heap(survey.in_natives, std::greater{}, &Lock::rank);
     } else if (strand.state == State::locked && strand.channel->key.kind == ChannelKey::Kind::process) {
         ScriptProcess& awaited = *strand.channel->key.awaited();
-        if (awaited.starter == root.number && awaiting_starter(awaited) == &strand) include(survey, awaited);
-    } else if (!root.is_paused && !strand.in_host_native) {
+        if (awaited.starter == root.number && awaiting_starter(awaited) == &strand &&
+            !scheduler_.groups.is_skipped(awaited))
+            include(survey, awaited);
+    } else if (!is_paused(root) && !strand.in_host_native) {
         if (const std::optional<Sleep> sleep = scheduler_.locks.sleep_of(strand)) survey.clock.add(*sleep);
     }
 }
@@ -186,7 +243,7 @@ void Skips::note_lock(ScriptProcess& strand) noexcept {
     stir(strand.root());
     Survey* found = survey_with(strand.root());
     if (found == nullptr || !scheduler_.locks.is_closed(strand)) return;
-    give_turns(found->named);
+    give_turns(found->number, found->named);
     try {
         found->unseen.push_back({&strand, scheduler_.locks.rank_of(strand)});
     } catch (const std::bad_alloc&) {
@@ -200,13 +257,13 @@ void Skips::close(Survey& survey) noexcept {
         process->is_observed = scheduler_.services.observer != nullptr;
         survey_of_.erase(process);
     }
-    give_turns(survey.named);
-    surveys_.erase(survey.named.number);
+    give_turns(survey.number, survey.named);
+    surveys_.erase(survey.number);
 }
 
-void Skips::give_turns(ScriptProcess& named) noexcept {
+void Skips::give_turns(uint64_t number, ScriptProcess* named) noexcept {
     try {
-        lively_.try_emplace(named.number, &named);
+        lively_.try_emplace(number, named);
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it goes on in the next tick.
     }
 }
@@ -222,17 +279,17 @@ void Skips::mark_roots() {
 }
 
 // Tells whether it opened a lock.
-bool Skips::advance(ScriptProcess& named) {
+bool Skips::advance(uint64_t number, ScriptProcess* named) {
     ++visits_;
-    give_turns(named);
+    give_turns(number, named);
     // One skip inside another shares its clock.
-    if (is_skipped_through_starter(named)) {
-        if (const auto own = surveys_.find(named.number); own != surveys_.end()) close(own->second);
+    if (named != nullptr && is_in_wider_skip(*named)) {
+        if (const auto own = surveys_.find(number); own != surveys_.end()) close(own->second);
         return false;
     }
     Survey* found = nullptr;
     do {
-        found = &survey(named);
+        found = &survey(number, named);
         if (ScriptProcess* strand = oldest_in_native(*found)) {
             open(*strand, Wake::skip);
             return true;
@@ -244,7 +301,7 @@ bool Skips::advance(ScriptProcess& named) {
     } else {
         for (const Sleep& sleep : earliest) open(*sleep.strand, Wake::value);
     }
-    if (earliest.empty()) lively_.erase(named.number);
+    if (earliest.empty()) lively_.erase(number);
     return !earliest.empty();
 }
 
@@ -274,7 +331,7 @@ void Skips::run() noexcept {
             const uint64_t number = next->first;
             last_in_turn_ = std::max(last_in_turn_, number);
             try {
-                has_advanced |= advance(*next->second);
+                has_advanced |= advance(number, next->second);
             } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again in the next tick.
             }
             if (!scheduler_.locks.ready.is_alone()) {
@@ -301,9 +358,14 @@ void Skips::run() noexcept {
     last_in_turn_ = 0;
 }
 
-// Its sleeps are known to the clock.
 bool Skips::has_work() noexcept {
     const uint64_t visits_before = visits_;
+    const auto can_open = [&](uint64_t number, ScriptProcess* named) {
+        Survey& found = survey(number, named);
+        const bool has_lock = !found.in_natives.empty() || !found.clock.is_empty();
+        close(found);
+        return has_lock || visits_ - visits_before > most_visits_in_a_tick;
+    };
     bool is_found = false;
     try {
         is_found = std::ranges::any_of(named_, [&](const auto& entry) {
@@ -311,14 +373,15 @@ bool Skips::has_work() noexcept {
                 visits_ += stuck->second.visits - 1;
                 return visits_ - visits_before > most_visits_in_a_tick;
             }
-            if (is_skipped_through_starter(*entry.second)) return visits_ - visits_before > most_visits_in_a_tick;
+            if (is_in_wider_skip(*entry.second)) return visits_ - visits_before > most_visits_in_a_tick;
             // A native may ask during a run, whose survey lists locks that have opened since.
             disturb(*entry.second);
-            Survey& found = survey(*entry.second);
-            const bool has_native = !found.in_natives.empty();
-            close(found);
-            return has_native || visits_ - visits_before > most_visits_in_a_tick;
+            return can_open(entry.first, entry.second);
         });
+        is_found = is_found || std::ranges::any_of(groups_, [&](const auto& entry) {
+                       if (const auto own = surveys_.find(entry.first); own != surveys_.end()) close(own->second);
+                       return can_open(entry.first, nullptr);
+                   });
     } catch (const std::bad_alloc&) {
         is_found = true;
     }

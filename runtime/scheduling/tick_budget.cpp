@@ -16,7 +16,7 @@ void Scheduler::begin_budgeted_tick(double seconds) noexcept {
 void Scheduler::run_budgeted_queue() noexcept {
     budgets.renew_tick();
     drain_ready();
-    if (skips.named().empty()) return;
+    if (!skips.has_any()) return;
     // A skip needs an empty queue, which a busy game may never have. So it waits only for its own strands.
     locks.ready.for_each([this](Link& link) {
         if (!skips.is_skipped(link.process->root())) postponed.push_back(link);

@@ -194,6 +194,7 @@ private:
             case vm::Kind::process:
             case vm::Kind::vec:
             case vm::Kind::text:
+            case vm::Kind::group:
             case vm::Kind::fork: return;
         }
     }

@@ -15,7 +15,7 @@ Probe::Probe(Vm& vm) : vm_(vm), runtime_(detail::Access::core(vm)->runtime()) {}
 bool Probe::tick(double seconds) {
     runtime::Scheduler& scheduler = runtime_.scheduler();
     scheduler.locks.begin_tick(seconds);
-    const bool is_due = !scheduler.locks.ready.is_alone() || !scheduler.skips.named().empty();
+    const bool is_due = !scheduler.locks.ready.is_alone() || scheduler.skips.has_any();
     if (is_due) (void)vm_.run_ready();
     scheduler.locks.end_tick();
     return is_due;
@@ -31,7 +31,7 @@ const ScriptProcess* Probe::chooser() const {
     const ScriptProcess* found = nullptr;
     for (ScriptProcess* process = runtime_.scheduler().processes.oldest; process != nullptr && found == nullptr;
          process = process->newer) {
-        if (process->is_paused) continue;
+        if (process->is_paused || runtime_.scheduler().groups.is_paused(*process)) continue;
         runtime::for_each_strand(*process, [&](const ScriptProcess& strand) {
             if (found != nullptr || !strand.in_host_native) return;
             const vm::Native& native = *runtime::native_call_of(strand).native;

@@ -10,11 +10,12 @@ using Wake = ScriptProcess::Wake;
 
 void SchedulerVerifier::run() {
     list_strands();
+    check_groups();
     check_ready_queue();
     check_agendas();
     scheduler_.locks.channels.for_each([this](const Channel* channel) { check_channel(*channel); });
     insist(tick_sleepers_ == scheduler_.locks.tick_sleepers_, "the scheduler counts those that sleep until a tick");
-    check_sleepers();
+    check_sleepers(scheduler_.locks.sleepers, 0);
     scheduler_.objects.table_.for_each([this](const ObjectSlot* object) { check_owner(*object); });
     for (const auto& [number, parcel] : scheduler_.parcels.all()) {
         for (const vm::Value owner : parcel.owners()) {
@@ -125,9 +126,11 @@ void SchedulerVerifier::check_channel(const Channel& channel) {
     const ChannelKey& key = channel.key;
     insist(scheduler_.locks.channels.find(key) == &channel, "a channel is the one that its key finds");
     const bool is_tick = key.kind == ChannelKey::Kind::tick;
+    const Clock& clock = scheduler_.locks.clock;
+    const uint64_t now = scheduler_.locks.has_groups ? scheduler_.groups.main().clock.read(clock).ticks : clock.ticks;
     // That of the tick under way holds only a placeholder.
-    if (is_tick && key.detail == scheduler_.locks.clock.ticks && scheduler_.is_busy()) return;
-    insist(!is_tick || key.detail > scheduler_.locks.clock.ticks, "the channel of a tick that has passed is closed");
+    if (is_tick && key.detail == now && scheduler_.is_busy()) return;
+    insist(!is_tick || key.detail > now, "the channel of a tick that has passed is closed");
     Turn before;
     go_through(channel.waiters, [&](ScriptProcess& strand, const Link& /*link*/) {
         const bool is_listener = strand.state == State::listening && key.kind == ChannelKey::Kind::event;
@@ -140,16 +143,60 @@ void SchedulerVerifier::check_channel(const Channel& channel) {
                        (key.kind == ChannelKey::Kind::inbox ? awaited->is_inbox : awaited->is_awaited),
                    "a process that is waited for lives, and will wake its waiters", &strand);
         }
+        insist(!is_tick || key.detail == ChannelKey::never || strand.group == 0, "a strand sleeps on its group's clock",
+               &strand);
         tick_sleepers_ += is_tick && key.detail != ChannelKey::never ? 1 : 0;
     });
 }
 
-void SchedulerVerifier::check_sleepers() {
-    const std::span sleepers = scheduler_.locks.sleepers.all();
+void SchedulerVerifier::check_groups() {
+    const Groups& groups = scheduler_.groups;
+    for (ScriptProcess* strand : strands_) {
+        const bool exists = strand->group < groups.all_.size() && groups.all_[strand->group] != nullptr;
+        insist((exists || strand->group == 0) && strand->group == strand->root().group,
+               "a strand is in a group that exists, and a branch in that of its process", strand);
+        insist(
+            strand->is_branch || strand->group == 0 || groups.of(*strand)->members.contains({strand->number, strand}),
+            "a group lists its members, and only those", strand);
+    }
+    for (const auto& [name, group] : groups.by_name_) check_group(*group);
+}
+
+void SchedulerVerifier::check_group(const GroupState& group) {
+    size_t processes = 0;
+    for (const auto& [key, is_process] : group.members) {
+        const ScriptProcess* member = key.second;
+        insist(living_.contains(member) && member->group == group.index, "a group lists its members, and only those");
+        processes += is_process ? 1 : 0;
+    }
+    insist(processes == group.processes && (group.skip == 0 || processes > 0),
+           "a group counts its processes, and is skipped only while it has some");
+    go_through(group.held, [&group](ScriptProcess& strand, const Link& /*link*/) {
+        insist(group.is_paused() && strand.state == State::ready && strand.group == group.index,
+               "only a paused group holds strands, which are its own and ready", &strand);
+    });
+    check_sleepers(group.sleepers, group.index);
+    const uint64_t now = group.clock.read(scheduler_.locks.clock).ticks;
+    for (const auto& entry : group.due_ticks) {
+        insist(entry.first > now && !entry.second.waiters.is_alone(),
+               "a group keeps only the ticks that are waited for");
+        go_through(entry.second.waiters, [&](ScriptProcess& strand, const Link& /*link*/) {
+            insist(strand.state == State::locked && strand.channel == &entry.second && strand.group == group.index,
+                   "a strand sleeps on its group's clock", &strand);
+        });
+    }
+    const bool has_sleepers = !group.due_ticks.empty() || !group.sleepers.all().empty();
+    insist(!has_sleepers || group.is_paused() || group.shelf == GroupState::Shelf::sleeping,
+           "ticks visit each group that has sleepers and is not paused");
+}
+
+void SchedulerVerifier::check_sleepers(const Sleepers& all, uint16_t group) {
+    const std::span sleepers = all.all();
     for (size_t position = 0; position < sleepers.size(); ++position) {
         const ScriptProcess* strand = sleepers[position].process;
         insist(living_.contains(strand) && strand->state == State::sleeping && strand->sleeper_position == position,
                "each sleeper is a sleeping strand that knows its position");
+        insist(strand->group == group, "a strand sleeps on its group's clock", strand);
         insist(position == 0 || !sleepers[position].is_before(sleepers[(position - 1) / 2]),
                "the sleepers are a heap, with the earliest on top", strand);
     }
@@ -213,7 +260,7 @@ void SchedulerVerifier::check_place(ScriptProcess& strand) {
         case State::locked:
         case State::listening: return insist(is_listed, "a strand that is locked or listens is in a channel", &strand);
         case State::sleeping: {
-            const std::span sleepers = scheduler_.locks.sleepers.all();
+            const std::span sleepers = scheduler_.locks.sleepers_of(strand).all();
             return insist(strand.queue.is_alone() && strand.sleeper_position < sleepers.size() &&
                               sleepers[strand.sleeper_position].process == &strand,
                           "a sleeping strand is among the sleepers, and in no list", &strand);

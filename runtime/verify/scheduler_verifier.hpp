@@ -25,7 +25,9 @@ private:
     void check_ready_queue();
     void check_agendas();
     void check_channel(const Channel& channel);
-    void check_sleepers();
+    void check_sleepers(const Sleepers& all, uint16_t group);
+    void check_groups();
+    void check_group(const GroupState& group);
     void check_owner(const ObjectSlot& owner);
     void check_place(ScriptProcess& strand);
     void check_ownership(const ScriptProcess& process);

@@ -23,6 +23,7 @@ private:
             reach_if_set(run.owner, Kind::object);
             reach_if_set(run.store, Kind::store);
             if (!run.arguments.is_absent()) reach(run.arguments);
+            reach_if_set(run.group, Kind::string);
             for (const Run::Variable& variable : run.variables) {
                 if (!variable.value.is_absent()) reach(variable.value);
             }
@@ -45,6 +46,7 @@ private:
                            "each anchor is in the table");
             }
         }
+        for (const GroupState* group : runtime_.scheduler().groups.in_order()) reach(group->name, Kind::string);
         reach_if_set(runtime_.scheduler().processes.oldest, Kind::process);
         // The name of an empty channel may have been collected.
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {
@@ -83,6 +85,7 @@ std::string describe_cell(const vm::Cell& cell) {
         case Kind::map: return "a Map";
         case Kind::vec: return "a Vec";
         case Kind::text: return "a Text";
+        case Kind::group: return "a Group";
         case Kind::closure: return "a closure";
         case Kind::box: return "a captured variable";
         case Kind::store: return "a store";

@@ -226,6 +226,19 @@ TEST_F(Verifiers, FindDamagedOwnersPausesAndSkips) {
     expect_found(process("skipped").number, process("owned").number, "that is skipped lives");
 }
 
+TEST_F(Verifiers, FindDamagedGroups) {
+    ASSERT_EQ(host.run(R"(enter(group("g")); $member = spawn wait_ticks(3); $slow = spawn wait(3);)"), "");
+    ScriptProcess& member = process("member");
+    runtime::GroupState& group = *scheduler().groups.of(member);
+    expect_flip_found([&] { member.group = member.group ^ 8U; }, "a group that exists");
+    expect_found(member.number, process("slow").number, "lists its members");
+    expect_found(group.processes, 5, "counts its processes");
+    expect_found(group.clock.own.ticks, 9, "only the ticks that are waited for");
+    expect_found(member.channel, nullptr, "sleeps on its group's clock");
+    expect_found(group.shelf, runtime::GroupState::Shelf::none, "ticks visit each group");
+    expect_move_found(process("ready").queue, group.held, "only a paused group holds");
+}
+
 TEST_F(Verifiers, FindADamagedRun) {
     ASSERT_EQ(host.run("$listener = on(\"Bell\", print);\nlock(\"Never\");"), "");
     runtime::Run& run = *scheduler().runs.find(scheduler().runs.all().rbegin()->first);

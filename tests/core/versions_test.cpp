@@ -159,6 +159,7 @@ Sample sample_of(vm::Kind kind) {
         case vm::Kind::bound_method: return {"one.act", "<fn Item.act>", Type::function};
         case vm::Kind::vec: return {"vec(len(args), 0.5)", "vec(2, 0.5)", Type::vec};
         case vm::Kind::text: return {R"(@"a{len(args)}")", "a2", Type::text};
+        case vm::Kind::group: return {R"(group("a{i}"))", "<Group a0>", Type::group};
         case vm::Kind::process: return {"spawn {}", "<Process 2>", Type::process};
         case vm::Kind::free:
         case vm::Kind::box:

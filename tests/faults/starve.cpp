@@ -33,11 +33,16 @@ var sleeper = spawn { defer { $left = "old"; } wait(100); };
 pause(sleeper);
 var scene = spawn { wait_ticks(2); lock("Action"); Walk(self, 500); wait(50); return "cut"; };
 skip(scene);
+spawn { race { { wait_ticks(1); enter(group("side")); pause(group("side")); } wait_ticks(90); wait(90); } wait(5); }
+spawn { enter(group("cut")); time_scale(group("cut"), 2); on("Mail", fn () { wait(9); }); skip(group("cut")); wait(9); }
 together for (n in [1, 2]) { wait_ticks(n + 1); raise("Mail", n); }
 raise("Action");
 resume(sleeper);
 race { lock(self, "Never"); print(take(mail), await(guard), await(scene)); }
 cancel(sleeper);
+resume(group("side"));
+cancel(group("side"));
+cancel(group("cut"));
 for (key, words in seen) sort(words, fn (a, b) { return a < b; });
 try { seen.missing.x = 1; } catch (e) { print(seen, e.kind, $left, $bread, $added); }
 match (len(data(self))) { 1 => goto print(data(self)); }

@@ -24,7 +24,7 @@ CHANGES = {"read-only Objects": 2, "errors of failed processes": 2, "stores of e
 CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
 CHANGES |= {"dialogue": 2, "what is kept": 2}
 CHANGES |= {"bundles": 2, "parcels": 2}
-CHANGES |= {"data of Objects": 2, "variations": 2}
+CHANGES |= {"data of Objects": 2, "variations": 2, "groups": 2}
 
 
 class BadSave(Exception):
@@ -98,6 +98,7 @@ class Body(Streams):
         self.functions: list[int] = []
         self.descriptions: list[tuple[int, list[int]]] = []
         self.states: list[int] = []  # by strand number
+        self.group_pauses: list[int] = []
         self.last_reference = 0
         self.long_string_count = 0
 
@@ -130,6 +131,8 @@ class Body(Streams):
             self.seen["count of seen"] += 1
         if self.has("variations"):
             self.variations()
+        if self.has("groups"):
+            self.groups()
         self.processes(living)
         running = {script for script, _ in self.descriptions}
         if len(running) > len({self.names[script] for script in running}):
@@ -207,7 +210,7 @@ class Body(Streams):
         self.take(bool)
         if is_going:
             self.reference("run that is going")
-        self.value()
+        self.value(), self.value()
         is_idle = self.take(bool)
         self.value()
         if is_idle:
@@ -379,7 +382,7 @@ class Body(Streams):
                 self.value()
             case 8:
                 self.take(str), self.value()
-            case 9 | 10:
+            case 9 | 10 | 21:
                 self.take(str)
             case 11:
                 self.take(str), self.take(str), self.value()
@@ -446,6 +449,8 @@ class Body(Streams):
         branches: list[int] = []
         for _ in range(living):
             self.count(), self.take(int), self.value()
+            if self.group_pauses:
+                self.count(len(self.group_pauses))
             first, unread = len(branches), 1
             while unread:
                 state, children = self.strand(is_branch=len(branches) > first)
@@ -524,8 +529,18 @@ class Body(Streams):
         self.seen[place] += 1
         return self.last_reference
 
+    def groups(self) -> None:
+        for _ in self.many():
+            require((self.take(str) == "main") == (not self.group_pauses), "the main group is not first")
+            self.take(float)
+            self.group_pauses.append(self.count())
+            self.count(), self.take(float), self.count(), self.take(float)
+            self.seen["group"] += 1
+
     def queues_and_directing(self) -> None:
-        placed = []
+        placed = [self.reference("held by a group") for pauses in self.group_pauses if pauses for _ in self.many()]
+        for _ in self.many() if self.group_pauses else []:
+            self.count(len(self.group_pauses))
         for _ in self.many():
             strand = self.reference("ready")
             if self.take(bool):

@@ -22,7 +22,8 @@ constexpr std::array marker_names{
     "a built-in",     "a native",         "a method",
     "a gone Object",  "a living Process", "an ended Process",
     "a long String",  "an instance",      "a bound method",
-    "a Vec",          "a Text",
+    "a Vec",          "a Text",           "what only a parcel has",
+    "a Group",
 };
 constexpr std::array slot_names{
     "a local variable",         "an operand",        "a range's cursor",       "a range's bound",
@@ -54,6 +55,8 @@ std::map<std::string_view, bool> kinds_of(const ScriptProcess& strand) {
         {"a lock on a ticket", waits_for(strand, Kind::ticket)},
         {"a lock on an inbox", waits_for(strand, Kind::inbox)},
         {"a lock in a native", strand.in_host_native},
+        {"a group's lock on a tick", waits_for(strand, Kind::tick) && strand.group != 0},
+        {"a group's sleeper", strand.state == State::sleeping && strand.group != 0},
         {"a sleeper", strand.state == State::sleeping},
         {"a listener", strand.state == State::listening && !strand.is_inbox},
         {"a listener of a top level", strand.state == State::listening && strand.is_start},
@@ -105,6 +108,7 @@ void count_markers(runtime::Bytes state, Census& census) {
 Census empty_census() {
     Census census;
     for (const char* name : marker_names) census[name] = 0;
+    census.erase(marker_names.at(static_cast<std::size_t>(runtime::Marker::outside)));
     for (const char* name : slot_names) census[name] = 0;
     for (const char* name : point_names) census[name] = 0;
     for (const char* name : {"the data of an Object", "a beat of every", "a map under way", "a line that was said"})
@@ -116,6 +120,8 @@ Census empty_census() {
         census[name] = 0;
     }
     for (const char* name : {"an anchor", "a stub with branches", "a stub with a wake-up", "a listener's stub"})
+        census[name] = 0;
+    for (const char* name : {"a paused group", "a scaled group", "a skipped group", "a wake-up kept by a group"})
         census[name] = 0;
     return census;
 }
@@ -153,6 +159,12 @@ void take_census(Vm& vm, Census& census) {
     census.at("a variation") += scheduler.variations.all.size();
     census.at("a kept value") += scheduler.kept.values != nullptr ? 1 : 0;
     census.at("a numbered ticket") += scheduler.kept.tickets.size();
+    for (const runtime::GroupState* group : scheduler.groups.in_order()) {
+        census.at("a paused group") += group->is_paused() ? 1 : 0;
+        census.at("a scaled group") += group->clock.scale != 1 ? 1 : 0;
+        census.at("a wake-up kept by a group") += group->held.length();
+    }
+    census.at("a skipped group") += scheduler.skips.groups().size();
     census.at("a skip") += scheduler.skips.named().size();
     if (scheduler.locks.clock.lost != 0) ++census.at("a rounding error in the clock");
 }

@@ -79,6 +79,7 @@ std::vector<Form> values() {
         {"self"},
         {"args"},
         {"time()"},
+        {"@U"},
         {"@N", nests, 3},
         {"[@A, @N, @V]", nests},
         {"({x: @V, y: @N})", nests},
@@ -153,6 +154,12 @@ std::vector<Form> directions() {
         {"resume(@Q);", nothing, 2},
         {"spawn kit.hold(@Q, @1);", nothing, 3},
         {"spawn_for(nil, kit.freeze, @S, @1);"},
+        {"enter(@U);", nothing, 2},
+        {"spawn { enter(@U); print(@#, @K, ticks(), time(), @U); }", nothing, 2},
+        {"spawn kit.halt(@U, @1);", nothing, 2},
+        {"time_scale(@U, random(0, 4) / 2); spawn kit.pace(@1);"},
+        {"if (random() < 0.5) skip(@U);"},
+        {"if (random() < 0.3) cancel(group(\"g@1\"));"},
         {"kit.replace(@1 - 1);", nothing, 2},
         {"{ var prop = CreateSprite(\"prop\"); @Z = spawn_for(prop, fn () { defer { print(@#, self); } print(@K); }); "
          "spawn { print(lock(prop, @E)); } @v = prop; Destroy(prop); }"},
@@ -246,6 +253,7 @@ const std::vector<Rule>& grammar() {
         {'K', "wait(0)", {{"wait(2 * $step)"}, {"wait_ticks(2)"}, {"take($inboxes[0])"}, {"lock(@E)"}}},
         {'E', "\"A\"", {{"\"A\""}, {"\"B\""}}},
         {'S', "$sprites[0]", {{"$sprites[@1 - 1]", nothing, 3}, {"@s"}}},
+        {'U', "group(\"main\")", {{"group(\"main\")"}, {"group(\"g@1\")", nothing, 4}}},
         {'X', "$texts[0]", {{"$texts[@1 - 1]"}}},
         {'Z', "$processes[0]", {{"$processes[@1 - 1]"}, {"$processes[@1 + 2]"}}},
         {'Q', "$processes[1]", {{"@Z", nothing, 3}, {"@p"}}},
@@ -281,6 +289,8 @@ fn number(value) { print("got", value); return type(value) == "Number" ? value :
 fn add(list, item) { if (len(list) > 3) remove_at(list, 0); push(list, item); }
 fn deep(depth, value) { if (depth > 0) return depth + deep(depth - 1, value); wait($step * 2); return value; }
 fn hold(process, time) { for (i in 0..time) pause(process); for (i in 0..time) { wait_ticks(2); resume(process); } }
+fn halt(g, time) { enter(group("menu")); pause(g); wait_ticks(time); resume(g); }
+fn pace(time) { enter(group("menu")); wait_ticks(time); time_scale(group("main"), 1); }
 fn freeze(sprite, time) { Freeze(sprite); wait_ticks(time); if (sprite) Thaw(sprite); }
 fn replace(index) { if (random() < 0.5) { Destroy($sprites[index]); $sprites[index] = CreateSprite("new"); } }
 // file late

@@ -24,6 +24,7 @@ inline constexpr Kinds object = kind_of(Type::object);
 inline constexpr Kinds instance = kind_of(Type::instance);
 inline constexpr Kinds vec = kind_of(Type::vec);
 inline constexpr Kinds text = kind_of(Type::text);
+inline constexpr Kinds group = kind_of(Type::group);
 inline constexpr Kinds any = (1U << type_names.size()) - 1;
 }  // namespace kinds
 
@@ -47,8 +48,8 @@ struct KnownType {
     [[nodiscard]] bool is_true() const { return !may_be(kinds::nil | kinds::boolean | kinds::number | kinds::object); }
     /// The struct of which `.name` surely reaches a member unless it fails, or null.
     [[nodiscard]] const vm::Structure* sure_struct() const {
-        constexpr Kinds memberless = kinds::boolean | kinds::number | kinds::string | kinds::text | kinds::list |
-                                     kinds::function | kinds::process;
+        constexpr Kinds memberless = kinds::boolean | kinds::number | kinds::string | kinds::text | kinds::group |
+                                     kinds::list | kinds::function | kinds::process;
         return is(kinds::instance | memberless) ? structure : nullptr;
     }
     /// Such as "a Sprite" or "a List or a Map". It leaves out nil, unless that is all.

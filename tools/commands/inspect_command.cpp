@@ -93,7 +93,8 @@ Json as_json(const ProcessInfo& process) {
     }
     return {{"number", process.number},      {"state", name_of(process.state)}, {"owner", or_null(process.owner)},
             {"paused", process.paused},      {"skipping", process.skipping},    {"payloads", process.payloads},
-            {"lock", as_json(process.lock)}, {"stack", as_json(process.stack)}, {"branches", std::move(branches)}};
+            {"lock", as_json(process.lock)}, {"stack", as_json(process.stack)}, {"branches", std::move(branches)},
+            {"group", process.group}};
 }
 
 Json as_json(const LoadReport& load) {

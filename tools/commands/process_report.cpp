@@ -25,6 +25,7 @@ void add_place(std::vector<std::string>& lines, std::size_t depth, const std::op
 
 std::string heading_of(const ProcessInfo& process) {
     std::string text = fmt::format("<Process {}> {}", process.number, name_of(process.state));
+    if (!process.group.empty() && process.group != "main") text += fmt::format(", in <Group {}>", process.group);
     if (process.paused) text += ", paused";
     if (process.stowed) text += ", stowed";
     if (process.skipping) text += ", skipping";

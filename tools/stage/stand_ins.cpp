@@ -267,6 +267,7 @@ private:
                                           : detail::make_vec(vm_, {part, part});
             }
             case Type::map: return vm_.map();
+            case Type::group: return vm_.value(vm_.group("main"));
             default: return shape.bound != nullptr ? default_result(shape) : Value();
         }
     }

@@ -20,7 +20,7 @@
 // | `T*` | the same, or null for nil or a gone Object. Null goes in as a gone Object. |
 // | `const T&`, `const T*` | the same. Going in, the Object is read-only until it also goes in without `const`. |
 // | a bound type with an EntityId | a living Object |
-// | Value, Object, Process | the value itself, shared. An Object must be alive. |
+// | Value, Object, Process, Group | the value itself, shared. An Object must be alive. |
 // | Text | a Text or a String, shared |
 // | `nullptr` | nil, going in |
 //
@@ -397,6 +397,9 @@ Result<T> Value::as() const {
     } else if constexpr (std::is_same_v<T, Process>) {
         if (const Status status = detail::expect(*this, Type::process); !status) return status.error();
         return detail::Access::narrow<Process>(*this);
+    } else if constexpr (std::is_same_v<T, Group>) {
+        if (const Status status = detail::expect(*this, Type::group); !status) return status.error();
+        return detail::Access::narrow<Group>(*this);
     } else if constexpr (std::is_same_v<T, bool>) {
         if (const Status status = detail::expect(*this, Type::boolean); !status) return status.error();
         return bits_ == detail::true_bits;

@@ -66,6 +66,7 @@ struct ProcessInfo {
     bool skipping = false;
     std::size_t payloads = 0;  ///< In an inbox.
     bool stowed = false;       ///< Its stack, or a listener's function, is in a parcel.
+    std::string group{};       ///< Its name. Empty once the process has ended.
 };
 
 /// The part of a save that a load menu shows.

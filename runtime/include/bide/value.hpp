@@ -4,13 +4,15 @@
 // its VM loads a save or is destroyed. Using a stale handle, or giving one to another VM, is a `usage` error; copying
 // or destroying it is always safe. Nil, Bools and Numbers belong to no VM and never go stale.
 //
-// After a load, a Value comes back from Vm::kept, a Process from Vm::find_process, an Object from Vm::object, and a
-// Ticket from Vm::find_ticket or Vm::pending_locks.
+// After a load, a Value comes back from Vm::kept, a Process from Vm::find_process, an Object from Vm::object, a Group
+// from Vm::group, and a Ticket from Vm::find_ticket or Vm::pending_locks.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -36,7 +38,8 @@ enum class Type : std::uint8_t {
     object,
     instance,
     vec,
-    text
+    text,
+    group
 };
 
 /// Any script value. It starts as nil; Vm::value makes the others. Every call that gives a Status or a Result can
@@ -138,10 +141,10 @@ public:
     /// Whether it has yet to finish, fail or be cancelled.
     [[nodiscard]] bool alive() const noexcept;
 
-    /// Whether it is paused, by itself or through its owner.
+    /// Whether it is paused, by itself or through its owner or its group.
     [[nodiscard]] bool paused() const noexcept;
 
-    /// Whether it is being skipped, by itself or through a process that started it and awaits it.
+    /// Whether it is being skipped, by itself, through its group, or through a process that started it and awaits it.
     [[nodiscard]] bool skipping() const noexcept;
 
     /// What it returned. Nil unless its state is `finished`.
@@ -153,6 +156,39 @@ public:
 
     /// Its stack, its lock and its branches.
     [[nodiscard]] Result<ProcessInfo> info() const;
+};
+
+/// A named set of processes with a clock of its own. Vm::group gives one.
+class Group : public Value {
+public:
+    [[nodiscard]] Result<std::string> name() const;
+
+    /// As the members of Vm with these names, for a new process in this group. Even in a paused group it runs until it
+    /// first locks or ends.
+    Result<Process> start(std::string_view script) const;
+    Result<Process> start(std::string_view script, const Input& owner) const;
+    Result<Process> start(std::string_view script, const Input& owner, const Input& args) const;
+    Result<Process> call(const Input& function) const;
+    Result<Process> call(const Input& function, std::initializer_list<Input> arguments) const;
+    Result<Process> call_for(const Input& owner, const Input& function, std::initializer_list<Input> arguments) const;
+
+    /// As the built-ins of these names. Only `cancel` runs scripts.
+    /// Errors: `argument` for a `resume` with no `pause`, or a scale that is not from 0 to 1,000,000.
+    Status pause() const;
+    Status resume() const;
+    Status skip() const;
+    Status cancel() const;
+    Status time_scale(double scale) const;
+    /// Lets it go on at its usual pace after `skip`.
+    Status end_skip() const;
+
+    [[nodiscard]] bool paused() const noexcept;
+    [[nodiscard]] bool skipping() const noexcept;
+    [[nodiscard]] double time_scale() const noexcept;
+
+    /// Its own clock, as the built-ins of these names read it. Zero for an empty or stale handle.
+    [[nodiscard]] std::uint64_t ticks() const noexcept;
+    [[nodiscard]] double time() const noexcept;
 };
 
 /// The right to open one lock, once, through Vm::complete or Vm::fail.

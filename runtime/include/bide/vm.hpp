@@ -172,6 +172,9 @@ public:
     Status pause_owned(ObjectRef owner);
     Status resume_owned(ObjectRef owner);
 
+    /// The group of that name, as the built-in `group` gives it. Errors: `argument` if too many are in use.
+    [[nodiscard]] Result<Group> group(std::string_view name);
+
     // Time.
 
     /// Advances the clock, wakes the sleepers that are due, and runs the ready queue until it is empty.

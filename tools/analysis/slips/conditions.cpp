@@ -19,9 +19,10 @@ void check_truth(const Node& value, const Review& review) {
     const KnownType type = review.types.of(value);
     if (!type.is_true() || type.may_be_unset) return;
     const std::string_view text = review.spelling(value);
-    if (type.is(kinds::instance)) {
-        return review.warn(warning::constant_condition, value.span,
-                           fmt::format("this is {}, which is always true", type.text()), "test one of its fields");
+    if (type.is(kinds::instance) || type.is(kinds::group)) {
+        return review.warn(
+            warning::constant_condition, value.span, fmt::format("this is {}, which is always true", type.text()),
+            type.is(kinds::group) ? "keep what you want to know of it in a variable" : "test one of its fields");
     }
     review.warn(warning::constant_condition, value.span, fmt::format("this is {}, which is always true", type.text()),
                 type.is(kinds::function)  ? fmt::format("to call it, write `{}()`", text)

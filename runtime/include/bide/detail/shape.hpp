@@ -104,6 +104,8 @@ constexpr Shape make_shape() {
         return {.type = Type::text};
     } else if constexpr (std::is_same_v<T, Process>) {
         return {.type = Type::process};
+    } else if constexpr (std::is_same_v<T, Group>) {
+        return {.type = Type::group};
     } else if constexpr (std::is_same_v<T, bool>) {
         return {.type = Type::boolean};
     } else if constexpr (std::is_integral_v<T>) {
