@@ -2,6 +2,8 @@ test_sources = files(
   'api/binding_test.cpp',
   'api/budget_test.cpp',
   'api/tick_budget_test.cpp',
+  'api/sandbox_test.cpp',
+  'api/mod_removal_test.cpp',
   'api/calling_test.cpp',
   'api/cheap_call_test.cpp',
   'api/choose_test.cpp',

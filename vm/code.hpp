@@ -205,6 +205,8 @@ struct Lineage {
     Script* current = nullptr;  // What the host's loader gave.
     Store* module = nullptr;
     bool module_has_run = false;
+    uint16_t sandbox = 0;           // The runtime's number for it, or zero.
+    String* own_globals = nullptr;  // What stands before the name of each of its globals, if they are its own. Pinned.
 
     // `variable` is pinned.
     uint32_t slot_of(String* variable) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
@@ -186,6 +187,10 @@ public:
         if (verifier != nullptr) verifier(machine_);
     }
 
+    // Interrupts the Meter after that many more bytes, if the collector does not sooner. Clear it before a `step`.
+    void set_alarm(int64_t bytes) { debt_ += alarm_ = std::max<int64_t>(-debt_ - bytes, 0); }
+    void clear_alarm() { debt_ -= std::exchange(alarm_, 0); }
+
     size_t used() const { return used_; }
     uint64_t cycles() const { return cycles_; }
 
@@ -289,6 +294,7 @@ private:
     size_t freed_ = 0;
     int64_t pause_ = 0;  // The bytes allowed between the last cycle and the next.
     uint64_t cycles_ = 0;
+    int64_t alarm_ = 0;  // The part of the debt that is not real.
 };
 
 // Precedes a cell that is too large for a page. In stress mode every cell has one, so sanitizers see each apart.

@@ -226,8 +226,10 @@ Value* Machine::top_of(const Strand& strand) const {
 
 void Machine::checkpoint() {
     if (meter.interrupted) {
+        if (watch != nullptr) watch->before_collector();
         heap.step();
         meter.clear_interrupt();
+        if (watch != nullptr) watch->after_collector();
     }
     meter.check();
 }

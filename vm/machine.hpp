@@ -43,6 +43,17 @@ protected:
     ~Hooks() = default;
 };
 
+// Follows what the running strand allocates, and so must know when the collector frees.
+class AllocationWatch {
+public:
+    virtual void before_collector() noexcept = 0;
+    // It may fail the strand.
+    virtual void after_collector() = 0;
+
+protected:
+    ~AllocationWatch() = default;
+};
+
 struct MachineOptions {
     HostAllocator allocator;
     size_t memory_cap = 0;
@@ -83,6 +94,7 @@ public:
     Structs structs;
     Messages messages;
     Hooks* hooks = nullptr;
+    AllocationWatch* watch = nullptr;
     uint32_t max_depth;
     uint32_t shortages = 0;  // How often, in this call of the host's, memory has run out and stayed short.
 

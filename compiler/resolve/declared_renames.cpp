@@ -13,7 +13,7 @@ constexpr size_t most_renames = 1000;
 
 vm::Name name_spelt(Unit& unit, std::string_view spelling) {
     vm::Strings& strings = unit.machine.strings;
-    if (spelling.starts_with('$')) return vm::Name::global(strings.pin(spelling.substr(1)));
+    if (spelling.starts_with('$')) return vm::Name::global(strings.pin(full_name_of_global(unit, spelling.substr(1))));
     const size_t dot = spelling.find('.');
     if (dot == std::string_view::npos) return vm::Name::top_level(unit.script.lineage, strings.pin(spelling));
     return {vm::Name::Sort::member, unit.script.lineage, strings.pin(spelling.substr(0, dot)),

@@ -45,6 +45,8 @@ public:
     virtual vm::Value find(vm::String* name) = 0;
     // It is asked only to word an error.
     virtual bool is_namespace(vm::String* /*name*/) { return false; }
+    // The same. It tells why this script may not have a name that exists, or else is empty.
+    virtual std::string refusal_of(vm::String* /*name*/) { return {}; }
     virtual void offer_names(NearestName& nearest) = 0;
     virtual Import import(std::string_view name) = 0;
 

@@ -592,6 +592,8 @@ private:
             node.become_name();
             return bind(node, *symbol, use);
         }
+        if (std::string refusal = unit_.surroundings.refusal_of(full_name); !refusal.empty())
+            return error(code::unknown_export, node.name_span(), std::move(refusal));
         if (!unit_.surroundings.is_namespace(string_of(subject))) return resolve_free({&subject, Use::read});
         if (unit_.tree.diagnostics.is_full()) return;
         NearestName nearest{full_name->view()};
@@ -608,6 +610,8 @@ private:
         if (symbol != nullptr) return bind(node, *symbol, pending.use);
         if (unit_.tree.doubtful_names.contains(node.text()) || unit_.tree.diagnostics.is_full()) return;
 
+        if (std::string refusal = unit_.surroundings.refusal_of(string_of(node)); !refusal.empty())
+            return error(code::unknown_name, node.span, std::move(refusal));
         const std::string_view name = node.text();
         if (node.is_implied()) {
             return error(code::unknown_name, node.span, fmt::format("this calls `{}`, which is an unknown name", name),

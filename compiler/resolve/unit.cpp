@@ -19,9 +19,10 @@ vm::Value held_value(vm::Machine& machine, const Node& node) {
     return vm::Value::nil();
 }
 
-void give_values(vm::Machine& machine, Node& node) {
-    node.value_bits = held_value(machine, node).bits();
-    for (Node& child : node) give_values(machine, child);
+void give_values(Unit& unit, Node& node) {
+    if (node.kind == NodeKind::global) node.hold_text(full_name_of_global(unit, node.text()));
+    node.value_bits = held_value(unit.machine, node).bits();
+    for (Node& child : node) give_values(unit, child);
 }
 
 }  // namespace
@@ -36,8 +37,13 @@ Unit::Unit(vm::Machine& target, const Request& wanted, Surroundings& outside, vm
     if (tree.has_implied_names) script.dialogue = wanted.dialogue;
     if (!purpose.keeps_tokens) tree.drop_tokens();
     if (compiled == nullptr) find_line_starts(script);
-    give_values(machine, *tree.file);
+    give_values(*this, *tree.file);
     resolve(*this);
+}
+
+std::string_view full_name_of_global(Unit& unit, std::string_view written) {
+    vm::String* start = unit.script.lineage != nullptr ? unit.script.lineage->own_globals : nullptr;
+    return start != nullptr ? unit.machine.strings.pin(std::string{start->view()}.append(written))->view() : written;
 }
 
 const vm::Message& message_of(Unit& unit, const Node& text) {

@@ -48,4 +48,7 @@ const vm::Message& message_of(Unit& unit, const Node& text);
 
 void find_line_starts(vm::Script& script);
 
+// That of a script with globals of its own has a prefix, by which all later stages know it.
+std::string_view full_name_of_global(Unit& unit, std::string_view written);
+
 }  // namespace bide::compiler

@@ -9,6 +9,7 @@
 #include "runtime/api/overloads.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/api/property_copies.hpp"
+#include "runtime/built_ins/built_ins.hpp"
 #include "runtime/observe/describe.hpp"
 #include "vm/operations.hpp"
 
@@ -114,6 +115,8 @@ void Core::throw_failure(const BoundNative& bound, Call& call) {
 
 [[gnu::always_inline]] inline vm::Value Core::call_bound(const BoundNative& bound, const vm::Value* arguments,
                                                          std::uint32_t count, bool is_trial) {
+    if (bound.core->has_sandboxes && !is_trial) [[unlikely]]
+        runtime::check_sandbox_allows(bound.core->runtime(), *bound.native, arguments);
     Call call(*bound.core, bits_of(arguments), count);
     call.may_lock_ = bound.may_lock && bound.callable.takes_call;
     call.is_trial_ = is_trial;

@@ -172,6 +172,8 @@ public:
     std::uint64_t revision = 0;
     std::vector<std::shared_ptr<LoadingData>> loadings;
 
+    bool has_sandboxes = false;
+
     /// Null until a language is set.
     std::unique_ptr<runtime::Languages> languages;
     /// Tells the host what is wrong with translations. Showing a Text cannot, as a callback may run scripts.
@@ -349,6 +351,9 @@ R use_handle(const Value& handle, Body body) noexcept {
 inline const BoundClass& bound_class_of(const vm::Object& object) {
     return *static_cast<const BoundClass*>(object.type->data);
 }
+
+/// The prefix of a mod, without a last `/`. Throws Misuse if no script's name could begin so.
+std::string checked_prefix(std::string_view prefix);
 
 /// Throws a `type` error: "expected a List, got nil".
 [[noreturn]] void wrong_type(std::string_view expected, vm::Value got);

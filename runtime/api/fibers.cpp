@@ -3,6 +3,7 @@
 #include "runtime/api/core.hpp"
 #include "runtime/api/fiber_record.hpp"
 #include "runtime/api/fiber_run.hpp"
+#include "runtime/built_ins/built_ins.hpp"
 #include "runtime/observe/describe.hpp"
 
 namespace bide::detail {
@@ -63,6 +64,7 @@ void Fibers::define_built_ins(runtime::Runtime& runtime) {
 
 vm::Value Fibers::call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
     auto& runtime = runtime::Runtime::of(machine);
+    if (!runtime.sandboxes.empty()) runtime::check_sandbox_allows(runtime, self, arguments);
     const std::uint32_t version = static_cast<const BoundNative*>(self.data)->fiber_version;
     vm::Closure& runner = runtime.scripts.fiber_runner(count);
     runner.store->arguments = FiberRecord::make(runtime, self, version, {arguments, count});

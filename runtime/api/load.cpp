@@ -60,6 +60,7 @@ Result<LoadReport> Vm::load(const Save& save, const ObjectStore& store, const Lo
         core.require_rest("load");
         core.runtime().heap.finish_save();
         if (!save.data_) throw Misuse{"the Save is empty"};
+        for (const std::string& prefix : options.removed_mods) detail::checked_prefix(prefix);
         return load_at_once(core, *save.data_, core.rebindings_of(store), options);
     });
 }
@@ -129,6 +130,7 @@ Result<Loading> Vm::begin_load(const Save& save, const ObjectStore& store, const
     return Core::enter<Result<Loading>>(core_, [&](Core& core) {
         core.require_no_loader("begin_load");
         if (!save.data_) throw Misuse{"the Save is empty"};
+        for (const std::string& prefix : options.removed_mods) detail::checked_prefix(prefix);
         std::erase_if(core.loadings, [](const auto& earlier) { return earlier.use_count() == 1; });
         const std::shared_ptr<LoadingData> data = core.loadings.emplace_back(
             std::make_shared<LoadingData>(core, save.data_, core.rebindings_of(store), options));

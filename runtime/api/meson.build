@@ -20,6 +20,7 @@ api_sources = files(
   'load.cpp',
   'locked_arguments.cpp',
   'mirror.cpp',
+  'mods.cpp',
   'objects.cpp',
   'overloads.cpp',
   'parcels.cpp',

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/built_ins/built_ins.hpp"
+
 namespace bide::detail {
 
 Mirror::Mirror(Core& core) : core_(core), revision_(core.revision), runtime_(core.make_runtime()) {
@@ -28,7 +30,8 @@ Mirror::Mirror(Core& core) : core_(core), revision_(core.revision), runtime_(cor
 
 void Mirror::copy_vocabulary(const runtime::Vocabulary& original) {
     // Every member is named, so that a new one does not compile until it has been thought of here.
-    const auto& [built_ins, hidden_built_ins, natives, host_constants, namespaces, intrinsics, dialogue] = original;
+    const auto& [built_ins, hidden_built_ins, natives, host_constants, namespaces, intrinsics, dialogue, sandboxes] =
+        original;
     for (const auto& [name, native] : natives) {
         if (native->origin == vm::Native::Origin::host) runtime_->natives.emplace(pin(name), copy_native(native));
     }
@@ -38,6 +41,8 @@ void Mirror::copy_vocabulary(const runtime::Vocabulary& original) {
     }
     for (vm::String* name : namespaces) runtime_->namespaces.insert(pin(name));
     runtime_->dialogue = {runtime_->strings.pin(dialogue.line)->view(), runtime_->strings.pin(dialogue.choose)->view()};
+    runtime_->sandboxes = sandboxes;
+    runtime::apply_sandboxes(*runtime_);
 }
 
 vm::Class* Mirror::copy_class(const BoundClass& bound) {

@@ -88,7 +88,7 @@ void answer_ticket(Core& core, ScriptProcess& holder, ScriptProcess::Wake how, v
 }
 
 void check_global_name(std::string_view name) {
-    if (base::is_valid_utf8(name) && base::is_name(name)) return;
+    if (base::is_valid_utf8(name) && base::is_name(runtime::written_name_of_global(name))) return;
     throw Misuse{
         fmt::format("\"{}\" is not the name of a global{}", name, name.starts_with('$') ? "; leave out the $" : "")};
 }

@@ -125,6 +125,11 @@ void define_dialogue_built_ins(Runtime& runtime);
 // It comes after the process built-ins.
 void define_choice_intrinsics(Runtime& runtime);
 
+// Puts the Runtime's sandboxes into force.
+void apply_sandboxes(Runtime& runtime);
+// For a native, a method or a property of the host's that is about to be called, if there are sandboxes.
+void check_sandbox_allows(Runtime& runtime, const vm::Native& native, const vm::Value* arguments);
+
 // What `in` calls.
 vm::Native* make_membership_test(Runtime& runtime);
 

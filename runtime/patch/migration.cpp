@@ -219,10 +219,7 @@ Value Migration::current_constant(Value constant) {
 }
 
 void Migration::drop(ScriptProcess& process) {
-    vm::Vector<ScriptProcess*> strands{&machine_.memory};
-    for_each_strand(process, [&](ScriptProcess& strand) { strands.push_back(&strand); });
-    for (ScriptProcess* strand : strands) scheduler_.locks.unlock(*strand);
-    scheduler_.retire(process, State::cancelled, Value::nil());
+    scheduler_.drop(process);
     std::ranges::lower_bound(report_.processes, process.number, {}, &ProcessReport::number)->fate =
         ProcessFate::dropped;
 }

@@ -22,6 +22,7 @@ enum class FormatChange : uint8_t {
     overloads = 2,
     dialogue = 2,
     variations = 2,
+    mods = 2,
     blank_comments = 2,
     bundles = 2,
     parcels = 2,

@@ -29,6 +29,7 @@ std::string_view Reader::script_name() { return renamed(options_.renamed_scripts
 vm::Script* Reader::present_script(std::string_view name) {
     if (for_inspection_ || ScriptCache::is_internal(name) || std::ranges::count(report_.missing_scripts, name) > 0)
         return nullptr;
+    if (mod_removal().takes(name)) return nullptr;
     try {
         return &runtime_.scripts.get(name);
     } catch (ScriptFailure& failure) {

@@ -169,6 +169,10 @@ Value Reader::bound_method(vm::Script& script) {
     vm::Function* function = script.find_function(runtime_.strings.intern(input_.text()));
     if (function == nullptr || !function->is_method()) malformed("a method is not in its script");
     auto& instance = cell<vm::Instance>(Marker::instance);
+    // A parcel may have the method of an instance whose mod has since left the world.
+    if (const vm::Structure& own = runtime_.structs.structure_of(instance);
+        ScriptCache::is_husk(*own.script) && !own.methods.empty())
+        return Value::of(runtime_.make_bound_method(instance, *own.methods.front().method));
     require(runtime_.structs.store_of(instance).script->lineage == script.lineage,
             "a method has an instance of another script");
     return Value::of(runtime_.make_bound_method(instance, *function));
@@ -184,8 +188,8 @@ Value Reader::vec(uint64_t size) {
 }
 
 // Code finds its variables by slot, which only stores of the same script have in common.
-vm::Store& Reader::store_of(const vm::Script& script) {
-    auto& store = cell<vm::Store>(Marker::store);
+vm::Store& Reader::store_of(vm::Script& script) {
+    auto& store = in_place_of_husk(cell<vm::Store>(Marker::store), &script);
     require(store.script->lineage == script.lineage, "a function has the store of another script");
     return store;
 }

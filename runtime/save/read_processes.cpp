@@ -93,6 +93,7 @@ void Reader::unstarted(ScriptProcess& strand) {
     stack_.resize(std::clamp<size_t>(count, closure.function->required, closure.function->parameters));
     count_stack(closure.function->frame_size);
     runtime_.begin(strand, *closure.function, closure, stack_);
+    strand.is_unstarted_handler = true;
 }
 
 // A frame may be far larger than its description, so their total has a limit of its own.

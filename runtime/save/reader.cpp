@@ -120,6 +120,7 @@ LoadReport Reader::load() {
     if (has(FormatChange::long_strings)) long_strings_ = read_long_strings(runtime_, input_);
     if (has(FormatChange::runs)) known_scripts();
     renames();
+    if (has(FormatChange::mods)) sandboxed_scripts();
     counters();
     objects();
     if (has(FormatChange::parcels)) stowed_objects();
@@ -134,6 +135,7 @@ LoadReport Reader::load() {
     queues();
     directing();
     if (has(FormatChange::kept)) kept();
+    sandboxed_processes();
     repairs();
     if (has(FormatChange::runs)) runs();
     if (has(FormatChange::parcels)) parcels();
@@ -266,12 +268,16 @@ void Reader::repairs() {
 }
 
 bool Reader::is_refused(const vm::Script& script) const {
-    return options_.refuse_saved_source && script.is_superseded && !unedited_.contains(&script);
+    return (options_.refuse_saved_source && script.is_superseded && !unedited_.contains(&script)) ||
+           breaks_sandbox(script);
 }
 
 // A frame that has stayed behind only to finish a statement in an earlier language is running the game's own source.
 bool Reader::runs_refused_source(ScriptProcess& process) const {
-    if (process.stack == nullptr) return true;
+    if (process.stack == nullptr) {
+        const vm::Script* script = Mods::script_of(process);
+        return options_.refuse_saved_source || (script != nullptr && is_refused(*script));
+    }
     bool found = false;
     for_each_strand(process, [&](const ScriptProcess& strand) {
         vm::Frame frame{strand.pc, strand.base};
@@ -283,6 +289,7 @@ bool Reader::runs_refused_source(ScriptProcess& process) const {
 
 void Reader::migrate() {
     stray_constants_.settle(scheduler_->processes, cells_, globals_);
+    remove_mods();
     report_.processes.reserve(process_count_);
     if (!has(FormatChange::runs)) infer_runs(runtime_.mover, *scheduler_, cells_);
     const vm::Vector<vm::Script*> patched = find_edited_scripts(*scheduler_);
@@ -303,10 +310,11 @@ void Reader::migrate() {
     std::ranges::sort(unwanted);
     for (uint32_t index = 0; index < process_count_; ++index) {
         const ProcessReport& report = report_.processes[index];
-        const bool must_go = options_.refuse_saved_source && report.fate == ProcessFate::on_old_source &&
-                             runs_refused_source(*strands_[index]);
+        const bool must_go = (options_.refuse_saved_source || scheduler_->mods.is_active()) &&
+                             report.fate == ProcessFate::on_old_source && runs_refused_source(*strands_[index]);
         if (must_go || std::ranges::binary_search(unwanted, report.number)) migration.drop(*strands_[index]);
     }
+    finish_removing_mods();
 }
 
 void Reader::commit() noexcept {
@@ -322,6 +330,7 @@ void Reader::commit() noexcept {
     std::ranges::fill(runtime_.globals, Value::nil());
     std::ranges::copy(globals_, runtime_.globals.begin());
     for (const SavedScript& saved : scripts_) saved.script->is_refused = is_refused(*saved.script);
+    mod_removal().forget_current_scripts();
     runtime_.result = Value::nil();
     runtime_.fault = nullptr;
     runtime_.replace_scheduler(std::move(scheduler_));

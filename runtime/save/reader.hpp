@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/script_index.hpp"
+#include "runtime/patch/mod_removal.hpp"
 #include "runtime/patch/renaming.hpp"
 #include "runtime/save/frame_layout.hpp"
 #include "runtime/save/stray_constants.hpp"
@@ -101,6 +102,18 @@ private:
     void directed_groups();
     GroupClock group_clock();
 
+    // mods.cpp
+    ModRemoval mod_removal() const {
+        return {*scheduler_, parcel_ != nullptr ? parcel_->removed_mods : options_.removed_mods};
+    }
+    void sandboxed_scripts();
+    void sandboxed_processes();
+    bool breaks_sandbox(const vm::Script& script) const;
+    vm::Store& in_place_of_husk(vm::Store& store, vm::Script* script);
+    void remove_mods();
+    void report_removed_processes();
+    void finish_removing_mods();
+
     // renames.cpp
     void renames();
     vm::Rename rename();
@@ -159,7 +172,7 @@ private:
     vm::Value method();
     vm::Value bound_method(vm::Script& script);
     vm::Value vec(uint64_t size);
-    vm::Store& store_of(const vm::Script& script);
+    vm::Store& store_of(vm::Script& script);
     const KeySet& key_set(uint64_t number);
     void fill(Unfilled unfilled);
     void fill_map(Unfilled unfilled);
@@ -237,6 +250,11 @@ private:
     vm::HashMap<vm::Cell*, vm::Cell*> shared_{&runtime_.memory};
 
     vm::Vector<GroupState*> groups_{&runtime_.memory};
+
+    std::pmr::set<const vm::Script*> were_sandboxed_{&runtime_.memory};
+    vm::HashMap<const vm::Store*, vm::Store*> blank_stores_{&runtime_.memory};  // By husk.
+    vm::Vector<ScriptProcess*> removed_processes_{&runtime_.memory};
+
     vm::Vector<ScriptProcess*> strands_;
     uint32_t process_count_ = 0;
     size_t unplaced_ = 0;

@@ -40,7 +40,7 @@ void Writer::renames(Packer& table) {
 vm::Rename Reader::rename() {
     const auto name = [this] {
         const std::string_view text = input_.text();
-        require(base::is_name(text), "a rename has what is no name");
+        require(base::is_name(written_name_of_global(text)), "a rename has what is no name");
         return runtime_.strings.pin(text);
     };
     vm::Name from{input_.code(vm::Name::Sort::member), nullptr, nullptr, nullptr};

@@ -40,6 +40,7 @@ private:
     void twins();
     void pair_strands(ScriptProcess& stub, ScriptProcess& twin);
     void owned_data();
+    void remove_mods_from_parcel();
     void migrate_parcel();
     void drop_unwanted();
     void make_room();
@@ -68,6 +69,8 @@ Value Reader::outside(uint64_t position) {
 Value Reader::anchor_or(size_t number, Value copy) {
     const auto anchor = std::ranges::lower_bound(parcel_->anchors, number, {}, &Parcel::Anchor::number);
     if (anchor == parcel_->anchors.end() || anchor->number != number) return copy;
+    // The world's is a husk.
+    if (copy.is<vm::Store>() && mod_removal().takes(copy.as<vm::Store>()->script->name())) return copy;
     require(anchor->cell.as_cell()->kind == copy.as_cell()->kind, "a shared value has the wrong type");
     if (copy.is<vm::Store>() || copy.is<vm::Closure>()) shared_.emplace(anchor->cell.as_cell(), copy.as_cell());
     return anchor->cell;
@@ -88,13 +91,18 @@ LoadReport ParcelReader::restore() {
     for (uint32_t index = 0; index < process_count_; ++index) {
         if (stubs_[index] == nullptr) scheduler_->retire(*strands_[index], State::cancelled, Value::nil());
     }
+    const bool has_removed_mods = std::ranges::any_of(
+        scripts_, [this](const SavedScript& saved) { return mod_removal().takes(saved.script->name()); });
+    if (has_removed_mods) remove_mods_from_parcel();
     migrate_parcel();
     drop_unwanted();
+    report_removed_processes();
     if (options_.dry_run) return std::move(report_);
     make_room();
     world_.pauses.resume_all_owned(owners_);
     put_in_place();
     finish();
+    if (has_removed_mods) remove_unused_scripts(runtime_, world_);
     return std::move(report_);
 }
 
@@ -109,6 +117,9 @@ void ParcelReader::tables() {
         if (is_old && takes_aliases(*saved.script)) old_scripts_.push_back(saved.script);
     }
     renames();
+    sandboxed_scripts();
+    std::erase_if(scheduler_->runs.scripts,
+                  [this](const auto& ran) { return mod_removal().takes(ran.first->name->view()); });
     patched_ = find_edited_scripts(*scheduler_);
     is_patched_ |= !patched_.empty();
     // A migration has no barrier. This may settle the parcel, so it comes before any anchor is used.
@@ -213,6 +224,20 @@ void ParcelReader::owned_data() {
     }
 }
 
+void ParcelReader::remove_mods_from_parcel() {
+    ModRemoval removal = mod_removal();
+    runtime_.heap.finish_marking();
+    for (ScriptProcess* twin : removal.find_processes()) {
+        removed_processes_.push_back(twin);
+        scheduler_->retire(*twin, State::cancelled, Value::nil());
+    }
+    for (const auto& [husk, blank] : blank_stores_) {
+        if (blank != nullptr) cells_.push_back(Value::of(blank));
+    }
+    removal.cut_off_parcel(cells_);
+    std::erase_if(edited_, [&](const vm::Script* script) { return removal.takes(script->name()); });
+}
+
 // The world has moved its own cells, and seen to its globals.
 void ParcelReader::migrate_parcel() {
     for (const Parcel::Anchor& anchor : parcel_->anchors) {
@@ -260,8 +285,8 @@ void ParcelReader::drop_unwanted() {
     auto report = report_.processes.begin();
     for (ScriptProcess* twin : std::span{strands_}.first(process_count_)) {
         if (twin->has_ended()) continue;
-        const bool must_go =
-            options_.refuse_saved_source && report->fate == ProcessFate::on_old_source && runs_refused_source(*twin);
+        const bool must_go = (options_.refuse_saved_source || world_.mods.is_active()) &&
+                             report->fate == ProcessFate::on_old_source && runs_refused_source(*twin);
         if (must_go || std::ranges::binary_search(unwanted, twin->number)) {
             report->fate = ProcessFate::dropped;
             scheduler_->retire(*twin, State::cancelled, Value::nil());

@@ -170,6 +170,8 @@ Run& Reader::run() {
     require(group.is_nil() || group.is<vm::String>(), "a run's group has no name");
     const bool is_idle = input_.boolean();
     vm::Store* store = is_idle && input_.skip_nil() ? nullptr : &cell<vm::Store>(Marker::store);
+    if (store != nullptr) store = &in_place_of_husk(*store, nullptr);
+    if (is_idle && store != nullptr && ScriptCache::is_husk(*store->script)) store = nullptr;
     vm::Lineage& lineage = is_idle ? runtime_.lineage(script_name()) : *store->script->lineage;
     // A store that has stayed in the world still has the number of a run that went into the parcel.
     const auto is_free = [this](uint64_t number) {

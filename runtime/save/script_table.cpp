@@ -93,6 +93,7 @@ void Writer::script_table(SaveImage& image) {
     long_strings_.finish(table, output_);
     known_scripts(table);
     renames(table);
+    sandboxed_scripts(table);
     image.state = table.finish();
     image.more_state = output_.finish_in_pieces();
 }

@@ -101,6 +101,8 @@ void Writer::parcels() {
             point != nullptr ? output_.code(point->role) : output_.nil();
             if (point != nullptr) output_.count(point->offset);
         }
+        output_.count(parcel.removed_mods.size());
+        for (const std::string& prefix : parcel.removed_mods) output_.text(prefix);
         output_.count(parcel.owner_count);
         output_.count(parcel.outside.size());
         for (const Value each : parcel.outside) value(each);
@@ -166,6 +168,7 @@ void Reader::parcels() {
         Parcel& parcel = read.emplace_back(number, Parcel{runtime_.memory}).second;
         parcel.hash = input_.count();
         for (uint32_t places = input_.length(); places > 0; --places) parcel.code.push_back(stowed_code());
+        for (uint32_t mods = input_.length(); mods > 0; --mods) parcel.removed_mods.emplace_back(input_.text());
         parcel.owner_count = input_.below(UINT32_MAX);
         for (uint32_t cells = input_.length(); cells > 0; --cells) parcel.outside.push_back(any_cell());
         flush();

@@ -71,6 +71,7 @@ std::span<const Writer::Section> Writer::living_sections() {
 
 std::span<const Writer::Section> Writer::closing_sections() {
     static constexpr Section all[] = {
+        {.whole = [](Writer& writer) { writer.sandboxed_processes(); }},
         {.whole = [](Writer& writer) { writer.repairs(); }},
         {.whole = [](Writer& writer) { writer.output_.count(writer.scheduler_.runs.all().size()); }},
         {.step = [](Writer& writer) { return writer.next_run(); }},

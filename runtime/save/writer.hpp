@@ -278,6 +278,10 @@ private:
     void directed_groups();
     GroupClock::Reading first_reading_of(const ScriptProcess& strand) const;
 
+    // mods.cpp
+    void sandboxed_scripts(Packer& table);
+    void sandboxed_processes();
+
     // renames.cpp
     void renames(Packer& table);
 

@@ -4,8 +4,11 @@
 
 namespace bide::runtime {
 
+class Mods;
+
 // Step budgets. In a round, which is a tick or another call of the host's, a process and all that it causes draw on
 // one account. The machine's meter holds the steps of the account in use. Account zero stands for no cause.
+// All the processes of a mod draw on one account, and no other process does.
 class Budgets {
 public:
     // A process is some 256 bytes to set up. Counting them stops a storm of spawns or handlers before it fills memory.
@@ -43,10 +46,14 @@ public:
 
     uint32_t account() const { return account_; }
     void switch_account(uint32_t account) noexcept {
-        if (account == account_) return;
-        settle();
-        account_ = account;
-        meter_.set(accounts_[account].steps);
+        enter_account(account);
+        if (mods_ != nullptr) [[unlikely]]
+            tell_mods();
+    }
+    // The game has sandboxes. Nothing may be running.
+    void heed(Mods& mods) noexcept {
+        mods_ = &mods;
+        if (budget_ == 0) budget_ = vm::Meter::unlimited;
     }
     // A new process draws on the account of its cause.
     void share_with(ScriptProcess& process) const noexcept {
@@ -56,12 +63,13 @@ public:
     bool is_limited() const { return budget_ != 0; }
     // For a process that is about to run, if there is a budget.
     void charge_to(ScriptProcess& root) noexcept {
-        if (root.account_epoch != epoch_ || root.account >= accounts_.size()) {
-            root.account = open_account(false);
-            root.account_epoch = epoch_;
-        }
-        switch_account(root.account);
+        if (mods_ != nullptr) [[unlikely]]
+            return charge_among_mods(root);
+        if (!has_account(root)) give_account(root, open_account({budget_}));
+        enter_account(root.account);
     }
+    // Has the error of a budget that a mod has spent name the mod and its quota.
+    void explain(vm::ScriptError& error) const noexcept;
 
     // Whether the account in use is spent, and the host has heard of that.
     bool is_spent_and_reported() const {
@@ -77,8 +85,25 @@ private:
         uint32_t reserve = 0;  // The account that its defer blocks draw on once it has failed.
         bool is_reserve = false;
         bool is_reported = false;
+        uint16_t sandbox = 0;
     };
 
+    bool has_account(const ScriptProcess& root) const {
+        return root.account_epoch == epoch_ && root.account < accounts_.size();
+    }
+    void give_account(ScriptProcess& root, uint32_t account) const noexcept {
+        root.account = account;
+        root.account_epoch = epoch_;
+    }
+    void enter_account(uint32_t account) noexcept {
+        if (account == account_) return;
+        settle();
+        account_ = account;
+        meter_.set(accounts_[account].steps);
+    }
+    int64_t budget_of(uint16_t sandbox) const;
+    void charge_among_mods(ScriptProcess& root) noexcept;
+    void tell_mods() noexcept;
     uint64_t unsettled() const { return static_cast<uint64_t>(accounts_[account_].steps - meter_.remaining()); }
     void settle() noexcept {
         spent_ += unsettled();
@@ -90,9 +115,9 @@ private:
         meter_.set(steps);
         ++epoch_;
     }
-    uint32_t open_account(bool is_reserve) noexcept {
+    uint32_t open_account(Account account) noexcept {
         try {
-            accounts_.push_back({budget_, 0, is_reserve});
+            accounts_.push_back(account);
             return static_cast<uint32_t>(accounts_.size() - 1);
         } catch (const std::bad_alloc&) {
             // With no memory for more, processes share the first.
@@ -107,6 +132,7 @@ private:
     vm::Vector<Account> accounts_;
     uint32_t account_ = 0;
     uint32_t epoch_ = 1;
+    Mods* mods_ = nullptr;
 };
 
 }  // namespace bide::runtime

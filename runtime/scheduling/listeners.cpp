@@ -32,7 +32,8 @@ ScriptProcess& Listeners::make_unobserved(ObjectSlot* object, vm::String* event,
     Channel& channel = scheduler_.locks.channels.open(ChannelKey::event(object, machine_.strings.intern(event)));
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& listener = scheduler_.processes.make_blank();
-    if (scheduler_.locks.has_groups) scheduler_.groups.admit(listener, false);
+    listener.value = value;
+    scheduler_.join_group_and_mod(listener, false, scheduler_.mods.sandbox_for(listener));
     scheduler_.processes.admit(listener, owner);
     scheduler_.locks.join(listener, channel);
     listener.state = State::listening;
@@ -56,6 +57,7 @@ void Listeners::retune(ScriptProcess& listener, ObjectSlot* object, vm::String* 
     machine_.heap.scan(listener);
     const size_t count = vm::arity_of(listener.value).most > 0 ? 1 : 0;
     const Groups::Choice choice{scheduler_.groups, scheduler_.groups.of(listener)};
+    const Mods::Sponsor sponsor{scheduler_.mods, scheduler_.mods.sandbox_of(listener)};
     ScriptProcess& handler = scheduler_.make_call(listener.value, {&payload, count}, listener.owner);
     handler.is_unstarted_handler = true;
     handler.starter = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <string>
+#include <vector>
 
 #include "runtime/scheduling/process.hpp"
 #include "vm/pointer_table.hpp"
@@ -38,6 +40,7 @@ struct Parcel {
     vm::Vector<vm::Value> outside;
     vm::Vector<Anchor> anchors;  // By number.
     vm::Vector<Code> code;
+    std::vector<std::string> removed_mods;  // Since it was stowed. A restore takes them out of it too.
 
     std::span<const vm::Value> owners() const { return std::span{outside}.first(owner_count); }
 };
@@ -58,6 +61,12 @@ public:
     void remove_ownerless() noexcept;
     // For scripts that are about to be removed.
     void forget_code(const std::function<bool(const vm::Script&)>& is_removed) noexcept;
+
+    void note_removed_mod(const std::string& prefix) {
+        for (auto& [number, parcel] : out_) {
+            if (std::ranges::count(parcel.removed_mods, prefix) == 0) parcel.removed_mods.push_back(prefix);
+        }
+    }
 
     bool is_anchor(const vm::Cell* cell) const;
     // It goes by the addresses of what the cell holds, none of which is used again before the parcel is settled.

@@ -100,6 +100,8 @@ public:
     void revive(Run& run, vm::Store& store) noexcept;
     // Makes it idle, or removes it or an older one, if nothing needs more.
     void tidy(Run& run) noexcept;
+    // It has no listener, and is not going.
+    void remove(Run& run) noexcept;
     void forget_owner(const vm::Object& owner) noexcept;
     // For a stow: those of these owners, whose processes these are, in order.
     std::vector<Run*> owned_by(std::span<ObjectSlot* const> owners, std::span<ScriptProcess* const> processes);
@@ -140,7 +142,6 @@ private:
         return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>() || value.is<vm::Group>();
     }
     void keep_variables(Run& run);
-    void remove(Run& run) noexcept;
 
     vm::Machine& machine_;
     uint64_t last_number_ = 0;

@@ -4,6 +4,7 @@
 
 #include "runtime/scheduling/failures.hpp"
 #include "runtime/scheduling/stack_traces.hpp"
+#include "runtime/scripts/script_cache.hpp"
 #include "vm/operations.hpp"
 
 // The loops that run strands. The comment on Scheduler, in scheduler.hpp, tells how they fit together.
@@ -49,6 +50,7 @@ Scheduler::Scheduler(const Services& given)
       objects{given.machine},
       locks{*this, given.machine},
       budgets{given.machine, given.options.step_budget, given.options.tick_budget},
+      mods{*this, given.machine, given.scripts.sandboxes()},
       listeners{*this, given.machine},
       inboxes{*this, given.machine},
       pauses{*this, given.machine.memory},
@@ -58,6 +60,16 @@ Scheduler::Scheduler(const Services& given)
       random_state{given.options.seed},
       repairs{&given.machine.memory},
       machine_{given.machine} {}
+
+[[gnu::noinline]] void Scheduler::join_group_and_mod(ScriptProcess& process, bool has_frames, uint16_t sandbox) {
+    mods.enrol(process, sandbox);
+    try {
+        if (locks.has_groups) groups.admit(process, has_frames);
+    } catch (...) {
+        mods.remove(process);
+        throw;
+    }
+}
 
 void Scheduler::admit(ScriptProcess& process, vm::Object* owner) noexcept {
     process.starter = running_ != nullptr ? running_->root().number : 0;
@@ -71,8 +83,8 @@ void Scheduler::admit(ScriptProcess& process, vm::Object* owner) noexcept {
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& process = processes.make_blank();
     machine_.begin(process, function, environment, arguments);
-    if (locks.has_groups) [[unlikely]]
-        groups.admit(process, true);
+    if (locks.has_groups || mods.is_active()) [[unlikely]]
+        join_group_and_mod(process, true, mods.sandbox_for(process));
     admit(process, owner);
     return process;
 }
@@ -201,8 +213,10 @@ void Scheduler::run_now(ScriptProcess& process) noexcept {
 void Scheduler::call_again(vm::Closure& closure, std::span<const Value> arguments, vm::Object* owner) {
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& process = *last_call.process;
-    if (locks.has_groups) [[unlikely]]
-        groups.admit(process, true);
+    if (locks.has_groups || mods.is_active()) [[unlikely]] {
+        join_group_and_mod(process, true, closure.function->script->lineage->sandbox);
+        process.wake = Wake::proceed;
+    }
     process.state = State::ready;
     process.value = Value::nil();
     process.newer = nullptr;
@@ -243,6 +257,14 @@ void Scheduler::cancel_now(vm::Group& target) {
     for (uint64_t last = 0; ScriptProcess* member = next_to_cancel(target, last);) {
         last = member->number;
         begin_cancel(*member);
+        drain_agenda();
+    }
+}
+
+void Scheduler::cancel_all(std::span<ScriptProcess* const> targets) noexcept {
+    const Drive drive{*this};
+    for (ScriptProcess* target : targets) {
+        if (request_cancel(*target)) begin_cancel(*target);
         drain_agenda();
     }
 }
@@ -395,7 +417,8 @@ Stop Scheduler::resume_slowly(ScriptProcess& process) noexcept {
     const bool in_host_native = process.in_host_native;
     process.in_host_native = false;
     const bool has_handlers = in_host_native && native_call_of(process).native->origin == vm::Native::Origin::host;
-    if (process.is_unstarted_handler) {
+    const bool is_handler = process.is_unstarted_handler;
+    if (is_handler) {
         process.is_unstarted_handler = false;
         // The rest of a storm of handlers goes quietly, once the host has heard of it.
         if (budgets.is_spent_and_reported()) return Stop::unwound;
@@ -403,7 +426,10 @@ Stop Scheduler::resume_slowly(ScriptProcess& process) noexcept {
     try {
         try {
             switch (process.wake) {
-                case Wake::proceed: break;
+                case Wake::proceed:
+                    // A handler may take no step, and must meet its mod's quotas all the same.
+                    if (is_handler && mods.sandbox_of(process) != 0) machine_.checkpoint();
+                    break;
                 case Wake::value:
                     if (has_handlers) process.value = services.host.resume_native(process, process.value);
                     vm::Machine::deliver(process, std::exchange(process.value, Value::nil()));
@@ -452,6 +478,7 @@ Stop Scheduler::resume_slowly(ScriptProcess& process) noexcept {
 bool Scheduler::recover_from_fatal(ScriptProcess& process) noexcept {
     const ErrorKind error = machine_.fatal.kind;
     process.has_failed = process.is_cancelling = true;
+    budgets.explain(machine_.fatal);
     services.failures.report_fatal(process);
     return budgets.draw_on_reserve(process.root(), error);
 }
@@ -526,6 +553,8 @@ void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept
     }
     if (locks.has_groups) [[unlikely]]
         groups.remove(process);
+    if (mods.is_active()) [[unlikely]]
+        mods.remove(process);
     machine_.release_stack(process);
     process.state = how;
     if (process.is_inbox) [[unlikely]] {
@@ -542,6 +571,14 @@ void Scheduler::retire(ScriptProcess& process, State how, Value result) noexcept
     process.queue.unlink();
     processes.remove(process);
     if (process.is_awaited) locks.wake_awaiters(process, result);
+}
+
+void Scheduler::drop(ScriptProcess& process) noexcept {
+    // The walk needs each parent to stay branched.
+    for_each_strand(process, [this](ScriptProcess& strand) {
+        if (strand.state != State::branched) locks.unlock(strand);
+    });
+    retire(process, State::cancelled, Value::nil());
 }
 
 void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {

@@ -8,6 +8,7 @@
 #include "runtime/scheduling/last_call.hpp"
 #include "runtime/scheduling/listeners.hpp"
 #include "runtime/scheduling/locks.hpp"
+#include "runtime/scheduling/mods.hpp"
 #include "runtime/scheduling/objects.hpp"
 #include "runtime/scheduling/parcels.hpp"
 #include "runtime/scheduling/pauses.hpp"
@@ -49,6 +50,7 @@ public:
     Locks locks;
     Agenda agenda;
     Budgets budgets;
+    Mods mods;
     Listeners listeners;
     Inboxes inboxes;
     Groups groups{*this, locks, services.machine};
@@ -74,6 +76,9 @@ public:
     ScriptProcess& make_start(vm::Script& script, vm::Object* owner, vm::Value arguments);
     // The top level of a module that has not run.
     ScriptProcess& make_import(vm::Script& module);
+
+    // For a process or a listener that is about to be listed. If it throws, that is in neither.
+    void join_group_and_mod(ScriptProcess& process, bool has_frames, uint16_t sandbox);
 
     // For built-ins, which return what these give.
     inline void check_nesting() const;
@@ -103,6 +108,8 @@ public:
     // For the host, when not busy.
     void tick(double seconds) noexcept;
     void run_ready() noexcept;
+    // In one round of budgets. The caller keeps them alive.
+    void cancel_all(std::span<ScriptProcess* const> targets) noexcept;
     bool can_wake() { return locks.can_wake() || !postponed.is_alone() || !repairs.empty() || skips.has_work(); }
 
     // For Pauses and Skips.
@@ -117,6 +124,8 @@ public:
     void release_dependants(ObjectSlot& object, Link& orphans) noexcept;
     // Ends a process or a listener without telling the host.
     void retire(ScriptProcess& process, ScriptProcess::State how, vm::Value result) noexcept;
+    // The same for one that is not running, with no defer block and no handler run.
+    void drop(ScriptProcess& process) noexcept;
     // Gives `fix` each run that is due, and then tidies it.
     void fix_due_runs(const std::function<void(Run&)>& fix);
 

@@ -139,10 +139,33 @@ std::string fiber_runner_source(uint32_t count) {
                        parameters, calls);
 }
 
+// It is to fail for being gone, and not for the number of its arguments.
+std::string removed_function_source(std::string_view name) {
+    constexpr uint32_t most_arguments = 16;
+    std::string parameters;
+    for (uint32_t index = 0; index < most_arguments; ++index) parameters += fmt::format("a{} = nil, ", index);
+    return fmt::format(
+        "fn {}({}) {{ throw {{kind: \"gone\", message: \"the mod of this function has been removed\"}}; }}\n", name,
+        parameters);
+}
+
+// Each field ends in a `;`.
+std::string removed_struct_source(std::string_view fields) {
+    std::string method = "removed";
+    while (fields.find(method) != std::string_view::npos) method += '_';
+    return fmt::format("struct Removed {{{}\n{}}}\n", fields, removed_function_source(method));
+}
+
 }  // namespace
 
 // The name says all there is to it, as in `<call 2>`. Empty if this build has no such script.
 std::string ScriptCache::internal_source(std::string_view name) {
+    if (name == "<removed>") return removed_function_source("removed");
+    if (constexpr std::string_view start = "<removed struct"; name.starts_with(start)) {
+        const std::string_view fields = name.substr(start.size(), name.size() - start.size() - 1);
+        // A forged name must not bring code.
+        return fields.find_first_of("(){}=") == std::string_view::npos ? removed_struct_source(fields) : "";
+    }
     uint32_t counts[2] = {};
     size_t position = 0;
     for (uint32_t& count : counts) {
@@ -194,6 +217,14 @@ vm::Closure& ScriptCache::redirection(uint32_t ignored, vm::List& call) {
         fail(vm::ErrorKind::argument, "a replaced native takes at most {} arguments", most_spawned_arguments);
     vm::Closure& closure = internal_function(fmt::format("<redirect {} {}>", ignored, call.size));
     closure.store->arguments = Value::of(&call);
+    return closure;
+}
+
+vm::Closure& ScriptCache::removed_struct(const vm::Structure& structure) {
+    std::string name = "<removed struct";
+    for (const vm::Structure::Member& field : structure.fields) name += fmt::format(" {};", field.name->view());
+    vm::Closure& closure = internal_function(name + ">");
+    closure.function = closure.store->script->structures.front()->constructor;
     return closure;
 }
 

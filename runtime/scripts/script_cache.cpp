@@ -72,6 +72,8 @@ Status check_name(std::string_view name) {
     return {};
 }
 
+bool ScriptCache::is_name(std::string_view name) { return check_name(name).ok(); }
+
 vm::Script& ScriptCache::get(std::string_view name) {
     const Result<vm::Script*> script = try_get(name);
     if (!script) throw ScriptFailure{script.error()};
@@ -145,7 +147,12 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
     std::vector<compiler::Diagnostic> found;
     ++compiles;
     try {
-        vm::Owned<vm::Script> script = compiler::compile(machine_, request, surroundings, found);
+        // Saved source must compile as it once did. The reader refuses to run it if it breaks the present rules.
+        std::optional<ConfinedSurroundings> confined;
+        if (const Sandbox* sandbox = sandboxes().place(machine_, request.name);
+            sandbox != nullptr && !request.from_save)
+            confined.emplace(*sandbox, surroundings);
+        vm::Owned<vm::Script> script = compiler::compile(machine_, request, confined ? *confined : surroundings, found);
         if (script == nullptr) fail_to_compile(request.name, std::move(found));
         script->is_internal = is_internal(request.name);
         share_source(*script);

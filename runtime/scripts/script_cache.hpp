@@ -40,6 +40,8 @@ public:
 
     vm::Machine& machine() const { return machine_; }
     const compiler::Intrinsics& intrinsics() const { return vocabulary_.intrinsics; }
+    const Sandboxes& sandboxes() const { return vocabulary_.sandboxes; }
+    static bool is_name(std::string_view name);
     // Or null.
     const BundleContents* bundle() const { return BundleContents::of(options_.bundle); }
 
@@ -99,6 +101,11 @@ public:
     vm::Closure& redirection(uint32_t ignored, vm::List& call);
     // fn (`count` arguments), which runs the fiber native whose record the caller makes the `args` of its store.
     vm::Closure& fiber_runner(uint32_t count);
+    // What stands in for a function of a mod that has been removed, and the constructor of a struct that stands in for
+    // one of its structs. That has the same fields, and one method.
+    vm::Closure& removed_function() { return internal_function("<removed>"); }
+    vm::Closure& removed_struct(const vm::Structure& structure);
+    static bool is_husk(const vm::Script& script) { return script.name().starts_with("<removed"); }
     static bool is_fiber_runner(const vm::Script& script) { return script.name().starts_with("<fiber"); }
 
     // What a free name means in a script that is compiled now, or absent.

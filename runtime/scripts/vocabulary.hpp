@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "compiler/compiler.hpp"
+#include "runtime/scripts/sandboxes.hpp"
 
 namespace bide::runtime {
 
@@ -22,6 +23,7 @@ struct Vocabulary {
     std::pmr::unordered_set<vm::String*> namespaces;
     compiler::Intrinsics intrinsics{};
     base::DialogueFunctions dialogue;
+    Sandboxes sandboxes;  // After a change, call `apply_sandboxes`.
 
     // Absent if there is none.
     vm::Value find_built_in(vm::String* name) const {

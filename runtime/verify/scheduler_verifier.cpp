@@ -24,6 +24,7 @@ void SchedulerVerifier::run() {
     }
     check_directing();
     check_runs();
+    check_mods();
     for (const auto& [number, ticket] : scheduler_.kept.tickets) {
         insist(number <= scheduler_.kept.last_number && scheduler_.locks.holder_of(ticket) != nullptr,
                "only a pending ticket has a number, which is one that was given");
@@ -242,6 +243,16 @@ void SchedulerVerifier::check_runs() {
         const auto run = runs.all().find(std::get<2>(key));
         insist(run != runs.all().end() && run->second.store == nullptr, "only idle runs are listed as idle");
     }
+}
+
+void SchedulerVerifier::check_mods() {
+    std::vector<size_t> counts(scheduler_.mods.usage_.size());
+    for (const auto& [process, sandbox] : scheduler_.mods.members()) {
+        insist(living_.contains(process) && sandbox > 0 && sandbox <= counts.size(), "a mod's processes live");
+        ++counts[sandbox - 1];
+    }
+    insist(std::ranges::equal(counts, scheduler_.mods.usage_, {}, {}, &Mods::Usage::processes),
+           "a mod counts its processes");
 }
 
 void SchedulerVerifier::check_place(ScriptProcess& strand) {

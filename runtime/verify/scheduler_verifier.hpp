@@ -34,6 +34,7 @@ private:
     void check_frames(const ScriptProcess& strand);
     void check_directing();
     void check_runs();
+    void check_mods();
 
     Scheduler& scheduler_;
     vm::Memory memory_{{}, 0};

@@ -130,7 +130,7 @@ Status load_with_table(const std::vector<TableEntry>& entries) {
     Host host;
     runtime::SaveImage image = runtime::unpack_save(*host.vm.save(), default_save_size);
     runtime::Unpacker input(image.state);
-    EXPECT_EQ(input.count() + input.count() + input.count() + input.count(), 0U);
+    EXPECT_EQ(input.count() + input.count() + input.count() + input.count() + input.count(), 0U);
     runtime::Packer output;
     output.count(0);
     output.count(entries.size());
@@ -138,7 +138,8 @@ Status load_with_table(const std::vector<TableEntry>& entries) {
         if (const auto* text = std::get_if<std::string>(&entry)) output.text(*text);
         if (const auto* cut = std::get_if<std::uint64_t>(&entry)) output.count(*cut);
     }
-    // No known scripts, and no renames.
+    // No known scripts, no renames and no sandboxed scripts.
+    output.count(0);
     output.count(0);
     output.count(0);
     runtime::Bytes state = output.finish();

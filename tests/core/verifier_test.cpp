@@ -239,6 +239,14 @@ TEST_F(Verifiers, FindDamagedGroups) {
     expect_move_found(process("ready").queue, group.held, "only a paused group holds");
 }
 
+TEST_F(Verifiers, FindADamagedMod) {
+    ASSERT_TRUE(host.vm.sandbox("mods"));
+    expect_found(scheduler().mods.usage_of(1).processes, 1, "a mod counts its processes");
+    ASSERT_EQ(host.run("$ended = current();"), "");
+    scheduler().mods.enrol(process("ended"), 1);
+    EXPECT_TRUE(mentions(damage(), "a mod's processes live"));
+}
+
 TEST_F(Verifiers, FindADamagedRun) {
     ASSERT_EQ(host.run("$listener = on(\"Bell\", print);\nlock(\"Never\");"), "");
     runtime::Run& run = *scheduler().runs.find(scheduler().runs.all().rbegin()->first);

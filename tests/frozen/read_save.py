@@ -25,6 +25,7 @@ CHANGES |= {"runs": 2, "overloads": 2, "host constants": 2, "renames": 2}
 CHANGES |= {"dialogue": 2, "what is kept": 2}
 CHANGES |= {"bundles": 2, "parcels": 2}
 CHANGES |= {"data of Objects": 2, "variations": 2, "groups": 2}
+CHANGES |= {"mods": 2}
 
 
 class BadSave(Exception):
@@ -117,6 +118,8 @@ class Body(Streams):
             self.known_scripts()
         if self.has("renames"):
             self.renames()
+        for _ in self.many() if self.has("mods") else []:
+            self.count(len(self.variables)), self.take(str)
         self.end_stream()
         self.take(float), self.take(float)
         living = [self.count() for _ in range(5)][-1]
@@ -140,6 +143,8 @@ class Body(Streams):
         self.queues_and_directing()
         if self.has("what is kept"):
             self.kept()
+        for _ in self.many() if self.has("mods") else []:
+            self.take(str), [self.count() for _ in self.many()]
         for _ in self.many():
             self.count(len(self.variables)), self.count(), self.value()
             self.seen["repair"] += 1
@@ -272,7 +277,7 @@ class Body(Streams):
                 self.count(len(self.variables)), self.count()
                 if not self.nil():
                     self.count(3), self.count()
-            self.count()
+            self.texts(), self.count()
             self.values(self.count())
             self.flush()
             self.seen["parcel"] += 1

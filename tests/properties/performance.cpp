@@ -67,6 +67,15 @@ private:
     tools::Stage stage_;
 };
 
+// The quotas are small enough for some programs to meet. That of memory is not, as a load may move its moment.
+void confine_child(Vm& vm, std::uint64_t seed) {
+    SandboxOptions options{.natives = {"*"}, .classes = {"*"}, .scripts = {"*"}, .shares_globals = true};
+    options.steps = 200 + (seed % 1000);
+    options.processes = static_cast<std::uint32_t>(2 + (seed % 7));
+    options.memory = std::size_t{64} << 20U;
+    must_succeed(vm.sandbox("child", options), "setting a sandbox");
+}
+
 std::string big_endian(std::uint64_t number, int bytes) {
     std::string text;
     while (bytes-- > 0) text += static_cast<char>(number >> (8 * bytes));
@@ -88,7 +97,8 @@ Performance::Performance(const std::string& program, std::uint64_t seed, TestChe
     options_.ticks = 1;
     Dice dice(seed);
     while (options_.choices.size() < 16) options_.choices.push_back(dice.below(2));
-    options_.venue.factory = [step](Vm& vm, const TestSetup& setup) {
+    options_.venue.factory = [step, seed](Vm& vm, const TestSetup& setup) {
+        if (seed % 8 == 2 || seed % 8 == 3) confine_child(vm, seed);
         return std::make_unique<Theatre>(vm, setup, step);
     };
     options_.vm.seed = seed;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bide/bundle.hpp"
 #include "bide/error.hpp"
@@ -45,6 +46,19 @@ struct TranslationRequest {
     std::string_view id{};  ///< Or empty.
     std::string_view script{};
     std::string_view wording{};  ///< In the source language, as a msgid has it.
+};
+
+/// What the scripts of a mod may do, for Vm::sandbox. In each list, `*` stands for all.
+struct SandboxOptions {
+    std::vector<std::string> natives{};  ///< Natives, constants and namespaces: `Say`, `Audio.Play`, `Audio`.
+    std::vector<std::string> classes{};  ///< Those whose members it may use, or single members: `Actor.health`.
+    std::vector<std::string> scripts{};  ///< Prefixes of those that it may import and start, besides its own.
+    std::vector<std::string> events{};   ///< Those that it may raise for all to hear. Any other reaches only itself.
+    bool shares_globals = false;         ///< Whether it has the game's globals and `data`, or globals of its own.
+
+    std::uint64_t steps = 0;      ///< For all its processes in one tick, or 0 for Options::step_budget.
+    std::uint32_t processes = 0;  ///< Living processes and listeners, or 0 for no quota.
+    std::size_t memory = 0;       ///< Bytes that it may hold, or 0 for no quota.
 };
 
 /// A callback may use the VM as a native may. What it is passed lives until it returns.

@@ -46,6 +46,8 @@ struct LoadOptions {
     /// Runs no source but the loader's. A process that cannot move is dropped, and calling a function that cannot is
     /// a `script` error.
     bool refuse_saved_source = false;
+    /// The prefixes of mods to leave out, as by Vm::remove_mod. Their processes are dropped.
+    std::vector<std::string> removed_mods{};
 };
 
 /// The state of a VM at one moment, from Vm::snapshot.

@@ -314,6 +314,18 @@ public:
     /// Errors: as for `restore`.
     Status abandon(std::span<const std::uint8_t> parcel);
 
+    // Mods. A prefix such as `mods/a` takes in that script and all in that folder, but not `mods/ab`. One that ends in
+    // `_` or `-` takes in every name that begins so.
+
+    /// Confines the scripts under a prefix, also those from a save. Their own global `$gold` is `mods/a:gold` to the
+    /// host. Errors: `usage` inside a script, if one of them is in use, or if the prefix overlaps another sandbox's.
+    Status sandbox(std::string_view prefix, const SandboxOptions& options = {});
+
+    /// Cancels a mod's processes and all that are inside its functions, and forgets its globals and its source. A
+    /// function of it that is still held throws `gone`, and an instance keeps only its fields. The sandbox stays.
+    /// Errors: `usage` inside a script; `script` if another script imports it; `memory`, and then call it again.
+    Status remove_mod(std::string_view prefix);
+
     // Memory. The collector also runs by itself while scripts do.
 
     /// Collects in short slices for as long as `has_time` says so, and stops early when a cycle ends.
