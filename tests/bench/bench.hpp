@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tests/bench/world.hpp"
+
 namespace bide::bench {
 
 /// One line of the table.
@@ -23,9 +25,9 @@ struct Bench {
     int rounds = 5;
     std::string only;     ///< If set, the one program that `programs` runs.
     std::string bide;     ///< The command.
-    std::string other;    ///< If set, the command of the build that `beside` compares it with.
+    std::string other;    ///< If set, the folder of the build that it is compared with.
     std::string sources;  ///< tests/bench.
-    std::string hosts;    ///< The folder of the two Lua hosts.
+    std::string hosts;    ///< The folder of the two Lua hosts and the world's.
     std::string scratch;  ///< An empty folder, removed at the end.
     int missed = 0;
 
@@ -52,8 +54,9 @@ void test_suites(Bench& bench);
 void costs(Bench& bench);
 void matching(Bench& bench);
 void exploring(Bench& bench);
+void world(Bench& bench);
 
-/// Takes the place of the sections, with `--beside`.
+/// What `--beside` runs unless a section is named.
 void beside(Bench& bench);
 
 // Measuring. Everything here throws std::runtime_error if it fails, as a figure from a failed run means nothing.
@@ -72,8 +75,6 @@ Run run(const std::vector<std::string>& command);
 /// Runs `body` in a child process, so that it has a fresh heap and a peak of its own. Its numbers are the output.
 Run run_apart(const std::function<std::vector<double>()>& body);
 
-/// The CPU time that this thread has used.
-double cpu_seconds();
 double seconds_of(const std::function<void()>& body);
 
 double median(std::vector<double> values);
@@ -89,8 +90,6 @@ struct Pairs {
 };
 
 // Hosting.
-
-inline constexpr double frame_seconds = 1.0 / 60;
 
 /// As `bide run` sets them: no limit on steps, though they are still counted. A script's error ends the process.
 Options options_for(const std::string& root);

@@ -28,6 +28,7 @@ constexpr std::array sections{
     Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
     Section{"reloading", reloading},   Section{"tests", test_suites},   Section{"costs", costs},
     Section{"structs", structs},       Section{"match", matching},      Section{"explore", exploring},
+Section{"world", world},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };
@@ -40,7 +41,7 @@ void print_line(std::string_view what, std::string_view measured, std::string_vi
 
 std::string usage() {
     std::string text =
-        "usage: ./dev bench [--rounds N] [--only PROGRAM] [--beside REVISION|BUILD_FOLDER | SECTION...]\nsections:";
+        "usage: ./dev bench [--rounds N] [--only PROGRAM] [--beside REVISION|BUILD_FOLDER] [SECTION...]\nsections:";
     for (const Section& section : sections) text += fmt::format(" {}", section.name);
     return text;
 }
@@ -72,10 +73,9 @@ std::vector<Section> read_arguments(std::span<char*> arguments, Bench& bench) {
             throw std::runtime_error(fmt::format("there is no section or option '{}'\n{}", word, usage()));
         }
     }
-    if (!bench.other.empty()) {
-        if (!chosen.empty()) throw std::runtime_error("--beside takes no section: it runs the programs and the crowd");
-        return {{"beside", beside}};
-    }
+    if (!bench.other.empty() && chosen.empty()) return {{"beside", beside}};
+    if (!bench.other.empty() && (chosen.size() > 1 || chosen[0].measure != world))
+        throw std::runtime_error("--beside takes the section world, or none for the programs and the crowd");
     if (!chosen.empty()) return chosen;
     if (!bench.only.empty()) return {sections.front()};
     return {sections.begin(), sections.end()};

@@ -8,7 +8,6 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -71,12 +70,6 @@ Run run(const std::vector<std::string>& command) {
 
 Run run_apart(const std::function<std::vector<double>()>& body) {
     return run_child("a measurement", [&] { fmt::print("{}\n", fmt::join(body(), " ")); });
-}
-
-double cpu_seconds() {
-    timespec now{};
-    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) std::abort();
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
 }
 
 double seconds_of(const std::function<void()>& body) {

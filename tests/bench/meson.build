@@ -3,15 +3,18 @@ bench_targets = [bide_command]
 foreach host, package : {'lua-host': 'lua5.4', 'luajit-host': 'luajit'}
   peer = dependency(package, required: false, include_type: 'system')
   if peer.found()
-    bench_targets += executable(host, 'lua_host.cpp', dependencies: peer, build_by_default: false)
+    bench_targets += executable(host, 'lua_host.cpp', include_directories: project_root, dependencies: peer, build_by_default: false)
   endif
 endforeach
+
+bench_targets += executable('world-host', 'world_host.cpp', include_directories: project_root, dependencies: bide_dep, build_by_default: false)
 
 bench_targets += executable(
   'bide-bench',
   files(
     'collector.cpp', 'costs.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'matching.cpp', 'measure.cpp', 'patches.cpp',
     'programs.cpp', 'editing.cpp', 'exploring.cpp', 'reloading.cpp', 'rewinding.cpp', 'sample_game.cpp', 'structs.cpp', 'test_suites.cpp',
+    'world.cpp',
   ),
   cpp_args: [
     '-DBIDE_COMMAND="@0@"'.format(bide_command.full_path()),

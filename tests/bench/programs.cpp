@@ -39,7 +39,6 @@ Row mean_of(std::string what, const std::vector<double>& ratios, double target) 
             std::exp(logarithms / static_cast<double>(ratios.size())), target};
 }
 
-// Runs a script with both builds in turn, and gives the ratio of their times. Each has its own save, for the word SAVE.
 // The other build may be older than a form that the program uses.
 bool compiles(const std::string& command, const std::string& path) {
     try {
@@ -50,6 +49,7 @@ bool compiles(const std::string& command, const std::string& path) {
     }
 }
 
+// Runs a script with both builds in turn, and gives the ratio of their times. Each has its own save, for the word SAVE.
 double compare_builds(Bench& bench, const std::string& what, const std::vector<std::string>& arguments) {
     const auto run_with = [&](const std::string& command, const std::string& save) {
         std::vector<std::string> words{command, "run"};
@@ -61,9 +61,9 @@ double compare_builds(Bench& bench, const std::string& what, const std::vector<s
     for (int round = 0; round < bench.rounds; ++round) {
         // They take turns at going first, so that neither always finds the caches warm.
         Run theirs;
-        if (round % 2 == 1) theirs = run_with(bench.other, "/theirs.save");
+        if (round % 2 == 1) theirs = run_with(bench.other + "/tools/bide", "/theirs.save");
         const Run ours = run_with(bench.bide, "/ours.save");
-        if (round % 2 == 0) theirs = run_with(bench.other, "/theirs.save");
+        if (round % 2 == 0) theirs = run_with(bench.other + "/tools/bide", "/theirs.save");
         if (ours.output != theirs.output) throw std::runtime_error(what + ": the checksums differ");
         times.add(ours.seconds, theirs.seconds);
         peaks.add(ours.peak_bytes, theirs.peak_bytes);
@@ -147,7 +147,7 @@ void beside(Bench& bench) {
     std::vector<double> game;
     for (const std::string& name : program_names(bench)) {
         const std::string path = fmt::format("{}/programs/{}.bide", bench.sources, name);
-        if (bench.only.empty() && !compiles(bench.other, path)) continue;
+        if (bench.only.empty() && !compiles(bench.other + "/tools/bide", path)) continue;
         const double ratio = compare_builds(bench, name, {path});
         (std::ranges::count(game_programs, name) > 0 ? game : compute).push_back(ratio);
     }
