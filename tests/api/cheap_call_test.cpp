@@ -1,4 +1,6 @@
 // A call uses the process of the last one again if it can, which nothing must be able to tell.
+#include <random>
+
 #include "tests/api/host.hpp"
 
 namespace bide::tests {
@@ -112,6 +114,46 @@ TEST(CheapCalls, MayLockFailOrGoDeep) {
         host.tick();
         host.churn();
         EXPECT_TRUE(host.vm.processes()->empty());
+    }
+}
+
+// Holding every handle stops any process from being used again.
+std::string play_calls(unsigned seed, bool holds_handles) {
+    Host host;
+    host.scripts["any"] = R"(
+        fn f0(n) { return n; }
+        fn f1(n) { spawn { wait_ticks(n % 3 + 1); print("spawned", n); } }
+        fn f2(n) { wait_ticks(n % 2 + 1); print("woke", n, current()); }
+        fn f3(n) { together { { print("a", n); } { if (n % 2 == 0) wait_ticks(1); } } }
+        fn f4(n) { $held = current(); }
+        fn f5(n) { print($held, $held != nil ? alive($held) : nil); }
+        fn f6(n) { defer { print("deferred", n); } throw n; }
+        fn f7(n) { enter(group("g{n % 2}")); if (n % 5 == 0) time_scale(group("g0"), n % 3); }
+        fn f8(n) { wait(0.02); print(ticks(), time()); }
+        fn f9(n) { var junk = filled(2000, n); once { print("once"); } return junk; }
+    )";
+    std::mt19937 random{seed};
+    Actor actor;
+    std::vector<Process> held;
+    for (unsigned step = 0; step < 300; ++step) {
+        const Value function = *host.vm.find_function("any", "f" + std::to_string(random() % 10));
+        const Process process = *host.vm.call_for(random() % 2 == 0 ? &actor : nullptr, function, {step});
+        host.note(*process.text());
+        if (holds_handles) held.push_back(process);
+        const auto then = random() % 16;
+        if (then == 0) host.note(std::to_string(host.vm.processes()->size()));
+        if (then == 1) host.vm.destroy(actor);
+        if (then == 2) host.vm.cancel(process);
+        if (then > 12) host.vm.tick(1.0 / 60);
+    }
+    return host.take();
+}
+
+TEST(CheapCalls, DoAsCallsInNewProcessesDo) {
+    for (unsigned seed = 0; seed < 10; ++seed) {
+        const std::string expected = play_calls(seed, true);
+        EXPECT_TRUE(mentions(expected, "spawned"));
+        EXPECT_EQ(play_calls(seed, false), expected) << "seed " << seed;
     }
 }
 

@@ -59,7 +59,8 @@ void world(Bench& bench) {
         bench.report({"bytes that it allocates", "", bytes, 0});
     }
     if (!has_other) return;
-    for (const char* part : {"tick", "snapshot", "blocking-load", "stream", "pause", "runaway", "update", "nothing"})
+    for (const char* part :
+         {"tick", "snapshot", "blocking-load", "stream", "pause", "runaway", "reload", "update", "nothing"})
         compare_parts(bench, fmt::format("{} / the other build", part), ours(part), theirs(part));
 }
 

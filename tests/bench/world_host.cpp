@@ -242,8 +242,24 @@ Figures runaway(const std::string& scripts) {
     return {worst};
 }
 
+/// A reload of an edit to the body of a function, in a module that 500 running scripts import.
+Figures reload(const std::string& scripts) {
+    const std::string importer = R"(import "rules" as rules; while (args == nil) { rules.note(); wait(1); })" +
+                                 must(directory(scripts)("npc")).bytes;
+    int edits = 0;
+    Vm vm{{.loader = [&](std::string_view name) {
+        return Source{name == "rules" ? "fn note() { $edits = " + std::to_string(edits) + "; }" : importer};
+    }}};
+    for (int number = 0; number < 500; ++number) check(vm.start("importer_" + std::to_string(number)));
+    return {median_of(repeats, [&] {
+        ++edits;
+        return time_of([&] { check(vm.reload()); });
+    })};
+}
+
 Figures measure(const std::string& scripts, std::string_view part, std::size_t count) {
     if (part == "runaway") return runaway<Options>(scripts);
+    if (part == "reload") return reload(scripts);
     World<Vm> world{scripts, count, part == "pause"};
     if (part == "tick") return world.tick();
     if (part == "save") return world.save();
