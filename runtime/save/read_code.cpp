@@ -89,6 +89,7 @@ void Reader::script() {
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* written = runtime_.strings.intern(input_.text());
         surroundings.imports.push_back({written, script_numbered(input_.count()).script});
+        check_import(name, written->view(), *surroundings.imports.back().script);
     }
     for (uint32_t left = input_.length(); left > 0; --left) {
         vm::String* free = runtime_.strings.intern(input_.text());

@@ -10,8 +10,8 @@
 // Where the source of a saved script comes from, and whether it may run.
 namespace bide::runtime {
 
-// With a bundle, the text that runs is always the game's own. So a hash only chooses among those, and to forge one
-// gains nothing.
+// With a bundle, the text that runs outside a sandbox is always the game's own. So a hash only chooses among those, and
+// to forge one gains nothing.
 Reader::SavedSource Reader::saved_source(std::string_view name, const vm::Script* present) {
     const bool has_bundle = runtime_.scripts.bundle() != nullptr;
     const auto refuse = [&](uint64_t hash) {
@@ -31,7 +31,8 @@ Reader::SavedSource Reader::saved_source(std::string_view name, const vm::Script
                 "it holds source under a name that only Bide uses");
     }
     const SharedSource text = without_comments(carried, present);
-    if (has_bundle && !for_inspection_) {
+    const bool is_of_a_mod = runtime_.sandboxes.number_of(name) != 0 || mod_removal().takes(name);
+    if (has_bundle && !for_inspection_ && !is_of_a_mod) {
         const uint64_t hash = vm::hash_text(*text);
         const SharedSource own = source_by_hash(name, hash);
         if (own == nullptr || *own != *text) refuse(hash);
@@ -53,6 +54,13 @@ SharedSource Reader::source_by_hash(std::string_view name, uint64_t hash) const 
         if (script->source_hash == hash && script->name() == name) return script->shared_source;
     }
     return nullptr;
+}
+
+// Otherwise a save could have the game's own code call a mod's in place of a module.
+void Reader::check_import(std::string_view importer, std::string_view written, const vm::Script& module) const {
+    if (runtime_.scripts.bundle() == nullptr || module.lineage->sandbox == 0 || module.is_bundled) return;
+    require(written == module.name() || runtime_.sandboxes.number_of(importer) != 0,
+            "a script of the game imports a mod's in place of another");
 }
 
 SharedSource Reader::without_comments(const SharedSource& source, const vm::Script* present) const {

@@ -140,6 +140,7 @@ private:
     // read_sources.cpp
     SavedSource saved_source(std::string_view name, const vm::Script* present);
     SharedSource source_by_hash(std::string_view name, uint64_t hash) const;
+    void check_import(std::string_view importer, std::string_view written, const vm::Script& module) const;
     SharedSource without_comments(const SharedSource& source, const vm::Script* present) const;
     uint64_t updated_fingerprint(uint64_t saved, const vm::Script& script, std::string_view written,
                                  const vm::Script* present);

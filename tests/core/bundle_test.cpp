@@ -187,6 +187,35 @@ TEST(Bundle, ComesBeforeTheLoaderWhoseScriptsMustStillBeThere) {
     EXPECT_EQ(second.tick(), "1");
 }
 
+TEST(Bundle, TheSourceOfASandboxedModRidesInTheSave) {
+    Host first{shipped({first_release})};
+    ASSERT_TRUE(first.vm.sandbox("mods/a"));
+    first.scripts["mods/a/main"] = "wait_ticks(1); print(\"mod\"); // secret";
+    ASSERT_TRUE(first.vm.start("mods/a/main"));
+    EXPECT_FALSE(mentions(unpacked_save(first), "secret"));
+
+    Host second{shipped({first_release})};
+    EXPECT_TRUE(fails(second.vm.load(first.save()), "save", "mods/a/main"));
+    ASSERT_TRUE(second.vm.load(first.save(), {}, {.removed_mods = {"mods/a"}}));
+    EXPECT_EQ(second.tick(), "");
+
+    Host third{shipped({first_release})};
+    ASSERT_TRUE(third.vm.sandbox("mods/a"));
+    ASSERT_TRUE(third.vm.load(first.save()));
+    EXPECT_EQ(third.tick(), "mod");
+}
+
+TEST(Bundle, ASaveCannotPutAModInThePlaceOfAModule) {
+    Host stranger;
+    stranger.scripts = first_release;
+    stranger.scripts["lib"] += " fn mine() {}";
+    ASSERT_TRUE(stranger.vm.start("main"));
+    Host host{shipped({first_release})};
+    ASSERT_TRUE(host.vm.sandbox("mods/a"));
+    EXPECT_TRUE(fails(host.vm.load(stranger.save(), {}, {.renamed_scripts = {{"lib", "mods/a"}}}), "save",
+                      "in place of another"));
+}
+
 TEST(Bundle, FollowsAScriptThatWasRenamed) {
     const Release before{{"old", "wait_ticks(1); print(1);"}};
     const Release after{{"new", "print(0); wait(1);"}};
