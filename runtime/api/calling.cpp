@@ -36,7 +36,7 @@ vm::Object* Core::owner_from(vm::Value owner) {
 }
 
 // It runs none of the host's code, so what it gives needs no root. Absent means that the input must be converted.
-vm::Value Core::read_directly(const Input& input) {
+[[gnu::always_inline]] vm::Value Core::read_directly(const Input& input) {
     if (input.form_ == Input::Form::bits) return vm::Value::from_bits(input.bits_);
     if (input.form_ == Input::Form::handle) {
         const Value& handle = *static_cast<const Value*>(input.source_);
@@ -55,7 +55,8 @@ vm::Value Core::read_directly(const Input& input) {
     return is_unchanged ? vm::Value::of(object) : vm::Value::absent();
 }
 
-Process Core::run_call(vm::Value owner, vm::Value function, std::span<const vm::Value> arguments) {
+[[gnu::always_inline]] Process Core::run_call(vm::Value owner, vm::Value function,
+                                              std::span<const vm::Value> arguments) {
     runtime::Scheduler& running = scheduler();
     const bool is_closure = function.is<vm::Closure>();
     const vm::Function* code = is_closure ? function.as<vm::Closure>()->function : nullptr;
@@ -71,7 +72,8 @@ Process Core::run_call(vm::Value owner, vm::Value function, std::span<const vm::
     return handle;
 }
 
-Process Core::run_first_call(vm::Object* owner, vm::Value function, std::span<const vm::Value> arguments) {
+[[gnu::noinline]] Process Core::run_first_call(vm::Object* owner, vm::Value function,
+                                               std::span<const vm::Value> arguments) {
     return run_new([&]() -> runtime::ScriptProcess& {
         runtime::LastCall& last = scheduler().last_call;
         runtime::ScriptProcess& process = scheduler().make_call(function, arguments, owner);

@@ -27,6 +27,20 @@ public:
         meter_.begin_round();
         reset(budget_ != 0 ? budget_ : vm::Meter::unlimited);
     }
+    // `begin_round` and `charge_to` in one. A round of one call usually follows another, which has left it room.
+    void begin_round_for(ScriptProcess& root) noexcept {
+        if (accounts_.size() != 2 || mods_ != nullptr) [[unlikely]] {
+            begin_round();
+            if (is_limited()) charge_to(root);
+            return;
+        }
+        meter_.begin_round();
+        accounts_[0] = {budget_, 0, true};
+        accounts_[1] = {budget_};
+        meter_.set(budget_);
+        ++epoch_;
+        give_account(root, account_ = 1);
+    }
     void end_round() noexcept {
         if (budget_ == 0) unbudgeted_steps += static_cast<uint64_t>(vm::Meter::unlimited - meter_.remaining());
         meter_.set(vm::Meter::unlimited);

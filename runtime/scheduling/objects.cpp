@@ -8,12 +8,6 @@ Objects::~Objects() {
     table_.for_each([this](ObjectSlot* object) { unpin(*object); });
 }
 
-ObjectSlot* Objects::find(const vm::Class& type, uint64_t pointer) const {
-    return table_.find(hash_of(type, pointer), [&](const ObjectSlot* object) {
-        return object->pointer == pointer && object->type->root() == type.root();
-    });
-}
-
 ObjectSlot& Objects::add(vm::Class& type, uint64_t pointer) {
     ObjectSlot& object = restore(&type, pointer, last_serial + 1);
     ++last_serial;

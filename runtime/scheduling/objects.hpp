@@ -16,7 +16,11 @@ public:
     // Leaves its Objects to the collector.
     ~Objects();
 
-    ObjectSlot* find(const vm::Class& type, uint64_t pointer) const;
+    ObjectSlot* find(const vm::Class& type, uint64_t pointer) const {
+        return table_.find(hash_of(type, pointer), [&](const ObjectSlot* object) {
+            return object->pointer == pointer && (object->type == &type || object->type->root() == type.root());
+        });
+    }
     // Registers one that `find` does not know, with the next serial.
     ObjectSlot& add(vm::Class& type, uint64_t pointer);
     // For a load. With no type it is gone from the start.

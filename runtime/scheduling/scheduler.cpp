@@ -19,17 +19,19 @@ using vm::Stop;
 // One entry from the host. The outermost begins a new round of budgets.
 class Scheduler::Drive {
 public:
-    explicit Drive(Scheduler& scheduler) : scheduler_{scheduler}, account_{scheduler.budgets.account()} {
+    // `first` is given only for the outermost, if it is to run that process at once.
+    [[gnu::always_inline]] explicit Drive(Scheduler& scheduler, ScriptProcess* first = nullptr)
+        : scheduler_{scheduler}, account_{scheduler.budgets.account()} {
         page_.caller = std::exchange(scheduler.running_, nullptr);
         scheduler.agenda.open(page_);
         if (page_.outer != nullptr) return;
         scheduler.services.scripts.begin_run();
         scheduler.machine_.shortages = 0;
-        scheduler.budgets.begin_round();
+        first != nullptr ? scheduler.budgets.begin_round_for(*first) : scheduler.budgets.begin_round();
     }
     Drive(const Drive&) = delete;
     Drive& operator=(const Drive&) = delete;
-    ~Drive() {
+    [[gnu::always_inline]] ~Drive() {
         scheduler_.agenda.close();
         scheduler_.running_ = page_.caller;
         scheduler_.budgets.switch_account(account_);
@@ -223,17 +225,16 @@ void Scheduler::call_again(vm::Closure& closure, std::span<const Value> argument
     vm::Machine::adopt_stack(process, std::exchange(last_call.stack, {}));
     machine_.push_first_frame(process, *closure.function, closure, arguments);
     admit(process, owner);
-    const Drive drive{*this};
+    const Drive drive{*this, &process};
     process.is_active = true;
     running_ = &process;
-    if (budgets.is_limited()) budgets.charge_to(process);
     const Stop stop = machine_.run(process, vm::Action::proceed);
     if (stop == Stop::returned && running_ == last_call.process && running_->is_plain()) [[likely]] {
         finish_call(*running_);
     } else {
         settle(stop);
     }
-    drain_agenda();
+    if (!agenda.is_empty()) drain_agenda();
 }
 
 [[gnu::flatten]] inline void Scheduler::finish_call(ScriptProcess& process) noexcept {
