@@ -236,6 +236,10 @@ BoundNative* bind_property(BoundClass* owner, std::string_view name, Callable ge
         vm::Member member{.getter = make_member(*owner, name, Role::property, std::move(getter)).native};
         if (has_setter) member.setter = make_member(*owner, name, Role::property, std::move(setter)).native;
         member.getter->entry = Core::call_getter;
+        for (vm::Native* accessor : {member.getter, member.setter}) {
+            if (accessor != nullptr && bound_of(*accessor).callable.access != nullptr)
+                accessor->entry = Core::access_member;
+        }
         core.runtime().define_member(*owner->type, key, member);
         result = static_cast<BoundNative*>(member.getter->data);
     });

@@ -165,6 +165,17 @@ vm::Value Core::call_getter(vm::Machine& machine, vm::Native& self, vm::Value* a
     return result;
 }
 
+vm::Value Core::access_member(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count) {
+    const BoundNative& bound = bound_of(self);
+    const vm::Object& object = *arguments[0].as<vm::Object>();
+    if (object.has_pointer() && !object.has(vm::Cell::frozen) && !bound.core->has_sandboxes) [[likely]] {
+        const std::uint64_t pointer = static_cast<const BoundClass*>(self.owner->data)->from_root(object.pointer);
+        std::uint64_t bits = arguments[count - 1].bits();
+        if (bound.callable.access(bound.callable.state.get(), pointer, bits)) return vm::Value::from_bits(bits);
+    }
+    return (count == 1 ? call_getter : call_native)(machine, self, arguments, count);
+}
+
 vm::Value Core::call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments) {
     Call call(*bound.core, bits_of(arguments.data()), arguments.size());
     return invoke(bound, callable, call);

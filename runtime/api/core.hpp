@@ -268,6 +268,8 @@ public:
     static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
     static vm::Value call_overloaded(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
     static vm::Value call_getter(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
+    /// That of a getter or a setter whose Callable has `access`.
+    static vm::Value access_member(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
 
     /// Tells Options::on_error.
     void report(const Error& error) noexcept override;

@@ -157,6 +157,28 @@ TEST(CheapCalls, DoAsCallsInNewProcessesDo) {
     }
 }
 
+TEST(CheapCalls, ReachPlainMembersOfABaseAndStillCheckThem) {
+    struct Padding {
+        double unused = 0;
+    };
+    struct Hero : Padding, Actor {
+        bool is_brave = true;
+        float speed = 1.5F;
+    };
+    Host host;
+    host.vm.type<Hero, Actor>("Hero").property("brave", &Hero::is_brave).property("speed", &Hero::speed);
+    Hero hero;
+    EXPECT_EQ(host.run("self.health += 5; self.speed *= 2; self.brave = !self.brave; print(self.brave);", hero),
+              "false");
+    EXPECT_EQ(hero.health, 15);
+    EXPECT_EQ(hero.speed, 3);
+    EXPECT_EQ(host.run("self.health = 0.5;", hero), "!argument");
+    EXPECT_EQ(host.run("self.speed = nil;", hero), "!type");
+    const Hero statue;
+    EXPECT_EQ(host.run("print(self.health); self.health = 1;", statue), "10|!type");
+    EXPECT_EQ(hero.health, 15);
+}
+
 TEST(CheapCalls, KeepNoResultFromTheCollector) {
     Caller host;
     const Value big = host.function("big");

@@ -189,7 +189,8 @@ public:
     ClassBinding& property(std::string_view name, Member Class::* member) {
         static_assert(!detail::Entity<T>, "An entity is passed by value, so give its property a getter and a setter.");
         static_assert(!std::is_same_v<Member, std::string_view>, "A view would outlive the script's String.");
-        return property(name, member, [member](T& object, Member value) { object.*member = std::move(value); });
+        member_ = detail::bind_property(class_, name, detail::make_callable<T>(member), detail::make_setter<T>(member));
+        return *this;
     }
 
     /// A getter that takes the object, and a setter that takes the object and the value.

@@ -26,7 +26,14 @@ struct Callable {
     bool takes_call = false;
     const Shape* const* shapes = nullptr;  ///< One for each of `parameters`.
     const Shape* result = nullptr;
+    /// For a data member that needs no conversion: reads it into `bits`, or writes it unless they do not suit it.
+    bool (*access)(void* state, std::uint64_t object, std::uint64_t& bits) = nullptr;
 };
+
+/// Every value of it is a Bool or exactly a Number.
+template <class T>
+concept PlainMember = std::is_same_v<T, bool> || std::is_same_v<T, double> || std::is_same_v<T, float> ||
+                      std::is_same_v<T, std::int32_t> || std::is_same_v<T, std::uint32_t>;
 
 /// Holds one converted argument for the length of a call.
 template <class T>
@@ -226,11 +233,39 @@ Callable make_callable(F function) {
         if constexpr (std::is_member_function_pointer_v<F>) {
             return decltype(member_signature_of<Self>(function))::erase(function);
         } else {
-            return Signature<false, Self>::erase(function);
+            Callable callable = Signature<false, Self>::erase(function);
+            using Member = std::remove_cvref_t<std::invoke_result_t<F, Class&>>;
+            if constexpr (!Entity<Class> && PlainMember<Member> && !Converted<Member>) {
+                callable.access = [](void* state, std::uint64_t object, std::uint64_t& bits) {
+                    const Member value = from_pointer<Class>(object)->**static_cast<F*>(state);
+                    if constexpr (std::is_same_v<Member, bool>) {
+                        bits = value ? true_bits : false_bits;
+                    } else {
+                        bits = number_bits(static_cast<double>(value));
+                    }
+                    return true;
+                };
+            }
+            return callable;
         }
     } else {
         return decltype(signature_of(std::function{function}))::erase(std::move(function));
     }
+}
+
+template <class Bound, class Member, class Class>
+Callable make_setter(Member Class::* member) {
+    auto set = [member](Bound& object, Member value) { object.*member = std::move(value); };
+    Callable callable = make_callable(set);
+    if constexpr (PlainMember<Member> && Number<Member> && !Converted<Member>) {
+        callable.access = [](void* state, std::uint64_t object, std::uint64_t& bits) {
+            Member value{};
+            if (!read_number(bits, value)) return false;
+            (*static_cast<decltype(set)*>(state))(*from_pointer<Bound>(object), value);
+            return true;
+        };
+    }
+    return callable;
 }
 
 /// A default argument stays a C++ value and is converted at each call, so it is fresh and survives a load.
