@@ -48,6 +48,15 @@ ScriptProcess* awaited_by(const ScriptProcess& strand) {
     return awaits ? strand.channel->key.awaited() : nullptr;
 }
 
+/// Whether its group's pace has kept it from going on ever since that tick.
+bool is_held_by_group(const runtime::Scheduler& scheduler, const ScriptProcess& strand,
+                      const std::optional<runtime::Sleep>& sleep, std::uint64_t since) {
+    const runtime::GroupState* group = scheduler.groups.of(strand);
+    if (group == nullptr || group->clock.game.ticks > since) return false;
+    if (group->is_paused()) return sleep || strand.state == ScriptProcess::State::ready;
+    return sleep && !sleep->is_in_ticks && group->clock.scale == 0 && sleep->left > runtime::Clock::tolerance;
+}
+
 }  // namespace
 
 /// Each comes after the one that waits for it.
@@ -130,8 +139,10 @@ std::optional<Error> StallWatch::find_stall(Player& player, std::vector<Waiter>&
     std::unordered_map<std::uint64_t, Outlook> outlooks;
     for (std::size_t index = 0; index < waiters.size(); ++index) {
         Waiter& waiter = waiters[index];
-        const bool is_on_timer = runtime.scheduler().locks.sleep_of(*waiter.strand).has_value();
-        const bool has_stayed = waiter.is_block() ? is_old_block_[index] : waiter.rank <= rank_at_half_ && !is_on_timer;
+        const std::optional<runtime::Sleep> sleep = runtime.scheduler().locks.sleep_of(*waiter.strand);
+        const bool is_held = is_held_by_group(runtime.scheduler(), *waiter.strand, sleep, last_tick_ / 2);
+        const bool has_stayed =
+            waiter.is_block() ? is_old_block_[index] : is_held || (waiter.rank <= rank_at_half_ && !sleep);
         if (!has_stayed || (index > 0 && !waiters[waiter.parent].is_stuck)) continue;
         if (assertion) {
             // A block or an `await` says little, so the report goes on to the first lock inside it.
