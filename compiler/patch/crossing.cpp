@@ -256,9 +256,10 @@ private:
             const Node& own = *site->old_statement;
             const auto elsewhere = own.traits().is_compound ? by_print_.end() : find_own(own);
             if (!crossed.empty() || allowance_ == 0) {
-                result_.points_[site->old_node] = crossed.empty() ? 0 : crossed.begin()->first;
+                result_.points_[site->old_node] = {function.script, crossed.empty() ? 0 : crossed.begin()->first};
             } else if (elsewhere != by_print_.end()) {
-                result_.points_[site->old_node] = line_of(*elsewhere->second, balances[elsewhere->second], function);
+                result_.points_[site->old_node] = {function.script,
+                                                   line_of(*elsewhere->second, balances[elsewhere->second], function)};
             }
         }
     }
@@ -336,11 +337,11 @@ void Crossings::find(std::span<const Match* const> matches, std::span<const Cros
 Reason Crossings::at(const Match::Site& site) const {
     const auto found = points_.find(site.old_node);
     if (found == points_.end()) return {};
-    const uint32_t line = found->second;
+    const auto [script, line] = found->second;
     if (line == 0) return {Obstacle::crossed, "a statement may have crossed this point, and would run twice or never"};
     return {Obstacle::crossed,
             fmt::format("the statement now on line {} has crossed this point, and would run twice or never", line),
-            {.new_line = line}};
+            {.new_script = script, .new_line = line}};
 }
 
 }  // namespace bide::compiler

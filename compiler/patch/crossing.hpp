@@ -30,7 +30,7 @@ private:
     class Search;
 
     vm::Memory& memory_;
-    vm::HashMap<const Node*, uint32_t> points_;  // The new line of what crossed.
+    vm::HashMap<const Node*, std::pair<const vm::Script*, uint32_t>> points_;  // The new line of what crossed.
     Reasons functions_;
     // The matches, here and below in the imports, in which a change of state may have moved.
     std::pmr::unordered_set<const Match*> restless_;

@@ -315,7 +315,7 @@ Reason Patch::add_variable(Plan& plan, const vm::Live& wanted, const vm::Live* s
         if (has_box && !needs_box && (variable.is_assigned || before_->local(name, saved->begin).is_assigned)) {
             return {Obstacle::unshared_variable,
                     fmt::format("`{}` was shared with a closure or a branch, and is no longer", name->view()),
-                    {.new_line = after_->line_of(variable.declaration->at)}};
+                    {.new_script = &after_->script, .new_line = after_->line_of(variable.declaration->at)}};
         }
         plan.steps.push_back(
             {has_box && !needs_box ? Source::unbox : Source::copy, needs_box && !has_box, wanted.place, saved->place});
@@ -390,7 +390,7 @@ Reason Patch::first_value(const Symbol& variable, Progress progress, Value& valu
                         !pattern    ? "it does not start from a constant"
                         : is_filled ? "it may be an old table under a new name"
                                     : "an assignment could have changed it by now"),
-            {.new_line = line}};
+            {.new_script = &after_->script, .new_line = line}};
 }
 
 const StorePlan& Patch::store_plan(const Plan* file_frame) {

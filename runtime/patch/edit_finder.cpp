@@ -23,8 +23,8 @@ Places EditFinder::blame(const compiler::Reason& reason, const Places& places, c
                          uint32_t offset) {
     if (reason.edit.old_script != nullptr) return reason.edit;
     if (reason.edit.new_line != 0) {
-        const Places edit{places.old_script, places.old_line, places.new_script, reason.edit.new_line};
-        return by_new_line_.try_emplace(edit.new_line, edit).first->second;
+        const Places edit{places.old_script, places.old_line, reason.edit.new_script, reason.edit.new_line};
+        return by_new_line_.try_emplace({edit.new_script, edit.new_line}, edit).first->second;
     }
     const bool has_no_match = reason.obstacle == Obstacle::no_match || reason.obstacle == Obstacle::function_gone;
     return has_no_match ? gap_at(function, offset) : places;

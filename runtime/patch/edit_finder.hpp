@@ -27,7 +27,7 @@ private:
     Statements olds_;
     Statements news_;
     Statements anchors_;  // For each old one that has a match in this script, the new one.
-    std::unordered_map<uint32_t, Places> by_new_line_;
+    std::map<std::pair<const vm::Script*, uint32_t>, Places> by_new_line_;
 };
 
 }  // namespace bide::runtime

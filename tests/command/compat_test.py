@@ -257,6 +257,15 @@ def test_a_deleted_field_is_lost():
     assert findings() == ["deleted_field 2 null lost"]
 
 
+def test_a_function_that_has_changed_files_is_blamed_on_a_line_of_the_right_file():
+    helper = ["fn greet() {", '    print("well met, stranger");', "    wait(2);", '    print("farewell");', "}"]
+    patch(['import "b" as b;', *helper, "greet();"],
+          ['import "b" as b;', *[""] * 20, "var began = ticks();", "b.greet();", "print(began);"])
+    patch(["const UNUSED = 1;"], helper, "b")
+    bide(1, "compat", "old", "new")
+    has("out", "var began = ticks();")
+
+
 def test_a_struct_that_has_gone_to_another_file_is_late():
     patch(["struct Hero { luck = 3; }"], ['import "b" as b;'])
     lines("new/b.bide", "struct Hero { luck = 3; }")

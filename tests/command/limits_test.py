@@ -191,7 +191,7 @@ def test_compat_follows_a_long_chain_of_calls():
 def test_a_deleted_constant_does_not_keep_its_source_in_later_saves():
     lines("a.bide", 'import "lib" as lib;', "$kept = lib.pick();", "while (true) { wait(0); print($kept); }")
     noise = base64.b64encode(os.urandom(30000)).decode()
-    lines("lib.bide", f"// {noise}", "const GONE = [7];", "fn pick() { return GONE; }")
+    lines("lib.bide", f'fn unused() {{ return "{noise}"; }}', "const GONE = [7];", "fn pick() { return GONE; }")
     bide(0, "run", "a.bide", "--ticks", "1", "--save", "old.save")
     lines("lib.bide", "fn pick() { return nil; }")
     bide(0, "run", "a.bide", "--load", "old.save", "--ticks", "1", "--save", "new.save")
