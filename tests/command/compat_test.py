@@ -260,9 +260,10 @@ def test_a_deleted_field_is_lost():
 def test_a_function_that_has_changed_files_is_blamed_on_a_line_of_the_right_file():
     helper = ["fn greet() {", '    print("well met, stranger");', "    wait(2);", '    print("farewell");', "}"]
     patch(['import "b" as b;', *helper, "greet();"],
-          ['import "b" as b;', *[""] * 20, "var began = ticks();", "b.greet();", "print(began);"])
+          ['import "b" as b;', *[""] * 20, "var began = ticks();", 'on("Bell", fn () { print(began); });', "b.greet();"])
     patch(["const UNUSED = 1;"], helper, "b")
     bide(1, "compat", "old", "new")
+    lacks("out", "b.bide:22")
     has("out", "var began = ticks();")
 
 
