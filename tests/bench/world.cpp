@@ -51,6 +51,7 @@ void world(Bench& bench) {
                   theirs("blocking-load"));
     compare_parts(bench, "stowing and restoring 200 NPCs of 20,000 / of 2,000", ours("stream"), ours("stream", 2000),
                   constant);
+    bench.report({"script memory with all stowed / with none", "", run(ours("stowed")).numbers().at(0)});
     compare_parts(bench, "pausing and resuming a group of 20,000 NPCs / of 2,000", ours("pause"), ours("pause", 2000),
                   constant);
     for (const char* name : {"update", "nothing", "ignore"}) {

@@ -144,6 +144,18 @@ public:
         })};
     }
 
+    /// The script memory that is left once every region is stowed, over that before.
+    Figures stowed() {
+        check(vm_.collect());
+        const auto before = static_cast<double>(vm_.memory_used());
+        if constexpr (requires { vm_.abandon({}); }) {
+            for (auto first = npcs_.begin(); first != npcs_.end(); first += region_size)
+                must(vm_.stow(std::vector<ObjectRef>(first, first + region_size)));
+        }
+        check(vm_.collect());
+        return {static_cast<double>(vm_.memory_used()) / before};
+    }
+
     /// One call, and the bytes of script memory that it takes.
     Figures call(std::string_view name) {
         const Value function = must(vm_.find_function("rules", name));
@@ -266,6 +278,7 @@ Figures measure(const std::string& scripts, std::string_view part, std::size_t c
     if (part == "load") return world.load();
     if (part == "pause") return world.pause();
     if (part == "stream") return world.stream();
+    if (part == "stowed") return world.stowed();
     if (part == "snapshot") return world.snapshot();
     if (part == "blocking-load") return world.blocking_load();
     return world.call(part);
