@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/extensions.hpp"
 #include "vm/heap.hpp"
 #include "vm/machine.hpp"
 
@@ -39,15 +40,13 @@ constexpr size_t large_heap = size_t{16} * 1024 * 1024;
 constexpr int64_t page_work = 512;
 
 // Unless it is inlined, g++ may take it for a function with no effect and drop the call.
-[[gnu::always_inline]] inline void prefetch([[maybe_unused]] Value value) {
-#ifdef __GNUC__
+BIDE_ALWAYS_INLINE inline void prefetch(Value value) {
     if (!value.is_cell()) return;
     // A small record often lies across two cache lines.
     constexpr uintptr_t record_end = 40;
     const auto address = reinterpret_cast<uintptr_t>(value.as_cell());
-    __builtin_prefetch(reinterpret_cast<void*>(address));
-    __builtin_prefetch(reinterpret_cast<void*>(address + record_end));
-#endif
+    BIDE_PREFETCH(reinterpret_cast<void*>(address));
+    BIDE_PREFETCH(reinterpret_cast<void*>(address + record_end));
 }
 
 }  // namespace
@@ -152,21 +151,21 @@ void Heap::set_phase(Phase phase) {
 }
 
 // In line, these would crowd the interpreter and the scheduler.
-[[gnu::noinline]] void Heap::guard(Cell& holder, const Value& slot) noexcept {
+BIDE_NOINLINE void Heap::guard(Cell& holder, const Value& slot) noexcept {
     if (keeper_ != nullptr && !is_settled(holder)) keeper_->keep_part(holder, {&slot, 1});
     if (is_marking()) mark(slot);
 }
 
-[[gnu::noinline]] void Heap::guard(Strand& strand) noexcept {
+BIDE_NOINLINE void Heap::guard(Strand& strand) noexcept {
     change(strand);
     if (is_marking() && strand.scanned != colour_) scan_whole(strand);
 }
 
-[[gnu::noinline]] void Heap::keep(Cell& cell) noexcept {
+BIDE_NOINLINE void Heap::keep(Cell& cell) noexcept {
     if (!is_settled(cell)) keeper_->keep(cell);
 }
 
-[[gnu::noinline]] void Heap::keep_size(Cell& holder) noexcept {
+BIDE_NOINLINE void Heap::keep_size(Cell& holder) noexcept {
     if (!is_settled(holder)) keeper_->keep_part(holder, {});
 }
 
@@ -202,7 +201,7 @@ void Heap::mark(Cell* cell) {
         push_gray(cell, UINT32_MAX);
 }
 
-[[gnu::flatten]] void Heap::mark_all(std::span<const Value> values) {
+BIDE_FLATTEN void Heap::mark_all(std::span<const Value> values) {
     // In a large heap each cell is a cache miss, so several are fetched at once.
     constexpr size_t lead = 16;
     for (; values.size() > lead; values = values.subspan(1)) {

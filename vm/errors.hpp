@@ -9,6 +9,8 @@
 #include <utility>
 
 // The C++ exceptions that travel inside the libraries. None reaches the host.
+#include "base/extensions.hpp"
+
 namespace bide::vm {
 
 enum class ErrorKind : uint8_t {
@@ -43,8 +45,8 @@ struct ScriptError {
 
 // It is never inlined, so that making the message takes no room in the interpreter's loop.
 template <class... Arguments>
-[[noreturn, gnu::noinline]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format,
-                                      Arguments&&... arguments) {
+[[noreturn]] BIDE_NOINLINE void fail(ErrorKind kind, fmt::format_string<Arguments...> format,
+                                     Arguments&&... arguments) {
     throw ScriptError{kind, fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/extensions.hpp"
 #include "vm/cells.hpp"
 #include "vm/opcodes.hpp"
 
@@ -26,13 +27,13 @@ inline Value address_of(const Word* pc) { return Value::raw(reinterpret_cast<uin
 
 // The header, from the base above it. The interpreter is too large for the compiler to take these in line unasked.
 
-[[gnu::always_inline]] inline Value& environment_slot(Value* base) { return base[-2]; }
-[[gnu::always_inline]] inline Environment& environment_of(const Value* base) { return *base[-2].as<Environment>(); }
-[[gnu::always_inline]] inline Closure& closure_of(const Value* base) { return *base[-2].as<Closure>(); }
-[[gnu::always_inline]] inline Word* call_of(const Value* base) {
+BIDE_ALWAYS_INLINE inline Value& environment_slot(Value* base) { return base[-2]; }
+BIDE_ALWAYS_INLINE inline Environment& environment_of(const Value* base) { return *base[-2].as<Environment>(); }
+BIDE_ALWAYS_INLINE inline Closure& closure_of(const Value* base) { return *base[-2].as<Closure>(); }
+BIDE_ALWAYS_INLINE inline Word* call_of(const Value* base) {
     return reinterpret_cast<Word*>(static_cast<uintptr_t>(base[-1].bits()));
 }
-[[gnu::always_inline]] inline void set_call(Value* base, const Word* call) { base[-1] = address_of(call); }
+BIDE_ALWAYS_INLINE inline void set_call(Value* base, const Word* call) { base[-1] = address_of(call); }
 inline Value* header_of(Value* base) { return base - frame_header; }
 
 // The header of a native's call, from the arguments that the script wrote.
@@ -42,7 +43,7 @@ inline Value& callee_slot(Value* arguments) { return arguments[-2]; }
 inline Value& receiver_slot(Value* arguments) { return arguments[-1]; }
 
 // How far above a frame's base lies the base, or the first argument, of what it calls.
-[[gnu::always_inline]] inline size_t callee_offset(const Word* call) { return call->narrow.a + size_t{frame_header}; }
+BIDE_ALWAYS_INLINE inline size_t callee_offset(const Word* call) { return call->narrow.a + size_t{frame_header}; }
 
 // The same for the first frame, from the bottom of the stack.
 constexpr size_t first_base_offset = frame_header;

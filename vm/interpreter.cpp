@@ -6,6 +6,7 @@
 #include <emmintrin.h>
 #endif
 
+#include "base/extensions.hpp"
 #include "vm/constants.hpp"
 #include "vm/control.hpp"
 #include "vm/instances.hpp"
@@ -51,8 +52,8 @@
     } while (false)
 
 // Each handler opens a block in which `length` is its own, from the table.
-#define CASE(name)           \
-    __builtin_unreachable(); \
+#define CASE(name)      \
+    BIDE_UNREACHABLE(); \
     HANDLER(name) if ([[maybe_unused]] constexpr int length = info_of(Op::name).length(); true)
 #define NEXT()        \
     do {              \
@@ -200,7 +201,7 @@ namespace bide::vm {
 namespace {
 
 // Reads a register straight into a floating-point register. Going through an integer one costs a few cycles.
-[[gnu::always_inline]] inline double number_in(const Value& value) {
+BIDE_ALWAYS_INLINE inline double number_in(const Value& value) {
     double number = 0;
     std::memcpy(&number, &value, sizeof number);
     return number;
@@ -211,11 +212,11 @@ namespace {
 constexpr double rounder = 0x1p52;
 
 // Whether the value is a Number from +0 up to half of `rounder`.
-[[gnu::always_inline]] inline bool is_modest(Value value) { return value.bits() < Value::number(rounder / 2).bits(); }
+BIDE_ALWAYS_INLINE inline bool is_modest(Value value) { return value.bits() < Value::number(rounder / 2).bits(); }
 
 // For a modest `left` and a whole, positive `right`. Each step is exact but the quotient, whose rounding can only
 // leave the remainder one `right` short.
-[[gnu::always_inline]] inline double modest_modulo(double left, double right, double quotient) {
+BIDE_ALWAYS_INLINE inline double modest_modulo(double left, double right, double quotient) {
     const double remainder = left - ((quotient + rounder) - rounder) * right;
 #if defined(__SSE2__)
     // The sign is as good as random, so it must not be a branch.
@@ -227,7 +228,7 @@ constexpr double rounder = 0x1p52;
 }
 
 // For two values that are not both ordinary Numbers.
-[[gnu::always_inline]] inline bool equal_quickly(Machine& machine, Value left, Value right) {
+BIDE_ALWAYS_INLINE inline bool equal_quickly(Machine& machine, Value left, Value right) {
     if (left == right && !left.is<Vec>()) return !left.is_number();
     if (left.is<String>() && right.is<String>() &&
         (left.as_cell()->flags & right.as_cell()->flags & Cell::interned) != 0) {
@@ -238,24 +239,24 @@ constexpr double rounder = 0x1p52;
 
 // For operands that are not two Numbers. There is one for each operation, so that Vecs meet no test of which it is.
 template <Arithmetic Operation>
-[[gnu::noinline, gnu::flatten]] Value other_arithmetic(Machine& machine, Value left, Value right) {
+BIDE_NOINLINE BIDE_FLATTEN Value other_arithmetic(Machine& machine, Value left, Value right) {
     const Value vec = vec_arithmetic(machine.heap, Operation, left, right);
     return vec.is_absent() ? arithmetic(machine, Operation, left, right) : vec;
 }
 
 // Where a List keeps the item, or null if that is an error.
-[[gnu::always_inline]] inline Value* item_of(const List& list, double number) {
+BIDE_ALWAYS_INLINE inline Value* item_of(const List& list, double number) {
     const double shifted = number + rounder;
     const uint64_t position = Value::number(shifted).bits() - Value::number(rounder).bits();
     // NaN cannot fit, so the comparison need not allow for it.
     if (position >= list.size || std::islessgreater(shifted - rounder, number)) [[unlikely]]
         return nullptr;
-    if (list.items == nullptr) __builtin_unreachable();
+    if (list.items == nullptr) BIDE_UNREACHABLE();
     return list.items + position;
 }
 
 // Where a Map keeps the field, or null. The instruction's cache takes a record's shape.
-[[gnu::always_inline]] inline Value* field_of(Maps& maps, const Map& map, Word* pc) {
+BIDE_ALWAYS_INLINE inline Value* field_of(Maps& maps, const Map& map, Word* pc) {
     const String* name = pc[1].field.name();
     if (!map.is_record()) return Maps::find_in_table(*map.table, Value::of(name));
     Value* field = maps.find_in_record(map, name);
@@ -267,7 +268,7 @@ template <Arithmetic Operation>
 }
 
 // Where an instance keeps the field, or null. The instruction becomes `op`, and its cache takes the struct.
-[[gnu::noinline]] Value* slot_of(const Machine& machine, Instance& instance, Word* pc, Op op) {
+BIDE_NOINLINE Value* slot_of(const Machine& machine, Instance& instance, Word* pc, Op op) {
     const Structure& structure = machine.structs.structure_of(instance);
     const Structure::Member* member = structure.find(pc[1].field.name());
     if (member == nullptr || member->method != nullptr) return nullptr;
@@ -279,13 +280,13 @@ template <Arithmetic Operation>
     return instance.fields() + member->slot;
 }
 
-[[gnu::always_inline]] inline Native* method_of(const Object& object, String* name) {
+BIDE_ALWAYS_INLINE inline Native* method_of(const Object& object, String* name) {
     const Member* member = object.is_gone() ? nullptr : object.type->find(name);
     return member != nullptr && member->getter == nullptr ? member->method : nullptr;
 }
 
 // Whether the cell is an instance of that struct, whose fields follow its header. It takes one test of the header.
-[[gnu::always_inline]] inline bool has_own_fields(const Cell* cell, uint16_t structure) {
+BIDE_ALWAYS_INLINE inline bool has_own_fields(const Cell* cell, uint16_t structure) {
     using Bytes = std::array<uint8_t, sizeof(Instance)>;
     constexpr auto tested = std::bit_cast<uint64_t>(Bytes{0xFF, 0, Cell::external, 0, 0xFF, 0xFF});
     constexpr auto kind = std::bit_cast<uint64_t>(Bytes{static_cast<uint8_t>(Kind::instance)});
@@ -295,32 +296,32 @@ template <Arithmetic Operation>
     return (header & tested) == (kind | structure * first_structure);
 }
 
-[[gnu::always_inline]] inline bool has_methods(Value value) { return value.is<Object>() || value.is<Instance>(); }
+BIDE_ALWAYS_INLINE inline bool has_methods(Value value) { return value.is<Object>() || value.is<Instance>(); }
 
-[[gnu::always_inline]] inline Value* entry_of(Maps& maps, const Map& map, Value key) {
+BIDE_ALWAYS_INLINE inline Value* entry_of(Maps& maps, const Map& map, Value key) {
     if (!map.is_record()) return Maps::find_in_table(*map.table, key);
     return key.is<String>() && Maps::is_canonical(key) ? maps.find_in_record(map, key.as<String>()) : nullptr;
 }
 
-[[gnu::always_inline]] inline Box* capture_of(const Value* base, size_t index) {
+BIDE_ALWAYS_INLINE inline Box* capture_of(const Value* base, size_t index) {
     return closure_of(base).captures()[index];
 }
 
 // A built-in that has an instruction of its own meets a case that the instruction leaves to it.
-[[gnu::noinline]] Value call_built_in(Machine& machine, const Word* pc, const Value* base, uint32_t count) {
+BIDE_NOINLINE Value call_built_in(Machine& machine, const Word* pc, const Value* base, uint32_t count) {
     Value arguments[] = {base[pc->narrow.b], count > 1 ? base[pc->narrow.c] : Value::nil()};
     auto& native = *pc[1].as<Native>();
     return native.entry(machine, native, arguments, count);
 }
 
-[[gnu::noinline]] Value made_from_pattern(Machine& machine, const Word* pc, const Value* base) {
+BIDE_NOINLINE Value made_from_pattern(Machine& machine, const Word* pc, const Value* base) {
     const Value pattern = pc[1].constant();
     Script& owner = *owner_of_pattern(machine, pattern);
     Store& store = pc->narrow.b != 0 ? *machine.module_store(owner) : *environment_of(base).store;
     return instantiate(machine, pattern, owner, store);
 }
 
-[[gnu::noinline]] void make_room_for_call(Machine& machine, Strand& strand, const Function& function) {
+BIDE_NOINLINE void make_room_for_call(Machine& machine, Strand& strand, const Function& function) {
     if (strand.depth >= machine.max_depth) fail(ErrorKind::stack, "calls nest more than {} deep", machine.max_depth);
     machine.grow_stack(strand, callee_offset(strand.pc) + function.frame_size);
 }
@@ -334,7 +335,7 @@ Machine::Outcome Machine::interpret() {
     static const void* const table[] = {BIDE_OPCODES(BIDE_LABEL)};
     // Hiding where it points keeps it in a register, and out of each handler.
     const void* const* handlers = table;
-    __asm__("" : "+r"(handlers));
+    BIDE_HIDE(handlers);
 #undef BIDE_LABEL
 #endif
     Strand* strand = current;

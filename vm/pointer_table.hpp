@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/extensions.hpp"
 #include "vm/invariant.hpp"
 #include "vm/memory.hpp"
 
@@ -12,7 +13,7 @@ inline constexpr char hash_salt = 0;
 // The product's top bits come lowest, as only they depend on every bit.
 inline uint32_t mix(uint64_t bits) {
     const uint64_t salted = bits ^ (bits >> 32) ^ reinterpret_cast<uintptr_t>(&hash_salt);
-    return static_cast<uint32_t>(__builtin_bswap64(salted * 0x9E37'79B9'7F4A'7C15));
+    return static_cast<uint32_t>(base::swap_bytes(salted * 0x9E37'79B9'7F4A'7C15));
 }
 
 // An open-addressed set of pointers that does not own them. `Hash` gives the hash of one that is in it.

@@ -2,13 +2,14 @@
 
 #include <cmath>
 
+#include "base/extensions.hpp"
 #include "vm/operations.hpp"
 
 // Making Vecs, and working with them. What is in line here is on the interpreter's paths.
 namespace bide::vm {
 
 // Each part must be a double that a Number may hold. With a size of 2, `z` is not looked at.
-[[gnu::always_inline]] inline Value make_vec(Heap& heap, uint32_t size, double x, double y, double z) {
+BIDE_ALWAYS_INLINE inline Value make_vec(Heap& heap, uint32_t size, double x, double y, double z) {
     auto* vec = heap.make<Vec>();
     vec->size = static_cast<uint8_t>(size);
     vec->parts = {x, y, size == 3 ? z : 0};
@@ -19,12 +20,12 @@ namespace bide::vm {
 Value make_foreign_vec(Heap& heap, std::span<const double> parts);
 
 // The position of the part that a field's name stands for. It is past any Vec's size for other names.
-[[gnu::always_inline]] inline uint32_t part_named(String& name) {
+BIDE_ALWAYS_INLINE inline uint32_t part_named(String& name) {
     return name.size == 1 ? static_cast<uint8_t>(*name.data() - 'x') : 3;
 }
 inline bool is_part_name(String& name) { return part_named(name) < 3; }
 
-[[gnu::always_inline]] inline bool are_vecs_of_one_size(Value left, Value right) {
+BIDE_ALWAYS_INLINE inline bool are_vecs_of_one_size(Value left, Value right) {
     return left.is<Vec>() && right.is<Vec>() && left.as<Vec>()->size == right.as<Vec>()->size;
 }
 
@@ -33,24 +34,24 @@ bool is_same_vec(const Vec& first, const Vec& second);
 // Equal for two of which that holds, in this run of the program.
 uint64_t hash_of_vec(const Vec& vec);
 
-[[gnu::always_inline]] inline double dot_product(const Vec::Parts& left, const Vec::Parts& right) {
+BIDE_ALWAYS_INLINE inline double dot_product(const Vec::Parts& left, const Vec::Parts& right) {
     return left[0] * right[0] + left[1] * right[1] + left[2] * right[2];
 }
 
 // For parts whose squares may be too large or too small for a double.
 double extreme_length_of(double x, double y, double z);
 
-[[gnu::always_inline]] inline double length_of(const Vec::Parts& parts) {
+BIDE_ALWAYS_INLINE inline double length_of(const Vec::Parts& parts) {
     const double square = dot_product(parts, parts);
     return square > 1e-280 && square < 1e280 ? std::sqrt(square) : extreme_length_of(parts[0], parts[1], parts[2]);
 }
 
-[[gnu::always_inline]] inline double distance_between(const Vec::Parts& from, const Vec::Parts& to) {
+BIDE_ALWAYS_INLINE inline double distance_between(const Vec::Parts& from, const Vec::Parts& to) {
     return length_of({to[0] - from[0], to[1] - from[1], to[2] - from[2]});
 }
 
 // Absent unless the operation makes a Vec of these operands.
-[[gnu::always_inline]] inline Value vec_arithmetic(Heap& heap, Arithmetic operation, Value left, Value right) {
+BIDE_ALWAYS_INLINE inline Value vec_arithmetic(Heap& heap, Arithmetic operation, Value left, Value right) {
     if (operation == Arithmetic::multiply && left.is_number()) std::swap(left, right);
     if (operation == Arithmetic::modulo || !left.is<Vec>()) return Value::absent();
     const uint32_t size = left.as<Vec>()->size;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/extensions.hpp"
 #include "base/utf8.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/locked_arguments.hpp"
@@ -73,7 +74,7 @@ Outcome Call::attempt_lock(Body body) noexcept {
 
 namespace detail {
 
-[[gnu::always_inline]] inline vm::Value Core::invoke(const BoundNative& bound, const Callable& callable, Call& call) {
+BIDE_ALWAYS_INLINE inline vm::Value Core::invoke(const BoundNative& bound, const Callable& callable, Call& call) {
     try {
         callable.invoke(callable.state.get(), call);
     } catch (...) {
@@ -113,8 +114,8 @@ void Core::throw_failure(const BoundNative& bound, Call& call) {
          base::is_valid_utf8(message) ? message : printable(message));
 }
 
-[[gnu::always_inline]] inline vm::Value Core::call_bound(const BoundNative& bound, const vm::Value* arguments,
-                                                         std::uint32_t count, bool is_trial) {
+BIDE_ALWAYS_INLINE inline vm::Value Core::call_bound(const BoundNative& bound, const vm::Value* arguments,
+                                                     std::uint32_t count, bool is_trial) {
     if (bound.core->has_sandboxes && !is_trial) [[unlikely]]
         runtime::check_sandbox_allows(bound.core->runtime(), *bound.native, arguments);
     Call call(*bound.core, bits_of(arguments), count);

@@ -1,6 +1,7 @@
 // The host's calls of scripts' functions. A game makes thousands in a frame, so the usual one allocates nothing.
 #include <array>
 
+#include "base/extensions.hpp"
 #include "runtime/api/core.hpp"
 #include "vm/operations.hpp"
 
@@ -36,7 +37,7 @@ vm::Object* Core::owner_from(vm::Value owner) {
 }
 
 // It runs none of the host's code, so what it gives needs no root. Absent means that the input must be converted.
-[[gnu::always_inline]] vm::Value Core::read_directly(const Input& input) {
+BIDE_ALWAYS_INLINE vm::Value Core::read_directly(const Input& input) {
     if (input.form_ == Input::Form::bits) return vm::Value::from_bits(input.bits_);
     if (input.form_ == Input::Form::handle) {
         const Value& handle = *static_cast<const Value*>(input.source_);
@@ -55,8 +56,7 @@ vm::Object* Core::owner_from(vm::Value owner) {
     return is_unchanged ? vm::Value::of(object) : vm::Value::absent();
 }
 
-[[gnu::always_inline]] Process Core::run_call(vm::Value owner, vm::Value function,
-                                              std::span<const vm::Value> arguments) {
+BIDE_ALWAYS_INLINE Process Core::run_call(vm::Value owner, vm::Value function, std::span<const vm::Value> arguments) {
     runtime::Scheduler& running = scheduler();
     const bool is_closure = function.is<vm::Closure>();
     const vm::Function* code = is_closure ? function.as<vm::Closure>()->function : nullptr;
@@ -72,8 +72,8 @@ vm::Object* Core::owner_from(vm::Value owner) {
     return handle;
 }
 
-[[gnu::noinline]] Process Core::run_first_call(vm::Object* owner, vm::Value function,
-                                               std::span<const vm::Value> arguments) {
+BIDE_NOINLINE Process Core::run_first_call(vm::Object* owner, vm::Value function,
+                                           std::span<const vm::Value> arguments) {
     return run_new([&]() -> runtime::ScriptProcess& {
         runtime::LastCall& last = scheduler().last_call;
         runtime::ScriptProcess& process = scheduler().make_call(function, arguments, owner);
@@ -98,8 +98,8 @@ Process Core::call(const Input& owner, const Input& function, std::span<const In
     return run_call(self, callee, {values.data(), arguments.size()});
 }
 
-[[gnu::noinline]] Process Core::convert_and_call(const Input& owner, const Input& function,
-                                                 std::span<const Input> arguments, bool may_lock) {
+BIDE_NOINLINE Process Core::convert_and_call(const Input& owner, const Input& function,
+                                             std::span<const Input> arguments, bool may_lock) {
     const Value self = convert(owner);
     const Value callee = convert(function);
     ArgumentRoom<Value> room{arguments.size()};

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "base/extensions.hpp"
 #include "runtime/built_ins/table.hpp"
 #include "runtime/runtime.hpp"
 #include "vm/operations.hpp"
@@ -19,7 +20,7 @@ struct Invocation {
     std::span<const vm::Value> from(uint32_t index) const { return {arguments + index, count - index}; }
 
     // Passing no `this` on lets the compiler keep an Invocation in registers.
-    [[noreturn, gnu::always_inline]] void wrong_type(uint32_t index, std::string_view wanted) const {
+    [[noreturn]] BIDE_ALWAYS_INLINE void wrong_type(uint32_t index, std::string_view wanted) const {
         refuse_type(native, index, (*this)[index], wanted);
     }
     [[noreturn]] static void refuse_type(const vm::Native& native, uint32_t index, vm::Value got,
@@ -72,7 +73,7 @@ vm::Value entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments,
 
 // For the few on which the speed of a whole game rests.
 template <vm::Value (*Body)(Invocation)>
-[[gnu::flatten]] vm::Value flat_entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments, uint32_t count) {
+BIDE_FLATTEN vm::Value flat_entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments, uint32_t count) {
     return Body({Runtime::of(machine), self, arguments, count});
 }
 

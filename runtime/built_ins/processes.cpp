@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/extensions.hpp"
 #include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "runtime/scheduling/stack_traces.hpp"
@@ -34,15 +35,15 @@ struct Event {
     uint32_t rest;
 };
 
-[[noreturn, gnu::noinline]] void refuse_count(const vm::Native& native, bool is_global, uint32_t fewest, uint32_t most,
-                                              uint32_t count) {
+[[noreturn]] BIDE_NOINLINE void refuse_count(const vm::Native& native, bool is_global, uint32_t fewest, uint32_t most,
+                                             uint32_t count) {
     const std::string name =
         fmt::format("{} {}", native.name->view(), is_global ? "with a global event" : "with an Object");
     throw vm::ScriptError{ErrorKind::argument, vm::wrong_count_message(name, fewest, most, count)};
 }
 
 // `fewest` and `most` count what follows.
-[[gnu::always_inline]] inline Event event_of(Invocation call, uint32_t fewest, uint32_t most) {
+BIDE_ALWAYS_INLINE inline Event event_of(Invocation call, uint32_t fewest, uint32_t most) {
     const bool is_global = call[0].is<vm::String>();
     ObjectSlot* object = is_global ? nullptr : &call.cell<ObjectSlot>(0, "an Object or an event's name");
     const uint32_t rest = is_global ? 1 : 2;
@@ -52,7 +53,7 @@ struct Event {
     return {object, &call.string(rest - 1), rest};
 }
 
-[[gnu::always_inline]] inline Value spawn_with(Invocation call, uint32_t callee, vm::Object* owner) {
+BIDE_ALWAYS_INLINE inline Value spawn_with(Invocation call, uint32_t callee, vm::Object* owner) {
     Scheduler& scheduler = call.runtime.scheduler();
     scheduler.check_nesting();
     const Value function = call[callee];

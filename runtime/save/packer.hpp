@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/extensions.hpp"
 #include "runtime/save/format.hpp"
 
 namespace bide::runtime {
@@ -104,7 +105,7 @@ private:
         run_length_ = 0;
     }
 
-    [[gnu::noinline]] void next_run() {
+    BIDE_NOINLINE void next_run() {
         close_run();
         if (size_ < piece_size) return;
         close_piece();

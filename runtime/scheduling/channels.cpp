@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/extensions.hpp"
+
 namespace bide::runtime {
 
 Channels::~Channels() {
@@ -23,7 +25,7 @@ TickChannel* Channels::take_earliest() {
 }
 
 // In line, it would crowd the registers of every lock.
-[[gnu::noinline]] Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) {
+BIDE_NOINLINE Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, uint64_t detail) {
     const ChannelKey key{kind, object, detail};
     Table& table = table_of(key);
     if (table.is_full()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/scheduler.hpp"
 
 // Which groups there are, who is in them, and their pauses. Their sleeps are in group_sleeps.cpp.
@@ -124,7 +125,7 @@ void Groups::list_members(GroupState& group) {
 }
 
 // In line, these two would slow the processes of a game that has no groups.
-[[gnu::noinline]] void Groups::admit(ScriptProcess& process, bool is_process) {
+BIDE_NOINLINE void Groups::admit(ScriptProcess& process, bool is_process) {
     const ScriptProcess* maker = scheduler_.running();
     GroupState& group = chosen_ != nullptr ? *chosen_ : *all_[maker != nullptr ? maker->group : 0];
     enlist(process, scheduler_.processes.last_number + 1, is_process, group);
@@ -134,7 +135,7 @@ void Groups::list_members(GroupState& group) {
     if (group.skip != 0 && is_process) scheduler_.skips.note_member(group, process);
 }
 
-[[gnu::noinline]] void Groups::remove(ScriptProcess& process) noexcept {
+BIDE_NOINLINE void Groups::remove(ScriptProcess& process) noexcept {
     strike_off(process, *of(process));
     process.group = 0;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/scheduler.hpp"
 
 namespace bide::runtime {
@@ -99,7 +100,7 @@ void Inboxes::leave_line(const ScriptProcess& taker) noexcept {
     if (!returned_takers_.empty()) returned_takers_.erase({taker.channel->key.detail, scheduler_.locks.rank_of(taker)});
 }
 
-[[gnu::noinline]] void Inboxes::close(ScriptProcess& inbox) noexcept {
+BIDE_NOINLINE void Inboxes::close(ScriptProcess& inbox) noexcept {
     Channel* takers = scheduler_.locks.channels.find(ChannelKey::payload_of(inbox));
     if (takers == nullptr) return;
     takers->waiters.for_each([&](Link& link) { give_turn(*link.process, inbox); });

@@ -1,5 +1,6 @@
 #include "runtime/scheduling/listeners.hpp"
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/scheduler.hpp"
 #include "vm/operations.hpp"
 
@@ -50,7 +51,7 @@ void Listeners::retune(ScriptProcess& listener, ObjectSlot* object, vm::String* 
 }
 
 // In line, it would slow the loop that wakes many locks at once.
-[[gnu::noinline]] void Listeners::hear(ScriptProcess& listener, Value payload) {
+BIDE_NOINLINE void Listeners::hear(ScriptProcess& listener, Value payload) {
     if (listener.is_doomed || listener.is_paused) return;
     if (listener.is_inbox) return scheduler_.inboxes.keep_payload(listener, payload);
     // The handler is new, so it is not scanned in this cycle, and what it takes from the listener must be.

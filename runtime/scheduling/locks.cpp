@@ -1,5 +1,6 @@
 #include "runtime/scheduling/locks.hpp"
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/scheduler.hpp"
 
 namespace bide::runtime {
@@ -32,13 +33,13 @@ void sort_by_rank(Link& list, size_t size) {
 
 }  // namespace
 
-[[gnu::noinline]] void Locks::refuse_lock() {
+BIDE_NOINLINE void Locks::refuse_lock() {
     fail(ErrorKind::lock,
          "cannot lock inside a defer block, a sort callback or the top level of an imported file, nor while the game "
          "waits for an answer; spawn a process that locks");
 }
 
-[[gnu::noinline]] void Locks::refuse_gone(std::string_view action) {
+BIDE_NOINLINE void Locks::refuse_gone(std::string_view action) {
     fail(ErrorKind::gone, "cannot {} an Object that is gone", action);
 }
 
@@ -74,7 +75,7 @@ std::optional<Sleep> Locks::sleep_of(ScriptProcess& strand) const {
 }
 
 // In line, these would crowd the sleeps of a game that has no groups.
-[[gnu::noinline]] void Locks::join_tick(ScriptProcess& strand, uint64_t ticks) {
+BIDE_NOINLINE void Locks::join_tick(ScriptProcess& strand, uint64_t ticks) {
     Channel& channel = scheduler_.groups.open_tick(strand, ticks);
     if (strand.group != 0) return append(strand, channel);
     if (!channel.waiters.is_alone() && ticks <= longest_hinted_sleep)
@@ -87,7 +88,7 @@ void Locks::join_sleepers(ScriptProcess& strand, double deadline, uint64_t rank)
     scheduler_.groups.note_sleep(strand);
 }
 
-[[gnu::noinline]] void Locks::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
+BIDE_NOINLINE void Locks::put_to_sleep(ScriptProcess& strand, bool is_in_ticks, double left) {
     machine_.heap.change(strand);
     if (!is_in_ticks) {
         const double deadline = Clock::deadline(scheduler_.groups.reading_of(strand).seconds, left);
@@ -153,7 +154,7 @@ void Locks::unlock(ScriptProcess& process) noexcept {
     }
 }
 
-[[gnu::noinline, gnu::flatten]] void Locks::raise_to_all(Channel& channel, Value payload) {
+BIDE_NOINLINE BIDE_FLATTEN void Locks::raise_to_all(Channel& channel, Value payload) {
     uint64_t count = 0;
     channel.waiters.for_each([&](Link& link) {
         ++count;
@@ -167,7 +168,7 @@ void Locks::unlock(ScriptProcess& process) noexcept {
 }
 
 // The end of every process takes in all that it calls, and must stay small.
-[[gnu::noinline]] void Locks::wake_awaiters(const ScriptProcess& ended, Value result) noexcept {
+BIDE_NOINLINE void Locks::wake_awaiters(const ScriptProcess& ended, Value result) noexcept {
     Channel* channel = channels.find(ChannelKey::end_of(ended));
     if (channel == nullptr) return;
     channel->waiters.for_each([&](Link& link) { make_ready(*link.process, Wake::value, result); });

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/channels.hpp"
 #include "runtime/scheduling/clock.hpp"
 #include "runtime/scheduling/sleepers.hpp"
@@ -113,9 +114,9 @@ private:
     }
     Sleepers& own_sleepers(const ScriptProcess& strand);
     void raise_to_all(Channel& channel, vm::Value payload);
-    [[gnu::always_inline]] void fetch_sleeper() noexcept {
+    BIDE_ALWAYS_INLINE void fetch_sleeper() noexcept {
         if (unfetched_.empty()) return;
-        for (const int offset : {0, 64, 128}) __builtin_prefetch(static_cast<const char*>(unfetched_.front()) + offset);
+        for (const int offset : {0, 64, 128}) BIDE_PREFETCH(static_cast<const char*>(unfetched_.front()) + offset);
         unfetched_ = unfetched_.subspan(1);
     }
 
@@ -172,8 +173,8 @@ ScriptProcess& Locks::next_ready() noexcept {
     // A crowd does not fit the processor's caches, so this asks early for the stack of one that is further back.
     if (const Link& second = *ready.next->next; second.process != nullptr) {
         if (const ScriptProcess* later = second.next->next->process) {
-            __builtin_prefetch(later->base);
-            __builtin_prefetch(later->stack);
+            BIDE_PREFETCH(later->base);
+            BIDE_PREFETCH(later->stack);
         }
     }
     ScriptProcess& process = *ready.next->process;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/holdings.hpp"
 #include "runtime/scheduling/scheduler.hpp"
 #include "runtime/scripts/script_cache.hpp"
@@ -74,7 +75,7 @@ void Mods::enrol(const ScriptProcess& process, uint16_t sandbox) {
     if (sandbox != 0 && members_.emplace(&process, sandbox).second) ++usage_of(sandbox).processes;
 }
 
-[[gnu::noinline]] void Mods::remove(const ScriptProcess& process) noexcept {
+BIDE_NOINLINE void Mods::remove(const ScriptProcess& process) noexcept {
     if (const auto member = members_.extract(&process)) --usage_of(member.mapped()).processes;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/extensions.hpp"
 #include "bide/error.hpp"
 #include "runtime/scheduling/process.hpp"
 
@@ -38,7 +39,7 @@ protected:
 
 // Calls `event`, a member of Observer, if there is an observer.
 template <class Event, class... Arguments>
-[[gnu::always_inline]] inline void tell(Observer* observer, Event event, Arguments&&... arguments) noexcept {
+BIDE_ALWAYS_INLINE inline void tell(Observer* observer, Event event, Arguments&&... arguments) noexcept {
     if (observer != nullptr) [[unlikely]]
         (observer->*event)(std::forward<Arguments>(arguments)...);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/process.hpp"
 
 namespace bide::runtime {
@@ -48,7 +49,7 @@ ScriptProcess& ProcessTable::make_blank() {
     // In two parts, as g++ clears a larger block with an instruction that is slow to start.
     constexpr size_t half = sizeof(ScriptProcess) / 16 * 8;
     std::memset(static_cast<void*>(process), 0, half);
-    __asm__("" : "+r"(process));
+    BIDE_HIDE(process);
     std::memset(reinterpret_cast<char*>(process) + half, 0, sizeof(ScriptProcess) - half);
     process->kind = vm::Kind::process;
     process->mark = heap_.stamp();

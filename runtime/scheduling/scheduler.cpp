@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/failures.hpp"
 #include "runtime/scheduling/stack_traces.hpp"
 #include "runtime/scripts/script_cache.hpp"
@@ -20,7 +21,7 @@ using vm::Stop;
 class Scheduler::Drive {
 public:
     // `first` is given only for the outermost, if it is to run that process at once.
-    [[gnu::always_inline]] explicit Drive(Scheduler& scheduler, ScriptProcess* first = nullptr)
+    BIDE_ALWAYS_INLINE explicit Drive(Scheduler& scheduler, ScriptProcess* first = nullptr)
         : scheduler_{scheduler}, account_{scheduler.budgets.account()} {
         page_.caller = std::exchange(scheduler.running_, nullptr);
         scheduler.agenda.open(page_);
@@ -31,7 +32,7 @@ public:
     }
     Drive(const Drive&) = delete;
     Drive& operator=(const Drive&) = delete;
-    [[gnu::always_inline]] ~Drive() {
+    BIDE_ALWAYS_INLINE ~Drive() {
         scheduler_.agenda.close();
         scheduler_.running_ = page_.caller;
         scheduler_.budgets.switch_account(account_);
@@ -63,7 +64,7 @@ Scheduler::Scheduler(const Services& given)
       repairs{&given.machine.memory},
       machine_{given.machine} {}
 
-[[gnu::noinline]] void Scheduler::join_group_and_mod(ScriptProcess& process, bool has_frames, uint16_t sandbox) {
+BIDE_NOINLINE void Scheduler::join_group_and_mod(ScriptProcess& process, bool has_frames, uint16_t sandbox) {
     mods.enrol(process, sandbox);
     try {
         if (locks.has_groups) groups.admit(process, has_frames);
@@ -80,8 +81,8 @@ void Scheduler::admit(ScriptProcess& process, vm::Object* owner) noexcept {
     tell(services.observer, &Observer::began, process);
 }
 
-[[gnu::flatten]] ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
-                                                        std::span<const Value> arguments, vm::Object* owner) {
+BIDE_FLATTEN ScriptProcess& Scheduler::make_process(vm::Function& function, vm::Environment& environment,
+                                                    std::span<const Value> arguments, vm::Object* owner) {
     machine_.meter.charge(Budgets::steps_for_a_process);
     ScriptProcess& process = processes.make_blank();
     machine_.begin(process, function, environment, arguments);
@@ -102,8 +103,8 @@ ScriptProcess& Scheduler::make_call(Value callee, std::span<const Value> argumen
 }
 
 // A native needs a frame to be called from. It also keeps the place of the spawn, for traces.
-[[gnu::noinline]] ScriptProcess& Scheduler::make_native_call(Value callee, uint32_t count,
-                                                             std::span<const Value> arguments, vm::Object* owner) {
+BIDE_NOINLINE ScriptProcess& Scheduler::make_native_call(Value callee, uint32_t count, std::span<const Value> arguments,
+                                                         vm::Object* owner) {
     vm::check_call(callee, count);
     vm::Closure& caller = services.scripts.native_caller(count);
     const ScriptLine place = running_ != nullptr ? script_line_of(machine_, *running_) : ScriptLine{};
@@ -136,7 +137,7 @@ Value Scheduler::set_aside_running(Value result) {
     return Value::suspended();
 }
 
-[[gnu::flatten]] Value Scheduler::spawn(vm::Closure& closure, std::span<const Value> arguments, vm::Object* owner) {
+BIDE_FLATTEN Value Scheduler::spawn(vm::Closure& closure, std::span<const Value> arguments, vm::Object* owner) {
     return run_child(make_process(*closure.function, closure, arguments, owner));
 }
 
@@ -237,7 +238,7 @@ void Scheduler::call_again(vm::Closure& closure, std::span<const Value> argument
     if (!agenda.is_empty()) drain_agenda();
 }
 
-[[gnu::flatten]] inline void Scheduler::finish_call(ScriptProcess& process) noexcept {
+BIDE_FLATTEN inline void Scheduler::finish_call(ScriptProcess& process) noexcept {
     last_call.stack = {std::exchange(process.stack, nullptr), process.limit};
     retire(process, State::finished, std::exchange(machine_.result, Value::nil()));
     services.host.ended(process);
@@ -337,7 +338,7 @@ void Scheduler::fix_due_runs(const std::function<void(Run&)>& fix) {
 }
 
 // Its top level was on old source, and may have passed an `on` of either version.
-[[gnu::noinline]] void Scheduler::fix_run_of(ScriptProcess& start, Run::Stage stage) noexcept {
+BIDE_NOINLINE void Scheduler::fix_run_of(ScriptProcess& start, Run::Stage stage) noexcept {
     Run* run = start.is_start && start.stack != nullptr ? runs.find(start.home()->run) : nullptr;
     if (run == nullptr || !run->is_due) return;
     runs.change(*run);
@@ -533,7 +534,7 @@ void Scheduler::end(ScriptProcess& process, Stop stop) noexcept {
     if (&process != machine_.single_statement) services.host.ended(process);
 }
 
-[[gnu::flatten]] Value Scheduler::finish_running() noexcept {
+BIDE_FLATTEN Value Scheduler::finish_running() noexcept {
     ScriptProcess& process = *running_;
     if (!process.is_plain() || &process == machine_.single_statement || &process == last_call.process)
         return Value::nil();

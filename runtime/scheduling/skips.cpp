@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/scheduler.hpp"
 
 namespace bide::runtime {
@@ -54,7 +55,7 @@ void Skips::forget(uint64_t number) noexcept {
 }
 
 // The end of every process takes in all that it calls, and must stay small.
-[[gnu::noinline]] void Skips::end(const ScriptProcess& process) noexcept {
+BIDE_NOINLINE void Skips::end(const ScriptProcess& process) noexcept {
     const auto found = named_.find(process.number);
     if (found == named_.end() || found->second != &process) return;
     stir(process);
