@@ -670,8 +670,7 @@ private:
         const Node& callee = Call{call}.callee();
         const Symbol* symbol = callee.kind == NodeKind::name ? callee.symbol : nullptr;
         if (symbol == nullptr) return;
-        const vm::Function* function =
-            symbol->value.is<vm::Closure>() ? symbol->value.as<vm::Closure>()->function : symbol->function;
+        const vm::Function* function = symbol->named_function();
         uint32_t fewest = 0;
         uint32_t most = UINT32_MAX;
         if (function != nullptr) {

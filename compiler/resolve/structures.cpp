@@ -85,8 +85,7 @@ Structure* structure_made_by(const Node& call) {
     const Node& callee = Call{call}.callee();
     const Symbol* symbol = callee.kind == NodeKind::name ? callee.symbol : nullptr;
     if (symbol == nullptr) return nullptr;
-    const vm::Function* function =
-        symbol->value.is<vm::Closure>() ? symbol->value.as<vm::Closure>()->function : symbol->function;
+    const vm::Function* function = symbol->named_function();
     return function != nullptr && !function->is_method() ? function->structure : nullptr;
 }
 

@@ -42,6 +42,11 @@ struct Symbol {
     vm::Value value;                     // Of a constant or a native; absent for a constant that failed.
     vm::Function* function = nullptr;    // Of anything declared with `fn`.
     vm::Script* module = nullptr;
+
+    // The one that it declares, or that it holds as a constant. Null for anything else.
+    const vm::Function* named_function() const {
+        return value.is<vm::Closure>() ? value.as<vm::Closure>()->function : function;
+    }
 };
 
 // A function, spawn block or branch, or the file.

@@ -70,8 +70,7 @@ const compiler::Symbol* ScriptView::symbol_at(TokenIndex index) const {
 }
 
 const vm::Function* ScriptView::function_at(TokenIndex index) const {
-    if (const compiler::Symbol* symbol = symbol_at(index))
-        return symbol->value.is<vm::Closure>() ? symbol->value.as<vm::Closure>()->function : symbol->function;
+    if (const compiler::Symbol* symbol = symbol_at(index)) return symbol->named_function();
     if (node(index) != nullptr) return analysis::function_of(*node(index));
     const auto alias = kind(index - 1) == TokenKind::dot ? module_of(index - 2) : std::nullopt;
     const analysis::Document* module = alias ? workspace.find(*alias) : nullptr;

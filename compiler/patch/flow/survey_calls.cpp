@@ -22,9 +22,7 @@ bool tells_types_apart(std::string_view built_in) {
 
 Body* Survey::function_named_by(const Node& node) {
     if (node.kind != NodeKind::name) return nullptr;
-    const Symbol& symbol = *node.symbol;
-    const bool holds_one = symbol.kind == Symbol::Kind::constant && symbol.value.is<vm::Closure>();
-    const vm::Function* function = holds_one ? symbol.value.as<vm::Closure>()->function : symbol.function;
+    const vm::Function* function = node.symbol->named_function();
     return function != nullptr ? &program_.body_of(*function) : nullptr;
 }
 
