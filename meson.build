@@ -38,23 +38,37 @@ if not standalone
 endif
 wanted = {'auto': standalone, 'true': true, 'false': false}
 
-# The least versions are the oldest that Bide is tested with.
+# The least versions are the oldest that Bide is tested with. What the system lacks is fetched, by subprojects/*.wrap.
 fmt_dep = dependency('fmt', version: '>=9.1')
 zstd_dep = dependency('libzstd', version: '>=1.5')
 boost_context_dep = dependency('boost', modules: ['context'], version: '>=1.74')
 msgpack_dep = dependency('msgpack-c', 'msgpack', version: '>=4.0')
-# The libraries read only the headers of these two.
-msgpack_headers_dep = msgpack_dep.partial_dependency(compile_args: true, includes: true)
+# The libraries read only the headers of the rest.
 xxhash_headers_dep = dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true)
-# UTF8-CPP is headers alone, and has no pkg-config file.
-cpp.has_header('utf8cpp/utf8.h', required: true)
+# These two may be installed as bare headers.
+utf8_headers_dep = dependency('utf8cpp', required: not cpp.has_header('utf8cpp/utf8.h'))
+msgpack_cxx_dep = dependency('msgpack-cxx', required: not cpp.has_header('msgpack/unpack.hpp'))
+msgpack_headers_dep = [msgpack_dep.partial_dependency(compile_args: true, includes: true), msgpack_cxx_dep]
 
 # Bide's own sources need these, whatever a game turns off. A dependency's arguments come after all of the game's.
 language_dep = declare_dependency(compile_args: cpp.get_supported_arguments('-fexceptions', '-frtti'))
 
 project_root = include_directories('.')
-unity_size = get_option('unity_size')
-filler = files('base/nothing.cpp')
+
+sources = {}
+foreach line : import('fs').read('sources.txt').split('\n')
+  line = line.strip()
+  if line.startswith('[')
+    part = line.substring(1, -1)
+  elif line != '' and not line.startswith('#')
+    sources += {part: sources.get(part, []) + files(line)}
+  endif
+endforeach
+foreach part, listed : sources
+  if listed.length() % get_option('unity_size') == 0
+    sources += {part: listed + files('base/nothing.cpp')}
+  endif
+endforeach
 
 subdir('base')
 subdir('vm')

@@ -1,14 +1,7 @@
-re2c = generator(
-  find_program('re2c'),
-  output: '@BASENAME@.cpp',
-  arguments: ['--no-generation-date', '--no-debug-info', '@INPUT@', '-o', '@OUTPUT@'],
-)
-
 # The rules of text that the syntax library and the VM share.
 base_library = static_library(
   'bide-base',
-  re2c.process('names.re'),
-  files('letter_case.cpp', 'nearest_name.cpp', 'numbers.cpp', 'plurals.cpp', 'wording.cpp'),
+  sources['base'],
   include_directories: project_root,
   dependencies: language_dep,
   pic: true,

@@ -13,6 +13,7 @@ size_t name_size(std::string_view text) {
     /*!re2c
         re2c:api = custom;
         re2c:api:style = free-form;
+        re2c:flags:nested-ifs = 1;
         re2c:yyfill:enable = 0;
         re2c:encoding:utf8 = 1;
         re2c:define:YYCTYPE = uint8_t;

@@ -25,7 +25,7 @@ crypt_base_dep = declare_dependency(
 crypt_library = static_library(
   'crypt-parts',
   scene_sources, engine_sources, view_sources, play_sources, editor_sources,
-  dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], msgpack_dep],
+  dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], msgpack_cxx_dep],
 )
 crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)
 

@@ -143,6 +143,7 @@ test('decimal comma', python, args: tap + ['locale'], suite: 'locale', kwargs: p
   depends: [bide_command, crypt_command, adopt_locale])
 test('walkthrough', python, args: tap + [walkthrough], suite: ['crypt', 'walkthrough'], kwargs: pytest, depends: crypt_command)
 test('listings', python, args: tap + ['codegen'], suite: 'codegen', kwargs: pytest, depends: bide_command)
+test('fresh lexers', find_program('../packaging/generate-lexers'), args: '--check', suite: 'syntax', kwargs: in_root)
 test('layers', python, args: tap + ['layers'], suite: 'layers', kwargs: pytest)
 test('parts', crypt_tests, suite: ['crypt', 'crypt-parts'], kwargs: gtest)
 test('scripts with stand-ins', bide_command, args: ['test', 'host-sample/tests', '--stress'], suite: 'crypt', kwargs: in_root)

@@ -1,7 +1,13 @@
 #include "compiler/syntax/source_text.hpp"
 
 #include <fmt/format.h>
+
+// UTF8-CPP has a folder of its own only once it is installed.
+#if __has_include(<utf8cpp/utf8.h>)
 #include <utf8cpp/utf8.h>
+#else
+#include <utf8.h>
+#endif
 
 #include <algorithm>
 #include <iterator>

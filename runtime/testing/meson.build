@@ -1,10 +1,7 @@
 # The test runner, for the command and for games. It reaches inside the VM, so it goes with the static library.
 testing_library = static_library(
   'bide-testing',
-  files(
-    'arguments.cpp', 'coverage.cpp', 'diff.cpp', 'expectations.cpp', 'junit.cpp', 'lookahead.cpp', 'misspelt_marks.cpp',
-    'place.cpp', 'player.cpp', 'stall_watch.cpp', 'suite.cpp', 'test_natives.cpp', 'test_runner.cpp',
-  ),
+  sources['testing'],
   dependencies: internals_dep,
   build_by_default: standalone,
   install: standalone,

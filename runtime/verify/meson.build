@@ -1,11 +1,7 @@
 # They run after every collection, so they are optimised in any build.
 verifiers_library = static_library(
   'bide-verifiers',
-  heap_verifier_sources,
-  files(
-    'scheduler_verifier.cpp',
-    'verifiers.cpp',
-  ),
+  sources['verifiers'],
   include_directories: [public_headers, project_root],
   dependencies: [language_dep, fmt_dep],
   # A checked build is not optimised, and runs these after every collection.

@@ -4,7 +4,7 @@ if get_option('fuzz')
   executable(
     'bide-fuzzer',
     'fuzzer.cpp', fuzz_sources,
-    dependencies: [stage_dep, zstd_dep],
+    dependencies: [stage_dep, zstd_dep, msgpack_cxx_dep, xxhash_headers_dep],
     link_args: '-fsanitize=fuzzer',
   )
 endif

@@ -1,0 +1,13 @@
+project('fmt', 'cpp', version: '9.1.0', default_options: ['warning_level=0', 'werror=false'])
+
+headers = include_directories('include', is_system: true)
+library = static_library(
+  'fmt',
+  'src/format.cc',
+  include_directories: headers,
+  # Bide catches what fmt throws, whatever a game turns off.
+  override_options: ['cpp_eh=default', 'unity=off'],
+  pic: true,
+  gnu_symbol_visibility: 'hidden',
+)
+meson.override_dependency('fmt', declare_dependency(link_with: library, include_directories: headers))
