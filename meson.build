@@ -41,7 +41,18 @@ wanted = {'auto': standalone, 'true': true, 'false': false}
 # The least versions are the oldest that Bide is tested with. What the system lacks is fetched, by subprojects/*.wrap.
 fmt_dep = dependency('fmt', version: '>=9.1')
 zstd_dep = dependency('libzstd', version: '>=1.5')
-boost_context_dep = dependency('boost', modules: ['context'], version: '>=1.74')
+# Windows has fibers of its own, and WebAssembly has none.
+fibers = get_option('fibers').require(host_machine.system() != 'emscripten', error_message: 'WebAssembly has no fibers')
+if host_machine.system() == 'windows'
+  boost_context_dep = dependency('', required: false)
+  has_fibers = fibers.allowed()
+else
+  boost_context_dep = dependency('boost', modules: ['context'], version: '>=1.74', required: fibers)
+  has_fibers = boost_context_dep.found()
+endif
+if not has_fibers
+  add_project_arguments('-DBIDE_NO_FIBERS', language: 'cpp')
+endif
 msgpack_dep = dependency('msgpack-c', 'msgpack', version: '>=4.0')
 # The libraries read only the headers of the rest.
 xxhash_headers_dep = dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true)

@@ -29,7 +29,7 @@ libraries = both_libraries(
   install: standalone,
 )
 # What a host that links the static library must link too.
-system_libraries = ['boost_context']
+system_libraries = boost_context_dep.found() ? ['boost_context'] : []
 # One that was fetched is inside the installed library.
 foreach name, library : {'fmt': fmt_dep, 'zstd': zstd_dep}
   system_libraries += library.type_name() == 'internal' ? [] : [name]

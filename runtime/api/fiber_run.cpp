@@ -61,7 +61,7 @@ void FiberRun::enter() noexcept {
     caught_outside_ = std::current_exception();
     uncaught_outside_ = std::uncaught_exceptions();
     if (state.is_replaying) replay_budget_.emplace(core_.runtime().meter, vm::Meter::unlimited);
-    stack.enter();
+    if (!stack.enter()) state.is_abandoned = true;
     replay_budget_.reset();
     caught_outside_ = nullptr;
 }

@@ -1,12 +1,29 @@
-// This uses the switch beneath boost::context::fiber. That class throws through a stack when it is destroyed, and
-// makes switches of its own that the sanitizers cannot be told of. Its allocator does not report a missing guard.
+// Fiber stacks on Boost.Context, and in a build that has none.
 #include "runtime/api/fiber_stack.hpp"
+
+#ifdef BIDE_NO_FIBERS
+
+namespace bide::detail {
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static)
+bool FiberStack::is_built_in() noexcept { return false; }
+bool FiberStack::allocate(std::size_t /*size*/) noexcept { return false; }
+void FiberStack::release() noexcept {}
+bool FiberStack::enter() noexcept { return false; }
+void FiberStack::leave() noexcept {}
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+}  // namespace bide::detail
+
+#elif !defined(_WIN32)
 
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <boost/context/detail/fcontext.hpp>
+#include <boost/context/fiber.hpp>
 #include <cstdint>
+#include <memory>
+#include <new>
 #include <utility>
 
 #ifdef __has_feature
@@ -15,11 +32,13 @@
 #define BIDE_HAS_FEATURE(name) 0
 #endif
 
-#if defined(__SANITIZE_ADDRESS__) || BIDE_HAS_FEATURE(address_sanitizer)
+#if defined(__GNUC__) && (defined(__SANITIZE_ADDRESS__) || BIDE_HAS_FEATURE(address_sanitizer))
 #include <sanitizer/asan_interface.h>
 #define UNDER_ASAN(statement) statement
+#define UNSEEN_BY_ASAN __attribute__((no_sanitize_address, noinline))
 #else
 #define UNDER_ASAN(statement) (void)0
+#define UNSEEN_BY_ASAN
 #endif
 
 #if defined(__SANITIZE_THREAD__) || BIDE_HAS_FEATURE(thread_sanitizer)
@@ -32,70 +51,103 @@
 namespace bide::detail {
 namespace {
 
-namespace context = boost::context::detail;
-
 /// A whole number of pages on every system, and more than a frame with a large buffer would step over.
 constexpr std::size_t guard_size = std::size_t{64} << 10U;
 
+/// Boost's own allocator does not report a missing guard, and cannot keep a stack for the next call.
+struct LentStack {
+    [[nodiscard]] boost::context::stack_context allocate() const noexcept {
+        boost::context::stack_context stack;
+        stack.size = size;
+        stack.sp = bottom + size;
+        return stack;
+    }
+    void deallocate(boost::context::stack_context& /*stack*/) const noexcept {}
+
+    char* bottom;
+    std::size_t size;
+};
+
 }  // namespace
+
+// Boost throws through a fiber that is destroyed, and ends one that returns with a switch that the sanitizers cannot be
+// told of. So none does either: it is left for the last time, and forgotten. It owns nothing but the lent stack.
+struct FiberStack::Context {
+    explicit Context(LentStack lent) noexcept : stack(lent) {}
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context() {
+        forget();
+        munmap(stack.bottom - guard_size, guard_size + stack.size);
+    }
+
+    void forget() noexcept {
+        std::construct_at(&other_side);
+        UNDER_ASAN(__asan_unpoison_memory_region(stack.bottom, stack.size));
+        UNDER_TSAN(if (thread != nullptr) __tsan_destroy_fiber(std::exchange(thread, nullptr)));
+    }
+
+    // With no place for its fake stack, AddressSanitizer takes the switch to be the last, and frees that stack.
+    UNSEEN_BY_ASAN void switch_out([[maybe_unused]] void** fake_stack) noexcept {
+        UNDER_ASAN(__sanitizer_start_switch_fiber(fake_stack, caller_bottom, caller_size));
+        UNDER_TSAN(__tsan_switch_to_fiber(caller_thread, 0));
+        other_side = std::move(other_side).resume();
+    }
+
+    LentStack stack;
+    boost::context::fiber other_side;  ///< Where the side that is not running goes on. Empty until the body begins.
+
+    // What the sanitizers are told at each switch.
+    const void* caller_bottom = nullptr;
+    std::size_t caller_size = 0;
+    void* thread = nullptr;
+    void* caller_thread = nullptr;
+};
+
+bool FiberStack::is_built_in() noexcept { return true; }
 
 bool FiberStack::allocate(std::size_t size) noexcept {
     size = (std::clamp(size, smallest_size, SIZE_MAX / 2) + guard_size - 1) / guard_size * guard_size;
     void* block = mmap(nullptr, guard_size + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) return false;
-    bottom_ = static_cast<char*>(block) + guard_size;
-    size_ = size;
-    if (mprotect(block, guard_size, PROT_NONE) != 0) release();
+    if (mprotect(block, guard_size, PROT_NONE) == 0)
+        context_ = new (std::nothrow) Context({static_cast<char*>(block) + guard_size, size});
+    if (!is_allocated()) munmap(block, guard_size + size);
     return is_allocated();
 }
 
-void FiberStack::release() noexcept {
-    if (!is_allocated()) return;
-    forget_thread();
-    munmap(std::exchange(bottom_, nullptr) - guard_size, guard_size + size_);
-}
+void FiberStack::release() noexcept { delete std::exchange(context_, nullptr); }
 
-// The first frame never returns, so the sanitizers still count it as there.
-void FiberStack::forget_thread() noexcept {
-    UNDER_ASAN(__asan_unpoison_memory_region(bottom_, size_));
-    UNDER_TSAN(if (thread_ != nullptr) __tsan_destroy_fiber(std::exchange(thread_, nullptr)));
-}
-
-void FiberStack::prepare(Body body, void* argument) noexcept {
-    body_ = body;
-    argument_ = argument;
-    UNDER_TSAN(thread_ = __tsan_create_fiber(0));
-    other_side_ = context::make_fcontext(bottom_ + size_, size_, [](context::transfer_t from) {
-        auto& stack = *static_cast<FiberStack*>(from.data);
-        UNDER_ASAN(__sanitizer_finish_switch_fiber(nullptr, &stack.caller_bottom_, &stack.caller_size_));
-        stack.other_side_ = from.fctx;
-        stack.body_(stack.argument_);
-        stack.body_ = nullptr;
-        stack.switch_out(nullptr);
-    });
-}
-
-void FiberStack::enter() noexcept {
+bool FiberStack::enter() noexcept {
+    Context& context = *context_;
+    const auto run_body = [this](boost::context::fiber&& caller) {
+        UNDER_ASAN(__sanitizer_finish_switch_fiber(nullptr, &context_->caller_bottom, &context_->caller_size));
+        context_->other_side = std::move(caller);
+        body_(argument_);
+        body_ = nullptr;
+        context_->switch_out(nullptr);
+        return boost::context::fiber();
+    };
     [[maybe_unused]] void* fake_stack = nullptr;
-    UNDER_ASAN(__sanitizer_start_switch_fiber(&fake_stack, bottom_, size_));
-    UNDER_TSAN(caller_thread_ = __tsan_get_current_fiber());
-    UNDER_TSAN(__tsan_switch_to_fiber(thread_, 0));
-    other_side_ = context::jump_fcontext(other_side_, this).fctx;
+    UNDER_ASAN(__sanitizer_start_switch_fiber(&fake_stack, context.stack.bottom, context.stack.size));
+    UNDER_TSAN(if (context.thread == nullptr) context.thread = __tsan_create_fiber(0));
+    UNDER_TSAN(context.caller_thread = __tsan_get_current_fiber());
+    UNDER_TSAN(__tsan_switch_to_fiber(context.thread, 0));
+    // Making a fiber visits its stack, so that is done while the sanitizers expect a switch.
+    if (!context.other_side)
+        context.other_side = boost::context::fiber(std::allocator_arg, LentStack(context.stack), run_body);
+    context.other_side = std::move(context.other_side).resume();
     UNDER_ASAN(__sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr));
-    if (has_returned()) forget_thread();
+    if (has_returned()) context.forget();
+    return true;
 }
 
 void FiberStack::leave() noexcept {
     void* fake_stack = nullptr;
-    switch_out(&fake_stack);
-    UNDER_ASAN(__sanitizer_finish_switch_fiber(fake_stack, &caller_bottom_, &caller_size_));
-}
-
-// With no place for its fake stack, AddressSanitizer takes the switch to be this stack's last.
-void FiberStack::switch_out([[maybe_unused]] void** fake_stack) noexcept {
-    UNDER_ASAN(__sanitizer_start_switch_fiber(fake_stack, caller_bottom_, caller_size_));
-    UNDER_TSAN(__tsan_switch_to_fiber(caller_thread_, 0));
-    other_side_ = context::jump_fcontext(other_side_, nullptr).fctx;
+    context_->switch_out(&fake_stack);
+    UNDER_ASAN(__sanitizer_finish_switch_fiber(fake_stack, &context_->caller_bottom, &context_->caller_size));
 }
 
 }  // namespace bide::detail
+
+#endif

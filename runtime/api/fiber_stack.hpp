@@ -1,4 +1,4 @@
-// A guarded C++ stack, and switching to and from it. This is all of Bide that knows Boost.Context.
+// A guarded C++ stack, and switching to and from it. This is all of Bide that knows how the system does that.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,9 @@ public:
     /// The library's own calls, with the throwing of an exception, need about a quarter of this.
     static constexpr std::size_t smallest_size = std::size_t{64} << 10U;
 
+    /// False in a build without fiber natives, where no stack can be allocated.
+    [[nodiscard]] static bool is_built_in() noexcept;
+
     FiberStack() = default;
     FiberStack(const FiberStack&) = delete;
     FiberStack& operator=(const FiberStack&) = delete;
@@ -21,31 +24,25 @@ public:
     /// Tells whether the system gave the memory and its guard.
     [[nodiscard]] bool allocate(std::size_t size) noexcept;
     void release() noexcept;
-    [[nodiscard]] bool is_allocated() const noexcept { return bottom_ != nullptr; }
+    [[nodiscard]] bool is_allocated() const noexcept { return context_ != nullptr; }
 
     /// The next `enter` begins `body`.
-    void prepare(Body body, void* argument) noexcept;
-    /// Runs the body until it leaves or returns.
-    void enter() noexcept;
+    void prepare(Body body, void* argument) noexcept {
+        body_ = body;
+        argument_ = argument;
+    }
+    /// Runs the body until it leaves or returns. Tells whether the system could switch.
+    [[nodiscard]] bool enter() noexcept;
     /// For the body: goes back to where it was last entered from.
     void leave() noexcept;
     [[nodiscard]] bool has_returned() const noexcept { return body_ == nullptr; }
 
 private:
-    void switch_out(void** fake_stack) noexcept;
-    void forget_thread() noexcept;
+    struct Context;
 
-    char* bottom_ = nullptr;
-    std::size_t size_ = 0;
+    Context* context_ = nullptr;
     Body body_ = nullptr;
     void* argument_ = nullptr;
-    void* other_side_ = nullptr;  ///< Where the side that is not running goes on.
-
-    // What the sanitizers are told at each switch.
-    [[maybe_unused]] const void* caller_bottom_ = nullptr;
-    [[maybe_unused]] std::size_t caller_size_ = 0;
-    [[maybe_unused]] void* thread_ = nullptr;
-    [[maybe_unused]] void* caller_thread_ = nullptr;
 };
 
 }  // namespace bide::detail

@@ -6,27 +6,36 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
-#include <vector>
 
 #include "runtime/runtime.hpp"
 
 namespace bide::detail {
 
 class Core;
+class FiberPool;
 class FiberRun;
 
 class Fibers {
 public:
-    explicit Fibers(Core& core) noexcept;
-    Fibers(const Fibers&) = delete;
-    Fibers& operator=(const Fibers&) = delete;
-    ~Fibers();
+    /// What has the stacks. Only the binding of a fiber native makes one, so that no other game links it.
+    class Pool {
+    public:
+        Pool() = default;
+        Pool(const Pool&) = delete;
+        Pool& operator=(const Pool&) = delete;
+        virtual ~Pool() = default;
+
+        /// Gives [function, arguments ...] for a call to make, or [nil, result].
+        virtual vm::Value step(vm::Value record, bool succeeded, vm::Value answer) = 0;
+        virtual void stop(vm::Value record) = 0;
+        virtual void end_all_of(const runtime::ScriptProcess& process, bool is_cancelled) noexcept = 0;
+        virtual void drop_all() noexcept = 0;
+    };
+
+    explicit Fibers(Core& core) noexcept : core_(core) {}
 
     /// Every VM has these, since any may be asked to inspect a save that names them.
     void define_built_ins(runtime::Runtime& runtime);
-    /// The entry of every fiber native.
-    static vm::Value call_native(vm::Machine& machine, vm::Native& self, vm::Value* arguments, std::uint32_t count);
 
     /// The one whose stack this is, or null.
     [[nodiscard]] FiberRun* running() const noexcept { return running_; }
@@ -42,35 +51,30 @@ public:
 
     /// A process that has run out of budget twice skips its defer blocks, and so leaves its fibers behind.
     void process_ended(const runtime::ScriptProcess& process) noexcept {
-        if (!by_record_.empty()) cancel_all_of(process);
+        if (under_way_ != 0) pool_->end_all_of(process, true);
     }
     /// Lets the stacks of a process that has been stowed return. A replay makes them again.
-    void drop_all_of(const runtime::ScriptProcess& process) noexcept;
+    void drop_all_of(const runtime::ScriptProcess& process) noexcept {
+        if (under_way_ != 0) pool_->end_all_of(process, false);
+    }
     /// Lets every stack return, once the handles are stale.
-    void drop_all() noexcept;
+    void drop_all() noexcept {
+        if (pool_ != nullptr) pool_->drop_all();
+    }
 
 private:
+    friend class FiberPool;
+
     vm::Value step(vm::Value record, bool succeeded, vm::Value answer);
     void stop(vm::Value record);
-    vm::Value finish_by_skipping(vm::Value record);
-    void cancel_all_of(const runtime::ScriptProcess& process) noexcept;
-    void end_all_of(const runtime::ScriptProcess& process, bool is_cancelled) noexcept;
-    void end_now(FiberRun& run) noexcept;
-
-    [[nodiscard]] FiberRun* find(vm::Value record) const;
-    FiberRun& begin(vm::Value record);
-    FiberRun& take_spare(std::string_view name);
-    void enter(FiberRun& run) noexcept;
-    /// Throws its failure.
-    void finish(FiberRun& run);
+    [[nodiscard]] bool can_skip_record(vm::Value record) const noexcept;
+    [[noreturn]] static void fail_as_missing(const vm::Native& native);
 
     Core& core_;
     FiberRun* running_ = nullptr;
     bool is_cut_ = false;
-    std::vector<std::unique_ptr<FiberRun>> all_;
-    std::vector<FiberRun*> spare_;
-    std::unordered_map<std::uint64_t, FiberRun*> by_record_;
-    std::unordered_map<const runtime::ScriptProcess*, std::vector<FiberRun*>> by_process_;
+    std::size_t under_way_ = 0;  ///< How many have a stack.
+    std::unique_ptr<Pool> pool_;
 };
 
 }  // namespace bide::detail

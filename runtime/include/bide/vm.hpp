@@ -80,7 +80,7 @@ public:
 
     /// Binds a fiber native, which takes a `Fiber&` first and locks through it. See fiber.hpp. Its other parameters
     /// are as for `function`, but it takes the host's objects as Object.
-    /// Errors: those of `function`; a cancel or resume handler.
+    /// Errors: those of `function`; a cancel or resume handler; a build of Bide without fiber natives.
     template <class F>
     NativeBinding fiber(std::string_view name, FiberOptions options, F native) {
         return NativeBinding(detail::bind_fiber(*this, name, options, detail::make_fiber_callable(std::move(native))));
