@@ -9,7 +9,7 @@
 namespace bide::tests {
 namespace {
 
-constexpr const char* busy_script = R"(
+constexpr const char* script_under_way = R"(
     import "words" as words;
     var count = 0;  // A VM forgets this, but knows the file by it.
     while (true) { wait_ticks(1); count++; print(words.word(), count); }
@@ -17,7 +17,7 @@ constexpr const char* busy_script = R"(
 
 struct LoadingHost : Host {
     explicit LoadingHost(Options options = {}) : Host(std::move(options)) {
-        scripts = {{"main", busy_script}, {"words", R"(fn word() { return "old"; })"}};
+        scripts = {{"main", script_under_way}, {"words", R"(fn word() { return "old"; })"}};
     }
 
     Save save_after_a_tick() {
