@@ -16,6 +16,7 @@ test_sources = files(
   'api/parcel_test.cpp',
   'api/parcel_patch_test.cpp',
   'api/limits_test.cpp',
+  'api/pointer_tags_test.cpp',
   'api/loading_test.cpp',
   'api/objects_test.cpp',
   'api/overload_test.cpp',

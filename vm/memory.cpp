@@ -2,8 +2,6 @@
 
 #include <cstdlib>
 
-#include "vm/value.hpp"
-
 namespace bide::vm {
 
 namespace {
@@ -12,23 +10,28 @@ constexpr size_t block_alignment = alignof(std::max_align_t);
 
 void* Memory::try_allocate(size_t size) noexcept {
     if (size > cap_ - used_) return nullptr;
-    const size_t asked = size == 0 ? 1 : size;
+    const size_t asked = PointerTags::padded(size);
     void* block =
         host_.allocate != nullptr ? host_.allocate(host_.context, asked, block_alignment) : std::malloc(asked);
     if (block == nullptr) return nullptr;
-    used_ += size;
-    // A value has room for 48 bits of address.
-    if (uint64_t{reinterpret_cast<uintptr_t>(block)} + size > Value::payload_mask) {
-        release(block, size);
+    void* untagged = tags_.remove(block, asked);
+    if (untagged == nullptr) {
+        give_back(block, asked);
         return nullptr;
     }
-    return block;
+    used_ += size;
+    return untagged;
 }
 
 void Memory::release(void* block, size_t size) noexcept {
     used_ -= size;
+    const size_t asked = PointerTags::padded(size);
+    give_back(tags_.restore(block, asked), asked);
+}
+
+void Memory::give_back(void* block, size_t asked) const noexcept {
     if (host_.release != nullptr) {
-        host_.release(host_.context, block, size == 0 ? 1 : size, block_alignment);
+        host_.release(host_.context, block, asked, block_alignment);
     } else if (host_.allocate == nullptr) {
         std::free(block);
     }

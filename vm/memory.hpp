@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "vm/pointer_tags.hpp"
+
 namespace bide::vm {
 
 // The host's allocator. With no functions, the C library's is used.
@@ -33,10 +35,12 @@ private:
     void* do_allocate(size_t size, size_t alignment) override;
     void do_deallocate(void* block, size_t size, size_t alignment) override;
     bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+    void give_back(void* block, size_t asked) const noexcept;
 
     HostAllocator host_;
     size_t cap_;
     size_t used_ = 0;
+    PointerTags tags_;
 };
 
 template <class T>
