@@ -3,16 +3,24 @@
 #include <msgpack.h>
 
 #include <algorithm>
+#include <array>
 #include <bide/fiber.hpp>
 #include <bide/files.hpp>
 #include <cstdlib>
 #include <map>
+#include <memory>
 
 #include "runtime/save/save.hpp"
 #include "runtime/testing/expectations.hpp"
 #include "runtime/testing/place.hpp"
 #include "runtime/testing/player.hpp"
+#include "tests/portability/nesting.hpp"
 #include "tools/stage/stage.hpp"
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 namespace {
 
@@ -34,6 +42,7 @@ T must(bide::Result<T> result) {
     return std::move(*result);
 }
 
+#ifndef BIDE_NO_FIBERS
 /// Walks through the stops, and gives the mean of their distances, which lies on its own stack across each lock.
 bide::Result<double> tour(bide::Fiber& fiber, const bide::Object& walker, const std::vector<double>& stops) {
     double mean = 0;
@@ -44,10 +53,13 @@ bide::Result<double> tour(bide::Fiber& fiber, const bide::Object& walker, const 
     }
     return mean;
 }
+#endif
 
 std::unique_ptr<bide::TestWorld> make_world(bide::Vm& vm, const bide::TestSetup& setup) {
     auto stage = std::make_unique<bide::tools::Stage>(vm, setup, nullptr);
+#ifndef BIDE_NO_FIBERS
     vm.fiber("Tour", {.version = 1}, tour);
+#endif
     return stage;
 }
 
@@ -134,19 +146,39 @@ void finish_each(const std::string& folder, const std::string& script) {
     }
 }
 
+/// Whether any of many blocks has a tag in the top byte of its address, as a test that relies on that must know.
+bool has_tags() {
+    std::array<std::unique_ptr<int>, 64> blocks;
+    return std::ranges::any_of(blocks, [](std::unique_ptr<int>& block) {
+        block = std::make_unique<int>();
+        return std::uint64_t{reinterpret_cast<std::uintptr_t>(block.get())} >> 56U != 0;
+    });
+}
+
 }  // namespace
 
 int main(int count, char** values) try {
+#ifdef _WIN32
+    // What is printed is compared byte for byte.
+    (void)_setmode(_fileno(stdout), _O_BINARY);
+#endif
     const std::vector<std::string> words(values + 1, values + count);
     if (words.size() > 1 && words[0] == "test") {
         return must(bide::run_tests({.paths = {words.begin() + 1, words.end()}}, make_world)).failed == 0 ? 0 : 1;
+    }
+    if (words.size() == 1 && words[0] == "has-tags") return has_tags() ? 0 : 1;
+    if (words.size() == 1 && words[0] == "nest") {
+        bide::tests::nest_to_the_limits();
+        return 0;
     }
     if (words.size() > 2 && (words[0] == "save" || words[0] == "finish")) {
         const auto play = words[0] == "save" ? save_along : finish_each;
         for (const std::string& script : std::span(words).subspan(2)) play(words[1], script);
         return 0;
     }
-    fmt::print(stderr, "usage: portable-host test PATH... | save FOLDER SCRIPT... | finish FOLDER SCRIPT...\n");
+    fmt::print(
+        stderr,
+        "usage: portable-host test PATH... | save FOLDER SCRIPT... | finish FOLDER SCRIPT... | nest | has-tags\n");
     return 2;
 } catch (...) {
     (void)std::fputs("portable-host: an exception ended the run\n", stderr);

@@ -2,6 +2,7 @@
 executable(
   'portable-host',
   'host.cpp',
+  'nesting.cpp',
   dependencies: [stage_dep],
   override_options: ['optimization=0', 'unity=on'],
   build_by_default: false,
