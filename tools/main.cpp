@@ -1,21 +1,18 @@
 // The command line of `bide`.
-#include <unistd.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <exception>
 #include <new>
 
 #include "runtime/tooling/dialogue.hpp"
-#include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/lines_commands.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools {
 namespace {
@@ -333,10 +330,10 @@ void unmark_values(CLI::App& app) {
     }
 }
 
-void parse_verbatim(CLI::App& app, std::span<const char* const> words) {
+void parse_verbatim(CLI::App& app, const std::vector<std::string>& words) {
     unmark_values(app);
     std::vector<std::string> passed;
-    for (const std::string word : words) {
+    for (const std::string& word : words) {
         const std::size_t value_at = word.starts_with("--") ? word.find('=') + 1 : 0;
         const std::string value = word.substr(value_at);
         passed.push_back(word.substr(0, value_at) +
@@ -346,18 +343,7 @@ void parse_verbatim(CLI::App& app, std::span<const char* const> words) {
     app.parse(passed);
 }
 
-/// A file that goes to standard output gets it to itself, so that a pipe can parse it. All else goes to standard error.
-void reserve_standard_output(std::initializer_list<std::string*> paths) {
-    int reserved = -1;
-    for (std::string* path : paths) {
-        if (tooling::destination_of(*path).descriptor != STDOUT_FILENO) continue;
-        if (reserved < 0) reserved = ::dup(STDOUT_FILENO);
-        if (reserved >= 0) *path = "/dev/fd/" + std::to_string(reserved);
-    }
-    if (reserved >= 0) (void)::dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
-ExitCode dispatch(int count, const char* const* arguments) {
+ExitCode dispatch(const std::vector<std::string>& arguments) {
     CLI::App app("Bide runs game scripts that can be saved in the middle of anything.", "bide");
     app.set_version_flag("--version", "bide " BIDE_VERSION);
     app.footer(exit_codes);
@@ -384,7 +370,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
     const CLI::App* lsp_app = add_lsp(app, lsp);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
-        parse_verbatim(app, std::span(arguments, static_cast<std::size_t>(count)).subspan(count > 0 ? 1 : 0));
+        parse_verbatim(app, arguments);
     } catch (const CLI::CallForVersion& version) {
         write_output(std::string(version.what()) + '\n');
         return ExitCode::success;
@@ -398,7 +384,7 @@ ExitCode dispatch(int count, const char* const* arguments) {
         write_error("Run with --help to see the commands and flags.\n");
         return ExitCode::usage;
     }
-    reserve_standard_output(
+    os::reserve_standard_output(
         {&run.save, &run.trace, &test.options.junit, &test.options.coverage, &explore.graph, &pack.output});
     if (run_app->parsed()) return execute(run);
     if (repl_app->parsed()) return execute(repl);
@@ -421,11 +407,9 @@ ExitCode dispatch(int count, const char* const* arguments) {
 
 int main(int count, char** arguments) {
     using bide::tools::ExitCode;
-    // Past a limit on file size, a save must fail with a message and clear up, not kill the command.
-    (void)std::signal(SIGXFSZ, SIG_IGN);
     ExitCode code = ExitCode::failure;
     try {
-        code = bide::tools::dispatch(count, arguments);
+        code = bide::tools::dispatch(bide::tools::os::begin_command(count, arguments));
         bide::tools::end_if_interrupted();
         if (!bide::tools::finish_output() && code == ExitCode::success) code = ExitCode::failure;
     } catch (const std::bad_alloc&) {

@@ -25,6 +25,8 @@ explore_library = static_library(
 # Each folder uses only those before it.
 bide_command = executable(
   'bide',
+  'system/posix.cpp',
+  'system/windows.cpp',
   'console/console.cpp',
   'console/interruption.cpp',
   'console/progress.cpp',
@@ -65,6 +67,8 @@ bide_command = executable(
   'lines/sheet.cpp',
   'lines/tagging.cpp',
   'lines/translations.cpp',
+  'repl/line_editor_posix.cpp',
+  'repl/line_editor_windows.cpp',
   'repl/line_reader.cpp',
   'repl/raise_request.cpp',
   'repl/session.cpp',
@@ -111,8 +115,7 @@ bide_command = executable(
     tooling_dep,
     stage_dep,
     json_dep,
-    dependency('libedit', version: '>=3.1'),
-    dependency('liburiparser', version: '>=0.9.7'),
+    host_machine.system() == 'windows' ? cpp.find_library('ws2_32') : dependency('libedit', version: '>=3.1'),
   ],
   install: standalone,
 )

@@ -8,8 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/api/paths.hpp"
 #include "runtime/api/printable.hpp"
-#include "runtime/api/reason.hpp"
+#include "runtime/api/system.hpp"
 
 namespace bide::runner {
 namespace {
@@ -26,7 +27,7 @@ struct FileCounts {
 /// Only the folders are resolved, since the file may be a link to somewhere else.
 fs::path full_path_of(const fs::path& file) {
     std::error_code problem;
-    const fs::path folder = fs::canonical(file.has_parent_path() ? file.parent_path() : ".", problem);
+    const fs::path folder = paths::real(file.has_parent_path() ? file.parent_path() : ".", problem);
     return problem ? file : folder / file.filename();
 }
 
@@ -94,7 +95,7 @@ std::string lcov_record_of(const std::string& path, const FileCounts& counts, Hi
 Result<std::set<fs::path>> scripts_under(const std::string& root) {
     std::set<fs::path> scripts;
     std::error_code problem;
-    for (fs::recursive_directory_iterator entry(root, problem), end; !problem && entry != end;
+    for (fs::recursive_directory_iterator entry(paths::from(root), problem), end; !problem && entry != end;
          entry.increment(problem)) {
         if (std::error_code ignored; entry->path().extension() == ".bide" && !entry->is_directory(ignored))
             scripts.insert(entry->path());
@@ -119,7 +120,7 @@ Result<std::set<fs::path>> tally_root(const Venue& venue, Tally& tally, const st
         const fs::path full = full_path_of(script);
         if (tests.contains(full)) continue;
         covered.insert(full);
-        const std::string name = script.lexically_relative(venue.root).replace_extension().generic_string();
+        const std::string name = paths::text(script.lexically_relative(paths::from(venue.root)).replace_extension());
         if (const Status compiled = player.vm().compile(name); !compiled)
             suite.on_report(fmt::format("not in the coverage: {}\n", detail::printable(compiled.error().message)));
     }
@@ -141,14 +142,15 @@ Status Coverage::write(const TestOptions& options, const std::set<fs::path>& tes
             folder.empty() ? std::set<fs::path>() : tally_root(root.venue, root.tally, full_tests, options);
         if (!covered) return covered.error();
         for (const auto& [key, file] : root.tally.files) {
-            const fs::path full = full_path_of(key.first);
+            const fs::path full = full_path_of(paths::from(key.first));
             if (folder.empty() || covered->contains(full)) add_counts(files[full], file);
         }
     }
     std::string lcov;
     Hits lines;
     for (const auto& [path, counts] : files) {
-        if (!counts.statements.empty() || !counts.calls.empty()) lcov += lcov_record_of(path.string(), counts, lines);
+        if (!counts.statements.empty() || !counts.calls.empty())
+            lcov += lcov_record_of(paths::text(path), counts, lines);
     }
     options.on_report(fmt::format("{} of {} lines reached\n", lines.hit, lines.found));
     return write_file(options.coverage, std::vector<std::uint8_t>(lcov.begin(), lcov.end()));

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "runtime/api/paths.hpp"
 #include "runtime/api/printable.hpp"
 
 namespace bide::runner {
@@ -34,7 +35,7 @@ std::string class_name_of(const std::filesystem::path& test) {
     for (const std::filesystem::path& part : test.lexically_normal().parent_path().relative_path()) {
         if (part != "..") folder /= part;
     }
-    return folder.empty() ? "bide" : folder.generic_string();
+    return folder.empty() ? "bide" : paths::text(folder);
 }
 
 std::string failure_element(std::string_view failure) {
@@ -54,9 +55,9 @@ std::string to_junit(const std::vector<TestResult>& results) {
     std::size_t failures = 0;
     double seconds = 0;
     for (const TestResult& result : results) {
-        const std::filesystem::path path = result.file;
+        const std::filesystem::path path = paths::from(result.file);
         cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")", escape(class_name_of(path)),
-                             escape(path.stem().string()), result.seconds);
+                             escape(paths::text(path.stem())), result.seconds);
         cases += result.failure.empty() ? "/>\n" : ">\n" + failure_element(result.failure) + "    </testcase>\n";
         failures += result.failure.empty() ? 0 : 1;
         seconds += result.seconds;

@@ -7,23 +7,24 @@
 #include <system_error>
 #include <utility>
 
-#include "runtime/api/reason.hpp"
+#include "runtime/api/paths.hpp"
+#include "runtime/api/system.hpp"
 
 namespace bide::runner {
 
 namespace fs = std::filesystem;
 
 Placement place_of(const fs::path& file, const std::string& root) {
-    const std::string stem = file.stem().string();
-    Loader beside = directory(file.parent_path().string());
+    const std::string stem = paths::text(file.stem());
+    Loader beside = directory(paths::text(file.parent_path()));
     const fs::path own_folder = file.has_parent_path() ? file.parent_path() : ".";
     if (root.empty()) return {stem, std::move(beside), true, own_folder};
 
     // Only the folders are resolved, since the file may be a link to somewhere else.
     std::error_code problem;
-    const fs::path folder = fs::relative(own_folder, root, problem);
+    const fs::path folder = paths::relative(own_folder, paths::from(root), problem);
     if (!problem && !folder.empty() && *folder.begin() != "..") {
-        return {(folder / stem).lexically_normal().generic_string(), directory(root)};
+        return {paths::text((folder / file.stem()).lexically_normal()), directory(root)};
     }
 
     // The test of a script often has that script's name, so it needs another.
@@ -40,16 +41,16 @@ Placement place_of(const fs::path& file, const std::string& root) {
 }
 
 std::string passed_over_warning(const fs::path& file) {
-    const std::string extension = file.extension().string();
+    const std::string extension = paths::text(file.extension());
     const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter; };
     if (extension == ".bide" || !std::ranges::equal(extension, std::string_view(".bide"), {}, lower)) return {};
     return fmt::format("warning: {} is passed over, as a script's name must end in .bide, in small letters",
-                       file.generic_string());
+                       paths::text(file));
 }
 
 Status check_root(const std::string& root) {
     std::error_code problem;
-    if (root.empty() || fs::is_directory(root, problem)) return {};
+    if (root.empty() || fs::is_directory(paths::from(root), problem)) return {};
     return Error{"file", fmt::format("cannot use {} as the root: {}", root,
                                      problem ? detail::reason_of(problem) : "it is not a folder")};
 }

@@ -10,8 +10,9 @@
 #include <utility>
 
 #include "runtime/api/core.hpp"
+#include "runtime/api/paths.hpp"
 #include "runtime/api/printable.hpp"
-#include "runtime/api/reason.hpp"
+#include "runtime/api/system.hpp"
 #include "runtime/testing/coverage.hpp"
 #include "runtime/testing/expectations.hpp"
 #include "runtime/testing/junit.hpp"
@@ -27,15 +28,16 @@ namespace fs = std::filesystem;
 
 Status find_tests(const std::string& path, std::set<fs::path>& tests, std::set<std::string>& warnings) {
     std::error_code problem;
-    const bool is_folder = fs::is_directory(path, problem);
+    const fs::path named = paths::from(path);
+    const bool is_folder = fs::is_directory(named, problem);
     if (!problem && !is_folder) {
-        if (fs::path(path).extension() != ".bide") {
+        if (named.extension() != ".bide") {
             return Error{"file", fmt::format("cannot test {}: a script's name must end in .bide", path)};
         }
-        tests.insert(path);
+        tests.insert(named);
         return {};
     }
-    for (fs::recursive_directory_iterator entry(path, problem), end; !problem && entry != end;
+    for (fs::recursive_directory_iterator entry(named, problem), end; !problem && entry != end;
          entry.increment(problem)) {
         // A broken link is no folder, so it is kept and fails as a test.
         if (std::error_code ignored; entry->is_directory(ignored)) {
@@ -67,8 +69,8 @@ Result<std::set<fs::path>> choose_tests(const TestOptions& options) {
     }
     for (const std::string& warning : warnings) options.on_report(printable(warning) + '\n');
     if (tests.empty()) return Error{"file", "no tests found: there is no .bide file outside folders named lib"};
-    std::erase_if(
-        tests, [&](const fs::path& test) { return test.generic_string().find(options.filter) == std::string::npos; });
+    std::erase_if(tests,
+                  [&](const fs::path& test) { return paths::text(test).find(options.filter) == std::string::npos; });
     if (tests.empty()) return Error{"file", fmt::format("no test has '{}' in its path", options.filter)};
     return tests;
 }
@@ -106,7 +108,7 @@ Result<TestSummary> run_suite(const TestOptions& options, const VenueFinder& fin
         const bool is_last = is_interrupted();
         if (is_last) verdict = Error{"usage", "interrupted by a signal, so no later test was run"};
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-        results.push_back({test.first.generic_string(),
+        results.push_back({paths::text(test.first),
                            verdict ? verdict->failure : printable(verdict.error().message) + '\n', taken.count()});
         for (const Mark& warning : verdict->warnings) {
             options.on_report(

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/api/paths.hpp"
+
 namespace bide::runner {
 namespace {
 
@@ -52,7 +54,8 @@ bool TestRunner::can_start_over(const std::filesystem::path& file, const Venue& 
         const auto loaded = loaded_paths_.find(name);
         return loaded == loaded_paths_.end() || place.loader(name)->path == loaded->second;
     };
-    if (!means_the_same(place.name) || (!place.is_inside_root && !means_the_same(file.stem().string()))) return false;
+    if (!means_the_same(place.name) || (!place.is_inside_root && !means_the_same(paths::text(file.stem()))))
+        return false;
     return place.own_folder == folder_ || std::ranges::all_of(loaded_paths_, [&](const auto& loaded) {
                return loaded.first.starts_with(outside_prefix) || means_the_same(loaded.first);
            });

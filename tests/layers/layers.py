@@ -33,6 +33,7 @@ RUNTIME = [
 ]
 TOOLING = ["runtime/tooling"]
 TOOLS = [
+    "tools/system",
     "tools/console",
     "tools/project",
     "tools/stage",

@@ -5,6 +5,7 @@
 
 #include <bide/files.hpp>
 
+#include "runtime/tooling/files.hpp"
 #include "runtime/tooling/playing.hpp"
 #include "runtime/tooling/text.hpp"
 #include "tools/analysis/compilation.hpp"
@@ -53,20 +54,20 @@ Result<HostDescription> describe_stage() {
 }
 
 /// A script from outside the root is named by its whole path, which no script of the root can be.
-bool is_outside(std::string_view name) { return fs::path(name).is_absolute(); }
+bool is_outside(std::string_view name) { return fs::path(name).has_root_directory(); }
 
 bool is_proper_name(std::string_view name) {
     const fs::path path(name);
-    return !name.empty() && !name.starts_with("..") && path.is_relative() && name.find('\0') == std::string::npos &&
+    return !name.empty() && !name.starts_with("..") && !path.has_root_path() && name.find('\0') == std::string::npos &&
            path.lexically_normal().generic_string() == name;
 }
 
 /// Only the folders are resolved, since the file may be a link to somewhere else.
 fs::path whole_path(const fs::path& file) {
     std::error_code problem;
-    const fs::path absolute = fs::absolute(file, problem);
-    const fs::path folder = fs::weakly_canonical(absolute.parent_path(), problem);
-    return problem ? absolute.lexically_normal() : folder / absolute.filename();
+    const fs::path absolute = paths::absolute(file, problem);
+    const fs::path folder = paths::real(absolute.parent_path(), problem);
+    return problem ? paths::normal(absolute) : folder / absolute.filename();
 }
 
 }  // namespace
@@ -312,7 +313,7 @@ std::optional<std::string> Workspace::name_of(const fs::path& path) const {
 }
 
 std::string Workspace::admit(const fs::path& path) {
-    std::string name = name_of(path).value_or(whole_path(path).replace_extension().generic_string());
+    std::string name = name_of(path).value_or(paths::text(whole_path(path).replace_extension()));
     if (!state_->entries.contains(name)) reread(name);
     return name;
 }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/tooling/files.hpp"
 #include "runtime/tooling/text.hpp"
 #include "tools/analysis/workspace.hpp"
 #include "tools/commands/placing.hpp"
@@ -62,7 +63,7 @@ private:
         if (!setting) return setting.error();
         if (setting->is_root_guessed && !folder.empty()) setting->root = folder;
         std::error_code problem;
-        Selection& selection = selections_[{fs::weakly_canonical(setting->root, problem), setting->host}];
+        Selection& selection = selections_[{paths::real(setting->root, problem), setting->host}];
         if (!selection.workspace) {
             Result<std::unique_ptr<Workspace>> opened = Workspace::open(*setting);
             if (!opened) return opened.error();
@@ -85,10 +86,10 @@ private:
             const Document& document = *waiting.back();
             waiting.pop_back();
             std::error_code problem;
-            const fs::path folder = fs::proximate(document.path.parent_path(), problem);
+            const fs::path folder = paths::proximate(document.path.parent_path(), problem);
             const bool is_near = !problem && (document.path.is_relative() || *folder.begin() != "..");
             const std::string file =
-                (is_near ? folder / document.path.filename() : document.path).lexically_normal().string();
+                paths::text(paths::normal(is_near ? folder / document.path.filename() : document.path));
             for (const analysis::Finding& finding : workspace.findings(document)) {
                 if (finding.is_error() || selection.names.contains(document.name)) add(file, document, finding);
             }

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
 #include <optional>
 #include <utility>
 
 #include "tools/console/console.hpp"
 #include "tools/stage/stage.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools {
 namespace {
@@ -24,13 +24,10 @@ std::optional<std::uint64_t> ask_on_terminal(const std::vector<std::string>& opt
     }
     while (true) {
         write_error(fmt::format("Choose from 0 to {}{}: ", options.size() - 1, can_go_back ? ", or b to go back" : ""));
-        std::string line;
-        for (int byte = std::getchar(); byte != '\n'; byte = std::getchar()) {
-            if (byte == EOF) return 0;
-            line.push_back(static_cast<char>(byte));
-        }
-        if (can_go_back && means_back(line)) return std::nullopt;
-        if (const auto choice = runner::parse_count(line); choice && *choice < options.size()) return choice;
+        const std::optional<std::string> line = os::read_typed_line();
+        if (!line) return 0;
+        if (can_go_back && means_back(*line)) return std::nullopt;
+        if (const auto choice = runner::parse_count(*line); choice && *choice < options.size()) return choice;
     }
 }
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/lines_commands.hpp"
 #include "tools/commands/placing.hpp"
 #include "tools/console/console.hpp"
@@ -122,7 +123,7 @@ ExitCode execute(const CheckLinesCommand& command) {
     }
     if (all.empty()) {
         write_output(fmt::format("{}, and no catalogue in {}\n", lines::counted(current->size(), "line"),
-                                 printable((*root / "locale").lexically_normal().string())));
+                                 printable(paths::text(paths::normal(*root / "locale")))));
     }
     bool is_sound = true;
     for (const auto& [language, catalogue] : all) is_sound &= LanguageReport(language, all).show(*current);

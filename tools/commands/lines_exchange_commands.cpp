@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/lines_commands.hpp"
 #include "tools/commands/placing.hpp"
 #include "tools/console/console.hpp"
@@ -66,7 +67,7 @@ Status export_lines(const ExportLinesCommand& command) {
 class Importer {
 public:
     Importer(const std::string& sheet, lines::Translations& catalogue) : sheet_(sheet), catalogue_(catalogue) {
-        const fs::path folder = fs::absolute(catalogue.path()).lexically_normal().parent_path();
+        const fs::path folder = paths::normal(paths::absolute(catalogue.path())).parent_path();
         if (folder.filename() != "locale") return;
         // A translator need not have the scripts, and one that is half written must not hold up an import.
         if (Result<std::vector<Line>> read = lines::read_lines(folder.parent_path())) current_ = std::move(*read);

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/analysis/workspace.hpp"
 #include "tools/commands/lines_commands.hpp"
 #include "tools/commands/placing.hpp"
@@ -17,7 +18,8 @@ namespace fs = std::filesystem;
 
 /// Only the folders are resolved, since the file may be a link to somewhere else.
 fs::path script_identity(const fs::path& script) {
-    return fs::weakly_canonical(fs::absolute(script).parent_path()) / script.filename();
+    std::error_code problem;
+    return paths::real(paths::absolute(script).parent_path(), problem) / script.filename();
 }
 
 class Tagger {
@@ -51,7 +53,8 @@ private:
         const fs::path whole = script_identity(script);
         const Result<fs::path> root = lines::find_root(whole.parent_path(), fallback);
         if (!root) return root.error();
-        chosen_by_root_[fs::proximate(*root)].insert(whole);
+        std::error_code problem;
+        chosen_by_root_[paths::proximate(*root, problem)].insert(whole);
         return {};
     }
 
@@ -91,7 +94,7 @@ private:
         const Result<std::size_t> count = lines::tag_script(script, taken_);
         if (!count) {
             note(count.error());
-            return complain(fmt::format("{} is left as it was", script.path.lexically_normal().string()));
+            return complain(fmt::format("{} is left as it was", paths::text(paths::normal(script.path))));
         }
         tagged_ += *count;
         for (const lines::Line& line : script.lines) {

@@ -84,7 +84,7 @@ private:
         ScriptFlags script = command.script;
         // With no file, only the folder counts: the search for a project file starts there.
         if (script.file.empty())
-            script.file = std::filesystem::path(script.root.empty() ? "." : script.root) / "(repl).bide";
+            script.file = (std::filesystem::path(script.root.empty() ? "." : script.root) / "(repl).bide").string();
         runner::PlayOptions options;
         Stage::Ask ask;
         if (reader_.is_interactive()) ask = [this](const std::vector<std::string>& texts) { return choose(texts); };

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -15,6 +14,7 @@
 #include "tools/commands/watcher.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools {
 namespace {
@@ -144,7 +144,7 @@ ExitCode execute(const RunCommand& command) {
     Observers observers(command);
     Chooser chooser(command.load_options.refuse_saved_source);
     Stage::Ask ask;
-    if (isatty(STDIN_FILENO) != 0) {
+    if (os::is_terminal(stdin)) {
         ask = [&chooser, &observers](const std::vector<std::string>& texts) {
             Result<std::uint64_t> choice = chooser.ask(texts);
             observers.stop_if_interrupted();

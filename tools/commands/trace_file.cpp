@@ -1,6 +1,5 @@
 #include "tools/commands/trace_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <cerrno>
@@ -15,8 +14,7 @@ constexpr std::size_t trace_block_bytes = std::size_t{64} << 10U;
 
 Status TraceFile::open(const std::string& path) {
     path_ = path;
-    const std::optional<int> named = tooling::destination_of(path).descriptor;
-    const int number = named ? ::dup(*named) : ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    const int number = tooling::open_to_write(path);
     if (number < 0) {
         problem_ = errno;
         return status();

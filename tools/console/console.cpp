@@ -1,13 +1,13 @@
 #include "tools/console/console.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+
+#include "tools/system/system.hpp"
 
 namespace bide::tools {
 namespace {
@@ -38,17 +38,16 @@ void write_painted(std::string_view text) {
 }  // namespace
 
 bool is_terminal(Stream stream) {
-    return isatty(stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO) != 0 && environment("TERM") != "dumb";
+    return os::is_terminal(stream == Stream::output ? stdout : stderr) && environment("TERM") != "dumb";
 }
 
 bool has_colour(Stream stream) { return environment("NO_COLOR").empty() && is_terminal(stream); }
 
 std::optional<std::size_t> output_width() {
-    winsize size{};
-    (void)ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    std::uint16_t width = os::terminal_width();
     const std::string_view columns = environment("COLUMNS");
-    std::from_chars(columns.data(), columns.data() + columns.size(), size.ws_col);
-    return size.ws_col != 0 ? std::optional<std::size_t>(size.ws_col) : std::nullopt;
+    std::from_chars(columns.data(), columns.data() + columns.size(), width);
+    return width != 0 ? std::optional<std::size_t>(width) : std::nullopt;
 }
 
 std::string paint(Stream stream, Tone tone, std::string_view text) {
@@ -58,11 +57,11 @@ std::string paint(Stream stream, Tone tone, std::string_view text) {
 }
 
 // A failed write sets the stream's error flag, which finish_output reads.
-void write_output(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); }
+void write_output(std::string_view text) { os::write_text(stdout, text); }
 
 void write_error(std::string_view text) {
     (void)std::fflush(stdout);
-    (void)std::fwrite(text.data(), 1, text.size(), stderr);
+    os::write_text(stderr, text);
 }
 
 void complain(std::string_view message) {

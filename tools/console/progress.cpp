@@ -1,12 +1,13 @@
 #include "tools/console/progress.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <utility>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/console/console.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools {
 namespace {
@@ -14,9 +15,9 @@ namespace {
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 void erase_and_stop(int number) {
-    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, erase_line.data(), erase_line.size());
-    (void)std::signal(number, SIG_DFL);
-    (void)std::raise(number);
+    constexpr int standard_error = 2;
+    (void)tooling::write_all(standard_error, std::as_bytes(std::span(erase_line)));
+    os::end_by_signal(number);
 }
 
 }  // namespace

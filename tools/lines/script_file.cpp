@@ -4,6 +4,7 @@
 
 #include <bide/files.hpp>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/analysis/workspace.hpp"
 
 namespace bide::tools::lines {
@@ -36,7 +37,7 @@ ScriptFile read_script(const fs::path& root, const fs::path& path) {
 }  // namespace
 
 void ScriptFile::parse() {
-    const std::string shown = path.lexically_normal().string();
+    const std::string shown = paths::text(paths::normal(path));
     compiler::Tree tree = compiler::parse(*std::pmr::get_default_resource(), shown, source);
     lines = find_lines(name, tree);
     ids.clear();
@@ -74,11 +75,11 @@ Result<fs::path> find_root(const fs::path& folder, const fs::path& fallback) {
     const Result<analysis::Setting> setting = analysis::find_setting(folder);
     if (!setting) return setting.error();
     std::error_code problem;
-    const fs::path named = setting->is_root_guessed ? fs::path() : fs::canonical(setting->root, problem);
+    const fs::path named = setting->is_root_guessed ? fs::path() : paths::real(setting->root, problem);
     fs::path nearest;
-    for (fs::path above = fs::canonical(folder, problem); above.has_relative_path(); above = above.parent_path()) {
+    for (fs::path above = paths::real(folder, problem); above.has_relative_path(); above = above.parent_path()) {
         if (above == named) return setting->root;
-        if (nearest.empty() && !find_catalogues(above).empty()) nearest = fs::proximate(above, problem);
+        if (nearest.empty() && !find_catalogues(above).empty()) nearest = paths::proximate(above, problem);
     }
     return nearest.empty() ? fallback : nearest;
 }
@@ -97,7 +98,7 @@ std::map<std::string, fs::path> find_catalogues(const fs::path& root) {
     std::error_code problem;
     for (fs::directory_iterator entry(root / "locale", problem), end; !problem && entry != end;
          entry.increment(problem)) {
-        const fs::path path = entry->path().lexically_normal();
+        const fs::path path = paths::normal(entry->path());
         if (path.extension() == ".po" && !path.stem().string().starts_with('.')) found[path.stem().string()] = path;
     }
     return found;

@@ -9,7 +9,7 @@ namespace bide::tools::lsp {
 
 /// Where the editor listens, if anywhere.
 struct Channel {
-    std::string pipe;        ///< The path of a socket, or empty.
+    std::string pipe;        ///< The path of a socket or, on Windows, of a named pipe; or empty.
     std::uint16_t port = 0;  ///< On this computer, or 0.
 };
 

@@ -1,21 +1,18 @@
 #include "tools/lsp/disk_watch.hpp"
 
-#include <sys/stat.h>
-
 namespace bide::tools::lsp {
 
 using namespace std::chrono_literals;
 
 /// Nothing for a file so fresh that another write could leave it with the same stamp.
 std::optional<DiskWatch::Stamp> DiskWatch::stamp_of(const std::filesystem::path& file) {
-    struct stat status{};
-    if (::stat(file.c_str(), &status) != 0) return std::nullopt;
-    // Unlike the time of modification, this one cannot be put back by a program that copies or restores files.
-    const auto changed = std::chrono::seconds{status.st_ctim.tv_sec} + std::chrono::nanoseconds{status.st_ctim.tv_nsec};
+    const std::optional<Stamp> stamp = os::stamp_of(file);
+    if (!stamp) return std::nullopt;
     // Some file systems keep the time to two seconds.
-    const auto grain = status.st_ctim.tv_nsec == 0 ? 2000ms : 20ms;
-    if (std::chrono::abs(std::chrono::system_clock::now().time_since_epoch() - changed) < grain) return std::nullopt;
-    return Stamp{changed, status.st_ino, status.st_size};
+    const auto grain = stamp->changed % 1s == 0s ? 2000ms : 20ms;
+    if (std::chrono::abs(std::chrono::system_clock::now().time_since_epoch() - stamp->changed) < grain)
+        return std::nullopt;
+    return stamp;
 }
 
 void DiskWatch::look(analysis::Workspace& workspace, Look how) {

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "tools/analysis/workspace.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools::lsp {
 
@@ -20,13 +21,7 @@ public:
     void look(analysis::Workspace& workspace, Look how);
 
 private:
-    struct Stamp {
-        std::chrono::nanoseconds changed{};
-        std::uint64_t inode = 0;
-        std::int64_t size = 0;
-
-        bool operator==(const Stamp&) const = default;
-    };
+    using Stamp = os::Stamp;
 
     static std::optional<Stamp> stamp_of(const std::filesystem::path& file);
 

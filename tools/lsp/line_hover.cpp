@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/tooling/files.hpp"
 #include "runtime/tooling/text.hpp"
 #include "tools/lines/script_file.hpp"
 #include "tools/lines/translations.hpp"
@@ -36,10 +37,12 @@ std::optional<LineHover> describe_line(const ScriptView& source, Position positi
     lines::Line line = *found;
     LineHover hover{line.span};
     hover.description.heading = line.id.empty() ? "Text" : "Text @" + line.id;
-    const fs::path folder = fs::absolute(source.document.path).parent_path();
+    const fs::path folder = paths::absolute(source.document.path).parent_path();
     const Result<fs::path> root = lines::find_root(folder, source.workspace.root());
     if (!root) return hover;
-    line.script = (fs::proximate(folder, *root) / source.document.path.stem()).lexically_normal().generic_string();
+    std::error_code problem;
+    line.script =
+        (paths::relative(folder, *root, problem) / source.document.path.stem()).lexically_normal().generic_string();
     for (const auto& [language, path] : lines::find_catalogues(*root))
         hover.description.doc += fmt::format("{}: {}\n\n", tooling::printable(language), translation_note(line, path));
     return hover;

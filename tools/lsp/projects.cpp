@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/lsp/uris.hpp"
 
 namespace bide::tools::lsp {
@@ -11,8 +12,8 @@ namespace fs = std::filesystem;
 
 fs::path real_path(const fs::path& path) {
     std::error_code problem;
-    fs::path real = fs::weakly_canonical(path, problem);
-    if (problem) real = path.lexically_normal();
+    fs::path real = paths::real(path, problem);
+    if (problem) real = paths::normal(path);
     return real.has_filename() ? real : real.parent_path();
 }
 
@@ -88,9 +89,9 @@ Projects::Project& Projects::project_for(const Path& path) {
         const Result<analysis::Setting> found = analysis::find_setting(*root);
         if (found) setting = *found;
         if (!found) project.fault = found.error().message;
-        if (!setting.host.empty()) settings_[real_path(fs::absolute(setting.host))] = time_of(setting.host);
+        if (!setting.host.empty()) settings_[real_path(paths::absolute(setting.host))] = time_of(setting.host);
     }
-    setting.root = real_path(fs::absolute(setting.root));
+    setting.root = real_path(paths::absolute(setting.root));
     auto opened = analysis::Workspace::open(setting);
     if (!opened && project.fault.empty()) project.fault = opened.error().message;
     // Without the game's natives, the rest is still of use.
@@ -187,7 +188,7 @@ void Projects::notice(const std::string& uri) {
         if (const std::optional<std::string> script = workspace->name_of(path)) {
             workspace->reread(*script);
         } else if (path.extension() == ".bide") {
-            const std::string guest = Path{path}.replace_extension().string();
+            const std::string guest = paths::text(Path{path}.replace_extension());
             if (workspace->find(guest) != nullptr) workspace->reread(guest);
         } else if (is_within(path, workspace->root())) {
             // A folder that comes or goes is one event, with none for the scripts in it.
@@ -301,9 +302,9 @@ std::string Projects::uri_of(const analysis::Workspace& workspace, const std::st
     }
     const Path path = workspace.root() / (script + ".bide");
     for (const auto& [folder, spelling] : folders_) {
-        if (is_within(path, folder)) return uri_of_path((spelling / path.lexically_relative(folder)).string());
+        if (is_within(path, folder)) return uri_of_path(paths::text(spelling / path.lexically_relative(folder)));
     }
-    return uri_of_path(fs::absolute(path).string());
+    return uri_of_path(paths::text(paths::absolute(path)));
 }
 
 }  // namespace bide::tools::lsp

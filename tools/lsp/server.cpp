@@ -7,6 +7,7 @@
 #include "tools/lsp/projects.hpp"
 #include "tools/lsp/protocol.hpp"
 #include "tools/lsp/transport.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools::lsp {
 namespace {
@@ -173,7 +174,7 @@ private:
         }
         // An editor outside the server's container names a process that cannot be seen from here.
         if (const Json& editor = field(params, "processId");
-            editor.is_number_unsigned() && editor > 0 && editor <= INT32_MAX && is_running(editor.get<int>())) {
+            editor.is_number_unsigned() && editor > 0 && editor <= INT32_MAX && os::is_running(editor.get<int>())) {
             transport_.follow(editor.get<int>());
         }
         phase_ = Phase::running;

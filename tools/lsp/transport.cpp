@@ -1,22 +1,22 @@
 #include "tools/lsp/transport.hpp"
 
 #include <fmt/format.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <csignal>
 #include <cstdio>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/console/console.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools::lsp {
 namespace {
 
 /// Room for the largest script, escaped.
 constexpr std::size_t largest_message = std::size_t{128} << 20;
+constexpr int standard_input = 0;
 constexpr std::size_t longest_header = 1024;
 constexpr std::size_t deepest_message = 200;
 
@@ -69,29 +69,18 @@ void screen(Frame& frame) {
 
 }  // namespace
 
-bool is_running(int process) { return ::kill(process, 0) == 0 || errno != ESRCH; }
-
-bool Transport::await_input() const {
-    constexpr int milliseconds_between_looks = 2000;
-    pollfd input{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
-    while (editor_ != 0 && poll(&input, 1, milliseconds_between_looks) <= 0) {
-        if (!is_running(editor_)) return false;
-    }
-    return true;
-}
-
 bool Transport::fill() {
-    if (!await_input()) return false;
+    if (!os::await_input(editor_)) return false;
     constexpr std::size_t piece = 16384;
     buffer_.erase(0, used_);
     used_ = 0;
     const std::size_t size = buffer_.size();
     buffer_.resize(size + piece);
-    ssize_t count = 0;
+    std::ptrdiff_t count = 0;
     do {
-        count = ::read(STDIN_FILENO, buffer_.data() + size, piece);
+        count = tooling::read_some(standard_input, buffer_.data() + size, piece);
     } while (count < 0 && errno == EINTR);
-    buffer_.resize(size + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    buffer_.resize(size + static_cast<std::size_t>(std::max<std::ptrdiff_t>(count, 0)));
     return count > 0;
 }
 
@@ -136,8 +125,7 @@ std::optional<Frame> Transport::read() {
 }
 
 bool Transport::has_input() const {
-    pollfd input{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
-    return buffer_.find_first_not_of("\r\n", used_) != std::string::npos || poll(&input, 1, 0) > 0;
+    return buffer_.find_first_not_of("\r\n", used_) != std::string::npos || os::has_input();
 }
 
 void Transport::write(std::string_view body) {

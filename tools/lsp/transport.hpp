@@ -12,8 +12,6 @@ struct Frame {
     std::string problem;  ///< If it is set, the body is not fit to parse.
 };
 
-bool is_running(int process);
-
 class Transport {
 public:
     /// The input ends when that process has gone. A child of the editor could otherwise hold it open for ever.
@@ -25,7 +23,6 @@ public:
     static void write(std::string_view body);
 
 private:
-    [[nodiscard]] bool await_input() const;
     bool fill();
     std::optional<std::string> read_line();
 

@@ -7,9 +7,9 @@
 
 namespace bide::tools::lsp {
 
-/// Gives nothing unless the URI names a file on this machine.
+/// Gives nothing unless the URI names a file on this machine, or on Windows in a share.
 std::optional<std::string> path_of_uri(std::string_view uri);
-/// The path is absolute.
+/// The path is absolute, with `/` between its parts.
 std::string uri_of_path(const std::string& path);
 
 }  // namespace bide::tools::lsp

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "runtime/tooling/dialogue.hpp"
+#include "runtime/tooling/files.hpp"
 #include "runtime/tooling/playing.hpp"
 #include "tools/project/json_file.hpp"
 
@@ -27,8 +28,8 @@ Result<Project> read_project(const fs::path& file) {
             // The shortest way to it reads best in errors and traces.
             std::error_code problem;
             const fs::path joined = file.parent_path() / path;
-            const fs::path near = fs::proximate(joined, problem);
-            return (problem ? joined : near).string();
+            const fs::path near = paths::proximate(joined, problem);
+            return paths::text(problem ? joined : near);
         };
         Project project{file.string(), path_at("host"), path_at("root")};
         if (const std::optional<JsonNode> language = top.find("language")) {
@@ -44,13 +45,13 @@ Result<Project> read_project(const fs::path& file) {
 
 Result<Project> find_project(const fs::path& script) {
     std::error_code problem;
-    fs::path folder = fs::weakly_canonical(fs::absolute(script, problem).parent_path(), problem);
+    fs::path folder = paths::real(paths::absolute(script, problem).parent_path(), problem);
     // A script whose folder cannot be followed cannot be read either, and that is the error to give.
     if (problem) return Project();
     for (;; folder = folder.parent_path()) {
         // A broken link counts, so that it is reported.
         if (fs::exists(fs::symlink_status(folder / project_name, problem))) {
-            const fs::path near = fs::proximate(folder, problem);
+            const fs::path near = paths::proximate(folder, problem);
             return read_project(((problem ? folder : near) / project_name).lexically_normal());
         }
         if (!folder.has_relative_path()) return Project();

@@ -1,89 +1,34 @@
 #include "tools/repl/line_reader.hpp"
 
-#include <langinfo.h>
-#include <unistd.h>
-
-#include <clocale>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <filesystem>
-#include <string_view>
 #include <utility>
 
 #include "compiler/syntax/source_text.hpp"
 #include "tools/console/console.hpp"
+#include "tools/system/system.hpp"
 
 namespace bide::tools::repl {
 namespace {
 
-constexpr int most_history_lines = 1000;
+std::atomic<bool> interrupt_flag = false;
 
-volatile std::sig_atomic_t interrupt_flag = 0;
-
-void note_interrupt(int /*number*/) { interrupt_flag = 1; }
-
-std::string find_history_file() {
-    namespace fs = std::filesystem;
-    const char* state = std::getenv("XDG_STATE_HOME");
-    const char* home = std::getenv("HOME");
-    fs::path folder;
-    if (state != nullptr && fs::path(state).is_absolute()) {
-        folder = fs::path(state) / "bide";
-    } else if (home != nullptr && *home != '\0') {
-        folder = fs::path(home) / ".local/state/bide";
-    } else {
-        return "";
-    }
-    // If this fails, so will the first write, which tells of it.
-    std::error_code ignored;
-    fs::create_directories(folder, ignored);
-    return folder / "history";
-}
-
-/// Scripts are UTF-8 whatever the locale, and libedit would drop what its locale cannot decode.
-void use_utf8() {
-    if (std::setlocale(LC_CTYPE, "") == nullptr || std::string_view(nl_langinfo(CODESET)) != "UTF-8") {
-        (void)std::setlocale(LC_CTYPE, "C.UTF-8");
-    }
+void note_interrupt(int number) {
+    // On Windows a handler is forgotten as it is called.
+    (void)std::signal(number, note_interrupt);
+    interrupt_flag = true;
 }
 
 }  // namespace
 
-bool is_interrupted() { return interrupt_flag != 0; }
+bool is_interrupted() { return interrupt_flag; }
 
 LineReader::LineReader() : previous_handler_(std::signal(SIGINT, note_interrupt)) {
-    if (isatty(STDIN_FILENO) == 0) return;
-    use_utf8();
-    history_.reset(history_init());
-    editor_.reset(el_init("bide", stdin, stderr, stderr));
-    if (!history_ || !editor_) throw std::bad_alloc();
-    HistEvent event{};
-    history(history_.get(), &event, H_SETSIZE, most_history_lines);
-    history(history_.get(), &event, H_SETUNIQUE, 1);
-    history_file_ = find_history_file();
-    history(history_.get(), &event, H_LOAD, history_file_.c_str());
-
-    EditLine* editor = editor_.get();
-    el_set(editor, EL_CLIENTDATA, this);
-    el_set(editor, EL_PROMPT, prompt_of);
-    el_set(editor, EL_EDITOR, "emacs");
-    el_set(editor, EL_SIGNAL, 1);
-    el_set(editor, EL_HIST, history, history_.get());
-    el_set(editor, EL_BIND, "^I", "ed-insert", nullptr);
-    el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
-    el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
-    el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
-    el_source(editor, nullptr);
+    if (os::is_terminal(stdin)) editor_ = make_line_editor();
 }
 
 LineReader::~LineReader() { (void)std::signal(SIGINT, previous_handler_); }
-
-char* LineReader::prompt_of(EditLine* editor) {
-    void* reader = nullptr;
-    el_get(editor, EL_CLIENTDATA, &reader);
-    return static_cast<LineReader*>(reader)->prompt_.data();
-}
 
 /// Passes over UTF-8's mark. Input with UTF-16's is a saved file, so it is read whole and decoded as a script is.
 void LineReader::read_mark() {
@@ -121,31 +66,23 @@ LineReader::Event LineReader::read_plain(std::string& line) {
 LineReader::Event LineReader::read(std::string prompt, std::string& line) {
     (void)std::fflush(stdout);
     line.clear();
-    interrupt_flag = 0;
+    interrupt_flag = false;
     if (!editor_) {
         const Event event = read_plain(line);
-        interrupt_flag = 0;
+        interrupt_flag = false;
         return event;
     }
-    prompt_ = std::move(prompt);
-    int count = 0;
-    const char* typed = el_gets(editor_.get(), &count);
-    if (typed == nullptr) {
+    std::optional<std::string> typed = editor_->read(std::move(prompt));
+    if (!typed) {
         write_error("\n");
         return is_interrupted() ? Event::interrupt : Event::end;
     }
-    line = typed;
-    if (line.ends_with('\n')) line.pop_back();
+    line = std::move(*typed);
     return Event::line;
 }
 
 void LineReader::remember(const std::string& line) {
-    if (!history_ || line.find_first_not_of(" \t") == std::string::npos) return;
-    HistEvent event{};
-    history(history_.get(), &event, H_ENTER, line.c_str());
-    if (!history_file_.empty() && history(history_.get(), &event, H_SAVE, history_file_.c_str()) < 0) {
-        complain("warning: cannot keep the history in " + std::exchange(history_file_, ""));
-    }
+    if (editor_ && line.find_first_not_of(" \t") != std::string::npos) editor_->remember(line);
 }
 
 }  // namespace bide::tools::repl

@@ -1,13 +1,13 @@
 // Lines from standard input: edited and remembered at a terminal, and plain from a pipe. It also catches Ctrl+C.
 #pragma once
 
-#include <histedit.h>
-
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <string>
+
+#include "tools/repl/line_editor.hpp"
 
 namespace bide::tools::repl {
 
@@ -31,15 +31,11 @@ public:
     void remember(const std::string& line);
 
 private:
-    static char* prompt_of(EditLine* editor);
     void read_mark();
     int read_byte();
     Event read_plain(std::string& line);
 
-    std::unique_ptr<::History, void (*)(::History*)> history_{nullptr, history_end};
-    std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{nullptr, el_end};
-    std::string history_file_;  ///< Empty if there is nowhere to keep it.
-    std::string prompt_;
+    std::unique_ptr<LineEditor> editor_;
     void (*previous_handler_)(int);
     std::optional<std::deque<char>> read_ahead_;  ///< Of a pipe, once its byte-order mark has been looked for.
     bool is_after_return_ = false;
