@@ -62,7 +62,11 @@ msgpack_cxx_dep = dependency('msgpack-cxx', required: not cpp.has_header('msgpac
 msgpack_headers_dep = [msgpack_dep.partial_dependency(compile_args: true, includes: true), msgpack_cxx_dep]
 
 # Bide's own sources need these, whatever a game turns off. A dependency's arguments come after all of the game's.
-language_dep = declare_dependency(compile_args: cpp.get_supported_arguments('-fexceptions', '-frtti'))
+language_arguments = ['-fexceptions', '-frtti']
+if not standalone or get_option('cpp_args') != []
+  language_arguments += ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno']
+endif
+language_dep = declare_dependency(compile_args: cpp.get_supported_arguments(language_arguments))
 
 project_root = include_directories('.')
 

@@ -35,6 +35,7 @@ test_sources = files(
   'core/habits_test.cpp',
   'core/long_strings_test.cpp',
   'core/group_test.cpp',
+  'core/maths_test.cpp',
   'core/relinking_test.cpp',
   'core/saved_state_test.cpp',
   'core/stall_watch_test.cpp',
@@ -135,6 +136,8 @@ test('a short soak', fault_programs['soak'], args: ['200000'], suite: 'faults', 
 foreach flags : sanitized ? [['--gc-stress', '--stress']] : [[], ['--stress'], ['--no-optimise'], ['--gc-stress']]
   test(' '.join(['scripts'] + flags), bide_command, args: ['test', 'scripts/tests'] + flags, suite: 'scripts', kwargs: in_root)
 endforeach
+test('the hash of a million results', bide_command, args: ['test', 'tests/portability/scripts/maths.bide'], suite: 'scripts',
+  kwargs: in_root)
 test('generated programs', bide_properties, args: sanitized ? ['--seed', '1', '--count', '20'] : [], suite: 'properties',
   kwargs: in_root)
 test('generated edits', bide_edits, args: sanitized ? ['--count', '20'] : [], suite: 'edits', kwargs: in_root)
@@ -145,7 +148,7 @@ test('decimal comma', python, args: tap + ['locale'], suite: 'locale', kwargs: p
 test('walkthrough', python, args: tap + [walkthrough], suite: ['crypt', 'walkthrough'], kwargs: pytest, depends: crypt_command)
 test('listings', python, args: tap + ['codegen'], suite: 'codegen', kwargs: pytest, depends: bide_command)
 test('fresh lexers', find_program('../packaging/generate-lexers'), args: '--check', suite: 'syntax', kwargs: in_root)
-test('layers', python, args: tap + ['layers'], suite: 'layers', kwargs: pytest)
+test('layers', python, args: tap + ['layers'], suite: 'layers', kwargs: pytest, depends: bide_command)
 test('parts', crypt_tests, suite: ['crypt', 'crypt-parts'], kwargs: gtest)
 test('scripts with stand-ins', bide_command, args: ['test', 'host-sample/tests', '--stress'], suite: 'crypt', kwargs: in_root)
 test('the page of built-ins', built_ins_page, args: root / 'docs/reference/built-ins.md', suite: 'snippets', kwargs: in_root)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "base/maths.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/vecs.hpp"
 
@@ -21,15 +22,15 @@ namespace {
 Value abs_of(Invocation call) { return Value::foreign_number(std::abs(call.number(0))); }
 Value floor_of(Invocation call) { return Value::foreign_number(std::floor(call.number(0))); }
 Value ceil_of(Invocation call) { return Value::foreign_number(std::ceil(call.number(0))); }
-Value round_of(Invocation call) { return Value::foreign_number(std::round(call.number(0))); }
+Value round_of(Invocation call) { return Value::foreign_number(base::round(call.number(0))); }
 Value sqrt_of(Invocation call) { return Value::foreign_number(std::sqrt(call.number(0))); }
-Value exp_of(Invocation call) { return Value::foreign_number(std::exp(call.number(0))); }
-Value log_of(Invocation call) { return Value::foreign_number(std::log(call.number(0))); }
-Value sin_of(Invocation call) { return Value::foreign_number(std::sin(call.number(0))); }
-Value cos_of(Invocation call) { return Value::foreign_number(std::cos(call.number(0))); }
-Value tan_of(Invocation call) { return Value::foreign_number(std::tan(call.number(0))); }
-Value asin_of(Invocation call) { return Value::foreign_number(std::asin(call.number(0))); }
-Value acos_of(Invocation call) { return Value::foreign_number(std::acos(call.number(0))); }
+Value exp_of(Invocation call) { return Value::foreign_number(base::exp(call.number(0))); }
+Value log_of(Invocation call) { return Value::foreign_number(base::log(call.number(0))); }
+Value sin_of(Invocation call) { return Value::foreign_number(base::sin(call.number(0))); }
+Value cos_of(Invocation call) { return Value::foreign_number(base::cos(call.number(0))); }
+Value tan_of(Invocation call) { return Value::foreign_number(base::tan(call.number(0))); }
+Value asin_of(Invocation call) { return Value::foreign_number(base::asin(call.number(0))); }
+Value acos_of(Invocation call) { return Value::foreign_number(base::acos(call.number(0))); }
 
 Value sign_of(Invocation call) {
     const double number = call.number(0);
@@ -37,13 +38,13 @@ Value sign_of(Invocation call) {
 }
 
 Value pow_of(Invocation call) {
-    const double base = call.number(0);
-    return Value::foreign_number(std::pow(base, call.number(1)));
+    const double x = call.number(0);
+    return Value::foreign_number(base::pow(x, call.number(1)));
 }
 
 Value atan2_of(Invocation call) {
     const double y = call.number(0);
-    return Value::foreign_number(std::atan2(y, call.number(1)));
+    return Value::foreign_number(base::atan2(y, call.number(1)));
 }
 
 // NaN in gives NaN out, wherever it stands.

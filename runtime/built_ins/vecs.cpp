@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/maths.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 
 namespace bide::runtime {
@@ -51,7 +52,7 @@ Value vec_cross(Invocation call) {
 }
 
 // Adding zero drops the sign of a zero, which no script shows but which would turn PI into -PI, and 0 into PI.
-Value angle_of(double y, double x) { return Value::foreign_number(std::atan2(y + 0.0, x + 0.0)); }
+Value angle_of(double y, double x) { return Value::foreign_number(base::atan2(y + 0.0, x + 0.0)); }
 
 Value vec_angle(Invocation call) {
     const Vec& from = call.count == 1 ? call.vec(0, 2) : call.vec(0);
@@ -63,8 +64,8 @@ Value vec_angle(Invocation call) {
 
 Value rotated(Invocation call) {
     const Vec::Parts& parts = call.vec(0, 2).parts;
-    const double cosine = std::cos(call.number(1));
-    const double sine = std::sin(call.number(1));
+    const double cosine = base::cos(call.number(1));
+    const double sine = base::sin(call.number(1));
     const double turned[] = {parts[0] * cosine - parts[1] * sine, parts[0] * sine + parts[1] * cosine};
     return make_foreign_vec(call.runtime.heap, turned);
 }

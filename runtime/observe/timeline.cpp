@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/maths.hpp"
 #include "runtime/observe/json_string.hpp"
 
 namespace bide::runtime {
@@ -122,7 +123,7 @@ void Timeline::finish() noexcept {
 }
 
 uint64_t Timeline::stamp() {
-    const double now = std::round(seconds_ * microseconds_in_a_second + shift_);
+    const double now = base::round(seconds_ * microseconds_in_a_second + shift_);
     return last_stamp_ = std::max(last_stamp_ + 1, static_cast<uint64_t>(now < latest_stamp ? now : latest_stamp));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/maths.hpp"
 #include "runtime/save/writer.hpp"
 #include "vm/hash.hpp"
 
@@ -38,7 +39,7 @@ void Writer::starter_identity(const ScriptProcess& process) {
 // Ticks and milliseconds are whole numbers of this unit, so the rounding of the clock's sum does not show.
 void Writer::time_left(double seconds) {
     constexpr double units_in_a_second = 6e6;
-    output_.real(std::round(seconds * units_in_a_second) + 0.0);
+    output_.real(base::round(seconds * units_in_a_second) + 0.0);
 }
 
 // `every` counts its beats from a reading of the clock. All that matters of that is when the next one falls.
