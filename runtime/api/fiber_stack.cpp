@@ -54,6 +54,8 @@ namespace {
 /// A whole number of pages on every system, and more than a frame with a large buffer would step over.
 constexpr std::size_t guard_size = std::size_t{64} << 10U;
 
+}  // namespace
+
 /// Boost's own allocator does not report a missing guard, and cannot keep a stack for the next call.
 struct LentStack {
     [[nodiscard]] boost::context::stack_context allocate() const noexcept {
@@ -67,8 +69,6 @@ struct LentStack {
     char* bottom;
     std::size_t size;
 };
-
-}  // namespace
 
 // Boost throws through a fiber that is destroyed, and ends one that returns with a switch that the sanitizers cannot be
 // told of. So none does either: it is left for the last time, and forgotten. It owns nothing but the lent stack.
