@@ -1,0 +1,70 @@
+# Gives bide::bide and bide::testing to a game, by FetchContent or add_subdirectory. Bide's own build is Meson's, and this
+# follows its flags. The project has no VERSION, as that would become the version of a game that has none.
+cmake_minimum_required(VERSION 3.16...3.31)
+project(bide LANGUAGES CXX)
+
+option(BIDE_SYSTEM_LIBRARIES "Use the system's libraries where it has them, in place of fetching" ON)
+option(BIDE_PORTABLE_DISPATCH "Dispatch with a switch in place of computed goto" OFF)
+if(NOT DEFINED BIDE_FIBERS)
+  set(BIDE_FIBERS AUTO CACHE STRING "Fiber natives, which need Boost.Context except on Windows: AUTO, ON or OFF")
+endif()
+
+# These hold in this folder alone. The libraries can be linked into a game that is itself a shared library.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+set(CMAKE_UNITY_BUILD OFF)
+foreach(tool AUTOMOC AUTOUIC C_CLANG_TIDY CXX_CLANG_TIDY)
+  set(CMAKE_${tool} "")
+endforeach()
+
+include(packaging/cmake/flags.cmake)
+include(packaging/cmake/libraries.cmake)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.txt)
+file(STRINGS sources.txt lines REGEX "^[^#]")
+foreach(line IN LISTS lines)
+  if(line MATCHES "^\\[(.*)\\]")
+    set(part ${CMAKE_MATCH_1})
+    set(bide_${part}_sources "")
+  else()
+    list(APPEND bide_${part}_sources ${line})
+  endif()
+endforeach()
+
+function(bide_add_part target kind part)
+  add_library(${target} ${kind} ${ARGN} ${bide_${part}_sources})
+  # A game's own folders may have a base/ or a vm/ too.
+  target_include_directories(${target} BEFORE PRIVATE . runtime/include)
+  target_compile_options(${target} PRIVATE ${bide_${part}_flags})
+  target_link_libraries(${target} PRIVATE ${bide_libraries})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+endfunction()
+
+bide_add_part(bide STATIC api)
+foreach(part base syntax vm compiler runtime)
+  bide_add_part(bide-${part} OBJECT ${part})
+  target_sources(bide PRIVATE $<TARGET_OBJECTS:bide-${part}>)
+endforeach()
+add_library(bide::bide ALIAS bide)
+target_include_directories(bide SYSTEM INTERFACE runtime/include)
+target_link_options(bide INTERFACE ${bide_link_flags})
+
+# Where a game has not enabled C++, CMake knows no C++20, and links as C does.
+set(has_cxx "$<BOOL:$<CXX_COMPILER_ID>>")
+target_compile_features(bide INTERFACE "$<${has_cxx}:cxx_std_20>")
+foreach(library IN LISTS CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
+  if(NOT library IN_LIST CMAKE_C_IMPLICIT_LINK_LIBRARIES)
+    target_link_libraries(bide INTERFACE "$<$<NOT:${has_cxx}>:${library}>")
+  endif()
+endforeach()
+
+bide_add_part(bide-testing STATIC testing EXCLUDE_FROM_ALL)
+add_library(bide::testing ALIAS bide-testing)
+target_link_libraries(bide-testing PUBLIC bide)
