@@ -56,12 +56,15 @@ add_library(bide::bide ALIAS bide)
 target_include_directories(bide SYSTEM INTERFACE runtime/include)
 target_link_options(bide INTERFACE ${bide_link_flags})
 
-# Where a game has not enabled C++, CMake knows no C++20, and links as C does.
-set(has_cxx "$<BOOL:$<CXX_COMPILER_ID>>")
-target_compile_features(bide INTERFACE "$<${has_cxx}:cxx_std_20>")
+# Where a game has not enabled C++, CMake knows no C++20, and links as C does. Before 3.18 it cannot say which.
+target_compile_features(bide INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>")
+set(links_as_c 1)
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.18)
+  set(links_as_c "$<LINK_LANGUAGE:C>")
+endif()
 foreach(library IN LISTS CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
   if(NOT library IN_LIST CMAKE_C_IMPLICIT_LINK_LIBRARIES)
-    target_link_libraries(bide INTERFACE "$<$<NOT:${has_cxx}>:${library}>")
+    target_link_libraries(bide INTERFACE "$<${links_as_c}:${library}>")
   endif()
 endforeach()
 
