@@ -48,6 +48,8 @@ function(bide_add_part target kind part)
 endfunction()
 
 bide_add_part(bide STATIC api)
+# A game's shared library may pass the public functions on.
+set_target_properties(bide PROPERTIES CXX_VISIBILITY_PRESET default)
 foreach(part base syntax vm compiler runtime)
   bide_add_part(bide-${part} OBJECT ${part})
   target_sources(bide PRIVATE $<TARGET_OBJECTS:bide-${part}>)

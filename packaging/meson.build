@@ -1,8 +1,11 @@
 # What is installed beside the libraries and the command. Every path in it is relative, so the tree can be moved.
 install_subdir('../runtime/include/bide', install_dir: get_option('includedir'))
 
+# A host in C is linked without these.
+cxx_libraries = [cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? 'stdc++' : 'c++', 'm']
+
 system_link_arguments = []
-foreach name : system_libraries
+foreach name : system_libraries + cxx_libraries
   system_link_arguments += '-l' + name
 endforeach
 
@@ -41,6 +44,7 @@ foreach name : ['bide-config.cmake', 'bide-config-version.cmake']
       'WAY_TO_PREFIX': way_to_prefix,
       'INCLUDEDIR': get_option('includedir'),
       'SYSTEM_LIBRARIES': ' '.join(system_libraries),
+      'CXX_LIBRARIES': ' '.join(cxx_libraries),
       'POINTER_SIZE': cpp.sizeof('void*'),
     },
     install_dir: cmake_folder,

@@ -6,7 +6,8 @@ library = static_library(
   'src/format.cc',
   include_directories: headers,
   # Bide catches what fmt throws, whatever a game turns off.
-  override_options: ['cpp_eh=default', 'unity=off'],
+  cpp_args: meson.get_compiler('cpp').get_supported_arguments('-fexceptions'),
+  override_options: ['unity=off'],
   pic: true,
   gnu_symbol_visibility: 'hidden',
 )
