@@ -66,7 +66,10 @@ language_arguments = ['-fexceptions', '-frtti']
 if not standalone or get_option('cpp_args') != []
   language_arguments += ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno']
 endif
-language_dep = declare_dependency(compile_args: cpp.get_supported_arguments(language_arguments))
+# Emscripten catches nothing unless both the compiler and the linker are told to.
+is_webassembly = host_machine.system() == 'emscripten'
+exception_arguments = is_webassembly ? ['-fwasm-exceptions'] : []
+language_dep = declare_dependency(compile_args: cpp.get_supported_arguments(language_arguments) + exception_arguments)
 
 project_root = include_directories('.')
 

@@ -4,7 +4,7 @@ install_subdir('../runtime/include/bide', install_dir: get_option('includedir'))
 # A host in C is linked without these.
 cxx_libraries = [cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? 'stdc++' : 'c++', 'm']
 
-system_link_arguments = []
+system_link_arguments = exception_arguments
 foreach name : system_libraries + cxx_libraries
   system_link_arguments += '-l' + name
 endforeach

@@ -13,9 +13,10 @@ subdir('verify')
 
 # The shared library exports only what api/ defines, so every function of the public headers belongs there.
 export_map = meson.current_source_dir() / 'exports.map'
-libraries = both_libraries(
+libraries = build_target(
   'bide',
   sources['api'],
+  target_type: is_webassembly ? 'static_library' : 'both_libraries',
   include_directories: [public_headers, project_root],
   cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
@@ -28,6 +29,7 @@ libraries = both_libraries(
   build_by_default: standalone,
   install: standalone,
 )
+static_bide = is_webassembly ? libraries : libraries.get_static_lib()
 # What a host that links the static library must link too.
 system_libraries = boost_context_dep.found() ? ['boost_context'] : []
 # One that was fetched is inside the installed library.
@@ -36,7 +38,7 @@ foreach name, library : {'fmt': fmt_dep, 'zstd': zstd_dep}
 endforeach
 
 # What a host sees.
-bide_dep = declare_dependency(link_with: libraries.get_static_lib(), include_directories: public_headers)
+bide_dep = declare_dependency(link_with: static_bide, include_directories: public_headers, link_args: exception_arguments)
 meson.override_dependency('bide', bide_dep, static: true)
 # For tests that look inside.
 internals_dep = declare_dependency(dependencies: [bide_dep, language_dep, fmt_dep], include_directories: project_root)

@@ -6,7 +6,9 @@ library = static_library(
   'src/format.cc',
   include_directories: headers,
   # Bide catches what fmt throws, whatever a game turns off.
-  cpp_args: meson.get_compiler('cpp').get_supported_arguments('-fexceptions'),
+  cpp_args: meson.get_compiler('cpp').get_supported_arguments(
+    host_machine.system() == 'emscripten' ? '-fwasm-exceptions' : '-fexceptions',
+  ),
   override_options: ['unity=off'],
   pic: true,
   gnu_symbol_visibility: 'hidden',
