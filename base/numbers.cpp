@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <iterator>
 #include <string>
 
@@ -39,6 +40,7 @@ bool is_decimal_literal(std::string_view text) {
     return end == text.size();
 }
 
+#ifdef __cpp_lib_to_chars
 // For a literal that is out of a double's range: whether it is too large rather than too small.
 bool is_huge(std::string_view digits) {
     const size_t mark = std::min(digits.find_first_of("eE"), digits.size());
@@ -52,6 +54,32 @@ bool is_huge(std::string_view digits) {
     return point - static_cast<double>(mantissa.find_first_not_of("0.")) + exponent > 0;
 }
 
+double value_of_digits(std::string_view text, bool hexadecimal) {
+    double number = 0;
+    const auto format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
+    if (std::from_chars(text.data(), text.data() + text.size(), number, format).ec == std::errc{}) return number;
+    return hexadecimal || is_huge(text) ? HUGE_VAL : 0.0;
+}
+#else
+// libc++ has no from_chars for a double. The exponent takes the place of the point, which strtod reads by the locale.
+double value_of_digits(std::string_view text, bool hexadecimal) {
+    if (hexadecimal) return std::strtod(std::string{"0x"}.append(text).c_str(), nullptr);
+    constexpr int64_t past_any_range = 1'000'000'000'000;
+    const size_t mark = std::min(text.find_first_of("eE"), text.size());
+    int64_t exponent = 0;
+    for (const char digit : text.substr(mark)) {
+        if (digit >= '0' && digit <= '9') exponent = std::min(exponent * 10 + (digit - '0'), past_any_range);
+    }
+    if (text.find('-') != std::string_view::npos) exponent = -exponent;
+    std::string digits{text.substr(0, mark)};
+    if (const size_t point = digits.find('.'); point != std::string::npos) {
+        digits.erase(point, 1);
+        exponent -= static_cast<int64_t>(digits.size() - point);
+    }
+    return std::strtod(digits.append("e").append(std::to_string(exponent)).c_str(), nullptr);
+}
+#endif
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
@@ -63,10 +91,7 @@ std::optional<double> parse_number(std::string_view text) {
         std::ranges::remove_copy(text, std::back_inserter(plain), '_');
         text = plain;
     }
-    double number = 0;
-    const auto format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
-    if (std::from_chars(text.data(), text.data() + text.size(), number, format).ec == std::errc{}) return number;
-    return hexadecimal || is_huge(text) ? HUGE_VAL : 0.0;
+    return value_of_digits(text, hexadecimal);
 }
 
 }  // namespace bide::base

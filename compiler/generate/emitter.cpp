@@ -56,7 +56,7 @@ void Emitter::jump(vm::Op op, Register a, Label& label) {
 
 void Emitter::place(Label& label) {
     while (label.last_jump >= 0) {
-        result_ = {};
+        result_ = {0, Register{}};
         BIDE_ASSERT(static_cast<uint32_t>(label.last_jump) < pc(), "a jump that waits for its label has been written");
         const int32_t distance = static_cast<int32_t>(pc()) - label.last_jump;
         label.last_jump = std::exchange(script_.code[static_cast<size_t>(label.last_jump)].wide.wide, distance);

@@ -1,6 +1,7 @@
 #include "runtime/scheduling/skips.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "base/extensions.hpp"
 #include "runtime/scheduling/scheduler.hpp"
@@ -123,7 +124,9 @@ uint64_t Skips::visits_if_stuck(Survey& survey) noexcept {
 
 void Skips::set_aside(Survey& survey, uint64_t visits) noexcept {
     survey.clock.settle();
-    survey.turn = unstuck_.extract(survey.number);
+    // libc++ cannot assign a node whose allocator is polymorphic.
+    std::destroy_at(&survey.turn);
+    std::construct_at(&survey.turn, unstuck_.extract(survey.number));
     survey.visits = visits;
     stuck_visits_ += visits;
     stuck_.insert(surveys_.extract(survey.number));
