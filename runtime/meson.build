@@ -18,7 +18,7 @@ libraries = build_target(
   sources['api'],
   target_type: is_webassembly ? 'static_library' : 'both_libraries',
   include_directories: [public_headers, project_root],
-  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
+  cpp_args: is_webassembly ? [] : cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
   link_whole: [base_library, syntax_library, vm_library, compiler_library, runtime_library, verifiers_in_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
