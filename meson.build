@@ -27,6 +27,13 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-array-bounds', '-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
+# The sources are UTF-8 whatever the code page, and an object file may have more than 65,535 sections.
+if cpp.get_argument_syntax() == 'msvc'
+  add_project_arguments('/utf-8', '/bigobj', language: 'cpp')
+elif host_machine.system() == 'windows'
+  add_project_arguments(cpp.get_supported_arguments('-Wa,-mbig-obj'), language: 'cpp')
+endif
+
 if get_option('checked')
   add_project_arguments('-DBIDE_CHECKED', language: 'cpp')
 endif
@@ -105,7 +112,9 @@ endif
 bide_command = disabler()
 if wanted[get_option('tools')]
   subdir('tools')
-  subdir('tests/bench')
+  if host_machine.system() != 'windows'
+    subdir('tests/bench')
+  endif
 endif
 subdir('tests/fuzz')
 if wanted[get_option('tests')]

@@ -11,6 +11,7 @@ test_sources = files(
   'api/describe_test.cpp',
   'api/directing_test.cpp',
   'api/fiber_test.cpp',
+  'api/files_test.cpp',
   'api/history_test.cpp',
   'api/kept_test.cpp',
   'api/parcel_test.cpp',
@@ -53,15 +54,6 @@ bide_tests = executable(
   override_options: ['optimization=0'],
 )
 
-# Only this links ICU.
-text_tests = executable(
-  'text-tests',
-  'api/text_test.cpp',
-  'main.cpp',
-  dependencies: [internals_dep, dependency('gtest'), dependency('icu-i18n'), dependency('icu-uc')],
-  override_options: ['optimization=0'],
-)
-
 # It links the syntax library and no VM.
 syntax_tests = executable(
   'syntax-tests',
@@ -69,6 +61,20 @@ syntax_tests = executable(
   'main.cpp',
   cpp_args: ['-DBIDE_ROOT="@0@"'.format(meson.project_source_root())],
   dependencies: [syntax_dep, dependency('gtest')],
+  override_options: ['optimization=0'],
+)
+
+# The rest needs POSIX. `./dev portability windows` runs those above.
+if host_machine.system() == 'windows'
+  subdir_done()
+endif
+
+# Only this links ICU.
+text_tests = executable(
+  'text-tests',
+  'api/text_test.cpp',
+  'main.cpp',
+  dependencies: [internals_dep, dependency('gtest'), dependency('icu-i18n'), dependency('icu-uc')],
   override_options: ['optimization=0'],
 )
 

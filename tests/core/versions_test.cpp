@@ -27,6 +27,9 @@ TEST(FormatVersions, ANewerOneIsRefusedByItsNumber) {
 }
 
 TEST(FormatVersions, TheIndependentReaderFindsAllThatTheNewestBrought) {
+#if defined(_WIN32)
+    GTEST_SKIP() << "the reader is started by a POSIX shell";
+#endif
     Host host;
     const Actor statue;
     host.scripts = {{"ended", "fn kept() {}"}};
