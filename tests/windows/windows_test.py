@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import pytest
 
-from harness import (BIDE, BUILD, PROJECT, bide, copy, finish, has, lacks, lines, make_folders, on_terminal, press_keys,
+from harness import (BIDE, BUILD, PROJECT, bide, copy, finish, found, has, lacks, lines, make_folders, on_terminal, press_keys,
                      prints, read, run, start, wait_until, write)
 
 FOLDER = "my gäme 日本 🗝"
@@ -170,3 +170,16 @@ def test_nesting_fits_in_a_stack_of_one_megabyte(before, after):
 
 def headers_of(program):
     return subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", program], encoding="utf-8")
+
+
+# What a host sees.
+
+def test_the_headers_may_follow_windows_h():
+    headers = sorted(header.name for header in (PROJECT / "runtime/include/bide").glob("*.h*"))
+    lines("host.cpp", "#include <windows.h>", "#define min(a, b) broken", "#define max(a, b) broken",
+          *(f"#include <bide/{header}>" for header in headers))
+    # MinGW's own library could not follow those two macros, as Microsoft's can.
+    standard = {line for header in (PROJECT / "runtime/include").rglob("*.h*") for line in found(r"^#include <\w+>", header)}
+    lines("standard.hpp", *sorted(standard))
+    run(0, "x86_64-w64-mingw32-g++-posix", "-std=c++20", "-fsyntax-only", "-I", PROJECT / "runtime/include",
+        "-include", "standard.hpp", "host.cpp")
