@@ -347,6 +347,8 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     CLI::App app("Bide runs game scripts that can be saved in the middle of anything.", "bide");
     app.set_version_flag("--version", "bide " BIDE_VERSION);
     app.footer(exit_codes);
+    // On Windows, CLI11 would take a path that starts with a slash for a flag.
+    app.allow_windows_style_options(false);
     app.require_subcommand(0, 1);
     RunCommand run;
     ReplCommand repl;

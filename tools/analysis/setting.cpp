@@ -1,6 +1,7 @@
 // Finds the root and the host of a script, and the scripts of a folder.
 #include <fmt/format.h>
 
+#include "runtime/tooling/files.hpp"
 #include "runtime/tooling/playing.hpp"
 #include "tools/analysis/workspace.hpp"
 #include "tools/project/project.hpp"
@@ -16,7 +17,7 @@ Result<Setting> find_setting(const fs::path& path, const std::string& root, cons
     const Result<Project> project = find_project(folder / "any.bide");
     if (!project) return project.error();
     const std::string& named = root.empty() ? project->root : root;
-    return Setting{named.empty() ? folder : fs::path(named), host.empty() ? project->host : host, named.empty()};
+    return Setting{named.empty() ? folder : paths::from(named), host.empty() ? project->host : host, named.empty()};
 }
 
 Result<std::vector<fs::path>> find_scripts(const fs::path& folder, std::set<std::string>* warnings) {

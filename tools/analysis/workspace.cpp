@@ -54,10 +54,10 @@ Result<HostDescription> describe_stage() {
 }
 
 /// A script from outside the root is named by its whole path, which no script of the root can be.
-bool is_outside(std::string_view name) { return fs::path(name).has_root_directory(); }
+bool is_outside(std::string_view name) { return paths::from(name).has_root_directory(); }
 
 bool is_proper_name(std::string_view name) {
-    const fs::path path(name);
+    const fs::path path = paths::from(name);
     return !name.empty() && !name.starts_with("..") && !path.has_root_path() && name.find('\0') == std::string::npos &&
            path.lexically_normal().generic_string() == name;
 }
@@ -90,7 +90,7 @@ struct Workspace::State {
     bool find_trail(TrackedScript& from, const TrackedScript& to, std::vector<std::string_view>& trail) const;
     [[nodiscard]] std::optional<std::string> locate(const TrackedScript& user, std::string_view name) const;
     [[nodiscard]] bool exists(const std::string& name) const;
-    [[nodiscard]] fs::path path_of(const std::string& name) const { return setting.root / (name + ".bide"); }
+    [[nodiscard]] fs::path path_of(const std::string& name) const { return setting.root / paths::from(name + ".bide"); }
     [[nodiscard]] Result<Source> read(const TrackedScript& entry) const;
     [[nodiscard]] std::string nearest_script(std::string_view name) const;
 
@@ -143,9 +143,9 @@ std::optional<std::string> Workspace::State::locate(const TrackedScript& user, s
     const bool is_guest = is_outside(user.name);
     if ((is_guest || !setting.is_root_guessed) && entries.contains(name)) return std::string(name);
     if (is_guest || setting.is_root_guessed) {
-        for (fs::path folder = user.name; folder.has_relative_path();) {
+        for (fs::path folder = paths::from(user.name); folder.has_relative_path();) {
             folder = folder.parent_path();
-            std::string near = (folder / name).generic_string();
+            std::string near = (folder / paths::from(name)).generic_string();
             if (near != user.name && (entries.contains(near) || (is_guest && exists(near)))) return near;
         }
     }
@@ -157,7 +157,7 @@ std::optional<std::string> Workspace::State::locate(const TrackedScript& user, s
 std::string Workspace::State::nearest_script(std::string_view name) const {
     std::string spelling(name.ends_with(".bide") ? name.substr(0, name.size() - 5) : name);
     std::ranges::replace(spelling, '\\', '/');
-    spelling = fs::path(spelling).lexically_normal().relative_path().generic_string();
+    spelling = paths::from(spelling).lexically_normal().relative_path().generic_string();
     if (entries.contains(spelling)) return fmt::format("did you mean `{}`?", spelling);
     compiler::NearestName nearest(spelling);
     for (const auto& [other, entry] : entries) nearest.offer(other);

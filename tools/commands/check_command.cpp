@@ -144,7 +144,7 @@ private:
 Result<std::vector<Remark>> find_remarks(const CheckCommand& command) {
     Checker checker(command);
     for (const std::string& path : command.paths) {
-        if (const Status selected = checker.select(path); !selected) return selected.error();
+        if (const Status selected = checker.select(paths::from(path)); !selected) return selected.error();
     }
     return checker.check();
 }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "runtime/tooling/comparison.hpp"
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/compat_report.hpp"
 #include "tools/commands/placing.hpp"
@@ -27,14 +28,14 @@ Result<std::set<std::string>> script_names(const std::string& root) {
     if (const Status rooted = runner::check_root(root); !rooted) return rooted.error();
     std::set<std::string> names;
     std::error_code problem;
-    for (fs::recursive_directory_iterator entry(root, problem), end; !problem && entry != end;
+    for (fs::recursive_directory_iterator entry(paths::from(root), problem), end; !problem && entry != end;
          entry.increment(problem)) {
         const fs::path& path = entry->path();
         std::error_code unreadable;  // Compiling it says why.
         if (path.filename().string().starts_with('.')) {
             entry.disable_recursion_pending();
         } else if (path.extension() == ".bide" && !entry->is_directory(unreadable)) {
-            names.insert(path.lexically_relative(root).replace_extension().generic_string());
+            names.insert(path.lexically_relative(paths::from(root)).replace_extension().generic_string());
         } else if (const std::string warning = runner::passed_over_warning(path);
                    !warning.empty() && !entry->is_directory(unreadable)) {
             complain(warning);

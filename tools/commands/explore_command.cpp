@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/explore_report.hpp"
 #include "tools/commands/placing.hpp"
@@ -23,7 +24,7 @@ Result<explore::Exploration> search_with_progress(const explore::Story& story, c
 
 ExitCode execute(const ExploreCommand& command) {
     // With the file's name left out, the flag takes the next word for it.
-    if (std::filesystem::path(command.graph).extension() == ".bide") {
+    if (paths::from(command.graph).extension() == ".bide") {
         complain(fmt::format("cannot write the graph to {}: it would replace a script", command.graph));
         return ExitCode::usage;
     }

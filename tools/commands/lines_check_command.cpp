@@ -111,7 +111,7 @@ private:
 }  // namespace
 
 ExitCode execute(const CheckLinesCommand& command) {
-    const Result<std::filesystem::path> root = lines::named_root(command.root);
+    const Result<std::filesystem::path> root = lines::named_root(paths::from(command.root));
     if (!root) return refuse_script(root.error());
     const Result<std::vector<lines::Line>> current = lines::read_lines(*root);
     if (!current) return refuse_script(current.error());

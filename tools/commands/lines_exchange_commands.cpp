@@ -30,12 +30,12 @@ void make_folder_for(const fs::path& file) {
 }
 
 Status export_lines(const ExportLinesCommand& command) {
-    const bool is_sheet = lower_extension(command.output) == ".csv";
-    if (!is_sheet && lower_extension(command.output) != ".pot")
+    const bool is_sheet = lower_extension(paths::from(command.output)) == ".csv";
+    if (!is_sheet && lower_extension(paths::from(command.output)) != ".pot")
         return Error{"usage", fmt::format("cannot export to {}: the name must end in .pot or .csv", command.output)};
     if (!is_sheet && !command.language.empty())
         return Error{"usage", "--language needs a .csv; a .pot has no translations"};
-    const Result<fs::path> root = lines::named_root(command.root);
+    const Result<fs::path> root = lines::named_root(paths::from(command.root));
     if (!root) return root.error();
     const Result<std::vector<Line>> all = lines::read_lines(*root);
     if (!all) return all.error();
@@ -49,7 +49,7 @@ Status export_lines(const ExportLinesCommand& command) {
     if (!command.language.empty()) {
         const std::string tag = tooling::language_tag(command.language);
         if (tag.empty()) return Error{"usage", fmt::format("{} is no language tag", tooling::quote(command.language))};
-        fs::path catalogue = *root / "locale" / (tag + ".po");
+        fs::path catalogue = *root / "locale" / paths::from(tag + ".po");
         for (const auto& [name, path] : lines::find_catalogues(*root)) {
             if (tooling::language_tag(name) == tag && !fs::exists(catalogue)) catalogue = path;
         }
@@ -57,9 +57,9 @@ Status export_lines(const ExportLinesCommand& command) {
         if (!read) return read.error();
         known = std::move(*read);
     }
-    make_folder_for(command.output);
+    make_folder_for(paths::from(command.output));
     const std::string text = is_sheet ? lines::sheet_text(*all, known ? &*known : nullptr) : lines::template_text(*all);
-    if (Status written = lines::write_bytes(command.output, text); !written) return written;
+    if (Status written = lines::write_bytes(paths::from(command.output), text); !written) return written;
     write_output(fmt::format("{}, {}\n", lines::counted(all->size(), "line"), lines::counted(words, "word")));
     return {};
 }
@@ -136,7 +136,7 @@ ExitCode execute(const ExportLinesCommand& command) {
 }
 
 ExitCode execute(const ImportLinesCommand& command) {
-    const fs::path output = command.output;
+    const fs::path output = paths::from(command.output);
     if (lower_extension(output) != ".po")
         return refuse_script({"usage", fmt::format("cannot import to {}: the name must end in .po", command.output)});
     const Result<std::vector<lines::SheetRow>> rows =

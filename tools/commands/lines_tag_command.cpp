@@ -117,7 +117,7 @@ private:
 ExitCode execute(const TagLinesCommand& command) {
     Tagger tagger;
     for (const std::string& path : command.paths) {
-        if (const Status selected = tagger.select(path); !selected) return refuse_script(selected.error());
+        if (const Status selected = tagger.select(paths::from(path)); !selected) return refuse_script(selected.error());
     }
     return tagger.run();
 }

@@ -5,6 +5,7 @@
 
 #include "compiler/syntax/comments.hpp"
 #include "runtime/tooling/bundles.hpp"
+#include "runtime/tooling/files.hpp"
 #include "tools/analysis/workspace.hpp"
 #include "tools/commands/check_command.hpp"
 #include "tools/commands/placing.hpp"
@@ -58,8 +59,8 @@ Status add_scripts(const fs::path& root, bool are_current, BundleContents& conte
 
 Status add_earlier_release(const std::string& path, BundleContents& contents) {
     std::error_code problem;
-    if (fs::is_directory(path, problem)) {
-        const Result<fs::path> root = root_of_release(path);
+    if (fs::is_directory(paths::from(path), problem)) {
+        const Result<fs::path> root = root_of_release(paths::from(path));
         return root ? add_scripts(*root, false, contents) : root.error();
     }
     const Result<Bundle> bundle = open_bundle(path);
@@ -126,11 +127,11 @@ Status write_bundle(const PackCommand& command, const fs::path& root) try {
 }  // namespace
 
 ExitCode execute(const PackCommand& command) {
-    if (const fs::path ending = fs::path(command.output).extension(); ending == ".bide" || ending == ".po") {
+    if (const fs::path ending = paths::from(command.output).extension(); ending == ".bide" || ending == ".po") {
         return refuse_script(
             {"file", fmt::format("cannot pack to {}: it would replace a script or a catalogue", command.output)});
     }
-    const Result<fs::path> root = root_of_release(command.root);
+    const Result<fs::path> root = root_of_release(paths::from(command.root));
     if (!root) return refuse_script(root.error());
     Result<std::vector<Remark>> remarks =
         find_remarks({.paths = {root->string()}, .root = root->string(), .host = command.host});

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/load_report.hpp"
 #include "tools/commands/placing.hpp"
@@ -84,7 +85,7 @@ private:
         ScriptFlags script = command.script;
         // With no file, only the folder counts: the search for a project file starts there.
         if (script.file.empty())
-            script.file = (std::filesystem::path(script.root.empty() ? "." : script.root) / "(repl).bide").string();
+            script.file = (paths::from(script.root.empty() ? "." : script.root) / "(repl).bide").string();
         runner::PlayOptions options;
         Stage::Ask ask;
         if (reader_.is_interactive()) ask = [this](const std::vector<std::string>& texts) { return choose(texts); };

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/tooling/files.hpp"
 #include "tools/commands/chooser.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/load_report.hpp"
@@ -107,7 +108,8 @@ private:
         if (path.empty()) return {};
         // With the file's name left out, the flag takes the next word for it.
         std::error_code ignored;
-        if (fs::path(path).extension() == ".bide" || fs::equivalent(path, command_.load, ignored))
+        if (paths::from(path).extension() == ".bide" ||
+            fs::equivalent(paths::from(path), paths::from(command_.load), ignored))
             return Error{"file", fmt::format("cannot trace to {}: it would replace a script or the save", path)};
         return trace_.open(path);
     }

@@ -48,12 +48,13 @@ bool holds_a_script(const fs::path& folder) {
 }  // namespace
 
 void Projects::add_folder(const std::string& uri) {
-    if (const std::optional<std::string> path = path_of_uri(uri)) folders_[real_path(*path)] = *path;
+    if (const std::optional<std::string> path = path_of_uri(uri))
+        folders_[real_path(paths::from(*path))] = paths::from(*path);
     is_stale_ = true;
 }
 
 void Projects::remove_folder(const std::string& uri) {
-    if (const std::optional<std::string> path = path_of_uri(uri)) folders_.erase(real_path(*path));
+    if (const std::optional<std::string> path = path_of_uri(uri)) folders_.erase(real_path(paths::from(*path)));
     is_stale_ = true;
 }
 
@@ -89,7 +90,8 @@ Projects::Project& Projects::project_for(const Path& path) {
         const Result<analysis::Setting> found = analysis::find_setting(*root);
         if (found) setting = *found;
         if (!found) project.fault = found.error().message;
-        if (!setting.host.empty()) settings_[real_path(paths::absolute(setting.host))] = time_of(setting.host);
+        if (!setting.host.empty())
+            settings_[real_path(paths::absolute(paths::from(setting.host)))] = time_of(paths::from(setting.host));
     }
     setting.root = real_path(paths::absolute(setting.root));
     auto opened = analysis::Workspace::open(setting);
@@ -107,7 +109,7 @@ Projects::Project& Projects::project_for(const Path& path) {
 
 void Projects::attach(const std::string& uri, OpenDocument& document) {
     const std::optional<std::string> named = path_of_uri(uri);
-    const Path path = in_real_folder(named.value_or("/"));
+    const Path path = in_real_folder(paths::from(named.value_or("/")));
     if (named) {
         document.project = &project_for(path);
     } else {
@@ -178,7 +180,7 @@ void Projects::close(const std::string& uri) {
 void Projects::notice(const std::string& uri) {
     const std::optional<std::string> named = path_of_uri(uri);
     if (!named) return;
-    const Path path = in_real_folder(*named);
+    const Path path = in_real_folder(paths::from(*named));
     is_stale_ |= path.filename() == "bide.json" || settings_.contains(path);
     std::error_code ignored;
     for (auto& [key, project] : projects_) {
@@ -209,7 +211,7 @@ bool Projects::have_projects_moved() const {
     const auto has_moved = [this](const auto& document) {
         const std::optional<std::string> path = path_of_uri(document.first);
         if (!path) return false;
-        const auto project = projects_.find(key_for(in_real_folder(*path)));
+        const auto project = projects_.find(key_for(in_real_folder(paths::from(*path))));
         return project == projects_.end() || &project->second != document.second.project;
     };
     return std::ranges::any_of(folders_, has_new_project) || std::ranges::any_of(documents_, has_moved);
@@ -290,7 +292,7 @@ std::optional<Projects::Found> Projects::find(const std::string& uri) const {
     const std::optional<std::string> path = path_of_uri(uri);
     for (const auto& [key, project] : projects_) {
         if (!path || !project.workspace) continue;
-        if (const auto script = project.workspace->name_of(*path)) return found_in(project, *script);
+        if (const auto script = project.workspace->name_of(paths::from(*path))) return found_in(project, *script);
     }
     return std::nullopt;
 }
@@ -300,7 +302,7 @@ std::string Projects::uri_of(const analysis::Workspace& workspace, const std::st
         const auto open = project.open_uris.find(script);
         if (project.workspace.get() == &workspace && open != project.open_uris.end()) return open->second;
     }
-    const Path path = workspace.root() / (script + ".bide");
+    const Path path = workspace.root() / paths::from(script + ".bide");
     for (const auto& [folder, spelling] : folders_) {
         if (is_within(path, folder)) return uri_of_path(paths::text(spelling / path.lexically_relative(folder)));
     }

@@ -4,12 +4,13 @@
 #include <filesystem>
 #include <system_error>
 
+#include "runtime/tooling/files.hpp"
 #include "runtime/tooling/text.hpp"
 
 namespace bide::tools {
 
 Status parse_json_file(const std::string& path, nlohmann::json& value) {
-    if (std::error_code problem; std::filesystem::is_other(path, problem)) {
+    if (std::error_code problem; std::filesystem::is_other(paths::from(path), problem)) {
         return Error{"file", fmt::format("cannot read {}: it is not a plain file", path)};
     }
     const Result<std::vector<std::uint8_t>> bytes = read_file(path);

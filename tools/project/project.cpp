@@ -27,7 +27,7 @@ Result<Project> read_project(const fs::path& file) {
             std::ranges::replace(path, '\\', '/');
             // The shortest way to it reads best in errors and traces.
             std::error_code problem;
-            const fs::path joined = file.parent_path() / path;
+            const fs::path joined = file.parent_path() / paths::from(path);
             const fs::path near = paths::proximate(joined, problem);
             return paths::text(problem ? joined : near);
         };
@@ -52,7 +52,7 @@ Result<Project> find_project(const fs::path& script) {
         // A broken link counts, so that it is reported.
         if (fs::exists(fs::symlink_status(folder / project_name, problem))) {
             const fs::path near = paths::proximate(folder, problem);
-            return read_project(((problem ? folder : near) / project_name).lexically_normal());
+            return read_project(paths::normal((problem ? folder : near) / project_name));
         }
         if (!folder.has_relative_path()) return Project();
     }

@@ -53,7 +53,7 @@ void CALLBACK end_with_the_editor(void* /*context*/, BOOLEAN /*has_timed_out*/) 
 }  // namespace
 
 std::vector<std::string> begin_command(int /*count*/, char** /*arguments*/) {
-    // With this, Microsoft's std::filesystem takes text for UTF-8, as MinGW's always does.
+    // With this, Microsoft's `path::string` gives UTF-8, as MinGW's always does.
     (void)std::setlocale(LC_CTYPE, ".UTF-8");
     // The language server counts bytes, and all output is the same as on other systems.
     for (std::FILE* stream : {stdin, stdout, stderr}) (void)_setmode(_fileno(stream), _O_BINARY);
