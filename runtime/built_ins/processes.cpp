@@ -211,7 +211,9 @@ Value every(Invocation call) {
     const ScriptLine place = script_line_of(call.runtime, *scheduler.running());
     const Value arguments[] = {call[1], place.script != nullptr ? Value::of(place.script) : Value::nil(),
                                Value::number(place.line), call[0]};
-    return scheduler.spawn(call.runtime.scripts.helper_of(call.native), arguments, scheduler.running()->owner);
+    vm::Closure& helper = call.runtime.scripts.helper_of(call.native);
+    helper.store->arguments = Value::number(0);
+    return scheduler.spawn(helper, arguments, scheduler.running()->owner);
 }
 
 Value tick_length(Invocation call) {
@@ -273,7 +275,13 @@ Value group_named(Invocation call) {
 Value enter(Invocation call) {
     Scheduler& scheduler = call.runtime.scheduler();
     ScriptProcess& process = scheduler.running()->root();
+    const double before = scheduler.groups.reading_of(process).seconds;
     scheduler.groups.enter(process, group_at(call));
+    // An `every` keeps its beat across the jump of its clock.
+    if (vm::Store& home = *process.home(); home.script->name() == "<every>" && home.arguments.is_number()) {
+        const double jump = scheduler.groups.reading_of(process).seconds - before;
+        call.runtime.heap.write(home, home.arguments, Value::foreign_number(home.arguments.as_number() + jump));
+    }
     tell(scheduler.services.observer, &Observer::entered, process);
     return Value::nil();
 }

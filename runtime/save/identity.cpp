@@ -52,7 +52,8 @@ void Writer::beat_identity(const ScriptProcess& strand, const FrameLayout& layou
     };
     value(variable("f"));
     value(variable("period"));
-    time_left(variable("origin").as_number() + variable("count").as_number() * variable("period").as_number() -
+    const double origin = variable("origin").as_number() + strand.home()->arguments.as_number();
+    time_left(origin + variable("count").as_number() * variable("period").as_number() -
               first_reading_of(strand).seconds);
 }
 

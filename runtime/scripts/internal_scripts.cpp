@@ -48,18 +48,19 @@ constexpr std::string_view merge_sort_source = R"(fn sort(list, less) {
 
 // The beats fall at `origin + count * period`. A sleep that ends early was skipped, and one that ends whole ticks late
 // was paused, so either moves the origin. The beats of the ticks in which `f` was still running are left out.
+// `args` is how far `enter` has made the process's clock jump.
 constexpr std::string_view every_source = R"(fn every(f, script, line, period) {
     var origin = time();
     var count = 1;
     while (true) {
-        var left = origin + count * period - time();
+        var left = origin + count * period - (time() - args);
         if (left > 1e-7) {
             wait(left);
-            var late = time() - origin - count * period;
+            var late = time() - args - origin - count * period;
             origin += late < -1e-6 ? late : floor(max(late + 1e-7, 0) / tick_length()) * tick_length();
         }
         f();
-        count = max(count, floor((time() - tick_length() + 1e-7 - origin) / period)) + 1;
+        count = max(count, floor((time() - args - tick_length() + 1e-7 - origin) / period)) + 1;
     }
 }
 )";
