@@ -51,12 +51,8 @@ public:
     bool has_tick_budget() const { return tick_budget_ != 0; }
     void renew_tick() noexcept { spent_ = -unsettled(); }
     bool is_tick_spent() const { return tick_budget_ != 0 && spent_ + unsettled() >= tick_budget_; }
-    // For a strand that is to leave the ready queue. Tells whether it may.
-    bool begin_turn() noexcept {
-        if (is_tick_spent()) return false;
-        spent_ += steps_for_a_turn;
-        return true;
-    }
+    // One that is paused is set aside for nothing, so that a paused crowd cannot hold up the rest.
+    void count_turn() noexcept { spent_ += steps_for_a_turn; }
 
     uint32_t account() const { return account_; }
     void switch_account(uint32_t account) noexcept {

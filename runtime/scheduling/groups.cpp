@@ -12,6 +12,13 @@ using vm::ErrorKind;
 using vm::Value;
 using State = ScriptProcess::State;
 
+namespace {
+
+// How many in the ready queue may go before those that a resumed group has held.
+constexpr size_t most_passed = 100;
+
+}  // namespace
+
 GroupState* Groups::find(const vm::String* name) const {
     const auto found = by_name_.find(name);
     return found != by_name_.end() ? found->second : nullptr;
@@ -187,10 +194,11 @@ void Groups::resume(GroupState& group) {
     shelve(group);
     if (group.held.is_alone()) return;
     // They go last in the queue, but must not fall behind any of their own group that were woken after them.
+    // So in a queue that is too long to search, they go before all that has not been searched.
+    size_t passed = 0;
     for (Link* queue : {&scheduler_.postponed, &locks_.ready}) {
         for (Link* later = queue->next; later != queue; later = later->next) {
-            if (later->process->group == group.index) return later->splice_back(group.held);
-            scheduler_.count_visit();
+            if (later->process->group == group.index || passed++ == most_passed) return later->splice_back(group.held);
         }
     }
     locks_.ready.splice_back(group.held);

@@ -358,16 +358,18 @@ void Scheduler::drain_agenda() noexcept {
 }
 
 void Scheduler::drain_ready() noexcept {
-    while (!locks.ready.is_alone() && budgets.begin_turn()) {
+    while (!locks.ready.is_alone() && !budgets.is_tick_spent()) {
         ScriptProcess& process = locks.next_ready();
         ScriptProcess& root = process.root();
         if (root.is_doomed) [[unlikely]] {
+            budgets.count_turn();
             begin_cancel(root);
         } else if (root.is_paused) [[unlikely]] {
             keep_wake(process);
         } else if (groups.is_paused(root)) [[unlikely]] {
             groups.hold(process);
         } else {
+            budgets.count_turn();
             process.queue.unlink();
             // With the root beneath it, the whole process counts as running, and gets the last word when all is still.
             if (process.is_branch) agenda.push(root);

@@ -105,5 +105,19 @@ TEST(TickBudget, TheOptimiserChangesNoTurn) {
     EXPECT_EQ(turns(true), turns(false));
 }
 
+TEST(TickBudget, APausedCrowdDoesNotHoldUpTheRest) {
+    for (const char* pause : {R"(pause(group("world"));)", "for (each in $crowd) pause(each);"}) {
+        BusyGame game({.tick_budget = 50});
+        EXPECT_EQ(game.run(R"(
+            enter(group("world"));
+            $crowd = [];
+            for (i in 0..1000) push($crowd, spawn { lock("go"); });
+            raise("go");)"),
+                  "");
+        EXPECT_EQ(game.run(std::string{pause} + R"( wait_ticks(1); print("menu");)"), "");
+        EXPECT_EQ(game.tick(), "menu") << pause;
+    }
+}
+
 }  // namespace
 }  // namespace bide::tests

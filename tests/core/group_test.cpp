@@ -210,5 +210,21 @@ TEST(Groups, ASaveWithAWrongClockIsRefused) {
     EXPECT_TRUE(fails(load_with([](GroupClock& clock) { clock.own.seconds = -1; }), "save", "is not a time"));
 }
 
+TEST(Groups, AResumeKeepsItsOrderWithoutSearchingALongQueue) {
+    Host host;
+    EXPECT_EQ(host.run(R"(
+        $others = 0;
+        spawn { enter(group("g")); on("own", fn (n) { print(n, $others); }); }
+        for (i in 0..500) spawn { lock("go"); $others++; }
+        pause(group("g"));
+        raise("own", 1);
+        wait_ticks(1);
+        raise("go");
+        raise("own", 2);
+        resume(group("g"));)"),
+              "");
+    EXPECT_EQ(host.tick(), "1 100|2 500");
+}
+
 }  // namespace
 }  // namespace bide::tests
