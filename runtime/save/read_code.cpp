@@ -238,7 +238,7 @@ Value Reader::constant_origin(std::optional<StrayConstants::Stray>& stray) {
     } else {
         script = script_numbered(input_.count()).script;
     }
-    vm::Store* store = input_.skip_nil() ? nullptr : &cell<vm::Store>(Marker::store);
+    vm::Store* store = input_.skip_nil() ? nullptr : &in_place_of_husk(cell<vm::Store>(Marker::store), script);
     uint32_t part = vm::no_index;
     for (uint32_t left = input_.length(); left > 0; --left) {
         const std::string_view step = input_.text();

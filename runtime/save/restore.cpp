@@ -44,6 +44,7 @@ private:
     void migrate_parcel();
     void drop_unwanted();
     void make_room();
+    void enrol_in_new_sandboxes();
     void put_in_place() noexcept;
     void finish() noexcept;
 
@@ -99,6 +100,7 @@ LoadReport ParcelReader::restore() {
     report_removed_processes();
     if (options_.dry_run) return std::move(report_);
     make_room();
+    enrol_in_new_sandboxes();
     world_.pauses.resume_all_owned(owners_);
     put_in_place();
     finish();
@@ -302,6 +304,15 @@ void ParcelReader::make_room() {
     world_.repairs.reserve(world_.repairs.size() + scheduler_->repairs.size());
     for (const auto& [number, run] : scheduler_->runs.all()) {
         if (run.is_due) due_runs_.push_back(number);
+    }
+}
+
+// A script may have been given its sandbox since, which a load could not tell from a stub.
+void ParcelReader::enrol_in_new_sandboxes() {
+    for (uint32_t index = 0; index < process_count_ && world_.mods.is_active(); ++index) {
+        const ScriptProcess& twin = *strands_[index];
+        if (!twin.has_ended() && !were_sandboxed_.contains(Mods::script_of(twin)))
+            world_.mods.enrol(*stubs_[index], world_.mods.sandbox_for(twin));
     }
 }
 

@@ -1,4 +1,6 @@
 // Taking a mod out of a running game, and out of a save.
+#include <array>
+
 #include "tests/api/modded_game.hpp"
 
 namespace bide::tests {
@@ -187,6 +189,46 @@ TEST(ModRemoval, CanBeFinishedAfterMemoryHasRunOut) {
         EXPECT_TRUE(game.vm.remove_mod("mods/a"));
         game.take();
         expect_no_trace(game);
+    }
+}
+
+TEST(ModRemoval, ReachesTwoParcelsThatShareItsVariables) {
+    for (const std::size_t stowed_first : {0U, 1U}) {
+        for (const std::size_t restored_first : {0U, 1U}) {
+            ModdedGame game;
+            game.confine({.events = {"gift"}});
+            std::array<Actor, 2> npcs;
+            game.scripts["mods/a"] = R"(
+                var secret = 1;
+                fn secret_top() { return secret; }
+                const SECRET = [secret_top];
+                on("ping", print);
+                spawn_for(args, fn() { lock("never"); secret++; });
+                raise("gift", [secret_top, fn() => secret, SECRET]);
+                lock("never");)";
+            EXPECT_EQ(game.run(R"(
+                var gift = lock("gift");
+                lock("back");
+                for (f in [gift[0], gift[1], gift[2][0]]) { try { f(); } catch (e) { print(e.kind); } })",
+                               npcs[1]),
+                      "");
+            ASSERT_TRUE(game.vm.start("mods/a", npcs[0], npcs[1]));
+            EXPECT_EQ(game.tick(), "");
+            std::array<std::vector<std::uint8_t>, 2> parcels;
+            for (const std::size_t side : {stowed_first, 1 - stowed_first})
+                parcels.at(side) = *game.vm.stow({npcs.at(side)});
+            ASSERT_TRUE(game.vm.remove_mod("mods/a"));
+            for (const std::size_t side : {restored_first, 1 - restored_first}) {
+                ObjectStore store;
+                store.add(address(&npcs.at(side)), npcs.at(side));
+                const Result<LoadReport> report = game.vm.restore(parcels.at(side), store);
+                ASSERT_TRUE(report) << report.error().message;
+            }
+            EXPECT_TRUE(game.vm.raise("back"));
+            EXPECT_EQ(game.tick(), "gone|gone|gone");
+            EXPECT_TRUE(game.vm.processes()->empty());
+            EXPECT_EQ(game.saved_text().find("secret"), std::string::npos);
+        }
     }
 }
 

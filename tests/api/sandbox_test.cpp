@@ -274,5 +274,30 @@ TEST(SavedMods, OneThatWasSavedWithNoSandboxGetsItsQuotas) {
     EXPECT_EQ(game.tick(), "!budget");
 }
 
+TEST(SavedMods, OneThatWasStowedWithNoSandboxGetsItsQuotas) {
+    ModdedGame before;
+    Actor npc;
+    before.scripts["mods/a"] = "wait_ticks(1); for (i in 0..2000) {}";
+    ASSERT_TRUE(before.vm.start("mods/a", npc));
+    const auto parcel = before.vm.stow({npc});
+    ModdedGame game;
+    game.confine({.steps = 1000});
+    ASSERT_TRUE(game.vm.load(before.save(), {}));
+    ObjectStore store;
+    store.add(address(&npc), npc);
+    ASSERT_TRUE(game.vm.restore(*parcel, store));
+    EXPECT_EQ(game.tick(), "!budget");
+}
+
+TEST(Quotas, TheOldestHandlersFailWhenAPausedGroupHasKeptTooMany) {
+    ModdedGame game;
+    game.confine({.processes = 3});
+    EXPECT_EQ(game.run_mod(R"(on("x", fn(n) { print(n); });)"), "");
+    EXPECT_EQ(game.run(R"(pause(group("main")); for (n in 0..5) raise("x", n);)"), "");
+    EXPECT_EQ(game.tick(), "");
+    ASSERT_TRUE(game.vm.group("main")->resume());
+    EXPECT_EQ(game.tick(), "!budget|3|4");
+}
+
 }  // namespace
 }  // namespace bide::tests

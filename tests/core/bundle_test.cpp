@@ -315,5 +315,17 @@ TEST(BundledLoad, ASaveOfAnEarlierReleaseLoadsInSteps) {
     EXPECT_EQ(stepped.tick(), "2");
 }
 
+TEST(BundledLoad, AParcelMayHoldARemovedModsTableOfFunctions) {
+    Streamer host(shipped({{{"extra", "fn cast() {} const SPELLS = [cast, 7]; data(args).spells = SPELLS;"}}}));
+    Actor& npc = host.actor();
+    ASSERT_TRUE(host.vm.start("extra", {}, npc));
+    const Stowed stowed = host.stow({&npc});
+    ASSERT_TRUE(host.vm.remove_mod("extra"));
+    const Result<LoadReport> report = host.restore(stowed);
+    ASSERT_TRUE(report) << report.error().message;
+    EXPECT_EQ(host.run("print(data(self).spells[1]); data(self).spells[0]();", host.actors.back()), "7|!gone");
+    EXPECT_TRUE(host.save_and_load());
+}
+
 }  // namespace
 }  // namespace bide::tests
