@@ -104,7 +104,7 @@ Result<LoadReport> LoadingData::finish(Core& core) {
     const Status was_read = read();
     work.stage = Stage::finished;
     if (!was_read) return std::move(work.outcome);
-    if (work.mirror.is_current()) {
+    if (work.mirror.is_current(work.options.removed_mods)) {
         if (work.options.dry_run) return std::move(work.outcome);
         prepare_to_replace(core);
         // Fibers return before the swap, as none of the old heap's values may reach the new one. They run the host's

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/built_ins/built_ins.hpp"
+#include "runtime/patch/mod_removal.hpp"
 
 namespace bide::detail {
 
@@ -92,9 +93,11 @@ runtime::Runtime& Mirror::prepare() {
 }
 
 // A script also compiles otherwise if one of its names was bound only after its first compilation.
-bool Mirror::is_current() const {
-    return revision_ == core_.revision && std::ranges::all_of(core_.runtime().lineages(), [this](const auto& lineage) {
+bool Mirror::is_current(std::span<const std::string> removed_mods) const {
+    const runtime::ModRemoval removal{core_.scheduler(), removed_mods};
+    return revision_ == core_.revision && std::ranges::all_of(core_.runtime().lineages(), [&](const auto& lineage) {
                const std::string_view name = lineage->name->view();
+               if (removal.takes(name)) return true;
                const vm::Lineage* twin = runtime_->find_lineage(name);
                const vm::Script* copy = twin != nullptr ? twin->current : nullptr;
                const vm::Script* original = lineage->current;

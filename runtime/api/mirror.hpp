@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <unordered_map>
 
@@ -24,7 +25,7 @@ public:
     runtime::Runtime& prepare();
 
     /// Whether the VM still has the same bindings and scripts.
-    [[nodiscard]] bool is_current() const;
+    [[nodiscard]] bool is_current(std::span<const std::string> removed_mods) const;
 
     /// Gives the VM this Runtime, and keeps the VM's, to free it. It must be current, and the VM's handles stale.
     void swap_in() noexcept;

@@ -103,6 +103,7 @@ Performance::Performance(const std::string& program, std::uint64_t seed, TestChe
     };
     options_.vm.seed = seed;
     if (seed % 4 == 3) options_.vm.tick_budget = 1 + dice.below(200);
+    if (seed % 3 == 2) removal_period = 3 + (seed % 11);
     options_.vm.loader = [&program](std::string_view name) -> Result<Source> {
         const std::optional<std::string> script = find_script(program, name);
         if (!script) return Error{"file", "the program has no such script"};
@@ -133,7 +134,18 @@ void Performance::play_to(std::uint64_t tick) {
         log_.push_back("tick " + std::to_string(vm().ticks()));
         answer_tickets();
         must_succeed(vm().call(*vm().global("between_ticks"), {vm().ticks()}), "a call between ticks");
+        if (removal_period != 0 && vm().ticks() % removal_period == 0) remove_child();
     }
+}
+
+void Performance::remove_child(bool through_a_load) {
+    if (through_a_load) {
+        load_in_steps({.removed_mods = {"child"}});
+    } else {
+        must_succeed(vm().remove_mod("child"), "removing a mod");
+    }
+    if (saved_state().find(R"(print("child ends")") != std::string::npos)
+        throw Violation{"a mod that is removed leaves no source", "a save still holds it\n"};
 }
 
 void Performance::answer_tickets() {
@@ -158,12 +170,12 @@ void Performance::reload(TestChecks way) {
     player_ = std::move(next);
 }
 
-void Performance::load_in_steps() {
+void Performance::load_in_steps(const LoadOptions& options) {
     const Result<Save> save = Save::open(*player_->save());
     must_succeed(save, "saving");
     ObjectStore store;
     must_succeed(player_->world().load(save->host_data(), store), "loading the world");
-    const Result<Loading> loading = vm().begin_load(*save, store);
+    const Result<Loading> loading = vm().begin_load(*save, store, options);
     must_succeed(loading, "beginning a load");
     must_succeed(loading->read(), "reading a load");
     const runtime::Runtime* before = &detail::Access::core(vm())->runtime();

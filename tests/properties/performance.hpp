@@ -34,7 +34,10 @@ public:
     void reload(TestChecks way);
 
     /// Saves, and loads that into the same VM in three steps.
-    void load_in_steps();
+    void load_in_steps(const LoadOptions& options = {});
+
+    /// Takes `child` out as a mod, from the running game or through a load.
+    void remove_child(bool through_a_load = false);
 
     /// The unpacked bytes of a save, with each Object's serial in the place of its pointer.
     std::string saved_state();
@@ -47,6 +50,8 @@ public:
 
     /// A stowed process has no pending lock to answer.
     bool answers_the_paused = true;
+    /// `play_to` removes `child` after each tick that is a multiple of this, unless it is 0.
+    std::uint64_t removal_period = 0;
 
 private:
     std::unique_ptr<runner::Player> make_player(TestChecks way);

@@ -27,6 +27,8 @@ public:
     Streaming(const std::string& program, std::uint64_t seed, TestChecks way, Census* census)
         : paused_(program, seed, {}), stowed_(program, seed, way), way_(way), dice_(seed), census_(census) {
         paused_.answers_the_paused = stowed_.answers_the_paused = false;
+        // A stowed process of a mod runs no `defer` block when that is removed, and a paused one does.
+        paused_.removal_period = stowed_.removal_period = 0;
     }
 
     StreamingLogs play() {
@@ -43,6 +45,18 @@ public:
         return {paused_.log(), stowed_.log()};
     }
 
+    // Every parcel that is out must still come back, to a state that goes on and loads.
+    void restore_without_child() {
+        stowed_.remove_child(dice_.below(2) == 0);
+        for (std::size_t index = 0; index < parcels_.size(); ++index) {
+            if (parcels_.at(index).empty()) continue;
+            if (dice_.below(2) == 0) stowed_.reload(way_);
+            restore_guest(index);
+        }
+        stowed_.play_to(stowed_.vm().ticks() + 3);
+        stowed_.reload(way_);
+    }
+
 private:
     bool has_put_off_a_cancel() {
         for (const auto* each = scheduler_of(stowed_).processes.oldest; each != nullptr; each = each->newer) {
@@ -52,6 +66,14 @@ private:
     }
 
     // A guest comes back as the other of its two objects.
+    void restore_guest(std::size_t index) {
+        const Guest& former = guests.at((2 * index) + sides_.at(index));
+        sides_.at(index) ^= 1U;
+        ObjectStore store;
+        store.add(reinterpret_cast<std::uintptr_t>(&former), guests.at((2 * index) + sides_.at(index)));
+        restore(std::exchange(parcels_.at(index), {}), store);
+    }
+
     void direct_guest(std::size_t index) {
         Guest& first = guests.at(2 * index);
         Guest& present = guests.at((2 * index) + sides_.at(index));
@@ -61,11 +83,8 @@ private:
             must_succeed(paused_.vm().pause_owned(first), "pausing");
             parcel = stow({present});
         } else if (action == 0) {
-            sides_.at(index) ^= 1U;
-            ObjectStore store;
-            store.add(reinterpret_cast<std::uintptr_t>(&present), guests.at((2 * index) + sides_.at(index)));
             must_succeed(paused_.vm().resume_owned(first), "resuming");
-            restore(std::exchange(parcel, {}), store);
+            restore_guest(index);
         } else if (action == 1 && std::ranges::all_of(parcels_, &std::vector<std::uint8_t>::empty)) {
             const bool is_start = dice_.below(2) == 0;
             for (const auto& [performance, guest] : {std::pair{&paused_, &first}, std::pair{&stowed_, &present}}) {
@@ -113,7 +132,10 @@ private:
 }  // namespace
 
 StreamingLogs play_streaming(const std::string& program, std::uint64_t seed, TestChecks way, Census* census) {
-    return Streaming(program, seed, way, census).play();
+    Streaming streaming(program, seed, way, census);
+    StreamingLogs logs = streaming.play();
+    streaming.restore_without_child();
+    return logs;
 }
 
 }  // namespace bide::properties
