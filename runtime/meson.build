@@ -11,7 +11,17 @@ runtime_library = static_library(
 
 subdir('verify')
 
-# The shared library exports only what api/ defines, so every function of the public headers belongs there.
+# It is compiled apart, so a C++ game links none of it.
+c_library = static_library(
+  'bide-c-api',
+  sources['c'],
+  include_directories: [public_headers, project_root],
+  dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
+  pic: true,
+  gnu_symbol_visibility: 'inlineshidden',
+)
+
+# The shared library exports only what api/ and c/ define, so every function of the public headers belongs there.
 export_map = meson.current_source_dir() / 'exports.map'
 libraries = build_target(
   'bide',
@@ -20,7 +30,7 @@ libraries = build_target(
   include_directories: [public_headers, project_root],
   cpp_args: is_webassembly ? [] : cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
-  link_whole: [base_library, syntax_library, vm_library, compiler_library, runtime_library, verifiers_in_library],
+  link_whole: [base_library, syntax_library, vm_library, compiler_library, runtime_library, c_library, verifiers_in_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',
   version: meson.project_version(),

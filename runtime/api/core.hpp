@@ -246,6 +246,9 @@ public:
     void note_failed_binding(Status status) noexcept {
         if (status_) status_ = std::move(status);
     }
+    Status exchange_status(Status status) noexcept { return std::exchange(status_, std::move(status)); }
+    /// The keys and Shapes that were made at run time, for classes and events.
+    std::forward_list<std::shared_ptr<const void>> definitions;
     BoundNative& add_native(BoundNative::Role role, Callable callable);
     BoundClass& add_class(std::string_view name, const TypeKey* key, BaseLink link);
     /// One whose binding failed has no `native`.
@@ -257,6 +260,8 @@ public:
 
     /// Runs `callable` as a handler of `bound` would be run, but with no defaults. In call.cpp.
     static vm::Value call_as(const BoundNative& bound, const Callable& callable, std::span<const vm::Value> arguments);
+
+    static const std::optional<Error>& failure_of(const Call& call) noexcept { return call.failure_; }
 
     /// Whether it would take these arguments. It converts them, and runs nothing else.
     static bool accepts(const BoundNative& bound, std::span<const vm::Value> arguments);

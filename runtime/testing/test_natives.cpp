@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "runtime/api/arguments.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/overloads.hpp"
 #include "runtime/observe/describe.hpp"
-#include "runtime/testing/arguments.hpp"
 #include "vm/lists.hpp"
 #include "vm/operations.hpp"
 #include "vm/text.hpp"

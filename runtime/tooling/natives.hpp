@@ -1,5 +1,5 @@
 // What stand-ins need to check their arguments as real natives do, and to work with the natives of tests.
 #pragma once
 
-#include "runtime/testing/arguments.hpp"
+#include "runtime/api/arguments.hpp"
 #include "runtime/testing/test_natives.hpp"

@@ -29,6 +29,7 @@ RUNTIME = [
     "runtime/built_ins",
     "runtime/save",
     "runtime/api",
+    "runtime/c",
     "runtime/testing",
 ]
 TOOLING = ["runtime/tooling"]
@@ -63,6 +64,7 @@ STACKS = [
     Stack(TOOLS, on=PUBLIC + SYNTAX + TOOLING),
     Stack(CRYPT, on=PUBLIC),
     Stack(["host-sample/minimal"], on=PUBLIC),
+    Stack(["host-sample/minimal-c"], on=PUBLIC),
 ]
 # These are only a way to file their parent's sources, and count as it.
 DRAWERS = {"compiler/patch/flow", "runtime/include/bide/detail", "tools/analysis/slips"}

@@ -150,7 +150,7 @@ private:
                                 .result = &detail::shape<Value>};
         result.state =
             std::make_shared<std::function<void(Call&)>>([checked = result, body = std::move(body)](Call& call) {
-                if (runner::check_arguments(call, checked) && !CallAccess::is_trial(call)) body(call);
+                if (detail::check_arguments(call, checked) && !CallAccess::is_trial(call)) body(call);
             });
         result.invoke = [](void* state, Call& call) { (*static_cast<std::function<void(Call&)>*>(state))(call); };
         return result;
@@ -319,7 +319,7 @@ private:
             const auto found = type->properties.find(name);
             if (found == type->properties.end()) continue;
             const Shape& shape = *found->second.gives;
-            const Status fits = runner::check_value(value, shape);
+            const Status fits = detail::check_value(value, shape);
             if (fits) return set(object, name, copy_of(vm_, value, shape));
             return Error{fits.error().kind, fmt::format("{}.{}: {}", own.name, name, fits.error().message)};
         }

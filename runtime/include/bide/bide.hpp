@@ -13,6 +13,7 @@
 #include "bide/bundle.hpp"
 #include "bide/call.hpp"
 #include "bide/convert.hpp"
+#include "bide/dynamic.hpp"
 #include "bide/error.hpp"
 #include "bide/fiber.hpp"
 #include "bide/files.hpp"
