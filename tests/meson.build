@@ -10,6 +10,7 @@ test_sources = files(
   'api/struct_test.cpp',
   'api/describe_test.cpp',
   'api/directing_test.cpp',
+  'api/dynamic_test.cpp',
   'api/fiber_test.cpp',
   'api/files_test.cpp',
   'api/history_test.cpp',
@@ -102,6 +103,7 @@ threaded_host = executable(
 # The tests in locale/ load it into the real programs.
 adopt_locale = shared_module('adopt-locale', 'locale/adopt.cpp', override_options: ['optimization=0', 'b_sanitize=none'])
 
+subdir('c')
 subdir('crypt')
 subdir('faults')
 subdir('properties')
@@ -130,6 +132,7 @@ test('command line', python, args: tap + ['command'], suite: 'command', kwargs: 
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
   depends: crypt_command)
 test('api', bide_tests, suite: 'api', kwargs: gtest)
+test('the C API, and every third allocation failed', c_tests, args: ['3'], suite: 'api', kwargs: common)
 test('texts', text_tests, suite: 'api', kwargs: gtest)
 test('syntax', syntax_tests, suite: 'syntax', kwargs: gtest)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
