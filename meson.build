@@ -106,6 +106,7 @@ subdir('tools/stage')
 # What needs the sample game is left out with it.
 crypt_dep = disabler()
 crypt_command = disabler()
+minimal_c_host = disabler()
 if wanted[get_option('sample')]
   subdir('host-sample')
 endif

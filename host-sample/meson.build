@@ -1,6 +1,6 @@
 executable('minimal-host', 'minimal/main.cpp', dependencies: bide_dep)
 add_languages('c', native: false)
-executable('minimal-c-host', 'minimal-c/main.c', dependencies: bide_dep, override_options: ['c_std=c99', 'warning_level=3'])
+minimal_c_host = executable('minimal-c-host', 'minimal-c/main.c', dependencies: bide_dep, override_options: ['c_std=c99', 'warning_level=3'])
 
 # Unless the sample was asked for by name, a machine without these builds the rest.
 crypt_needs = {}

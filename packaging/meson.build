@@ -18,6 +18,11 @@ pkgconfig.generate(
   libraries_private: system_link_arguments,
 )
 pkgconfig.generate(
+  name: 'bide-c',
+  description: 'The C API of Bide, as a shared library with a stable ABI',
+  libraries: ['-L${libdir}', '-lbide-c'],
+)
+pkgconfig.generate(
   name: 'bide-testing',
   description: 'The runner of Bide script tests, with the static Bide that it needs',
   libraries: ['${libdir}/libbide-testing.a', '${libdir}/libbide.a'] + system_link_arguments,

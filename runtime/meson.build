@@ -15,6 +15,8 @@ subdir('verify')
 c_library = static_library(
   'bide-c-api',
   sources['c'],
+  # MinGW goes by the map, and one dllexport would hide the C++ API from it.
+  cpp_args: cpp.get_argument_syntax() == 'msvc' ? ['-DBIDE_BUILDING_SHARED'] : [],
   include_directories: [public_headers, project_root],
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
   pic: true,
@@ -40,6 +42,18 @@ libraries = build_target(
   install: standalone,
 )
 static_bide = is_webassembly ? libraries : libraries.get_static_lib()
+# The C API alone. Its ABI is stable, so its name stays the same in every release.
+c_export_map = meson.current_source_dir() / 'c' / 'exports.map'
+c_shared_library = is_webassembly ? disabler() : shared_library(
+  'bide-c',
+  link_whole: c_library,
+  link_with: static_bide,
+  link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + c_export_map, '-Wl,-Bsymbolic-functions'),
+  link_depends: 'c/exports.map',
+  soversion: '1',
+  build_by_default: standalone,
+  install: standalone,
+)
 # What a host that links the static library must link too.
 system_libraries = boost_context_dep.found() ? ['boost_context'] : []
 # One that was fetched is inside the installed library.

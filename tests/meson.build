@@ -126,13 +126,15 @@ tap = ['-B', here / 'tap.py']
 walkthrough = 'crypt/playing_test.py::test_walkthrough_wins'
 
 test('snippets', python, args: tap + ['snippets_test.py', 'links_test.py'], suite: 'snippets', kwargs: pytest,
-  depends: [bide_command, libraries, testing_library])
+  depends: [bide_command, libraries, c_shared_library, testing_library])
 test('command line', python, args: tap + ['command'], suite: 'command', kwargs: pytest,
   depends: [bide_command, failing_disk])
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
   depends: crypt_command)
 test('api', bide_tests, suite: 'api', kwargs: gtest)
 test('the C API, and every third allocation failed', c_tests, args: ['3'], suite: 'api', kwargs: common)
+test('the C ABI', python, args: tap + ['c'], suite: 'c-abi', kwargs: pytest,
+  depends: [c_shared_library, libraries, minimal_c_host])
 test('texts', text_tests, suite: 'api', kwargs: gtest)
 test('syntax', syntax_tests, suite: 'syntax', kwargs: gtest)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,

@@ -9,6 +9,8 @@ The `cpp` blocks of a page are joined in order into one program, so a page costs
     <!-- cpp ... -->           (or `<!-- cpp statements`) is the same, for scaffolding that the reader need not see
 <bide/bide.hpp> is always included. A program with a `main` is run in the page's folder. It must succeed, and print
 just its `// expect: TEXT` comments. A `bide` block with `// file: scripts/PATH` is there for it, and is not a test.
+
+The `c` blocks of a page make a C99 program in the same way, with <bide/bide.h>.
 """
 import os
 import re
@@ -23,7 +25,7 @@ def blocks(page):
     """Gives the line, kind and text of each. A mistake in the page is a block too, which fails."""
     numbered = enumerate(lines_of(PROJECT / page), 1)
     for first, line in numbered:
-        if opening := re.fullmatch("( *)```(bide|console|cpp|cpp statements)|()<!-- (cpp|cpp statements)", line):
+        if opening := re.fullmatch("( *)```(bide|console|(?:c|cpp)(?: statements)?)|()<!-- ((?:c|cpp)(?: statements)?)", line):
             indent, body = opening[1] or "", []
             for _, line in numbered:
                 if line == (indent + "```" if opening[2] else "-->"):
@@ -38,14 +40,14 @@ def blocks(page):
 
 def split(page):
     """Gives the text of the page's files by their names, and the line and name of those that are tests."""
-    files, tests, program = {}, [], None
+    files, tests, programs = {}, [], {}
     for first, kind, body in blocks(page):
-        if kind.startswith("cpp"):
-            if not program or re.match(r"// file: [\w-]+\.cpp", body):
-                program = f"line-{first}"
-                files[f"{program}.cpp"] = ""
-                tests.append((first, f"{program}.cpp"))
-            file = f"{program}.{kind.split()[-1]}"
+        if (language := kind.split()[0]) in ("c", "cpp"):
+            if language not in programs or re.match(rf"// file: [\w-]+\.{language}", body):
+                programs[language] = f"line-{first}"
+                files[f"line-{first}.{language}"] = ""
+                tests.append((first, f"line-{first}.{language}"))
+            file = f"{programs[language]}.{kind.split()[-1]}"
             files[file] = files.get(file, "") + f'#line {first + 1} "{page}"\n{body}'
         else:
             named = re.match(r"// file: ([\w/-]+\.bide)", body)
@@ -78,14 +80,17 @@ def check_console(file):
 def libraries_for(source):
     if not grep("^#include <bide/testing.hpp>", source):
         # The shared library shows that what the manual uses is exported.
-        return [f"-L{BUILD}/runtime", f"-Wl,-rpath,{BUILD}/runtime", "-lbide"]
+        return [f"-L{BUILD}/runtime", f"-Wl,-rpath,{BUILD}/runtime", "-lbide-c" if source.suffix == ".c" else "-lbide"]
     theirs = subprocess.check_output(["pkg-config", "--libs-only-l", BUILD / "meson-private/bide-testing.pc"], text=True)
     return [BUILD / "runtime/testing/libbide-testing.a", BUILD / "runtime/libbide.a", *theirs.split()]
 
 
 def check_program(source):
-    compiler = [os.environ.get("CXX", "g++"), "-std=c++20", "-Wall", "-Wextra", "-Werror", "-Wno-unused",
-                f"-I{PROJECT}/runtime/include", "-include", "bide/bide.hpp"]
+    if source.suffix == ".c":
+        compiler = [os.environ.get("CC", "cc"), "-std=c99", "-Wno-unused-parameter", "-include", "bide/bide.h"]
+    else:
+        compiler = [os.environ.get("CXX", "g++"), "-std=c++20", "-include", "bide/bide.hpp"]
+    compiler += ["-Wall", "-Wextra", "-Werror", "-Wno-unused", f"-I{PROJECT}/runtime/include"]
     if (statements := source.with_suffix(".statements")).exists():
         append(source, "int main() {", read(statements), "}")
     if not grep(r"^int main\(", source):
@@ -97,7 +102,7 @@ def check_program(source):
     prints(*found(".*// expect: (.*)", source))
 
 
-CHECKS = {".bide": check_script, ".console": check_console, ".cpp": check_program,
+CHECKS = {".bide": check_script, ".console": check_console, ".c": check_program, ".cpp": check_program,
           ".mistake": lambda file: pytest.fail(read(file))}
 PAGES = {str(page.relative_to(PROJECT)): split(page.relative_to(PROJECT))
          for page in sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])}

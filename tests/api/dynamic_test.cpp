@@ -87,7 +87,8 @@ TEST(Dynamic, AMistakeSaysWhereAndDefinesNothing) {
     };
     Host host;
     for (const auto& [parameters, reason] : cases) {
-        const Status status = define_function(host.vm, {.name = "Take", .parameters = parameters, .function = give_first});
+        const Status status =
+            define_function(host.vm, {.name = "Take", .parameters = parameters, .function = give_first});
         EXPECT_EQ(status.error().kind, "usage");
         EXPECT_NE(status.error().message.find(reason), std::string::npos) << status.error().message;
     }

@@ -45,8 +45,11 @@ void open_host(Host* host, const bide_options* options) {
     memset(host, 0, sizeof *host);
     OK(bide_vm_new(&all, &host->vm));
     const bide_class_definition actor = {.size = sizeof actor, .name = "Actor", .object_size = sizeof(Actor)};
-    const bide_property_definition health = {
-        .size = sizeof health, .flags = BIDE_FIELD, .name = "health", .type = "Int32", .offset = offsetof(Actor, health)};
+    const bide_property_definition health = {.size = sizeof health,
+                                             .flags = BIDE_FIELD,
+                                             .name = "health",
+                                             .type = "Int32",
+                                             .offset = offsetof(Actor, health)};
     OK(bide_define_class(host->vm, &actor, &host->actor_class));
     OK(bide_define_property(host->vm, host->actor_class, &health));
     define(host, "Ask", "question: String, patience: Number = 3", ask);

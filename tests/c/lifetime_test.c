@@ -15,7 +15,8 @@ static void test_user_data_is_freed_once_whatever_fails(void) {
     const bide_options options = {.size = sizeof options, .user = &frees[0], .free_user = count_free};
     bide_native_definition native = {
         .size = sizeof native, .name = "Go", .function = nothing, .user = &frees[1], .free_user = count_free};
-    const bide_class_definition door = {.size = sizeof door, .name = "Door", .user = &frees[2], .free_user = count_free};
+    const bide_class_definition door = {
+        .size = sizeof door, .name = "Door", .user = &frees[2], .free_user = count_free};
     const bide_property_definition open = {
         .size = sizeof open, .name = "open", .get = nothing, .user = &frees[3], .free_user = count_free};
     begin_starving();
@@ -54,7 +55,8 @@ static void test_options_of_an_older_and_a_newer_size(void) {
     OK(bide_vm_free(&vm));
     newer.further = 1;
     FAILS(USAGE, bide_vm_new(&newer.known, &vm));
-    const bide_options wrong[] = {{.size = 0}, {.size = 21}, {.size = 1U << 30}, {.size = sizeof(bide_options), .flags = 8}};
+    const bide_options wrong[] = {
+        {.size = 0}, {.size = 21}, {.size = 1U << 30}, {.size = sizeof(bide_options), .flags = 8}};
     for (size_t index = 0; index < 4; ++index) FAILS(USAGE, bide_vm_new(&wrong[index], &vm));
     const bide_options tight = {.size = sizeof tight, .memory_cap = 1};
     FAILS(MEMORY, bide_vm_new(&tight, &vm));
@@ -67,7 +69,11 @@ static void test_a_definition_of_an_older_size(void) {
     Host host;
     open_host(&host, NULL);
     int frees = 0;
-    const bide_native_definition native = {.size = offsetof(bide_native_definition, on_cancel), .name = "Go", .function = nothing, .user = &frees, .free_user = count_free};
+    const bide_native_definition native = {.size = offsetof(bide_native_definition, on_cancel),
+                                           .name = "Go",
+                                           .function = nothing,
+                                           .user = &frees,
+                                           .free_user = count_free};
     OK(bide_define_function(host.vm, &native));
     run(&host, "print(Go());");
     LOGGED(&host, "nil");

@@ -93,7 +93,8 @@ int main(int count, char** arguments) {
             run_with(*test, -1);
             for (const bool for_good : {false, true}) {
                 stays_starved = for_good;
-                for (long at = stride > 0 ? tests % stride : 0; stride > 0 && failures == before && run_with(*test, at); at += stride)
+                for (long at = stride > 0 ? tests % stride : 0; stride > 0 && failures == before && run_with(*test, at);
+                     at += stride)
                     ++starved;
             }
             if (failures != before) std::printf("FAILED %s\n", test->name);

@@ -52,7 +52,8 @@ static void test_arguments_and_results(void) {
 static void test_overloads_go_by_type(void) {
     Host host;
     open_host(&host, NULL);
-    bide_native_definition native = {.size = sizeof native, .flags = BIDE_OVERLOAD, .name = "Pick", .parameters = "UInt8, UInt8", .function = sum};
+    bide_native_definition native = {
+        .size = sizeof native, .flags = BIDE_OVERLOAD, .name = "Pick", .parameters = "UInt8, UInt8", .function = sum};
     OK(bide_define_function(host.vm, &native));
     native.parameters = "Number | List<\"a\" | \"b\">, Any";
     native.function = echo;
@@ -94,7 +95,14 @@ static void test_handlers_work_after_a_load(void) {
     Actor after = {0};
     bide_value owner = 0;
     bide_value process = 0;
-    const bide_native_definition method = {.size = sizeof method, .name = "Walk", .parameters = "far: Number = 5", .function = walk, .on_cancel = walk_cancelled, .on_resume = walk_resumed, .on_skip = walk_skipped, .user = &host};
+    const bide_native_definition method = {.size = sizeof method,
+                                           .name = "Walk",
+                                           .parameters = "far: Number = 5",
+                                           .function = walk,
+                                           .on_cancel = walk_cancelled,
+                                           .on_resume = walk_resumed,
+                                           .on_skip = walk_skipped,
+                                           .user = &host};
     OK(bide_define_method(host.vm, host.actor_class, &method));
     add_script(&host, "walker", "print(self.Walk());");
     OK(bide_object(host.vm, host.actor_class, BIDE_POINTER(&before), &owner));
@@ -193,12 +201,17 @@ static void test_fields(void) {
     open_host(&host, NULL);
     Actor actor = {.health = 10, .speed = 1.5F};
     bide_value object = 0;
-    bide_property_definition field = {.size = sizeof field, .flags = BIDE_FIELD, .name = "awake", .type = "Bool", .offset = offsetof(Actor, is_awake)};
+    bide_property_definition field = {.size = sizeof field,
+                                      .flags = BIDE_FIELD,
+                                      .name = "awake",
+                                      .type = "Bool",
+                                      .offset = offsetof(Actor, is_awake)};
     OK(bide_define_property(host.vm, host.actor_class, &field));
     field.name = "speed";
     field.type = "Number";
     FAILS(USAGE, bide_define_property(host.vm, host.actor_class, &field));
-    SAME(host.message, "bide_define_property: cannot bind Actor.speed: it does not lie within the class's size of 12 bytes");
+    SAME(host.message,
+         "bide_define_property: cannot bind Actor.speed: it does not lie within the class's size of 12 bytes");
     field.flags |= BIDE_READ_ONLY;
     field.type = "Float";
     field.offset = offsetof(Actor, speed);
@@ -222,7 +235,9 @@ static void find_entity(bide_vm* vm, void* user) {
     bide_give_object(vm, *(bide_handle*)user, (uint64_t)bide_argument_integer(vm, 0));
 }
 
-static void get_mark(bide_vm* vm, void* user) { bide_give_number(vm, *(double*)user + (double)bide_argument_id(vm, 0)); }
+static void get_mark(bide_vm* vm, void* user) {
+    bide_give_number(vm, *(double*)user + (double)bide_argument_id(vm, 0));
+}
 
 static void set_mark(bide_vm* vm, void* user) { *(double*)user = bide_argument_number(vm, 1); }
 
@@ -239,8 +254,10 @@ static void test_entities_with_a_base(void) {
     type.name = "Door";
     type.base = entity;
     OK(bide_define_class(host.vm, &type, &door));
-    const bide_property_definition property = {.size = sizeof property, .name = "mark", .type = "Number", .get = get_mark, .set = set_mark, .user = &mark};
-    const bide_native_definition find = {.size = sizeof find, .name = "Find", .parameters = "Int64", .function = find_entity, .user = &door};
+    const bide_property_definition property = {
+        .size = sizeof property, .name = "mark", .type = "Number", .get = get_mark, .set = set_mark, .user = &mark};
+    const bide_native_definition find = {
+        .size = sizeof find, .name = "Find", .parameters = "Int64", .function = find_entity, .user = &door};
     OK(bide_define_property(host.vm, entity, &property));
     OK(bide_define_function(host.vm, &find));
     define(&host, "Hurt", "Actor", echo);
@@ -272,7 +289,13 @@ static void test_the_description(void) {
     Host host;
     open_host(&host, NULL);
     bide_handle bytes = 0;
-    bide_native_definition native = {.size = sizeof native, .flags = BIDE_NEVER_LOCKS, .name = "while", .parameters = "words: Text", .result = "Actor?", .doc = "Shows it.", .function = echo};
+    bide_native_definition native = {.size = sizeof native,
+                                     .flags = BIDE_NEVER_LOCKS,
+                                     .name = "while",
+                                     .parameters = "words: Text",
+                                     .result = "Actor?",
+                                     .doc = "Shows it.",
+                                     .function = echo};
     FAILS(USAGE, bide_define_function(host.vm, &native));
     native.name = "Show";
     OK(bide_define_function(host.vm, &native));

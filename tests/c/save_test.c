@@ -58,7 +58,8 @@ static int32_t every_other_time(bide_vm* vm, void* user) { return (void)vm, ++*(
 static void test_a_save_and_a_load_in_steps(void) {
     Host host;
     open_host(&host, NULL);
-    const bide_save_options options = {.size = sizeof options, .label = "Gate", .host_data = "world", .host_data_size = 6};
+    const bide_save_options options = {
+        .size = sizeof options, .label = "Gate", .host_data = "world", .host_data_size = 6};
     bide_handle bytes = 0;
     bide_handle save = 0;
     bide_handle loading = 0;
@@ -110,7 +111,8 @@ static void test_options_of_a_load_and_a_reload(void) {
     add_script(&host, "new", "wait_ticks(1); print(\"c\");");
     const char* const renames[] = {"old", "new", NULL};
     const uint64_t drop = 2;
-    bide_load_options options = {.size = sizeof options, .flags = BIDE_DRY_RUN, .drop = &drop, .drop_count = 1, .renamed_scripts = renames};
+    bide_load_options options = {
+        .size = sizeof options, .flags = BIDE_DRY_RUN, .drop = &drop, .drop_count = 1, .renamed_scripts = renames};
     OK(bide_load(host.vm, save, &options, &report));
     CHECK(contains(take_json(&host, report), "\"number\": 2, \"fate\": \"dropped\""));
     tick(&host);

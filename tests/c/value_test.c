@@ -89,7 +89,8 @@ static int32_t always(bide_vm* vm, void* user) { return (void)vm, ++*(int*)user;
 static void test_calls(void) {
     Host host;
     open_host(&host, NULL);
-    add_script(&host, "maths", "var base = args ?? 0;\n"
+    add_script(&host, "maths",
+               "var base = args ?? 0;\n"
                "fn last(a, b, c, d, e, f, g, h, i) { wait_ticks(1); return base + i; }\n"
                "fn fails() { return [][0]; }");
     bide_value arguments[9];
@@ -201,10 +202,5 @@ static void test_languages(void) {
 }
 
 const Test value_tests[] = {
-    TEST(plain_values),
-    TEST(containers),
-    TEST(calls),
-    TEST(groups),
-    TEST(languages),
-    {NULL, NULL},
+    TEST(plain_values), TEST(containers), TEST(calls), TEST(groups), TEST(languages), {NULL, NULL},
 };

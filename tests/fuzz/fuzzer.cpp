@@ -61,7 +61,7 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
         if (target.name == name) chosen_target = target.run;
     }
     fuzz::expect(chosen_target != nullptr,
-                 "BIDE_FUZZ is compiler, running, loading, parcels, patching, catalogue or bundle");
+                 "BIDE_FUZZ is compiler, running, loading, parcels, patching, catalogue, bundle or c");
     return 0;
 }
 

@@ -22,6 +22,7 @@ void fuzz_patching(std::string_view input);
 void fuzz_catalogue(std::string_view input);
 void fuzz_bundle(std::string_view input);
 void fuzz_parcels(std::string_view input);
+void fuzz_c_api(std::string_view input);
 
 struct Target {
     std::string_view name;
@@ -30,7 +31,7 @@ struct Target {
 
 inline constexpr Target targets[] = {
     {"compiler", fuzz_compiler},   {"running", fuzz_running}, {"loading", fuzz_loading}, {"patching", fuzz_patching},
-    {"catalogue", fuzz_catalogue}, {"bundle", fuzz_bundle},   {"parcels", fuzz_parcels}};
+    {"catalogue", fuzz_catalogue}, {"bundle", fuzz_bundle},   {"parcels", fuzz_parcels}, {"c", fuzz_c_api}};
 
 void expect(bool holds, std::string_view promise, std::string_view detail = {});
 

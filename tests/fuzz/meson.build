@@ -1,4 +1,4 @@
-fuzz_sources = files('bundles.cpp', 'harness.cpp', 'parcels.cpp', 'save_items.cpp', 'targets.cpp')
+fuzz_sources = files('bundles.cpp', 'c_api.cpp', 'harness.cpp', 'parcels.cpp', 'save_items.cpp', 'targets.cpp')
 
 if get_option('fuzz')
   executable(
