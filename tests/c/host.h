@@ -13,6 +13,8 @@ extern "C" {
 void check(int holds, const char* what, const char* file, int line);
 /// Allocations may fail from here on.
 void begin_starving(void);
+/// How often `operator new` has been called, apart from script memory.
+long heap_allocations(void);
 void* test_allocate(void* user, size_t size, size_t alignment);
 void test_deallocate(void* user, void* block, size_t size, size_t alignment);
 

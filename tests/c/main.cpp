@@ -11,6 +11,7 @@ namespace {
 
 int failures = 0;
 long blocks_held = 0;
+long blocks_made = 0;
 /// Which allocation after begin_starving fails, from 0, or -1.
 long planned = -1;
 long allocations_left = -1;
@@ -52,6 +53,7 @@ bool run_with(const Test& test, long failing) {
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
     void* block = may_allocate() ? std::malloc(size) : nullptr;
     blocks_held += block != nullptr ? 1 : 0;
+    ++blocks_made;
     return block;
 }
 
@@ -71,6 +73,8 @@ void test_deallocate(void* /*user*/, void* block, size_t /*size*/, size_t alignm
     --blocks_held;
     operator delete(block, std::align_val_t{alignment});
 }
+
+long heap_allocations(void) { return blocks_made; }
 
 void begin_starving(void) {
     if (!has_begun) allocations_left = planned;

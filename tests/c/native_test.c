@@ -314,7 +314,42 @@ static void test_the_description(void) {
     close_host(&host);
 }
 
+static void measure(bide_vm* vm, void* user) {
+    (void)user;
+    size_t size = 0;
+    bide_argument_string(vm, 0, &size);
+    bide_argument(vm, 0);
+    bide_give_number(vm, (double)size);
+}
+
+static void test_a_frame_takes_nothing_from_the_heap(void) {
+    Host host;
+    open_host(&host, NULL);
+    Actor actor = {0};
+    bide_value arguments[] = {0, bide_number(1)};
+    bide_value function = 0;
+    long before = 0;
+    define(&host, "Measure", "String", measure);
+    run(&host,
+        "$update = fn (actor, step) { actor.health += step + Measure(\"longer than a short string is\"); };"
+        "while (true) lock(\"Go\");");
+    OK(bide_global(host.vm, "update", &function));
+    for (int frame = 0; frame < 10; ++frame) {
+        if (frame == 3) before = heap_allocations();
+        OK(bide_object(host.vm, host.actor_class, BIDE_POINTER(&actor), &arguments[0]));
+        OK(bide_call(host.vm, BIDE_NIL, function, arguments, 2, NULL));
+        OK(bide_release(host.vm, arguments[0]));
+        OK(bide_raise(host.vm, "Go", BIDE_NIL));
+        tick(&host);
+    }
+    CHECK(heap_allocations() == before);
+    CHECK(actor.health == 300);
+    OK(bide_release(host.vm, function));
+    close_host(&host);
+}
+
 const Test native_tests[] = {
+    TEST(a_frame_takes_nothing_from_the_heap),
     TEST(arguments_and_results),
     TEST(overloads_go_by_type),
     TEST(handlers_work_after_a_load),
