@@ -83,11 +83,12 @@ void Prototype::parameter() {
 Default Prototype::default_value() {
     if (take("\"")) return make_default(quoted());
     const std::string_view literal = rest_.substr(0, rest_.find_first_of(", \t\r\n"));
-    const std::optional<double> number = base::parse_number(literal);
+    const bool is_negative = literal.starts_with('-');
+    const std::optional<double> number = base::parse_number(literal.substr(is_negative ? 1 : 0));
     if (!number && literal != "nil" && literal != "true" && literal != "false")
         refuse("expected a Number, a String, true, false or nil");
     rest_.remove_prefix(literal.size());
-    if (number) return make_default(*number);
+    if (number) return make_default(is_negative ? -*number : *number);
     return literal == "nil" ? make_default(nullptr) : make_default(literal == "true");
 }
 

@@ -79,7 +79,7 @@ class Host:
         return {"bide_vm*": self.vm, "const bide_vm*": self.vm, "const char*": b"word",
                 "const bide_native_definition*": byref(self.definition)}.get(kind, 0 if kind in SCALARS else None)
 
-    def call(self, function, **given):
+    def call(self, function, /, **given):
         """Gives the result and the message of the last error."""
         arguments = [given[name] if name in given else self.good(function, kind, name) for kind, name in function.parameters]
 
