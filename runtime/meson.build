@@ -1,4 +1,7 @@
 public_headers = include_directories('include')
+is_windows = host_machine.system() == 'windows'
+# A DLL of the C++ API would tie a host to one compiler and its runtime library.
+is_only_static = is_windows or is_webassembly
 
 runtime_library = static_library(
   'bide-runtime',
@@ -15,8 +18,7 @@ subdir('verify')
 c_library = static_library(
   'bide-c-api',
   sources['c'],
-  # MinGW goes by the map, and one dllexport would hide the C++ API from it.
-  cpp_args: cpp.get_argument_syntax() == 'msvc' ? ['-DBIDE_BUILDING_SHARED'] : [],
+  cpp_args: is_windows ? ['-DBIDE_BUILDING_SHARED'] : [],
   include_directories: [public_headers, project_root],
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
   pic: true,
@@ -28,7 +30,7 @@ export_map = meson.current_source_dir() / 'exports.map'
 libraries = build_target(
   'bide',
   sources['api'],
-  target_type: is_webassembly ? 'static_library' : 'both_libraries',
+  target_type: is_only_static ? 'static_library' : 'both_libraries',
   include_directories: [public_headers, project_root],
   cpp_args: is_webassembly ? [] : cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
@@ -41,7 +43,7 @@ libraries = build_target(
   build_by_default: standalone,
   install: standalone,
 )
-static_bide = is_webassembly ? libraries : libraries.get_static_lib()
+static_bide = is_only_static ? libraries : libraries.get_static_lib()
 # The C API alone. Its ABI is stable, so its name stays the same in every release.
 c_export_map = meson.current_source_dir() / 'c' / 'exports.map'
 c_shared_library = is_webassembly ? disabler() : shared_library(

@@ -65,6 +65,8 @@ syntax_tests = executable(
   override_options: ['optimization=0'],
 )
 
+subdir('c')
+
 # The rest needs POSIX. `./dev portability windows` runs those above.
 if host_machine.system() == 'windows'
   subdir_done()
@@ -103,7 +105,6 @@ threaded_host = executable(
 # The tests in locale/ load it into the real programs.
 adopt_locale = shared_module('adopt-locale', 'locale/adopt.cpp', override_options: ['optimization=0', 'b_sanitize=none'])
 
-subdir('c')
 subdir('crypt')
 subdir('faults')
 subdir('properties')

@@ -22,6 +22,12 @@ explore_library = static_library(
   dependencies: internals_dep,
 )
 
+# The checker recurses deeper than the compiler, so the command has the stack that Linux gives.
+stack_arguments = []
+if is_windows
+  stack_arguments = cpp.get_argument_syntax() == 'msvc' ? ['/STACK:8388608'] : ['-Wl,--stack,8388608']
+endif
+
 # Each folder uses only those before it.
 bide_command = executable(
   'bide',
@@ -110,12 +116,13 @@ bide_command = executable(
   'commands/watcher.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   # The linker keeps the first copy of a template that it meets, so the unoptimised ones come last.
-  link_with: [explore_library, stage_library, tooling_library, testing_library, libraries.get_static_lib(), cold_library],
+  link_with: [explore_library, stage_library, tooling_library, testing_library, static_bide, cold_library],
   dependencies: [
     tooling_dep,
     stage_dep,
     json_dep,
-    host_machine.system() == 'windows' ? cpp.find_library('ws2_32') : dependency('libedit', version: '>=3.1'),
+    is_windows ? cpp.find_library('ws2_32') : dependency('libedit', version: '>=3.1'),
   ],
+  link_args: stack_arguments,
   install: standalone,
 )

@@ -14,10 +14,10 @@ from harness import (BIDE, BUILD, PROJECT, bide, copy, finish, found, has, lacks
                      prints, read, run, start, wait_until, write)
 
 FOLDER = "my gäme 日本 🗝"
-PLACES = ["drive", "share"]
+DLL = BUILD / "runtime/libbide-c-1.dll"
 
 
-@pytest.fixture(params=PLACES)
+@pytest.fixture(params=["drive", "share"])
 def place(request):
     """The test's folder as a drive, or as a share. Wine finds both by links in its prefix."""
     devices = Path(os.environ["WINEPREFIX"], "dosdevices")
@@ -126,10 +126,12 @@ def on_console(*arguments):
 def test_the_repl_reads_and_shows_any_letter_and_outlives_ctrl_c():
     repl = on_console("repl")
     wait_until(lambda: ">" in read("out"))
+    # Wine takes the terminal over a moment after the prompt, and until then Enter is lost.
+    wait_until(lambda: press_keys(repl, "\r") or read("out").count(">") > 1)
     press_keys(repl, 'print("я" + str(len("éя") * 111));\r')
     wait_until(lambda: "я222" in read("out"))
     for number in 1, 2:
-        press_keys(repl, f"{{ print({number} * 1001); while (true) wait_ticks(1); }}\r")
+        press_keys(repl, f"{{ wait_ticks(1); print({number} * 1001); while (true) wait_ticks(1); }}\r:tick 1000000000\r")
         wait_until(lambda: f"{number}00{number}" in read("out"))
         press_keys(repl, "\x03")
         wait_until(lambda: read("out").count("interrupted") == number)
@@ -156,16 +158,18 @@ def test_only_a_console_gets_colours():
 
 # The stack.
 
-@pytest.mark.parametrize(("before", "after"), [("(", ")"), ("[", "]"), ("-", ""), ("str(", ")"), ("fn() { return ", "; }")])
-def test_nesting_fits_in_a_stack_of_one_megabyte(before, after):
-    assert re.search(r"SizeOfStackReserve\s+0*100000\n", headers_of(BUILD / "tools/bide.exe"))
-    lines("deeper.bide", f"var x = {(before + ' ') * 100000}1{after * 100000};")
-    bide(2, "run", "deeper.bide")
-    has("err", "nested")
-    for depth in 65, 98, 196:
-        lines("deep.bide", f"var x = {(before + ' ') * depth}1{after * depth};")
-        assert bide(None, "run", "deep.bide") == 0 or "nested" in read("err")
-        assert bide(None, "check", "deep.bide") == 0 or "deep.bide:1:" in read("out") + read("err")
+def test_the_tests_of_the_libraries_have_one_megabyte():
+    for program in "tests/bide-tests.exe", "tests/portability/portable-host.exe":
+        assert re.search(r"SizeOfStackReserve\s+0*100000\n", headers_of(BUILD / program))
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_the_command_has_room_for_the_longest_chains(command):
+    lines("members.bide", "var m = {}; m.a = m; print(m" + ".a" * 1000 + " == m);")
+    bide(0, command, "members.bide")
+    lines("constants.bide", "const c2000 = 1;", *(f"const c{link} = c{link + 1};" for link in range(2000)))
+    bide(2, command, "constants.bide")
+    assert "too deeply" in read("out") + read("err")
 
 
 def headers_of(program):
@@ -183,3 +187,16 @@ def test_the_headers_may_follow_windows_h():
     lines("standard.hpp", *sorted(standard))
     run(0, "x86_64-w64-mingw32-g++-posix", "-std=c++20", "-fsyntax-only", "-I", PROJECT / "runtime/include",
         "-include", "standard.hpp", "host.cpp")
+
+
+def test_the_dll_exports_the_c_api_and_no_more():
+    exported = re.findall(r"^\t\[ *\d+\] (\S+)$", headers_of(DLL), re.MULTILINE)
+    assert sorted(exported) == sorted(found(r"^function (\w+)", PROJECT / "tests/c/abi.txt"))
+
+
+def test_a_host_in_c_runs_on_the_dll():
+    copy(DLL, ".")
+    run(0, "x86_64-w64-mingw32-gcc-posix", "-std=c99", "-DBIDE_SHARED", "-I", PROJECT / "runtime/include",
+        PROJECT / "host-sample/minimal-c/main.c", DLL.name, "-o", "host.exe")
+    run(0, "wine", "host.exe")
+    has("out", "The cutscene finished after 60 ticks.")
