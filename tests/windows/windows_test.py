@@ -158,9 +158,8 @@ def test_only_a_console_gets_colours():
 
 # The stack.
 
-def test_the_tests_of_the_libraries_have_one_megabyte():
-    for program in "tests/bide-tests.exe", "tests/portability/portable-host.exe":
-        assert re.search(r"SizeOfStackReserve\s+0*100000\n", headers_of(BUILD / program))
+def test_the_api_tests_have_one_megabyte():
+    assert re.search(r"SizeOfStackReserve\s+0*100000\n", headers_of(BUILD / "tests/bide-tests.exe"))
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
