@@ -34,6 +34,29 @@ elif host_machine.system() == 'windows'
   add_project_arguments(cpp.get_supported_arguments('-Wa,-mbig-obj'), language: 'cpp')
 endif
 
+# A section for each function lets a game's linker drop what the game never calls.
+# With MinGW's linker, that is untried.
+host_link_arguments = []
+if host_machine.system() != 'windows'
+  add_project_arguments(cpp.get_supported_arguments('-ffunction-sections', '-fdata-sections'), language: 'cpp')
+  host_link_arguments = cpp.get_supported_link_arguments(host_machine.system() == 'darwin' ? '-Wl,-dead_strip' : '-Wl,--gc-sections')
+endif
+
+# What no script spends its time in is built smaller. docs/reference/performance.md gives the gain and the cost.
+is_built_for_speed = get_option('optimization') in ['2', '3']
+size_options = is_built_for_speed ? ['optimization=s'] : []
+size_arguments = []
+less_inlining = []
+if is_built_for_speed and cpp.get_id() == 'gcc'
+  add_project_arguments('--param=max-inline-recursive-depth=0', '--param=max-inline-recursive-depth-auto=0', language: 'cpp')
+  # At -Os it takes an empty std::optional to be read.
+  size_arguments = ['-Wno-maybe-uninitialized']
+  less_inlining = [
+    '-fno-inline-functions', '--param=max-inline-insns-single=20', '-freorder-blocks-algorithm=simple',
+    '-fno-reorder-blocks-and-partition', '-fno-align-functions', '-fno-align-jumps',
+  ]
+endif
+
 if get_option('checked')
   add_project_arguments('-DBIDE_CHECKED', language: 'cpp')
 endif

@@ -4,7 +4,7 @@ install_subdir('../runtime/include/bide', install_dir: get_option('includedir'))
 # A host in C is linked without these.
 cxx_libraries = [cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? 'stdc++' : 'c++', 'm']
 
-system_link_arguments = exception_arguments
+system_link_arguments = exception_arguments + host_link_arguments
 foreach name : system_libraries + cxx_libraries
   system_link_arguments += '-l' + name
 endforeach
@@ -50,6 +50,7 @@ foreach name : ['bide-config.cmake', 'bide-config-version.cmake']
       'INCLUDEDIR': get_option('includedir'),
       'SYSTEM_LIBRARIES': ' '.join(system_libraries),
       'CXX_LIBRARIES': ' '.join(cxx_libraries),
+      'LINK_OPTIONS': ';'.join(host_link_arguments),
       'POINTER_SIZE': cpp.sizeof('void*'),
     },
     install_dir: cmake_folder,

@@ -3,14 +3,19 @@ is_windows = host_machine.system() == 'windows'
 # A DLL of the C++ API would tie a host to one compiler and its runtime library.
 is_only_static = is_windows or is_webassembly
 
-runtime_library = static_library(
-  'bide-runtime',
-  sources['runtime'],
-  include_directories: public_headers,
-  dependencies: [compiler_dep, msgpack_headers_dep, zstd_dep, xxhash_headers_dep],
-  pic: true,
-  gnu_symbol_visibility: 'hidden',
-)
+runtime_libraries = []
+foreach part, arguments : {'runtime': [], 'save': less_inlining, 'rare': size_arguments}
+  runtime_libraries += static_library(
+    'bide-' + part,
+    sources[part],
+    cpp_args: arguments,
+    override_options: part == 'rare' ? size_options : [],
+    include_directories: public_headers,
+    dependencies: [compiler_dep, msgpack_headers_dep, zstd_dep, xxhash_headers_dep],
+    pic: true,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
 
 subdir('verify')
 
@@ -27,14 +32,16 @@ c_library = static_library(
 
 # The shared library exports only what api/ and c/ define, so every function of the public headers belongs there.
 export_map = meson.current_source_dir() / 'exports.map'
+# g++ would guess what stands behind a virtual call, and so link fiber natives into every game.
+api_arguments = cpp.get_id() == 'gcc' ? ['-fno-devirtualize-speculatively'] : []
 libraries = build_target(
   'bide',
   sources['api'],
   target_type: is_only_static ? 'static_library' : 'both_libraries',
   include_directories: [public_headers, project_root],
-  cpp_args: is_webassembly ? [] : cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
+  cpp_args: is_webassembly ? [] : api_arguments + cpp.get_supported_arguments('-fno-semantic-interposition', '-fvisibility-inlines-hidden'),
   dependencies: [language_dep, fmt_dep, zstd_dep, boost_context_dep, msgpack_headers_dep],
-  link_whole: [base_library, syntax_library, vm_library, compiler_library, runtime_library, c_library, verifiers_in_library],
+  link_whole: [base_library, syntax_library, vm_library, compiler_library, runtime_libraries, c_library, verifiers_in_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',
   version: meson.project_version(),
@@ -64,7 +71,7 @@ foreach name, library : {'fmt': fmt_dep, 'zstd': zstd_dep}
 endforeach
 
 # What a host sees.
-bide_dep = declare_dependency(link_with: static_bide, include_directories: public_headers, link_args: exception_arguments)
+bide_dep = declare_dependency(link_with: static_bide, include_directories: public_headers, link_args: exception_arguments + host_link_arguments)
 meson.override_dependency('bide', bide_dep, static: true)
 # For tests that look inside.
 internals_dep = declare_dependency(dependencies: [bide_dep, language_dep, fmt_dep], include_directories: project_root)

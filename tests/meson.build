@@ -4,6 +4,7 @@ test_sources = files(
   'api/tick_budget_test.cpp',
   'api/sandbox_test.cpp',
   'api/mod_removal_test.cpp',
+  'api/callable_test.cpp',
   'api/calling_test.cpp',
   'api/cheap_call_test.cpp',
   'api/choose_test.cpp',
@@ -94,6 +95,21 @@ built_ins_page = executable('built-ins-page', 'built_ins_page.cpp', dependencies
 
 starved_host = executable('starved-host', 'api/starved_host.cpp', dependencies: bide_dep, override_options: ['optimization=0'])
 
+# The second has its own copy of the one part that knows of the option, and links no Boost.
+fiber_option_hosts = [
+  executable('host-with-fibers', 'api/fiber_option_host.cpp', dependencies: bide_dep, override_options: ['optimization=0']),
+  executable(
+    'host-without-fibers',
+    'api/fiber_option_host.cpp',
+    sources['api'],
+    cpp_args: '-DBIDE_NO_FIBERS',
+    include_directories: [public_headers, project_root],
+    dependencies: [compiler_dep, zstd_dep, msgpack_headers_dep],
+    link_with: [runtime_libraries, verifiers_in_library],
+    override_options: ['optimization=0'],
+  ),
+]
+
 # It shows little without ThreadSanitizer, so only `./dev thread-test` builds it.
 threaded_host = executable(
   'threaded-host',
@@ -136,6 +152,8 @@ test('api', bide_tests, suite: 'api', kwargs: gtest)
 test('the C API, and every third allocation failed', c_tests, args: ['3'], suite: 'api', kwargs: common)
 test('the C ABI', python, args: tap + ['c'], suite: 'c-abi', kwargs: pytest,
   depends: [c_shared_library, libraries, minimal_c_host])
+test('fiber option', python, args: tap + ['fiber_option_test.py'], suite: 'api', kwargs: pytest,
+  depends: [fiber_option_hosts, starved_host])
 test('texts', text_tests, suite: 'api', kwargs: gtest)
 test('syntax', syntax_tests, suite: 'syntax', kwargs: gtest)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,

@@ -1,6 +1,7 @@
 syntax_library = static_library(
   'bide-syntax',
   sources['syntax'],
+  cpp_args: less_inlining,
   dependencies: [base_dep, fmt_dep, utf8_headers_dep],
   pic: true,
   gnu_symbol_visibility: 'hidden',

@@ -33,7 +33,7 @@ Node& Parser::rename() {
 
     const size_t size = old_name.size() + 1 + new_name.size();
     auto* text = static_cast<char*>(tree_.arena.allocate(size, 1));
-    fmt::format_to(text, "{} {}", old_name, new_name);
+    fmt::format("{} {}", old_name, new_name).copy(text, size);
     node->hold_text({text, size});
     end_statement();
     return node.finish();

@@ -37,6 +37,10 @@ endif()
 if(NOT WIN32 AND NOT APPLE)
   set(bide_api_flags -fno-semantic-interposition)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # It would guess what stands behind a virtual call, and so link fiber natives into every game.
+  list(APPEND bide_api_flags -fno-devirtualize-speculatively)
+endif()
 
 # A section for each function lets a game's linker drop what the game never calls.
 if(NOT WIN32)

@@ -25,6 +25,13 @@ void bind(Core* core, Body body) noexcept {
     if (!status && core != nullptr) core->note_failed_binding(std::move(status));
 }
 
+/// It has no `invoke` if it could not be kept, which is then a failed binding.
+Callable taken_by(Core* core, Erased function) noexcept {
+    Callable callable;
+    bind(core, [&](Core& /*core*/) { callable = take(function); });
+    return callable;
+}
+
 void check_word(std::string_view name) {
     if (!base::is_valid_utf8(name) || !base::is_name(name)) {
         throw Misuse{fmt::format("cannot bind \"{}\": it is not a name that a script could write", name)};
@@ -342,6 +349,23 @@ void bind_event(Vm& vm, std::string_view name, const Shape& payload, std::string
 void bind_event(BoundClass* owner, std::string_view name, const Shape& payload, std::string_view doc) {
     if (owner == nullptr) return;
     bind(owner->core, [&](Core& /*core*/) { declare_event(owner->events, name, payload, doc); });
+}
+
+BoundNative* bind_function(Vm& vm, std::string_view name, Erased function) {
+    Callable callable = taken_by(Access::core(vm), function);
+    return callable.invoke != nullptr ? bind_function(vm, name, std::move(callable)) : nullptr;
+}
+
+BoundNative* bind_method(BoundClass* owner, std::string_view name, Erased function) {
+    if (owner == nullptr) return nullptr;
+    Callable callable = taken_by(owner->core, function);
+    return callable.invoke != nullptr ? bind_method(owner, name, std::move(callable)) : nullptr;
+}
+
+void bind_handler(BoundNative* native, Handler handler, Erased function) {
+    if (native == nullptr) return;
+    Callable callable = taken_by(native->core, function);
+    if (callable.invoke != nullptr) bind_handler(native, handler, std::move(callable));
 }
 
 }  // namespace bide::detail

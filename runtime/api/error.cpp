@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 
+#include "base/extensions.hpp"
 #include "base/utf8.hpp"
 #include "runtime/api/printable.hpp"
 
@@ -113,6 +115,21 @@ std::string to_text(const Error& error) {
     }
     for (const Diagnostic& diagnostic : error.diagnostics) text += to_text(diagnostic);
     return text;
+}
+
+BIDE_NOINLINE void Status::copy(const Error& error) {
+    std::construct_at(&error_, error);
+    failed_ = true;
+}
+
+BIDE_NOINLINE void Status::take(Error& error) noexcept {
+    std::construct_at(&error_, std::move(error));
+    failed_ = true;
+}
+
+BIDE_NOINLINE void Status::clear() noexcept {
+    std::destroy_at(&error_);
+    failed_ = false;
 }
 
 const Error& Status::no_error() noexcept {

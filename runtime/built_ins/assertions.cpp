@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/joined.hpp"
 #include "base/utf8.hpp"
 #include "runtime/built_ins/built_ins.hpp"
 #include "vm/text.hpp"
@@ -47,7 +48,8 @@ std::string explain_failed_assert(Runtime& runtime) {
         std::string line = fmt::format("\n  {} is {}", source, text);
         if (source != text && std::ranges::find(lines, line) == lines.end()) lines.push_back(std::move(line));
     }
-    return fmt::format("assert({}){}", source_of(script, parts.front()), fmt::join(lines.rbegin(), lines.rend(), ""));
+    return fmt::format("assert({}){}", source_of(script, parts.front()),
+                       base::joined(lines.rbegin(), lines.rend(), ""));
 }
 
 Value assert_true(Invocation call) {

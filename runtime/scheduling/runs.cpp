@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/parcels.hpp"
 
 namespace bide::runtime {
@@ -72,7 +73,7 @@ void Runs::detach(ScriptProcess& listener) noexcept {
     listener.is_start = false;
 }
 
-void Runs::end(ScriptProcess& process, ScriptProcess::State how, vm::String* group) noexcept {
+BIDE_NOINLINE void Runs::end(ScriptProcess& process, ScriptProcess::State how, vm::String* group) noexcept {
     if (const auto maker = makers_.find(&process); maker != makers_.end()) {
         Run& run = *maker->second;
         detach(process);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/joined.hpp"
 #include "base/utf8.hpp"
 #include "compiler/syntax/comments.hpp"
 #include "compiler/syntax/source_text.hpp"
@@ -32,7 +33,7 @@ std::string proper_spelling(std::string_view name) {
         if (!part.empty() && part != "." && part != "..") parts.push_back(part);
         start = end + 1;
     }
-    return fmt::format("{}", fmt::join(parts, "/"));
+    return base::joined(parts.begin(), parts.end(), "/");
 }
 
 [[noreturn]] void fail_to_compile(std::string_view name, std::vector<compiler::Diagnostic> found) {
@@ -216,7 +217,7 @@ compiler::Surroundings::Import ScriptCache::import(std::string_view name) {
     if (const auto first = std::ranges::find(importing_, name); first != importing_.end()) {
         return {
             nullptr,
-            fmt::format("these files import each other: {} -> {}", fmt::join(first, importing_.end(), " -> "), name),
+            fmt::format("these files import each other: {} -> {}", base::joined(first, importing_.end(), " -> "), name),
             "move what they share to a file that imports neither", compiler::code::import_cycle};
     }
     if (importing_.size() > deepest_import)

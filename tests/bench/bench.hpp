@@ -55,6 +55,7 @@ void costs(Bench& bench);
 void matching(Bench& bench);
 void exploring(Bench& bench);
 void world(Bench& bench);
+void carrying(Bench& bench);
 
 /// What `--beside` runs unless a section is named.
 void beside(Bench& bench);

@@ -28,7 +28,7 @@ constexpr std::array sections{
     Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
     Section{"reloading", reloading},   Section{"tests", test_suites},   Section{"costs", costs},
     Section{"structs", structs},       Section{"match", matching},      Section{"explore", exploring},
-    Section{"world", world},
+    Section{"world", world},           Section{"carry", carrying},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

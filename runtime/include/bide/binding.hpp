@@ -63,6 +63,11 @@ void bind_repeatable(BoundNative* native, bool is_repeatable);
 void bind_event(Vm& vm, std::string_view name, const Shape& payload, std::string_view doc);
 void bind_event(BoundClass* owner, std::string_view name, const Shape& payload, std::string_view doc);
 
+// As above, so that the host's code need not make and destroy a Callable for each.
+BoundNative* bind_function(Vm& vm, std::string_view name, Erased function);
+BoundNative* bind_method(BoundClass* owner, std::string_view name, Erased function);
+void bind_handler(BoundNative* native, Handler handler, Erased function);
+
 }  // namespace detail
 
 /// A bound function or method.
@@ -82,7 +87,7 @@ public:
     /// Errors: a second cancel handler; more parameters than the native has.
     template <class F>
     NativeBinding& on_cancel(F handler) {
-        detail::bind_handler(native_, detail::Handler::cancel, detail::make_callable(std::move(handler)));
+        detail::bind_handler(native_, detail::Handler::cancel, detail::erase(handler));
         return *this;
     }
 
@@ -90,7 +95,7 @@ public:
     /// Errors: a second resume handler; more parameters than the native has.
     template <class F>
     NativeBinding& on_resume(F handler) {
-        detail::bind_handler(native_, detail::Handler::resume, detail::make_callable(std::move(handler)));
+        detail::bind_handler(native_, detail::Handler::resume, detail::erase(handler));
         return *this;
     }
 
@@ -102,7 +107,7 @@ public:
     /// Errors: a second skip handler; more parameters than the native has.
     template <class F>
     NativeBinding& on_skip(F handler) {
-        detail::bind_handler(native_, detail::Handler::skip, detail::make_callable(std::move(handler)));
+        detail::bind_handler(native_, detail::Handler::skip, detail::erase(handler));
         return *this;
     }
 
@@ -163,7 +168,7 @@ public:
     /// The same, and passes the method's NativeBinding to `refine`, to give it defaults and handlers.
     template <class F, class Refine>
     ClassBinding& method(std::string_view name, F function, Refine refine) {
-        member_ = detail::bind_method(class_, name, detail::make_callable<T>(std::move(function)));
+        member_ = detail::bind_method(class_, name, detail::erase<T>(function));
         NativeBinding native(*member_);
         refine(native);
         return *this;

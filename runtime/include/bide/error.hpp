@@ -60,19 +60,43 @@ struct Error {
 /// Success, or an Error.
 class Status {
 public:
-    Status() noexcept : error_(std::nullopt) {}
-    Status(Error error) noexcept : error_(std::move(error)) {}
+    Status() noexcept {}  // NOLINT(modernize-use-equals-default): the union forbids it.
+    Status(const Error& error) { copy(error); }
+    Status(Error&& error) noexcept { take(error); }
+    // Only a failure leaves the inline code, which keeps every user of a Status small.
+    Status(const Status& other) {
+        if (other.failed_) copy(other.error_);
+    }
+    Status(Status&& other) noexcept {
+        if (other.failed_) take(other.error_);
+    }
+    Status& operator=(const Status& other) { return *this = Status(other); }
+    Status& operator=(Status&& other) noexcept {
+        if (this == &other) return *this;
+        if (failed_) clear();
+        if (other.failed_) take(other.error_);
+        return *this;
+    }
+    ~Status() {
+        if (failed_) clear();
+    }
 
-    [[nodiscard]] bool ok() const noexcept { return !error_.has_value(); }
+    [[nodiscard]] bool ok() const noexcept { return !failed_; }
     explicit operator bool() const noexcept { return ok(); }
 
     /// The error, which lives as long as this object. After a success it is an Error with no kind.
-    [[nodiscard]] const Error& error() const noexcept { return error_ ? *error_ : no_error(); }
+    [[nodiscard]] const Error& error() const noexcept { return failed_ ? error_ : no_error(); }
 
 private:
     static const Error& no_error() noexcept;
+    void copy(const Error& error);
+    void take(Error& error) noexcept;
+    void clear() noexcept;
 
-    std::optional<Error> error_;
+    union {
+        Error error_;
+    };
+    bool failed_ = false;
 };
 
 /// A value, or an Error. After a failure the value is `T{}`, so reading it unchecked is never undefined.
@@ -80,7 +104,8 @@ template <class T>
 class Result : public Status {
 public:
     Result(T value) : value_(std::move(value)) {}
-    Result(Error error) : Status(std::move(error)), value_() {}
+    Result(const Error& error) : Status(error), value_() {}
+    Result(Error&& error) : Status(std::move(error)), value_() {}
 
     [[nodiscard]] T& operator*() & noexcept { return value_; }
     [[nodiscard]] const T& operator*() const& noexcept { return value_; }

@@ -61,7 +61,7 @@ public:
     /// Errors: a name that is bound already, or that no script could write.
     template <class F>
     NativeBinding function(std::string_view name, F native) {
-        return NativeBinding(detail::bind_function(*this, name, detail::make_callable(std::move(native))));
+        return NativeBinding(detail::bind_function(*this, name, detail::erase(native)));
     }
 
     /// As `function`, but the name may be a native's already. A call then runs the first overload, in the order of

@@ -1,13 +1,17 @@
 // Turns a lambda, a function or a member pointer into something that the library can call. Not part of the API.
+//
+// A game binds natives by the hundred, so little is instantiated for each: what can be is shared by type or signature,
+// or is in the library.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -30,10 +34,55 @@ struct Callable {
     bool (*access)(void* state, std::uint64_t object, std::uint64_t& bits) = nullptr;
 };
 
+/// Moves and destroys a function that is more than its bytes.
+struct Lifetime {
+    void (*move)(void* from, void* to);
+    void (*destroy)(void* function);
+};
+
+template <class F>
+inline constexpr Lifetime lifetime_of{[](void* from, void* to) { ::new (to) F(std::move(*static_cast<F*>(from))); },
+                                      [](void* function) { static_cast<F*>(function)->~F(); }};
+
+template <class F, bool IsPlain = std::is_trivially_copyable_v<F>>
+inline constexpr const Lifetime* lifetime_if_needed = nullptr;
+template <class F>
+inline constexpr const Lifetime* lifetime_if_needed<F, false> = &lifetime_of<F>;
+
+/// What is known of one type of function when it is compiled.
+struct Recipe {
+    void (*invoke)(void* state, Call& call);
+    std::size_t size;
+    std::size_t alignment;
+    const Lifetime* lifetime;  ///< Null if its bytes can be copied.
+    std::uint32_t parameters;
+    std::uint32_t required;
+    bool variadic;
+    bool takes_call;
+    const Shape* const* shapes;
+    const Shape* result;
+};
+
+/// A function that is still the host's.
+struct Erased {
+    const Recipe* recipe;
+    void* function;
+};
+
+/// Moves the function into a Callable.
+Callable take(Erased erased);
+
 /// Every value of it is a Bool or exactly a Number.
 template <class T>
 concept PlainMember = std::is_same_v<T, bool> || std::is_same_v<T, double> || std::is_same_v<T, float> ||
                       std::is_same_v<T, std::int32_t> || std::is_same_v<T, std::uint32_t>;
+
+template <class T>
+Status copy_argument(const Value& from, void* to) {
+    Result<T> result = from.as<T>();
+    if (result) *static_cast<T*>(to) = std::move(*result);
+    return result;
+}
 
 /// Holds one converted argument for the length of a call.
 template <class T>
@@ -52,17 +101,9 @@ struct Argument {
             value = EntityId<T>::from_id(id);
             return true;
         }
-        return convert(call, index);
+        return CallAccess::read_copy(call, index, std::addressof(value), copy_argument<T>);
     }
     T&& get() noexcept { return std::move(value); }
-
-    bool convert(Call& call, std::size_t index) {
-        return CallAccess::read_copy(call, index, std::addressof(value), [](const Value& from, void* to) -> Status {
-            Result<T> result = from.as<T>();
-            if (result) *static_cast<T*>(to) = std::move(*result);
-            return result;
-        });
-    }
 
     T value{};
 };
@@ -148,109 +189,149 @@ void give_result(Call& call, R&& result) {
     }
 }
 
-template <bool TakesCall, class... Parameters>
-struct Signature {
-    template <class F>
-    static Callable erase(F function) {
-        Callable callable;
-        callable.invoke = [](void* state, Call& call) {
-            invoke(*static_cast<F*>(state), call, std::index_sequence_for<Parameters...>{});
-        };
-        callable.state = std::make_shared<F>(std::move(function));
-        (count<Parameters>(callable), ...);
-        callable.takes_call = TakesCall;
-        callable.shapes = shapes;
-        callable.result = &shape<typename std::conditional_t<TakesCall, std::invoke_result<F&, Call&, Parameters...>,
-                                                             std::invoke_result<F&, Parameters...>>::type>;
-        return callable;
-    }
+enum class Need : std::uint8_t { required, optional, rest };
 
-private:
-    static constexpr const Shape* shapes[] = {parameter_shape<Parameters>()..., nullptr};
-
-    static constexpr bool rest_is_last() {
-        std::size_t from_rest = 0;
-        ((from_rest += from_rest > 0 || std::is_same_v<std::remove_cvref_t<Parameters>, Rest> ? 1 : 0), ...);
-        return from_rest <= 1;
+template <class Parameter>
+constexpr Need need_of() {
+    using Plain = std::remove_cvref_t<Parameter>;
+    static_assert(!std::is_same_v<Plain, Call>, "A bide::Call& must be the first parameter.");
+    if constexpr (std::is_same_v<Plain, Rest>) {
+        return Need::rest;
+    } else {
+        require_lasting<Parameter>();
+        return is_optional<Plain> ? Need::optional : Need::required;
     }
+}
 
-    template <class Parameter>
-    static void count(Callable& callable) {
-        using Plain = std::remove_cvref_t<Parameter>;
-        static_assert(rest_is_last(), "A bide::Rest must be the last parameter.");
-        static_assert(!std::is_same_v<Plain, Call>, "A bide::Call& must be the first parameter.");
-        if constexpr (std::is_same_v<Plain, Rest>) {
-            callable.variadic = true;
-        } else {
-            require_lasting<Parameter>();
-            ++callable.parameters;
-            if constexpr (!is_optional<Plain>) callable.required = callable.parameters;
-        }
-    }
-
-    template <class F, std::size_t... Index>
-    static void invoke(F& function, Call& call, std::index_sequence<Index...> /*unused*/) {
-        [[maybe_unused]] std::tuple<ArgumentFor<Parameters>...> arguments;
-        if (!(std::get<Index>(arguments).read(call, Index) && ...) || CallAccess::is_trial(call)) return;
-        const auto run = [&]() -> decltype(auto) {
-            if constexpr (TakesCall) {
-                return std::invoke(function, call, std::get<Index>(arguments).get()...);
-            } else {
-                return std::invoke(function, std::get<Index>(arguments).get()...);
-            }
-        };
-        if constexpr (std::is_void_v<decltype(run())>) {
-            run();
-        } else {
-            give_result(call, run());
-        }
-    }
+struct Arity {
+    std::uint32_t parameters = 0;
+    std::uint32_t required = 0;
+    bool variadic = false;
+    bool rest_is_last = true;
 };
 
-// These only deduce, and are never called. A std::function's deduction guide does the same for lambdas.
+constexpr Arity arity_of(std::initializer_list<Need> needs) {
+    Arity arity;
+    for (const Need need : needs) {
+        if (arity.variadic) arity.rest_is_last = false;
+        if (need == Need::rest) {
+            arity.variadic = true;
+        } else {
+            ++arity.parameters;
+        }
+        if (need == Need::required) arity.required = arity.parameters;
+    }
+    return arity;
+}
+
+template <bool TakesCall, class R, class... Parameters>
+struct Signature {
+    static constexpr Arity arity = arity_of({need_of<Parameters>()...});
+    static_assert(arity.rest_is_last, "A bide::Rest must be the last parameter.");
+    static constexpr const Shape* shapes[] = {parameter_shape<Parameters>()..., nullptr};
+
+    template <class F>
+    static void run(F& function, Call& call, ArgumentFor<Parameters>&&... arguments) {
+        [[maybe_unused]] std::size_t index = 0;
+        if (!(arguments.read(call, index++) && ...) || CallAccess::is_trial(call)) return;
+        if constexpr (std::is_member_pointer_v<F> && std::is_void_v<R>) {
+            std::invoke(function, arguments.get()...);
+        } else if constexpr (std::is_member_pointer_v<F>) {
+            give_result(call, std::invoke(function, arguments.get()...));
+        } else if constexpr (TakesCall && std::is_void_v<R>) {
+            function(call, arguments.get()...);
+        } else if constexpr (TakesCall) {
+            give_result(call, function(call, arguments.get()...));
+        } else if constexpr (std::is_void_v<R>) {
+            function(arguments.get()...);
+        } else {
+            give_result(call, function(arguments.get()...));
+        }
+    }
+
+    template <class F>
+    static void invoke(void* state, Call& call) {
+        run(*static_cast<F*>(state), call, ArgumentFor<Parameters>()...);
+    }
+
+    template <class F>
+    static constexpr Recipe recipe{invoke<F>,        sizeof(F),      alignof(F),     lifetime_if_needed<F>,
+                                   arity.parameters, arity.required, arity.variadic, TakesCall,
+                                   shapes,           &shape<R>};
+};
+
 template <class R, class... Parameters>
-Signature<false, Parameters...> signature_of(std::function<R(Parameters...)>);
+struct FreeSignature {
+    using Type = Signature<false, R, Parameters...>;
+};
 template <class R, class... Parameters>
-Signature<true, Parameters...> signature_of(std::function<R(Call&, Parameters...)>);
+struct FreeSignature<R, Call&, Parameters...> {
+    using Type = Signature<true, R, Parameters...>;
+};
+
+// These only deduce, and are never called.
+template <class R, class... Parameters>
+typename FreeSignature<R, Parameters...>::Type signature_of(R (*)(Parameters...));
+template <class R, class Class, class... Parameters>
+typename FreeSignature<R, Parameters...>::Type signature_of(R (Class::*)(Parameters...));
+template <class R, class Class, class... Parameters>
+typename FreeSignature<R, Parameters...>::Type signature_of(R (Class::*)(Parameters...) const);
+template <class R, class Class, class... Parameters>
+typename FreeSignature<R, Parameters...>::Type signature_of(R (Class::*)(Parameters...) &);
+template <class R, class Class, class... Parameters>
+typename FreeSignature<R, Parameters...>::Type signature_of(R (Class::*)(Parameters...) const&);
 
 template <class Self>
 using AsConst = std::conditional_t<std::is_reference_v<Self>, const std::remove_reference_t<Self>&, Self>;
 
 template <class Self, class R, class Class, class... Parameters>
-Signature<false, Self, Parameters...> member_signature_of(R (Class::*)(Parameters...));
+Signature<false, R, Self, Parameters...> member_signature_of(R (Class::*)(Parameters...));
 template <class Self, class R, class Class, class... Parameters>
-Signature<false, AsConst<Self>, Parameters...> member_signature_of(R (Class::*)(Parameters...) const);
+Signature<false, R, AsConst<Self>, Parameters...> member_signature_of(R (Class::*)(Parameters...) const);
 
 template <class Member, class Class>
 Class class_of(Member Class::*);
 
+template <class Bound, class F>
+using OwnerOf = std::conditional_t<std::is_void_v<Bound>, decltype(class_of(std::declval<F>())), Bound>;
+
 /// `Bound` is the class being bound, which may inherit the member from a class that is not.
 template <class Bound = void, class F>
-Callable make_callable(F function) {
-    if constexpr (std::is_member_pointer_v<F>) {
-        using Class = std::conditional_t<std::is_void_v<Bound>, decltype(class_of(function)), Bound>;
+Erased erase(F& function) {
+    if constexpr (std::is_class_v<F>) {
+        return {&decltype(signature_of(&F::operator()))::template recipe<F>, std::addressof(function)};
+    } else if constexpr (std::is_pointer_v<F>) {
+        return {&decltype(signature_of(function))::template recipe<F>, static_cast<void*>(&function)};
+    } else {
+        using Class = OwnerOf<Bound, F>;
         using Self = std::conditional_t<Entity<Class>, Class, Class&>;
         if constexpr (std::is_member_function_pointer_v<F>) {
-            return decltype(member_signature_of<Self>(function))::erase(function);
+            return {&decltype(member_signature_of<Self>(function))::template recipe<F>, &function};
         } else {
-            Callable callable = Signature<false, Self>::erase(function);
-            using Member = std::remove_cvref_t<std::invoke_result_t<F, Class&>>;
-            if constexpr (!Entity<Class> && PlainMember<Member> && !Converted<Member>) {
-                callable.access = [](void* state, std::uint64_t object, std::uint64_t& bits) {
-                    const Member value = from_pointer<Class>(object)->**static_cast<F*>(state);
-                    if constexpr (std::is_same_v<Member, bool>) {
-                        bits = value ? true_bits : false_bits;
-                    } else {
-                        bits = number_bits(static_cast<double>(value));
-                    }
-                    return true;
-                };
-            }
-            return callable;
+            return {&Signature<false, std::invoke_result_t<F&, Self>, Self>::template recipe<F>, &function};
         }
-    } else {
-        return decltype(signature_of(std::function{function}))::erase(std::move(function));
     }
+}
+
+template <class Bound = void, class F>
+Callable make_callable(F function) {
+    Callable callable = take(detail::erase<Bound>(function));
+    if constexpr (std::is_member_object_pointer_v<F>) {
+        using Class = OwnerOf<Bound, F>;
+        using Member = std::remove_cvref_t<std::invoke_result_t<F, Class&>>;
+        if constexpr (!Entity<Class> && PlainMember<Member> && !Converted<Member>) {
+            callable.access = [](void* state, std::uint64_t object, std::uint64_t& bits) {
+                const Member value = from_pointer<Class>(object)->**static_cast<F*>(state);
+                if constexpr (std::is_same_v<Member, bool>) {
+                    bits = value ? true_bits : false_bits;
+                } else {
+                    bits = number_bits(static_cast<double>(value));
+                }
+                return true;
+            };
+        }
+    }
+    return callable;
 }
 
 template <class Bound, class Member, class Class>

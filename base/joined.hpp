@@ -1,0 +1,19 @@
+// fmt::join would put a second copy of fmt's formatting into every game.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bide::base {
+
+template <class Iterator>
+std::string joined(Iterator first, Iterator last, std::string_view separator) {
+    std::string text;
+    for (Iterator part = first; part != last; ++part) {
+        if (part != first) text += separator;
+        text += *part;
+    }
+    return text;
+}
+
+}  // namespace bide::base
