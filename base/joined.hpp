@@ -7,7 +7,7 @@
 namespace bide::base {
 
 template <class Iterator>
-std::string joined(Iterator first, Iterator last, std::string_view separator) {
+std::string joined(const Iterator& first, const Iterator& last, std::string_view separator) {
     std::string text;
     for (Iterator part = first; part != last; ++part) {
         if (part != first) text += separator;

@@ -35,6 +35,7 @@ public:
             case NodeKind::variable:
             case NodeKind::structure:
             case NodeKind::declared_function: return named(node);
+            // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a field is declared only in a struct.
             case NodeKind::field_declaration: return field_declaration(node, *inside);
             case NodeKind::field: return field(node, inside);
             case NodeKind::call: return named_arguments(node);

@@ -62,6 +62,7 @@ private:
 
 Value Reader::outside(uint64_t position) {
     require(parcel_ != nullptr && position < parcel_->outside.size(), "a reference leads nowhere");
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `require` has thrown if there is none.
     const Value found = parcel_->outside[static_cast<size_t>(position)];
     if (found.is<vm::Store>()) shared_.emplace(found.as_cell(), nullptr);
     return found;

@@ -161,6 +161,7 @@ void Writer::introduce_instance(const vm::Instance& instance) {
 }
 
 void Writer::introduce_closure(vm::Closure& closure) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a Closure's outline has its function.
     const vm::Function& function = *past_.outline(closure).function;
     if (function.role == vm::Function::Role::top_level) {
         output_.marker(Marker::top_level_function, script(*function.script));
@@ -233,6 +234,7 @@ void Writer::store_contents(vm::Store& store) {
     const std::span slots = past_.row(store);
     if (outline.run != 0 && has_idle_runs_) stores_of_runs_.emplace_hint(stores_of_runs_.end(), outline.run, &store);
     value(store.arguments);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a Store's outline has its script.
     for (const vm::StoreVariable& variable : outline.script->variables) write_value(slots[variable.slot]);
     const auto extra = other_variables(*outline.script, slots);
     output_.count(extra.size());

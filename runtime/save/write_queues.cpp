@@ -36,7 +36,7 @@ void Writer::note_place(ScriptProcess& strand) {
         });
     } else if (strand.has_kept_wake()) {
         put([woken = &strand, order = strand.kept_rank](Writer& writer) {
-            writer.held_wakes_.push_back({writer.number_of(*woken), order});
+            writer.held_wakes_.emplace_back(writer.number_of(*woken), order);
         });
     } else if (strand.is_paused_in_sleep()) {
         put([sleep = Sleep{&strand, strand.state == State::paused_in_ticks, strand.sleep_left,
@@ -46,7 +46,7 @@ void Writer::note_place(ScriptProcess& strand) {
     }
     if (const uint64_t count = scheduler_.pauses.count_of(strand); count > 0) {
         put([paused = &strand, count](Writer& writer) {
-            writer.pauses_.push_back({writer.number_of(*paused), count});
+            writer.pauses_.emplace_back(writer.number_of(*paused), count);
         });
     }
 }

@@ -108,7 +108,7 @@ void Writer::begin_in_slices() {
     for (const auto sections : {opening_sections(), living_sections(), closing_sections()}) {
         for (const Section& section : sections) {
             if (section.whole != nullptr) {
-                to_come_.push_back({record([&] { section.whole(*this); }), nullptr});
+                to_come_.emplace_back(record([&] { section.whole(*this); }), nullptr);
             } else {
                 to_come_.push_back({{}, section.step});
             }

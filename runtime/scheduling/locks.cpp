@@ -50,10 +50,12 @@ bool Locks::is_closed(const ScriptProcess& process) const {
 }
 
 const Sleepers& Locks::sleepers_of(const ScriptProcess& strand) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): a strand's group exists.
     return strand.group == 0 ? sleepers : scheduler_.groups.of(strand)->sleepers;
 }
 
 Sleepers& Locks::own_sleepers(const ScriptProcess& strand) {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): a strand's group exists.
     return strand.group == 0 ? sleepers : scheduler_.groups.of(strand)->sleepers;
 }
 

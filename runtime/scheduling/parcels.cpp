@@ -9,6 +9,7 @@ namespace bide::runtime {
 
 using vm::Value;
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved into the map.
 void Parcels::add(uint64_t number, Parcel parcel) {
     anchored_.make_room(parcel.anchors.size());
     const Parcel& added = out_.emplace(number, std::move(parcel)).first->second;

@@ -28,7 +28,7 @@ std::string_view trim(std::string_view text) {
 }
 
 Result<RaiseRequest> read_raise(std::string_view text) {
-    const Error misuse{"usage", "write :raise EVENT [on OBJECT] [with PAYLOAD], such as :raise Knock on door with 3"};
+    Error misuse{"usage", "write :raise EVENT [on OBJECT] [with PAYLOAD], such as :raise Knock on door with 3"};
     const std::string_view event = take_word(text);
     if (event.empty()) return misuse;
     RaiseRequest request{event.starts_with('"') ? std::string(event) : tooling::quote(event)};

@@ -129,7 +129,7 @@ Status Stage::load(std::span<const std::uint8_t> bytes, ObjectStore& store) {
     if (!reader.read(found) || found != signature) {
         return Error{"save", "it was made by another host, not by the stage of this command"};
     }
-    const Error damaged{"save", "the stage's data in it is damaged"};
+    Error damaged{"save", "the stage's data in it is damaged"};
     if (!reader.read(answers_.used, quit_)) return damaged;
     busy_.clear();
     by_name_.clear();

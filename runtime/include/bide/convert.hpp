@@ -256,7 +256,7 @@ public:
         } else if constexpr (std::is_same_v<Plain, bool>) {
             bits_ = value ? detail::true_bits : detail::false_bits;
         } else if constexpr (detail::Number<Plain> &&
-                             (std::is_floating_point_v<Plain> || sizeof(Plain) < sizeof bits_)) {
+                             (std::is_floating_point_v<Plain> || sizeof(Plain) < sizeof bits_)) {  // NOLINT(*-sizeof-*)
             bits_ = detail::number_bits(static_cast<double>(value));
         } else {
             defer<T>(value);
