@@ -63,7 +63,7 @@ TEST(Dynamic, EachTypeTakesWhatItSays) {
         Host host;
         Actor actor;
         ASSERT_TRUE(define_function(host.vm, {.name = "Take", .parameters = type, .function = give_first})) << type;
-        const std::string log = host.run("Take(" + good + "); print(1); Take(" + bad + ");", actor);
+        const std::string log = host.run(("Take(" + good).append("); print(1); Take(").append(bad).append(");"), actor);
         EXPECT_TRUE(log == "1|!type" || log == "1|!argument") << type << ": " << log;
     }
 }

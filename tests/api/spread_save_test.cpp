@@ -35,7 +35,8 @@ void expect_missed(const std::string& before, const std::string& after) {
     for (const std::size_t slices : {0U, 1U, 12U, 25U, 33U, 45U, 70U}) {
         Host host({.collector_stress = slices > 0});
         Actor actor;
-        ASSERT_EQ(host.run(before + "; wait_ticks(1); " + after + "; wait_ticks(9);", actor), "") << before;
+        ASSERT_EQ(host.run((before + "; wait_ticks(1); ").append(after).append("; wait_ticks(9);"), actor), "")
+            << before;
         EXPECT_TRUE(misses(host.vm, slices, [&] { EXPECT_EQ(host.tick(), "") << host.last_error.message; })) << after;
     }
 }
@@ -179,8 +180,8 @@ TEST(SpreadSave, HoldsACallThatEndsAndMakesWayForTheNext) {
 // The heap tells saves apart by a number that wraps round, and a value that only the host holds is in none of them.
 TEST(SpreadSave, MissesAChangeToAValueThatManySavesHaveLeftOut) {
     Host host;
-    std::vector<Value> lists;
-    for (int count = 0; count < 300; ++count) lists.push_back(*host.vm.list({1}));
+    std::vector<Value> lists(300);
+    for (Value& list : lists) list = *host.vm.list({1});
     for (const Value& list : lists) {
         ASSERT_TRUE(host.vm.set_global("list", list));
         ASSERT_TRUE(misses(host.vm, 0, [&] { EXPECT_TRUE(list.push(2)); }));

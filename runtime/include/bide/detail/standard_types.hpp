@@ -83,7 +83,7 @@ Result<T> ask(const Value& function, std::initializer_list<Input> arguments) {
 template <class T, class R, class... Parameters>
 Result<T> read_function(const Value& function, Types<R, Parameters...> /*unused*/) {
     if (const Status status = expect_function(function, sizeof...(Parameters)); !status) return status.error();
-    return T([function](Parameters... arguments) -> R {
+    return T([function](Parameters... arguments) -> R {  // NOLINT(performance-unnecessary-value-param)
         // The script may have the host replace this very std::function.
         const Value kept = function;  // NOLINT(performance-unnecessary-copy-initialization)
         using Wanted = typename Answer<R>::Type;
