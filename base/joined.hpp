@@ -1,4 +1,4 @@
-// fmt::join would put a second copy of fmt's formatting into every game.
+// fmt's own would put a second copy of fmt's formatting into every game.
 #pragma once
 
 #include <string>

@@ -31,7 +31,7 @@ def place(request):
 
 def make_game(root):
     write(f"{root}/bide.json", '{"root": "scripts"}')
-    lines(f"{root}/scripts/lib/größe.bide", "const SIZE = 3;")
+    lines(f"{root}/scripts/lib/größe.bide", "const SIZE = 3;", "fn size() { return SIZE; }")
     lines(f"{root}/scripts/main.bide", 'import "lib/größe" as sizes;', "wait_ticks(2);", 'print("é", sizes.SIZE);  // expect: é 3')
 
 
@@ -50,7 +50,7 @@ def test_every_command_takes_a_whole_path(place, slash):
     bide(0, "check", at("scripts"))
     bide(0, "compat", at("scripts"), at("scripts"))
     bide(0, "test", at("scripts"), "--coverage", at("é.lcov"))
-    has(f"disk/{FOLDER}/é.lcov", f"{FOLDER}/scripts/main.bide")
+    has(f"disk/{FOLDER}/é.lcov", f"{FOLDER}/scripts/lib/größe.bide")
     bide(0, "pack", at(""), "--output", at("é.bundle"))
     assert sorted(os.listdir(f"disk/{FOLDER}")) == ["bide.json", "scripts", "é.bundle", "é.lcov", "слот.save", "ход.json"]
 
