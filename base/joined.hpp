@@ -1,4 +1,4 @@
-// fmt's own would put a second copy of fmt's formatting into every game.
+// Joining with fmt would put a second copy of its formatting into every game.
 #pragma once
 
 #include <string>

@@ -158,8 +158,8 @@ def test_only_a_console_gets_colours():
 
 # The stack.
 
-def test_the_api_tests_have_one_megabyte():
-    assert re.search(r"SizeOfStackReserve\s+0*100000\n", headers_of(BUILD / "tests/bide-tests.exe"))
+def test_the_api_tests_have_the_stack_that_the_docs_ask_for():
+    assert re.search(r"SizeOfStackReserve\s+0*400000\n", headers_of(BUILD / "tests/bide-tests.exe"))
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
