@@ -44,6 +44,7 @@ libraries = build_target(
   link_whole: [base_library, syntax_library, vm_library, compiler_library, runtime_libraries, c_library, verifiers_in_library],
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_map, '-Wl,-Bsymbolic-functions'),
   link_depends: 'exports.map',
+  pic: true,
   version: meson.project_version(),
   # The headers hold templates and layouts, so a host is rebuilt for each minor release.
   soversion: '.'.join([meson.project_version().split('.')[0], meson.project_version().split('.')[1]]),
