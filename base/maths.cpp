@@ -214,7 +214,7 @@ inline Pair sum_series(const Series* table, Pair x) {
 inline Pair steep_arc_cosine(double x) {
     if (x == 1) return {0, 0};
     const double square = (1 - x) / 2;
-    const double root = std::sqrt(square);
+    const double root = sqrt(square);
     const double upper = upper_half(root);
     const Pair half = sum_series(arc_sines, {upper, (square - upper * upper) / (root + upper)});
     return {2 * half.high, 2 * half.low};

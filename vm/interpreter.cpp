@@ -7,6 +7,7 @@
 #endif
 
 #include "base/extensions.hpp"
+#include "base/maths.hpp"
 #include "vm/constants.hpp"
 #include "vm/control.hpp"
 #include "vm/instances.hpp"
@@ -866,7 +867,7 @@ dispatch:
             CASE(Has) { BUILT_IN(2); }
             CASE(SquareRoot) {
                 if (!std::isgreaterequal(number_in(B), 0)) BUILT_IN(1);
-                A = Value::number(std::sqrt(number_in(B)));
+                A = Value::number(base::sqrt(number_in(B)));
                 NEXT();
             }
             CASE(Floor) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/maths.hpp"
 #include "vm/hash.hpp"
 #include "vm/text.hpp"
 
@@ -33,7 +34,7 @@ uint64_t hash_of_vec(const Vec& vec) {
 double extreme_length_of(double x, double y, double z) {
     const double scale = std::max({std::abs(x), std::abs(y), std::abs(z)}) > 1 ? 0x1p-600 : 0x1p600;
     const Vec::Parts scaled{x * scale, y * scale, z * scale};
-    return std::sqrt(dot_product(scaled, scaled)) / scale;
+    return base::sqrt(dot_product(scaled, scaled)) / scale;
 }
 
 Value with_part(Machine& machine, const Vec& vec, String& name, Value part) {

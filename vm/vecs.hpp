@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/extensions.hpp"
+#include "base/maths.hpp"
 #include "vm/operations.hpp"
 
 // Making Vecs, and working with them. What is in line here is on the interpreter's paths.
@@ -43,7 +44,7 @@ double extreme_length_of(double x, double y, double z);
 
 BIDE_ALWAYS_INLINE inline double length_of(const Vec::Parts& parts) {
     const double square = dot_product(parts, parts);
-    return square > 1e-280 && square < 1e280 ? std::sqrt(square) : extreme_length_of(parts[0], parts[1], parts[2]);
+    return square > 1e-280 && square < 1e280 ? base::sqrt(square) : extreme_length_of(parts[0], parts[1], parts[2]);
 }
 
 BIDE_ALWAYS_INLINE inline double distance_between(const Vec::Parts& from, const Vec::Parts& to) {

@@ -23,7 +23,7 @@ Value abs_of(Invocation call) { return Value::foreign_number(std::abs(call.numbe
 Value floor_of(Invocation call) { return Value::foreign_number(std::floor(call.number(0))); }
 Value ceil_of(Invocation call) { return Value::foreign_number(std::ceil(call.number(0))); }
 Value round_of(Invocation call) { return Value::foreign_number(base::round(call.number(0))); }
-Value sqrt_of(Invocation call) { return Value::foreign_number(std::sqrt(call.number(0))); }
+Value sqrt_of(Invocation call) { return Value::foreign_number(base::sqrt(call.number(0))); }
 Value exp_of(Invocation call) { return Value::foreign_number(base::exp(call.number(0))); }
 Value log_of(Invocation call) { return Value::foreign_number(base::log(call.number(0))); }
 Value sin_of(Invocation call) { return Value::foreign_number(base::sin(call.number(0))); }

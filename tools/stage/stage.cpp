@@ -7,6 +7,8 @@
 #include <iterator>
 #include <utility>
 
+#include "base/maths.hpp"
+
 namespace bide::tools {
 
 struct SpritePosition {
@@ -32,7 +34,7 @@ constexpr std::string_view say_done = "SayDone";
 double distance_left(const Sprite& sprite) {
     const double across = sprite.target_x - sprite.x;
     const double down = sprite.target_y - sprite.y;
-    return std::sqrt((across * across) + (down * down));
+    return base::sqrt((across * across) + (down * down));
 }
 
 /// Takes one step, and tells whether it reached the target.
