@@ -20,6 +20,7 @@ Function& Script::function_at(const Word* word) const {
 uint32_t Script::cleanup_at(const Word* word) const { return value_at(cleanup_runs, pc_of(word)); }
 
 void Script::forget_cached_structures() {
+    std::ranges::fill(links, bide::compiled::Link{});
     for (const uint32_t pc : member_uses) {
         const Op op = code[pc].narrow.op;
         if (op == Op::GetSlot || op == Op::SetSlot) code[pc + 1].field.shape = FieldCache::no_shape;

@@ -7,6 +7,7 @@
 #include "base/dialogue_functions.hpp"
 #include "vm/aliases.hpp"
 #include "vm/cells.hpp"
+#include "vm/compiled_interface.hpp"
 #include "vm/language_version.hpp"
 #include "vm/opcodes.hpp"
 #include "vm/structure.hpp"
@@ -26,12 +27,16 @@ struct Function {
     enum class Role : uint8_t { file, top_level, nested, spawn_block, branch };
 
     Word* entry = nullptr;  // Its first word is a CatchUp, which this skips until the script is superseded.
+    // The first two are set only while its script runs compiled, and the code only if a call can begin there.
+    bide::compiled::Code compiled = nullptr;
+    uint64_t identity = 0;
+    bide::compiled::Link* links = nullptr;
+    Script* script = nullptr;
     uint32_t frame_size = 0;
     uint16_t required = 0;
     uint16_t parameters = 0;
     Role role = Role::nested;
     bool is_held = false;  // Old code must go on calling this, and not the version that a patch brings.
-    Script* script = nullptr;
     String* name = nullptr;
     String* new_name = nullptr;  // What a patch has found it to be called in the current version of its script.
     uint32_t offset = 0;
@@ -197,13 +202,13 @@ struct Replaced {
 struct Lineage {
     explicit Lineage(Memory& memory) : slots{&memory}, function_slots{&memory}, spare_slots{&memory} {}
 
+    Store* module = nullptr;
+    uint32_t slot_count = 0;
     String* name = nullptr;
     HashMap<String*, uint32_t> slots;
     HashMap<String*, uint32_t> function_slots;
     Vector<uint32_t> spare_slots;  // The constants of removed versions had them. They are nil in every store.
-    uint32_t slot_count = 0;
-    Script* current = nullptr;  // What the host's loader gave.
-    Store* module = nullptr;
+    Script* current = nullptr;     // What the host's loader gave.
     bool module_has_run = false;
     uint16_t sandbox = 0;           // The runtime's number for it, or zero.
     String* own_globals = nullptr;  // What stands before the name of each of its globals, if they are its own. Pinned.
@@ -265,7 +270,8 @@ struct Script {
           replaced{&memory},
           variable_uses{&memory},
           aliases{memory},
-          witnesses{&memory} {}
+          witnesses{&memory},
+          links{&memory} {}
 
     Lineage* lineage = nullptr;
     Text path;    // For messages.
@@ -320,9 +326,13 @@ struct Script {
     // Other old versions, without which nothing would show why some of its code is held back. They last while it does.
     Vector<Script*> witnesses;
 
+    const bide::compiled::CompiledScript* compiled = nullptr;  // Set if the game has code that was made from just this.
+    Vector<bide::compiled::Link> links;
+
     List* roots = nullptr;  // Keeps alive every cell that the above refers to.
 
     std::string_view name() const { return lineage->name->view(); }
+    bool runs_compiled() const { return functions.front().identity != 0; }
     uint32_t pc_of(const Word* word) const { return static_cast<uint32_t>(word - code.data()); }
     Function& function_at(const Word* word) const;
     Function* find_function(String* top_level_name) const {

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "vm/cells.hpp"
+#include "vm/compiled_interface.hpp"
 #include "vm/meter.hpp"
 #include "vm/pages.hpp"
 
@@ -71,6 +72,16 @@ public:
         cell->mark = stamp_;
         cell->flags = 0;
         return cell;
+    }
+
+    // For when the free list has none. Nothing is initialised.
+    void* allocate_cell(size_t size);
+    // Compiled code has `make` and the test of the barriers in line.
+    void show_to(compiled::Context& context) {
+        context.is_guarded = &is_guarded_;
+        context.keeper = reinterpret_cast<const void* const*>(&keeper_);
+        context.stamp = reinterpret_cast<const compiled::Byte*>(&stamp_);
+        context.free_cells = reinterpret_cast<compiled::FreeSlot**>(free_cells_.data());
     }
 
     // A block that its owner releases, giving the same size.
@@ -242,7 +253,6 @@ private:
     void keep(Cell& cell) noexcept;
     void keep_size(Cell& holder) noexcept;
 
-    void* allocate_cell(size_t size);
     void* allocate_block_slowly(uint64_t size);
     void release_block_slowly(void* block, size_t size);
 

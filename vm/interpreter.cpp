@@ -13,6 +13,7 @@
 #include "vm/instances.hpp"
 #include "vm/machine.hpp"
 #include "vm/operations.hpp"
+#include "vm/shortcuts.hpp"
 #include "vm/tally.hpp"
 #include "vm/text.hpp"
 #include "vm/vecs.hpp"
@@ -31,11 +32,13 @@
 
 #if defined(__GNUC__) && !defined(BIDE_PORTABLE_DISPATCH)
 #define BIDE_THREADED 1
-#define DISPATCH_WITH_LAST() goto* handlers[static_cast<size_t>(pc->narrow.op)]
+#define DISPATCH_WITH_LAST() goto* handlers[handler_of(pc->narrow)]
+#define DISPATCH_UNMARKED() goto* handlers[static_cast<size_t>(pc->narrow.op)]
 #define HANDLER(name) handle_##name:
 #else
 #define BIDE_THREADED 0
 #define DISPATCH_WITH_LAST() goto dispatch
+#define DISPATCH_UNMARKED() goto dispatch_unmarked
 #define HANDLER(name) case Op::name:
 #endif
 
@@ -201,6 +204,13 @@ namespace bide::vm {
 
 namespace {
 
+// A mark adds 256. Where the low byte comes first, that takes one load.
+[[maybe_unused]] BIDE_ALWAYS_INLINE inline size_t handler_of(const Instruction& instruction) {
+    uint16_t both = 0;
+    std::memcpy(&both, &instruction, sizeof both);
+    return std::endian::native == std::endian::little ? both : std::rotl(both, 8);
+}
+
 // Reads a register straight into a floating-point register. Going through an integer one costs a few cycles.
 BIDE_ALWAYS_INLINE inline double number_in(const Value& value) {
     double number = 0;
@@ -281,11 +291,6 @@ BIDE_NOINLINE Value* slot_of(const Machine& machine, Instance& instance, Word* p
     return instance.fields() + member->slot;
 }
 
-BIDE_ALWAYS_INLINE inline Native* method_of(const Object& object, String* name) {
-    const Member* member = object.is_gone() ? nullptr : object.type->find(name);
-    return member != nullptr && member->getter == nullptr ? member->method : nullptr;
-}
-
 // Whether the cell is an instance of that struct, whose fields follow its header. It takes one test of the header.
 BIDE_ALWAYS_INLINE inline bool has_own_fields(const Cell* cell, uint16_t structure) {
     using Bytes = std::array<uint8_t, sizeof(Instance)>;
@@ -299,11 +304,6 @@ BIDE_ALWAYS_INLINE inline bool has_own_fields(const Cell* cell, uint16_t structu
 
 BIDE_ALWAYS_INLINE inline bool has_methods(Value value) { return value.is<Object>() || value.is<Instance>(); }
 
-BIDE_ALWAYS_INLINE inline Value* entry_of(Maps& maps, const Map& map, Value key) {
-    if (!map.is_record()) return Maps::find_in_table(*map.table, key);
-    return key.is<String>() && Maps::is_canonical(key) ? maps.find_in_record(map, key.as<String>()) : nullptr;
-}
-
 BIDE_ALWAYS_INLINE inline Box* capture_of(const Value* base, size_t index) {
     return closure_of(base).captures()[index];
 }
@@ -313,13 +313,6 @@ BIDE_NOINLINE Value call_built_in(Machine& machine, const Word* pc, const Value*
     Value arguments[] = {base[pc->narrow.b], count > 1 ? base[pc->narrow.c] : Value::nil()};
     auto& native = *pc[1].as<Native>();
     return native.entry(machine, native, arguments, count);
-}
-
-BIDE_NOINLINE Value made_from_pattern(Machine& machine, const Word* pc, const Value* base) {
-    const Value pattern = pc[1].constant();
-    Script& owner = *owner_of_pattern(machine, pattern);
-    Store& store = pc->narrow.b != 0 ? *machine.module_store(owner) : *environment_of(base).store;
-    return instantiate(machine, pattern, owner, store);
 }
 
 BIDE_NOINLINE void make_room_for_call(Machine& machine, Strand& strand, const Function& function) {
@@ -333,7 +326,11 @@ BIDE_NOINLINE void make_room_for_call(Machine& machine, Strand& strand, const Fu
 Machine::Outcome Machine::interpret() {
 #if BIDE_THREADED
 #define BIDE_LABEL(name, operands, meaning) &&handle_##name,
-    static const void* const table[] = {BIDE_OPCODES(BIDE_LABEL)};
+#define BIDE_MARKED(name, operands, meaning) &&marked,
+    static const void* const table[] = {BIDE_OPCODES(BIDE_LABEL) BIDE_OPCODES(BIDE_MARKED) BIDE_OPCODES(BIDE_MARKED)
+                                            BIDE_OPCODES(BIDE_MARKED)};
+    static_assert(std::size(table) >= 256 + std::size(op_table));
+#undef BIDE_MARKED
     // Hiding where it points keeps it in a register, and out of each handler.
     const void* const* handlers = table;
     BIDE_HIDE(handlers);
@@ -427,7 +424,26 @@ interrupted:
     PUBLISH();
     checkpoint();
     ++meter.steps;
-    DISPATCH();
+    FORGET_LAST();
+    DISPATCH_UNMARKED();
+
+marked: {
+    PUBLISH();
+    // Only the interpreter stops at the end of a statement.
+    const Value outcome = strand != single_statement ? compiled_code.run(*strand, meter, max_depth) : Value::exited();
+    if (outcome == Value::exited()) {
+        pc = strand->pc;
+        base = strand->base;
+        // So an instruction that would take the last result reads its register.
+        last = std::numeric_limits<double>::quiet_NaN();
+        DISPATCH_UNMARKED();
+    }
+    if (!outcome.is_signal()) LEAVE(outcome);
+    if (outcome == Value::switched()) SWITCH();
+    if (outcome != Value::forwarded()) return Outcome::suspended;
+    pc = strand->pc;
+    goto call_closure;
+}
 
 call_closure: {
     const Function& function = *A.as<Closure>()->function;
@@ -453,6 +469,8 @@ call_value: {
 
 #if !BIDE_THREADED
 dispatch:
+    if (pc->narrow.is_marked) goto marked;
+dispatch_unmarked:
     switch (pc->narrow.op) {
         default:
 #endif
@@ -465,13 +483,9 @@ dispatch:
                 NEXT();
             }
             CASE(Instantiate) {
-                if (K.is<Closure>() && pc->narrow.b == 0) {
-                    const Store& store = *environment_of(base).store;
-                    const uint32_t slot = K.as<Closure>()->function->value_slot;
-                    if (slot < store.count && !store.slots[slot].is_nil()) [[likely]] {
-                        A = store.slots[slot];
-                        NEXT();
-                    }
+                if (const Value* made = function_made_already(pc, base)) [[likely]] {
+                    A = *made;
+                    NEXT();
                 }
                 SLOWLY();
                 A = made_from_pattern(*this, pc, base);
@@ -649,11 +663,7 @@ dispatch:
             }
             CASE(ExtendList) {
                 PUBLISH();
-                List& list = *A.as<List>();
-                heap.extend(list);
-                reserve(heap, list, uint64_t{list.size} + pc->narrow.c);
-                std::copy_n(&B, pc->narrow.c, list.items + list.size);
-                list.size += pc->narrow.c;
+                extend_list(heap, *A.as<List>(), {&B, pc->narrow.c});
                 NEXT();
             }
             CASE(NewRecord) {
@@ -674,9 +684,7 @@ dispatch:
             }
             CASE(ExtendMap) {
                 PUBLISH();
-                const Value* pair = &B;
-                for (uint32_t index = 0; index < pc->narrow.c; ++index, pair += 2)
-                    maps.set(*A.as<Map>(), pair[0], pair[1]);
+                extend_map(maps, *A.as<Map>(), &B, pc->narrow.c);
                 NEXT();
             }
             CASE(NewInstance) {
@@ -772,7 +780,8 @@ dispatch:
         }                                                                           \
         pc->narrow.op = Op::general;                                                \
         pc[1].field.shape = FieldCache::no_shape;                                   \
-        DISPATCH();                                                                 \
+        FORGET_LAST();                                                              \
+        DISPATCH_UNMARKED();                                                        \
     }
             SLOT(GetSlot, GetField, A = slot)
             SLOT(SetSlot, SetField, heap.write(*B.as_cell(), slot, A))
@@ -786,10 +795,7 @@ dispatch:
                         A = *field;
                         NEXT();
                     }
-                } else if (subject.is<Instance>()
-                               ? plain_method(structs, *subject.as<Instance>(), pc[1].field.name()) != nullptr
-                               : subject.is<Object>() &&
-                                     method_of(*subject.as<Object>(), pc[1].field.name()) != nullptr) {
+                } else if (is_method_of(structs, subject, pc[1].field.name())) {
                     A = subject;
                     NEXT();
                 }

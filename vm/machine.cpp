@@ -18,7 +18,8 @@ Machine::Machine(const MachineOptions& options)
       heap{*this, memory, meter, options.collector_stress},
       strings{heap, memory, meter},
       maps{heap, memory, strings},
-      structs{heap, memory},
+      compiled_code{*this},
+      structs{heap, memory, compiled_code},
       messages{*this, memory},
       max_depth{options.max_depth},
       globals{&memory},
@@ -30,8 +31,8 @@ Machine::Machine(const MachineOptions& options)
       scripts_{&memory} {
     error_shape_ = maps.extend(*maps.extend(maps.empty_shape(), strings.pin("kind")), strings.pin("message"));
     // The result takes the place of the return address, so the first frame's Environment outlasts it.
-    first_call_[0].narrow = {Op::Call, 0, 0, first_result_register};
-    first_call_[call_length].narrow = {Op::Halt, 0, 0, 0};
+    first_call_[0].narrow = {Op::Call, false, 0, 0, first_result_register};
+    first_call_[call_length].narrow = {Op::Halt, false, 0, 0, 0};
 }
 
 Group* Machine::group_named(String* name) {
@@ -49,6 +50,7 @@ Group* Machine::group_named(String* name) {
 uint32_t Machine::global_slot(std::string_view name) {
     String* key = strings.pin(name);
     reserve_one_more(globals);
+    compiled_code.globals = reinterpret_cast<compiled::Value*>(globals.data());
     reserve_one_more(global_names);
     const auto [place, is_new] = global_slots_.try_emplace(key, static_cast<uint32_t>(globals.size()));
     if (is_new) {
@@ -90,6 +92,7 @@ void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused
     bool has_freed_numbers = false;
     for (const auto& script : scripts_) has_freed_numbers |= is_unused(*script) && structs.forget(*script);
     std::erase_if(scripts_, [&](const Owned<Script>& script) { return is_unused(*script); });
+    compiled_code.forget_entries();
     if (has_freed_numbers) {
         for (const auto& script : scripts_) script->forget_cached_structures();
     }

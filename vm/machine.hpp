@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "vm/code.hpp"
+#include "vm/compiled.hpp"
 #include "vm/frame.hpp"
 #include "vm/heap.hpp"
 #include "vm/lists.hpp"
@@ -91,6 +92,7 @@ public:
     Heap heap;
     Strings strings;
     Maps maps;
+    CompiledCode compiled_code;
     Structs structs;
     Messages messages;
     Hooks* hooks = nullptr;

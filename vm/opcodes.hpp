@@ -152,7 +152,7 @@
 
 namespace bide::vm {
 
-enum class Op : uint16_t {
+enum class Op : uint8_t {
 #define BIDE_NAME(name, operands, meaning) name,
     BIDE_OPCODES(BIDE_NAME)
 #undef BIDE_NAME
@@ -220,6 +220,7 @@ constexpr int call_length = 2;
 
 struct Instruction {
     Op op;
+    bool is_marked;  // The interpreter asks before it does this one, as compiled code can take over here.
     uint16_t a;
     uint16_t b;
     uint16_t c;
@@ -228,6 +229,7 @@ struct Instruction {
 // The same word with b and c as one operand. A jump counts words from the instruction's own start.
 struct WideInstruction {
     Op op;
+    bool is_marked;
     uint16_t a;
     int32_t wide;
 };

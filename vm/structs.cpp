@@ -14,8 +14,9 @@ size_t room_for(const Structure& structure) { return std::max<size_t>(structure.
 
 }  // namespace
 
-Structs::Structs(Heap& heap, Memory& memory)
+Structs::Structs(Heap& heap, Memory& memory, compiled::Context& context)
     : heap_{heap},
+      context_{context},
       structures_{1, nullptr, &memory},
       stores_{1, nullptr, &memory},
       free_stores_{&memory},
@@ -38,6 +39,7 @@ uint32_t Structs::number_of(Store& store) {
         if (stores_.size() == most_making_stores)
             fail(ErrorKind::memory, "more than {} starts have made instances", most_making_stores - 1);
         reserve_one_more(stores_);
+        context_.stores = reinterpret_cast<compiled::Store* const*>(stores_.data());
         // Sweeping must not allocate.
         free_stores_.reserve(stores_.capacity());
         free_stores_.push_back(static_cast<uint32_t>(stores_.size()));

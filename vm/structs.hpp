@@ -8,7 +8,7 @@ namespace bide::vm {
 // What instances refer to and have no room for. instances.hpp has what scripts do with them.
 class Structs {
 public:
-    Structs(Heap& heap, Memory& memory);
+    Structs(Heap& heap, Memory& memory, compiled::Context& context);
 
     // Its fields are nil.
     Instance* make(Structure& structure, Store& store);
@@ -38,6 +38,7 @@ private:
     uint32_t number_of(Store& store);
 
     Heap& heap_;
+    compiled::Context& context_;  // It is told where `stores_` is.
     // A null is a free number. The first of each is never given out.
     Vector<Structure*> structures_;
     Vector<Store*> stores_;

@@ -39,6 +39,8 @@ public:
     static constexpr Value switched() { return Value{first_special + 6}; }
     // Returned by a native that has put a closure in the callee's slot, to be called with the same arguments.
     static constexpr Value forwarded() { return Value{first_special + 5}; }
+    // Given by compiled code that leaves the rest to the interpreter.
+    static constexpr Value exited() { return Value{first_special + 7}; }
     // Positions and code addresses in registers read as tiny Numbers, so the collector passes over them.
     static constexpr Value raw(uint64_t position) { return Value{position}; }
 
@@ -55,6 +57,8 @@ public:
     constexpr bool is_bool() const { return *this == boolean(true) || *this == boolean(false); }
     // Whether a native gave one of the three answers that are not values.
     constexpr bool is_signal() const { return bits_ - suspended().bits_ < 3; }
+    // Whether a constant may be an address that `raw` made.
+    constexpr bool is_address() const { return bits_ != 0 && bits_ <= payload_mask; }
     constexpr bool is_absent() const { return *this == absent(); }
 
     // Any other value reads as NaN, so one test of a result checks both operands.

@@ -41,13 +41,13 @@ void Emitter::begin_instruction() {
 void Emitter::emit(vm::Op op, uint32_t a, uint32_t b, uint32_t c) {
     begin_instruction();
     BIDE_ASSERT(std::max({a, b, c}) <= UINT16_MAX, "an operand fits its sixteen bits");
-    script_.code.emplace_back().narrow = {op, static_cast<uint16_t>(a), static_cast<uint16_t>(b),
+    script_.code.emplace_back().narrow = {op, false, static_cast<uint16_t>(a), static_cast<uint16_t>(b),
                                           static_cast<uint16_t>(c)};
 }
 
 void Emitter::emit_wide(vm::Op op, Register a, int32_t wide) {
     begin_instruction();
-    script_.code.emplace_back().wide = {op, a, wide};
+    script_.code.emplace_back().wide = {op, false, a, wide};
 }
 
 void Emitter::jump(vm::Op op, Register a, Label& label) {

@@ -20,8 +20,9 @@ vm::Function* successor_in(const compiler::Patch& patch, const vm::Function& fun
 }
 
 void set_watched(vm::Function& function, bool is_watched) {
-    if (!function.script->is_superseded)
-        function.entry = &function.script->code[function.first_pc + (is_watched ? 0 : 1)];
+    if (function.script->is_superseded) return;
+    function.entry = &function.script->code[function.first_pc + (is_watched ? 0 : 1)];
+    review_compiled(*function.script);
 }
 
 // An order that is the same in every run.

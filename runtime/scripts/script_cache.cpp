@@ -157,6 +157,7 @@ vm::Script& ScriptCache::add(const compiler::Request& request, compiler::Surroun
         if (script == nullptr) fail_to_compile(request.name, std::move(found));
         script->is_internal = is_internal(request.name);
         share_source(*script);
+        if (options_.compiled != nullptr) machine_.compiled_code.match(*script, *options_.compiled);
         return machine_.add_script(std::move(script));
     } catch (...) {
         // This removes no script, but forgets the constants of the one that was not added.

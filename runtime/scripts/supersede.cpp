@@ -1,5 +1,7 @@
 #include "runtime/scripts/supersede.hpp"
 
+#include "vm/compiled.hpp"
+
 namespace bide::runtime {
 
 using vm::Op;
@@ -23,7 +25,7 @@ void supersede(vm::Script& script) {
     for (uint32_t pc = 0; pc < script.code.size();) {
         const uint32_t length = length_at(pc);
         vm::Word& word = script.code[pc];
-        if (is_counting(word.narrow.op)) word.wide = {Op::Jump, 0, static_cast<int32_t>(length)};
+        if (is_counting(word.narrow.op)) word.wide = {Op::Jump, false, 0, static_cast<int32_t>(length)};
         if (begins_a_round(word.narrow.op)) word.narrow.op = Op::CatchUp;
         pc += length;
     }
@@ -32,6 +34,7 @@ void supersede(vm::Script& script) {
     }
     for (vm::Function& function : script.functions) function.entry = &script.code[function.first_pc];
     script.is_superseded = true;
+    review_compiled(script);
 }
 
 }  // namespace bide::runtime

@@ -12,6 +12,7 @@
 #include "bide/binding.hpp"
 #include "bide/bundle.hpp"
 #include "bide/call.hpp"
+#include "bide/compiled.hpp"
 #include "bide/convert.hpp"
 #include "bide/dynamic.hpp"
 #include "bide/error.hpp"

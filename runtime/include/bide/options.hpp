@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bide/bundle.hpp"
+#include "bide/compiled.hpp"
 #include "bide/error.hpp"
 
 namespace bide {
@@ -106,6 +107,9 @@ struct Options {
     /// Scripts and catalogues come from here first, and then from the loader. A save holds only the hashes of the
     /// bundle's scripts, and a load runs no source that the game does not have.
     Bundle bundle{};
+
+    /// What `bide_compiled_scripts()` gives. A script runs as that code only if it is just what that was made from.
+    const bide_compiled* compiled = nullptr;
 };
 
 }  // namespace bide

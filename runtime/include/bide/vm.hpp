@@ -120,6 +120,9 @@ public:
     /// Errors: `script` if it cannot be found; `compile`.
     [[nodiscard]] Status compile(std::string_view script);
 
+    /// Tells of each script in the cache, by name, whether it runs as Options::compiled has it. Old versions never do.
+    [[nodiscard]] Result<std::vector<ScriptExecution>> executions() const;
+
     /// Starts a script, and runs it until it first locks or ends.
     /// Errors: those of `compile`; `type` or `gone` for an owner that is neither nil nor a living Object.
     Result<Process> start(std::string_view script, const Input& owner = {}, const Input& args = {});

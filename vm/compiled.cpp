@@ -1,0 +1,164 @@
+#include "vm/compiled.hpp"
+
+#include <algorithm>
+
+#include "vm/hash.hpp"
+#include "vm/machine.hpp"
+#include "vm/vecs.hpp"
+
+namespace bide::vm {
+
+namespace {
+
+// An exit that has no memory for more Vecs than this fails, with no collection first.
+constexpr size_t most_owed_vecs = 128;
+// An entry whose guesses are mostly wrong is slower than the interpreter, and is given up after so many.
+constexpr int64_t most_wrong_guesses = 1000;
+
+// An address differs from run to run, so compiled code reads it from the instruction.
+uint64_t hash_of_constant(Value value) {
+    if (value.is_cell()) return static_cast<uint64_t>(value.as_cell()->kind);
+    return value.is_address() ? UINT64_MAX : value.bits();
+}
+
+uint64_t hash_of_arms(const MatchTable& table) {
+    uint64_t hash = combine(table.nil_arm, table.numbers.size());
+    Table& arms = *table.arms_by_value->table;
+    for (const MapEntry& entry : std::span{arms.entries(), arms.used})
+        hash = combine(combine(hash, hash_of_constant(entry.key)), entry.value.bits());
+    return hash;
+}
+
+uint64_t hash_of_operand(const Word* pc, char operand) {
+    switch (operand) {
+        case 'a': return pc->narrow.a;
+        case 'b':
+        case 'B': return pc->narrow.b;
+        case 'c':
+        case 'C': return pc->narrow.c;
+        case 'j': return static_cast<uint32_t>(pc->wide.wide);
+        case 'k': return hash_of_constant(pc[1].constant());
+        case 'm': return hash_of_constant(pc[2].constant());
+        case 'r': return pc[1].bits;
+        case 'q': return pc[2].bits;
+        case 'h': return identity_of(*pc[1].as<Shape>());
+        case 'x': return hash_of_arms(*pc[1].as<MatchTable>());
+        case 'n': {
+            const Native& native = *pc[1].as<Native>();
+            return combine(hash_text(native.name->view()), static_cast<uint64_t>(native.origin));
+        }
+        // The source fixes the rest, or else compiled code reads it from the instruction.
+        default: return 0;
+    }
+}
+
+std::span<const compiled::Entry> entries_of(const Script& script) {
+    return {script.compiled->entries, script.compiled->entry_count};
+}
+
+bool is_planned_exit(Op op) {
+    return is_call(op) || op == Op::Goto || op == Op::Throw || op == Op::RunDefer || op == Op::EndDefer;
+}
+
+}  // namespace
+
+uint64_t identity_of(const Script& script) {
+    uint64_t hash = combine(combine(script.source_hash, hash_text(script.name())), script.language_version);
+    for (size_t pc = 0; pc < script.code.size();) {
+        const OpInfo& info = info_of(script.code[pc].narrow.op);
+        hash = combine(hash, hash_text(info.name));
+        for (const char operand : info.operands) hash = combine(hash, hash_of_operand(&script.code[pc], operand));
+        pc += static_cast<size_t>(info.length());
+    }
+    for (const Function& function : script.functions) hash = combine(hash, function.frame_size);
+    for (const ResumePoint& point : script.points) hash = combine(combine(hash, point.pc), point.live);
+    for (const Live& live : script.lives) hash = combine(combine(hash, live.place), live.parent);
+    return hash;
+}
+
+uint64_t identity_of(const Shape& shape) {
+    uint64_t hash = 0;
+    for (String* key : std::span{shape.keys, shape.fields}) hash = combine(hash, hash_text(key->view()));
+    return hash;
+}
+
+uint64_t identity_of(const Function& function, uint64_t of_script) { return combine(of_script, function.first_pc) | 1; }
+
+void review_compiled(Script& script) noexcept {
+    if (script.compiled == nullptr) return;
+    const auto is_watched = [](const Function& function) { return function.entry->narrow.op == Op::CatchUp; };
+    const bool is_on = !script.is_superseded && std::ranges::none_of(script.functions, is_watched);
+    if (is_on == script.runs_compiled()) return;
+    for (Function& function : script.functions) {
+        function.identity = is_on ? identity_of(function, script.compiled->identity) : 0;
+        function.links = script.links.data();
+    }
+    for (const compiled::Entry& entry : entries_of(script)) {
+        Word& word = script.code[entry.pc];
+        word.narrow.is_marked = is_on && entry.is_marked;
+        Function& function = script.function_at(&word);
+        if (entry.pc == function.first_pc + 1) function.compiled = is_on ? entry.code : nullptr;
+    }
+}
+
+CompiledCode::CompiledCode(Machine& owner)
+    : Context{compiled_services()}, machine{owner}, recent_{&owner.memory}, owed_{&owner.memory} {
+    steps = &machine.meter.steps;
+    machine.heap.show_to(*this);
+}
+
+const compiled::CompiledScript* CompiledCode::find(const bide_compiled& library, std::string_view name) {
+    const std::span scripts{library.scripts, library.script_count};
+    const auto name_of = [](const compiled::CompiledScript& script) { return std::string_view{script.name}; };
+    const auto found = std::ranges::lower_bound(scripts, name, {}, name_of);
+    return found != scripts.end() && found->name == name ? &*found : nullptr;
+}
+
+void CompiledCode::match(Script& script, const bide_compiled& library) {
+    if (!is_of_this_edition(library) || script.lineage->sandbox != 0) return;
+    const compiled::CompiledScript* found = find(library, script.name());
+    if (found == nullptr || !library.is_exact() || found->identity != identity_of(script)) return;
+    recent_.resize(recent_entries);
+    owed_.resize(most_owed_vecs);
+    script.links.resize(found->link_count);
+    script.compiled = found;
+    review_compiled(script);
+}
+
+void CompiledCode::look_up(Recent& recent, Word* marked) const {
+    const Script& script = machine.script_at(marked);
+    const auto entry = std::ranges::lower_bound(entries_of(script), script.pc_of(marked), {}, &compiled::Entry::pc);
+    BIDE_ASSERT(entry->pc == script.pc_of(marked), "a marked instruction is an entry");
+    const Function& function = script.function_at(marked);
+    recent = {marked, entry->code, reinterpret_cast<const compiled::Function*>(&function),
+              static_cast<int>(marked - function.entry)};
+}
+
+void CompiledCode::finish_exit(Strand& strand, Recent& recent, int64_t steps_taken) {
+    strand.pc = reinterpret_cast<Word*>(const_cast<compiled::Word*>(pc));
+    strand.base += std::exchange(top, 0);
+    strand.depth += std::exchange(depth, 0);
+    if (failure != nullptr || owed_count_ != 0) [[unlikely]] {
+        const std::exception_ptr thrown = std::exchange(failure, nullptr);
+        if (owed_count_ != 0) make_owed_vecs();
+        if (thrown != nullptr) std::rethrow_exception(thrown);
+    }
+    if (is_planned_exit(strand.pc->narrow.op) || steps_taken > 1 || *steps <= 0 || *keeper != nullptr) return;
+    recent.credit -= 2;
+    if (recent.credit < -most_wrong_guesses) recent.pc->narrow.is_marked = false;
+}
+
+// The interpreter would have held all of these, so it would have run out as well.
+void CompiledCode::make_owed_vecs() {
+    const size_t count = std::exchange(owed_count_, 0);
+    try {
+        if (count > owed_.size()) throw std::bad_alloc{};
+        machine.heap.collect();
+        for (const auto& [slot, size, parts] : std::span{owed_}.first(count))
+            *slot = make_vec(machine.heap, size, parts[0], parts[1], parts[2]);
+    } catch (const std::bad_alloc&) {
+        throw ScriptError{ErrorKind::memory, "out of memory"};
+    }
+}
+
+}  // namespace bide::vm
