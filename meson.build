@@ -123,6 +123,7 @@ subdir('vm')
 subdir('compiler')
 subdir('runtime')
 subdir('runtime/testing')
+subdir('runtime/to_cpp')
 subdir('runtime/tooling')
 # Tests play on the stage, with or without the command.
 subdir('tools/stage')

@@ -79,7 +79,8 @@ uint64_t identity_of(const Script& script) {
 uint64_t identity_of(const Shape& shape) {
     uint64_t hash = 0;
     for (String* key : std::span{shape.keys, shape.fields}) hash = combine(hash, hash_text(key->view()));
-    return hash;
+    // Zero is none, and a function's is odd.
+    return (hash | 2) & ~uint64_t{1};
 }
 
 uint64_t identity_of(const Function& function, uint64_t of_script) { return combine(of_script, function.first_pc) | 1; }
@@ -107,21 +108,22 @@ CompiledCode::CompiledCode(Machine& owner)
     machine.heap.show_to(*this);
 }
 
-const compiled::CompiledScript* CompiledCode::find(const bide_compiled& library, std::string_view name) {
+std::span<const compiled::CompiledScript> CompiledCode::find(const bide_compiled& library, std::string_view name) {
     const std::span scripts{library.scripts, library.script_count};
     const auto name_of = [](const compiled::CompiledScript& script) { return std::string_view{script.name}; };
-    const auto found = std::ranges::lower_bound(scripts, name, {}, name_of);
-    return found != scripts.end() && found->name == name ? &*found : nullptr;
+    return std::ranges::equal_range(scripts, name, {}, name_of);
 }
 
 void CompiledCode::match(Script& script, const bide_compiled& library) {
     if (!is_of_this_edition(library) || script.lineage->sandbox != 0) return;
-    const compiled::CompiledScript* found = find(library, script.name());
-    if (found == nullptr || !library.is_exact() || found->identity != identity_of(script)) return;
+    const std::span namesakes = find(library, script.name());
+    if (namesakes.empty() || !library.is_exact()) return;
+    const auto found = std::ranges::find(namesakes, identity_of(script), &compiled::CompiledScript::identity);
+    if (found == namesakes.end()) return;
     recent_.resize(recent_entries);
     owed_.resize(most_owed_vecs);
     script.links.resize(found->link_count);
-    script.compiled = found;
+    script.compiled = &*found;
     review_compiled(script);
 }
 
@@ -138,6 +140,7 @@ void CompiledCode::finish_exit(Strand& strand, Recent& recent, int64_t steps_tak
     strand.pc = reinterpret_cast<Word*>(const_cast<compiled::Word*>(pc));
     strand.base += std::exchange(top, 0);
     strand.depth += std::exchange(depth, 0);
+    if (wanted != nullptr) fill_link(strand);
     if (failure != nullptr || owed_count_ != 0) [[unlikely]] {
         const std::exception_ptr thrown = std::exchange(failure, nullptr);
         if (owed_count_ != 0) make_owed_vecs();
@@ -146,6 +149,27 @@ void CompiledCode::finish_exit(Strand& strand, Recent& recent, int64_t steps_tak
     if (is_planned_exit(strand.pc->narrow.op) || steps_taken > 1 || *steps <= 0 || *keeper != nullptr) return;
     recent.credit -= 2;
     if (recent.credit < -most_wrong_guesses) recent.pc->narrow.is_marked = false;
+}
+
+void CompiledCode::fill_link(const Strand& strand) {
+    const bool is_call = strand.pc->narrow.op == Op::CallMethod;
+    const Value subject = strand.base[is_call ? strand.pc->narrow.a : strand.pc->narrow.b];
+    compiled::Link link;
+    uint64_t identity = 0;
+    if (subject.is<Map>() && subject.as<Map>()->is_record()) {
+        const Shape& shape = machine.maps.shape_of(*subject.as<Map>());
+        identity = identity_of(shape);
+        link.shape = shape.number;
+    } else if (subject.is<Instance>()) {
+        const Structure& structure = machine.structs.structure_of(*subject.as<Instance>());
+        const Structure::Member* member = structure.find(strand.pc[1].field.name());
+        identity = structure.constructor->identity;
+        link.structure = structure.number;
+        if (member != nullptr) link.method = reinterpret_cast<const compiled::Function*>(member->method);
+    }
+    for (const compiled::WantedLink* each = std::exchange(wanted, nullptr); each->identity != 0; ++each) {
+        if (each->identity == identity) wanting[each->link] = link;
+    }
 }
 
 // The interpreter would have held all of these, so it would have run out as well.

@@ -27,8 +27,8 @@ public:
 
     // Gives the script its code from the library, if that was made from just this.
     void match(Script& script, const bide_compiled& library);
-    // Null if it has none of that name.
-    static const compiled::CompiledScript* find(const bide_compiled& library, std::string_view name);
+    // It may have several of one name, from different roots.
+    static std::span<const compiled::CompiledScript> find(const bide_compiled& library, std::string_view name);
     static bool is_of_this_edition(const bide_compiled& library) { return library.edition == compiled::edition; }
     void forget_entries() { std::ranges::fill(recent_, Recent{}); }
 
@@ -79,6 +79,7 @@ private:
     void look_up(Recent& recent, Word* marked) const;
     void finish_exit(Strand& strand, Recent& recent, int64_t steps_taken);
     void make_owed_vecs();
+    void fill_link(const Strand& strand);
 
     Vector<Recent> recent_;
     Vector<OwedVec> owed_;

@@ -106,6 +106,12 @@ struct Link {
     const Function* method = nullptr;
 };
 
+// A list of these ends with an identity of zero.
+struct WantedLink {
+    std::uint64_t identity;
+    std::uint32_t link;
+};
+
 struct Context;
 
 struct Result {
@@ -141,8 +147,6 @@ struct Services {
     void* (*allocate)(Context& context, std::size_t size);
     void (*keep_vec)(Context& context, Value* slot, int size, double x, double y, double z);
     void (*overwrite)(Context& context, Cell* holder, const Value* slot);
-    // Fills the link if the subject's shape or struct has that identity. `call` names a method, or is null.
-    void (*link)(Context& context, Link& link, std::uint64_t identity, Value subject, const Word* call);
     // Null unless the call is of a method that needs no second look.
     const Function* (*find_method)(Context& context, const Instance* instance, const Word* call);
 
@@ -175,6 +179,9 @@ struct Context : Services {
     const Word* pc;
     std::uint32_t top;
     std::uint32_t depth;
+    // And these, if the instruction's container matched none of the links that it was tested against.
+    const WantedLink* wanted;
+    Link* wanting;
 
     Whole* steps;
     const bool* is_guarded;

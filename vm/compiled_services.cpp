@@ -103,21 +103,6 @@ void overwrite(Context& context, compiled::Cell* holder, const Bits* slot) {
     machine_of(context).heap.overwrite(*reinterpret_cast<Cell*>(holder), *reinterpret_cast<const Value*>(slot));
 }
 
-void link(Context& context, Link& filled, uint64_t identity, Bits bits, const compiled::Word* call) {
-    const Machine& machine = machine_of(context);
-    const Value subject = value_in(bits);
-    if (subject.is<Map>() && subject.as<Map>()->is_record()) {
-        const Shape& shape = machine.maps.shape_of(*subject.as<Map>());
-        if (identity_of(shape) == identity) filled.shape = shape.number;
-    } else if (subject.is<Instance>()) {
-        const Structure& structure = machine.structs.structure_of(*subject.as<Instance>());
-        if (structure.constructor->identity != identity) return;
-        filled.structure = structure.number;
-        if (call != nullptr)
-            filled.method = reinterpret_cast<const compiled::Function*>(structure.find(name_at(call))->method);
-    }
-}
-
 const compiled::Function* find_method(Context& context, const compiled::Instance* instance,
                                       const compiled::Word* call) {
     return reinterpret_cast<const compiled::Function*>(
@@ -308,7 +293,6 @@ compiled::Services compiled_services() {
         .allocate = service::allocate,
         .keep_vec = service::keep_vec,
         .overwrite = service::overwrite,
-        .link = service::link,
         .find_method = service::find_method,
         .arithmetic = service::arithmetic,
         .negate = service::negate,

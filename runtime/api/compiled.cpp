@@ -11,7 +11,7 @@ Execution execution_of(const vm::Script& script, const bide_compiled* library) {
     if (library == nullptr) return Execution::not_compiled;
     if (!vm::CompiledCode::is_of_this_edition(*library)) return Execution::other_runtime;
     if (script.lineage->sandbox != 0) return Execution::mod;
-    if (vm::CompiledCode::find(*library, script.name()) == nullptr) return Execution::not_compiled;
+    if (vm::CompiledCode::find(*library, script.name()).empty()) return Execution::not_compiled;
     return library->is_exact() ? Execution::differs : Execution::inexact;
 }
 

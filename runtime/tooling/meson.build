@@ -11,7 +11,9 @@ tooling_library = static_library(
     'probe.cpp',
     'resolving.cpp',
     'text.cpp',
+    'to_cpp.cpp',
   ),
+  link_with: to_cpp_library,
   dependencies: internals_dep,
   build_by_default: false,
 )

@@ -1,8 +1,10 @@
 // Turning scripts into C++, for `bide native`.
 #pragma once
 
+#include <array>
 #include <bide/bide.hpp>
 #include <cstddef>
+#include <span>
 #include <string>
 
 namespace bide::tooling {
@@ -18,7 +20,8 @@ struct Cpp {
     std::size_t compiled_functions = 0;
 };
 
-/// For all the scripts in the VM's cache, none of which may have run.
-Cpp to_cpp(Vm& vm, const CppOptions& options);
+/// For all the scripts in the VMs' caches, none of which may have run.
+Cpp to_cpp(std::span<Vm* const> vms, const CppOptions& options);
+inline Cpp to_cpp(Vm& vm, const CppOptions& options) { return to_cpp(std::array{&vm}, options); }
 
 }  // namespace bide::tooling

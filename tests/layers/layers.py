@@ -31,6 +31,7 @@ RUNTIME = [
     "runtime/api",
     "runtime/c",
     "runtime/testing",
+    "runtime/to_cpp",
 ]
 TOOLING = ["runtime/tooling"]
 TOOLS = [
