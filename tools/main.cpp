@@ -59,6 +59,10 @@ CLI::Option* add_bundle(CLI::App& app, std::string& bundle) {
         ->type_name("FILE");
 }
 
+void add_library(CLI::App& app, std::string& library) {
+    add_path(app, "--native", library, "Run the scripts as `bide native` has compiled them into LIB")->type_name("LIB");
+}
+
 void add_language(CLI::App& app, std::string& language) {
     app.add_option("--language", language, "Show Texts from locale/LANGUAGE.po, or marked if it is pseudo")
         ->type_name("LANGUAGE")
@@ -130,6 +134,7 @@ CLI::App* add_run(CLI::App& parent, RunCommand& command) {
     for (CLI::Option* option : add_load_options(app, command.load_options)) option->needs(load);
     add_language(app, command.play.language);
     add_checks(app, command.play.checks);
+    add_library(app, command.native);
     add_path(app, "--trace", command.trace, "Write a timeline of locks and wake-ups, for Perfetto")->type_name("FILE");
     app.add_flag("--profile", command.profile, "Print the costliest functions and lines to standard error");
     // Each load of --stress would take in edits by itself, half written or not.
@@ -162,6 +167,7 @@ CLI::App* add_test(CLI::App& parent, TestCommand& command) {
         ->type_name("FILE");
     add_language(app, command.options.language);
     add_checks(app, command.options.checks);
+    add_library(app, command.native);
     return &app;
 }
 
@@ -233,6 +239,23 @@ CLI::App* add_pack(CLI::App& parent, PackCommand& command) {
              "A release that players may have saves of: a folder or a bundle")
         ->type_name("PATH");
     add_host(app, command.host);
+    return &app;
+}
+
+CLI::App* add_native(CLI::App& parent, NativeCommand& command) {
+    CLI::App& app = *parent.add_subcommand("native", "Compile scripts to C++, or to a shared library");
+    add_path(app, "PATH", command.path, "A script, or a folder to search")->required()->type_name("");
+    add_path(app, "-o,--output", command.output, "C++ (.cpp, .cc, .cxx), or a library (.so, .dylib, .dll)")
+        ->required()
+        ->type_name("FILE");
+    add_path(app, "--root", command.root, "Where script names start (default: from bide.json, or PATH's folder)")
+        ->type_name("DIR");
+    add_host(app, command.host);
+    app.add_option("--name", command.options.name, "The function that it defines (default: bide_compiled_scripts)")
+        ->type_name("SYMBOL");
+    app.add_flag("--all", command.options.is_everything, "Also compile the functions that gain nothing");
+    add_path(app, "--depfile", command.depfile, "Write what the output depends on, for Make or Ninja")
+        ->type_name("FILE");
     return &app;
 }
 
@@ -358,6 +381,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     InspectCommand inspect;
     CompatCommand compat;
     PackCommand pack;
+    NativeCommand native;
     LspCommand lsp;
     DisassembleCommand disassemble;
     const CLI::App* run_app = add_run(app, run);
@@ -368,6 +392,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
     const CLI::App* pack_app = add_pack(app, pack);
+    const CLI::App* native_app = add_native(app, native);
     LinesCommands lines(app);
     const CLI::App* lsp_app = add_lsp(app, lsp);
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
@@ -386,8 +411,8 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
         write_error("Run with --help to see the commands and flags.\n");
         return ExitCode::usage;
     }
-    os::reserve_standard_output(
-        {&run.save, &run.trace, &test.options.junit, &test.options.coverage, &explore.graph, &pack.output});
+    os::reserve_standard_output({&run.save, &run.trace, &test.options.junit, &test.options.coverage, &explore.graph,
+                                 &pack.output, &native.depfile});
     if (run_app->parsed()) return execute(run);
     if (repl_app->parsed()) return execute(repl);
     if (test_app->parsed()) return execute(test);
@@ -396,6 +421,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);
     if (pack_app->parsed()) return execute(pack);
+    if (native_app->parsed()) return execute(native);
     if (lines.is_asked_for()) return lines.run();
     if (lsp_app->parsed()) return execute(lsp);
     if (disassemble_app->parsed()) return execute(disassemble);

@@ -8,10 +8,27 @@
 #include <utility>
 
 #include "runtime/api/core.hpp"
+#include "runtime/api/printable.hpp"
 #include "runtime/language/languages.hpp"
 #include "runtime/testing/test_natives.hpp"
 
 namespace bide::runner {
+namespace {
+
+std::string_view reason_to_interpret(Execution execution, const PlayOptions& options) {
+    switch (execution) {
+        case Execution::not_compiled: return "no script of that name was compiled";
+        case Execution::other_runtime: return "another version of Bide compiled it";
+        case Execution::inexact: return "the C++ compiler was allowed to change arithmetic";
+        case Execution::mod: return "it is a mod's";
+        case Execution::awaits_old_code: return "code from before a patch may still call it";
+        default: break;
+    }
+    if (options.tally != nullptr) return "its statements are being counted";
+    return options.vm.optimise ? "it, an import or a native has changed since it was compiled" : "the optimiser is off";
+}
+
+}  // namespace
 
 std::optional<std::uint64_t> parse_count(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \t");
@@ -91,6 +108,7 @@ Status Player::run_main(std::string_view script) {
     if (!main) return main.error();
     main_process_ = main->number();
     label_ = script;
+    tell_of_interpreted();
     return scene_->vm.run_ready();
 }
 
@@ -116,6 +134,7 @@ Result<LoadReport> Player::load(const Save& save, const LoadOptions& options) {
     label_ = save.header().label;
     earlier_asserts_ = asserts_run();
     earlier_choices_ = choices_asked().value_or(0);
+    if (scene_) tell_of_interpreted();
     scene_ = std::move(*made);
     return report;
 }
@@ -145,7 +164,23 @@ Status Player::tick(std::uint64_t& ticks_played) {
     return ended;
 }
 
+void Player::tell_of_interpreted() {
+    if (options_.vm.compiled == nullptr || !options_.on_interpreted) return;
+    const Result<std::vector<ScriptExecution>> executions = scene_->vm.executions();
+    for (const auto& [script, execution] : *executions) {
+        if (execution == Execution::compiled || !interpreted_.insert(script).second) continue;
+        options_.on_interpreted(fmt::format("{} runs in the interpreter, as {}", detail::printable(script),
+                                            reason_to_interpret(execution, options_)));
+    }
+}
+
 Status Player::play() {
+    Status played = play_ticks();
+    tell_of_interpreted();
+    return played;
+}
+
+Status Player::play_ticks() {
     std::uint64_t ticks = 0;
     while (true) {
         if (options_.must_stop && options_.must_stop()) return {};

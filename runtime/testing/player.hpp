@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,6 +43,8 @@ struct PlayOptions {
     std::function<bool()> must_stop{};                   ///< Is asked between ticks.
     vm::Tally* tally = nullptr;  ///< Where statements are counted, if anywhere. It must outlive the Player.
     std::string language{};
+    /// With Options::compiled, is told once of each script that does not run as that has it, and why.
+    std::function<void(const std::string& warning)> on_interpreted{};
 };
 
 /// Reads a list such as `0, 2`. Errors: `argument`.
@@ -97,6 +100,8 @@ private:
     Result<std::unique_ptr<Scene>> make_scene();
     Status run_main(std::string_view script);
     Status tick(std::uint64_t& ticks_played);
+    Status play_ticks();
+    void tell_of_interpreted();
     Status move_to_new_scene();
     Status check_main_ended();
 
@@ -105,6 +110,7 @@ private:
     std::unique_ptr<Scene> scene_;
     std::vector<std::uint8_t> fresh_world_;  ///< The host data of a reusable world before its first run.
     std::string label_;
+    std::set<std::string> interpreted_;
     /// The command's own worlds start no process, so in a save from a file the main one is the first.
     std::uint64_t main_process_ = 1;
     std::uint64_t earlier_asserts_ = 0;

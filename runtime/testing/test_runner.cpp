@@ -34,6 +34,7 @@ Result<Verdict> TestRunner::run(const std::filesystem::path& file, const Venue& 
     if (const Status played = play(*player, starts_over); !played) return played.error();
 
     Verdict verdict{judge(source->path, *expected, test_->transcript), find_warnings(*expected, test_->transcript)};
+    verdict.warnings.insert(verdict.warnings.end(), test_->interpreted.begin(), test_->interpreted.end());
     if (!verdict.failure.empty() && player->ran_out_of_ticks())
         verdict.failure += fmt::format("stopped after {} ticks\n", most_ticks);
     if (!venue.reusable_as.empty() && !suite_.checks.stress) {
@@ -69,6 +70,8 @@ PlayOptions TestRunner::play_options(const Venue& venue) {
                         .ticks = most_ticks,
                         .language = suite_.language};
     if (!suite_.coverage.empty()) options.tally = &coverage_.add_test(venue);
+    options.vm.compiled = suite_.compiled;
+    options.on_interpreted = [this](const std::string& warning) { test_->interpreted.push_back({1, warning}); };
     options.vm.loader = [this](std::string_view name) {
         Result<Source> source = test_->place.loader(name);
         if (source) loaded_paths_.emplace(name, source->path);

@@ -45,6 +45,7 @@ private:
         ExpectedAsserts expected_asserts;
         StallWatch watch;
         Transcript transcript{};
+        std::vector<Mark> interpreted{};
     };
 
     bool can_start_over(const std::filesystem::path& file, const Venue& venue);

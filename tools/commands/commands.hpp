@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/tooling/playing.hpp"
+#include "runtime/tooling/to_cpp.hpp"
 #include "tools/explore/exploration.hpp"
 #include "tools/lsp/channel.hpp"
 
@@ -34,11 +35,13 @@ struct RunCommand {
     bool watch = false;
     std::string trace;
     bool profile = false;
+    std::string native;
     runner::PlayOptions play;
 };
 
 struct TestCommand {
     std::string host;
+    std::string native;
     TestOptions options;
 };
 
@@ -72,6 +75,15 @@ struct PackCommand {
     std::string host;
 };
 
+struct NativeCommand {
+    std::string path;
+    std::string output;
+    std::string root;
+    std::string host;
+    std::string depfile;
+    tooling::CppOptions options;
+};
+
 struct CompatCommand {
     std::string old_root;
     std::string new_root;
@@ -101,6 +113,7 @@ ExitCode execute(const CheckCommand& command);
 ExitCode execute(const CompatCommand& command);
 ExitCode execute(const DisassembleCommand& command);
 ExitCode execute(const ExploreCommand& command);
+ExitCode execute(const NativeCommand& command);
 ExitCode execute(const PackCommand& command);
 ExitCode execute(const ReplCommand& command);
 ExitCode execute(const LspCommand& command);

@@ -9,6 +9,7 @@
 #include "tools/commands/chooser.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/commands/load_report.hpp"
+#include "tools/commands/native_library.hpp"
 #include "tools/commands/placing.hpp"
 #include "tools/commands/profile.hpp"
 #include "tools/commands/trace_file.hpp"
@@ -161,6 +162,11 @@ ExitCode execute(const RunCommand& command) {
         complain("--choose answers a Choose that takes a List of options, but the game's description has none");
         return ExitCode::usage;
     }
+
+    const Result<const bide_compiled*> library = load_library(command.native);
+    if (!library) return refuse_script(library.error());
+    options.vm.compiled = *library;
+    options.on_interpreted = [](const std::string& warning) { complain("warning: " + warning); };
 
     bool failed = false;
     options.vm.on_print = [&chooser](std::string_view line) {

@@ -4,6 +4,8 @@
 
 #include "runtime/tooling/playing.hpp"
 #include "tools/commands/commands.hpp"
+#include "tools/commands/native_library.hpp"
+#include "tools/commands/placing.hpp"
 #include "tools/commands/venues.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
@@ -37,6 +39,9 @@ void write_test_report(std::string_view text) {
 
 ExitCode execute(const TestCommand& command) {
     TestOptions options = command.options;
+    const Result<const bide_compiled*> library = load_library(command.native);
+    if (!library) return refuse_script(library.error());
+    options.compiled = *library;
     Progress progress;
     if (!options.junit.empty() || !options.coverage.empty()) put_off_interruptions();
     options.on_report = [&progress](std::string_view text) {

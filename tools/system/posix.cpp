@@ -1,13 +1,16 @@
 #if !defined(_WIN32)
 
 #include <arpa/inet.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -17,6 +20,8 @@
 
 #include "runtime/tooling/files.hpp"
 #include "tools/system/system.hpp"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): not every system's headers have it.
 
 namespace bide::tools::os {
 namespace {
@@ -42,6 +47,12 @@ std::atomic<bool> has_been_interrupted = false;
 void on_interruption(int number) {
     // Each write to a broken pipe brings another signal, which is no one's impatience.
     if (!has_been_interrupted.exchange(true) || number != SIGPIPE) interruption_handler.load()(number);
+}
+
+void on_library_cut_short(int /*number*/) {
+    constexpr std::string_view message = "bide: cannot load the library of --native: it is cut short\n";
+    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
+    ::_exit(2);
 }
 
 }  // namespace
@@ -97,6 +108,35 @@ void catch_interruptions(void (*handler)(int number)) {
 void end_by_signal(int number) {
     (void)std::signal(number, SIG_DFL);
     (void)std::raise(number);
+}
+
+Result<bool> run_program(const std::vector<std::string>& words) {
+    std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
+    for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+    arguments.push_back(nullptr);
+    // If the caller had it ignored, no exit code would be kept.
+    (void)std::signal(SIGCHLD, SIG_DFL);
+    pid_t child = 0;
+    if (const int cause = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ); cause != 0)
+        return Error{"file", std::strerror(cause)};
+    int status = 0;
+    while (::waitpid(child, &status, 0) < 0) {
+        if (errno != EINTR) return Error{"file", std::strerror(errno)};
+        (void)::kill(child, SIGTERM);
+    }
+    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+Result<Function> find_in_library(const std::filesystem::path& library, const std::string& name) {
+    // The loader maps the file, and reads past its end if a copy was left unfinished.
+    const auto before = std::signal(SIGBUS, on_library_cut_short);
+    void* const loaded = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+    (void)std::signal(SIGBUS, before);
+    if (loaded != nullptr) return reinterpret_cast<Function>(::dlsym(loaded, name.c_str()));
+    std::string cause = ::dlerror();
+    if (const std::string place = library.string() + ": "; cause.starts_with(place)) cause.erase(0, place.size());
+    return Error{"file", cause};
 }
 
 bool is_running(int process) { return ::kill(process, 0) == 0 || errno != ESRCH; }

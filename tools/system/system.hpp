@@ -34,6 +34,14 @@ void catch_interruptions(void (*handler)(int number));
 /// Ends the command as if the signal had not been caught. A handler may call it.
 void end_by_signal(int number);
 
+/// Runs a program that PATH leads to, with no shell, and gives whether it succeeded. Errors: `file`, with the cause
+/// alone.
+Result<bool> run_program(const std::vector<std::string>& words);
+
+using Function = void (*)();
+/// Loads a shared library for good. Null if it has no such function. Errors: `file`, with the cause alone.
+Result<Function> find_in_library(const std::filesystem::path& library, const std::string& name);
+
 bool is_running(int process);
 /// Whether standard input has something to read.
 bool has_input();

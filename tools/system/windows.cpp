@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <io.h>
+#include <process.h>
 #include <shellapi.h>
 #include <winsock2.h>
 
@@ -49,6 +50,18 @@ Status use_as_standard_streams(win32::Handle connection, std::string_view name) 
 }
 
 void CALLBACK end_with_the_editor(void* /*context*/, BOOLEAN /*has_timed_out*/) { std::_Exit(EXIT_FAILURE); }
+
+/// As the program's C library will read it back from its command line.
+std::wstring quoted_word(std::wstring_view word) {
+    std::wstring text = L"\"";
+    std::size_t backslashes = 0;
+    for (const wchar_t letter : word) {
+        if (letter == L'"') text.append(backslashes + 1, L'\\');
+        backslashes = letter == L'\\' ? backslashes + 1 : 0;
+        text += letter;
+    }
+    return text.append(backslashes, L'\\') + L'"';
+}
 
 }  // namespace
 
@@ -126,6 +139,26 @@ void catch_interruptions(void (*handler)(int number)) {
 
 // By this code, a batch file knows to stop too.
 void end_by_signal(int /*number*/) { ExitProcess(STATUS_CONTROL_C_EXIT); }
+
+Result<bool> run_program(const std::vector<std::string>& words) {
+    std::vector<std::wstring> quoted;
+    for (const std::string& word : words) quoted.push_back(quoted_word(win32::wide(word)));
+    std::vector<const wchar_t*> arguments;
+    for (const std::wstring& word : quoted) arguments.push_back(word.c_str());
+    arguments.push_back(nullptr);
+    errno = 0;
+    const std::intptr_t code = _wspawnvp(_P_WAIT, win32::wide(words.front()).c_str(), arguments.data());
+    if (code == -1 && errno != 0) return Error{"file", std::strerror(errno)};
+    return code == 0;
+}
+
+Result<Function> find_in_library(const std::filesystem::path& library, const std::string& name) {
+    // Windows would otherwise tell of a bad file in a dialogue box.
+    SetErrorMode(SEM_FAILCRITICALERRORS);
+    const HMODULE loaded = LoadLibraryW(std::filesystem::path(library).make_preferred().c_str());
+    if (loaded == nullptr) return Error{"file", fmt::format("error {} of Windows", GetLastError())};
+    return reinterpret_cast<Function>(GetProcAddress(loaded, name.c_str()));
+}
 
 bool is_running(int process) {
     const win32::Handle found(OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(process)));

@@ -84,6 +84,8 @@ struct TestOptions {
     std::function<void(std::string_view text)> on_report{};
     std::string language{};              ///< For Vm::set_language. An entry that cannot be used is a warning.
     std::string source_language = "en";  ///< As in Options.
+    /// As in Options. Each script that the interpreter runs all the same is a warning.
+    const bide_compiled* compiled = nullptr;
 };
 
 struct TestSummary {
