@@ -97,6 +97,7 @@ Options options_of(bide_vm* vm) {
     set_listeners(vm, options);
     options.allocator = {given.allocate, given.deallocate, given.user};
     options.seed = given.seed;
+    options.compiled = given.compiled;
     if (given.memory_cap != BIDE_UNLIMITED) options.memory_cap = limit_from<std::size_t>(given.memory_cap);
     if (given.tick_budget != BIDE_UNLIMITED) options.tick_budget = given.tick_budget;
     if (given.step_budget != 0) options.step_budget = given.step_budget != BIDE_UNLIMITED ? given.step_budget : 0;

@@ -8,6 +8,8 @@ constexpr std::string_view state_words[] = {"running",  "ready",  "locked",   "l
                                             "finished", "failed", "cancelled"};
 constexpr std::string_view lock_words[] = {"event", "ticks", "time", "process", "ticket", "together", "race", "inbox"};
 constexpr std::string_view fate_words[] = {"unchanged", "moved", "on_old_source", "dropped"};
+constexpr std::string_view execution_words[] = {"compiled", "not_compiled", "differs",        "other_runtime",
+                                                "inexact",  "mod",          "awaits_old_code"};
 
 template <class Enum>
 std::string word_for(std::span<const std::string_view> words, Enum value) {
@@ -160,6 +162,13 @@ Record record_of(const SaveContents& contents) {
 
 Record record_of(const std::vector<PendingLock>& locks) {
     return Record().with("locks", list_of(locks, pending_record));
+}
+
+Record record_of(const std::vector<ScriptExecution>& scripts) {
+    const auto script_record = [](const ScriptExecution& each) {
+        return Record().with("name", each.script).with("execution", word_for(execution_words, each.execution));
+    };
+    return Record().with("scripts", list_of(scripts, script_record));
 }
 
 }  // namespace bide::c

@@ -81,6 +81,11 @@ bide_status bide_pending_locks(bide_vm* vm, bide_handle* report) {
                                     [&](Report& made) { made.set(record_of(must(vm->game->pending_locks()))); });
 }
 
+bide_status bide_executions(bide_vm* vm, bide_handle* report) {
+    return produce_resource<Report>(vm, __func__, report,
+                                    [&](Report& made) { made.set(record_of(must(vm->game->executions()))); });
+}
+
 bide_status bide_report_count(bide_vm* vm, bide_handle report, const char* list, size_t* count) {
     return produce(vm, __func__, count, [&] { return field_as<Records>(vm, report, list, "a list").size(); });
 }

@@ -31,6 +31,7 @@ Record record_of(const ProcessInfo& process);
 Record record_of(const SaveHeader& header);
 Record record_of(const SaveContents& contents);
 Record record_of(const std::vector<PendingLock>& locks);
+Record record_of(const std::vector<ScriptExecution>& scripts);
 
 struct Report : ResourceOf<Resource::Kind::report> {
     void set(Record own) { record = std::make_shared<const Record>(std::move(own)); }

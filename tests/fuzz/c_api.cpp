@@ -293,6 +293,7 @@ void CDriver::step() {
                                                  use<bide_destroy>,
                                                  use<bide_discard_world>,
                                                  use<bide_compile>,
+                                                 use<bide_executions>,
                                                  use<bide_start>,
                                                  use<bide_find_function>,
                                                  use<bide_find_function_of>,

@@ -31,7 +31,7 @@ extern "C" {
 #endif
 
 /// Rises with each release that adds to this header. None takes anything away.
-#define BIDE_ABI_VERSION 1
+#define BIDE_ABI_VERSION 2
 /// That of the library, which must be no lower than the host's.
 BIDE_API uint32_t bide_abi_version(void);
 
@@ -108,6 +108,9 @@ typedef int32_t (*bide_has_time)(bide_vm* vm, void* user);
 
 enum { BIDE_LIST_EVERY_OPTION = 1, BIDE_NO_OPTIMISE = 2, BIDE_COLLECTOR_STRESS = 4 };
 
+/// The output of `bide native` defines this, unless `--name` gave it another name.
+const struct bide_compiled* bide_compiled_scripts(void);
+
 /// See options.hpp. What a callback is passed lives until it returns.
 typedef struct bide_options {
     uint32_t size;
@@ -143,6 +146,8 @@ typedef struct bide_options {
     /// In place of catalogues. It calls bide_answer if it has a wording, and must not otherwise use the VM.
     void (*translate)(bide_vm* vm, void* user, bide_handle request, const char* language, const char* id,
                       const char* script, const char* wording, size_t wording_size);
+
+    const struct bide_compiled* compiled;  ///< What bide_compiled_scripts gives.
 } bide_options;
 
 /// `options` may be null, and `vm` may not.
@@ -390,6 +395,8 @@ enum {
 };
 
 BIDE_API bide_status bide_compile(bide_vm* vm, const char* script);
+/// Tells of each script whether it runs as the option `compiled` has it, or else why not.
+BIDE_API bide_status bide_executions(bide_vm* vm, bide_handle* report);
 BIDE_API bide_status bide_start(bide_vm* vm, const char* script, bide_value owner, bide_value args,
                                 bide_value* process);
 /// A top-level function of a script as `import` gives it, or with the variables of one start.
