@@ -29,6 +29,7 @@ endforeach()
 
 include(packaging/cmake/flags.cmake)
 include(packaging/cmake/libraries.cmake)
+include(packaging/cmake/compile-scripts.cmake)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.txt)
 file(STRINGS sources.txt lines REGEX "^[^#]")

@@ -27,8 +27,14 @@ pkgconfig.generate(
   description: 'The runner of Bide script tests, with the static Bide that it needs',
   libraries: ['${libdir}/libbide-testing.a', '${libdir}/libbide.a'] + system_link_arguments,
 )
+pkgconfig.generate(
+  name: 'bide-compiled',
+  description: 'The flags for the C++ that `bide native` writes',
+  extra_cflags: compiled_arguments,
+)
 
 cmake_folder = get_option('libdir') / 'cmake' / 'bide'
+install_data('cmake/compile-scripts.cmake', install_dir: cmake_folder)
 if import('fs').is_absolute(cmake_folder)
   way_to_prefix = get_option('prefix')
 else
@@ -47,6 +53,7 @@ foreach name : ['bide-config.cmake', 'bide-config-version.cmake']
     configuration: {
       'VERSION': meson.project_version(),
       'WAY_TO_PREFIX': way_to_prefix,
+      'BINDIR': get_option('bindir'),
       'INCLUDEDIR': get_option('includedir'),
       'SYSTEM_LIBRARIES': ' '.join(system_libraries),
       'CXX_LIBRARIES': ' '.join(cxx_libraries),

@@ -74,5 +74,9 @@ endforeach
 # What a host sees.
 bide_dep = declare_dependency(link_with: static_bide, include_directories: public_headers, link_args: exception_arguments + host_link_arguments)
 meson.override_dependency('bide', bide_dep, static: true)
+# For the output of `bide native`. A dependency's arguments come after all of the game's.
+compiled_arguments = cpp.get_argument_syntax() == 'msvc' ? ['/w', '/bigobj', '/fp:precise'] : ['-w', '-fno-fast-math', '-ffp-contract=off', '-fno-math-errno']
+compiled_arguments += host_machine.cpu_family() == 'x86' ? cpp.get_supported_arguments('-msse2', '-mfpmath=sse') : []
+meson.override_dependency('bide-compiled', declare_dependency(compile_args: compiled_arguments))
 # For tests that look inside.
 internals_dep = declare_dependency(dependencies: [bide_dep, language_dep, fmt_dep], include_directories: project_root)
