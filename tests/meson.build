@@ -125,6 +125,7 @@ subdir('crypt')
 subdir('faults')
 subdir('properties')
 subdir('edits')
+subdir('compiled')
 
 # The suites. Meson starts the tests in this order, so the longest come first.
 
@@ -144,6 +145,11 @@ walkthrough = 'crypt/playing_test.py::test_walkthrough_wins'
 
 test('snippets', python, args: tap + ['snippets_test.py', 'links_test.py'], suite: 'snippets', kwargs: pytest,
   depends: [bide_command, libraries, c_shared_library, testing_library])
+# These compile the output of `bide native`, with BIDE_COMPILER if it is set, or else with c++ unoptimised.
+test('compiled scripts and patches', python, args: tap + ['compiled'], suite: 'compiled', kwargs: pytest, depends: bide_command)
+test('compiled programs', compiled_programs, suite: 'compiled', kwargs: in_root)
+test('compiled code in a host', compiled_tests, suite: 'compiled', kwargs: gtest)
+test('compiled Crypt', compiled_crypt_test, suite: 'compiled', kwargs: gtest, depends: bide_command)
 test('command line', python, args: tap + ['command'], suite: 'command', kwargs: pytest,
   depends: [bide_command, failing_disk])
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,

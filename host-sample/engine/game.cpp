@@ -56,7 +56,8 @@ Game::Game(GameOptions options)
                .scenes_folder = options_.data + "/scenes",
                .on_story = options_.on_story,
                .on_error = options_.on_error,
-               .trace = options_.trace},
+               .trace = options_.trace,
+               .compiled = options_.compiled},
       history_({.entries = static_cast<std::size_t>(std::max(options_.rewind_frames, 0)) + 1}) {}
 
 bide::Status Game::start(const std::string& room, std::optional<Scene> scene) {

@@ -21,6 +21,7 @@ struct GameOptions {
     /// Gets each script error, and each failure of a frame's queued work. The game goes on.
     std::function<void(const bide::Error& error)> on_error{};
     bide::Trace* trace = nullptr;
+    const bide_compiled* compiled = nullptr;  ///< What `bide native` made of the scripts.
 };
 
 /// Every call that fails leaves the running game as it was.

@@ -49,7 +49,8 @@ Session::Session(const Content& game_content)
       vm({.loader = bide::directory(content.scripts_folder),
           .on_print = content.on_story,
           .on_error = content.on_error,
-          .trace = content.trace}) {
+          .trace = content.trace,
+          .compiled = content.compiled}) {
     bind_entity_class(*this);
     bind_natives(*this);
 }

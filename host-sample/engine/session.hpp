@@ -25,6 +25,7 @@ struct Content {
     std::function<void(std::string_view line)> on_story{};
     std::function<void(const bide::Error& error)> on_error{};
     bide::Trace* trace = nullptr;
+    const bide_compiled* compiled = nullptr;
 
     [[nodiscard]] bide::Result<Scene> scene_of(const std::string& room) const;
 };

@@ -91,7 +91,7 @@ void mask_pointer(std::string& bytes, std::uint64_t pointer, std::uint64_t seria
 
 }  // namespace
 
-Performance::Performance(const std::string& program, std::uint64_t seed, TestChecks way) {
+Performance::Performance(const std::string& program, std::uint64_t seed, TestChecks way, const Staging& staging) {
     constexpr std::array steps{1.0 / 60, 1.0 / 144, 0.1};
     const double step = options_.tick_seconds = steps.at(seed % steps.size());
     options_.ticks = 1;
@@ -102,6 +102,9 @@ Performance::Performance(const std::string& program, std::uint64_t seed, TestChe
         return std::make_unique<Theatre>(vm, setup, step);
     };
     options_.vm.seed = seed;
+    options_.vm.compiled = staging.compiled;
+    options_.vm.step_budget = staging.step_budget;
+    options_.vm.call_depth = staging.call_depth;
     if (seed % 4 == 3) options_.vm.tick_budget = 1 + dice.below(200);
     if (seed % 3 == 2) removal_period = 3 + (seed % 11);
     options_.vm.loader = [&program](std::string_view name) -> Result<Source> {
@@ -120,7 +123,13 @@ Performance::Performance(const std::string& program, std::uint64_t seed, TestChe
     };
     player_ = make_player(way);
     must_succeed(player_->compile("child"), "compiling");
-    must_succeed(player_->start("main"), "compiling");
+    if (!staging.only_compiles) {
+        must_succeed(player_->start("main"), "compiling");
+        return;
+    }
+    for (const char* name : {"main", "kit", "late"}) {
+        if (find_script(program, name)) must_succeed(vm().compile(name), "compiling");
+    }
 }
 
 std::unique_ptr<runner::Player> Performance::make_player(TestChecks way) {
@@ -162,7 +171,8 @@ void Performance::answer_tickets() {
     }
 }
 
-void Performance::reload(TestChecks way) {
+void Performance::reload(TestChecks way, const bide_compiled* compiled) {
+    options_.vm.compiled = compiled;
     const Result<std::vector<std::uint8_t>> bytes = player_->save();
     must_succeed(bytes, "saving");
     std::unique_ptr<runner::Player> next = make_player(way);

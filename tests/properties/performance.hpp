@@ -18,11 +18,19 @@ constexpr std::uint64_t ticks_to_play = 40;
 struct Guest {};
 inline std::array<Guest, 6> guests;
 
+/// What only the tests of compiled code set.
+struct Staging {
+    const bide_compiled* compiled = nullptr;
+    std::uint64_t step_budget = Options().step_budget;
+    std::uint32_t call_depth = Options().call_depth;
+    bool only_compiles = false;  ///< Every script of the program is compiled, and none is started.
+};
+
 /// Every call may throw a Violation.
 class Performance {
 public:
     /// Starts the program. The seed decides the length of a tick, its budget, the choices and the seed of `random`.
-    Performance(const std::string& program, std::uint64_t seed, TestChecks way);
+    Performance(const std::string& program, std::uint64_t seed, TestChecks way, const Staging& staging = {});
     Performance(const Performance&) = delete;
     Performance& operator=(const Performance&) = delete;
     ~Performance() = default;
@@ -31,7 +39,7 @@ public:
     void play_to(std::uint64_t tick);
 
     /// Saves, and goes on in a new VM and world that run in the given way.
-    void reload(TestChecks way);
+    void reload(TestChecks way, const bide_compiled* compiled = nullptr);
 
     /// Saves, and loads that into the same VM in three steps.
     void load_in_steps(const LoadOptions& options = {});

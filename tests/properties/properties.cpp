@@ -135,17 +135,85 @@ void check_all(const std::string& program, std::uint64_t seed, Census* census) {
     }
 }
 
-}  // namespace
+void must_run_compiled(Vm& vm) {
+    const Result<std::vector<ScriptExecution>> executions = vm.executions();
+    must_succeed(executions, "asking what runs compiled");
+    for (const auto& [script, execution] : *executions) {
+        if (execution != Execution::compiled && (script != "child" || execution != Execution::mod))
+            throw Violation{"every script runs compiled",
+                            fmt::format("{} has {}\n", script, static_cast<int>(execution))};
+    }
+}
 
-std::optional<Violation> check_properties(const std::string& program, std::uint64_t seed, Census* census) {
+// Under a small limit the host's own call may fail, and then it must do so in both.
+std::string outcome_of_tick(Performance& performance, std::uint64_t tick) try {
+    performance.play_to(tick);
+    return "played";
+} catch (const Violation& violation) {
+    return violation.property + ": " + violation.detail;
+}
+
+// With `swaps`, each tick's save goes on in the other of the interpreter and the compiled code.
+void play_side_by_side(const std::string& program, std::uint64_t seed, const std::string& change, TestChecks way,
+                       const Staging& staging, bool swaps) {
+    Performance interpreted(program, seed, plain,
+                            {.step_budget = staging.step_budget, .call_depth = staging.call_depth});
+    Performance compiled(program, seed, way, staging);
+    for (std::uint64_t tick = 0; tick <= ticks_to_play; ++tick) {
+        const std::string expected = outcome_of_tick(interpreted, tick);
+        const std::string found = outcome_of_tick(compiled, tick);
+        compare_logs(change + " changes no output", interpreted.log(), compiled.log());
+        compare_logs(change + " changes no count of steps", interpreted.steps(), compiled.steps());
+        compare_logs(change + " changes no call of the host's", {expected}, {found});
+        compare_saves(change + " changes no save", interpreted.saved_state(), compiled.saved_state());
+        const bool is_compiled = !swaps || tick % 2 == 0;
+        if (is_compiled) must_run_compiled(compiled.vm());
+        if (swaps) compiled.reload(way, is_compiled ? nullptr : staging.compiled);
+    }
+}
+
+void check_all_compiled(const std::string& program, std::uint64_t seed, const bide_compiled* compiled) {
+    Dice dice(seed);
+    play_side_by_side(program, seed, "compiling", plain, {compiled}, false);
+    play_side_by_side(program, seed, "passing saves to compiled code and back", plain, {compiled}, true);
+    play_side_by_side(program, seed, "compiling, with a stressed collector,", collecting, {compiled}, false);
+    for (const std::size_t most : {30U, 300U}) {
+        const std::uint64_t steps = 3 + dice.below(most);
+        play_side_by_side(program, seed, fmt::format("compiling, with a budget of {} steps,", steps), plain,
+                          {.compiled = compiled, .step_budget = steps}, false);
+    }
+    const auto depth = static_cast<std::uint32_t>(2 + dice.below(4));
+    play_side_by_side(program, seed, fmt::format("compiling, with calls at most {} deep,", depth), plain,
+                      {.compiled = compiled, .call_depth = depth}, false);
+
+    Performance interpreted(program, seed, plain);
+    interpreted.play_to(ticks_to_play);
+    Performance sliced(program, seed, seed % 2 == 0 ? plain : collecting, {compiled});
+    spread_saves_over(sliced, dice);
+    compare_logs("compiling, with saves in slices, changes no output", interpreted.log(), sliced.log());
+    compare_saves("compiling, with saves in slices, changes no save", interpreted.saved_state(), sliced.saved_state());
+}
+
+template <class Check>
+std::optional<Violation> violation_of(Check check) {
     try {
-        check_all(program, seed, census);
+        check();
     } catch (const Violation& violation) {
         return violation;
     } catch (const runtime::SaveFailure& failure) {
         return Violation{"saving succeeds", failure.message};
     }
     return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Violation> check_properties(const std::string& program, std::uint64_t seed, Census* census) {
+    return violation_of([&] { check_all(program, seed, census); });
+}
+
+std::optional<Violation> check_compiled(const std::string& program, std::uint64_t seed, const bide_compiled& compiled) {
+    return violation_of([&] { check_all_compiled(program, seed, &compiled); });
 }
 
 }  // namespace bide::properties
