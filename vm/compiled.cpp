@@ -22,7 +22,8 @@ uint64_t hash_of_constant(Value value) {
 }
 
 uint64_t hash_of_arms(const MatchTable& table) {
-    uint64_t hash = combine(table.nil_arm, table.numbers.size());
+    uint64_t hash = table.strings.size();
+    for (const auto& [from, arm] : table.numbers) hash = combine(combine(hash, from.bits()), arm);
     Table& arms = *table.arms_by_value->table;
     for (const MapEntry& entry : std::span{arms.entries(), arms.used})
         hash = combine(combine(hash, hash_of_constant(entry.key)), entry.value.bits());
@@ -71,6 +72,9 @@ uint64_t identity_of(const Script& script) {
         pc += static_cast<size_t>(info.length());
     }
     for (const Function& function : script.functions) hash = combine(hash, function.frame_size);
+    for (const auto& structure : script.structures) {
+        for (const Structure::Member& field : structure->fields) hash = combine(hash, hash_of_constant(field.fallback));
+    }
     for (const ResumePoint& point : script.points) hash = combine(combine(hash, point.pc), point.live);
     for (const Live& live : script.lives) hash = combine(combine(hash, live.place), live.parent);
     return hash;

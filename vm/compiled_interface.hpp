@@ -93,6 +93,21 @@ struct Closure : Environment {
     const Function* function;
 };
 
+struct Structure {
+    const String* name;
+    const Script* script;
+    const Function* constructor;
+};
+
+struct MatchTable {
+    std::uint32_t no_arm;
+    std::uint32_t nil_arm;
+    const Map* arms_by_value;
+};
+
+// The words of a hash table that come before its keys and values.
+constexpr std::size_t table_header = 2;
+
 struct FreeSlot {
     std::uint64_t header;
     FreeSlot* next;

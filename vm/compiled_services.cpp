@@ -34,10 +34,12 @@ static_assert(BIDE_SAME(Script, lineage) && BIDE_SAME(Lineage, module) && BIDE_S
 static_assert(BIDE_SAME(Function, entry) && BIDE_SAME(Function, compiled) && BIDE_SAME(Function, identity));
 static_assert(BIDE_SAME(Function, links) && BIDE_SAME(Function, script) && BIDE_SAME(Function, frame_size));
 static_assert(BIDE_SAME(Function, parameters) && BIDE_SAME(FreeSlot, next) && offsetof(Shape, number) == 0);
+static_assert(BIDE_SAME(Structure, constructor) && BIDE_SAME(MatchTable, arms_by_value));
 // NOLINTEND(bugprone-sizeof-expression)
 static_assert(sizeof(List) == sizeof(compiled::List) && sizeof(Map) == sizeof(compiled::Map));
 static_assert(sizeof(Vec) == sizeof(compiled::Vec) && sizeof(Box) == sizeof(compiled::Box));
 static_assert(sizeof(Closure) == sizeof(compiled::Closure) && sizeof(Instance) == sizeof(compiled::Instance));
+static_assert(sizeof(Table) == compiled::table_header * sizeof(Value) && offsetof(MapEntry, value) == sizeof(Value));
 static_assert(compiled::nil == Value::nil().bits() && compiled::exited == Value::exited().bits());
 #undef BIDE_SAME
 #if defined(__GNUC__)

@@ -121,6 +121,7 @@ private:
     std::string truth();
     std::string order();
     std::string equality();
+    void match_number(const vm::MatchTable& table, const std::string& subject);
     void match();
     void range_next();
     void each_enter();
@@ -132,6 +133,7 @@ private:
     std::vector<std::string> inputs_as_values();
     void variables();
     void construction();
+    void new_instance();
     std::string position_in(const Narrowed& list);
     void get_index();
     void set_index();

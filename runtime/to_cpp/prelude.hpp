@@ -124,8 +124,25 @@ BIDE_STATIC std::uint32_t slot_in(const Word* word) {
 BIDE_STATIC Value* fields_of(Instance* instance) { return reinterpret_cast<Value*>(instance + 1); }
 BIDE_STATIC Box** captures_of(Closure* closure) { return reinterpret_cast<Box**>(closure + 1); }
 BIDE_STATIC Store* store_of(Value environment) { return as<Environment>(environment)->store; }
+BIDE_STATIC std::uint32_t store_number_of(const Instance* instance) {
+    return static_cast<std::uint32_t>(instance->store_high) << 16 | instance->store_low;
+}
 BIDE_STATIC Store* store_of(const Context& context, const Instance* instance) {
-    return context.stores[static_cast<std::uint32_t>(instance->store_high) << 16 | instance->store_low];
+    return context.stores[store_number_of(instance)];
+}
+BIDE_STATIC void number_from(const Link& cache, Instance* instance) {
+    instance->structure = cache.structure;
+    instance->store_high = static_cast<Byte>(cache.slot >> 16);
+    instance->store_low = static_cast<std::uint16_t>(cache.slot);
+}
+// The store of its script as a module. Null unless that is ready.
+BIDE_STATIC Store* module_of(const Function* function) {
+    const Lineage* lineage = function->script->lineage;
+    return lineage->module != nullptr && lineage->module->count >= lineage->slot_count ? lineage->module : nullptr;
+}
+// Of a Match, in the order of its table.
+BIDE_STATIC Value pattern_in(const Word* match, std::size_t index) {
+    return pointer_in<MatchTable>(match + 1)->arms_by_value->values[table_header + 2 * index];
 }
 
 // Numbers.

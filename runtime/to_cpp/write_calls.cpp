@@ -41,9 +41,9 @@ FunctionWriter::Callee FunctionWriter::find_callee(bool is_method) {
     const bool is_recursive = node_->word[1].as<vm::Function>() == &graph_.function() && node_->op == Op::CallFunction;
     const std::string function = is_recursive ? "function" : fmt::format("pointer_in<Function>({} + 1)", word());
     if (node_->op == Op::CallFunction) return {function, environment(node_->frame)};
-    const std::string lineage = temporary("const Lineage*", function + "->script->lineage");
-    leave_if(fmt::format("{0}->module == nullptr || {0}->module->count < {0}->slot_count", lineage));
-    return {function, fmt::format("tagged(other_tag, {}->module)", lineage)};
+    const std::string module = temporary("const Store*", fmt::format("module_of({})", function));
+    leave_if(module + " == nullptr");
+    return {function, fmt::format("tagged(other_tag, {})", module)};
 }
 
 void FunctionWriter::enter_inlined() {

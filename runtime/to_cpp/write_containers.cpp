@@ -8,6 +8,7 @@ namespace {
 // With more, the cell is not a small one.
 constexpr size_t most_items_in_line = 12;
 constexpr size_t most_captures_in_line = 32;
+constexpr size_t most_fields_in_line = 32;
 
 }  // namespace
 
@@ -99,6 +100,50 @@ void FunctionWriter::construction() {
     }
     for (size_t index = 0; index < values.size(); ++index) line("{}[{}] = {};", row, index, values[index]);
     give({is_list ? Form::list : Form::map, cell});
+}
+
+// The VM makes the first, and the cache keeps the numbers that it gave the struct and the store.
+void FunctionWriter::new_instance() {
+    const vm::Structure& structure = *node_->word[1].as<vm::Structure>();
+    const auto has_plain_default = [](const vm::Structure::Member& field) {
+        return !field.fallback.is_cell() && !field.fallback.is_address();
+    };
+    const size_t count = structure.fields.size();
+    if (count == 0 || count > most_fields_in_line ||
+        !std::ranges::all_of(std::span{structure.fields}.subspan(node_->inputs.size()), has_plain_default))
+        return give_result(perform());
+    const std::string cache = fmt::format("links[{}]", links_.add_cache());
+    std::string condition = cache + ".structure != UINT16_MAX";
+    std::string store = fmt::format("store_of({})", environment(node_->frame));
+    if (structure.script != graph_.function_of(*node_).script) {
+        const std::string constructor = fmt::format("pointer_in<Structure>({} + 1)->constructor", word());
+        condition +=
+            fmt::format(" && {}->identity == {:#x}U", constructor, program_.identity_of(*structure.constructor));
+        store = fmt::format("module_of({})", constructor);
+    }
+    condition += fmt::format(" && context.stores[{}.slot] == {} && {} != nullptr", cache, store, store);
+    std::vector<std::string> values = inputs_as_values();
+    for (const vm::Structure::Member& field : structure.fields) {
+        const bool is_given = field.slot < node_->inputs.size();
+        if (is_given && input(field.slot).form != Form::any) continue;
+        if (!has_plain_default(field)) {
+            condition += fmt::format(" && {} != absent", values[field.slot]);
+            continue;
+        }
+        const std::string fallback = as(Form::any, read({.constant = field.fallback}));
+        if (is_given) values[field.slot] = fmt::format("{0} != absent ? {0} : {1}", values[field.slot], fallback);
+        if (!is_given) values.push_back(fallback);
+    }
+    line("if (!BIDE_RARE(!({}))) {{", condition);
+    const std::string instance = make("Instance", "instance", fmt::format("{} * sizeof(Value)", count));
+    line("number_from({}, {});", cache, instance);
+    for (size_t slot = 0; slot < count; ++slot) line("fields_of({})[{}] = {};", instance, slot, values[slot]);
+    give({Form::instance, instance});
+    line("{}", go_to(node_->next));
+    line("}}");
+    const std::string made = perform();
+    line("{0}.structure = as<Instance>({1})->structure; {0}.slot = store_number_of(as<Instance>({1}));", cache, made);
+    give_result(made);
 }
 
 // Opens a block for where the container is a List that has the position, and gives its name. Empty if it cannot be.

@@ -3,10 +3,20 @@
 // Tests, `match` and loops.
 namespace bide::to_cpp {
 
+namespace {
+
+constexpr size_t most_arms_in_line = 48;
+
+std::span<const vm::MapEntry> exact_arms_of(const vm::MatchTable& table) {
+    return {table.arms_by_value->table->entries(), table.arms_by_value->table->used};
+}
+
+}  // namespace
+
 void FunctionWriter::jump_if(std::string_view condition) {
     if (node_->counts_step) line("--steps;");
     if (condition == "true" && !node_->is_negated) return line("{}", go_to(node_->targets[0]));
-    line("if ({}({})) {}", node_->is_negated ? "!" : "", condition, go_to(node_->targets[0]));
+    line("if ({}) {}", node_->is_negated ? fmt::format("!({})", condition) : condition, go_to(node_->targets[0]));
 }
 
 std::string FunctionWriter::truth() {
@@ -60,19 +70,45 @@ std::string FunctionWriter::equality() {
     return answer + " == true_value";
 }
 
+// The arms that Numbers lead to, as tests.
+void FunctionWriter::match_number(const vm::MatchTable& table, const std::string& subject) {
+    const auto text_of = [this](vm::Value value) { return read({.constant = value}).text; };
+    const auto go_to_arm = [&](uint32_t arm) { return go_to(arm < table.no_arm ? node_->targets[arm] : node_->next); };
+    for (const vm::MapEntry& entry : exact_arms_of(table)) {
+        if (!entry.key.is_number()) continue;
+        const auto above = std::ranges::upper_bound(table.numbers, entry.key.as_number(), {},
+                                                    [](const auto& stretch) { return stretch.from.as_number(); });
+        const uint32_t by_range = above != table.numbers.begin() ? std::prev(above)->arm : table.no_arm;
+        line("if ({} == {}) {}", subject, text_of(entry.key),
+             go_to_arm(std::min(by_range, static_cast<uint32_t>(entry.value.as_number()))));
+    }
+    for (size_t index = 1; index < table.numbers.size(); ++index) {
+        const vm::MatchTable::Stretch& stretch = table.numbers[index - 1];
+        line("if ({0} >= {1} && {0} < {2}) {3}", subject, text_of(stretch.from), text_of(table.numbers[index].from),
+             go_to_arm(stretch.arm));
+    }
+    line("{}", go_to(node_->next));
+}
+
 void FunctionWriter::match() {
-    constexpr uint32_t most_cases_in_line = 64;
     const vm::MatchTable& table = *node_->word[1].as<vm::MatchTable>();
-    vm::Table& arms = *table.arms_by_value->table;
-    if (is_numeric(input(0).form) && table.numbers.empty() && arms.used <= most_cases_in_line &&
-        std::none_of(arms.entries(), arms.entries() + arms.used,
-                     [](const vm::MapEntry& arm) { return arm.key.is_address(); })) {
-        for (const vm::MapEntry& entry : std::span{arms.entries(), arms.used}) {
-            if (!entry.key.is_number()) continue;
-            line("if ({} == {}) {}", input(0).text, read({.constant = entry.key}).text,
-                 go_to(node_->targets[static_cast<size_t>(entry.value.as_number())]));
-        }
-        return;
+    const std::span<const vm::MapEntry> exact = exact_arms_of(table);
+    const bool is_simple = exact.size() + table.numbers.size() <= most_arms_in_line &&
+                           std::ranges::none_of(exact, &vm::Value::is_address, &vm::MapEntry::key) &&
+                           std::ranges::none_of(table.numbers, &vm::Value::is_address, &vm::MatchTable::Stretch::from);
+    const Expression subject = input(0);
+    if (is_simple && is_numeric(subject.form)) return match_number(table, subject.text);
+    if (is_simple && subject.form == Form::any && guess(0).may_be(Guess::number | Guess::unknown)) {
+        line("if (is_number({})) {{", subject.text);
+        match_number(table, fmt::format("as_number({})", subject.text));
+        line("}}");
+    }
+    // The same bits are the same String. Any other String is left to the VM.
+    const bool may_be_text = subject.form == Form::any && guess(0).may_be(Guess::string | Guess::unknown);
+    for (size_t index = 0; is_simple && may_be_text && table.strings.empty() && index < exact.size(); ++index) {
+        if (!exact[index].key.is<vm::String>()) continue;
+        line("if ({} == pattern_in({}, {})) {}", subject.text, word(), index,
+             go_to(node_->targets[static_cast<size_t>(exact[index].value.as_number())]));
     }
     line("switch ({}) {{", serve("find_arm", fmt::format("{}, {}", word(), input_as(Form::any, 0))));
     for (size_t arm = 0; arm < node_->targets.size(); ++arm) line("case {}: {}", arm, go_to(node_->targets[arm]));

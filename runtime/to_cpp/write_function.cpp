@@ -128,6 +128,7 @@ void FunctionWriter::write_node(int index) {
         case Op::NewClosure:
         case Op::NewList:
         case Op::NewRecord: construction(); break;
+        case Op::NewInstance: new_instance(); break;
         case Op::GetGlobal:
         case Op::SetGlobal:
         case Op::GetStore:
