@@ -1,7 +1,7 @@
 #include "runtime/to_cpp/graph.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "runtime/to_cpp/decode.hpp"
 
@@ -129,12 +129,22 @@ std::optional<Graph> graph_of(const vm::Function& function) {
     if (function.frame_size > most_registers) return std::nullopt;
     const vm::Script& script = *function.script;
     Graph graph{.frames = {{&function}}, .register_count = static_cast<int>(function.frame_size)};
-    const vm::Word* end = script.code.data() + script.code.size();
-    for (const vm::Word* word = function.entry; word != end && word->narrow.op != Op::CatchUp;
-         word += info_of(word->narrow.op).length()) {
-        if (graph.nodes.size() == most_nodes) return std::nullopt;
-        define_defer_state(script, graph.nodes.emplace_back(decode(word)));
+    // Code that nothing leads to is left out, as the `return` that ends each function would spoil its guess.
+    std::map<const vm::Word*, Node> reached;
+    std::vector<const vm::Word*> waiting{function.entry};
+    while (!waiting.empty()) {
+        const vm::Word* word = waiting.back();
+        waiting.pop_back();
+        if (reached.contains(word)) continue;
+        if (reached.size() == most_nodes) return std::nullopt;
+        Node& node = reached[word] = decode(word);
+        define_defer_state(script, node);
+        for (const int distance : node.successors()) waiting.push_back(word + distance);
+        const uint32_t cleanup = script.cleanup_at(word);
+        if (cleanup != vm::no_index && script.cleanups[cleanup].role != vm::Cleanup::Role::defer_body)
+            waiting.push_back(&script.code[script.cleanups[cleanup].target]);
     }
+    for (auto& [word, node] : reached) graph.nodes.push_back(std::move(node));
     for (Node& node : graph.nodes) {
         const auto resolve = [&](int& distance) {
             const auto found = std::ranges::lower_bound(graph.nodes, node.word + distance, {}, &Node::word);

@@ -37,6 +37,14 @@ public:
         : program_{program}, is_everything_{is_everything}, summaries_(program.graphs.size()) {}
 
     void plan() {
+        plan_until_settled();
+        // A recursive function seemed to leave until it was known to return.
+        for (Summary& summary : summaries_) summary.may_leave = false;
+        plan_until_settled();
+    }
+
+private:
+    void plan_until_settled() {
         bool has_changed = true;
         for (int round = 0; round < most_planning_rounds && std::exchange(has_changed, false); ++round) {
             for (size_t number = 0; number < summaries_.size(); ++number) {
@@ -46,7 +54,6 @@ public:
         }
     }
 
-private:
     struct Summary {
         bool can_return = false;  // With only quiet nodes on the way.
         bool may_leave = false;
