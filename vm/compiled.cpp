@@ -106,8 +106,8 @@ void review_compiled(Script& script) noexcept {
     }
 }
 
-CompiledCode::CompiledCode(Machine& owner)
-    : Context{compiled_services()}, machine{owner}, recent_{&owner.memory}, owed_{&owner.memory} {
+CompiledCode::CompiledCode(Machine& machine)
+    : Context{compiled_services()}, machine{machine}, recent_{&machine.memory}, owed_{&machine.memory} {
     steps = &machine.meter.steps;
     machine.heap.show_to(*this);
 }

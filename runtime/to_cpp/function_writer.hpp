@@ -84,7 +84,7 @@ private:
     std::string write_out(const Registers& registers);
     void leave_if(std::string_view condition) { fail_if(condition, leaving_); }
     void fail_if(std::string_view condition, const Failure& failure);
-    void spill(int place, int variable);
+    void spill(int place, int number);
     void spill_inputs();
     // Gives the name of the result of a service that may run the host's code.
     std::string call_openly(std::string_view service);

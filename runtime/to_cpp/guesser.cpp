@@ -57,6 +57,7 @@ void Guesser::follow_node(const Graph& graph, const Node& node, Guesses& guesses
     }
     if (node.calls_a_script()) return give(0, follow_call(guesses, node));
     std::vector<Guess> inputs;
+    inputs.reserve(node.inputs.size());
     for (const Operand& input : node.inputs) inputs.push_back(guess_of(guesses, input));
     switch (node.op) {
         case Op::Move: return give(0, inputs[0]);

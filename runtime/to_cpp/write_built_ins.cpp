@@ -41,8 +41,8 @@ std::optional<FunctionWriter::Expression> FunctionWriter::number_built_in(std::s
         range = range.with(input(index).range);
     }
     const Form form = are_whole || is_of_bits ? Form::whole : Form::number;
-    std::vector<std::string> given;
-    for (size_t index = 0; index < count; ++index) given.push_back(named({form, input_as(form, index)}));
+    std::vector<std::string> given(count);
+    for (size_t index = 0; index < count; ++index) given[index] = named({form, input_as(form, index)});
     const std::string all = fmt::format("{}", fmt::join(given, ", "));
 
     if (is_library) return Expression{form, fmt::format("plain(context.{}({}))", name, all)};

@@ -32,8 +32,8 @@ std::string FunctionWriter::make(std::string_view type, std::string_view kind, s
 }
 
 std::vector<std::string> FunctionWriter::inputs_as_values() {
-    std::vector<std::string> values;
-    for (size_t index = 0; index < node_->inputs.size(); ++index) values.push_back(input_as(Form::any, index));
+    std::vector<std::string> values(node_->inputs.size());
+    for (size_t index = 0; index < values.size(); ++index) values[index] = input_as(Form::any, index);
     return values;
 }
 

@@ -149,9 +149,9 @@ void FunctionWriter::each_enter() {
 void FunctionWriter::each_next() {
     // No variable changes until all the values are known to fit.
     const auto give_all = [this](const std::vector<Expression>& values, const Failure& failure) {
-        std::vector<std::string> fitting;
+        std::vector<std::string> fitting(values.size());
         for (size_t index = 0; index < values.size(); ++index)
-            fitting.push_back(temporary(type_of(output(index).form), convert(values[index], output(index), failure)));
+            fitting[index] = temporary(type_of(output(index).form), convert(values[index], output(index), failure));
         for (size_t index = 0; index < values.size(); ++index)
             line("{} = {};", variable(node_->outputs[index].variable).text, fitting[index]);
     };
@@ -171,6 +171,7 @@ void FunctionWriter::each_next() {
     if (!guess(0).may_be(Guess::map | Guess::string | Guess::unknown)) return line("{}", leave());
     line("if ({} == false_value) {}", perform(), go_to(node_->next));
     std::vector<Expression> values;
+    values.reserve(node_->outputs.size());
     for (const Operand& each : node_->outputs) values.push_back({Form::any, fmt::format("base[{}]", each.place)});
     give_all(values, [this] { return leave_after(node_->targets[0]); });
     line("{}", go_to(node_->targets[0]));

@@ -37,6 +37,7 @@ struct Bench {
 
 // To add a section, declare it here and list it in main.cpp.
 void programs(Bench& bench);
+void compiled_programs(Bench& bench);
 void crowd(Bench& bench);
 void natives(Bench& bench);
 void structs(Bench& bench);

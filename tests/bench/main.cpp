@@ -22,13 +22,17 @@ struct Section {
 };
 
 constexpr std::array sections{
-    Section{"programs", programs},     Section{"crowd", crowd},         Section{"natives", natives},
-    Section{"collector", collector},   Section{"compiling", compiling}, Section{"idle", idle},
-    Section{"patched", patched_crowd}, Section{"aligning", aligning},   Section{"rewind", rewinding},
-    Section{"crypt", sample_game},     Section{"scaling", scaling},     Section{"editing", editing},
-    Section{"reloading", reloading},   Section{"tests", test_suites},   Section{"costs", costs},
-    Section{"structs", structs},       Section{"match", matching},      Section{"explore", exploring},
-    Section{"world", world},           Section{"carry", carrying},
+    Section{"programs", programs},   Section{"compiled", compiled_programs},
+    Section{"crowd", crowd},         Section{"natives", natives},
+    Section{"collector", collector}, Section{"compiling", compiling},
+    Section{"idle", idle},           Section{"patched", patched_crowd},
+    Section{"aligning", aligning},   Section{"rewind", rewinding},
+    Section{"crypt", sample_game},   Section{"scaling", scaling},
+    Section{"editing", editing},     Section{"reloading", reloading},
+    Section{"tests", test_suites},   Section{"costs", costs},
+    Section{"structs", structs},     Section{"match", matching},
+    Section{"explore", exploring},   Section{"world", world},
+    Section{"carry", carrying},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

@@ -103,12 +103,39 @@ void programs(Bench& bench) {
                             median(to_luajit.theirs) * 1e3, to_lua.ratio()),
                 to_luajit.ratio()};
         if (name == vec_program) row.at_most = 0.5;
+        if (is_game) row.at_most = 0.7;
         bench.report(row);
     }
     if (!bench.only.empty()) return;
-    bench.report(mean_of("**compute programs** / `luajit -joff`", compute, 0.85));
-    bench.report(mean_of("**game programs** / `luajit -joff`", game, 0.5));
+    bench.report(mean_of("**compute programs** / `luajit -joff`", compute, 0.6));
+    bench.report(mean_of("**game programs** / `luajit -joff`", game, 0.4));
     bench.report(slowest);
+}
+
+void compiled_programs(Bench& bench) {
+    std::vector<double> compute;
+    std::vector<double> game;
+    const std::string library = bench.scratch + "/scripts.so";
+    for (const std::string& name : program_names(bench)) {
+        const std::string path = fmt::format("{}/programs/{}", bench.sources, name);
+        run({bench.bide, "native", path + ".bide", "-o", library});
+        Pairs times;
+        for (int round = 0; round < bench.rounds; ++round) {
+            const Run ours = run({bench.bide, "run", path + ".bide", "--native", library});
+            const Run luajit = run({"luajit", path + ".lua"});
+            if (ours.output.empty() || ours.output != luajit.output)
+                throw std::runtime_error(name + ": the checksums differ");
+            times.add(ours.seconds, luajit.seconds);
+        }
+        const bool is_game = std::ranges::count(game_programs, name) > 0;
+        if (name != vec_program) (is_game ? game : compute).push_back(times.ratio());
+        bench.report({fmt::format("{} ({}), compiled / `luajit`", name, is_game ? "game" : "compute"),
+                      fmt::format("{:.0f} ms / {:.0f} ms", median(times.ours) * 1e3, median(times.theirs) * 1e3),
+                      times.ratio()});
+    }
+    if (!bench.only.empty()) return;
+    bench.report(mean_of("**compute programs**, compiled / `luajit`", compute, 1));
+    bench.report(mean_of("**game programs**, compiled / `luajit`", game, 0.4));
 }
 
 void crowd(Bench& bench) {
