@@ -41,6 +41,8 @@ function(bide_compile_scripts target folder)
   add_custom_command(
     OUTPUT "${source}"
     COMMAND "${BIDE_COMMAND}" native "${folder}" --root "${folder}" ${options} -o "${source}" --depfile "${source}.d"
+    # With Make, CMake adds each depfile to this list, so a script that was removed would have every build compile again.
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "CMakeFiles/${part}.dir/compiler_depend.internal"
     DEPENDS "${BIDE_COMMAND}"
     DEPFILE "${source}.d"
     VERBATIM)
