@@ -54,7 +54,7 @@ const std::map<char, Forms> arithmetic_forms{
            "for (i in 2147483646..2147483650) { show(i * i @+ @v); }", "for (item in list) { @v @+= item; @s }",
            "for (i in 9007199254740989..9007199254740992) { show(i + @w); c = i; }",
            "for (i in @v..@v) { show(i); if (turn % 4 == 3) break; turn++; }",
-           "{ var left = 4; while (left > 0 && @c) { left--; @s if (@c) continue; @s } }",
+           "{ var left = 4; while (left > 0 && (@c)) { left--; @s if (@c) continue; @s } }",
            "for (i in 0..3) { var w = v * i; slow(i); v += w; @s }"}},
 };
 // clang-format on

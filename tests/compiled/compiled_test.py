@@ -15,7 +15,7 @@ INTERPRETED = "runs in the interpreter"
 def build(folder):
     bide(0, "native", folder, "--all", "-o", "all.cpp")
     matches("out", r"^compiled [1-9]")
-    run(0, *COMPILER, "-std=c++17", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno", "all.cpp", "-o", "all.so")
+    run(0, *COMPILER, "-std=c++17", "-w", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno", "all.cpp", "-o", "all.so")
     return Path("all.so").resolve()
 
 

@@ -23,8 +23,8 @@ const bide_compiled& library_from(const std::function<void(const std::string& pa
     const char* const chosen = std::getenv("BIDE_COMPILER");
     std::istringstream line(chosen != nullptr ? chosen : "c++ -O0");
     std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
-    words.insert(words.end(),
-                 {"-std=c++17", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno", source, "-o", library});
+    words.insert(words.end(), {"-std=c++17", "-w", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno", source,
+                               "-o", library});
     if (!*tools::os::run_program(words)) throw std::runtime_error("cannot compile " + source);
     const Result<tools::os::Function> function = tools::os::find_in_library(library, tooling::CppOptions().name);
     if (*function == nullptr) throw std::runtime_error("cannot load " + library + ": " + function.error().message);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view compiled_usage = R"(usage: compiled-programs [--seed N] [--count N | --seconds N] [--verbose]
 Tries two programs for each seed from N on: one of all the language, and one of arithmetic. By default it tries the
-seeds 1 to 8. BIDE_COMPILER is the C++ compiler, with its flags. --verbose prints each program that fails.
+seeds 1 to 8. BIDE_COMPILER is the C++ compiler, with its flags. --verbose prints each program.
 )";
 constexpr std::uint64_t quick_seeds = 8;
 constexpr std::uint64_t seeds_in_a_batch = 8;
@@ -37,12 +37,12 @@ std::uint64_t count_failures(const Request& request, const std::vector<Trial>& b
 
     std::uint64_t failed = 0;
     for (const auto& [seed, kind, program] : batch) {
+        if (request.is_verbose) fmt::print("// seed {}, {}\n{}\n", seed, kind, program);
         blame_a_crash_on(seed);
         const std::optional<Violation> violation = check_compiled(program, seed, library);
         if (!violation) continue;
         ++failed;
         fmt::print("FAIL seed {}, {}: expected that {}\n{}", seed, kind, violation->property, violation->detail);
-        if (request.is_verbose) fmt::print("{}\n", program);
         static_cast<void>(std::fflush(stdout));
     }
     return failed;

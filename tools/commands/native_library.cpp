@@ -70,7 +70,7 @@ Result<std::vector<std::uint8_t>> build_library(const std::string& source, const
         return written.error();
 
     std::vector<std::string> words = compiler_words();
-    words.insert(words.end(), {"-std=c++17", "-O2", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno"});
+    words.insert(words.end(), {"-std=c++17", "-O2", "-w", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno"});
 #if defined(__i386__)
     words.insert(words.end(), {"-msse2", "-mfpmath=sse"});
 #endif
