@@ -110,6 +110,8 @@ struct MatchTable {
     Map* arms_by_value;
     Vector<Stretch> numbers;
     Vector<Stretch> strings;
+    // For the small whole Numbers that have been met: the arm, plus one.
+    mutable std::array<uint16_t, 64> known_arms{};
 };
 
 // What an error or a cancellation meets on its way out of a frame, innermost first through `parent`.

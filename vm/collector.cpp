@@ -49,6 +49,15 @@ BIDE_ALWAYS_INLINE inline void prefetch(Value value) {
     BIDE_PREFETCH(reinterpret_cast<void*>(address + record_end));
 }
 
+// Whether it is unmarked and has no flags, as most that are swept are. It takes one test.
+BIDE_ALWAYS_INLINE inline bool is_plain_garbage(const Cell& cell, uint8_t stamp) {
+    using Bytes = std::array<uint8_t, 2>;
+    const int unmarked = (~stamp & 1) * std::bit_cast<uint16_t>(Bytes{1, 0});
+    uint16_t mark_and_flags = 0;
+    std::memcpy(&mark_and_flags, reinterpret_cast<const char*>(&cell) + offsetof(Cell, mark), sizeof mark_and_flags);
+    return (mark_and_flags & std::bit_cast<uint16_t>(Bytes{1, 0xFF})) == unmarked;
+}
+
 }  // namespace
 
 Heap::Heap(Machine& machine, Memory& memory, Meter& meter, bool stress)
@@ -58,7 +67,7 @@ Heap::Heap(Machine& machine, Memory& memory, Meter& meter, bool stress)
 }
 
 template <class Visit>
-void Heap::for_each_cell(Visit visit) {
+BIDE_NOINLINE void Heap::for_each_cell(Visit visit) {
     for (const CellPages& pages : cell_pages_) {
         for (Page* page : {pages.swept, pages.unswept}) {
             for (; page != nullptr; page = page->next) {
@@ -192,7 +201,7 @@ void Heap::begin_cycle() {
     machine_.mark_roots();
 }
 
-void Heap::mark(Cell* cell) {
+BIDE_FLATTEN void Heap::mark(Cell* cell) {
     BIDE_ASSERT(is_marking(), "cells are marked only in the marking phase");
     BIDE_ASSERT(cell == nullptr || cell->kind != Kind::free, "nothing that is reachable refers to a freed cell");
     if (cell == nullptr || is_marked(*cell)) return;
@@ -212,24 +221,28 @@ BIDE_FLATTEN void Heap::mark_all(std::span<const Value> values) {
 }
 
 void Heap::push_gray(Cell* cell, uint32_t remaining) {
-    if (gray_size_ == gray_capacity_) [[unlikely]] {
-        const size_t capacity = gray_capacity_ * 2 + 256;
-        auto* larger = static_cast<Gray*>(memory_.try_allocate(capacity * sizeof(Gray)));
-        if (larger == nullptr) {
-            gray_overflowed_ = true;
-            return;
-        }
-        if (gray_ != nullptr) {
-            std::copy_n(gray_, gray_size_, larger);
-            memory_.release(gray_, gray_capacity_ * sizeof(Gray));
-        }
-        gray_ = larger;
-        gray_capacity_ = capacity;
-    }
+    if (gray_size_ == gray_capacity_ && !grow_gray_list()) [[unlikely]]
+        return;
     gray_[gray_size_++] = {cell, remaining};
 }
 
-int64_t Heap::mark_some(int64_t work) {
+BIDE_NOINLINE bool Heap::grow_gray_list() {
+    const size_t capacity = gray_capacity_ * 2 + 256;
+    auto* larger = static_cast<Gray*>(memory_.try_allocate(capacity * sizeof(Gray)));
+    if (larger == nullptr) {
+        gray_overflowed_ = true;
+        return false;
+    }
+    if (gray_ != nullptr) {
+        std::copy_n(gray_, gray_size_, larger);
+        memory_.release(gray_, gray_capacity_ * sizeof(Gray));
+    }
+    gray_ = larger;
+    gray_capacity_ = capacity;
+    return true;
+}
+
+BIDE_FLATTEN int64_t Heap::mark_some(int64_t work) {
     while (work > 0) {
         if (gray_size_ > 0) {
             work -= static_cast<int64_t>(trace(gray_[--gray_size_])) + 2;
@@ -352,7 +365,7 @@ void Heap::scan_whole(Strand& strand) {
     if (observer != nullptr) observer->end_work();
 }
 
-void Heap::begin_sweep() {
+BIDE_NOINLINE void Heap::begin_sweep() {
     set_phase(Phase::sweeping);
     sweep_stamp_ = stamp_;
     free_cells_.fill(nullptr);
@@ -404,13 +417,13 @@ void Heap::sweep_page(Page* page, CellPages& pages) {
     for (char* slot = page->end(); slot != page->begin();) {
         slot -= size;
         auto* cell = reinterpret_cast<Cell*>(slot);
-        if (cell->kind != Kind::free) {
+        if (!is_plain_garbage(*cell, stamp) && cell->kind != Kind::free) {
             if (((cell->mark ^ stamp) & 1) == 0 || cell->has(Cell::pinned)) {
                 cell->mark = stamp;
                 ++live;
                 continue;
             }
-            if (cell->flags != 0) finalise(cell);
+            finalise(cell);
         }
         free = new (slot) FreeSlot{0, free};
     }

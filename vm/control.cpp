@@ -38,9 +38,7 @@ Destination destination_of(Machine& machine, const Strand& strand, const Word* c
     return to_method(callee.as<BoundMethod>()->function, *callee.as<BoundMethod>()->instance);
 }
 
-}  // namespace
-
-uint32_t find_arm(Machine& machine, const MatchTable& table, Value subject) {
+BIDE_NOINLINE BIDE_FLATTEN uint32_t search_arms(Machine& machine, const MatchTable& table, Value subject) {
     const auto arm_equal_to = [&](Value key) {
         const Value* arm = machine.maps.find(*table.arms_by_value, key);
         return arm != nullptr ? static_cast<uint32_t>(arm->as_number()) : table.no_arm;
@@ -52,11 +50,25 @@ uint32_t find_arm(Machine& machine, const MatchTable& table, Value subject) {
     }
     const uint32_t arm = arm_equal_to(subject);
     const auto& stretches = subject.is_number() ? table.numbers : table.strings;
+    if (stretches.empty()) return arm;
     const auto is_below = [&](Value value, const MatchTable::Stretch& each) {
-        return less(machine, value, each.from, false);
+        return value.is_number() ? value.as_number() < each.from.as_number() : less(machine, value, each.from, false);
     };
     const auto above = std::upper_bound(stretches.begin(), stretches.end(), subject, is_below);
     return above == stretches.begin() ? arm : std::min(arm, std::prev(above)->arm);
+}
+
+}  // namespace
+
+uint32_t find_arm(Machine& machine, const MatchTable& table, Value subject) {
+    const double number = subject.as_number();
+    if (!(number >= 0 && number < static_cast<double>(table.known_arms.size())) || static_cast<int>(number) != number ||
+        table.no_arm >= UINT16_MAX)
+        return search_arms(machine, table, subject);
+    uint16_t& known = table.known_arms[static_cast<size_t>(static_cast<int>(number))];
+    if (known == 0) [[unlikely]]
+        known = static_cast<uint16_t>(search_arms(machine, table, subject) + 1);
+    return known - 1U;
 }
 
 bool replace_frame(Machine& machine, Strand& strand, const Word* call) {

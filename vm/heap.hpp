@@ -74,6 +74,12 @@ public:
         return cell;
     }
 
+    // Whether `make` would call nothing.
+    template <class T>
+    bool has_free_cell() const {
+        return free_cells_[size_class_of(sizeof(T))] != nullptr;
+    }
+
     // For when the free list has none. Nothing is initialised.
     void* allocate_cell(size_t size);
     // Compiled code has `make` and the test of the barriers in line.
@@ -111,6 +117,8 @@ public:
     void release_values(Value* values, size_t count) { release_block(values, count * sizeof(Value)); }
 
     bool is_marking() const { return phase_ == Phase::marking; }
+    // If not, no barrier has anything to do.
+    bool is_guarded() const { return is_guarded_; }
     uint8_t colour() const { return colour_; }
     // The `mark` of a new cell.
     uint8_t stamp() const { return stamp_; }
@@ -263,6 +271,7 @@ private:
     void begin_cycle();
     int64_t mark_some(int64_t work);
     void push_gray(Cell* cell, uint32_t remaining);
+    bool grow_gray_list();
     size_t trace(Gray gray);
     size_t scan_strand(Strand& strand, uint32_t remaining, uint32_t slice);
     void scan_whole(Strand& strand);

@@ -31,6 +31,20 @@ Value default_of(Machine& machine, const Structure& structure, const Structure::
     return writable_copy(machine, instantiate(machine, field.fallback, *structure.script, store));
 }
 
+// For a new instance that has only the fields before `first`.
+BIDE_NOINLINE void complete(Machine& machine, Instance& instance, size_t first, std::span<const Value> given) {
+    const Structure& structure = machine.structs.structure_of(instance);
+    Value* values = instance.own_room();
+    std::fill(values + first, values + structure.fields.size(), Value::nil());
+    for (const Structure::Member& field : std::span{structure.fields}.subspan(first)) {
+        const bool is_given = field.slot < given.size() && !given[field.slot].is_absent();
+        values[field.slot] =
+            is_given ? given[field.slot] : default_of(machine, structure, field, machine.structs.store_of(instance));
+    }
+    if (Structure* successor = structure.script->is_superseded ? successor_of(structure) : nullptr)
+        update_instance(machine, instance, *successor);
+}
+
 // The script of the running code, if that is an old version.
 const Script* old_caller(const Machine& machine) {
     if (machine.current == nullptr || machine.current->stack == nullptr || machine.current->depth == 0) return nullptr;
@@ -123,15 +137,14 @@ Found find_member(Machine& machine, Instance& instance, Value key) {
 Instance* construct(Machine& machine, Structure& structure, Store& running, std::span<const Value> given) {
     Script& script = *structure.script;
     Store& store = running.script->lineage == script.lineage ? running : *machine.module_store(script);
-    machine.meter.charge_items(structure.fields.size());
-    Instance* instance = machine.structs.make(structure, store);
+    const size_t count = structure.fields.size();
+    machine.meter.charge_items(count);
+    Instance* instance = machine.structs.make_blank(structure, store);
     Value* values = instance->own_room();
-    for (const Structure::Member& field : structure.fields) {
-        const bool is_given = field.slot < given.size() && !given[field.slot].is_absent();
-        values[field.slot] = is_given ? given[field.slot] : default_of(machine, structure, field, store);
-    }
-    if (Structure* successor = script.is_superseded ? successor_of(structure) : nullptr)
-        update_instance(machine, *instance, *successor);
+    size_t slot = 0;
+    for (const size_t end = std::min(count, given.size()); slot < end && !given[slot].is_absent(); ++slot)
+        values[slot] = given[slot];
+    if (slot < count || script.is_superseded) complete(machine, *instance, slot, given);
     return instance;
 }
 

@@ -200,6 +200,10 @@
         no();                                                                       \
     }
 
+#define ARM(number) \
+    case (number): pc += length + (number); DISPATCH();
+#define FOUR_ARMS(first) ARM(first) ARM((first) + 1) ARM((first) + 2) ARM((first) + 3)
+
 namespace bide::vm {
 
 namespace {
@@ -251,7 +255,9 @@ BIDE_ALWAYS_INLINE inline bool equal_quickly(Machine& machine, Value left, Value
 // For operands that are not two Numbers. There is one for each operation, so that Vecs meet no test of which it is.
 template <Arithmetic Operation>
 BIDE_NOINLINE BIDE_FLATTEN Value other_arithmetic(Machine& machine, Value left, Value right) {
-    const Value vec = vec_arithmetic(machine.heap, Operation, left, right);
+    // With only a last call, it needs no C++ frame.
+    const Value vec =
+        machine.heap.has_free_cell<Vec>() ? vec_arithmetic(machine.heap, Operation, left, right) : Value::absent();
     return vec.is_absent() ? arithmetic(machine, Operation, left, right) : vec;
 }
 
@@ -592,8 +598,15 @@ dispatch_unmarked:
 
             CASE(Match) {
                 PUBLISH();
-                pc += length + find_arm(*this, *pc[1].as<MatchTable>(), A);
-                DISPATCH();
+                const uint32_t arm = find_arm(*this, *pc[1].as<MatchTable>(), A);
+                // The processor guesses a branch and goes on, where all that follows a sum would wait for it.
+                switch (arm) {
+                    FOUR_ARMS(0)
+                    FOUR_ARMS(4)
+                    FOUR_ARMS(8)
+                    FOUR_ARMS(12)
+                    default: pc += length + arm; DISPATCH();
+                }
             }
 
             CASE(Loop) {
@@ -632,8 +645,13 @@ dispatch_unmarked:
                 NEXT();
             }
             CASE(EachEnter) {
+                Value* state = &A;
+                if (state[0].is<List>()) [[likely]] {
+                    state[1] = state[2] = Value::raw(0);
+                    JUMP();
+                }
                 PUBLISH();
-                begin_each(*this, &A);
+                begin_each(*this, state);
                 JUMP();
             }
             CASE(EachNext) {

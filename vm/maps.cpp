@@ -16,7 +16,7 @@ void append_entry(Table& table, Value key, Value value) {
     BIDE_ASSERT(Maps::is_canonical(key), "a key is canonical, so its bits stand for its value");
     BIDE_ASSERT(table.used < table.capacity, "a hash table has room before an entry is added");
     const uint32_t mask = table.capacity * 2 - 1;
-    uint32_t probe = mix(key.bits()) & mask;
+    uint32_t probe = place_among(mask + 1, key.bits());
     // It takes the place of a removed entry, or a key that comes and goes would make its own search ever longer.
     const bool has_removed = table.count < table.used;
     for (; table.index()[probe] != 0; probe = (probe + 1) & mask) {

@@ -74,6 +74,11 @@ public:
         }
         return answer.slot < map.fields ? &map.values[answer.slot] : nullptr;
     }
+    // For a key that was at that position, and as a rule still is.
+    Value* find_again(const Map& map, Value key, uint32_t position) {
+        if (position >= end_of(map) || entry_at(map, position).key != key) return find(map, key);
+        return map.is_record() ? &map.values[position] : &map.table->entries()[position].value;
+    }
     Value get(const Map& map, Value key) {
         const Value* value = find(map, key);
         return value != nullptr ? *value : Value::nil();
@@ -127,7 +132,7 @@ public:
     static Value* find_in_table(Table& table, Value key) {
         const uint32_t mask = table.capacity * 2 - 1;
         const uint32_t* index = table.index();
-        for (uint32_t probe = mix(key.bits()) & mask; index[probe] != 0; probe = (probe + 1) & mask) {
+        for (uint32_t probe = place_among(mask + 1, key.bits()); index[probe] != 0; probe = (probe + 1) & mask) {
             MapEntry& entry = table.entries()[index[probe] - 1];
             if (entry.key == key) return &entry.value;
         }

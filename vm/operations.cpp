@@ -141,7 +141,7 @@ bool equal(Machine& machine, Value left, Value right) {
     return is_gone(left) && (right.is_nil() || right.as_number() == 0);
 }
 
-bool less(Machine& machine, Value left, Value right, bool or_equal) {
+BIDE_NOINLINE bool less(Machine& machine, Value left, Value right, bool or_equal) {
     if (is_numeric(left) && is_numeric(right)) {
         return or_equal ? numeric(left) <= numeric(right) : numeric(left) < numeric(right);
     }
@@ -156,7 +156,7 @@ bool less(Machine& machine, Value left, Value right, bool or_equal) {
     return or_equal ? order <= 0 : order < 0;
 }
 
-Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right) {
+BIDE_NOINLINE Value arithmetic(Machine& machine, Arithmetic operation, Value left, Value right) {
     if (operation == Arithmetic::add && left.is<String>() && right.is<String>()) {
         auto* tail = right.as<String>();
         return Value::of(machine.strings.append(left.as<String>(), tail->view(), tail->length));
@@ -304,9 +304,10 @@ bool next_each(Machine& machine, Value* state, bool pair) {
     if (subject.is<Map>()) {
         const List& keys = *state[2].as<List>();
         while (position < keys.size) {
-            const Value key = keys.items[position++];
-            state[1] = Value::raw(position);
-            if (const Value* value = machine.maps.find(*subject.as<Map>(), key)) {
+            const Value key = keys.items[position];
+            const Value* value = machine.maps.find_again(*subject.as<Map>(), key, static_cast<uint32_t>(position));
+            state[1] = Value::raw(++position);
+            if (value != nullptr) {
                 state[3] = key;
                 if (pair) state[4] = *value;
                 return true;

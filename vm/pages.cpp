@@ -55,6 +55,7 @@ void Pages::add_chunk() {
     for (size_t index = pages; index-- > 0;) {
         Page* page = chunk->page(index);
         page->chunk = chunk;
+        page->slot_size = 0;
         page->link(empty_);
     }
     empty_count_ += pages;
@@ -69,6 +70,8 @@ Page* Pages::take(size_t size_class) {
     --page->chunk->empty;
 
     const size_t size = slot_size_of(size_class);
+    // Sweeping has listed the slots already, and in order.
+    if (page->slot_size == size && page->free == reinterpret_cast<FreeSlot*>(page->begin())) return page;
     page->slot_size = static_cast<uint16_t>(size);
     page->slot_count = static_cast<uint16_t>((page_size - sizeof(Page)) / size);
     page->used = 0;

@@ -6,14 +6,21 @@
 
 namespace bide::vm {
 
-// Spreads the bits of an address or a number over the low half of the result.
 // Its address differs from run to run, so a script cannot come with keys that are known to collide.
 inline constexpr char hash_salt = 0;
 
+inline uint64_t salted(uint64_t bits) { return bits ^ (bits >> 32) ^ reinterpret_cast<uintptr_t>(&hash_salt); }
+
+// Spreads the bits of an address or a number over the low half of the result.
 // The product's top bits come lowest, as only they depend on every bit.
 inline uint32_t mix(uint64_t bits) {
-    const uint64_t salted = bits ^ (bits >> 32) ^ reinterpret_cast<uintptr_t>(&hash_salt);
-    return static_cast<uint32_t>(base::swap_bytes(salted * 0x9E37'79B9'7F4A'7C15));
+    return static_cast<uint32_t>(base::swap_bytes(salted(bits) * 0x9E37'79B9'7F4A'7C15));
+}
+
+// The same for one who knows how many places there are, and so can take just the top bits. The factor is the golden
+// ratio in steps of eight, so cells that were made in a row collide far less often than by chance.
+inline uint32_t place_among(uint32_t places, uint64_t bits) {
+    return static_cast<uint32_t>((salted(bits) * 0xB3C6'EF37'2FE9'4F83 >> 32) * places >> 32);
 }
 
 // An open-addressed set of pointers that does not own them. `Hash` gives the hash of one that is in it.

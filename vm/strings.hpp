@@ -18,10 +18,10 @@ class Strings {
 public:
     Strings(Heap& heap, Memory& memory, Meter& meter) : heap_{heap}, meter_{meter}, table_{memory} {}
 
-    // The caller writes the text.
+    // The caller writes the text. A short one has room up to a whole number of words.
     String* make_blank(uint64_t size, uint64_t length) {
         if (size >= LongString::least_size) return make_long(size, length, size);
-        auto* string = heap_.make<String>(sizeof(String) + static_cast<size_t>(size));
+        auto* string = heap_.make<String>(sizeof(String) + (static_cast<size_t>(size) + 7) / 8 * 8);
         BIDE_ASSERT(length <= size, "a String has no more code points than bytes");
         string->hash = 0;
         string->size = static_cast<uint32_t>(size);

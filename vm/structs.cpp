@@ -9,9 +9,6 @@ namespace {
 constexpr size_t most_structures = FieldCache::no_shape;
 constexpr size_t most_making_stores = size_t{1} << 24;
 
-// The pointer to a row needs a place, even in an instance with no fields.
-size_t room_for(const Structure& structure) { return std::max<size_t>(structure.fields.size(), 1); }
-
 }  // namespace
 
 Structs::Structs(Heap& heap, Memory& memory, compiled::Context& context)
@@ -53,13 +50,13 @@ uint32_t Structs::number_of(Store& store) {
     return number;
 }
 
+BIDE_NOINLINE void Structs::give_numbers(Structure& structure, Store& store) {
+    number_of(structure);
+    structure.last_store = number_of(store);
+}
+
 Instance* Structs::make(Structure& structure, Store& store) {
-    const uint16_t number = number_of(structure);
-    if (stores_[structure.last_store] != &store) structure.last_store = number_of(store);
-    auto* instance = heap_.make<Instance>(sizeof(Instance) + room_for(structure) * sizeof(Value));
-    instance->structure = number;
-    instance->store_high = static_cast<uint8_t>(structure.last_store >> 16);
-    instance->store_low = static_cast<uint16_t>(structure.last_store);
+    Instance* instance = make_blank(structure, store);
     std::fill_n(instance->own_room(), room_for(structure), Value::nil());
     return instance;
 }

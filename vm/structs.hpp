@@ -12,6 +12,16 @@ public:
 
     // Its fields are nil.
     Instance* make(Structure& structure, Store& store);
+    // The caller writes the fields, before anything can throw.
+    Instance* make_blank(Structure& structure, Store& store) {
+        if (structure.number == 0 || stores_[structure.last_store] != &store) [[unlikely]]
+            give_numbers(structure, store);
+        auto* instance = heap_.make<Instance>(sizeof(Instance) + room_for(structure) * sizeof(Value));
+        instance->structure = structure.number;
+        instance->store_high = static_cast<uint8_t>(structure.last_store >> 16);
+        instance->store_low = static_cast<uint16_t>(structure.last_store);
+        return instance;
+    }
 
     Structure& structure_of(const Instance& instance) const { return *structures_[instance.structure]; }
     // That of the start which made it, in which its methods run.
@@ -34,6 +44,9 @@ public:
     bool forget(const Script& script) noexcept;
 
 private:
+    // The pointer to a row needs a place, even in an instance with no fields.
+    static size_t room_for(const Structure& structure) { return std::max<size_t>(structure.fields.size(), 1); }
+    void give_numbers(Structure& structure, Store& store);
     uint16_t number_of(Structure& structure);
     uint32_t number_of(Store& store);
 

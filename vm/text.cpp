@@ -19,6 +19,14 @@ char* write_whole(char* output, int64_t whole) {
 
 char* write_view(char* output, std::string_view text) { return std::ranges::copy(text, output).out; }
 
+// For a short text, this is quicker than a call. Both sides must have room up to a whole number of words.
+void copy_in_words(char* output, const char* text, size_t size) {
+    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
+        std::memcpy(output + offset, text + offset, sizeof(uint64_t));
+        BIDE_HIDE(offset);
+    }
+}
+
 template <class Output>
 void append_quoted(Output& output, std::string_view text) {
     const auto add = [&output](std::string_view part) { output.append(part.data(), part.data() + part.size()); };
@@ -229,13 +237,25 @@ private:
     std::pmr::unordered_set<const Cell*> open_;
 };
 
-}  // namespace
-
-char* write_number(char* output, double number) {
-    if (std::abs(number) < 0x1p53) {
-        const auto whole = static_cast<int64_t>(number);
-        if (static_cast<double>(whole) == number) return write_whole(output, whole);
+BIDE_NOINLINE String* interpolate_any(Machine& machine, std::span<const Value> parts) {
+    // "{log}..." in a loop appends, as `log + ...` does.
+    String* first = parts[0].is<String>() ? parts[0].as<String>() : nullptr;
+    TextBuffer rest{&machine.memory};
+    size_t length = 0;
+    for (const Value part : parts.subspan(first != nullptr ? 1 : 0)) {
+        const size_t start = rest.size();
+        append_text(machine, rest, part);
+        if (part.is<String>()) {
+            length += part.as<String>()->length;
+        } else {
+            length += part.is_number() ? rest.size() - start : base::count_code_points(view_of(rest).substr(start));
+        }
     }
+    if (first == nullptr) return machine.strings.make(view_of(rest), length);
+    return rest.size() == 0 ? first : machine.strings.append(first, view_of(rest), length);
+}
+
+BIDE_NOINLINE char* write_other_number(char* output, double number) {
     if (std::isnan(number)) return write_view(output, "nan");
     if (number < 0) *output++ = '-';
     if (std::isinf(number)) return write_view(output, "inf");
@@ -256,6 +276,16 @@ char* write_number(char* output, double number) {
     if (digits.size() <= whole_digits)
         return std::fill_n(write_view(output, digits), whole_digits - digits.size(), '0');
     return write_view(write_view(write_view(output, digits.substr(0, whole_digits)), "."), digits.substr(whole_digits));
+}
+
+}  // namespace
+
+char* write_number(char* output, double number) {
+    if (std::abs(number) < 0x1p53) {
+        const auto whole = static_cast<int64_t>(number);
+        if (static_cast<double>(whole) == number) return write_whole(output, whole);
+    }
+    return write_other_number(output, number);
 }
 
 void append_text(Machine& machine, TextBuffer& output, Value value) {
@@ -290,22 +320,32 @@ std::string quote(std::string_view text) {
     return output;
 }
 
-String* interpolate(Machine& machine, std::span<const Value> parts) {
-    // "{log}..." in a loop appends, as `log + ...` does.
-    String* first = parts[0].is<String>() ? parts[0].as<String>() : nullptr;
-    TextBuffer rest{&machine.memory};
-    size_t length = 0;
-    for (const Value part : parts.subspan(first != nullptr ? 1 : 0)) {
-        const size_t start = rest.size();
-        append_text(machine, rest, part);
-        if (part.is<String>()) {
-            length += part.as<String>()->length;
+// Most join a few Numbers and Strings that are too short to cost a step each, and need no buffer that can grow.
+BIDE_FLATTEN String* interpolate(Machine& machine, std::span<const Value> parts) {
+    constexpr size_t longest_part = Meter::items_in_a_step;
+    char text[LongString::least_size];
+    size_t size = 0;
+    size_t continuations = 0;
+    for (const Value part : parts) {
+        if (size + longest_part >= sizeof text) return interpolate_any(machine, parts);
+        if (part.is<String>() && part.as<String>()->size < longest_part) {
+            String& string = *part.as<String>();
+            copy_in_words(text + size, string.data(), string.size);
+            size += string.size;
+            continuations += string.size - string.length;
+        } else if (part.is_number()) {
+            size = static_cast<size_t>(write_number(text + size, part.as_number()) - text);
         } else {
-            length += part.is_number() ? rest.size() - start : base::count_code_points(view_of(rest).substr(start));
+            return interpolate_any(machine, parts);
         }
     }
-    if (first == nullptr) return machine.strings.make(view_of(rest), length);
-    return rest.size() == 0 ? first : machine.strings.append(first, view_of(rest), length);
+    if (parts[0].is<String>()) {
+        if (parts[0].as<String>()->size == size) return parts[0].as<String>();
+        machine.meter.charge_items(size);
+    }
+    String* joined = machine.strings.make_blank(size, size - continuations);
+    copy_in_words(joined->data(), text, size);
+    return joined;
 }
 
 }  // namespace bide::vm
