@@ -3,8 +3,11 @@ is_windows = host_machine.system() == 'windows'
 # A DLL of the C++ API would tie a host to one compiler and its runtime library.
 is_only_static = is_windows or is_webassembly
 
+# A pair of links that is written through a vector register reaches the next process late.
+scheduler_arguments = cpp.get_supported_arguments('-fno-tree-slp-vectorize')
+
 runtime_libraries = []
-foreach part, arguments : {'runtime': [], 'save': less_inlining, 'rare': size_arguments}
+foreach part, arguments : {'runtime': scheduler_arguments, 'save': less_inlining, 'rare': size_arguments}
   runtime_libraries += static_library(
     'bide-' + part,
     sources[part],

@@ -73,7 +73,8 @@ vm::Value entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments,
 
 // For the few on which the speed of a whole game rests.
 template <vm::Value (*Body)(Invocation)>
-BIDE_FLATTEN vm::Value flat_entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments, uint32_t count) {
+BIDE_NOINLINE BIDE_FLATTEN vm::Value flat_entry_of(vm::Machine& machine, vm::Native& self, vm::Value* arguments,
+                                                   uint32_t count) {
     return Body({Runtime::of(machine), self, arguments, count});
 }
 

@@ -171,6 +171,8 @@ Value remove(Invocation call) {
 
 size_t clamped_position(Invocation call, uint32_t index, uint32_t length) {
     const double position = call.number(index);
+    if (position >= 0 && position <= length && static_cast<uint32_t>(position) == position) [[likely]]
+        return static_cast<uint32_t>(position);
     if (position != std::floor(position))
         fail(ErrorKind::index, "slice: argument {} is not a whole position", index + 1);
     return static_cast<size_t>(std::clamp<double>(position < 0 ? position + length : position, 0, length));

@@ -198,6 +198,44 @@ Value wait_ticks(Invocation call) {
     return call.runtime.scheduler().yield();
 }
 
+// The speed of a whole game rests on these three. Each leaves all but its usual case to a last call, and so needs no
+// C++ frame.
+
+BIDE_FLATTEN Value quick_lock(vm::Machine& machine, vm::Native& self, Value* arguments, uint32_t count) {
+    Scheduler& scheduler = Runtime::of(machine).scheduler();
+    const auto try_on = [&](ObjectSlot* object, Value name) {
+        return name.is<vm::String>() &&
+               scheduler.locks.try_lock_on_event(*scheduler.running(), object, name.as<vm::String>());
+    };
+    const bool is_done = count == 1
+                             ? try_on(nullptr, arguments[0])
+                             : arguments[0].is<ObjectSlot>() && try_on(arguments[0].as<ObjectSlot>(), arguments[1]);
+    return is_done ? scheduler.yield() : flat_entry_of<lock>(machine, self, arguments, count);
+}
+
+// `Name` is the position of the event's name.
+template <uint32_t Name>
+BIDE_NOINLINE BIDE_FLATTEN Value quick_raise_of(vm::Machine& machine, vm::Native& self, Value* arguments,
+                                                uint32_t count) {
+    if ((count == Name + 1 || count == Name + 2) && arguments[Name].is<vm::String>() &&
+        Runtime::of(machine).scheduler().locks.try_raise(
+            Name == 1 ? arguments[0].as<ObjectSlot>() : nullptr, arguments[Name].as<vm::String>(),
+            count == Name + 2 ? arguments[Name + 1] : Value::nil())) [[likely]]
+        return Value::nil();
+    return flat_entry_of<raise>(machine, self, arguments, count);
+}
+
+Value quick_raise(vm::Machine& machine, vm::Native& self, Value* arguments, uint32_t count) {
+    if (arguments[0].is<ObjectSlot>()) return quick_raise_of<1>(machine, self, arguments, count);
+    return quick_raise_of<0>(machine, self, arguments, count);
+}
+
+BIDE_FLATTEN Value quick_wait_ticks(vm::Machine& machine, vm::Native& self, Value* arguments, uint32_t count) {
+    Scheduler& scheduler = Runtime::of(machine).scheduler();
+    const bool is_done = scheduler.locks.try_sleep_ticks(*scheduler.running(), arguments[0].as_number());
+    return is_done ? scheduler.yield() : flat_entry_of<wait_ticks>(machine, self, arguments, count);
+}
+
 Value wait_until(Invocation call) {
     vm::check_call(call.function(0), 0);
     return call.forward_to(call.runtime.scripts.helper_of(call.native));
@@ -296,8 +334,7 @@ Value time_scale(Invocation call) {
 
 void define_process_built_ins(Runtime& runtime) {
     constexpr uint16_t any = vm::Native::any_number;
-    const vm::Native::EntryPoint raise_entry =
-        runtime.observer != nullptr ? entry_of<traced_raise> : flat_entry_of<raise>;
+    const vm::Native::EntryPoint raise_entry = runtime.observer != nullptr ? entry_of<traced_raise> : quick_raise;
     define_built_ins(runtime, {BIDE_PROCESS_BUILT_INS(BIDE_BUILT_IN)});
     const vm::Native* hidden = make_built_in(runtime, {"tick_length", entry_of<tick_length>, {0, 0}});
     runtime.hidden_built_ins.emplace(hidden->name, Value::of(hidden));

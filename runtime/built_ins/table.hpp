@@ -222,7 +222,7 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Runs f with the remaining arguments as a new process, which ends with its owner.") \
     ROW("start", entry_of<start>, acts, "script: String, owner: Object | Nil = nil, args = nil", "Process", \
         "Runs a script file as a new process, and gives that Process.") \
-    ROW("lock", flat_entry_of<lock>, locks, "object: Object, event: String; event: String", "Any", \
+    ROW("lock", quick_lock, locks, "object: Object, event: String; event: String", "Any", \
         "Waits for the next raise of the event, and gives its payload.") \
     ROW("raise", raise_entry, acts_once, "object: Object, event: String, payload = nil; event: String, payload = nil", \
         "Nil", "Wakes everything that waits for the event. If nothing does, it is forgotten.") \
@@ -239,9 +239,9 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
         "Stops the process and its branches, or the group and its clock, until resume. Pauses nest.") \
     ROW("resume", entry_of<resume>, acts, "process: Process | Group | Nil", "Nil", \
         "Undoes one pause of the process or the group.") \
-    ROW("wait", entry_of<wait>, locks, "seconds: Number", "Nil", \
+    ROW("wait", flat_entry_of<wait>, locks, "seconds: Number", "Nil", \
         "Sleeps for that much game time, and for at least one tick.") \
-    ROW("wait_ticks", flat_entry_of<wait_ticks>, locks, "n: Number", "Nil", \
+    ROW("wait_ticks", quick_wait_ticks, locks, "n: Number", "Nil", \
         "Sleeps for n ticks, and for at least one.") \
     ROW("wait_until", entry_of<wait_until>, locks, "f: Function", "Nil", \
         "Locks until f is true. It asks at once, and then once in each tick.") \

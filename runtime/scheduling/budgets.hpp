@@ -85,6 +85,10 @@ public:
     bool is_spent_and_reported() const {
         return budget_ != 0 && accounts_[account_].is_reported && meter_.remaining() < 0;
     }
+    // If not, that will not hold once `charge_to` has been given the process, in a game with no mods.
+    bool is_reported(const ScriptProcess& root) const {
+        return has_account(root) && accounts_[root.account].is_reported;
+    }
     // The running process has met an error that cannot be caught. Tells whether there is budget for its defer blocks.
     bool draw_on_reserve(ScriptProcess& root, vm::ErrorKind error) noexcept;
 

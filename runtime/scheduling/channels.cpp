@@ -11,6 +11,10 @@ Channels::~Channels() {
 }
 
 void Channels::release(Channel& channel) {
+    if (channel.key.object != nullptr && &channel == &channel.key.object->own_channel) {
+        channel.key = {};
+        return;
+    }
     if (channel.key.kind != ChannelKey::Kind::tick) return heap_.release_block(&channel, sizeof(Channel));
     static_cast<TickChannel&>(channel).~TickChannel();
     heap_.release_block(&channel, sizeof(TickChannel));
@@ -43,7 +47,8 @@ BIDE_NOINLINE Channel& Channels::add(ChannelKey::Kind kind, ObjectSlot* object, 
         std::ranges::push_heap(due_ticks_, std::greater{});
         return *channel;
     }
-    auto* channel = new (heap_.allocate_block(sizeof(Channel))) Channel{key};
+    const bool has_room = object != nullptr && object->own_channel.key.name() == nullptr;
+    auto* channel = new (has_room ? &object->own_channel : heap_.allocate_block(sizeof(Channel))) Channel{key};
     table.insert(channel);
     if (key.object != nullptr) {
         channel->link_of_object = &key.object->channels;

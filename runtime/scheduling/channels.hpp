@@ -38,9 +38,20 @@ struct ChannelKey {
 // The locks and listeners on one key, in the order they were made.
 struct Channel {
     ChannelKey key;
-    Link waiters;
     Channel* next_of_object = nullptr;
+    // The last to join, unless that was a listener. It may have left since, and so be gone.
+    ScriptProcess* last_locked = nullptr;
+    Link waiters;
     Channel** link_of_object = nullptr;
+};
+
+// An Object with what waits on it and what it owns.
+struct ObjectSlot : vm::Object {
+    Channel* channels;
+    // Room for one of them, which saves a raise a cache miss. While it is not in use, its key has no name.
+    Channel own_channel;
+    Link owned;
+    uint64_t pauses;  // Of all that it owns.
 };
 
 // The channel of one tick. A crowd's sleepers have left the processor's caches by then, and a list gives their
@@ -59,16 +70,27 @@ public:
     ~Channels();
 
     Channel* find(const ChannelKey& key) const {
+        if (Channel* channel = glance_for(key)) return channel;
+        return is_glance_enough(key) ? nullptr : search(key.kind, key.object, key.detail);
+    }
+    // As much of `find` as needs no table.
+    BIDE_ALWAYS_INLINE Channel* glance_for(const ChannelKey& key) const {
         if (key.object == nullptr) {
             Channel* recent = recent_of(key);
             if (recent != nullptr && recent->key.detail == key.detail && recent->key.kind == key.kind) [[likely]]
                 return recent;
-            return search(key.kind, nullptr, key.detail);
+            return nullptr;
         }
-        // Most Objects have one event, and its channel is nearer than the table.
-        Channel* first = key.object->channels;
-        if (first == nullptr || first->key.detail == key.detail) return first;
-        return first->next_of_object != nullptr ? search(key.kind, key.object, key.detail) : nullptr;
+        if (key.object->own_channel.key.detail == key.detail) [[likely]]
+            return &key.object->own_channel;
+        Channel* newest = key.object->channels;
+        return newest != nullptr && newest->key.detail == key.detail ? newest : nullptr;
+    }
+    // Whether there is no channel if a glance shows none. Most Objects have one or two.
+    static bool is_glance_enough(const ChannelKey& key) {
+        if (key.object == nullptr) return false;
+        const Channel* second = key.object->channels != nullptr ? key.object->channels->next_of_object : nullptr;
+        return second == nullptr || (second == &key.object->own_channel && second->next_of_object == nullptr);
     }
     Channel& open(const ChannelKey& key) {
         Channel* found = find(key);

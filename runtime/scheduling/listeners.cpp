@@ -38,6 +38,7 @@ ScriptProcess& Listeners::make_unobserved(ObjectSlot* object, vm::String* event,
     scheduler_.processes.admit(listener, owner);
     scheduler_.locks.join(listener, channel);
     listener.state = State::listening;
+    channel.last_locked = nullptr;
     listener.value = value;
     listener.set_turn({scheduler_.locks.last_rank, 0});
     return listener;

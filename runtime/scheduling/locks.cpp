@@ -13,7 +13,7 @@ using Wake = ScriptProcess::Wake;
 namespace {
 
 // How many processes ahead of the running one the addresses of a tick's sleepers are fetched.
-constexpr size_t fetch_lead = 8;
+constexpr size_t fetch_lead = 14;
 
 // A merge sort by the order in which the locks were made. It needs no memory, as a destroy cannot fail.
 void sort_by_rank(Link& list, size_t size) {
@@ -112,6 +112,7 @@ void Locks::add_listener(ScriptProcess& listener, Channel& channel) noexcept {
     const Turn before = last != nullptr ? last->turn() : Turn{};
     listener.set_turn({before.rank, before.step + 1});
     listener.channel = &channel;
+    channel.last_locked = nullptr;
     channel.waiters.append(listener.queue);
 }
 
@@ -206,8 +207,13 @@ void Locks::begin_tick(double seconds) noexcept {
         for (size_t count = 0; count < fetch_lead; ++count) fetch_sleeper();
     }
     if (has_groups) return scheduler_.groups.wake_due(main_due);
-    while (!sleepers.all().empty() && sleepers.all().front().deadline <= clock.seconds + Clock::tolerance)
-        wake(*sleepers.all().front().process, Wake::value, Value::nil());
+    while (!sleepers.all().empty() && sleepers.all().front().deadline <= clock.seconds + Clock::tolerance) {
+        // One of these is next.
+        const std::span all = sleepers.all();
+        for (const Sleeper& sleeper : all.subspan(1, std::min(Sleepers::children, all.size() - 1)))
+            fetch_strand(sleeper.process);
+        wake(*all.front().process, Wake::value, Value::nil());
+    }
 }
 
 void Locks::end_tick() noexcept {

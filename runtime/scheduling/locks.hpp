@@ -37,6 +37,11 @@ public:
     // Gives the ticket's number, which this VM never gives again.
     uint64_t lock_on_ticket(ScriptProcess& strand);
 
+    // The usual cases of three of the calls here. They call nothing, and tell false if they have done nothing.
+    inline bool try_lock_on_event(ScriptProcess& strand, ObjectSlot* object, const vm::String* event) noexcept;
+    inline bool try_sleep_ticks(ScriptProcess& strand, double count) noexcept;
+    inline bool try_raise(ObjectSlot* object, const vm::String* event, vm::Value payload) noexcept;
+
     // Locking any strand.
     void join(ScriptProcess& process, Channel& channel) noexcept {
         if (channel.key.kind == ChannelKey::Kind::tick && channel.key.detail != ChannelKey::never) ++tick_sleepers_;
@@ -76,7 +81,11 @@ public:
     void begin_tick(double seconds) noexcept;
     void end_tick() noexcept;
     // The first in the ready queue, which it does not leave.
-    inline ScriptProcess& next_ready() noexcept;
+    ScriptProcess& next_ready() noexcept {
+        machine_.heap.change(*ready.next->process);
+        return next_ready_past_barrier();
+    }
+    inline ScriptProcess& next_ready_past_barrier() noexcept;
     // Makes it ready where it is, if it is a sleeper that this tick has moved to the ready queue.
     void settle(ScriptProcess& strand) noexcept;
     // Whether any strand is ready, or will be if only time passes.
@@ -110,13 +119,21 @@ private:
         process.state = ScriptProcess::State::locked;
         process.value = vm::Value::number(static_cast<double>(static_cast<int64_t>(++last_rank)));
         process.channel = &channel;
+        channel.last_locked = &process;
         channel.waiters.append(process.queue);
     }
     Sleepers& own_sleepers(const ScriptProcess& strand);
     void raise_to_all(Channel& channel, vm::Value payload);
+    // The part that a lock and a wake-up need.
+    BIDE_ALWAYS_INLINE static void fetch_strand(const void* strand) noexcept {
+        const auto address = reinterpret_cast<uintptr_t>(strand);
+        BIDE_PREFETCH(reinterpret_cast<const void*>(address));
+        BIDE_PREFETCH(reinterpret_cast<const void*>(address + 64));
+        BIDE_PREFETCH(reinterpret_cast<const void*>(address + 104));
+    }
     BIDE_ALWAYS_INLINE void fetch_sleeper() noexcept {
         if (unfetched_.empty()) return;
-        for (const int offset : {0, 64, 128}) BIDE_PREFETCH(static_cast<const char*>(unfetched_.front()) + offset);
+        fetch_strand(unfetched_.front());
         unfetched_ = unfetched_.subspan(1);
     }
 
@@ -169,16 +186,61 @@ void Locks::raise(ObjectSlot* object, vm::String* event, vm::Value payload) {
     }
 }
 
-ScriptProcess& Locks::next_ready() noexcept {
-    // A crowd does not fit the processor's caches, so this asks early for the stack of one that is further back.
-    if (const Link& second = *ready.next->next; second.process != nullptr) {
-        if (const ScriptProcess* later = second.next->next->process) {
-            BIDE_PREFETCH(later->base);
-            BIDE_PREFETCH(later->stack);
+bool Locks::try_lock_on_event(ScriptProcess& strand, ObjectSlot* object, const vm::String* event) noexcept {
+    if (object != nullptr && object->is_gone()) [[unlikely]]
+        return false;
+    Channel* channel = channels.glance_for(ChannelKey::event(object, event));
+    if (channel == nullptr || !event->has(vm::Cell::interned) || strand.no_lock > 0) [[unlikely]]
+        return false;
+    append(strand, *channel);
+    return true;
+}
+
+bool Locks::try_sleep_ticks(ScriptProcess& strand, double count) noexcept {
+    if (!(count >= 1 && count <= longest_hinted_sleep) || has_groups || strand.no_lock > 0) [[unlikely]]
+        return false;
+    auto ticks = static_cast<int64_t>(count);
+    if (static_cast<double>(ticks) < count) ++ticks;
+    auto* channel =
+        static_cast<TickChannel*>(channels.glance_for(ChannelKey::tick(clock.ticks + static_cast<uint64_t>(ticks))));
+    if (channel == nullptr || channel->addresses.size() == channel->addresses.capacity()) [[unlikely]]
+        return false;
+    if (!channel->waiters.is_alone()) channel->addresses.push_back(&strand);
+    ++tick_sleepers_;
+    append(strand, *channel);
+    return true;
+}
+
+bool Locks::try_raise(ObjectSlot* object, const vm::String* event, vm::Value payload) noexcept {
+    if (!event->has(vm::Cell::interned) || machine_.heap.keeper() != nullptr) [[unlikely]]
+        return false;
+    const ChannelKey key = ChannelKey::event(object, event);
+    Channel* channel = channels.glance_for(key);
+    if (channel == nullptr) return Channels::is_glance_enough(key);
+    if (channel->waiters.is_alone()) return true;
+    ScriptProcess* last = channel->last_locked;
+    if (last == nullptr || channel->waiters.next != &last->queue) [[unlikely]]
+        return false;
+    // It is the only one. Nothing is read from it, so nothing waits for it to reach the cache.
+    if (object != nullptr) fetch_strand(last);
+    channel->waiters.next = channel->waiters.previous = &channel->waiters;
+    last->state = ScriptProcess::State::ready;
+    last->wake = ScriptProcess::Wake::value;
+    last->value = payload;
+    ready.append(last->queue);
+    return true;
+}
+
+ScriptProcess& Locks::next_ready_past_barrier() noexcept {
+    // A crowd does not fit the processor's caches, so this asks early for the frame of one that is further back.
+    if (const Link& second = *ready.next->next; &second != &ready) {
+        if (const ScriptProcess* later = second.next->next->next->next->process) {
+            const auto base = reinterpret_cast<uintptr_t>(later->base);
+            BIDE_PREFETCH(reinterpret_cast<const void*>(base - vm::frame_header * sizeof(vm::Value)));
+            BIDE_PREFETCH(reinterpret_cast<const void*>(base + 6 * sizeof(vm::Value)));
         }
     }
     ScriptProcess& process = *ready.next->process;
-    machine_.heap.change(process);
     // A tick moves its sleepers here all at once, without visiting them.
     if (process.state == ScriptProcess::State::locked && ready.next == &process.queue) {
         fetch_sleeper();

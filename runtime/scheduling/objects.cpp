@@ -22,6 +22,7 @@ ObjectSlot& Objects::restore(vm::Class* type, uint64_t pointer, uint64_t serial)
     object->serial = serial;
     new (&object->owned) Link;
     object->channels = nullptr;
+    new (&object->own_channel) Channel{};
     object->pauses = 0;
     if (type != nullptr) {
         object->flags = vm::Cell::pinned;

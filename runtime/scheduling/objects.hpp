@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/scheduling/process.hpp"
+#include "runtime/scheduling/channels.hpp"
 #include "vm/pointer_table.hpp"
 
 namespace bide::runtime {

@@ -8,6 +8,7 @@ namespace bide::runtime {
 
 struct Channel;
 struct Fork;
+struct ObjectSlot;
 struct ScriptProcess;
 
 // A place in a circular list, so that a process can leave any list at once and joining one cannot fail.
@@ -129,15 +130,6 @@ struct ScriptProcess : vm::Strand {
     bool is_start : 1;
 
     Link queue;  // In the ready queue, the agenda or a channel.
-    union {
-        Link owned;  // In its owner's list.
-        Fork* fork;  // Of a branch.
-    };
-    ScriptProcess* older;  // Living processes, or the living branches of one Fork, by number.
-    ScriptProcess* newer;
-
-    uint64_t starter : 48;  // The number of the process that spawned or started it, or zero.
-    uint64_t group : 16;    // Its index in Groups. Zero is the main one. A branch has its root's.
 
     // Ready: see Wake. Locked or paused in a sleep: its rank among all locks, as a Number. Branched: its Fork.
     // Listening: its function. Finished: its result. An inbox, even once it has ended: its List of payloads.
@@ -155,10 +147,22 @@ struct ScriptProcess : vm::Strand {
     uint32_t account : 24;  // Whose budget it draws on, if `account_epoch` is the present one.
     uint32_t account_epoch;
 
+    // A lock and a wake-up need nothing from here on, and so touch fewer cache lines.
+    union {
+        Link owned;  // In its owner's list.
+        Fork* fork;  // Of a branch.
+    };
+    ScriptProcess* older;  // Living processes, or the living branches of one Fork, by number.
+    ScriptProcess* newer;
+
+    uint64_t starter : 48;  // The number of the process that spawned or started it, or zero.
+    uint64_t group : 16;    // Its index in Groups. Zero is the main one. A branch has its root's.
+
     // Whether going on needs nothing but its value, and stopping nothing but its lock.
-    bool is_plain() const {
-        return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_unstarted_handler &&
-               !is_on_old_source && !is_paused && !is_observed;
+    bool is_plain() const { return is_plain_once_begun() && !is_unstarted_handler; }
+    bool is_plain_once_begun() const {
+        return !is_branch && !in_host_native && !cancel_requested && !is_doomed && !is_on_old_source && !is_paused &&
+               !is_observed;
     }
     bool has_ended() const { return state == State::finished || state == State::failed || state == State::cancelled; }
     // Whether one that is ready needs at most its value to go on.
@@ -224,13 +228,6 @@ void for_each_strand(ScriptProcess& root, Visit visit) {
         strand = next;
     }
 }
-
-// An Object with what waits on it and what it owns.
-struct ObjectSlot : vm::Object {
-    Link owned;
-    Channel* channels;
-    uint64_t pauses;  // Of all that it owns.
-};
 
 // The native in which a strand is stopped, and its arguments. For a method the first is the Object.
 struct NativeCall {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/extensions.hpp"
-#include "runtime/scheduling/process.hpp"
+#include "runtime/scheduling/channels.hpp"
 
 namespace bide::runtime {
 
@@ -75,6 +75,12 @@ void ProcessTable::enlist(ScriptProcess& process) {
 bool ProcessTable::mark_next_root() {
     if (unmarked_ == nullptr) return false;
     heap_.mark(std::exchange(unmarked_, unmarked_->newer));
+    // The next comes into the cache while this one is traced.
+    if (unmarked_ != nullptr) {
+        BIDE_PREFETCH(unmarked_);
+        BIDE_PREFETCH(&unmarked_->value);
+        BIDE_PREFETCH(&unmarked_->newer);
+    }
     return true;
 }
 

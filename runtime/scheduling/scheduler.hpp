@@ -92,7 +92,7 @@ public:
     vm::Value cancel_from_script(ScriptProcess& target);
     vm::Value cancel_from_script(vm::Group& target);
     // What a built-in returns once it has locked. Where it can, it hands the interpreter the next process directly.
-    inline vm::Value yield() noexcept;
+    vm::Value yield() noexcept;
     // Ends the running process, whose first frame has returned, and yields. Gives nil, having done nothing, unless it
     // is a plain one.
     vm::Value finish_running() noexcept;
@@ -145,7 +145,11 @@ private:
     vm::Value run_fork(Fork& fork);
     vm::Value set_aside_running(vm::Value result);
 
+    inline ScriptProcess* take_next() noexcept;
+    vm::Value yield_guarded() noexcept;
     inline vm::Value switch_to(ScriptProcess& next) noexcept;
+    vm::Value switch_carefully(ScriptProcess& next) noexcept;
+    static inline vm::Value hand_over(ScriptProcess& next) noexcept;
     void begin_budgeted_tick(double seconds) noexcept;
     void run_budgeted_queue() noexcept;
     void drain_agenda() noexcept;
@@ -177,35 +181,19 @@ void Scheduler::check_nesting() const {
         fail(vm::ErrorKind::stack, "spawns and branches nest more than {} deep", machine_.max_depth);
 }
 
+vm::Value Scheduler::hand_over(ScriptProcess& next) noexcept {
+    if (next.wake == ScriptProcess::Wake::value) [[likely]]
+        vm::Machine::deliver(next, std::exchange(next.value, vm::Value::nil()));
+    return vm::Value::switched();
+}
+
 vm::Value Scheduler::switch_to(ScriptProcess& next) noexcept {
     BIDE_ASSERT(next.state == ScriptProcess::State::ready && next.queue.is_alone(),
                 "a strand that is to run is ready, and has left its queue");
     next.is_active = true;
     machine_.current = running_ = &next;
-    if (budgets.is_limited()) budgets.charge_to(next);
-    machine_.heap.scan(next);
-    if (next.wake == ScriptProcess::Wake::value)
-        vm::Machine::deliver(next, std::exchange(next.value, vm::Value::nil()));
-    return vm::Value::switched();
-}
-
-// It takes the step that `drain_agenda` or `drain_ready` would take next, if that is a plain one.
-vm::Value Scheduler::yield() noexcept {
-    const bool from_agenda = !agenda.is_empty();
-    if (!running_->is_plain() || (!from_agenda && (locks.ready.is_alone() || !agenda.page()->runs_ready_queue)))
-        return vm::Value::suspended();
-    ScriptProcess& next = from_agenda ? agenda.top() : locks.next_ready();
-    if (!next.is_plain() || next.state != ScriptProcess::State::ready || !next.wakes_plainly())
-        return vm::Value::suspended();
-    if (!from_agenda && groups.is_paused(next)) [[unlikely]]
-        return vm::Value::suspended();
-    running_->is_active = false;
-    if (from_agenda) {
-        agenda.remove(next);
-    } else {
-        next.queue.unlink();
-    }
-    return switch_to(next);
+    if (machine_.heap.is_guarded() || budgets.is_limited()) return switch_carefully(next);
+    return hand_over(next);
 }
 
 }  // namespace bide::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/extensions.hpp"
 #include "runtime/scheduling/process.hpp"
 
 namespace bide::runtime {
@@ -11,7 +12,8 @@ struct Sleeper {
     ScriptProcess* process;
 
     bool is_before(const Sleeper& other) const {
-        return deadline < other.deadline || (deadline == other.deadline && rank < other.rank);
+        // With no branch, as the answer is as good as random.
+        return (int{deadline < other.deadline} | (int{deadline == other.deadline} & int{rank < other.rank})) != 0;
     }
 };
 
@@ -23,9 +25,13 @@ struct Sleep {
     uint64_t rank;
 };
 
-// The strands that wait for a time in seconds, as a binary heap. Those that wait for a tick are in its channel.
+// The strands that wait for a time in seconds, as a heap. Those that wait for a tick are in its channel.
 class Sleepers {
 public:
+    // Each level that a sleeper moves through costs a cache miss, so the heap is wide.
+    static constexpr size_t children = 4;
+    static size_t parent_of(size_t position) { return (position - 1) / children; }
+
     explicit Sleepers(vm::Memory& memory) : heap_{&memory} {}
 
     // The earliest is first.
@@ -62,11 +68,16 @@ void Sleepers::place(size_t position, Sleeper sleeper) noexcept {
         heap_[position].process->sleeper_position = position;
         position = source;
     };
-    while (position > 0 && sleeper.is_before(heap_[(position - 1) / 2])) fill_from((position - 1) / 2);
-    for (size_t child = 2 * position + 1; child < heap_.size(); child = 2 * position + 1) {
-        if (child + 1 < heap_.size() && heap_[child + 1].is_before(heap_[child])) ++child;
-        if (!heap_[child].is_before(sleeper)) break;
-        fill_from(child);
+    while (position > 0 && sleeper.is_before(heap_[parent_of(position)])) fill_from(parent_of(position));
+    for (size_t first = children * position + 1; first < heap_.size(); first = children * position + 1) {
+        // The next level comes into the cache while this one is compared.
+        const size_t end = std::min(children * (first + children) + 1, heap_.size());
+        for (size_t below = children * first + 1; below < end; below += 2) BIDE_PREFETCH(&heap_[below]);
+        size_t earliest = first;
+        for (size_t child = first + 1; child < std::min(first + children, heap_.size()); ++child)
+            earliest = heap_[child].is_before(heap_[earliest]) ? child : earliest;
+        if (!heap_[earliest].is_before(sleeper)) break;
+        fill_from(earliest);
     }
     heap_[position] = sleeper;
     sleeper.process->sleeper_position = position;

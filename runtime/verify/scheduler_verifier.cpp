@@ -198,7 +198,7 @@ void SchedulerVerifier::check_sleepers(const Sleepers& all, uint16_t group) {
         insist(living_.contains(strand) && strand->state == State::sleeping && strand->sleeper_position == position,
                "each sleeper is a sleeping strand that knows its position");
         insist(strand->group == group, "a strand sleeps on its group's clock", strand);
-        insist(position == 0 || !sleepers[position].is_before(sleepers[(position - 1) / 2]),
+        insist(position == 0 || !sleepers[position].is_before(sleepers[Sleepers::parent_of(position)]),
                "the sleepers are a heap, with the earliest on top", strand);
     }
 }

@@ -71,6 +71,7 @@ private:
     void count_outer_blocks() override {
         if (const std::span kept = runtime_.scheduler().last_call.stack; !kept.empty()) count_block(kept.size_bytes());
         runtime_.scheduler().locks.channels.for_each([this](const Channel* channel) {
+            if (channel->key.object != nullptr && channel == &channel->key.object->own_channel) return;
             count_block(channel->key.kind == ChannelKey::Kind::tick ? sizeof(TickChannel) : sizeof(Channel));
         });
     }
