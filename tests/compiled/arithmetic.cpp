@@ -41,6 +41,14 @@ const std::map<char, Forms> arithmetic_forms{
     {'r', {"list[@v]", "bit_and(@v, @n)", "bit_xor(@v, @w)", "bit_shift(@v, @w)", "bit_not(@v)", "slow(@x)", "slow(@v)",
            "FROZEN.x", "(fn (k) { c @+= k; return c; })(@x)", "(fn () { return slow(d) @+ a; })()", "down(3, @v)"}},
     {'V', {"v", "vec(@v, @w)", "vec(@x, @x)", "(v + @V)", "(@V * @x)", "(v - @V)"}},
+    // What is whole as far as a compiler can tell, and a loop of nothing else.
+    {'b', {"@w", "@w", "@w", "65537", "2147483647", "(-2147483648)", "4294967296", "94906267", "1125899906842624",
+           "2251799813685247", "(-2251799813685248)", "9007199254740991"}},
+    {'i', {"i", "i", "m", "n", "@w", "@b", "(@i + @i)", "(@i - @i)", "(@i * @i)", "(@i * @b)", "(@i % 7)", "(@i % @b)",
+           "(@i % @i)", "floor(@i / 2)", "abs(@i)", "min(@i, @i)", "max(@i, @i)", "(-@i)"}},
+    {'W', {"{ var m = @b; var n = @w; for (i in -3..4) { show(@i % 5); m = @i; show(m); if (@i @< @i) n += @i; } show(n); }",
+           "{ var m = @w; var n = @b; for (i in -30..30) { m = m * @w + i; n = (n * @b + @i) % @b; } show(m); show(n); }",
+           "{ var m = @b; var n = 0; for (i in -2..3) { n -= @i * @i; show(n); show((i - @i) % 3); if (i == 1) slow(m); } }"}},
     // A statement.
     {'s', {"@v = @x;", "@v @+= @x;", "@v @+= @w;", "@p = @x;", "@p @+= @x;", "show(@x);", "v = @V;", "turn++;",
            "@l", "@l", "@l", "@l", "@l", "if (@c) { @s } else { @s }", "if (@c) { @s @s }",
@@ -89,7 +97,7 @@ std::string expand(std::string_view form, Dice& dice, int depth) {
         }
         const char letter = form[++at];
         const Forms& forms = arithmetic_forms.at(letter);
-        const bool ends = depth >= deepest && std::string_view("xscV").find(letter) != std::string_view::npos;
+        const bool ends = depth >= deepest && std::string_view("xscVi").find(letter) != std::string_view::npos;
         text += expand(forms[dice.below(ends ? forms.size() / 3 : forms.size())], dice, depth + 1);
     }
     return text;
@@ -105,7 +113,7 @@ std::string generate_arithmetic(std::uint64_t seed) {
         text += expand(
             "var c = @w; var d = @n; var turn = 0; var v = vec(@w, @n);\n"
             "var list = [@w, @n, @n]; var record = {x: @n, y: 0}; var point = Point(@w, @n);\n"
-            "@s\n@l\n@s\n@s\nprint(a, b, c, d, v, list, record, point);\nreturn @x;\n}\n",
+            "@W\n@W\n@s\n@l\n@s\n@s\nprint(a, b, c, d, v, list, record, point);\nreturn @x;\n}\n",
             dice, 0);
         // Each call is a process, so that an error has a trace and ends only that one.
         text += expand("for (pair in [[@w, @w], [@w, @w], [@w, @n], [@n, @w], [@n, @n], [@e, @e], [@a, @a], [@a, @a]])",
