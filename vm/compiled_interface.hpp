@@ -162,8 +162,8 @@ struct Services {
     void* (*allocate)(Context& context, std::size_t size);
     void (*keep_vec)(Context& context, Value* slot, int size, double x, double y, double z);
     void (*overwrite)(Context& context, Cell* holder, const Value* slot);
-    // Null unless the call is of a method that needs no second look.
-    const Function* (*find_method)(Context& context, const Instance* instance, const Word* call);
+    // Gives the cache the instance's struct, and its method that the instruction names, or null.
+    void (*find_method)(Context& context, Link& cache, const Instance* instance, const Word* pc);
 
     Value (*arithmetic)(Context& context, int operation, Value left, Value right);
     Value (*negate)(Context& context, Value value);

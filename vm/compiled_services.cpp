@@ -105,10 +105,11 @@ void overwrite(Context& context, compiled::Cell* holder, const Bits* slot) {
     machine_of(context).heap.overwrite(*reinterpret_cast<Cell*>(holder), *reinterpret_cast<const Value*>(slot));
 }
 
-const compiled::Function* find_method(Context& context, const compiled::Instance* instance,
-                                      const compiled::Word* call) {
-    return reinterpret_cast<const compiled::Function*>(
-        plain_method(machine_of(context).structs, *reinterpret_cast<const Instance*>(instance), name_at(call)));
+void find_method(Context& context, Link& cache, const compiled::Instance* instance, const compiled::Word* pc) {
+    const Structure& structure = machine_of(context).structs.structure_of(*reinterpret_cast<const Instance*>(instance));
+    const Structure::Member* member = structure.find(name_at(pc));
+    cache = {.structure = structure.number,
+             .method = member != nullptr ? reinterpret_cast<const compiled::Function*>(member->method) : nullptr};
 }
 
 Bits arithmetic(Context& context, int operation, Bits left, Bits right) {

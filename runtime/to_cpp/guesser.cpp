@@ -34,6 +34,9 @@ Guesses Guesser::follow(const Graph& graph) { return std::move(follow_all({&grap
 
 void Guesser::follow_once(const Graph& graph, Guesses& guesses) {
     const std::vector<Guess>& parameters = signature_of(graph.function()).parameters;
+    // A constructor runs only where its struct is used as a value, and would otherwise spoil the guess of each field.
+    const bool is_constructor = graph.function().structure != nullptr && !graph.function().is_method();
+    if (is_constructor && !parameters.empty() && parameters.front().kinds == 0) return;
     for (size_t place = 0; place < parameters.size(); ++place) {
         if (const int variable = graph.nodes.front().variables[place]; variable != none)
             learn(guesses[variable],

@@ -165,10 +165,17 @@ void FunctionWriter::set_field() {
 
 void FunctionWriter::get_callee() {
     const Guess callee = work_.guesses[node_->outputs[0].variable];
-    if (callee.is_only(Guess::instance)) {
+    if (callee.may_be(Guess::instance) && !callee.may_be(Guess::closure | Guess::other) &&
+        !guess(0).may_be(Guess::map)) {
+        // What comes from outside may be an Object.
+        const bool is_sure = !guess(0).may_be(Guess::unknown);
+        if (!is_sure) line("if ({}) {{", narrow(input(0), Form::instance).test);
         const std::string instance = named({Form::instance, input_as(Form::instance, 0)});
         find_method(instance);
-        return give({Form::instance, instance});
+        give({Form::instance, instance});
+        if (is_sure) return;
+        line("{}", go_to(node_->next));
+        line("}}");
     }
     const std::string value = temporary("Value", "nil");
     const FieldUse load = [&](const std::string& /*holder*/, const std::string& slot) {
@@ -189,10 +196,12 @@ std::string FunctionWriter::find_method(const std::string& instance) {
         return member == nullptr || member->method == nullptr;
     });
     if (layouts.empty()) {
-        std::string found =
-            temporary("const Function*", fmt::format("context.find_method(context, {}, {})", instance, word()));
-        leave_if(found + " == nullptr");
-        return found;
+        const std::string cache = fmt::format("links[{}]", links_.add_cache());
+        line("if ({0}->structure != {1}.structure) context.find_method(context, {1}, {0}, {2});", instance, cache,
+             word());
+        leave_if(fmt::format("{1}.method == nullptr || store_of(context, {0})->script != {1}.method->script", instance,
+                             cache));
+        return temporary("const Function*", cache + ".method");
     }
     std::string method = temporary("const Function*", "nullptr");
     std::string_view otherwise;
