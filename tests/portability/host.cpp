@@ -30,6 +30,15 @@ using Bytes = std::vector<std::uint8_t>;
 constexpr std::array<std::uint64_t, 5> ticks_to_save_at{0, 1, 7, 45, 200};
 constexpr std::uint64_t last_tick = 2000;
 
+/// Only the other platforms have it, so their compiled code is held to this one's interpreter.
+const bide_compiled* compiled_scripts() {
+#ifdef BIDE_HAS_COMPILED_SCRIPTS
+    return bide_compiled_scripts();
+#else
+    return nullptr;
+#endif
+}
+
 void insist(const bide::Status& status) {
     if (status) return;
     fmt::print(stderr, "{}", bide::to_text(status.error()));
@@ -67,6 +76,7 @@ bide::runner::PlayOptions options_for(const bide::runner::Placement& place, std:
     bide::runner::PlayOptions options{.venue = {"", make_world}, .ticks = last_tick};
     options.choices = must(bide::runner::read_expectations(must(place.loader(place.name)).bytes)).choices;
     options.vm.loader = place.loader;
+    options.vm.compiled = compiled_scripts();
     options.vm.on_print = [&output](std::string_view line) { output.append(line).append("\n"); };
     options.vm.on_error = [&output](const bide::Error& error) { output += bide::to_text(error); };
     return options;
@@ -146,6 +156,14 @@ void finish_each(const std::string& folder, const std::string& script) {
     }
 }
 
+bool runs_compiled(const std::string& script) {
+    const bide::runner::Placement place = bide::runner::place_of(script, "");
+    std::string output;
+    Player player(options_for(place, output));
+    insist(player.compile(place.name));
+    return must(player.vm().executions()).front().execution == bide::Execution::compiled;
+}
+
 /// Whether any of many blocks has a tag in the top byte of its address, as a test that relies on that must know.
 bool has_tags() {
     std::array<std::unique_ptr<int>, 64> blocks;
@@ -164,8 +182,11 @@ int main(int count, char** values) try {
 #endif
     const std::vector<std::string> words(values + 1, values + count);
     if (words.size() > 1 && words[0] == "test") {
-        return must(bide::run_tests({.paths = {words.begin() + 1, words.end()}}, make_world)).failed == 0 ? 0 : 1;
+        const bide::TestOptions options{.paths = {words.begin() + 1, words.end()}, .compiled = compiled_scripts()};
+        return must(bide::run_tests(options, make_world)).failed == 0 ? 0 : 1;
     }
+    if (words.size() > 1 && words[0] == "is-compiled")
+        return std::all_of(words.begin() + 1, words.end(), runs_compiled) ? 0 : 1;
     if (words.size() == 1 && words[0] == "has-tags") return has_tags() ? 0 : 1;
     if (words.size() == 1 && words[0] == "nest") {
         bide::tests::nest_to_the_limits();
@@ -176,9 +197,9 @@ int main(int count, char** values) try {
         for (const std::string& script : std::span(words).subspan(2)) play(words[1], script);
         return 0;
     }
-    fmt::print(
-        stderr,
-        "usage: portable-host test PATH... | save FOLDER SCRIPT... | finish FOLDER SCRIPT... | nest | has-tags\n");
+    fmt::print(stderr,
+               "usage: portable-host test PATH... | is-compiled SCRIPT... | save FOLDER SCRIPT... | finish FOLDER "
+               "SCRIPT... | nest | has-tags\n");
     return 2;
 } catch (...) {
     (void)std::fputs("portable-host: an exception ended the run\n", stderr);

@@ -31,7 +31,7 @@ extern "C" {
 #endif
 
 /// Rises with each release that adds to this header. None takes anything away.
-#define BIDE_ABI_VERSION 2
+#define BIDE_ABI_VERSION 1
 /// That of the library, which must be no lower than the host's.
 BIDE_API uint32_t bide_abi_version(void);
 
