@@ -115,6 +115,7 @@ bool FunctionWriter::list_built_in(std::string_view name) {
                 "if (!BIDE_RARE(!({0} && {1}->size < {1}->capacity) || (is_guarded && *context.keeper != nullptr))) {{",
                 is_writable, list);
             line("{0}->items[{0}->size] = {1}; ++{0}->size;", list, input_as(Form::any, 1));
+            if (node_->counts_step) line("--steps;");
             give_result("nil");
             line("{}", go_to(node_->next));
         } else {

@@ -94,6 +94,11 @@ fn live() {
     print(read(), record.total, units[299].at, counts[299]);
 }
 live();)"},
+    {"departs", R"(
+fn add(list, item) { goto push(list, item); }
+var list = [];
+defer { print(len(list)); }
+while (true) add(list, 1);)"},
     {"rules", "const RATE = 2;\nfn pay(n) { return n * 10; }"},
     {"shop", R"(import "rules" as rules;
 fn total() { var sum = 0; for (i in 0..4) sum += rules.pay(i) + rules.RATE; return sum; }
@@ -173,6 +178,11 @@ TEST(Compiled, RecursesDeeperThanTheStackOfCppWould) {
     EXPECT_EQ(in_both(options, [](Arena& arena) { return arena.play("deep", 300'000); }),
               "300000|300000|300000|300000");
     EXPECT_EQ(in_both({}, [](Arena& arena) { return arena.play("deep", 1e9); }), "stack|stack|stack|stack");
+}
+
+// A `goto` makes a call of a built-in that otherwise has an instruction of its own, and counts no step.
+TEST(Compiled, CountsTheStepOfABuiltInThatAGotoCalls) {
+    EXPECT_TRUE(mentions(in_both({.step_budget = 300}, [](Arena& arena) { return arena.play("departs"); }), "100"));
 }
 
 TEST(Compiled, MeetsAMemoryCapAndCollectsBelowIt) {
