@@ -125,6 +125,7 @@ subdir('runtime')
 subdir('runtime/testing')
 subdir('runtime/to_cpp')
 subdir('runtime/tooling')
+subdir('debug')
 # Tests play on the stage, with or without the command.
 subdir('tools/stage')
 # What needs the sample game is left out with it.

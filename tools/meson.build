@@ -119,7 +119,7 @@ bide_command = executable(
   'commands/watcher.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   # The linker keeps the first copy of a template that it meets, so the unoptimised ones come last.
-  link_with: [explore_library, stage_library, tooling_library, testing_library, static_bide, cold_library],
+  link_with: [explore_library, stage_library, tooling_library, testing_library, static_bide, cold_library, protocol_library],
   dependencies: [
     tooling_dep,
     stage_dep,

@@ -34,6 +34,7 @@ RUNTIME = [
     "runtime/to_cpp",
 ]
 TOOLING = ["runtime/tooling"]
+DEBUG = ["debug"]
 TOOLS = [
     "tools/system",
     "tools/console",
@@ -44,6 +45,7 @@ TOOLS = [
     "tools/lines",
     "tools/repl",
     "tools/lsp",
+    "tools/dap",
     "tools/commands",
     "tools",
 ]
@@ -62,7 +64,8 @@ STACKS = [
     Stack(VM, on=BASE),
     Stack(COMPILER, on=BASE + SYNTAX + VM),
     Stack(RUNTIME + TOOLING, on=PUBLIC + BASE + SYNTAX + VM + COMPILER),
-    Stack(TOOLS, on=PUBLIC + BASE + SYNTAX + TOOLING),
+    Stack(DEBUG, on=PUBLIC),
+    Stack(TOOLS, on=PUBLIC + BASE + SYNTAX + TOOLING + DEBUG),
     Stack(CRYPT, on=PUBLIC),
     Stack(["host-sample/minimal"], on=PUBLIC),
     Stack(["host-sample/minimal-c"], on=PUBLIC),

@@ -2,15 +2,13 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
+
+#include "debug/framing.hpp"
 
 namespace bide::tools::lsp {
 
-struct Frame {
-    std::string body;
-    std::string problem;  ///< If it is set, the body is not fit to parse.
-};
+using debug::Frame;
 
 class Transport {
 public:
@@ -24,10 +22,8 @@ public:
 
 private:
     bool fill();
-    std::optional<std::string> read_line();
 
-    std::string buffer_;
-    std::size_t used_ = 0;
+    debug::Framer framer_;
     int editor_ = 0;
 };
 
