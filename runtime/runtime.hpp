@@ -48,7 +48,10 @@ public:
     const Scheduler& scheduler() const { return *scheduler_; }
     // One with no state, for a load to fill.
     vm::Owned<Scheduler> make_scheduler();
-    void replace_scheduler(vm::Owned<Scheduler> scheduler) noexcept { scheduler_ = std::move(scheduler); }
+    void replace_scheduler(vm::Owned<Scheduler> scheduler) noexcept {
+        if (debugger != nullptr) debugger->forget_processes();
+        scheduler_ = std::move(scheduler);
+    }
     // Leaves it as it was before anything ran, but with its scripts compiled. Nothing may be running.
     void forget_state();
 

@@ -35,6 +35,8 @@ bool Script::is_in_defer_body(const Word* word) const {
 
 uint32_t Script::offset_at(const Word* word) const { return value_at(offset_runs, pc_of(word)); }
 
+uint32_t Script::local_at(const Word* word) const { return value_at(local_runs, pc_of(word)); }
+
 const ResumePoint* Script::call_point_at(const Word* word) const {
     for (const ResumePoint& point : std::ranges::equal_range(points, pc_of(word), {}, &ResumePoint::pc)) {
         if (point.role != ResumePoint::Role::loop_head) return &point;

@@ -130,6 +130,27 @@ struct Run {
     uint32_t value;
 };
 
+// A place at which a debugger can stop. No two have one pc.
+struct Statement {
+    // The last two are a loop's next round, and have that loop's offset. A for-in loop also passes its own on the way
+    // in.
+    enum class Role : uint8_t { plain, round, each_round };
+
+    uint32_t pc;
+    uint32_t offset;
+    Role role;
+    bool is_first_on_line = false;  // Set once a debugger has seen the script.
+};
+
+// A variable in a register, for a debugger. Those that are in scope are a chain through `parent`, innermost first.
+struct Local {
+    String* name;
+    uint32_t parent;
+    uint16_t place;
+    bool is_boxed;
+    bool is_cursor;  // Of a range loop, which takes it for a Number.
+};
+
 // The condition of the `assert` that is called at `pc`. Its operands follow it, each with the register of its value.
 struct AssertedPart {
     uint32_t pc;
@@ -253,6 +274,9 @@ struct Script {
           cleanups{&memory},
           cleanup_runs{&memory},
           offset_runs{&memory},
+          statements{&memory},
+          locals{&memory},
+          local_runs{&memory},
           line_starts{&memory},
           asserted_parts{&memory},
           constants{&memory},
@@ -298,6 +322,9 @@ struct Script {
     Vector<Cleanup> cleanups;
     Vector<Run> cleanup_runs;
     Vector<Run> offset_runs;
+    Vector<Statement> statements;  // By pc.
+    Vector<Local> locals;
+    Vector<Run> local_runs;
     Vector<uint32_t> line_starts;
     Vector<AssertedPart> asserted_parts;  // By pc.
     Vector<NamedConstant> constants;      // Those at the top level.
@@ -322,6 +349,7 @@ struct Script {
     bool is_superseded = false;
     bool awaits_migration = false;  // A reload has superseded it, and has yet to finish.
     bool is_refused = false;        // The host does not let it run.
+    bool is_debugged = false;
     Vector<Replaced> replaced;
     Vector<VariableUse> variable_uses;
     Aliases aliases;
@@ -349,6 +377,8 @@ struct Script {
     bool is_in_defer_body(const Word* word) const;
     uint32_t cleanup_at(const Word* word) const;
     uint32_t offset_at(const Word* word) const;
+    // The innermost that is in scope before that instruction, or `no_index`.
+    uint32_t local_at(const Word* word) const;
     // The point of the call at `word`, or null if no frame can stop there.
     const ResumePoint* call_point_at(const Word* word) const;
     uint32_t line_of(uint32_t offset) const;  // From 1.

@@ -92,7 +92,8 @@ uint64_t identity_of(const Function& function, uint64_t of_script) { return comb
 void review_compiled(Script& script) noexcept {
     if (script.compiled == nullptr) return;
     const auto is_watched = [](const Function& function) { return function.entry->narrow.op == Op::CatchUp; };
-    const bool is_on = !script.is_superseded && std::ranges::none_of(script.functions, is_watched);
+    const bool is_on =
+        !script.is_superseded && !script.is_debugged && std::ranges::none_of(script.functions, is_watched);
     if (is_on == script.runs_compiled()) return;
     for (Function& function : script.functions) {
         function.identity = is_on ? identity_of(function, script.compiled->identity) : 0;

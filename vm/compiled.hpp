@@ -19,7 +19,7 @@ uint64_t identity_of(const Shape& shape);
 // Never zero.
 uint64_t identity_of(const Function& function, uint64_t of_script);
 
-// Turns a script's compiled code on or off, by whether it is current and no patch watches a function of it.
+// Turns a script's compiled code on or off, by whether it is current, and no debugger or patch watches it.
 void review_compiled(Script& script) noexcept;
 
 class CompiledCode : public compiled::Context {

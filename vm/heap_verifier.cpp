@@ -61,6 +61,7 @@ void HeapVerifier::reach_script(const Script& script) {
     }
     for (const MatchTable& table : script.match_tables) reach(table.arms_by_value, Kind::map);
     for (const Live& live : script.lives) reach(live.value);
+    for (const Local& local : script.locals) reach(local.name, Kind::string);
     for (const NamedConstant& constant : script.constants) reach(constant.value);
     for (const ConstantPart& part : script.parts) reach(part.value);
 }

@@ -436,7 +436,9 @@ interrupted:
 marked: {
     PUBLISH();
     // Only the interpreter stops at the end of a statement.
-    const Value outcome = strand != single_statement ? compiled_code.run(*strand, meter, max_depth) : Value::exited();
+    const Value outcome = debugger != nullptr          ? debugger->reached(*strand)
+                          : strand != single_statement ? compiled_code.run(*strand, meter, max_depth)
+                                                       : Value::exited();
     if (outcome == Value::exited()) {
         pc = strand->pc;
         base = strand->base;

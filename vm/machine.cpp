@@ -82,7 +82,9 @@ Lineage& Machine::lineage(std::string_view name) {
 
 Script& Machine::add_script(Owned<Script> script) {
     const auto place = std::ranges::upper_bound(scripts_, code_of(script), std::less{}, code_of);
-    return **scripts_.insert(place, std::move(script));
+    Script& added = **scripts_.insert(place, std::move(script));
+    if (debugger != nullptr) debugger->added(added);
+    return added;
 }
 
 void Machine::remove_scripts(const std::function<bool(const Script&)>& is_unused) noexcept {
@@ -243,6 +245,7 @@ void Machine::mark_roots() {
     heap.mark(fault);
     for (const auto& script : scripts_) heap.mark(script->roots);
     for (const auto& lineage : lineages_) heap.mark(lineage->module);
+    if (debugger != nullptr) debugger->mark_roots();
     hooks->mark_roots();
 }
 

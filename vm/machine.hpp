@@ -5,6 +5,7 @@
 
 #include "vm/code.hpp"
 #include "vm/compiled.hpp"
+#include "vm/debug_hooks.hpp"
 #include "vm/frame.hpp"
 #include "vm/heap.hpp"
 #include "vm/lists.hpp"
@@ -102,6 +103,7 @@ public:
 
     Strand* current = nullptr;                 // In the innermost `run`.
     const Strand* single_statement = nullptr;  // See Op::EndStatement.
+    DebugHooks* debugger = nullptr;
     Value result;
     Fault* fault = nullptr;
     ScriptError fatal{};

@@ -102,6 +102,7 @@ bool Machine::recover_memory(Strand& strand, const Word*& retried, int64_t& retr
     retried_at = now;
     // A script that hovers at the cap pays for these collections.
     meter.steps -= now / static_cast<int64_t>(Meter::items_in_a_step * sizeof(Value));
+    if (debugger != nullptr) debugger->retrying(strand);
     return true;
 }
 
@@ -140,7 +141,10 @@ Stop Machine::run_current(Action action) {
             case Outcome::returned: return Stop::returned;
             case Outcome::failed: return Stop::failed;
             case Outcome::unwound: return Stop::unwound;
-            case Outcome::raise_fault: next = unwind(*current, fault); break;
+            case Outcome::raise_fault:
+                if (debugger != nullptr) debugger->throwing(*current);
+                next = unwind(*current, fault);
+                break;
             case Outcome::unwind: next = unwind(*current, nullptr); break;
             case Outcome::pending: break;
         }

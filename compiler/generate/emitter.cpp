@@ -36,6 +36,22 @@ void Emitter::begin_instruction() {
     if (script_.code.size() > most_words) throw TooLarge{offset_};
     auto& runs = script_.offset_runs;
     if (runs.empty() || runs.back().value != offset_) runs.push_back({pc(), offset_});
+    auto& locals = script_.local_runs;
+    if ((locals.empty() ? vm::no_index : locals.back().value) != local_) locals.push_back({pc(), local_});
+}
+
+void Emitter::begin_statement(uint32_t offset, vm::Statement::Role role) {
+    drop_empty_statement();
+    script_.statements.push_back({pc(), offset, role});
+}
+
+void Emitter::drop_empty_statement() {
+    if (!script_.statements.empty() && script_.statements.back().pc == pc()) script_.statements.pop_back();
+}
+
+void Emitter::add_local(vm::String* name, Register place, bool is_boxed, bool is_cursor) {
+    script_.locals.push_back({name, local_, place, is_boxed, is_cursor});
+    local_ = static_cast<uint32_t>(script_.locals.size() - 1);
 }
 
 void Emitter::emit(vm::Op op, uint32_t a, uint32_t b, uint32_t c) {

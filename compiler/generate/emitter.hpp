@@ -22,11 +22,13 @@ public:
     // Releases the registers taken and the values held during its life.
     class Scope {
     public:
-        explicit Scope(Emitter& emitter) : emitter_{emitter}, top_{emitter.top_}, held_{emitter.held_.size()} {}
+        explicit Scope(Emitter& emitter)
+            : emitter_{emitter}, top_{emitter.top_}, held_{emitter.held_.size()}, local_{emitter.local_} {}
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope() {
             emitter_.top_ = top_;
+            emitter_.local_ = local_;
             emitter_.held_.resize(held_);
             emitter_.recorded_ = std::min(emitter_.recorded_, held_);
         }
@@ -35,6 +37,7 @@ public:
         Emitter& emitter_;
         uint32_t top_;
         size_t held_;
+        uint32_t local_;
     };
 
     explicit Emitter(Unit& unit) : unit_{unit}, script_{unit.script}, held_{&unit.machine.memory} {}
@@ -81,6 +84,14 @@ public:
         script_.points.push_back({pc(), offset, vm::no_index, vm::ResumePoint::Role::call, is_replaced});
     }
 
+    // For a debugger. A statement gives way to one that begins at the same instruction.
+    void begin_statement(uint32_t offset, vm::Statement::Role role = {});
+    // Takes back the last statement, if that has no instruction.
+    void drop_empty_statement();
+    // Each holds within the present Scope.
+    void add_local(vm::String* name, Register place, bool is_boxed, bool is_cursor);
+    void forget_locals() { local_ = vm::no_index; }
+
     uint32_t cleanup() const { return cleanup_; }
     // Covers the instructions that follow with a further cleanup, and gives its index.
     uint32_t open_cleanup(vm::Cleanup::Role role, Register place, uint32_t target);
@@ -100,6 +111,7 @@ private:
     uint32_t top_ = 0;
     uint32_t offset_ = 0;
     uint32_t cleanup_ = vm::no_index;
+    uint32_t local_ = vm::no_index;
     vm::Vector<Held> held_;
     size_t recorded_ = 0;
     std::pair<uint32_t, Register> result_;

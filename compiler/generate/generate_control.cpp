@@ -149,7 +149,9 @@ void Generator::depart(const Node& call, Register window, uint32_t count, const 
     }
     const bool may_replace = native == nullptr && scope_->function->role != vm::Function::Role::file;
     if (may_replace) code_.emit(Op::Goto);
-    if (native == nullptr || native->can_lock) code_.departure_point(call.at, may_replace && is_of_function);
+    if (native != nullptr && !native->can_lock) return;
+    code_.forget_locals();
+    code_.departure_point(call.at, may_replace && is_of_function);
 }
 
 void Generator::optional_chain(Node& node, Register destination) {

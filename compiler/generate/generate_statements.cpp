@@ -21,6 +21,8 @@ bool does_work(const Node& statement) {
     return statement.kind != NodeKind::block && statement.kind != NodeKind::omitted && !statement.traits().is_hoisted;
 }
 
+bool can_reach_end(const Node& block) { return block.children().empty() || !block.children().back().traits().returns; }
+
 }  // namespace
 
 void generate(Unit& unit) {
@@ -56,7 +58,10 @@ void Generator::function(FunctionScope& scope) {
         block(node);
     } else {
         parameters(node);
-        statement(FunctionSyntax{node}.body());
+        // The variables of its block are still in scope at the return, for a debugger that stops there.
+        Node& body = FunctionSyntax{node}.body();
+        code_.locate(body.at);
+        body.kind == NodeKind::block ? statements(body, can_reach_end(body)) : statement(body);
     }
     code_.emit(Op::ReturnK);
     code_.add_constant(Value::nil());
@@ -84,12 +89,13 @@ void Generator::parameters(Node& function) {
 }
 
 // The register holds the variable's first value.
-void Generator::declare(Symbol& symbol, Register place) {
+void Generator::declare(Symbol& symbol, Register place, bool is_cursor) {
     symbol.place = place;
     symbol.has_place = true;
     if (symbol.is_captured) code_.emit(Op::NewBox, place, place);
     code_.hold(Role::variable, place, {symbol.block.begin, 0}, Value::of(symbol.name),
                symbol.is_captured ? vm::Live::Holds::box : vm::Live::Holds::anything);
+    code_.add_local(symbol.name, place, symbol.is_captured, is_cursor);
 }
 
 void Generator::tally(vm::Tally::Kind kind, uint32_t offset) {
@@ -99,8 +105,11 @@ void Generator::tally(vm::Tally::Kind kind, uint32_t offset) {
 }
 
 void Generator::statement(Node& node) {
-    if (does_work(node)) tally(vm::Tally::Kind::statement, node.span.begin);
+    if (!does_work(node)) return uncounted_statement(node);
+    code_.begin_statement(node.span.begin);
+    tally(vm::Tally::Kind::statement, node.span.begin);
     uncounted_statement(node);
+    code_.drop_empty_statement();
 }
 
 void Generator::uncounted_statement(Node& node) {
@@ -125,9 +134,11 @@ void Generator::uncounted_statement(Node& node) {
         case NodeKind::range_loop: return range_loop(node);
         case NodeKind::each_loop: return each_loop(node);
         case NodeKind::break_loop:
-        case NodeKind::continue_loop:
+        case NodeKind::continue_loop: {
+            const Emitter::Scope scope{code_};
             run_defers(loop_->cleanup);
             return code_.jump(Op::Jump, 0, node.kind == NodeKind::break_loop ? loop_->exit : loop_->next_round);
+        }
         case NodeKind::return_value: return return_value(node);
         case NodeKind::throw_value: {
             const Emitter::Scope scope{code_};
@@ -198,13 +209,18 @@ void Generator::end_statement(uint32_t start, const Node& node) {
 
 void Generator::block(Node& node) {
     const Emitter::Scope scope{code_};
+    statements(node, false);
+}
+
+void Generator::statements(Node& block, bool stops_at_end) {
     const uint32_t outer_cleanup = code_.cleanup();
-    hoist(node);
-    for (Node& child : node) {
+    hoist(block);
+    for (Node& child : block) {
         const uint32_t start = code_.pc();
         statement(child);
-        if (&node == scope_->node && may_be_a_repair(child)) end_statement(start, child);
+        if (&block == scope_->node && may_be_a_repair(child)) end_statement(start, child);
     }
+    if (stops_at_end) code_.begin_statement(block.span.end - 1);
     run_defers(outer_cleanup);
     code_.set_cleanup(outer_cleanup);
 }
@@ -344,7 +360,10 @@ void Generator::if_chain(Node& node) {
     bool is_first = true;
     for (const auto [condition, body] : chain.arms()) {
         Label otherwise;
-        if (!std::exchange(is_first, false)) tally(vm::Tally::Kind::statement, condition.span.begin);
+        if (!std::exchange(is_first, false)) {
+            code_.begin_statement(condition.span.begin);
+            tally(vm::Tally::Kind::statement, condition.span.begin);
+        }
         branch(condition, false, otherwise);
         statement(body);
         if (!body.is_last()) code_.jump(Op::Jump, 0, done);
@@ -366,6 +385,8 @@ Label Generator::loop_body(Node& node) {
     statement(AnyLoop{node}.body());
     loop_ = loop.outer;
     code_.place(loop.next_round);
+    code_.begin_statement(node.span.begin, node.kind == NodeKind::each_loop ? vm::Statement::Role::each_round
+                                                                            : vm::Statement::Role::round);
     return loop.exit;
 }
 
@@ -458,7 +479,7 @@ void Generator::range_loop(Node& node) {
     const bool shares_cursor = unit_.request.optimise && !symbol.is_assigned && !symbol.is_captured;
     const Register place = shares_cursor ? cursor : code_.take_register();
     move(place, cursor);
-    declare(symbol, place);
+    declare(symbol, place, shares_cursor);
     Label broken = loop_body(node);
     code_.locate(node.at);
     code_.jump_back(Op::RangeNext, cursor, head);
@@ -479,10 +500,15 @@ void Generator::each_loop(Node& node) {
     const uint32_t head = code_.pc();
     const Node* second = EachLoop{node}.second_variable();
     const bool is_pair = second != nullptr;
-    declare(*EachLoop{node}.variable().symbol, code_.take_register());
-    if (is_pair) declare(*second->symbol, code_.take_register());
-    code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
-    Label broken = loop_body(node);
+    Label broken;
+    {
+        // The way in passes the loop's last instruction, when the variables hold nothing yet.
+        const Emitter::Scope round{code_};
+        declare(*EachLoop{node}.variable().symbol, code_.take_register());
+        if (is_pair) declare(*second->symbol, code_.take_register());
+        code_.resume_point(vm::ResumePoint::Role::loop_head, node.at);
+        broken = loop_body(node);
+    }
     code_.place(next);
     code_.locate(node.at);
     code_.jump_back(is_pair ? Op::EachNextPair : Op::EachNext, subject, head);
@@ -492,8 +518,10 @@ void Generator::each_loop(Node& node) {
 void Generator::run_defers(uint32_t down_to) {
     for (uint32_t index = code_.cleanup(); index != down_to; index = unit_.script.cleanups[index].parent) {
         const vm::Cleanup cleanup = unit_.script.cleanups[index];
-        if (cleanup.role == vm::Cleanup::Role::armed_defer)
-            code_.jump_back(Op::RunDefer, cleanup.place, cleanup.target);
+        if (cleanup.role != vm::Cleanup::Role::armed_defer) continue;
+        code_.jump_back(Op::RunDefer, cleanup.place, cleanup.target);
+        // The block has reused their registers.
+        code_.forget_locals();
     }
 }
 

@@ -63,8 +63,9 @@ private:
     void uncounted_statement(Node& node);
     void end_statement(uint32_t start, const Node& node);
     void block(Node& node);
+    void statements(Node& block, bool stops_at_end);
     void hoist(Node& block);
-    void declare(Symbol& symbol, Register place);
+    void declare(Symbol& symbol, Register place, bool is_cursor = false);
     void variable(Node& node);
     void assignment(Node& node);
     void assign_register(Node& node, Register place);

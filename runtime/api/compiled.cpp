@@ -7,6 +7,7 @@ namespace bide {
 namespace {
 
 Execution execution_of(const vm::Script& script, const bide_compiled* library) {
+    if (script.compiled != nullptr && script.is_debugged) return Execution::debugged;
     if (script.compiled != nullptr) return script.runs_compiled() ? Execution::compiled : Execution::awaits_old_code;
     if (library == nullptr) return Execution::not_compiled;
     if (!vm::CompiledCode::is_of_this_edition(*library)) return Execution::other_runtime;

@@ -108,9 +108,11 @@ void Core::swap_runtime(std::unique_ptr<runtime::Runtime>& other) noexcept {
     runtime_->messages.translator = languages.get();
     if (languages != nullptr) languages->attach(runtime_->scripts);
     if (tracer_) tracer_->attach(*runtime_);
+    if (debugger != nullptr) debugger->follow(runtime_.get());
 }
 
 Core::~Core() {
+    if (debugger != nullptr) debugger->follow(nullptr);
     for (const auto& loading : loadings) loading->discard();
     make_handles_stale();
     fibers.drop_all();

@@ -126,6 +126,16 @@ R guard(Body body) noexcept {
     }
 }
 
+/// What a Core knows of its Debugger.
+class Follower {
+public:
+    /// The Core has a new Runtime; or, with null, is about to be destroyed.
+    virtual void follow(runtime::Runtime* runtime) noexcept = 0;
+
+protected:
+    ~Follower() = default;
+};
+
 /// Members throw, unless they say otherwise.
 class Core final : private runtime::Host {
 public:
@@ -173,6 +183,7 @@ public:
     std::vector<std::shared_ptr<LoadingData>> loadings;
 
     bool has_sandboxes = false;
+    Follower* debugger = nullptr;
 
     /// Null until a language is set.
     std::unique_ptr<runtime::Languages> languages;
@@ -278,6 +289,8 @@ public:
 
     /// Tells Options::on_error.
     void report(const Error& error) noexcept override;
+    template <class Body>
+    void call_back(std::string_view name, Body body) noexcept;
 
 private:
     Error recover() noexcept;
@@ -285,8 +298,6 @@ private:
     [[nodiscard]] bool is_in_loader() const noexcept;
     Root* make_root(vm::Value value);
     [[nodiscard]] bool gives_member(const BoundClass& owner, const BoundClass& member) const;
-    template <class Body>
-    void call_back(std::string_view name, Body body) noexcept;
 
     // In calling.cpp.
     [[nodiscard]] inline vm::Value read_directly(const Input& input);

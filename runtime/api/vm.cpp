@@ -77,6 +77,8 @@ ScriptProcess& holder_of(Core& core, const Ticket& ticket) {
 }
 
 void raise_event(Core& core, runtime::ObjectSlot* object, vm::String* event, vm::Value payload) {
+    if (vm::DebugHooks* debugger = core.runtime().debugger) [[unlikely]]
+        debugger->raising(object, *event);
     if (runtime::Observer* observer = core.runtime().observer) [[unlikely]]
         return observer->raise(object, event, payload);
     core.scheduler().locks.raise(object, event, payload);

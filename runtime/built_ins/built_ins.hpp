@@ -123,6 +123,8 @@ void define_string_built_ins(Runtime& runtime);
 void define_number_built_ins(Runtime& runtime);
 void define_vec_built_ins(Runtime& runtime);
 void define_process_built_ins(Runtime& runtime);
+// For when a debugger has come or gone.
+void review_raise(Runtime& runtime) noexcept;
 void define_dialogue_built_ins(Runtime& runtime);
 // It comes after the process built-ins.
 void define_choice_intrinsics(Runtime& runtime);

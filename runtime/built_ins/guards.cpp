@@ -77,8 +77,9 @@ Value guard_raise(Invocation call) {
         return call_unguarded(call);
     }
     Scheduler& scheduler = call.runtime.scheduler();
-    const vm::String* name = call.runtime.strings.find_interned(&call.string(position));
     ObjectSlot* object = position == 1 ? call[0].as<ObjectSlot>() : nullptr;
+    if (call.runtime.debugger != nullptr) call.runtime.debugger->raising(object, call.string(position));
+    const vm::String* name = call.runtime.strings.find_interned(&call.string(position));
     const Channel* channel = name != nullptr ? scheduler.locks.channels.find(ChannelKey::event(object, name)) : nullptr;
     if (channel == nullptr) return Value::nil();
     channel->waiters.for_each([&](Link& link) {

@@ -129,9 +129,11 @@ Value raise(Invocation call) {
     return Value::nil();
 }
 
-// It stands in for `raise` in a VM that is traced, so that others need not ask.
-Value traced_raise(Invocation call) {
+// It stands in for `raise` in a VM that is traced or debugged, so that others need not ask.
+Value watched_raise(Invocation call) {
     const Event event = event_of(call, 0, 1);
+    if (call.runtime.debugger != nullptr) call.runtime.debugger->raising(event.object, *event.name);
+    if (call.runtime.observer == nullptr) return raise(call);
     call.runtime.observer->raise(event.object, event.name, call[event.rest]);
     return Value::nil();
 }
@@ -330,11 +332,28 @@ Value time_scale(Invocation call) {
     return Value::nil();
 }
 
+vm::Native::EntryPoint raise_entry_for(const Runtime& runtime) {
+    return runtime.observer != nullptr || runtime.debugger != nullptr ? entry_of<watched_raise> : quick_raise;
+}
+
 }  // namespace
+
+void review_raise(Runtime& runtime) noexcept {
+    for (const auto& [name, value] : runtime.built_ins) {
+        if (name->view() != "raise") continue;
+        // A sandbox's guard keeps the entry in `data`.
+        auto& native = *value.as<vm::Native>();
+        if (native.data != nullptr) {
+            native.data = reinterpret_cast<void*>(raise_entry_for(runtime));
+        } else {
+            native.entry = raise_entry_for(runtime);
+        }
+    }
+}
 
 void define_process_built_ins(Runtime& runtime) {
     constexpr uint16_t any = vm::Native::any_number;
-    const vm::Native::EntryPoint raise_entry = runtime.observer != nullptr ? entry_of<traced_raise> : quick_raise;
+    const vm::Native::EntryPoint raise_entry = raise_entry_for(runtime);
     define_built_ins(runtime, {BIDE_PROCESS_BUILT_INS(BIDE_BUILT_IN)});
     const vm::Native* hidden = make_built_in(runtime, {"tick_length", entry_of<tick_length>, {0, 0}});
     runtime.hidden_built_ins.emplace(hidden->name, Value::of(hidden));

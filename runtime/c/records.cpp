@@ -8,8 +8,8 @@ constexpr std::string_view state_words[] = {"running",  "ready",  "locked",   "l
                                             "finished", "failed", "cancelled"};
 constexpr std::string_view lock_words[] = {"event", "ticks", "time", "process", "ticket", "together", "race", "inbox"};
 constexpr std::string_view fate_words[] = {"unchanged", "moved", "on_old_source", "dropped"};
-constexpr std::string_view execution_words[] = {"compiled", "not_compiled", "differs",        "other_runtime",
-                                                "inexact",  "mod",          "awaits_old_code"};
+constexpr std::string_view execution_words[] = {"compiled", "not_compiled", "differs",         "other_runtime",
+                                                "inexact",  "mod",          "awaits_old_code", "debugged"};
 
 template <class Enum>
 std::string word_for(std::span<const std::string_view> words, Enum value) {

@@ -18,6 +18,28 @@ public:
     static constexpr uint64_t steps_for_a_turn = 4;
     static constexpr uint64_t steps_for_a_failure = 64;
 
+    // While it lasts, whatever runs draws on `steps` alone, and no account or tick is the worse for it.
+    class Aside {
+    public:
+        Aside(Budgets& budgets, int64_t steps)
+            : budgets_{budgets},
+              budget_{std::exchange(budgets.budget_, 0)},
+              spent_{budgets.spent_},
+              steps_{budgets.meter_, steps} {}
+        Aside(const Aside&) = delete;
+        Aside& operator=(const Aside&) = delete;
+        ~Aside() {
+            budgets_.budget_ = budget_;
+            budgets_.spent_ = spent_;
+        }
+
+    private:
+        Budgets& budgets_;
+        int64_t budget_;
+        uint64_t spent_;
+        vm::SeparateBudget steps_;
+    };
+
     // Zero is no budget.
     Budgets(vm::Machine& machine, uint64_t budget, uint64_t tick_budget);
 

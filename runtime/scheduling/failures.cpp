@@ -17,8 +17,13 @@ void Failures::report(ScriptProcess& strand, bool ends_it, Describe describe) no
     } catch (const std::exception&) {
         error = {.kind = "memory", .message = "out of memory"};
     }
+    if (&strand.root() == aside) {
+        if (!aside_error) aside_error = std::move(error);
+        return;
+    }
     error.process = strand.root().number;
     if (ends_it) note(error);
+    if (machine_.debugger != nullptr && machine_.debugger->is_abandoned) return;
     tell(observer_, &Observer::failed, strand, error);
     host_.report(error);
 }
@@ -50,7 +55,7 @@ void Failures::note(const Error& error) noexcept try {
 
 void Failures::keep_in(ScriptProcess& failed) noexcept {
     const auto found = std::ranges::find(noted_, failed.number, &Error::process);
-    if (found == noted_.end()) return;
+    if (found == noted_.end() || &failed == aside) return;
     try {
         failed.value = to_value(machine_, *found);
     } catch (...) {  // NOLINT(bugprone-empty-catch): the same.

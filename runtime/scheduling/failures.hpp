@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "runtime/scheduling/services.hpp"
@@ -14,6 +15,10 @@ class Failures {
 public:
     Failures(ScriptCache& scripts, ProcessHost& host, Observer* observer)
         : machine_{scripts.machine()}, scripts_{scripts}, host_{host}, observer_{observer} {}
+
+    // The first error of this process is kept here, and none is reported. See Scheduler::call_aside.
+    const ScriptProcess* aside = nullptr;
+    std::optional<Error> aside_error;
 
     // For a fault that nothing caught. One that leaves a defer block during a cancellation does not end the process.
     void report_fault(ScriptProcess& strand, const vm::Fault& fault, bool ends_it) noexcept;

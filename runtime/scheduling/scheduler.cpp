@@ -324,6 +324,39 @@ void Scheduler::run_repairs() noexcept {
     }
 }
 
+Result<Value> Scheduler::call_aside(Value callee, std::span<const Value> arguments, vm::Object* owner) {
+    agenda.check_reentry();
+    const auto count = static_cast<uint32_t>(arguments.size());
+    vm::check_call(callee, count);
+    vm::Vector<Value> all{&machine_.memory};
+    if (!callee.is<vm::Closure>()) all = {callee, Value::nil(), Value::number(0)};
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    vm::Closure& closure = callee.is<vm::Closure>() ? *callee.as<vm::Closure>() : services.scripts.native_caller(count);
+    ScriptProcess& process = processes.make_blank();
+    machine_.begin(process, *closure.function, closure, all);
+    process.number = processes.last_number;
+    process.no_lock = 1;
+    process.owner = owner;
+    processes.enlist(process);
+
+    const vm::Strand* outer = std::exchange(machine_.single_statement, &process);
+    services.failures.aside = &process;
+    int64_t steps = machine_.meter.remaining();
+    {
+        const Drive drive{*this};
+        const Budgets::Aside budget{budgets, steps};
+        agenda.push(process);
+        drain_agenda();
+        steps = machine_.meter.remaining();
+    }
+    machine_.meter.set(steps);
+    services.failures.aside = nullptr;
+    machine_.single_statement = outer;
+    if (std::optional<Error> error = std::exchange(services.failures.aside_error, std::nullopt))
+        return *std::move(error);
+    return process.value;
+}
+
 void Scheduler::fix_due_runs(const std::function<void(Run&)>& fix) {
     vm::Vector<uint64_t> due{&machine_.memory};
     for (const auto& [number, run] : runs.all()) {
@@ -483,6 +516,7 @@ bool Scheduler::recover_from_fatal(ScriptProcess& process) noexcept {
     const ErrorKind error = machine_.fatal.kind;
     process.has_failed = process.is_cancelling = true;
     budgets.explain(machine_.fatal);
+    if (machine_.debugger != nullptr) machine_.debugger->failing(process);
     services.failures.report_fatal(process);
     return budgets.draw_on_reserve(process.root(), error);
 }

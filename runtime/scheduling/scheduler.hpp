@@ -112,6 +112,10 @@ public:
     void cancel_all(std::span<ScriptProcess* const> targets) noexcept;
     bool can_wake() { return locks.can_wake() || !postponed.is_alone() || !repairs.empty() || skips.has_work(); }
 
+    // For a debugger. The call runs as a process that takes no number and cannot lock, on the steps that the meter has.
+    // The host does not hear of it.
+    Result<vm::Value> call_aside(vm::Value callee, std::span<const vm::Value> arguments, vm::Object* owner);
+
     // For Pauses and Skips.
     // Going through branches costs a script steps, though it fails only at its next one.
     void count_visit(uint64_t count = 1) noexcept {

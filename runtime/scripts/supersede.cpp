@@ -25,7 +25,7 @@ void supersede(vm::Script& script) {
     for (uint32_t pc = 0; pc < script.code.size();) {
         const uint32_t length = length_at(pc);
         vm::Word& word = script.code[pc];
-        if (is_counting(word.narrow.op)) word.wide = {Op::Jump, false, 0, static_cast<int32_t>(length)};
+        if (is_counting(word.narrow.op)) word.wide = {Op::Jump, word.wide.is_marked, 0, static_cast<int32_t>(length)};
         if (begins_a_round(word.narrow.op)) word.narrow.op = Op::CatchUp;
         pc += length;
     }

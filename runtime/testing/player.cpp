@@ -22,6 +22,7 @@ std::string_view reason_to_interpret(Execution execution, const PlayOptions& opt
         case Execution::inexact: return "the C++ compiler was allowed to change arithmetic";
         case Execution::mod: return "it is a mod's";
         case Execution::awaits_old_code: return "code from before a patch may still call it";
+        case Execution::debugged: return "a debugger is attached";
         default: break;
     }
     if (options.tally != nullptr) return "its statements are being counted";

@@ -22,6 +22,7 @@ enum class Execution : std::uint8_t {
     inexact,          ///< The C++ compiler was allowed to change the results of arithmetic.
     mod,              ///< It is in a sandbox.
     awaits_old_code,  ///< Code from before a patch may still call it in the old way.
+    debugged,         ///< A Debugger is attached.
 };
 
 struct ScriptExecution {
