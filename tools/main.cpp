@@ -9,6 +9,7 @@
 
 #include "runtime/tooling/dialogue.hpp"
 #include "tools/commands/commands.hpp"
+#include "tools/commands/format_command.hpp"
 #include "tools/commands/lines_commands.hpp"
 #include "tools/console/console.hpp"
 #include "tools/console/interruption.hpp"
@@ -289,6 +290,14 @@ CLI::App* add_lsp(CLI::App& parent, LspCommand& command) {
     return &app;
 }
 
+CLI::App* add_format(CLI::App& parent, FormatCommand& command) {
+    CLI::App& app = *parent.add_subcommand("fmt", "Lay scripts out in the one style");
+    app.add_option("PATH", command.paths, "Scripts, and folders to search (default, or -: standard input)")
+        ->type_name("");
+    app.add_flag("--check", command.check, "Write nothing, and name the scripts that would change");
+    return &app;
+}
+
 CLI::App* add_disassemble(CLI::App& parent, DisassembleCommand& command) {
     CLI::App& app = *parent.add_subcommand("disassemble", "Show the instructions that a script compiles to");
     add_script(app, command.script);
@@ -377,6 +386,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     ReplCommand repl;
     TestCommand test;
     CheckCommand check;
+    FormatCommand format;
     ExploreCommand explore;
     InspectCommand inspect;
     CompatCommand compat;
@@ -388,6 +398,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     const CLI::App* repl_app = add_repl(app, repl);
     const CLI::App* test_app = add_test(app, test);
     const CLI::App* check_app = add_check(app, check);
+    const CLI::App* format_app = add_format(app, format);
     const CLI::App* explore_app = add_explore(app, explore);
     const CLI::App* inspect_app = add_inspect(app, inspect);
     const CLI::App* compat_app = add_compat(app, compat);
@@ -417,6 +428,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     if (repl_app->parsed()) return execute(repl);
     if (test_app->parsed()) return execute(test);
     if (check_app->parsed()) return execute(check);
+    if (format_app->parsed()) return execute(format);
     if (explore_app->parsed()) return execute(explore);
     if (inspect_app->parsed()) return execute(inspect);
     if (compat_app->parsed()) return execute(compat);

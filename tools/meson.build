@@ -22,6 +22,8 @@ explore_library = static_library(
   dependencies: internals_dep,
 )
 
+subdir('format')
+
 # The checker recurses deeper than the compiler, so the command has the stack that Linux gives.
 stack_arguments = []
 if is_windows
@@ -84,6 +86,7 @@ bide_command = executable(
   'lsp/completion.cpp',
   'lsp/descriptions.cpp',
   'lsp/disk_watch.cpp',
+  'lsp/formatting.cpp',
   'lsp/line_hover.cpp',
   'lsp/navigation.cpp',
   'lsp/positions.cpp',
@@ -99,6 +102,7 @@ bide_command = executable(
   'commands/chooser.cpp',
   'commands/disassemble_command.cpp',
   'commands/explore_command.cpp',
+  'commands/format_command.cpp',
   'commands/gathering.cpp',
   'commands/lines_check_command.cpp',
   'commands/lines_exchange_commands.cpp',
@@ -123,6 +127,7 @@ bide_command = executable(
   dependencies: [
     tooling_dep,
     stage_dep,
+    format_dep,
     json_dep,
     is_windows ? cpp.find_library('ws2_32') : [dependency('libedit', version: '>=3.1'), dependency('dl')],
   ],

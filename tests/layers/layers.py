@@ -16,6 +16,7 @@ class Stack(NamedTuple):
 PUBLIC = ["runtime/include/bide"]
 BASE = ["base"]
 SYNTAX = ["compiler/syntax"]
+FORMAT = ["tools/format"]
 VM = ["vm"]
 COMPILER = ["compiler/resolve", "compiler/generate", "compiler", "compiler/patch"]
 RUNTIME = [
@@ -61,11 +62,12 @@ STACKS = [
     Stack(PUBLIC),
     Stack(BASE),
     Stack(SYNTAX, on=BASE),
+    Stack(FORMAT, on=BASE + SYNTAX),
     Stack(VM, on=BASE),
     Stack(COMPILER, on=BASE + SYNTAX + VM),
     Stack(RUNTIME + TOOLING, on=PUBLIC + BASE + SYNTAX + VM + COMPILER),
     Stack(DEBUG, on=PUBLIC),
-    Stack(TOOLS, on=PUBLIC + BASE + SYNTAX + TOOLING + DEBUG),
+    Stack(TOOLS, on=PUBLIC + BASE + SYNTAX + FORMAT + TOOLING + DEBUG),
     Stack(CRYPT, on=PUBLIC),
     Stack(["host-sample/minimal"], on=PUBLIC),
     Stack(["host-sample/minimal-c"], on=PUBLIC),

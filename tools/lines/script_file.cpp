@@ -12,15 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Error compile_error(const std::vector<compiler::Diagnostic>& found) {
-    Error error{"compile", found.front().message};
-    for (const compiler::Diagnostic& each : found) {
-        error.diagnostics.push_back({each.path, each.line, each.column, each.width, each.message, each.hint,
-                                     each.source_line, std::string(each.code.name)});
-    }
-    return error;
-}
-
 ScriptFile read_script(const fs::path& root, const fs::path& path) {
     ScriptFile script{path, path.lexically_relative(root).replace_extension().generic_string()};
     const Result<Source> read = directory(root.string())(script.name);
@@ -35,6 +26,15 @@ ScriptFile read_script(const fs::path& root, const fs::path& path) {
 }
 
 }  // namespace
+
+Error compile_error(const std::vector<compiler::Diagnostic>& found) {
+    Error error{"compile", found.front().message};
+    for (const compiler::Diagnostic& each : found) {
+        error.diagnostics.push_back({each.path, each.line, each.column, each.width, each.message, each.hint,
+                                     each.source_line, std::string(each.code.name)});
+    }
+    return error;
+}
 
 void ScriptFile::parse() {
     const std::string shown = paths::text(paths::normal(path));

@@ -24,6 +24,9 @@ struct ScriptFile {
     void parse();
 };
 
+/// There must be at least one.
+Error compile_error(const std::vector<compiler::Diagnostic>& found);
+
 /// Errors: `file`.
 Result<std::vector<ScriptFile>> read_scripts(const std::filesystem::path& root);
 

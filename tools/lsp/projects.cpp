@@ -297,6 +297,11 @@ std::optional<Projects::Found> Projects::find(const std::string& uri) const {
     return std::nullopt;
 }
 
+const std::string* Projects::text_of(const std::string& uri) const {
+    const auto open = documents_.find(uri);
+    return open == documents_.end() ? nullptr : &open->second.text;
+}
+
 std::string Projects::uri_of(const analysis::Workspace& workspace, const std::string& script) const {
     for (const auto& [key, project] : projects_) {
         const auto open = project.open_uris.find(script);

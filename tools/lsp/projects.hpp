@@ -48,6 +48,8 @@ public:
     std::vector<Report> refresh(Look look);
     /// An open document, or any script of a project, as of the last `refresh`.
     [[nodiscard]] std::optional<Found> find(const std::string& uri) const;
+    /// As the editor has it. Null if the document is not open.
+    [[nodiscard]] const std::string* text_of(const std::string& uri) const;
     [[nodiscard]] std::string uri_of(const analysis::Workspace& workspace, const std::string& script) const;
 
 private:

@@ -4,6 +4,7 @@
 
 #include "tools/console/console.hpp"
 #include "tools/lsp/features.hpp"
+#include "tools/lsp/formatting.hpp"
 #include "tools/lsp/projects.hpp"
 #include "tools/lsp/protocol.hpp"
 #include "tools/lsp/transport.hpp"
@@ -31,6 +32,8 @@ constexpr const char* server_capabilities = R"({
     "referencesProvider": true,
     "renameProvider": true,
     "documentSymbolProvider": true,
+    "documentFormattingProvider": true,
+    "documentRangeFormattingProvider": true,
     "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
 })";
 
@@ -117,7 +120,7 @@ private:
             for (const Json& change : array_at(params, "contentChanges")) {
                 changes.push_back({std::nullopt, string_at(change, "text")});
                 if (field(change, "range").is_null()) continue;
-                changes.back().range = {position_at(change, "range.start"), position_at(change, "range.end")};
+                changes.back().range = range_in(change);
             }
             if (!projects_.change(uri(), changes, version_in(params)))
                 complain(uri() + " was changed, but is not open");
@@ -142,6 +145,8 @@ private:
             phase_ = Phase::shut_down;
             return nullptr;
         }
+        if (method == "textDocument/formatting") return format(params, std::nullopt);
+        if (method == "textDocument/rangeFormatting") return format(params, range_in(params));
         using Feature = Json (*)(const Server&, const ScriptView&, const Json&);
         static const std::map<std::string_view, Feature> features{
             {"textDocument/completion", completion},
@@ -221,6 +226,19 @@ private:
                 {{"uri", projects_.uri_of(source.workspace, place.script)}, {"range", json_of(place.range)}});
         }
         return found;
+    }
+
+    static Range range_in(const Json& params) {
+        return {position_at(params, "range.start"), position_at(params, "range.end")};
+    }
+
+    [[nodiscard]] Json format(const Json& params, std::optional<Range> range) const {
+        const std::string* text = projects_.text_of(string_at(params, "textDocument.uri"));
+        if (text == nullptr) return nullptr;
+        Json edits = Json::array();
+        for (const TextEdit& edit : format_document(*text, range))
+            edits.push_back({{"range", json_of(edit.range)}, {"newText", edit.text}});
+        return edits;
     }
 
     static std::optional<Mention> mention_in(const ScriptView& source, const Json& params) {
