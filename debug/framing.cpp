@@ -85,7 +85,8 @@ bool Framer::read_headers() {
 std::optional<Frame> Framer::next() {
     if (!is_in_body_ && !read_headers()) return std::nullopt;
     if (!length_) {
-        return Frame{.problem = "a message needs a Content-Length header, from 0 to " + std::to_string(largest_message_)};
+        return Frame{.problem =
+                         "a message needs a Content-Length header, from 0 to " + std::to_string(largest_message_)};
     }
     const std::size_t length = *length_;
     is_in_body_ = buffer_.size() - used_ < length;

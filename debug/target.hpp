@@ -57,7 +57,7 @@ public:
 
     // Only for Kind::launched.
 
-    /// Ends the present stop, and stops again at the last statement that passes the test or at a later breakpoint.
+    /// Stops again at the last statement that passed the test; or with none, where a breakpoint or an error last would.
     virtual void go_back(StatementTest /*test*/) {}
     virtual void remember(Change /*change*/) {}
 };
