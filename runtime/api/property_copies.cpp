@@ -5,7 +5,7 @@
 namespace bide::detail {
 
 bool is_about_to_change(vm::Machine& machine, vm::Value read) {
-    if (!read.is<vm::List>() && !read.is<vm::Map>()) return false;
+    if (machine.current == nullptr || (!read.is<vm::List>() && !read.is<vm::Map>())) return false;
     const vm::Script& script = machine.script_at(machine.current->pc);
     return std::ranges::binary_search(script.changed_members, script.offset_at(machine.current->pc));
 }

@@ -337,6 +337,7 @@ Result<Value> Scheduler::call_aside(Value callee, std::span<const Value> argumen
     process.number = processes.last_number;
     process.no_lock = 1;
     process.owner = owner;
+    if (running_ != nullptr) process.group = running_->group;
     processes.enlist(process);
 
     const vm::Strand* outer = std::exchange(machine_.single_statement, &process);

@@ -37,15 +37,18 @@ void add_frame(ScriptCache& scripts, std::vector<StackFrame>& frames, const vm::
         if (place.script != nullptr) frames.push_back({"spawn", scripts.path_of(place.script->view()), place.line});
         return;
     }
-    const vm::Function& function = script.function_at(pc);
-    std::string_view name = function.name != nullptr ? function.name->view() : "fn";
-    if (function.role == vm::Function::Role::file) name = "";
-    if (function.role == vm::Function::Role::spawn_block) name = "spawn";
-    if (function.role == vm::Function::Role::branch) name = "branch";
+    const std::string_view name = name_in_traces(script.function_at(pc));
     frames.push_back({std::string{name}, std::string{script.path}, line_at(script, pc)});
 }
 
 }  // namespace
+
+std::string_view name_in_traces(const vm::Function& function) {
+    if (function.role == vm::Function::Role::file) return "";
+    if (function.role == vm::Function::Role::spawn_block) return "spawn";
+    if (function.role == vm::Function::Role::branch) return "branch";
+    return function.name != nullptr ? function.name->view() : "fn";
+}
 
 void add_stack(ScriptCache& scripts, std::vector<StackFrame>& frames, const ScriptProcess& process, size_t limit) {
     if (process.stack == nullptr) return;

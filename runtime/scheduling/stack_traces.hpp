@@ -14,6 +14,8 @@ struct ScriptLine {
 // The innermost line of a user's script that the strand is at.
 ScriptLine script_line_of(vm::Machine& machine, const ScriptProcess& process);
 
+// Empty for a top level.
+std::string_view name_in_traces(const vm::Function& function);
 // Adds the strand's own frames, innermost first, until there are `limit`.
 void add_stack(ScriptCache& scripts, std::vector<StackFrame>& frames, const ScriptProcess& process, size_t limit);
 // The one that it began in.

@@ -29,6 +29,7 @@ RUNTIME = [
     "runtime/observe",
     "runtime/built_ins",
     "runtime/save",
+    "runtime/debug",
     "runtime/api",
     "runtime/c",
     "runtime/testing",

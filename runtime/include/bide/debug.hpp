@@ -87,6 +87,8 @@ public:
 
     /// Errors: `usage` inside a script, or if the VM has a debugger.
     [[nodiscard]] static Result<Debugger> attach(Vm& vm, Handler handler);
+    /// One that is attached to no VM.
+    Debugger() noexcept;
     Debugger(Debugger&& other) noexcept;
     Debugger& operator=(Debugger&& other) noexcept;
     /// Detaches. It must not be done inside the handler.
