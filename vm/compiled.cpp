@@ -18,7 +18,9 @@ constexpr int64_t most_wrong_guesses = 1000;
 // An address differs from run to run, so compiled code reads it from the instruction.
 uint64_t hash_of_constant(Value value) {
     if (value.is_cell()) return static_cast<uint64_t>(value.as_cell()->kind);
-    return value.is_address() ? UINT64_MAX : value.bits();
+    if (value.is_address()) return UINT64_MAX;
+    // The sign of the NaN that `0 / 0` gives depends on the processor.
+    return value.is_number() ? Value::foreign_number(value.as_number()).bits() : value.bits();
 }
 
 uint64_t hash_of_arms(const MatchTable& table) {
