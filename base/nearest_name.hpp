@@ -12,6 +12,8 @@ public:
     explicit NearestName(std::string_view wanted) : wanted_{wanted} {}
 
     void offer(std::string_view name);
+    // Empty if no name is near.
+    const std::string& best() const { return best_; }
     // "did you mean `x`?", or nothing if no name is near.
     std::string hint() const;
 

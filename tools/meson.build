@@ -92,6 +92,7 @@ bide_command = executable(
   'lsp/positions.cpp',
   'lsp/projects.cpp',
   'lsp/protocol.cpp',
+  'lsp/quick_fixes.cpp',
   'lsp/script_types.cpp',
   'lsp/script_view.cpp',
   'lsp/server.cpp',

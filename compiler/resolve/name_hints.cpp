@@ -97,12 +97,55 @@ constexpr vm::MemberHint name_hints[] = {
     {"Promise Task", "race any when_any", "write `race { a(); b(); }`"},
 };
 
+// The habits that another name mends. It takes the place of the member too.
+constexpr vm::MemberHint name_replacements[] = {
+    {"null undefined None NULL nullptr Nil", "", "nil"},
+    {"True TRUE", "", "true"},
+    {"False FALSE", "", "false"},
+    {"_ default", "=", "else"},
+    {"not", "(", "!"},
+    {"tostring String string repr", "(", "str"},
+    {"tonumber Number float parseFloat", "(", "num"},
+    {"size strlen", "(", "len"},
+    {"append", "(", "push"},
+    {"Vector2 Vector3 Vec2 Vec3 vec2 vec3 Vec", "(", "vec"},
+    {"println puts alert prints printerr print_debug push_warning", "(", "print"},
+    {"sleep delay WaitForSeconds", "(", "wait"},
+    {"is_instance_valid", "(", "alive"},
+    {"console Console Debug GD io", "log write write_line print info warn error log_warning log_error", "print"},
+    {"console Debug", "assert", "assert"},
+    {math_libraries, "abs sign floor ceil round sqrt exp log sin cos tan asin acos min max pow atan2 clamp lerp", "@"},
+    {math_libraries, "floor_to_int", "floor"},
+    {math_libraries, "ceiling ceil_to_int", "ceil"},
+    {math_libraries, "round_to_int", "round"},
+    {math_libraries, "pi", "PI"},
+    {"table", "concat", "join"},
+    {"table", "sort", "sort"},
+    {string_libraries, "upper lower len", "@"},
+    {"Object", "keys values", "@"},
+};
+
+std::string_view member_in(std::string_view after) {
+    after.remove_prefix(std::min(after.find_first_not_of(' '), after.size()));
+    return after.starts_with('.') ? after.substr(1, base::name_size(after.substr(1))) : after.substr(0, 1);
+}
+
 }  // namespace
 
+std::optional<Fix> fix_for_name(std::string_view source, Span name) {
+    const std::string_view member = member_in(source.substr(name.end));
+    for (const vm::MemberHint& row : name_replacements) {
+        std::string text = row.about(source.substr(name.begin, name.end - name.begin), member);
+        if (text.empty()) continue;
+        if (base::name_size(row.members) > 0)
+            name.end = static_cast<uint32_t>(source.find(member, name.end) + member.size());
+        return Fix{name, std::move(text)};
+    }
+    return std::nullopt;
+}
+
 std::string hint_for_name(std::string_view name, std::string_view after) {
-    after.remove_prefix(std::min(after.find_first_not_of(' '), after.size()));
-    const std::string_view member =
-        after.starts_with('.') ? after.substr(1, base::name_size(after.substr(1))) : after.substr(0, 1);
+    const std::string_view member = member_in(after);
     for (const vm::MemberHint& row : name_hints) {
         if (std::string hint = row.about(name, member); !hint.empty()) return hint;
     }

@@ -102,8 +102,8 @@ private:
         size_t start_ = resolver_.declared_.size();
     };
 
-    void error(Code code, Span span, std::string message, std::string hint = {}) {
-        unit_.tree.diagnostics.error(code, span, std::move(message), std::move(hint));
+    void error(Code code, Span span, std::string message, std::string hint = {}, std::optional<Fix> fix = {}) {
+        unit_.tree.diagnostics.error(code, span, std::move(message), std::move(hint), std::move(fix));
     }
 
     // Gives the function that the tree is to name.
@@ -557,10 +557,11 @@ private:
         }
         for (const auto& constant : module.constants) nearest.offer(constant.name->view());
         const bool is_variable = std::ranges::count(module.variables, string_of(node), &vm::StoreVariable::name) > 0;
-        error(code::unknown_export, node.name_span(),
-              fmt::format("\"{}\" has no function or constant `{}`", module.name(), node.text()),
-              is_variable ? "a module's variables are its own; give it a function that returns this one"
-                          : nearest.hint());
+        error(
+            code::unknown_export, node.name_span(),
+            fmt::format("\"{}\" has no function or constant `{}`", module.name(), node.text()),
+            is_variable ? "a module's variables are its own; give it a function that returns this one" : nearest.hint(),
+            is_variable ? std::nullopt : respelling(node.name_span(), nearest));
     }
 
     // Looks among the natives and built-ins.
@@ -599,7 +600,8 @@ private:
         NearestName nearest{full_name->view()};
         unit_.surroundings.offer_names(nearest);
         error(code::unknown_export, node.name_span(),
-              fmt::format("`{}` has no native or constant `{}`", subject.text(), node.text()), nearest.hint());
+              fmt::format("`{}` has no native or constant `{}`", subject.text(), node.text()), nearest.hint(),
+              respelling({subject.at, node.name_span().end}, nearest));
     }
 
     void resolve_free(const Pending& pending) {
@@ -629,15 +631,17 @@ private:
             if (is_in_scope(*other, node)) nearest.offer(other->name->view());
         }
         std::string hint = nearest.hint();
-        if (std::string habit = pending.use == Use::read ? habit_hint(node) : ""; !habit.empty())
+        std::optional<Fix> fix = respelling(node.name_span(), nearest);
+        if (std::string habit = pending.use == Use::read ? habit_hint(node, fix) : ""; !habit.empty())
             hint = std::move(habit);
         if (std::string member = hint_for_own_member(*unit_.tree.file, node); !member.empty()) {
             hint = std::move(member);
+            fix = Fix{node.name_span(), fmt::format("this.{}", name)};
         } else if (pending.use == Use::assign) {
             hint += fmt::format("{}o make a new variable in a function, write `var {} = ...`",
                                 hint.empty() ? "t" : " T", name);
         }
-        error(code::unknown_name, node.span, fmt::format("unknown name `{}`", name), std::move(hint));
+        error(code::unknown_name, node.span, fmt::format("unknown name `{}`", name), std::move(hint), std::move(fix));
     }
 
     static bool is_in_scope(const Symbol& symbol, const Node& node) {
@@ -645,7 +649,8 @@ private:
     }
 
     // The Bide way for a name from another language, with a word on any name of the script's own that bears on it.
-    std::string habit_hint(const Node& node) const {
+    // If there is one, it also settles the fix.
+    std::string habit_hint(const Node& node, std::optional<Fix>& fix) const {
         const std::string_view name = node.text();
         std::string hint = hint_for_name(name, std::string_view{unit_.script.source}.substr(node.name_span().end));
         if (hint.empty()) return hint;
@@ -659,6 +664,7 @@ private:
                 hidden = fmt::format("; but this script's own `{}` hides that built-in", other->name->view());
         }
         const std::string misspelt = nearest.hint();
+        fix = misspelt.empty() && hidden.empty() ? fix_for_name(unit_.script.source, node.name_span()) : std::nullopt;
         return (misspelt.empty() ? hint : misspelt + " If not: " + hint) + hidden;
     }
 

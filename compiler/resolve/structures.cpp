@@ -90,8 +90,9 @@ Structure* structure_made_by(const Node& call) {
 }
 
 void check_named_arguments(Unit& unit, const Node& call) {
-    const auto refuse = [&unit](Code code, const Node& argument, std::string message, std::string hint = {}) {
-        unit.tree.diagnostics.error(code, argument.span, std::move(message), std::move(hint));
+    const auto refuse = [&unit](Code code, const Node& argument, std::string message, std::string hint = {},
+                                std::optional<Fix> fix = {}) {
+        unit.tree.diagnostics.error(code, argument.span, std::move(message), std::move(hint), std::move(fix));
     };
     const Structure* structure = structure_made_by(call);
     const Node& callee = Call{call}.callee();
@@ -118,8 +119,8 @@ void check_named_arguments(Unit& unit, const Node& call) {
             NearestName nearest{argument.text()};
             for (const Structure::Member& other : structure->fields) nearest.offer(other.name->view());
             return refuse(code::unknown_field, argument,
-                          fmt::format("{} has no field `{}`", structure->name->view(), argument.text()),
-                          nearest.hint());
+                          fmt::format("{} has no field `{}`", structure->name->view(), argument.text()), nearest.hint(),
+                          respelling(argument.name_span(), nearest));
         }
         if (field->slot < by_position || !named.insert(field->name).second)
             return refuse(code::invalid_named_argument, argument, fmt::format("`{}` is given twice", argument.text()));

@@ -7,7 +7,7 @@
 
 namespace bide::compiler {
 
-void Diagnostics::error(Code code, Span span, std::string message, std::string hint) {
+void Diagnostics::error(Code code, Span span, std::string message, std::string hint, std::optional<Fix> fix) {
     if (is_full()) return;
     const std::string_view before = source_.substr(0, span.begin);
     const size_t line_start = before.rfind('\n') + 1;
@@ -23,6 +23,7 @@ void Diagnostics::error(Code code, Span span, std::string message, std::string h
         .message = std::move(message),
         .hint = std::move(hint),
         .code = code,
+        .fix = std::move(fix),
     };
     const auto place = [](const Diagnostic& one) { return std::pair{one.line, one.column}; };
     const auto after = std::ranges::upper_bound(found_, place(found), {}, place);
@@ -32,6 +33,11 @@ void Diagnostics::error(Code code, Span span, std::string message, std::string h
 void Diagnostics::move_to(std::vector<Diagnostic>& output) {
     std::ranges::move(found_, std::back_inserter(output));
     found_.clear();
+}
+
+std::optional<Fix> respelling(Span span, const NearestName& nearest) {
+    if (nearest.best().empty()) return std::nullopt;
+    return Fix{span, nearest.best()};
 }
 
 }  // namespace bide::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,12 @@ struct Span {
     uint32_t end = 0;
 };
 
+// The edit that a hint asks for, where it has one answer.
+struct Fix {
+    Span span;
+    std::string text;
+};
+
 // A compile error as data. Lines and columns count from 1, and columns and `width` are in code points.
 struct Diagnostic {
     std::string path;
@@ -26,6 +33,7 @@ struct Diagnostic {
     std::string message;
     std::string hint;
     Code code;
+    std::optional<Fix> fix{};
 };
 
 // Collects the errors of one file.
@@ -36,7 +44,7 @@ public:
 
     Diagnostics(std::string_view path, std::string_view source) : path_{path}, source_{source} {}
 
-    void error(Code code, Span span, std::string message, std::string hint = {});
+    void error(Code code, Span span, std::string message, std::string hint = {}, std::optional<Fix> fix = {});
     bool empty() const { return found_.empty(); }
     bool is_full() const { return found_.size() >= most_errors; }
     // Appends the errors in source order.
@@ -49,5 +57,8 @@ private:
 };
 
 using base::NearestName;
+
+// Nothing if no name is near.
+std::optional<Fix> respelling(Span span, const NearestName& nearest);
 
 }  // namespace bide::compiler

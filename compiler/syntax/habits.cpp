@@ -98,6 +98,10 @@ bool Habits::fits(std::string_view pattern, size_t position, Attempt attempt) co
     if (!attempt.has_met_fault && position > attempt.fault) return false;
     std::string_view choices = take_part(pattern, ' ');
     if (choices == "...") return fits_any_run(pattern, position, attempt);
+    if (choices == "<<" || choices == ">>") {
+        (choices == "<<" ? attempt.marked->first : attempt.marked->after) = position;
+        return fits(pattern, position, attempt);
+    }
     if (choices == "^") {
         attempt.has_met_fault = true;
         return position == attempt.fault && fits(pattern, position, attempt);
@@ -118,6 +122,14 @@ bool Habits::fits(std::string_view pattern, size_t position, Attempt attempt) co
     return false;
 }
 
+std::optional<Fix> Habits::fix_for(const SyntaxHint& row, Marked marked) const {
+    if (marked.after == marked.first) return std::nullopt;
+    Span span{tokens_[marked.first].span.begin, tokens_[marked.after - 1].span.end};
+    const bool needs_no_space = row.replacement.empty() || row.replacement == "!";
+    if (needs_no_space && source_.substr(span.end).starts_with(' ')) ++span.end;
+    return Fix{span, std::string{row.replacement}};
+}
+
 std::optional<Habits::Found> Habits::find(size_t fault) const {
     // A pattern may begin with the last token of the line above.
     size_t first = fault - std::min<size_t>(fault, 1);
@@ -125,7 +137,9 @@ std::optional<Habits::Found> Habits::find(size_t fault) const {
     first -= std::min<size_t>(first, 1);
     for (const SyntaxHint& row : syntax_hints()) {
         for (size_t begin = first; begin <= fault; ++begin) {
-            if (fits(row.pattern, begin, {fault, begin})) return Found{row.hint, begin == fault};
+            Marked marked;
+            if (fits(row.pattern, begin, {fault, begin, &marked}))
+                return Found{row.hint, begin == fault, fix_for(row, marked)};
         }
     }
     return std::nullopt;

@@ -10,11 +10,14 @@
 
 namespace bide::compiler {
 
+struct SyntaxHint;
+
 class Habits {
 public:
     struct Found {
         std::string_view hint;
         bool begins_at_fault;
+        std::optional<Fix> fix;
     };
 
     Habits(std::span<const Token> tokens, std::string_view source, std::pmr::memory_resource& memory);
@@ -23,9 +26,16 @@ public:
     std::optional<Found> find(size_t fault) const;
 
 private:
+    // The positions at which a pattern's `<<` and `>>` were last met.
+    struct Marked {
+        size_t first = 0;
+        size_t after = 0;
+    };
+
     struct Attempt {
         size_t fault;
         size_t line_begin;  // The one token that may begin a line.
+        Marked* marked;
         bool has_met_fault = false;
     };
 
@@ -37,6 +47,7 @@ private:
     bool fits_token(std::string_view part, const Token& token) const;
     bool fits_any_run(std::string_view rest, size_t position, Attempt attempt) const;
     bool fits(std::string_view pattern, size_t position, Attempt attempt) const;
+    std::optional<Fix> fix_for(const SyntaxHint& row, Marked marked) const;
 
     std::span<const Token> tokens_;
     std::string_view source_;

@@ -95,9 +95,14 @@ void Parser::fail_expecting(Wanted wanted) {
     const bool blames_previous =
         position_ > 0 && (token.starts_line || token.kind == end) && !(habit && habit->begins_at_fault);
     const uint32_t previous_end = blames_previous ? tokens_[position_ - 1].span.end : 0;
-    tree_.diagnostics.error(code_of_surprise(token.kind, wants_semicolon),
-                            blames_previous ? Span{previous_end, previous_end} : token.span,
-                            fmt::format("expected {}, but found {}", wanted.words, found), std::move(hint));
+    std::optional<Fix> fix = habit ? habit->fix : std::nullopt;
+    if (wants_semicolon && hint.empty() && (blames_previous || token.kind == close_curly)) {
+        const uint32_t after = tokens_[position_ - 1].span.end;
+        fix = Fix{{after, after}, ";"};
+    }
+    tree_.diagnostics.error(
+        code_of_surprise(token.kind, wants_semicolon), blames_previous ? Span{previous_end, previous_end} : token.span,
+        fmt::format("expected {}, but found {}", wanted.words, found), std::move(hint), std::move(fix));
     throw Abandoned{habit.has_value()};
 }
 

@@ -16,9 +16,11 @@ namespace bide::compiler {
 //   ...                any tokens short of a `;`, a brace, or a bracket that closes an earlier one
 //   START, BREAK       the start of a statement; the end of a line
 //   GLUED, SPACED      no space before the next token; some, or the start of the file
+//   << and >>          round the tokens that `replacement` is to stand for
 struct SyntaxHint {
     std::string_view pattern;
     std::string_view hint;
+    std::string_view replacement{};
 };
 
 // The first that fits wins.

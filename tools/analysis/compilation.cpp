@@ -95,7 +95,7 @@ void Compilation::take_errors(const std::vector<compiler::Diagnostic>& found) {
         const std::string_view source = version->source;
         const std::uint32_t begin = after_code_points(source, version->line_starts.at(each.line - 1), each.column - 1);
         errors.push_back(
-            {{}, {begin, after_code_points(source, begin, each.width)}, each.message, each.hint, each.code});
+            {{}, {begin, after_code_points(source, begin, each.width)}, each.message, each.hint, each.code, each.fix});
     }
 }
 

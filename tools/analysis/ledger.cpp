@@ -85,13 +85,12 @@ Names Ledger::Book::names() const {
     return all;
 }
 
-std::string Ledger::Book::nearest(std::string_view name, std::string_view prefix) const {
+compiler::NearestName Ledger::Book::nearest(std::string_view name) const {
     compiler::NearestName nearest(name);
     for (const auto& [other, account] : accounts) {
         if (account.givers > 0) nearest.offer(other);
     }
-    std::string hint = nearest.hint();
-    return hint.empty() ? hint : hint.insert(hint.find('`') + 1, prefix);
+    return nearest;
 }
 
 void Ledger::set_uses(Book& book, const std::string& script, const std::vector<Mention>& uses, bool is_user) {
@@ -196,18 +195,21 @@ void Ledger::warn_of_unknown_ids(const Facts& facts, std::vector<Finding>& warni
         warnings.push_back({warning::unknown_id, span,
                             fmt::format("nothing has the id {}, so this is always 0", tooling::quote(id)),
                             std::move(hint)});
+        warnings.back().meant = id.starts_with('@') ? id.substr(1) : nearest.best();
     }
 }
 
 void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) const {
-    std::unordered_map<std::string_view, std::string> hints;
+    std::unordered_map<std::string_view, std::string> nearest;
     for (const auto& [name, span] : facts.global_reads) {
         if (!globals_.unmet.contains(name)) continue;
-        const auto [hint, is_new] = hints.try_emplace(name);
-        if (is_new && hints.size() <= most_hints_in_a_script) hint->second = globals_.nearest(name, "$");
-        if (hint->second.empty())
-            hint->second = fmt::format("if the game sets it, write `${} ?\?= nil;` in any script", name);
-        warnings.push_back({warning::unset_global, span, fmt::format("no script sets `${}`", name), hint->second});
+        const auto [meant, is_new] = nearest.try_emplace(name);
+        if (is_new && nearest.size() <= most_hints_in_a_script) meant->second = globals_.nearest(name).best();
+        warnings.push_back({warning::unset_global, span, fmt::format("no script sets `${}`", name),
+                            meant->second.empty()
+                                ? fmt::format("if the game sets it, write `${} ?\?= nil;` in any script", name)
+                                : fmt::format("did you mean `${}`?", meant->second)});
+        warnings.back().meant = meant->second;
     }
     for (const auto& [id, span] : facts.ids) {
         const auto holders = scripts_by_id_.find(id);
@@ -225,10 +227,13 @@ void Ledger::add_warnings(const Facts& facts, std::vector<Finding>& warnings) co
     for (const Mention& wait : facts.waits) {
         const auto may_raise = [&wait](const Facts* other) { return other->may_raise(wait.name); };
         if (!events_.unmet.contains(wait.name) || std::ranges::any_of(all_, may_raise)) continue;
+        const compiler::NearestName event =
+            ++unraised <= most_hints_in_a_script ? events_.nearest(wait.name) : compiler::NearestName(wait.name);
         warnings.push_back(
             {warning::unraised_event, wait.span,
              fmt::format("no script raises {}, and the host does not declare it", tooling::quote(wait.name)),
-             ++unraised <= most_hints_in_a_script ? events_.nearest(wait.name, "") : ""});
+             event.hint()});
+        warnings.back().meant = event.best();
     }
 }
 

@@ -45,7 +45,7 @@ private:
 
         void tidy(std::string_view name);
         [[nodiscard]] Names names() const;
-        [[nodiscard]] std::string nearest(std::string_view name, std::string_view prefix) const;
+        [[nodiscard]] compiler::NearestName nearest(std::string_view name) const;
     };
 
     void count(const Facts& facts, int step, Names& changed);

@@ -86,10 +86,16 @@ std::string nearest_among(std::string_view wanted, const std::vector<std::string
     return nearest.hint();
 }
 
-std::string hint_among(std::string_view wanted, const std::vector<std::string_view>& choices) {
-    if (std::string hint = nearest_among(wanted, choices); !hint.empty()) return hint;
+void Review::warn_among(std::string_view name, Span span, std::string message, std::string_view written,
+                        const std::vector<std::string_view>& choices) const {
+    compiler::NearestName nearest(written);
+    for (const std::string_view choice : choices) nearest.offer(choice);
     const auto listed = std::span(choices).first(std::min(choices.size(), most_choices_listed));
-    return fmt::format("use one of {}{}", fmt::join(listed, ", "), listed.size() < choices.size() ? " ..." : "");
+    warn(name, span, std::move(message),
+         !nearest.best().empty()
+             ? nearest.hint()
+             : fmt::format("use one of {}{}", fmt::join(listed, ", "), listed.size() < choices.size() ? " ..." : ""));
+    warnings.back().meant = nearest.best();
 }
 
 void review(const Node& file, const vm::Script& script, const Meanings& meanings, const Surroundings& project,

@@ -32,6 +32,9 @@ struct Review {
     void warn(std::string_view name, Span span, std::string message, std::string hint) const {
         warnings.push_back({name, span, std::move(message), std::move(hint)});
     }
+    /// For a name that is none of the choices. The hint gives the nearest, or else lists them.
+    void warn_among(std::string_view name, Span span, std::string message, std::string_view written,
+                    const std::vector<std::string_view>& choices) const;
     /// The node's source for a message, or `...` if it is long.
     [[nodiscard]] std::string_view spelling(const Node& node) const;
     /// Whether the value surely is none of those kinds. A call that gives nil has a warning of its own.
@@ -47,8 +50,6 @@ struct Review {
 
 /// "did you mean ...?", or empty.
 std::string nearest_among(std::string_view wanted, const std::vector<std::string_view>& choices);
-/// The same, or else what the choices are.
-std::string hint_among(std::string_view wanted, const std::vector<std::string_view>& choices);
 
 void review(const Node& file, const vm::Script& script, const Meanings& meanings, const Surroundings& project,
             std::vector<Finding>& warnings);

@@ -24,9 +24,12 @@ Finding unknown_name(std::string_view name, Span span) {
     for (const std::string_view known : warning::all) nearest.offer(known);
     std::string hint = nearest.hint();
     if (hint.empty()) hint = fmt::format("the warnings are {}", fmt::join(warning::all, ", "));
-    return {warning::unknown_warning, span,
+    return {warning::unknown_warning,
+            span,
             name.empty() ? "expected the name of a warning" : fmt::format("there is no warning named `{}`", name),
-            std::move(hint)};
+            std::move(hint),
+            {},
+            compiler::respelling(span, nearest)};
 }
 
 }  // namespace

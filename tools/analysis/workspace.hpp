@@ -31,6 +31,9 @@ struct Finding {
     std::string message;
     std::string hint;
     compiler::Code error_code{};
+    std::optional<compiler::Fix> fix{};
+    /// What a misspelt String or global should spell, though the span may hold a constant that gives it.
+    std::string meant{};
 
     [[nodiscard]] bool is_error() const { return name.empty(); }
     [[nodiscard]] std::string_view code() const { return is_error() ? error_code.name : name; }

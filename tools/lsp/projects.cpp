@@ -229,6 +229,13 @@ void Projects::start_over() {
     for (auto& [uri, document] : documents_) attach(uri, document);
 }
 
+Problem problem_of(const analysis::Finding& finding, const Lines& lines) {
+    return {{lines.position_of(finding.span.begin), lines.position_of(finding.span.end)},
+            finding.is_error(),
+            finding.hint.empty() ? finding.message : finding.message + '\n' + finding.hint,
+            finding.code()};
+}
+
 void Projects::report(const Project& project, const std::string& script, std::map<std::string, Report>& reports) const {
     const auto open = project.open_uris.find(script);
     const bool is_open = open != project.open_uris.end();
@@ -245,10 +252,7 @@ void Projects::report(const Project& project, const std::string& script, std::ma
         std::optional<Lines> lines;
         for (const analysis::Finding& finding : project.workspace->findings(*document)) {
             if (!lines) lines.emplace(document->source);
-            made.problems.push_back({{lines->position_of(finding.span.begin), lines->position_of(finding.span.end)},
-                                     finding.is_error(),
-                                     finding.hint.empty() ? finding.message : finding.message + '\n' + finding.hint,
-                                     finding.code()});
+            made.problems.push_back(problem_of(finding, *lines));
         }
     }
     reports[uri] = std::move(made);

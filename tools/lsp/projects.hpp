@@ -16,6 +16,8 @@ struct Problem {
     bool operator==(const Problem&) const = default;
 };
 
+Problem problem_of(const analysis::Finding& finding, const Lines& lines);
+
 /// All the problems of one file.
 struct Report {
     std::string uri;

@@ -7,6 +7,7 @@
 #include "tools/lsp/formatting.hpp"
 #include "tools/lsp/projects.hpp"
 #include "tools/lsp/protocol.hpp"
+#include "tools/lsp/quick_fixes.hpp"
 #include "tools/lsp/transport.hpp"
 #include "tools/system/system.hpp"
 
@@ -32,6 +33,7 @@ constexpr const char* server_capabilities = R"({
     "referencesProvider": true,
     "renameProvider": true,
     "documentSymbolProvider": true,
+    "codeActionProvider": {"codeActionKinds": ["quickfix"]},
     "documentFormattingProvider": true,
     "documentRangeFormattingProvider": true,
     "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
@@ -147,6 +149,7 @@ private:
         }
         if (method == "textDocument/formatting") return format(params, std::nullopt);
         if (method == "textDocument/rangeFormatting") return format(params, range_in(params));
+        if (method == "textDocument/codeAction") return code_actions(params);
         using Feature = Json (*)(const Server&, const ScriptView&, const Json&);
         static const std::map<std::string_view, Feature> features{
             {"textDocument/completion", completion},
@@ -200,21 +203,24 @@ private:
     [[nodiscard]] Look look_before(std::string_view method) const {
         // A watcher's news may be late, and an edit made from an old text would corrupt the file.
         if (method == "textDocument/rename") return Look::thorough;
-        const bool comes_with_typing = method == "textDocument/completion" || method == "textDocument/signatureHelp";
+        const bool comes_with_typing = method == "textDocument/completion" || method == "textDocument/signatureHelp" ||
+                                       method == "textDocument/codeAction";
         return comes_with_typing || client_watches() ? usual_look() : Look::thorough;
+    }
+
+    static Json diagnostic_of(const Problem& problem) {
+        return {{"range", json_of(problem.range)},
+                {"severity", problem.is_error ? 1 : 2},
+                {"source", "bide"},
+                {"message", problem.message},
+                {"code", problem.code}};
     }
 
     void publish(Look look) {
         for (const Report& report : projects_.refresh(look)) {
             Json params{{"uri", report.uri}, {"diagnostics", Json::array()}};
             if (report.version) params["version"] = *report.version;
-            for (const Problem& problem : report.problems) {
-                params["diagnostics"].emplace_back(Json{{"range", json_of(problem.range)},
-                                                        {"severity", problem.is_error ? 1 : 2},
-                                                        {"source", "bide"},
-                                                        {"message", problem.message},
-                                                        {"code", problem.code}});
-            }
+            for (const Problem& problem : report.problems) params["diagnostics"].push_back(diagnostic_of(problem));
             send({{"method", "textDocument/publishDiagnostics"}, {"params", std::move(params)}});
         }
     }
@@ -239,6 +245,23 @@ private:
         for (const TextEdit& edit : format_document(*text, range))
             edits.push_back({{"range", json_of(edit.range)}, {"newText", edit.text}});
         return edits;
+    }
+
+    [[nodiscard]] Json code_actions(const Json& params) const {
+        const std::string& uri = string_at(params, "textDocument.uri");
+        const Range range = range_in(params);
+        const std::optional<Projects::Found> found = projects_.find(uri);
+        const Json& only = field(params, "context.only");
+        Json actions = Json::array();
+        if (!found || (only.is_array() && std::find(only.begin(), only.end(), "quickfix") == only.end()))
+            return actions;
+        for (const QuickFix& fix : find_quick_fixes(*found, range)) {
+            Json action{{"title", fix.title}, {"kind", "quickfix"}, {"isPreferred", true}};
+            action["diagnostics"].push_back(diagnostic_of(fix.problem));
+            action["edit"]["changes"][uri].push_back({{"range", json_of(fix.edit.range)}, {"newText", fix.edit.text}});
+            actions.push_back(std::move(action));
+        }
+        return actions;
     }
 
     static std::optional<Mention> mention_in(const ScriptView& source, const Json& params) {

@@ -154,8 +154,8 @@ void Review::check_fit(std::string_view name, const std::string& taker, const No
         warn(name, value.span, fmt::format("{} must be {}, but this is {}", taker, allowed.text(), given.text()),
              conversion_hint(value, allowed));
     } else if (text && allowed.values != nullptr && std::ranges::count(wanted.values, *text) == 0) {
-        warn(name, value.span, fmt::format("{} cannot be {}", taker, tooling::quote(*text)),
-             hint_among(*text, {wanted.values.begin(), wanted.values.end()}));
+        warn_among(name, value.span, fmt::format("{} cannot be {}", taker, tooling::quote(*text)), *text,
+                   {wanted.values.begin(), wanted.values.end()});
     } else if (constant.is_number() && wanted.whole && !is_in_range(constant.as_number(), *wanted.whole)) {
         warn(name, value.span, fmt::format("{} cannot be {}", taker, constant.as_number()),
              fmt::format("give a whole Number from {} to {}", wanted.whole->lowest, wanted.whole->highest));

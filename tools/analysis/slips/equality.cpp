@@ -51,7 +51,7 @@ bool Review::check_choice(Span span, const KnownType& type, std::string_view tex
         if (project.ledger.has_struct(text)) return false;
         std::ranges::copy(project.ledger.structs(), std::back_inserter(choices));
     }
-    warn(warning::never_equal, span, fmt::format("this is never {}", tooling::quote(text)), hint_among(text, choices));
+    warn_among(warning::never_equal, span, fmt::format("this is never {}", tooling::quote(text)), text, choices);
     return true;
 }
 

@@ -35,38 +35,51 @@ void check_property_write(const Node& assignment, const Review& review) {
     }
 }
 
-void check_field(const vm::Structure& structure, std::string_view name, Span span, const Review& review) {
+Span span_of_member(const Node& node) {
+    return node.kind == NodeKind::field ? node.name_span() : Indexing{node}.key().span;
+}
+
+void warn_of_member(const Node& node, std::string message, std::string_view name,
+                    const std::vector<std::string_view>& known, const Review& review) {
+    review.warn_among(warning::unknown_property, span_of_member(node), std::move(message), name, known);
+    Finding& finding = review.warnings.back();
+    if (node.kind == NodeKind::field && !finding.meant.empty())
+        finding.fix = compiler::Fix{finding.span, finding.meant};
+}
+
+void check_field(const vm::Structure& structure, std::string_view name, const Node& node, const Review& review) {
     const StructIndex& index = index_of(structure);
     if (!index.is_whole || index.members.contains(name)) return;
     std::vector<std::string_view> known;
     for (const auto* members : {&structure.fields, &structure.methods}) {
         for (const StructMember& member : *members) known.push_back(member.name->view());
     }
-    review.warn(warning::unknown_property, span, fmt::format("{} has no field `{}`", structure.name->view(), name),
-                known.empty() ? "declare it in the struct" : hint_among(name, known));
+    std::string message = fmt::format("{} has no field `{}`", structure.name->view(), name);
+    if (known.empty())
+        return review.warn(warning::unknown_property, span_of_member(node), std::move(message),
+                           "declare it in the struct");
+    warn_of_member(node, std::move(message), name, known, review);
 }
 
 void check_name(const Node& node, std::string_view name, const Review& review) {
-    const Span span = node.kind == NodeKind::field ? node.name_span() : Indexing{node}.key().span;
+    const Span span = span_of_member(node);
     const Node& container = MemberAccess{node}.container();
     const KnownType owner = review.types.of(container);
-    if (owner.sure_struct() != nullptr) return check_field(*owner.structure, name, span, review);
-    std::string hint;
+    if (owner.sure_struct() != nullptr) return check_field(*owner.structure, name, node, review);
+    const auto message = [&] { return fmt::format("{} has no property `{}`", owner.text(), name); };
     if (owner.may_be(kinds::vec) && (name == "x" || name == "y" || name == "z")) return;
     if (review.is_never(container, kinds::map | kinds::object | kinds::instance)) {
-        hint = hint_for_plain_value(name, container, review);
+        review.warn(warning::unknown_property, span, message(), hint_for_plain_value(name, container, review));
     } else if (owner.is(kinds::object) && !review.project.host.member(owner.class_name, name)) {
         const std::vector<std::string_view> known = review.project.host.member_names(owner.class_name);
         // A description may leave its classes out.
         if (known.empty() && owner.class_name.empty()) return;
         // With no description of the game, `self` may be of a class that the stage lacks.
         if (owner.class_name.empty() && review.project.is_on_stage && nearest_among(name, known).empty()) return;
-        hint = known.empty() ? "the host binds no member of this class" : hint_among(name, known);
-    } else {
-        return;
+        if (known.empty())
+            return review.warn(warning::unknown_property, span, message(), "the host binds no member of this class");
+        warn_of_member(node, message(), name, known, review);
     }
-    review.warn(warning::unknown_property, span, fmt::format("{} has no property `{}`", owner.text(), name),
-                std::move(hint));
 }
 
 void check_changed(const Node& container, const Review& review) {
