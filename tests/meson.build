@@ -124,6 +124,7 @@ adopt_locale = shared_module('adopt-locale', 'locale/adopt.cpp', override_option
 subdir('crypt')
 subdir('faults')
 subdir('properties')
+subdir('format')
 subdir('edits')
 subdir('compiled')
 
@@ -162,6 +163,9 @@ test('fiber option', python, args: tap + ['fiber_option_test.py'], suite: 'api',
   depends: [fiber_option_hosts, starved_host])
 test('texts', text_tests, suite: 'api', kwargs: gtest)
 test('syntax', syntax_tests, suite: 'syntax', kwargs: gtest)
+test('format', format_tests, suite: 'format', kwargs: gtest)
+test('own scripts are formatted', find_program('format/own-scripts'), args: [bide_command.full_path(), '--check'], suite: 'format',
+  kwargs: in_root, depends: bide_command)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
   depends: [bide_command, crypt_command, host_v1])
 test('a traced host that runs out of memory', starved_host, suite: 'faults', kwargs: in_root)

@@ -171,13 +171,15 @@ void Performance::answer_tickets() {
     }
 }
 
-void Performance::reload(TestChecks way, const bide_compiled* compiled) {
+LoadReport Performance::reload(TestChecks way, const bide_compiled* compiled) {
     options_.vm.compiled = compiled;
     const Result<std::vector<std::uint8_t>> bytes = player_->save();
     must_succeed(bytes, "saving");
     std::unique_ptr<runner::Player> next = make_player(way);
-    must_succeed(next->load(*bytes), "loading");
+    const Result<LoadReport> report = next->load(*bytes);
+    must_succeed(report, "loading");
     player_ = std::move(next);
+    return *report;
 }
 
 void Performance::load_in_steps(const LoadOptions& options) {

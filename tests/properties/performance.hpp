@@ -39,7 +39,7 @@ public:
     void play_to(std::uint64_t tick);
 
     /// Saves, and goes on in a new VM and world that run in the given way.
-    void reload(TestChecks way, const bide_compiled* compiled = nullptr);
+    LoadReport reload(TestChecks way, const bide_compiled* compiled = nullptr);
 
     /// Saves, and loads that into the same VM in three steps.
     void load_in_steps(const LoadOptions& options = {});
