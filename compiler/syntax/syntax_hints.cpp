@@ -58,6 +58,7 @@ constexpr SyntaxHint token_patterns[] = {
     {"for ( ... ^ :", each_way},
     {"for ( NAME ^ NAME :", each_way},
     {"START << foreach >> ( ... ^", each_way, "for"},
+    {"START << foreach >> ( ... ) ^", each_way, "for"},
     {"START do ^ {", "there is no `do`: write `while (true) { ...; if (!condition) break; }`"},
     {"START repeat ^ BREAK", "write `while (true) { ...; if (condition) break; }`"},
     {"START until ^ VALUE", "end a `while (true)` loop with `if (condition) break;`"},

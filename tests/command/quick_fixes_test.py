@@ -8,7 +8,7 @@ from harness import bide, write
 CASES = """
 lives = 1; print(«livse|lives»);
 «pirnt|print»(1);
-lives = 1; fn die() { «livse|lives» = 0; }
+lives = 1; fn die() { «livse|lives» = lives - 1; }
 import "lib" as lib; lib.«gret|greet»();
 struct Quest { stage = 0; } print(Quest(«stgae|stage»: 1));
 struct Quest { stage = 0; } print(Quest().«stgae|stage»);

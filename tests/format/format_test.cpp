@@ -58,13 +58,13 @@ std::string syntax_of(const std::string& script) {
     return text;
 }
 
-std::string without_padding_of_comments(std::string script) {
-    for (std::size_t at = 0; (at = script.find("  //", at)) != std::string::npos;) {
-        const std::size_t first = script.find_last_not_of(' ', at) + 1;
-        script.erase(first, at + 1 - first);
-        at = first;
+std::string without_padding_of_comments(std::string_view script) {
+    std::string text;
+    for (std::size_t at = 0; at < script.size(); ++at) {
+        if (script.substr(at).starts_with("//")) text.erase(text.find_last_not_of(' ') + 1);
+        text += script[at];
     }
-    return script;
+    return text;
 }
 
 void check_script(const std::string& script, std::uint64_t seed) {

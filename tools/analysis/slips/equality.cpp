@@ -29,7 +29,10 @@ Kinds equal_kinds(const Node& value, const KnownType& type, const Node& other) {
 
 bool check_choices(const Node& comparison, const KnownType& type, const Node& other, const Review& review) {
     const std::optional<std::string_view> text = text_of(other);
-    return text && review.check_choice(comparison.span, type, *text);
+    if (!text || !review.check_choice(comparison.span, type, *text)) return false;
+    if (Finding& finding = review.warnings.back(); other.kind == NodeKind::literal && !finding.meant.empty())
+        finding.fix = compiler::Fix{other.span, tooling::quote(finding.meant)};
+    return true;
 }
 
 std::string equality_hint(const Node& left, const Node& right, const Review& review) {
