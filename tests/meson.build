@@ -9,6 +9,7 @@ test_sources = files(
   'api/cheap_call_test.cpp',
   'api/choose_test.cpp',
   'api/struct_test.cpp',
+  'api/debug_test.cpp',
   'api/describe_test.cpp',
   'api/directing_test.cpp',
   'api/dynamic_test.cpp',

@@ -15,12 +15,15 @@ public:
     // For the time that the debugger is at work. It is told of nothing, and costs the scripts no steps.
     class Visit {
     public:
+        // A property's getter may call a script, which must not hang the debugger.
+        static constexpr int64_t steps = 10'000'000;
+
         explicit Visit(Stops& stops)
             : stops_{stops},
               kept_{stops.kept_.size()},
               was_busy_{std::exchange(stops.is_busy_, true)},
               current_{std::exchange(stops.runtime().current, nullptr)},
-              budget_{stops.runtime().meter, vm::Meter::unlimited} {}
+              budget_{stops.runtime().meter, steps} {}
         Visit(const Visit&) = delete;
         Visit& operator=(const Visit&) = delete;
         ~Visit() {

@@ -10,6 +10,7 @@ tooling_library = static_library(
     'inspection.cpp',
     'probe.cpp',
     'resolving.cpp',
+    'saved_variables.cpp',
     'text.cpp',
     'to_cpp.cpp',
   ),

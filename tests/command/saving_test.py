@@ -3,7 +3,8 @@ import os
 import resource
 from pathlib import Path
 
-from harness import BIDE, bide, copy, empty, has, identical, jq, lacks, lines, make_folders, prints, remove, run, write
+from harness import (BIDE, bide, copy, empty, grep, has, identical, jq, lacks, lines, make_folders, prints, read, remove,
+                     run, write)
 
 
 def save_scene():
@@ -102,6 +103,21 @@ def test_saving_keeps_a_link_and_its_permissions():
     assert os.stat("a.save").st_mode & 0o7777 == 0o600
     bide(0, "inspect", "a.save")
     has("out", "ticks: 6")
+
+
+def test_inspect_shows_variables_with_no_scripts():
+    lines("a.bide", "top = [1];", "fn walk(n) { for (i in 0..n) race { wait(1); wait(n); } }", "spawn walk(2);",
+          "spawn wait(1);", "spawn walk(3);")
+    bide(0, "run", "a.bide", "--ticks", "0", "--save", "a.save")
+    remove("a.bide")
+    bide(0, "inspect", "a.save", "--variables")
+    assert "    at a.bide:2 in walk\n      n = 2\n      i = 0\n      top-level top = [1]\n    branch\n" in read("out")
+    assert len(grep("top-level", "out")) == 1
+    bide(0, "inspect", "a.save", "--variables", "--json")
+    assert jq("[.processes[].stack[0].variables | map(.name)]") == '[["n","i","top"],[],["n","i"]]'
+    assert jq(".processes[2].branches[1].stack[0].variables") == '[{"name":"n","value":"3","top_level":false}]'
+    bide(0, "inspect", "a.save")
+    lacks("out", "n = 2")
 
 
 def test_inspect():

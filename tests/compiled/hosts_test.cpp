@@ -1,5 +1,6 @@
 // Compiled code where it meets a host: limits, natives, saves, reloads, mods, and output that is stale.
 #include <bide/bide.h>
+#include <bide/debug.hpp>
 
 #include <algorithm>
 #include <array>
@@ -265,6 +266,24 @@ TEST(Compiled, KeepsThePastForASaveInSlices) {
         });
         EXPECT_EQ(log, "3600 3600 vec(12, 3588) 3588");
     }
+}
+
+TEST(Compiled, GivesWayToADebuggerAndReturns) {
+    Arena arena({.compiled = hot_library()});
+    EXPECT_EQ(arena.play("shop"), "68");
+    {
+        int stops = 0;
+        Debugger debugger = *Debugger::attach(arena.vm, [&stops](const Moment& /*moment*/) { ++stops; });
+        ASSERT_TRUE(debugger.watch_lines("rules", {2}));
+        EXPECT_EQ(arena.tick(), "68");
+        EXPECT_EQ(stops, 4);
+        EXPECT_EQ(arena.execution_of("shop"), Execution::debugged);
+        EXPECT_EQ(arena.play("twice"), "38");
+        EXPECT_EQ(arena.execution_of("twice"), Execution::debugged);
+        ASSERT_TRUE(debugger.watch_every_statement(true));
+    }
+    EXPECT_EQ(arena.tick(), "68");
+    for (const char* script : {"shop", "rules", "twice"}) EXPECT_EQ(arena.execution_of(script), Execution::compiled);
 }
 
 TEST(Compiled, GivesWayToAReloadAndReturnsWithItsSource) {

@@ -59,6 +59,7 @@ struct InspectCommand {
     std::string bundle;  ///< The same.
     LoadOptions load_options;
     bool json = false;
+    bool variables = false;
 };
 
 struct CheckCommand {

@@ -12,6 +12,7 @@
 namespace bide::tools {
 namespace {
 
+using tooling::InspectedSave;
 using tools::name_of;
 using Json = nlohmann::ordered_json;
 
@@ -46,7 +47,13 @@ void line(std::size_t depth, std::string_view text) {
     write_output(fmt::format("{:{}}{}\n", "", 2 * depth, printable(text)));
 }
 
-void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
+// Null unless they were asked for.
+const tooling::ProcessVariables* variables_at(const InspectedSave& save, std::size_t process) {
+    return save.variables.empty() ? nullptr : &save.variables[process];
+}
+
+void show_save_as_text(const InspectedSave& inspected, std::size_t host_bytes, const std::optional<LoadReport>& load) {
+    const SaveContents& save = inspected.contents;
     line(0, fmt::format("label: {}", save.header.label));
     line(0, fmt::format("format: {}", save.header.version));
     line(0, fmt::format("ticks: {} ({:.2f} s)", save.header.ticks, save.header.time));
@@ -58,8 +65,9 @@ void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const s
         line(1, fmt::format("<{} {}> was at {}", object.class_name, object.serial, pointer_text(object)));
     }
     line(0, fmt::format("processes: {}", save.processes.size()));
-    for (const ProcessInfo& process : save.processes) {
-        for (const std::string& text : process_lines(process)) line(1, text);
+    for (std::size_t index = 0; index < save.processes.size(); ++index) {
+        for (const std::string& text : process_lines(save.processes[index], variables_at(inspected, index)))
+            line(1, text);
     }
     if (!load) return;
     line(0, "on load:");
@@ -69,10 +77,14 @@ void show_save_as_text(const SaveContents& save, std::size_t host_bytes, const s
 Json or_null(std::uint64_t serial) { return serial == 0 ? Json() : Json(serial); }
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json as_json(const std::vector<StackFrame>& stack) {
+Json as_json(const std::vector<StackFrame>& stack, const tooling::StackVariables* variables) {
     Json frames = Json::array();
     for (const StackFrame& frame : stack) {
         frames.push_back({{"function", or_null(frame.function)}, {"file", frame.file}, {"line", frame.line}});
+        if (variables == nullptr) continue;
+        Json& shown = frames.back()["variables"] = Json::array();
+        for (const auto& [name, text, is_top_level] : (*variables)[frames.size() - 1])
+            shown.push_back({{"name", name}, {"value", text}, {"top_level", is_top_level}});
     }
     return frames;
 }
@@ -86,15 +98,19 @@ Json as_json(const std::optional<LockInfo>& lock) {
             {"text", lock->text}};
 }
 
-Json as_json(const ProcessInfo& process) {
+Json as_json(const ProcessInfo& process, const tooling::ProcessVariables* variables) {
+    const auto variables_of = [&](std::size_t stack) { return variables != nullptr ? &(*variables)[stack] : nullptr; };
     Json branches = Json::array();
     for (const BranchInfo& branch : process.branches) {
-        branches.push_back({{"depth", branch.depth}, {"lock", as_json(branch.lock)}, {"stack", as_json(branch.stack)}});
+        branches.push_back({{"depth", branch.depth},
+                            {"lock", as_json(branch.lock)},
+                            {"stack", as_json(branch.stack, variables_of(branches.size() + 1))}});
     }
-    return {{"number", process.number},      {"state", name_of(process.state)}, {"owner", or_null(process.owner)},
-            {"paused", process.paused},      {"skipping", process.skipping},    {"payloads", process.payloads},
-            {"lock", as_json(process.lock)}, {"stack", as_json(process.stack)}, {"branches", std::move(branches)},
-            {"group", process.group}};
+    return {{"number", process.number},        {"state", name_of(process.state)},
+            {"owner", or_null(process.owner)}, {"paused", process.paused},
+            {"skipping", process.skipping},    {"payloads", process.payloads},
+            {"lock", as_json(process.lock)},   {"stack", as_json(process.stack, variables_of(0))},
+            {"branches", std::move(branches)}, {"group", process.group}};
 }
 
 Json as_json(const LoadReport& load) {
@@ -119,7 +135,8 @@ Json as_json(const LoadReport& load) {
             {"missing_classes", load.missing_classes}};
 }
 
-void show_save_as_json(const SaveContents& save, std::size_t host_bytes, const std::optional<LoadReport>& load) {
+void show_save_as_json(const InspectedSave& inspected, std::size_t host_bytes, const std::optional<LoadReport>& load) {
+    const SaveContents& save = inspected.contents;
     Json globals = Json::array();
     for (const GlobalInfo& global : save.globals) globals.push_back({{"name", global.name}, {"value", global.text}});
     Json objects = Json::array();
@@ -127,7 +144,8 @@ void show_save_as_json(const SaveContents& save, std::size_t host_bytes, const s
         objects.push_back({{"serial", object.serial}, {"class", object.class_name}, {"pointer", pointer_text(object)}});
     }
     Json processes = Json::array();
-    for (const ProcessInfo& process : save.processes) processes.push_back(as_json(process));
+    for (const ProcessInfo& process : save.processes)
+        processes.push_back(as_json(process, variables_at(inspected, processes.size())));
     const Json header = {{"label", save.header.label},
                          {"format", save.header.version},
                          {"ticks", save.header.ticks},
@@ -139,6 +157,12 @@ void show_save_as_json(const SaveContents& save, std::size_t host_bytes, const s
                          {"processes", std::move(processes)},
                          {"load", load ? as_json(*load) : Json()}};
     write_output(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+Result<InspectedSave> inspect_plainly(const Save& save, const Bundle& bundle) {
+    Result<SaveContents> contents = save.inspect(bundle);
+    if (!contents) return contents.error();
+    return InspectedSave{*std::move(contents), {}};
 }
 
 }  // namespace
@@ -155,7 +179,10 @@ ExitCode execute(const InspectCommand& command) {
         !placed)
         return refuse_script(placed.error());
     const Result<Save> save = Save::open(*bytes);
-    const Result<SaveContents> contents = save ? save->inspect(options.vm.bundle) : save.error();
+    const Result<InspectedSave> contents = !save ? save.error()
+                                           : command.variables
+                                               ? tooling::inspect_with_variables(*bytes, options.vm.bundle)
+                                               : inspect_plainly(*save, options.vm.bundle);
     if (!contents) {
         complain(fmt::format("cannot inspect {}: {}", command.save, contents.error().message));
         return ExitCode::bad_save;

@@ -11,15 +11,19 @@ namespace {
 constexpr std::uint32_t deepest_indent = 16;
 
 void add_place(std::vector<std::string>& lines, std::size_t depth, const std::optional<LockInfo>& lock,
-               const std::vector<StackFrame>& stack) {
+               const std::vector<StackFrame>& stack, const tooling::StackVariables* variables) {
     const std::string indent(2 * depth, ' ');
     if (lock) {
         lines.push_back(
             fmt::format("{}waiting for {}{}{}", indent, lock->text, lock->native.empty() ? "" : " in ", lock->native));
     }
-    for (const StackFrame& frame : stack) {
+    for (std::size_t position = 0; position < stack.size(); ++position) {
+        const StackFrame& frame = stack[position];
         lines.push_back(fmt::format("{}at {}:{}{}{}", indent, frame.file, frame.line,
                                     frame.function.empty() ? "" : " in ", frame.function));
+        if (variables == nullptr) continue;
+        for (const auto& [name, text, is_top_level] : (*variables)[position])
+            lines.push_back(fmt::format("{}  {}{} = {}", indent, is_top_level ? "top-level " : "", name, text));
     }
 }
 
@@ -51,13 +55,15 @@ const char* name_of(ProcessState state) {
     return "cancelled";
 }
 
-std::vector<std::string> process_lines(const ProcessInfo& process) {
+std::vector<std::string> process_lines(const ProcessInfo& process, const tooling::ProcessVariables* variables) {
+    std::size_t stacks = 0;
+    const auto next_variables = [&] { return variables != nullptr ? &(*variables)[stacks++] : nullptr; };
     std::vector<std::string> lines{heading_of(process)};
-    add_place(lines, 1, process.lock, process.stack);
+    add_place(lines, 1, process.lock, process.stack, next_variables());
     for (const BranchInfo& branch : process.branches) {
         const std::size_t depth = std::min(branch.depth, deepest_indent);
         lines.push_back(std::string(2 * depth, ' ') + "branch");
-        add_place(lines, depth + 1, branch.lock, branch.stack);
+        add_place(lines, depth + 1, branch.lock, branch.stack, next_variables());
     }
     return lines;
 }
