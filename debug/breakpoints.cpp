@@ -11,7 +11,13 @@ namespace bide::debug {
 namespace {
 
 bool is_true(const Value& value) {
-    return value.type() == Type::boolean ? *value.as<bool>() : value.type() != Type::null;
+    switch (value.type()) {
+        case Type::null: return false;
+        case Type::boolean: return *value.as<bool>();
+        case Type::number: return *value.as<double>() != 0;
+        case Type::object: return value.as<Object>()->alive();
+        default: return true;
+    }
 }
 
 bool is_same_request(const Breakpoint& old, const Breakpoint& wanted) {
@@ -58,7 +64,7 @@ std::string message_of(const Error& error) {
 Result<Variable> evaluate_gently(Debugger& debugger, const ThreadId& thread, std::size_t frame,
                                  const std::string& expression, Target* target) {
     Result<Variable> read = debugger.evaluate(thread, frame, expression, true);
-    if (read || expression.find('(') == std::string::npos) return read;
+    if (read || read.error().kind != "argument" || expression.find('(') == std::string::npos) return read;
     if (target != nullptr) target->remember([=](Debugger& again) { (void)again.evaluate(thread, frame, expression); });
     return debugger.evaluate(thread, frame, expression);
 }

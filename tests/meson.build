@@ -154,6 +154,7 @@ test('compiled code in a host', compiled_tests, suite: 'compiled', kwargs: gtest
 test('compiled Crypt', compiled_crypt_test, suite: 'compiled', kwargs: gtest, depends: bide_command)
 test('command line', python, args: tap + ['command'], suite: 'command', kwargs: pytest,
   depends: [bide_command, failing_disk])
+test('debug adapter', python, args: tap + ['dap'], suite: 'dap', kwargs: pytest, depends: bide_command)
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
   depends: crypt_command)
 test('api', bide_tests, suite: 'api', kwargs: gtest)

@@ -376,6 +376,31 @@ void parse_verbatim(CLI::App& app, const std::vector<std::string>& words) {
     app.parse(passed);
 }
 
+/// Reads the words that would follow `bide run`.
+Result<RunCommand> read_run(std::vector<std::string> words) {
+    CLI::App app;
+    app.allow_windows_style_options(false);
+    RunCommand run;
+    add_run(app, run);
+    words.insert(words.begin(), "run");
+    try {
+        parse_verbatim(app, words);
+    } catch (const CLI::ParseError& error) {
+        std::string message = error.what();
+        std::erase(message, verbatim_mark);
+        return Error{"argument", message};
+    }
+    return run;
+}
+
+DapCommand dap_command(const CLI::App& run_app) {
+    DapCommand command{.read_run = read_run};
+    for (const CLI::Option* option : run_app.get_options()) {
+        for (const std::string& name : option->get_lnames()) command.run_flags.push_back(name);
+    }
+    return command;
+}
+
 ExitCode dispatch(const std::vector<std::string>& arguments) {
     CLI::App app("Bide runs game scripts that can be saved in the middle of anything.", "bide");
     app.set_version_flag("--version", "bide " BIDE_VERSION);
@@ -407,6 +432,8 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     const CLI::App* native_app = add_native(app, native);
     LinesCommands lines(app);
     const CLI::App* lsp_app = add_lsp(app, lsp);
+    CLI::App* dap_app = app.add_subcommand("dap", "Serve an editor's debugger, with the Debug Adapter Protocol");
+    dap_app->add_flag("--stdio")->description("Use standard input and output, as it does anyway");
     const CLI::App* disassemble_app = add_disassemble(app, disassemble);
     try {
         parse_verbatim(app, arguments);
@@ -437,6 +464,7 @@ ExitCode dispatch(const std::vector<std::string>& arguments) {
     if (native_app->parsed()) return execute(native);
     if (lines.is_asked_for()) return lines.run();
     if (lsp_app->parsed()) return execute(lsp);
+    if (dap_app->parsed()) return execute(dap_command(*run_app));
     if (disassemble_app->parsed()) return execute(disassemble);
     complain("a command is needed");
     write_error(app.help());

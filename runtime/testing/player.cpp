@@ -10,6 +10,7 @@
 #include "runtime/api/core.hpp"
 #include "runtime/api/printable.hpp"
 #include "runtime/language/languages.hpp"
+#include "runtime/save/save.hpp"
 #include "runtime/testing/test_natives.hpp"
 
 namespace bide::runner {
@@ -53,6 +54,13 @@ Result<std::vector<std::uint64_t>> parse_choices(std::string_view text) {
     return choices;
 }
 
+Status load_to_inspect(Vm& vm, std::span<const std::uint8_t> bytes) {
+    return detail::Core::enter<Status>(detail::Access::core(vm), [bytes](detail::Core& core) {
+        runtime::inspect_save(core.runtime(), runtime::unpack_save(bytes, default_save_size));
+        return Status();
+    });
+}
+
 Player::Player(PlayOptions options) : options_(std::move(options)), setup_{options_.vm.on_print, options_.choices} {
     options_.vm.collector_stress = options_.checks.collector_stress;
     options_.vm.source_language = options_.venue.source_language;
@@ -76,6 +84,7 @@ Status Player::make_world() {
     Result<std::unique_ptr<Scene>> made = make_scene();
     if (!made) return made.error();
     scene_ = std::move(*made);
+    if (options_.on_new_vm) options_.on_new_vm(scene_->vm);
     if (options_.venue.reusable_as.empty()) return {};
     Result<std::vector<std::uint8_t>> fresh = scene_->world->save();
     fresh_world_ = *fresh;
@@ -137,6 +146,7 @@ Result<LoadReport> Player::load(const Save& save, const LoadOptions& options) {
     earlier_choices_ = choices_asked().value_or(0);
     if (scene_) tell_of_interpreted();
     scene_ = std::move(*made);
+    if (options_.on_new_vm) options_.on_new_vm(scene_->vm);
     return report;
 }
 

@@ -45,6 +45,8 @@ struct PlayOptions {
     std::string language{};
     /// With Options::compiled, is told once of each script that does not run as that has it, and why.
     std::function<void(const std::string& warning)> on_interpreted{};
+    /// Is told of each VM as it becomes the Player's, before any script has run in it.
+    std::function<void(Vm& vm)> on_new_vm{};
 };
 
 /// Reads a list such as `0, 2`. Errors: `argument`.
@@ -52,6 +54,9 @@ Result<std::vector<std::uint64_t>> parse_choices(std::string_view text);
 
 /// Reads a whole number in decimal digits alone.
 std::optional<std::uint64_t> parse_count(std::string_view text);
+
+/// Loads a save as Save::inspect does, into a VM with no bindings, which must then never run. Errors: `save`.
+Status load_to_inspect(Vm& vm, std::span<const std::uint8_t> bytes);
 
 /// Call `make_world`, `compile`, `start` or `load` first, and go on only if it succeeds.
 class Player {
@@ -65,6 +70,9 @@ public:
 
     /// Starts the main script and runs the ready queue.
     Status start(std::string_view script);
+
+    /// The same after `compile`.
+    Status run_main(std::string_view script);
 
     /// The same once more, with nothing left of the last run but its compiled scripts. The venue must be reusable.
     Status start_over(std::string_view script, std::vector<std::uint64_t> choices);
@@ -98,7 +106,6 @@ private:
     };
 
     Result<std::unique_ptr<Scene>> make_scene();
-    Status run_main(std::string_view script);
     Status tick(std::uint64_t& ticks_played);
     Status play_ticks();
     void tell_of_interpreted();

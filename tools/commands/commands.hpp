@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -105,6 +106,11 @@ struct LspCommand {
     int editor = 0;  ///< The id of its process, or 0.
 };
 
+struct DapCommand {
+    std::vector<std::string> run_flags;  ///< Without their dashes.
+    std::function<Result<RunCommand>(const std::vector<std::string>& words)> read_run;
+};
+
 struct DisassembleCommand {
     ScriptFlags script;
     bool no_optimise = false;
@@ -112,6 +118,7 @@ struct DisassembleCommand {
 
 ExitCode execute(const CheckCommand& command);
 ExitCode execute(const CompatCommand& command);
+ExitCode execute(const DapCommand& command);
 ExitCode execute(const DisassembleCommand& command);
 ExitCode execute(const ExploreCommand& command);
 ExitCode execute(const NativeCommand& command);
