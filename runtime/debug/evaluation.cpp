@@ -252,8 +252,8 @@ private:
         const Value callee = evaluate(compiler::Call{node}.callee());
         if (callee.is_absent()) return callee;
         const auto* native = callee.is<vm::Native>() ? callee.as<vm::Native>() : nullptr;
-        const bool only_gives = native != nullptr && native->only_gives;
-        if (only_reads_ && !only_gives) refuse_change("this call");
+        const std::string_view reader = native != nullptr && native->only_gives ? native->name->view() : "";
+        if (only_reads_ && reader.empty()) refuse_change("this call");
         const compiler::Nodes written = compiler::Call{node}.arguments();
         const vm::Function* function = callee.is<vm::Closure>() ? callee.as<vm::Closure>()->function : nullptr;
         if (function != nullptr && function->structure != nullptr && !function->is_method() && !written.empty() &&
@@ -263,10 +263,10 @@ private:
         const std::vector<Value> arguments = evaluate_all(written);
         ScriptProcess* strand = script_ != nullptr ? frame().strand : nullptr;
         // The process that makes the call must not be seen.
-        if (only_gives && native->name->view() == "current" && arguments.empty())
+        if (reader == "current" && arguments.empty())
             return strand != nullptr ? Value::of(&strand->root()) : Value::nil();
         // The first `data` of an Object gives it a Map, which a save would show.
-        if (only_reads_ && native->name->view() == "data" && arguments.size() == 1 && arguments[0].is<ObjectSlot>() &&
+        if (only_reads_ && reader == "data" && arguments.size() == 1 && arguments[0].is<ObjectSlot>() &&
             arguments[0].as<ObjectSlot>()->has_pointer() &&
             !runtime_.scheduler().objects.data.contains(arguments[0].as<ObjectSlot>())) {
             return Value::of(runtime_.maps.make());

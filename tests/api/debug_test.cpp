@@ -158,6 +158,30 @@ TEST(Debug, AnEvaluationCostsTheProcessNoSteps) {
     EXPECT_EQ(rounds_with("work()"), rounds_with("1"));
 }
 
+TEST(Debug, AHoverChangesNoSave) {
+    Debugged host;
+    Actor actor;
+    host.play("fn f() {} const ALL = [f]; wait(9);", {}, &actor);
+    const auto before = *host.vm.save();
+    for (const char* expression : {"f", "ALL[0] == f", "data(self).hp", "$unnamed", "str(ticks())", "self.Hurt"})
+        EXPECT_TRUE(host.debugger.evaluate({1}, 0, expression, true)) << expression;
+    EXPECT_TRUE(*host.vm.save() == before);
+}
+
+TEST(Debug, AStatementThatRunsOutOfMemoryStopsOnce) {
+    Debugged host({.memory_cap = std::size_t{4} << 20U});
+    int statements = 0;
+    host.on_stop = [&](const Moment& moment) {
+        moment.kind == Kind::statement ? void(++statements) : host.note(moment.error->kind + " " + host.locals());
+    };
+    EXPECT_EQ(host.play("fn f(a) {\n    var b = a + a;\n    return b; }\n"
+                        "s = \"x\"; $calls = 0; while (true) { $calls++; s = f(s); }",
+                        {2})
+                  .substr(0, 13),
+              "memory a=\"xxx");
+    EXPECT_EQ(host.debugger.evaluate({}, 0, "$calls")->text, std::to_string(statements));
+}
+
 TEST(Debug, TheVariableOfARangeLoopStaysANumber) {
     Debugged host;
     host.on_stop = [&](const Moment& /*moment*/) { host.note(host.value("i = []")); };

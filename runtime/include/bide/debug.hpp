@@ -103,8 +103,8 @@ public:
     Status watch_globals(std::vector<std::string> names);
     Status watch_events(std::vector<std::string> names);
 
-    /// The lines on which a statement begins, in order. It compiles the script if need be. Errors: those of
-    /// Vm::compile.
+    /// The lines on which a statement begins, in order. The `}` of a function that can reach it counts as one. It
+    /// compiles the script if need be. Errors: those of Vm::compile.
     [[nodiscard]] Result<std::vector<std::uint32_t>> statement_lines(std::string_view script);
     /// The name and the path of each script that has been compiled.
     [[nodiscard]] Result<std::vector<std::pair<std::string, std::string>>> scripts();
