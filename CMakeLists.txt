@@ -1,9 +1,10 @@
-# Gives bide::bide and bide::testing to a game, by FetchContent or add_subdirectory. Bide's own build is Meson's, and this
+# Gives bide::bide, bide::testing and bide::debug to a game, by FetchContent or add_subdirectory. Bide's own build is Meson's, and this
 # follows its flags. The project has no VERSION, as that would become the version of a game that has none.
 cmake_minimum_required(VERSION 3.16...3.31)
 project(bide LANGUAGES CXX)
 
 option(BIDE_SYSTEM_LIBRARIES "Use the system's libraries where it has them, in place of fetching" ON)
+option(BIDE_DEBUG_SERVER "Offer bide::debug, which needs nlohmann/json" OFF)
 option(BIDE_PORTABLE_DISPATCH "Dispatch with a switch in place of computed goto" OFF)
 if(NOT DEFINED BIDE_FIBERS)
   set(BIDE_FIBERS AUTO CACHE STRING "Fiber natives, which need Boost.Context except on Windows: AUTO, ON or OFF")
@@ -58,7 +59,7 @@ function(bide_add_part target kind part)
 endfunction()
 
 bide_add_part(bide STATIC api)
-list(REMOVE_ITEM parts api testing verifiers)
+list(REMOVE_ITEM parts api testing verifiers debug)
 foreach(part IN LISTS parts)
   bide_add_part(bide-part-${part} OBJECT ${part})
   target_sources(bide PRIVATE $<TARGET_OBJECTS:bide-part-${part}>)
@@ -82,3 +83,10 @@ endforeach()
 bide_add_part(bide-testing STATIC testing EXCLUDE_FROM_ALL)
 add_library(bide::testing ALIAS bide-testing)
 target_link_libraries(bide-testing PUBLIC bide)
+
+if(BIDE_DEBUG_SERVER AND NOT EMSCRIPTEN)
+  bide_use_json()
+  bide_add_part(bide-debug STATIC debug EXCLUDE_FROM_ALL)
+  add_library(bide::debug ALIAS bide-debug)
+  target_link_libraries(bide-debug PUBLIC bide PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
+endif()

@@ -4,7 +4,7 @@ minimal_c_host = executable('minimal-c-host', 'minimal-c/main.c', dependencies: 
 
 # Unless the sample was asked for by name, a machine without these builds the rest.
 crypt_needs = {}
-foreach name, version : {'yaml-cpp': '>=0.7', 'sdl2': '>=2.26', 'SDL2_image': '>=2.6', 'CLI11': '>=2.1'}
+foreach name, version : {'yaml-cpp': '>=0.7', 'sdl2': '>=2.26', 'SDL2_image': '>=2.6', 'CLI11': '>=2.1', 'nlohmann_json': '>=3.11'}
   crypt_needs += {name: dependency(name, version: version, required: get_option('sample') == 'true', include_type: 'system')}
   if not crypt_needs[name].found()
     message('Crypt is left out, as it needs', name, version)
@@ -22,7 +22,7 @@ subdir('app')
 crypt_base_dep = declare_dependency(
   include_directories: include_directories('.'),
   compile_args: ['-DCRYPT_DATA="@0@"'.format(meson.current_source_dir())],
-  dependencies: [bide_dep, language_dep, dependency('threads')],
+  dependencies: [bide_debug_dep, language_dep, dependency('threads')],
 )
 crypt_library = static_library(
   'crypt-parts',

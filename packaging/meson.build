@@ -27,6 +27,13 @@ pkgconfig.generate(
   description: 'The runner of Bide script tests, with the static Bide that it needs',
   libraries: ['${libdir}/libbide-testing.a', '${libdir}/libbide.a'] + system_link_arguments,
 )
+if bide_debug_dep.found()
+  pkgconfig.generate(
+    name: 'bide-debug',
+    description: 'The server that lets an editor debug a running game, with the static Bide that it needs',
+    libraries: ['${libdir}/libbide-debug.a', '${libdir}/libbide.a'] + system_link_arguments + (is_windows ? ['-lws2_32'] : []),
+  )
+endif
 pkgconfig.generate(
   name: 'bide-compiled',
   description: 'The flags for the C++ that `bide native` writes',

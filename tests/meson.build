@@ -94,6 +94,8 @@ host_v1 = executable(
 
 built_ins_page = executable('built-ins-page', 'built_ins_page.cpp', dependencies: tooling_dep, override_options: ['optimization=0'])
 
+attach_host = executable('attach-host', 'dap/attach_host.cpp', dependencies: bide_debug_dep, override_options: ['optimization=0'])
+
 starved_host = executable('starved-host', 'api/starved_host.cpp', dependencies: bide_dep, override_options: ['optimization=0'])
 
 # The second has its own copy of the one part that knows of the option, and links no Boost.
@@ -146,7 +148,7 @@ tap = ['-B', here / 'tap.py']
 walkthrough = 'crypt/playing_test.py::test_walkthrough_wins'
 
 test('snippets', python, args: tap + ['snippets_test.py', 'links_test.py'], suite: 'snippets', kwargs: pytest,
-  depends: [bide_command, libraries, c_shared_library, testing_library])
+  depends: [bide_command, libraries, c_shared_library, testing_library, debug_library])
 # These compile the output of `bide native`, with BIDE_COMPILER if it is set, or else with c++ unoptimised.
 test('compiled scripts and patches', python, args: tap + ['compiled'], suite: 'compiled', kwargs: pytest, depends: bide_command)
 test('compiled programs', compiled_programs, suite: 'compiled', kwargs: in_root)
@@ -154,7 +156,8 @@ test('compiled code in a host', compiled_tests, suite: 'compiled', kwargs: gtest
 test('compiled Crypt', compiled_crypt_test, suite: 'compiled', kwargs: gtest, depends: bide_command)
 test('command line', python, args: tap + ['command'], suite: 'command', kwargs: pytest,
   depends: [bide_command, failing_disk])
-test('debug adapter', python, args: tap + ['dap'], suite: 'dap', kwargs: pytest, depends: bide_command)
+test('debug adapter', python, args: tap + ['dap'], suite: 'dap', kwargs: pytest,
+  depends: [bide_command, attach_host, crypt_command])
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
   depends: crypt_command)
 test('api', bide_tests, suite: 'api', kwargs: gtest)

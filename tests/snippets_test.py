@@ -77,12 +77,16 @@ def check_console(file):
     holds("replayed", masked(read(file)))
 
 
+STATIC_LIBRARIES = {"testing.hpp": BUILD / "runtime/testing/libbide-testing.a", "debug_server.hpp": BUILD / "debug/libbide-debug.a"}
+
+
 def libraries_for(source):
-    if not grep("^#include <bide/testing.hpp>", source):
+    extras = [library for header, library in STATIC_LIBRARIES.items() if grep(f"^#include <bide/{header}>", source)]
+    if not extras:
         # The shared library shows that what the manual uses is exported.
         return [f"-L{BUILD}/runtime", f"-Wl,-rpath,{BUILD}/runtime", "-lbide-c" if source.suffix == ".c" else "-lbide"]
     theirs = subprocess.check_output(["pkg-config", "--libs-only-l", BUILD / "meson-private/bide-testing.pc"], text=True)
-    return [BUILD / "runtime/testing/libbide-testing.a", BUILD / "runtime/libbide.a", *theirs.split()]
+    return [*extras, BUILD / "runtime/libbide.a", *theirs.split()]
 
 
 def check_program(source):

@@ -9,6 +9,7 @@ cold_library = static_library(
     'commands/compat_report.cpp',
     'commands/explore_report.cpp',
     'commands/inspect_command.cpp',
+    'dap/attach.cpp',
     'dap/plan.cpp',
     'main.cpp',
   ),
@@ -129,12 +130,13 @@ bide_command = executable(
   'commands/watcher.cpp',
   cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
   # The linker keeps the first copy of a template that it meets, so the unoptimised ones come last.
-  link_with: [explore_library, stage_library, tooling_library, testing_library, static_bide, cold_library, protocol_library],
+  link_with: [explore_library, stage_library, tooling_library, testing_library, static_bide, cold_library, debug_library],
   dependencies: [
     tooling_dep,
     stage_dep,
     format_dep,
     json_dep,
+    dependency('threads'),
     is_windows ? cpp.find_library('ws2_32') : [dependency('libedit', version: '>=3.1'), dependency('dl')],
   ],
   link_args: stack_arguments,

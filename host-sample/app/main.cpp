@@ -11,6 +11,7 @@ namespace {
 sample::ExitCode run_command_line(int count, char** arguments) {
     sample::RunOptions options{.data = CRYPT_DATA, .threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U)};
     int frames = 0;
+    std::uint16_t debug_port = 0;
     bool describe = false;
     CLI::App command("Crypt: a small adventure, and its editor, whose rules and story are Bide scripts.", "crypt");
     command.add_option("--data", options.data, "The folder that holds scripts, scenes and art")
@@ -34,6 +35,16 @@ sample::ExitCode run_command_line(int count, char** arguments) {
     command.add_option("--save-file", options.save_file, "Where F5 saves and F9 loads")->type_name("FILE");
     command.add_option("--screenshot", options.screenshot, "Write the last frame as a PNG")->type_name("FILE");
     command.add_option("--trace", options.trace, "Write a timeline of the scripts, for Perfetto")->type_name("FILE");
+    auto* debug =
+        command.add_option("--debug", debug_port, "Let an editor attach its debugger, on this port or a free one")
+            ->expected(0, 1)
+            ->check(CLI::Range(0, 65535).description(""))
+            ->default_str("0")
+            ->type_name("[PORT]");
+    command.add_option("--debug-token", options.debug_token, "The token that it must give, in place of a random one")
+        ->needs(debug)
+        ->type_name("TEXT");
+    command.add_flag("--debug-wait", options.debug_wait, "Wait for the debugger before any script runs")->needs(debug);
     auto* dump = command.add_flag("--dump", options.dump, "Print the entities, globals and dialogue at the end");
     command.add_flag("--describe", describe, "Print the game's natives as JSON, for Bide's tools");
     edit->excludes(room, dump);
@@ -44,6 +55,7 @@ sample::ExitCode run_command_line(int count, char** arguments) {
     }
     if (describe) return sample::describe_host();
     options.edit = edit->count() > 0;
+    if (debug->count() > 0) options.debug_port = debug_port;
     if (limit->count() > 0) options.frames = frames;
     if (options.headless && options.replay.empty() && !options.frames) {
         std::cerr << "--headless needs --replay or --frames, or it would never end\n";

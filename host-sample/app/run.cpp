@@ -1,6 +1,7 @@
 #include "app/run.hpp"
 
 #include <atomic>
+#include <bide/debug_server.hpp>
 #include <bide/files.hpp>
 #include <chrono>
 #include <csignal>
@@ -75,6 +76,7 @@ public:
             const bide::Status opened = window_.emplace().open(options_.edit ? "Crypt editor" : "Crypt");
             if (!opened) return opened.error();
         }
+        if (const bide::Status served = serve_debugger(); !served) return served.error();
         const bide::Status started = options_.edit
                                          ? editor_.emplace(play_options(), print_line).start(options_.scene_file)
                                          : screen_.emplace(play_options()).start(options_.room);
@@ -88,6 +90,7 @@ public:
     void loop() {
         Pacer pacer;
         for (std::uint64_t frame = 0; frame != options_.frames && stopping_signal == 0; ++frame) {
+            if (debug_server_) debug_server_->poll();
             const std::optional<Input> input = next_input();
             if (!input) return;
             if (!options_.record.empty()) recorded_.add(*input);
@@ -120,13 +123,28 @@ public:
     }
 
 private:
+    bide::Status serve_debugger() {
+        if (!options_.debug_port) return {};
+        debug_server_.emplace(bide::DebugOptions{
+            .port = *options_.debug_port,
+            .token = options_.debug_token,
+            .scripts_folder = options_.data + "/scripts",
+            .while_waiting = [this] { return stopping_signal == 0 && (!window_ || window_->keep_alive(canvas_)); },
+            .reload = [this] { return screen_ ? screen_->reload_changes() : editor_->reload_changes(); }});
+        if (const bide::Status status = debug_server_->status(); !status) return status.error();
+        std::cerr << "Debugging on port " << debug_server_->port() << " with token " << debug_server_->token() << '\n';
+        if (options_.debug_wait) debug_server_->wait_for_client();
+        return {};
+    }
+
     PlayOptions play_options() {
         PlayOptions play{.game = {.data = options_.data,
                                   .threads = options_.threads,
                                   .stress = options_.stress,
                                   .on_story = print_line,
                                   .on_error = [this](const bide::Error& error) { check(error); },
-                                  .trace = trace_ ? &*trace_ : nullptr},
+                                  .trace = trace_ ? &*trace_ : nullptr,
+                                  .debug_server = debug_server_ ? &*debug_server_ : nullptr},
                          .save_file = options_.save_file};
         // A recording's F5 must not replace the player's own save.
         if (play.save_file.empty() && !options_.headless && options_.replay.empty())
@@ -187,6 +205,7 @@ private:
     Canvas canvas_;
     bool has_had_error_ = false;
     std::optional<Window> window_;
+    std::optional<bide::DebugServer> debug_server_;
     std::optional<PlayScreen> screen_;
     std::optional<Editor> editor_;
 };

@@ -25,6 +25,9 @@ struct RunOptions {
     std::string screenshot;
     bool dump = false;
     std::string trace;
+    std::optional<std::uint16_t> debug_port;
+    std::string debug_token;
+    bool debug_wait = false;
 };
 
 ExitCode run(const RunOptions& options);

@@ -115,6 +115,12 @@ void Window::show(const Canvas& canvas) {
     SDL_RenderPresent(renderer_);
 }
 
+bool Window::keep_alive(const Canvas& canvas) {
+    SDL_PumpEvents();
+    show(canvas);
+    return SDL_HasEvent(SDL_QUIT) == SDL_FALSE;
+}
+
 // It is encoded in memory, as SDL_image does not notice a full disk.
 bide::Status write_png(const Canvas& canvas, const std::string& path) {
     std::vector<Colour> pixels = canvas.pixels;

@@ -26,6 +26,8 @@ public:
     /// What the player has done since the last call.
     Input poll();
     void show(const Canvas& canvas);
+    /// For a game that stands still. It keeps the input for `poll`, and gives false if the player wants to quit.
+    bool keep_alive(const Canvas& canvas);
 
 private:
     /// Where the canvas goes: at a whole-number scale, unless the window is smaller than it.

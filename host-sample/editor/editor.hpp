@@ -25,6 +25,8 @@ public:
     bide::Status start(const std::string& path);
 
     void update(const Input& input);
+    /// As PlayScreen::reload_changes, if a scene is being played.
+    bide::Status reload_changes() { return playing_ ? playing_->reload_changes() : bide::Status(); }
     void draw(Canvas& canvas, const Art& art);
 
     /// True once the player has asked to quit, and has said what to do with unsaved edits.

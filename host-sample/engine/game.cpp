@@ -57,7 +57,8 @@ Game::Game(GameOptions options)
                .on_story = options_.on_story,
                .on_error = options_.on_error,
                .trace = options_.trace,
-               .compiled = options_.compiled},
+               .compiled = options_.compiled,
+               .debug_server = options_.debug_server},
       history_({.entries = static_cast<std::size_t>(std::max(options_.rewind_frames, 0)) + 1}) {}
 
 bide::Status Game::start(const std::string& room, std::optional<Scene> scene) {
@@ -69,8 +70,10 @@ bide::Status Game::start(const std::string& room, std::optional<Scene> scene) {
     content_.given_scenes.clear();
     if (scene) content_.given_scenes.emplace(room, std::move(*scene));
     auto session = std::make_unique<Session>(content_);
+    session->take_debugger();
     if (const bide::Status begun = session->begin(room); !begun) {
         content_ = std::move(before);
+        if (session_) session_->take_debugger();
         return begun.error();
     }
     session_ = std::move(session);
@@ -105,6 +108,7 @@ bide::Result<std::vector<std::uint8_t>> Game::save() {
 bide::Status Game::open(const bide::Save& save) {
     auto session = std::make_unique<Session>(content_);
     if (const bide::Status loaded = session->load(save); !loaded) return loaded.error();
+    session->take_debugger();
     session_ = std::move(session);
     return {};
 }
@@ -129,7 +133,9 @@ bide::Result<bide::LoadReport> Game::reload() {
     bide::Result<Templates> templates = read_templates(content_.scripts_folder);
     if (!templates) return templates.error();
     bide::Result<bide::LoadReport> report = session_->vm.reload();
-    if (report) content_.templates = std::move(*templates);
+    if (!report) return report;
+    content_.templates = std::move(*templates);
+    session_->take_debugger();
     return report;
 }
 

@@ -21,7 +21,8 @@ struct GameOptions {
     /// Gets each script error, and each failure of a frame's queued work. The game goes on.
     std::function<void(const bide::Error& error)> on_error{};
     bide::Trace* trace = nullptr;
-    const bide_compiled* compiled = nullptr;  ///< What `bide native` made of the scripts.
+    const bide_compiled* compiled = nullptr;    ///< What `bide native` made of the scripts.
+    bide::DebugServer* debug_server = nullptr;  ///< Is handed each new VM.
 };
 
 /// Every call that fails leaves the running game as it was.

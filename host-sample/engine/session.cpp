@@ -55,6 +55,14 @@ Session::Session(const Content& game_content)
     bind_natives(*this);
 }
 
+Session::~Session() {
+    if (content.debug_server != nullptr) content.debug_server->forget(vm);
+}
+
+void Session::take_debugger() {
+    if (content.debug_server != nullptr) content.debug_server->hand_over(vm);
+}
+
 void Session::report(const bide::Status& status) const {
     if (!status && content.on_error) content.on_error(status.error());
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bide/bide.hpp>
+#include <bide/debug_server.hpp>
 #include <functional>
 #include <map>
 #include <string>
@@ -26,6 +27,7 @@ struct Content {
     std::function<void(const bide::Error& error)> on_error{};
     bide::Trace* trace = nullptr;
     const bide_compiled* compiled = nullptr;
+    bide::DebugServer* debug_server = nullptr;
 
     [[nodiscard]] bide::Result<Scene> scene_of(const std::string& room) const;
 };
@@ -39,6 +41,12 @@ struct FrameTimes {
 class Session {
 public:
     explicit Session(const Content& game_content);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    /// Makes its VM the one that is debugged, if any is.
+    void take_debugger();
 
     /// Starts the script `main`, and presents the room.
     bide::Status begin(const std::string& room);

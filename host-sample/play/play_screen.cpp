@@ -47,7 +47,7 @@ bide::Status PlayScreen::update(const Input& input) {
     if (input.was_pressed("backspace")) errors_.clear();
     if (++frames_since_poll_ == frames_between_polls) {
         frames_since_poll_ = 0;
-        if (game_.have_scripts_changed()) reload();
+        (void)reload_changes();
     }
     if (input.was_pressed("f5")) save();
     if (input.was_pressed("f9")) load();
@@ -86,13 +86,18 @@ void PlayScreen::load() {
     notify("Loaded");
 }
 
-void PlayScreen::reload() {
+bide::Status PlayScreen::reload_changes() {
+    if (!game_.have_scripts_changed()) return {};
     errors_.clear();
     const bide::Result<bide::LoadReport> report = game_.reload();
-    if (!report) return show(report.error());
+    if (!report) {
+        show(report.error());
+        return report.error();
+    }
     const auto behind =
         std::ranges::count(report->processes, bide::ProcessFate::on_old_source, &bide::ProcessReport::fate);
     notify(behind == 0 ? "Scripts reloaded" : "Scripts reloaded; still on the old source: " + std::to_string(behind));
+    return {};
 }
 
 void PlayScreen::notify(std::string text) {

@@ -30,6 +30,8 @@ public:
 
     /// Fails only as Game::frame does.
     bide::Status update(const Input& input);
+    /// Reloads the scripts if a file has changed, as `update` does now and then. It also shows its error.
+    bide::Status reload_changes();
     void draw(Canvas& canvas, const Art& art, Rectangle area = Canvas::whole) const;
 
     [[nodiscard]] Game& game() { return game_; }
@@ -39,7 +41,6 @@ public:
 private:
     void save();
     void load();
-    void reload();
     void notify(std::string text);
     void show(const bide::Error& error);
     void draw_errors(Canvas& canvas, const Art& art, Rectangle area) const;

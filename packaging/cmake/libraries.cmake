@@ -140,6 +140,17 @@ if(fetched)
   bide_add_headers(utfcpp "${fetched}/source")
 endif()
 
+# Only the debug server needs it, so this is called after the other targets are made.
+macro(bide_use_json)
+  if(BIDE_SYSTEM_LIBRARIES AND NOT TARGET nlohmann_json::nlohmann_json)
+    bide_find_package(nlohmann_json 3.11)
+  endif()
+  bide_use(json nlohmann_json::nlohmann_json)
+  if(fetched)
+    bide_add_headers(json "${fetched}/include")
+  endif()
+endmacro()
+
 # Windows has fibers of its own, and WebAssembly has none. Boost is too large to fetch.
 string(TOUPPER "${BIDE_FIBERS}" fibers)
 if(fibers AND NOT WIN32)

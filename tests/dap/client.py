@@ -81,7 +81,7 @@ class Client:
             for event in self.events:
                 if event["event"] == name:
                     self.events.remove(event)
-                    return event["body"]
+                    return event.get("body")
                 assert event["event"] not in ("stopped", "exited"), (event, self.outputs)
             self.read()
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/tooling/files.hpp"
+#include "tools/dap/attach.hpp"
 #include "tools/dap/run.hpp"
 #include "tools/lsp/transport.hpp"
 
@@ -38,10 +39,15 @@ struct OpenedSave {
 
 class Launcher final : public debug::Target {
 public:
-    explicit Launcher(const RunRules& rules) : rules_(rules), session_(*this, lsp::Transport::write) {}
+    explicit Launcher(const RunRules& rules)
+        : rules_(rules), session_(*this, [this](std::string_view body) {
+              relay_.note_sent();
+              lsp::Transport::write(body);
+          }) {}
 
     void serve() {
         while (!has_client_gone_) {
+            if (relay_.is_connected()) return relay_.run(transport_);
             if (is_due_ && session_.is_ready()) {
                 begin();
             } else {
@@ -51,8 +57,10 @@ public:
     }
 
     Result<Kind> open(std::string_view request, std::string_view json) override {
-        if (request == "attach")
-            return Error{"argument", "`attach` needs the `port` and the `token` of a running game"};
+        if (request == "attach") {
+            const Status connected = relay_.connect(json);
+            return connected ? Result<Kind>(Kind::game) : connected.error();
+        }
         const Result<LaunchArguments> arguments = read_launch_arguments(json, rules_.flags);
         if (!arguments) return arguments.error();
         if (!arguments->folder.empty()) {
@@ -121,6 +129,7 @@ public:
     bool wait() override {
         const std::optional<debug::Frame> frame = transport_.read();
         if (frame) {
+            if (!run_ && !save_) relay_.note_request(*frame);
             session_.receive(*frame);
         } else {
             end(true);
@@ -188,6 +197,7 @@ private:
     const RunRules& rules_;
     const paths::Path first_folder_ = paths::absolute(".");
     lsp::Transport transport_;
+    Relay relay_;
     debug::Session session_;
     std::shared_ptr<Run> run_;
     std::shared_ptr<OpenedSave> save_;
