@@ -380,3 +380,20 @@ def test_crypt_s_editor_is_debugged_each_time_it_plays():
     assert client.go("continue") == ("breakpoint", line)
     client.ask("disconnect")
     finish(game.process, 0)
+
+
+def test_crypt_s_window_can_be_closed_at_a_stop():
+    main = PROJECT / "host-sample/scripts/main.bide"
+    game = Game("env", "SDL_VIDEODRIVER=dummy", CRYPT, "--debug", "0", "--debug-wait", "--save-file", "quick.save")
+    client = game.attach(line_of("$hero = nil", main), file=main)
+    client.stopped()
+    # SDL makes this a request to close the window.
+    game.process.terminate()
+    client.event("terminated")
+    finish(game.process, 0)
+
+
+def test_crypt_says_when_its_port_is_in_use():
+    port = host().port
+    run(2, CRYPT, "--headless", "--frames", "1", "--debug", str(port))
+    has("err", f"cannot listen on port {port}")
