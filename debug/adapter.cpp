@@ -127,7 +127,12 @@ Debugger& Adapter::debugger() {
 void Adapter::notice(const Moment& moment) {
     constexpr std::uint32_t statements_between_polls = 512;
     const bool is_statement = moment.kind == Moment::Kind::statement;
-    if (is_statement && ++statements_ % statements_between_polls == 0) target_.poll();
+    if (is_statement && ++statements_ % statements_between_polls == 0) {
+        const Debugger* before = target_.debugger();
+        target_.poll();
+        // After a restart, this moment is of a run that is over.
+        if (target_.debugger() != before) return;
+    }
     if (!is_debugging_ || !kind_ || stop_) return;
     std::optional<Stop> found = judge(moment, false);
     // An entry is always told as one, since a client may wait for just that.

@@ -74,3 +74,10 @@ def test_goes_back_to_a_breakpoint_that_was_set_later():
     client.break_at({"line": 3, "condition": "i == 3"})
     assert (client.go("reverseContinue"), client.value("i")) == (("breakpoint", 3), "3")
     assert client.go("reverseContinue") == ("entry", 1)
+
+
+def test_the_hit_of_the_very_first_statement_counts_in_a_replay():
+    client = debug("while ($n != 3) {\n    $n = ($n ?? 0) + 1;\n}\nprint($n);\n", {"line": 1, "hitCondition": "2"}, 4)
+    assert (client.stopped(), client.value("$n")) == (("breakpoint", 1), "1")
+    assert client.go("continue") == ("breakpoint", 4)
+    assert (client.go("reverseContinue"), client.value("$n")) == (("breakpoint", 1), "1")

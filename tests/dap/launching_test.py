@@ -65,7 +65,7 @@ def test_a_run_saves_and_goes_on_from_the_save():
 @pytest.mark.parametrize("name", ["inspect", "program"])
 def test_a_save_is_opened_with_no_scripts(name):
     write("main.bide", GUARD)
-    bide("run", "main.bide", "--ticks", "3", "--save", "one.save")
+    bide(0, "run", "main.bide", "--ticks", "3", "--save", "one.save")
     os.remove("main.bide")
     client = Client()
     client.ask("launch", **{name: "one.save"})
@@ -115,6 +115,12 @@ def test_a_restart_reads_the_scripts_again():
     assert client.output() == "a\nc\nd\n"
 
 
+def test_a_restart_of_an_endless_run_stops_at_the_new_entry():
+    client = debug("n = 0;\nwhile (true) { n++; }\n")
+    client.ask("restart", arguments={"program": "main.bide", "stopOnEntry": True})
+    assert client.stopped() == ("entry", 1)
+
+
 def test_uris_and_lines_from_0():
     write("a b/main.bide", "print(1);\nprint(2);\n")
     uri = Path("a b/main.bide").absolute().as_uri()
@@ -157,3 +163,20 @@ def test_wrong_arguments_get_errors(is_launched):
         for wrong in (-1, 1e300, 2 ** 40, [7], {"path": 7}, True):
             client.refusal(command, **dict.fromkeys(names, wrong))
     assert list(client.threads()) == ([1] if is_launched else [])
+
+
+def test_a_bundle_and_a_save_that_was_made_with_it():
+    write("game/main.bide", GUARD)
+    bide(0, "pack", "game", "-o", "game.pack")
+    bide(0, "run", "main", "--bundle", "game.pack", "--ticks", "3", "--save", "one.save")
+    for arguments, line in (({"program": "main", "stopOnEntry": True}, 6), ({"inspect": "one.save"}, 8)):
+        client = Client()
+        client.ask("launch", bundle="game.pack", **arguments)
+        client.ask("configurationDone")
+        assert client.stopped() == ("entry", line)
+        assert client.ask("source", source=client.frames()[0]["source"])["content"] == GUARD
+
+
+def test_a_save_cannot_go_to_the_protocol_s_stream():
+    write("main.bide", GUARD)
+    assert "protocol" in Client().refusal("launch", program="main.bide", save="/dev/stdout")

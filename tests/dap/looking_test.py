@@ -55,10 +55,10 @@ def test_what_is_set_is_replayed():
     assert client.ask("setVariable", variablesReference=keys, name="1", value="4 + 4")["value"] == "8"
     client.ask("setExpression", expression="many[500]", value="-1", frameId=client.frames()[0]["id"])
     client.value("bump()")
-    assert client.go("next") == ("step", 12)
+    assert client.go("next") == ("step", 4)
     assert client.go("reverseContinue") == ("breakpoint", 3)
     assert client.finish() == 0
-    assert client.output() == 2 * 'Bo {"keys": [1, 8], "gold": 3} -1 2\n' + "0\n"
+    assert client.output() == 2 * "Bo {keys: [1, 8], gold: 3} -1 2\n" + "0\n"
 
 
 CROWD = """fn idle(n) {

@@ -158,7 +158,7 @@ def test_a_step_keeps_to_its_thread():
 def test_the_step_of_a_process_that_ends_stops_at_what_runs_next():
     client = debug("fn f() {\n    print(1);\n}\nspawn f();\nprint(2);\n", 2)
     client.stopped()
-    assert (client.go("next"), client.stop["threadId"]) == (("step", 5), 1)
+    assert (client.walk("next", 2), client.stop["threadId"]) == ([3, 5], 1)
 
 
 EDITED = """fn word() {

@@ -86,6 +86,7 @@ Status Run::replay() {
     is_leaving_ = false;
     const Phase phase = phase_;
     if (Status made = make_player(from); !made) return made;
+    repeat_changes();
     if (Status played = play_from(from); !played) return played;
     if (phase == Phase::returning) {
         if (phase_ != Phase::returning) return {};
@@ -173,7 +174,7 @@ void Run::pass(const Moment* moment) {
     } else if (phase_ == Phase::searching && stop) {
         goal_ = {position_, *std::move(stop)};
     }
-    while (next_change_ != changes_.end() && next_change_->first <= position_) (next_change_++)->second(*debugger());
+    repeat_changes();
     if (phase_ != Phase::returning || !goal_ || position_ < goal_->position) return;
     // What came later is forgotten, as the run may now go another way.
     changes_.erase(next_change_, changes_.end());
@@ -181,6 +182,10 @@ void Run::pass(const Moment* moment) {
     broken_edition_.clear();
     phase_ = Phase::live;
     session_.adapter().stop(goal_->stop);
+}
+
+void Run::repeat_changes() {
+    while (next_change_ != changes_.end() && next_change_->first <= position_) (next_change_++)->second(*debugger());
 }
 
 void Run::on_error(const Error& error) {

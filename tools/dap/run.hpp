@@ -73,6 +73,7 @@ private:
     void notice(const Moment& moment);
     bool rest();
     void pass(const Moment* moment);
+    void repeat_changes();
     void on_error(const Error& error);
     void keep_checkpoint();
     void keep_time();
