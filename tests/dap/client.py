@@ -93,7 +93,8 @@ class Client:
         return self.ask("setBreakpoints", source={"path": os.path.abspath(file)}, breakpoints=breakpoints)["breakpoints"]
 
     def launch(self, *breakpoints: int | Message, **arguments: object) -> "Client":
-        self.ask("launch", **{"program": os.path.abspath("main.bide"), **arguments})
+        arguments.setdefault("program", os.path.abspath("main.bide"))
+        self.ask("launch", **arguments)
         self.break_at(*breakpoints)
         self.ask("configurationDone")
         return self

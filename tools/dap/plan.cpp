@@ -29,8 +29,9 @@ std::string word_of(const std::string& name, const Json& value) {
 }
 
 void add_flag(const std::string& flag, const Json& value, std::vector<std::string>& words) {
+    const bool is_blank = value.is_string() && value.get<std::string>().empty();
     // An editor's own `trace` is about its log.
-    if (value.is_null() || value == false || value == "" || (flag == "trace" && value == true)) return;
+    if (value.is_null() || value == false || is_blank || (flag == "trace" && value == true)) return;
     if (value == true) return words.push_back("--" + flag);
     if (!value.is_object() || !flag.starts_with("alias-")) {
         for (const Json& item : value.is_array() ? value : Json::array({value}))

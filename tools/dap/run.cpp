@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -105,11 +106,11 @@ Status Run::replay() {
 
 const Run::Checkpoint* Run::checkpoint_before(Position position) {
     const debug::HitCounts counted = session_.adapter().breakpoints().hit_counts();
-    for (auto each = checkpoints_.rbegin(); each != checkpoints_.rend(); ++each) {
+    for (const Checkpoint& each : std::views::reverse(checkpoints_)) {
         // One from before a breakpoint was set does not know its hits.
         const bool has_hits =
-            std::ranges::all_of(counted, [&](const auto& count) { return each->hits.contains(count.first); });
-        if (each->position < position && has_hits) return &*each;
+            std::ranges::all_of(counted, [&](const auto& count) { return each.hits.contains(count.first); });
+        if (each.position < position && has_hits) return &each;
     }
     return nullptr;
 }
