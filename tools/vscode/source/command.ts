@@ -14,14 +14,20 @@ export function resolveCommand(setting: string, trustedFolder: string | undefine
     return resolve(trustedFolder ?? workingFolder, command);
 }
 
-/** Gives a message for the user, or undefined if the command has a language server. */
-export function findProblem(command: string): Promise<string | undefined> {
+const services = {
+    lsp: { name: "language server", loss: "scripts are only highlighted" },
+    dap: { name: "debugger", loss: "scripts cannot be debugged" },
+};
+
+/** Gives a message for the user, or undefined if the command has that service. */
+export function findProblem(command: string, service: keyof typeof services): Promise<string | undefined> {
+    const { name, loss } = services[service];
     const advice = 'Install Bide, or set "bide.path" to the full path of the bide command.';
     return new Promise((done) => {
         execFile(command, ["--help"], { cwd: workingFolder, timeout: 10_000 }, (error, output) => {
-            if (error?.code === "ENOENT") done(`"${command}" was not found, so scripts are only highlighted. ${advice}`);
+            if (error?.code === "ENOENT") done(`"${command}" was not found, so ${loss}. ${advice}`);
             else if (error) done(`"${command}" could not be run (${error.code ?? error.signal}). ${advice}`);
-            else if (!/^\s*lsp\b/m.test(output)) done(`"${command}" has no language server. ${advice}`);
+            else if (!new RegExp(`^\\s*${service}\\b`, "m").test(output)) done(`"${command}" has no ${name}. ${advice}`);
             else done(undefined);
         });
     });

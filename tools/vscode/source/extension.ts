@@ -1,9 +1,9 @@
-// Keeps one `bide lsp` running for the window.
+// Keeps one `bide lsp` running for the window, and registers the debugger.
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
-import { findProblem, resolveCommand, workingFolder } from "./command";
-
-const pathSetting = "bide.path";
+import { findProblem, workingFolder } from "./command";
+import { registerDebugger } from "./debugger";
+import { chosenCommand, pathSetting } from "./setting";
 
 let client: LanguageClient | undefined;
 // Starts and stops take turns, so that quick changes of the setting leave just one server.
@@ -21,9 +21,8 @@ async function report(problem: string): Promise<void> {
 }
 
 async function start(options: LanguageClientOptions): Promise<void> {
-    const trustedFolder = workspace.isTrusted ? workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
-    const command = resolveCommand(workspace.getConfiguration().get(pathSetting, ""), trustedFolder);
-    const problem = await findProblem(command);
+    const command = chosenCommand();
+    const problem = await findProblem(command, "lsp");
     if (problem !== undefined) {
         // Not awaited: the message may stay open for ever.
         void report(problem);
@@ -58,6 +57,7 @@ export function activate(context: ExtensionContext): Promise<void> {
     context.subscriptions.push(
         watcher,
         outputChannel,
+        ...registerDebugger(),
         commands.registerCommand("bide.restart", restart),
         workspace.onDidGrantWorkspaceTrust(restart),
         workspace.onDidChangeConfiguration((change) => {

@@ -17,11 +17,14 @@ test("command: a path starts from the workspace only if that is trusted", () => 
 });
 
 test("command: the built one can serve", async () => {
-    assert.equal(await findProblem(resolve("../../build/tools/bide")), undefined);
+    assert.equal(await findProblem(resolve("../../build/tools/bide"), "lsp"), undefined);
+    assert.equal(await findProblem(resolve("../../build/tools/bide"), "dap"), undefined);
 });
 
 test("command: one that cannot serve is named, with the setting that mends it", async () => {
-    assert.match((await findProblem(resolve("missing"))) ?? "", /missing" was not found.*bide\.path/);
-    assert.match((await findProblem(resolve("README.md"))) ?? "", /README\.md" could not be run \(EACCES\).*bide\.path/);
-    assert.match((await findProblem("true")) ?? "", /"true" has no language server.*bide\.path/);
+    assert.match((await findProblem(resolve("missing"), "lsp")) ?? "", /missing" was not found.*bide\.path/);
+    assert.match((await findProblem(resolve("README.md"), "lsp")) ?? "", /README\.md" could not be run \(EACCES\).*bide\.path/);
+    assert.match((await findProblem("true", "lsp")) ?? "", /"true" has no language server.*bide\.path/);
+    assert.match((await findProblem(resolve("missing"), "dap")) ?? "", /missing" was not found.*debugged.*bide\.path/);
+    assert.match((await findProblem("true", "dap")) ?? "", /"true" has no debugger.*bide\.path/);
 });
