@@ -21,8 +21,11 @@ std::string name_of(const ThreadInfo& thread) {
     std::string name;
     for (const std::uint64_t part : thread.id) name += (name.empty() ? '#' : '.') + std::to_string(part);
     name += ' ' + thread.script;
-    if (!thread.function.empty()) name += ' ' + thread.function + "()";
-    if (thread.id.size() > 1) name += " (branch)";
+    if (thread.id.size() > 1) {
+        name += " (branch)";
+    } else if (!thread.function.empty()) {
+        name += ' ' + thread.function + "()";
+    }
     if (!thread.owner.empty()) name += " of " + thread.owner;
     if (!thread.waiting.empty()) name += ", waiting for " + thread.waiting;
     return name;
