@@ -43,6 +43,17 @@ bide_status bide_raise_on(bide_vm* vm, bide_handle type, uint64_t pointer, const
     });
 }
 
+bide_status bide_is_awaited(bide_vm* vm, bide_handle type, uint64_t pointer, const char* event, int32_t* is_awaited) {
+    return produce(vm, __func__, is_awaited, [&] {
+        const NamedObject named(vm, type, pointer);
+        const vm::String* name = vm->core->intern(required(event, "the event"));
+        runtime::ObjectSlot* object = vm->core->find_object(named.ref());
+        if (object == nullptr) return 0;
+        const auto* channel = vm->core->scheduler().locks.channels.find(runtime::ChannelKey::event(object, name));
+        return channel != nullptr && !channel->waiters.is_alone() ? 1 : 0;
+    });
+}
+
 bide_status bide_ticket_complete(bide_vm* vm, bide_handle ticket, bide_value result) {
     return enter(vm, __func__,
                  [&] { must(vm->game->complete(vm->handles.ticket(ticket), vm->handles.value(result))); });

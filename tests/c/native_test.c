@@ -121,7 +121,14 @@ static void test_handlers_work_after_a_load(void) {
     OK(bide_skip(host.vm, process));
     OK(bide_release(host.vm, process));
     OK(bide_run_ready(host.vm));
+    int32_t is_awaited = 0;
+    OK(bide_is_awaited(host.vm, host.actor_class, BIDE_POINTER(&after), "Arrived", &is_awaited));
+    CHECK(is_awaited);
+    OK(bide_is_awaited(host.vm, host.actor_class, BIDE_POINTER(&before), "Arrived", &is_awaited));
+    CHECK(!is_awaited);
     OK(bide_raise_on(host.vm, host.actor_class, BIDE_POINTER(&after), "Arrived", bide_number(1)));
+    OK(bide_is_awaited(host.vm, host.actor_class, BIDE_POINTER(&after), "Arrived", &is_awaited));
+    CHECK(!is_awaited);
     tick(&host);
     LOGGED(&host, "cancelled|105|6");
     CHECK(before.health == 0 && after.health == -1);

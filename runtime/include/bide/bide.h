@@ -361,6 +361,9 @@ BIDE_API bide_status bide_ticket(bide_vm* vm, bide_handle* ticket);
 BIDE_API bide_status bide_raise(bide_vm* vm, const char* event, bide_value payload);
 BIDE_API bide_status bide_raise_on(bide_vm* vm, bide_handle type, uint64_t pointer, const char* event,
                                    bide_value payload);
+/// Whether a lock, a listener or an inbox waits for the event on that object. If not, a raise would reach nobody.
+BIDE_API bide_status bide_is_awaited(bide_vm* vm, bide_handle type, uint64_t pointer, const char* event,
+                                     int32_t* is_awaited);
 BIDE_API bide_status bide_ticket_complete(bide_vm* vm, bide_handle ticket, bide_value result);
 BIDE_API bide_status bide_ticket_fail(bide_vm* vm, bide_handle ticket, const char* message, size_t size);
 BIDE_API bide_status bide_ticket_pending(bide_vm* vm, bide_handle ticket, int32_t* is_pending);
