@@ -123,6 +123,7 @@ void deinitialize(void* /*user*/, GDExtensionInitializationLevel level) {
         engine<GDExtensionInterfaceClassdbUnregisterExtensionClass>("classdb_unregister_extension_class");
     if (level == GDEXTENSION_INITIALIZATION_SCENE) {
         unregister(library, Variant::name(vm_class).inside());
+        disconnect_from_engine();
     } else if (level == GDEXTENSION_INITIALIZATION_EDITOR) {
         engine<GDExtensionInterfaceEditorRemovePlugin>("editor_remove_plugin")(Variant::name(plugin_class).inside());
         unregister(library, Variant::name(plugin_class).inside());

@@ -17,6 +17,10 @@ struct {
     std::array<GDExtensionVariantGetInternalPtrFunc, GDEXTENSION_VARIANT_TYPE_VARIANT_MAX> inside;
 } functions;
 
+/// Making a name takes longer than these calls do.
+Variant size_name;
+Variant append_name;
+
 /// Takes over a String or a StringName.
 Variant adopt(Type type, void* text) {
     static const auto destructor = engine<GDExtensionInterfaceVariantGetPtrDestructor>("variant_get_ptr_destructor");
@@ -53,7 +57,11 @@ void connect_to_engine(GDExtensionInterfaceGetProcAddress find_function) {
         functions.wrap[type] = wrap(static_cast<Type>(type));
         functions.inside[type] = inside(static_cast<Type>(type));
     }
+    size_name = Variant::name("size");
+    append_name = Variant::name("append");
 }
+
+void disconnect_from_engine() { size_name = append_name = {}; }
 
 GDExtensionObjectPtr find_object(std::uint64_t id) {
     static const auto find = engine<GDExtensionInterfaceObjectGetInstanceFromId>("object_get_instance_from_id");
@@ -136,11 +144,17 @@ std::string Variant::type_name() const {
 std::string Variant::text() const {
     static const auto stringify = engine<GDExtensionInterfaceVariantStringify>("variant_stringify");
     static const auto encode = engine<GDExtensionInterfaceStringToUtf8Chars>("string_to_utf8_chars");
-    void* string = nullptr;
-    stringify(this, static_cast<void*>(&string));
-    const Variant held = adopt(GDEXTENSION_VARIANT_TYPE_STRING, string);
-    std::string result(static_cast<std::size_t>(encode(held.inside(), nullptr, 0)), '\0');
-    encode(held.inside(), result.data(), std::ssize(result));
+    if (type() != GDEXTENSION_VARIANT_TYPE_STRING) {
+        void* string = nullptr;
+        stringify(this, static_cast<void*>(&string));
+        return adopt(GDEXTENSION_VARIANT_TYPE_STRING, string).text();
+    }
+    // The engine encodes it anew at each call, so a short one takes only one.
+    std::array<char, 256> room{};
+    const auto length = static_cast<std::size_t>(encode(inside(), room.data(), room.size()));
+    if (length <= room.size()) return {room.data(), length};
+    std::string result(length, '\0');
+    encode(inside(), result.data(), std::ssize(result));
     return result;
 }
 
@@ -157,8 +171,16 @@ std::uint64_t Variant::object_id() const {
     return id != 0 && find_object(id) != nullptr ? id : 0;
 }
 
-std::int64_t Variant::size() const { return call("size").as<std::int64_t>(); }
-void Variant::append(const Variant& item) const { call("append", {item}); }
+std::int64_t Variant::size() const {
+    GDExtensionCallError error{};
+    return call(size_name, {}, error).as<std::int64_t>();
+}
+
+void Variant::append(const Variant& item) const {
+    GDExtensionCallError error{};
+    call(append_name, {&item, 1}, error);
+}
+
 Variant Variant::at(std::int64_t index) const { return get(index); }
 
 Variant Variant::get(const Variant& key) const {

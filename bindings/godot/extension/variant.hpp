@@ -13,6 +13,7 @@
 namespace godot {
 
 void connect_to_engine(GDExtensionInterfaceGetProcAddress find_function);
+void disconnect_from_engine();
 GDExtensionInterfaceFunctionPtr find_engine_function(const char* name);
 
 template <class Function>

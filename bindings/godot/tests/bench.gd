@@ -1,8 +1,8 @@
 extends SceneTree
 ## Times a call each way beside the engine's own. Each figure is the best of its rounds, which take turns.
 
-const CALLS: int = 200_000
-const ROUNDS: int = 15
+const CALLS: int = 2_000
+const ROUNDS: int = 200
 
 
 class Adder:

@@ -32,6 +32,14 @@ class Places:
 			of_gdscript.append("%s:%d" % [file, line])
 
 
+class Counter:
+	var count: int = 0
+
+	func next() -> int:
+		count += 1
+		return count
+
+
 func _initialize() -> void:
 	OS.add_logger(places)
 	DirAccess.make_dir_recursive_absolute(FOLDER)
@@ -43,13 +51,14 @@ func _initialize() -> void:
 			continue
 		print("- ", name)
 		count += 1
-		TranslationServer.set_locale("en")
+		TranslationServer.set_locale("en_US")
 		new_world()
 		await call(name)
 		expect(errors, [])
 		expect(places.of_gdscript, [])
 		places.of_gdscript.clear()
-	world.free()
+	if world:
+		world.free()
 	OS.remove_logger(places)
 	print("%d tests, %d failures" % [count, failures])
 	quit(1 if failures else 0)
@@ -113,7 +122,7 @@ func load_in_new_world() -> void:
 
 func test_values_convert_both_ways() -> void:
 	write("echo", "fn echo(value) { return value; }")
-	for value: Variant in [null, true, 3, 2.5, "é😀", "", Vector2(1, 2), Vector3(1, 2, 3), [1, ["a"]], {"a": {1: 2}}, actor]:
+	for value: Variant in [null, true, 3, 2.5, "é😀", "é".repeat(300), "", Vector2(1, 2), Vector3(1, 2, 3), [1, ["a"]], {"a": {1: 2}}, actor]:
 		expect(bide.evaluate("echo", "echo", [value]), value)
 	expect(bide.evaluate("echo", "echo", [[&"a", Vector2i(1, 2), PackedInt32Array([4])]]), ["a", Vector2(1, 2), [4]])
 
@@ -218,6 +227,61 @@ func test_a_wait_fails_when_its_object_is_freed() -> void:
 	tick()
 	tick()
 	expect_error("has been freed")
+	other = Actor.new()
+	bide.define("Walk", other.walk)
+	run('Walk("home");')
+	other.free()
+	for count: int in 65:
+		tick()
+	expect_error("has been freed")
+
+
+func test_a_native_may_free_the_world() -> void:
+	bide.ticking = Bide.Ticking.IDLE
+	bide.define("Leave", func() -> void: actor.free())
+	var lost: Actor = Actor.new()
+	bide.define("Quit", func() -> void: world.queue_free())
+	run('self.walk("far");')
+	write("leaving", 'wait_ticks(1); Leave(); Quit(); args.walk("on");')
+	bide.start("leaving", null, lost)
+	for count: int in 3:
+		await process_frame
+	expect(is_instance_valid(world), false)
+	expect(lost.get_signal_connection_list("hit"), [])
+	lost.arrived.emit()
+	lost.free()
+
+
+func test_engine_signals_and_classes_without_names() -> void:
+	var timer: Timer = Timer.new()
+	world.add_child(timer)
+	bide.define("Make", func() -> Array: return [Counter.new(), create_timer(0)])
+	run('made = Make(); lock(made[1], "timeout"); args.start(0.001); lock(args, "timeout"); print(made[0].next());', timer)
+	while output.is_empty() and errors.is_empty():
+		await process_frame
+		tick()
+	expect_output(["1"])
+
+
+func test_handlers_of_a_function() -> void:
+	var walk: Callable = func(place: String) -> Variant: return await actor.walk(place)
+	var handlers: Dictionary = {
+		"resume": func(place: String) -> String: return "already at " + place,
+		"cancel": func(place: String) -> void: output.append("stop " + place),
+	}
+	bide.define("Go.Walk", walk, handlers)
+	bide.cancel(run('Go.Walk("a");'))
+	run('print(Go.Walk("b"));')
+	expect(bide.load(bide.save()), OK)
+	tick()
+	expect_output(["stop a", "stop b", "already at b"])
+	actor.arrived.emit()
+	tick()
+	expect_output([])
+	bide.define("Other", walk, {"resum": walk})
+	expect_error("resum")
+	bide.define("Go.Walk", walk)
+	expect_error("bound already")
 
 
 func test_ref_counted_lives_until_forgotten() -> void:

@@ -20,6 +20,7 @@ enum Ticking { IDLE, PHYSICS, MANUAL }
 const _Host := preload("host.gd")
 const _HANDLERS: Array[String] = ["resume", "cancel", "skip"]
 const _MILLISECONDS_BETWEEN_LOOKS: int = 500
+const _TICKS_BETWEEN_SWEEPS: int = 64
 
 ## The script "intro" is intro.bide in it, and French is locale/fr.po.
 @export_dir var folder: String = "res://":
@@ -39,6 +40,7 @@ var _host: _Host
 var _locale: String
 var _ids: Dictionary[String, WeakRef] = {}
 var _next_look: int = 0
+var _ticks: int = 0
 
 
 func _process(delta: float) -> void:
@@ -207,7 +209,9 @@ func reload() -> Error:
 
 ## Runs the scripts for one frame. Call it yourself only if [member ticking] is MANUAL.
 func tick(seconds: float) -> void:
-	if _vm().tick(seconds):
+	_ticks += 1
+	# Only the end of an object that scripts know is told at once.
+	if _vm().tick(seconds) or _ticks % _TICKS_BETWEEN_SWEEPS == 0:
 		_host.waits.sweep()
 	_tell()
 	for count: int in _host.ends.size():
