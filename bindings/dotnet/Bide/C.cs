@@ -10,7 +10,7 @@ internal static unsafe class C {
     private const string Library = "bide-c";
 
     public const ulong Nil = 1, False = 2, True = 3;
-    public const uint ById = 1, Repeatable = 4, NotRepeatable = 8;
+    public const uint ById = 1, NeverLocks = 1, Repeatable = 4, NotRepeatable = 8;
     public const int UsageError = 2;
 
     public struct Error {

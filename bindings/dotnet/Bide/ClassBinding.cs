@@ -15,7 +15,13 @@ public sealed partial class ClassBinding<T> where T : class {
 
     /// <summary>Declares an event of the class, for <see cref="Vm.Describe"/>.</summary>
     public ClassBinding<T> Event(string name) {
-        vm.DefineEvent(type.Handle, name);
+        vm.DefineEvent(type.Handle, name, null);
+        return this;
+    }
+
+    /// <summary>The same for one with a payload.</summary>
+    public ClassBinding<T> Event<TPayload>(string name) {
+        vm.DefineEvent(type.Handle, name, typeof(TPayload));
         return this;
     }
 

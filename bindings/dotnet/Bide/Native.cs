@@ -40,9 +40,12 @@ internal sealed unsafe class Native(Vm vm, string name, Body function) {
         using Utf8 text = Utf8.Name(name), parameters = Utf8.Name(function.Notation(type == null ? 0 : 1));
         // A native with no result may still lock, and then gives the payload.
         using var result = Utf8.OptionalName(function.Result?.Notation);
+        uint flags = function.Result != null && !native.IsAsync ? C.NeverLocks : 0;
+        if (options.HasFlag(NativeOptions.Repeatable)) flags |= C.Repeatable;
+        if (options.HasFlag(NativeOptions.NotRepeatable)) flags |= C.NotRepeatable;
         var definition = new C.NativeDefinition {
             Size = (uint)sizeof(C.NativeDefinition), Name = text.Bytes, Parameters = parameters.Bytes, Result = result.Bytes,
-            Flags = (options.HasFlag(NativeOptions.Repeatable) ? C.Repeatable : 0) | (options.HasFlag(NativeOptions.NotRepeatable) ? C.NotRepeatable : 0),
+            Flags = flags,
             Function = Callbacks.Call, OnCancel = native.IsAsync || onCancel != null ? Callbacks.Cancel : default,
             OnSkip = onSkip != null ? Callbacks.Skip : default, User = vm.Refer(native),
         };

@@ -117,8 +117,6 @@ internal sealed unsafe class Tasks(Vm vm) {
             }
         }
         CancelAll(before);
-        // The old work tidies up before the new begins.
-        Context.RunPosted();
     }
 
     public void Close() {
@@ -221,6 +219,8 @@ internal sealed unsafe class Tasks(Vm vm) {
         awaited.Clear();
         foreach (Work work in living) End(work);
         foreach (Work work in living) Cancel(work);
+        // The old work tidies up before any new begins.
+        Context.RunPosted();
         foreach (var (process, source) in processes) {
             process.Dispose();
             source.SetCanceled();

@@ -150,7 +150,7 @@ public unsafe class Value : IDisposable {
 public sealed class Text : Value {
     internal Text(Vm vm, ulong handle) : base(vm, handle) { }
 
-    /// <summary>What follows its <c>@</c>, or the id that was made for it.</summary>
+    /// <summary>What follows its <c>@</c>, or "".</summary>
     public string Id {
         get {
             using var scope = Vm.Enter();

@@ -35,7 +35,10 @@ public sealed unsafe partial class Vm {
     }
 
     /// <summary>Declares a global event, for <see cref="Describe"/>.</summary>
-    public void Event(string name) => DefineEvent(C.Nil, name);
+    public void Event(string name) => DefineEvent(C.Nil, name, null);
+
+    /// <summary>The same for one with a payload.</summary>
+    public void Event<TPayload>(string name) => DefineEvent(C.Nil, name, typeof(TPayload));
 
     /// <summary>All that is bound, as JSON for <c>bide check --host</c> and the other tools.</summary>
     public string Describe() {
@@ -53,9 +56,10 @@ public sealed unsafe partial class Vm {
         Objects.Remove(target);
     }
 
-    internal void DefineEvent(ulong type, string name) {
+    internal void DefineEvent(ulong type, string name, Type? payload) {
         using var scope = Enter();
         using var text = Utf8.Name(name);
-        Check(C.bide_define_event(Pointer, type, text.Bytes, null, null));
+        using var notation = Utf8.OptionalName(payload == null ? null : Converters.Of(payload).Notation);
+        Check(C.bide_define_event(Pointer, type, text.Bytes, notation.Bytes, null));
     }
 }

@@ -90,7 +90,7 @@ public sealed unsafe partial class Vm {
         if (Objects.TryFind(target, out ulong pointer)) Check(C.bide_raise_on(Pointer, type.Handle, pointer, text.Bytes, held.Handle));
     }
 
-    /// <summary>Inside a native, locks the script until the global event is raised. Its payload is the call's result.</summary>
+    /// <summary>Inside a native with no result, locks the script until the global event is raised. Its payload is the call's result.</summary>
     public void Lock(string name) {
         using var scope = Enter();
         using var text = Utf8.Name(name);
@@ -104,7 +104,7 @@ public sealed unsafe partial class Vm {
         Check(C.bide_lock_on(Pointer, Objects.ClassOf(target).Handle, Objects.Add(target), text.Bytes));
     }
 
-    /// <summary>Inside a native, locks the script for that much game time.</summary>
+    /// <summary>Inside a native with no result, locks the script for that much game time.</summary>
     public void Wait(double seconds) {
         using var scope = Enter();
         Check(C.bide_wait(Pointer, seconds));

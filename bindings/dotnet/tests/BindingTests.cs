@@ -45,6 +45,15 @@ internal static class BindingTests {
         Equal(1, game.Evaluate("A()").As<int>());
     }
 
+    public static void TheDescriptionTellsToolsWhatLocks(Game game, Vm vm) {
+        vm.Function("Quick", () => 1);
+        Equal(false, vm.Describe().Contains("\"locks\": true"));
+        vm.Function("Slow", () => Task.FromResult(1));
+        vm.Event("Dawn");
+        game.Actors.Event<Facing>("Turned");
+        foreach (string part in new[] { "\"locks\": true", "Dawn", "Turned", "Left" }) Contains(part, vm.Describe());
+    }
+
     public static void ValuesConvertBothWays(Game game, Vm vm) {
         T Back<T>(T value) {
             vm.SetGlobal("value", value);

@@ -19,6 +19,15 @@ internal static class SavingTests {
         other.Tick("1 true 3");
     }
 
+    public static void AnObjectWithNoIdIsGoneAfterALoad(Game game, Vm vm) {
+        vm.Class<Random>("Dice");
+        var dice = new Random();
+        vm.SetGlobal("dice", dice);
+        Fails("has no id", () => game.SaveAndLoad(dice));
+        Equal("Dice", game.SaveAndLoad().UnmatchedObjects.Single());
+        Equal(null, vm.GetGlobal<Random?>("dice"));
+    }
+
     public static void LocksOnEventsOutlastALoad(Game game, Vm vm) {
         game.Actors.Method("Fetch", (Actor actor) => vm.LockOn(actor, "Back"), onCancel: actor => game.Log($"gives up at {actor.X}"));
         var actor = new Actor("a");
