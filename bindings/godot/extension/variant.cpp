@@ -76,7 +76,7 @@ Variant::Variant(std::string_view text) {
     static const auto create =
         engine<GDExtensionInterfaceStringNewWithUtf8CharsAndLen2>("string_new_with_utf8_chars_and_len2");
     void* string = nullptr;
-    create(static_cast<void*>(&string), text.data(), std::ssize(text));
+    create(static_cast<void*>(&string), text.data(), static_cast<GDExtensionInt>(text.size()));
     *this = adopt(GDEXTENSION_VARIANT_TYPE_STRING, string);
 }
 
@@ -94,7 +94,7 @@ Variant Variant::name(std::string_view text) {
     static const auto create =
         engine<GDExtensionInterfaceStringNameNewWithUtf8CharsAndLen>("string_name_new_with_utf8_chars_and_len");
     void* name = nullptr;
-    create(static_cast<void*>(&name), text.data(), std::ssize(text));
+    create(static_cast<void*>(&name), text.data(), static_cast<GDExtensionInt>(text.size()));
     return adopt(GDEXTENSION_VARIANT_TYPE_STRING_NAME, name);
 }
 
