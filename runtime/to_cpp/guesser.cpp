@@ -9,6 +9,8 @@ namespace {
 // Guesses that are cut short cost only speed.
 constexpr int most_rounds = 40;
 constexpr int deepest_constant = 5;
+// Constants may share their parts many times over, so a container of more values than this is looked through once.
+constexpr size_t most_values_read_again = 256;
 
 const vm::Function* method_in(const Site& site, const vm::String* name) {
     const vm::Structure::Member* member = site.structure != nullptr ? site.structure->find(name) : nullptr;
@@ -262,8 +264,8 @@ Guess Guesser::guess_of(const Guesses& guesses, const Operand& operand) {
     return known->second;
 }
 
-// All the containers of one shape at one place in a constant share a site.
 Guess Guesser::guess_of_constant(vm::Value value, const void* holder, const void* step, int depth) {
+    const size_t read_before = values_read_++;
     if (value.is_address() || depth > deepest_constant) return {Guess::unknown};
     if (value.is_number()) {
         if (value == vm::Value::number(-0.0)) return {Guess::minus_zero};
@@ -274,6 +276,15 @@ Guess Guesser::guess_of_constant(vm::Value value, const void* holder, const void
     if (value.is<vm::String>()) return {Guess::string};
     if (value.is<vm::Vec>()) return {value.as<vm::Vec>()->size == 2 ? Guess::vec2 : Guess::vec3};
     if (value.is<vm::Closure>()) return closure_of(*value.as<vm::Closure>()->function);
+    if (const auto known = large_constants_.find(value.as_cell()); known != large_constants_.end())
+        return known->second;
+    Guess guess = guess_of_container(value, holder, step, depth);
+    if (values_read_ - read_before > most_values_read_again) large_constants_.emplace(value.as_cell(), guess);
+    return guess;
+}
+
+// All the containers of one shape at one place in a constant share a site.
+Guess Guesser::guess_of_container(vm::Value value, const void* holder, const void* step, int depth) {
     if (value.is<vm::List>()) {
         const Guess list = site_of({holder, step, this}, {.kind = Guess::list, .is_frozen = true});
         for (const vm::Value item : value.as<vm::List>()->span())

@@ -65,6 +65,7 @@ private:
     Guess closure_of(const vm::Function& function);
     Guess list_made_by(const Node& node, const Guess& items);
     Guess guess_of_constant(vm::Value value, const void* holder, const void* step, int depth);
+    Guess guess_of_container(vm::Value value, const void* holder, const void* step, int depth);
 
     Guess items_of(const Guess& container) const;
     Guess keys_of(const Guess& container) const;
@@ -80,6 +81,8 @@ private:
     std::map<std::pair<const vm::Lineage*, int>, Guess> variables_;  // A global has no lineage.
     std::map<const vm::String*, Guess> stray_fields_;                // Stored in containers that are not known.
     std::map<const vm::Cell*, Guess> constants_;
+    std::map<const vm::Cell*, Guess> large_constants_;
+    size_t values_read_ = 0;
     bool has_learnt_ = false;
     bool is_settling_ = false;  // What is still empty is then taken to come from outside.
 };

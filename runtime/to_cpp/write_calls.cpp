@@ -67,7 +67,8 @@ void FunctionWriter::call_compiled(const Callee& callee) {
     const std::string function = temporary("const Function*", callee.function);
     std::string code = function + "->compiled";
     bool may_lack_arguments = false;
-    if (node_->op == Op::CallFunction) {
+    // The code of another script may come later in the output, or have been chosen for another root.
+    if (node_->op == Op::CallFunction && graph_.function_of(*node_).script == graph_.function().script) {
         const vm::Function& known = *node_->word[1].as<vm::Function>();
         code = symbol_of(program_, known);
         leave_if(fmt::format("room <= 0 || context.limit - base < {}", offset + known.frame_size));

@@ -47,6 +47,37 @@ def test_a_script_runs_compiled_with_what_it_imports_and_starts_until_it_is_edit
     has("err", "cannot load")
 
 
+def test_a_function_inlined_from_a_later_script_calls_its_neighbour():
+    lines("util.bide", "fn big(n) { if (n < 2) return n; return big(n - 1) + big(n - 2); }",
+          "fn small(n) { return big(n) + 1; }")
+    lines("main.bide", 'import "util" as util;', "var sum = 0; for (i in 0..10) sum += util.small(i); print(sum);")
+    bide(0, "native", "main.bide", "-o", "s.so")
+    bide(0, "run", "main.bide", "--native", "s.so")
+    prints("98")
+    empty("err")
+
+
+def test_two_roots_need_different_functions_of_a_module_that_both_have():
+    for root in "first", "second":
+        write(f"all/{root}/bide.json", '{"root": "."}')
+        lines(f"all/{root}/lib.bide", "fn inner(n) { if (n < 0) wait_ticks(1); return n; }",
+              "fn outer(n) { return inner(n); }")
+    lines("all/first/main.bide", 'import "lib" as lib;', "print(lib.outer(1));")
+    lines("all/second/main.bide", 'import "lib" as lib;', "var sum = 0; for (i in 0..10) sum += lib.outer(i); print(sum);")
+    bide(0, "native", "all", "-o", "s.so")
+    bide(0, "run", "all/second/main.bide", "--native", "s.so")
+    prints("45")
+    empty("err")
+
+
+def test_a_constant_that_shares_its_parts_is_not_read_once_for_each_way_to_them():
+    levels = [f"const {outer} = [{', '.join([inner] * 200)}];" for inner, outer in zip("1ABCD", "ABCDE")]
+    lines("main.bide", *levels, "var sum = 0; for (i in 0..10) sum += E[i][i][i][i][i]; print(sum);")
+    bide(0, "native", "main.bide", "-o", "s.so")
+    bide(0, "run", "main.bide", "--native", "s.so")
+    prints("10")
+
+
 def test_a_folder_serves_a_game_and_tests_that_share_names():
     for number, folder in enumerate(["one", "two"]):
         lines(f"all/tests/{folder}/main.bide", 'import "lib/x" as x;', f"print(x.get()); // expect: {number}", 'start("lib/" + "y");')
