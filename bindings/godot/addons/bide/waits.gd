@@ -92,6 +92,8 @@ func restart() -> void:
 	_by_ticket.clear()
 	_by_process.clear()
 	var locks: Array = _pending()
+	# Tickets are numbered as the waits begin, so lines come back in the order that they were said.
+	locks.sort_custom(func(first: Array, second: Array) -> bool: return first[1] < second[1])
 	for wait: Wait in old:
 		_stop(wait, "cancel")
 	for lock: Array in locks:
