@@ -212,8 +212,7 @@ bool Adapter::ends_step(Step& step, const Moment& moment) {
     // The step of a branch that has ended goes on in its parent, and that of a process in whatever runs next.
     while (!thread.empty() && !present.is_alive(thread)) {
         thread.pop_back();
-        step.kind = Step::Kind::in;
-        step.is_by_line = false;
+        step.has_outlived = true;
     }
     if (thread.empty()) return true;
     if (moment.process != thread.front()) return false;
@@ -222,6 +221,7 @@ bool Adapter::ends_step(Step& step, const Moment& moment) {
         return step.kind == Step::Kind::in && running.size() > thread.size() &&
                std::equal(thread.begin(), thread.end(), running.begin());
     }
+    if (step.has_outlived) return true;
     const std::int64_t rise = step.depth.rise(present, thread);
     if (rise < 0) return true;
     if (step.kind == Step::Kind::out || (step.kind == Step::Kind::over && rise > 0)) return false;

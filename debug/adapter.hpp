@@ -62,6 +62,7 @@ private:
         ThreadId thread{};  ///< Empty once its process has ended.
         Depth depth{};
         bool is_by_line = true;
+        bool has_outlived = false;  ///< The branch in which it began has ended.
     };
 
     /// What a frame's id or a variablesReference stands for, during one stop.

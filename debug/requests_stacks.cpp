@@ -45,7 +45,8 @@ Json Adapter::filter_threads(std::string_view filter) {
 
 Json Adapter::source_of(const FrameInfo& frame, const ThreadId& thread, std::size_t depth) {
     Json shown = {{"name", frame.script.substr(frame.script.rfind('/') + 1) + ".bide"}};
-    if (std::string path = frame.is_old ? "" : target_.path_of(frame.script, frame.path); !path.empty()) {
+    const bool is_old = frame.is_old || target_.is_edited(frame.script);
+    if (std::string path = is_old ? "" : target_.path_of(frame.script, frame.path); !path.empty()) {
         if (std::string spelling = breakpoints_.spelling_of(frame.script); !spelling.empty())
             path = std::move(spelling);
         shown["path"] = client_.path_for(path);
@@ -53,7 +54,7 @@ Json Adapter::source_of(const FrameInfo& frame, const ThreadId& thread, std::siz
     }
     const auto next = static_cast<std::int64_t>(served_sources_.size()) + 1;
     shown["sourceReference"] = served_sources_.try_emplace(need(debugger().source(thread, depth)), next).first->second;
-    shown["origin"] = kind_ == Target::Kind::save ? "from the save" : frame.is_old ? "before an edit" : "from the game";
+    shown["origin"] = kind_ == Target::Kind::save ? "from the save" : is_old ? "before an edit" : "from the game";
     return shown;
 }
 

@@ -40,6 +40,8 @@ public:
     /// The absolute path of a script's file, given the path from its loader. Empty if the client could not open it, and
     /// then its source is served.
     virtual std::string path_of(const std::string& script, const std::string& path) = 0;
+    /// Whether a script's file has an edit that the VM has not taken in.
+    virtual bool is_edited(const std::string& /*script*/) { return false; }
     /// The lines on which a statement begins, of a file for which there is no Debugger yet.
     virtual Result<std::vector<std::uint32_t>> preview_lines(const std::string& /*path*/) {
         return Error{"usage", "nothing is being debugged yet"};

@@ -273,8 +273,12 @@ private:
         }
         const Result<Value> result =
             runtime_.scheduler().call_aside(callee, arguments, strand != nullptr ? strand->owner : nullptr);
-        if (!result) throw ScriptFailure{result.error()};
-        return *result;
+        if (result) return *result;
+        Error error = result.error();
+        // The usual words speak of defer blocks and ticks, which are not the reason here.
+        if (error.kind == "lock") error.message = "an expression in the debugger cannot lock";
+        if (error.kind == "budget") error.message = "the expression ran past its step budget";
+        throw ScriptFailure{std::move(error)};
     }
 
     Value literal(const Node& node) const {

@@ -195,3 +195,34 @@ def test_a_frame_on_old_source_shows_that_source():
     source = client.frames(2)[0]["source"]
     assert client.ask("source", source=source, sourceReference=source["sourceReference"])["content"] == old
     assert "sourceReference" not in client.frames(1)[0]["source"]
+
+
+def test_an_edit_that_is_not_yet_reloaded_is_not_shown_as_running():
+    old = "print(1);\nprint(2);\nwait_ticks(1);\nprint(3);\n"
+    client = debug(old, 1)
+    client.stopped()
+    write("main.bide", "// One more line.\n" + old)
+    client.break_at()
+
+    def shown():
+        source = client.frames()[0]["source"]
+        return "path" in source or client.ask("source", sourceReference=source["sourceReference"])["content"]
+
+    assert (client.go("next"), shown()) == (("step", 2), old)
+    assert (client.walk("next", 2), shown()) == ([3, 5], True)
+    assert (client.go("stepBack"), shown()) == (("step", 3), old)
+
+
+@pytest.mark.parametrize("command, line", [("next", 8), ("stepOut", 8), ("stepIn", 5)])
+def test_only_a_step_in_goes_from_a_branch_s_end_to_its_sibling(command, line):
+    client = debug("together {\n    wait(1);\n    {\n        wait(2);\n        print(1);\n    }\n}\nprint(2);\n", 2)
+    client.stopped()
+    assert client.go(command) == ("step", line)
+
+
+def test_an_expression_that_locks_or_spins_is_told_so():
+    client = debug("fn spin() { while (true) {} }\nprint(1);\n", 2)
+    client.stopped()
+    frame = client.frames()[0]["id"]
+    assert client.refusal("evaluate", expression="wait(1)", frameId=frame) == "an expression in the debugger cannot lock"
+    assert client.refusal("evaluate", expression="spin()", frameId=frame) == "the expression ran past its step budget"

@@ -11,12 +11,19 @@ Result<Source> Editions::load(std::string_view name) {
     return first->second;
 }
 
+std::optional<Source> Editions::edit_of(const std::string& name) {
+    if (!first_.contains(name)) return std::nullopt;
+    Result<Source> now = disk_(name);
+    const Result<Source> known = load(name);
+    if (!now || (known && known->bytes == now->bytes)) return std::nullopt;
+    return *std::move(now);
+}
+
 std::optional<Editions::Edition> Editions::find_edits() {
     std::optional<Edition> edited;
     for (const auto& [name, first] : first_) {
-        Result<Source> now = disk_(name);
-        const Result<Source> known = load(name);
-        if (!now || (known && known->bytes == now->bytes)) continue;
+        std::optional<Source> now = edit_of(name);
+        if (!now) continue;
         if (!edited) edited = current;
         (*edited)[name] = *std::move(now);
     }

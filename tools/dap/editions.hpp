@@ -17,6 +17,8 @@ public:
     explicit Editions(Loader disk) : disk_(std::move(disk)) {}
 
     Result<Source> load(std::string_view name);
+    /// A script's file, if it has been read before and differs from the current edition.
+    [[nodiscard]] std::optional<Source> edit_of(const std::string& name);
     /// The current edition, with the edits that have been saved since. Nothing if there are none.
     [[nodiscard]] std::optional<Edition> find_edits();
 

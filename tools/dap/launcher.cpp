@@ -105,6 +105,8 @@ public:
         return {};
     }
 
+    bool is_edited(const std::string& script) override { return run_ && run_->is_edited(script); }
+
     std::string path_of(const std::string& script, const std::string& path) override {
         if (!run_) return {};
         const Plan& plan = run_->plan();

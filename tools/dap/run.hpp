@@ -29,6 +29,7 @@ public:
 
     // As in Target.
 
+    bool is_edited(const std::string& script) { return editions_.edit_of(script).has_value(); }
     void go_on() { is_reload_due_ = true; }
     void go_back(debug::StatementTest test);
     void remember(debug::Change change);
