@@ -192,6 +192,7 @@ def test_check_refuses_wrong_paths():
 
 
 def test_the_examples_and_the_game_give_no_warning():
-    for folder in ("scripts/demo", "scripts/cutscenes", "scripts/story", "tests/game", "host-sample/scripts"):
+    for folder in ("scripts/demo", "scripts/cutscenes", "scripts/story", "tests/game", "host-sample/scripts",
+                   "bindings/godot/demo/story"):
         bide(0, "check", PROJECT / folder)
         prints("0 errors, 0 warnings")
