@@ -280,6 +280,7 @@ void CDriver::step() {
                                                  use<bide_ticket>,
                                                  use<bide_raise>,
                                                  use<bide_raise_on>,
+                                                 use<bide_is_awaited>,
                                                  use<bide_ticket_complete>,
                                                  use<bide_ticket_fail, true>,
                                                  use<bide_ticket_pending>,
