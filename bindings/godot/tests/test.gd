@@ -416,6 +416,38 @@ func test_natives_may_call_back() -> void:
 	expect_output(["true"])
 
 
+func test_calls_back_without_end_are_an_error() -> void:
+	write("again", "fn again() { return Again(); }")
+	bide.define("Again", func() -> Variant: return bide.evaluate("again", "again"))
+	bide.evaluate("again", "again")
+	expect_error("stack error")
+
+
+func test_what_cannot_lock_leaves_nothing_open() -> void:
+	write("asks", 'fn say() { : "No."; } fn walk(actor) { actor.walk("no"); }')
+	bide.evaluate("asks", "say")
+	expect_error("lock error")
+	bide.evaluate("asks", "walk", [actor])
+	expect_error("lock error")
+	actor.arrived.emit()
+	expect(lines, [])
+
+
+func test_lines_of_branches_and_of_freed_speakers() -> void:
+	var other: Actor = Actor.new()
+	run('race { self: "A."; args: "B."; } self: "C.";', other)
+	other.free()
+	tick()
+	TranslationServer.set_locale("de")
+	expect([lines[0].is_open(), lines[1].is_open()], [true, true])
+	lines[0].finish()
+	tick()
+	expect([lines[1].is_open(), lines[2].text], [false, "C."])
+	actor.free()
+	tick()
+	expect(lines[2].is_open(), false)
+
+
 func test_hot_reload() -> void:
 	write("edited", 'while (true) { wait_ticks(1); print("old"); }')
 	bide.start("edited")

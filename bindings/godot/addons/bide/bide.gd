@@ -41,6 +41,7 @@ var _locale: String
 var _ids: Dictionary[String, WeakRef] = {}
 var _next_look: int = 0
 var _ticks: int = 0
+var _sweeps_again: bool = false
 
 
 func _process(delta: float) -> void:
@@ -211,8 +212,8 @@ func reload() -> Error:
 func tick(seconds: float) -> void:
 	_ticks += 1
 	# Only the end of an object that scripts know is told at once.
-	if _vm().tick(seconds) or _ticks % _TICKS_BETWEEN_SWEEPS == 0:
-		_host.waits.sweep()
+	if _vm().tick(seconds) or _sweeps_again or _ticks % _TICKS_BETWEEN_SWEEPS == 0:
+		_sweeps_again = _host.waits.sweep()
 	_tell()
 	for count: int in _host.ends.size():
 		if _host.ends:

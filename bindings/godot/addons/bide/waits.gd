@@ -67,14 +67,18 @@ func interrupt(process: int, handler: String) -> Variant:
 	return null
 
 
-## For after objects have gone.
-func sweep() -> void:
+## For after objects have gone. The VM calls no handler for a wait with a gone argument, so this gives whether one is left.
+func sweep() -> bool:
+	var has_gone_argument: bool = false
 	for wait: Wait in _by_ticket.values():
 		if not _vm.is_pending(wait.ticket):
 			_drop(wait, "cancel")
 		elif wait.worker and not is_instance_id_valid(wait.worker):
 			_vm.fail(wait.ticket, "%s cannot end, as its object has been freed" % wait.native)
 			_drop(wait, "cancel")
+		elif wait.arguments.any(_is_freed):
+			has_gone_argument = true
+	return has_gone_argument
 
 
 func reword() -> void:
@@ -117,6 +121,10 @@ func _resume(process: int, ticket: int, native: String, arguments: Array) -> voi
 		add(process, ticket, native, arguments, given[0])
 	else:
 		_vm.complete(ticket, given[0])
+
+
+func _is_freed(value: Variant) -> bool:
+	return typeof(value) == TYPE_OBJECT and not is_instance_valid(value)
 
 
 func _is_waiting(result: Variant) -> bool:
@@ -169,7 +177,7 @@ func _invoke(wait: Wait, handler: String) -> Variant:
 		return null
 	var arguments: Array = wait.arguments.slice(0 if functions.has(wait.native) else 1)
 	for index: int in arguments.size():
-		if typeof(arguments[index]) == TYPE_OBJECT and not is_instance_valid(arguments[index]):
+		if _is_freed(arguments[index]):
 			arguments[index] = null
 	return _vm.invoke(callable, arguments)
 
