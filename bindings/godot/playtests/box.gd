@@ -112,6 +112,7 @@ func test_the_focus_is_borrowed() -> void:
 	_start("line_and_menu")
 	await _frames()
 	for key: Key in [KEY_UP, KEY_TAB, KEY_ENTER, KEY_LEFT, KEY_ENTER]:
+		_expect(own.has_focus(), false)
 		await _key(key)
 	await _frames(15)
 	_expect([_bide.get_global("answer"), own.button_pressed, own.has_focus()], ["tea", false, true])
