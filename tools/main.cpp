@@ -212,7 +212,6 @@ CLI::App* add_inspect(CLI::App& parent, InspectCommand& command) {
                 throw CLI::RequiresError(option->get_name(), "--root or --bundle");
         }
     });
-    app.add_flag("--variables", command.variables, "Also show the variables of each frame");
     app.add_flag("--json", command.json, "Write JSON");
     return &app;
 }

@@ -22,7 +22,7 @@ using ProcessVariables = std::vector<StackVariables>;
 
 struct InspectedSave {
     SaveContents contents;
-    std::vector<ProcessVariables> variables;  ///< For each of its processes; or empty, if they were not asked for.
+    std::vector<ProcessVariables> variables;  ///< For each of its processes.
 };
 
 /// Save::inspect with the variables. The top-level ones of a run are given once, with the outermost frame of the first

@@ -110,14 +110,12 @@ def test_inspect_shows_variables_with_no_scripts():
           "spawn wait(1);", "spawn walk(3);")
     bide(0, "run", "a.bide", "--ticks", "0", "--save", "a.save")
     remove("a.bide")
-    bide(0, "inspect", "a.save", "--variables")
+    bide(0, "inspect", "a.save")
     assert "    at a.bide:2 in walk\n      n = 2\n      i = 0\n      top-level top = [1]\n    branch\n" in read("out")
     assert len(grep("top-level", "out")) == 1
-    bide(0, "inspect", "a.save", "--variables", "--json")
+    bide(0, "inspect", "a.save", "--json")
     assert jq("[.processes[].stack[0].variables | map(.name)]") == '[["n","i","top"],[],["n","i"]]'
     assert jq(".processes[2].branches[1].stack[0].variables") == '[{"name":"n","value":"3","top_level":false}]'
-    bide(0, "inspect", "a.save")
-    lacks("out", "n = 2")
 
 
 def test_inspect():

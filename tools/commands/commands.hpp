@@ -60,7 +60,6 @@ struct InspectCommand {
     std::string bundle;  ///< The same.
     LoadOptions load_options;
     bool json = false;
-    bool variables = false;
 };
 
 struct CheckCommand {

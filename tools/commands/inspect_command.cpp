@@ -47,11 +47,6 @@ void line(std::size_t depth, std::string_view text) {
     write_output(fmt::format("{:{}}{}\n", "", 2 * depth, printable(text)));
 }
 
-// Null unless they were asked for.
-const tooling::ProcessVariables* variables_at(const InspectedSave& save, std::size_t process) {
-    return save.variables.empty() ? nullptr : &save.variables[process];
-}
-
 void show_save_as_text(const InspectedSave& inspected, std::size_t host_bytes, const std::optional<LoadReport>& load) {
     const SaveContents& save = inspected.contents;
     line(0, fmt::format("label: {}", save.header.label));
@@ -66,8 +61,7 @@ void show_save_as_text(const InspectedSave& inspected, std::size_t host_bytes, c
     }
     line(0, fmt::format("processes: {}", save.processes.size()));
     for (std::size_t index = 0; index < save.processes.size(); ++index) {
-        for (const std::string& text : process_lines(save.processes[index], variables_at(inspected, index)))
-            line(1, text);
+        for (const std::string& text : process_lines(save.processes[index], &inspected.variables[index])) line(1, text);
     }
     if (!load) return;
     line(0, "on load:");
@@ -77,13 +71,12 @@ void show_save_as_text(const InspectedSave& inspected, std::size_t host_bytes, c
 Json or_null(std::uint64_t serial) { return serial == 0 ? Json() : Json(serial); }
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json as_json(const std::vector<StackFrame>& stack, const tooling::StackVariables* variables) {
+Json as_json(const std::vector<StackFrame>& stack, const tooling::StackVariables& variables) {
     Json frames = Json::array();
     for (const StackFrame& frame : stack) {
         frames.push_back({{"function", or_null(frame.function)}, {"file", frame.file}, {"line", frame.line}});
-        if (variables == nullptr) continue;
         Json& shown = frames.back()["variables"] = Json::array();
-        for (const auto& [name, text, is_top_level] : (*variables)[frames.size() - 1])
+        for (const auto& [name, text, is_top_level] : variables[frames.size() - 1])
             shown.push_back({{"name", name}, {"value", text}, {"top_level", is_top_level}});
     }
     return frames;
@@ -98,18 +91,17 @@ Json as_json(const std::optional<LockInfo>& lock) {
             {"text", lock->text}};
 }
 
-Json as_json(const ProcessInfo& process, const tooling::ProcessVariables* variables) {
-    const auto variables_of = [&](std::size_t stack) { return variables != nullptr ? &(*variables)[stack] : nullptr; };
+Json as_json(const ProcessInfo& process, const tooling::ProcessVariables& variables) {
     Json branches = Json::array();
     for (const BranchInfo& branch : process.branches) {
         branches.push_back({{"depth", branch.depth},
                             {"lock", as_json(branch.lock)},
-                            {"stack", as_json(branch.stack, variables_of(branches.size() + 1))}});
+                            {"stack", as_json(branch.stack, variables[branches.size() + 1])}});
     }
     return {{"number", process.number},        {"state", name_of(process.state)},
             {"owner", or_null(process.owner)}, {"paused", process.paused},
             {"skipping", process.skipping},    {"payloads", process.payloads},
-            {"lock", as_json(process.lock)},   {"stack", as_json(process.stack, variables_of(0))},
+            {"lock", as_json(process.lock)},   {"stack", as_json(process.stack, variables[0])},
             {"branches", std::move(branches)}, {"group", process.group}};
 }
 
@@ -145,7 +137,7 @@ void show_save_as_json(const InspectedSave& inspected, std::size_t host_bytes, c
     }
     Json processes = Json::array();
     for (const ProcessInfo& process : save.processes)
-        processes.push_back(as_json(process, variables_at(inspected, processes.size())));
+        processes.push_back(as_json(process, inspected.variables[processes.size()]));
     const Json header = {{"label", save.header.label},
                          {"format", save.header.version},
                          {"ticks", save.header.ticks},
@@ -157,12 +149,6 @@ void show_save_as_json(const InspectedSave& inspected, std::size_t host_bytes, c
                          {"processes", std::move(processes)},
                          {"load", load ? as_json(*load) : Json()}};
     write_output(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
-}
-
-Result<InspectedSave> inspect_plainly(const Save& save, const Bundle& bundle) {
-    Result<SaveContents> contents = save.inspect(bundle);
-    if (!contents) return contents.error();
-    return InspectedSave{*std::move(contents), {}};
 }
 
 }  // namespace
@@ -179,10 +165,8 @@ ExitCode execute(const InspectCommand& command) {
         !placed)
         return refuse_script(placed.error());
     const Result<Save> save = Save::open(*bytes);
-    const Result<InspectedSave> contents = !save ? save.error()
-                                           : command.variables
-                                               ? tooling::inspect_with_variables(*bytes, options.vm.bundle)
-                                               : inspect_plainly(*save, options.vm.bundle);
+    const Result<InspectedSave> contents =
+        save ? tooling::inspect_with_variables(*bytes, options.vm.bundle) : save.error();
     if (!contents) {
         complain(fmt::format("cannot inspect {}: {}", command.save, contents.error().message));
         return ExitCode::bad_save;
