@@ -66,13 +66,14 @@ internal sealed unsafe class Native(Vm vm, string name, Body function) {
     }
 
     public void Run(Entry entry) {
+        // No cancel handler runs for a call whose Object is gone, so the next call also looks for one.
+        if (IsAsync && !vm.IsDisposed) vm.Tasks.CancelAbandonedByCaller();
         vm.ThrowIfDisposed();
         if (entry == Entry.Call) {
             if (IsAsync) vm.Tasks.Begin(this);
             else function.Run(null);
             return;
         }
-        if (IsAsync) vm.Tasks.CancelAbandonedByCaller();
         (entry == Entry.Set ? setter : entry == Entry.Cancel ? onCancel : onSkip)?.Run(null);
     }
 }

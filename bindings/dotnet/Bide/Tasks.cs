@@ -6,6 +6,7 @@ internal sealed class Work(Native native) {
 #pragma warning restore CA1001
     public readonly CancellationTokenSource Cancellation = new();
     public Task? Task;
+    private TickContext? context;
 
     /// <summary>Zero once the work is over.</summary>
     public ulong Ticket;
@@ -16,6 +17,7 @@ internal sealed class Work(Native native) {
 
     public Native Native => native;
     public CancellationToken Token => Cancellation.Token;
+    public TickContext Context => context ??= new(native.Vm.Tasks.Queue, this);
 }
 
 /// <summary>Joins tasks to tickets, and processes to tasks. Each tick asks them, so no other thread touches the VM.</summary>
@@ -24,8 +26,11 @@ internal sealed unsafe class Tasks(Vm vm) {
     private readonly List<Work> works = [];
     private readonly Dictionary<ulong, List<Work>> byProcess = [];
     private readonly List<(Process Process, TaskCompletionSource<Value> Source)> awaited = [];
+    private TickContext? gameContext;
 
-    public TickContext Context { get; } = new(vm);
+    public TickQueue Queue { get; } = new(vm);
+    public TickContext CurrentContext =>
+        SynchronizationContext.Current is TickContext current && current.Queue == Queue ? current : gameContext ??= new(Queue, null);
     public Dictionary<string, Native> Natives { get; } = [];
     public double Seconds { get; private set; }
     public bool IsRestarting { get; private set; }
@@ -51,7 +56,7 @@ internal sealed unsafe class Tasks(Vm vm) {
         for (int index = 0; index < works.Count && !vm.IsDisposed; index++) {
             if (works[index] is { Ticket: not 0, Arguments: not null } work) Restart(work);
         }
-        Context.RunPosted();
+        Queue.RunPosted();
         Deliver();
     }
 
@@ -70,7 +75,7 @@ internal sealed unsafe class Tasks(Vm vm) {
     }
 
     public void CancelAbandonedByCaller() {
-        if (!byProcess.TryGetValue(NumberOf(C.bide_caller(vm.Pointer)), out List<Work> own)) return;
+        if (byProcess.Count == 0 || !byProcess.TryGetValue(NumberOf(C.bide_caller(vm.Pointer)), out List<Work> own)) return;
         foreach (Work work in own.ToArray()) CancelIfAbandoned(work);
     }
 
@@ -121,7 +126,7 @@ internal sealed unsafe class Tasks(Vm vm) {
 
     public void Close() {
         CancelAll([.. works]);
-        Context.Close();
+        Queue.Close();
     }
 
     private Work? Restored(Report item) {
@@ -136,11 +141,11 @@ internal sealed unsafe class Tasks(Vm vm) {
         if (CancelIfAbandoned(work)) return;
         try {
             if (!work.Native.Restarts)
-                throw new BideException("native", $"{work.Native.Name} was under way when the game was saved, and is not bound with NativeOptions.RestartAfterLoad");
+                throw new BideException("native", "the call was under way when the game was saved, and the native is not bound with NativeOptions.RestartAfterLoad");
             Body body = work.Native.Function;
             for (int index = 0; index < Math.Min(work.Arguments!.Count, body.Parameters.Length); index++) {
                 if (vm.Converters.IsGone(work.Arguments[index]) && !body.TakesNull(index))
-                    throw new BideException("gone", $"{work.Native.Name} cannot go on after the load, as an Object that it was given is gone");
+                    throw new BideException("gone", "the call cannot go on after the load, as an Object that it was given is gone");
             }
             Run(work);
             ReleaseArguments(work);
@@ -150,7 +155,7 @@ internal sealed unsafe class Tasks(Vm vm) {
     }
 
     private void Run(Work work) {
-        using var installed = Context.Install();
+        using var installed = work.Context.Install();
         bool before = IsRestarting;
         IsRestarting = work.Arguments != null;
         try {
@@ -201,7 +206,7 @@ internal sealed unsafe class Tasks(Vm vm) {
 
     private void Fail(Work work, Exception exception) {
         vm.LastThrown = exception;
-        using var message = Utf8.Message(BideException.Describe(exception));
+        using var message = Utf8.Message($"{work.Native.Name}: {BideException.Describe(exception)}");
         if (work.Ticket != 0) _ = C.bide_ticket_fail(vm.Pointer, work.Ticket, message.Bytes, message.Size);
         End(work);
     }
@@ -217,14 +222,17 @@ internal sealed unsafe class Tasks(Vm vm) {
         Work[] living = all.Where(work => work.Ticket != 0).ToArray();
         var processes = awaited.ToArray();
         awaited.Clear();
+        Queue.AbandonNatives();
         foreach (Work work in living) End(work);
         foreach (Work work in living) Cancel(work);
         // The old work tidies up before any new begins.
-        Context.RunPosted();
+        Queue.RunCancelled();
         foreach (var (process, source) in processes) {
             process.Dispose();
             source.SetCanceled();
         }
+        // A native may have awaited one of those.
+        Queue.RunCancelled();
     }
 
     private void Cancel(Work work) {
@@ -233,5 +241,6 @@ internal sealed unsafe class Tasks(Vm vm) {
         } catch (AggregateException thrown) {
             foreach (Exception exception in thrown.InnerExceptions) vm.Tell(BideException.Around(exception));
         }
+        Queue.RunCancelled(work.Context);
     }
 }

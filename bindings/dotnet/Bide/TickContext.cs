@@ -2,48 +2,24 @@ using System.Runtime.CompilerServices;
 
 namespace Bide;
 
-/// <summary>Brings what follows an `await` in a native back to the thread that ticks.</summary>
-internal sealed class TickContext(Vm vm) : SynchronizationContext {
-    private readonly Queue<(SendOrPostCallback Callback, object? State)> posted = new();
-    private readonly SynchronizationContext afterClose = Current ?? new();
-    private bool isClosed;
+/// <summary>Brings what follows an `await` back to the thread that ticks. Each call of a native has its own, and the game has one with no work.</summary>
+internal sealed class TickContext(TickQueue queue, Work? work) : SynchronizationContext {
+    public readonly Queue<Posted> Posted = new();
+
+    public TickQueue Queue => queue;
+    public bool IsCancelled => work?.Token.IsCancellationRequested == true;
+
+    /// <summary>What a native leaves running once it has given its result is the game's own.</summary>
+    public bool IsOfUnfinishedWork => work is { Ticket: not 0 } || IsCancelled;
 
     public override SynchronizationContext CreateCopy() => this;
 
-    public override void Post(SendOrPostCallback callback, object? state) {
-        lock (posted) {
-            if (isClosed) afterClose.Post(callback, state);
-            else posted.Enqueue((callback, state));
-        }
-    }
+    public override void Post(SendOrPostCallback callback, object? state) => queue.Post(this, callback, state, null);
 
     public Installed Install() {
         var installed = new Installed(Current);
         SetSynchronizationContext(this);
         return installed;
-    }
-
-    /// <summary>What is posted meanwhile waits for the next tick.</summary>
-    public void RunPosted() {
-        int count;
-        lock (posted) count = posted.Count;
-        if (count == 0) return;
-        using var installed = Install();
-        for (; count > 0; count--) {
-            (SendOrPostCallback Callback, object? State) next;
-            // A callback that loads has run the rest.
-            lock (posted) if (!posted.TryDequeue(out next)) return;
-            try {
-                next.Callback(next.State);
-            } catch (Exception exception) {
-                vm.Tell(BideException.Around(exception));
-            }
-        }
-    }
-
-    public void Close() {
-        lock (posted) isClosed = true;
-        RunPosted();
     }
 
     public readonly ref struct Installed(SynchronizationContext? before) {
@@ -65,8 +41,8 @@ public readonly struct NextTick : INotifyCompletion {
     public NextTick GetAwaiter() => this;
 
     /// <inheritdoc/>
-    public void OnCompleted(Action continuation) => vm.Tasks.Context.Post(static state => ((Action)state)(), continuation);
+    public void OnCompleted(Action continuation) => vm.Tasks.Queue.Post(vm.Tasks.CurrentContext, static state => ((Action)state)(), continuation, cancellation);
 
-    /// <summary>The seconds of the tick. It throws if the token is cancelled, or the VM disposed.</summary>
-    public double GetResult() => IsCompleted ? throw new OperationCanceledException(cancellation) : vm.Tasks.Seconds;
+    /// <summary>The seconds of the tick. It throws if the token is cancelled or the VM disposed, and in a native that a load has ended.</summary>
+    public double GetResult() => IsCompleted || vm.Tasks.Queue.IsInterrupting ? throw new OperationCanceledException(cancellation) : vm.Tasks.Seconds;
 }

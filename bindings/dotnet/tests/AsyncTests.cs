@@ -40,12 +40,25 @@ internal static class AsyncTests {
             if (how > 0) await vm.NextTick(default);
             return how == 2 ? "\uD800" : how == 3 ? throw new OperationCanceledException("gave up") : throw new IOException("lost");
         });
-        foreach (var (how, part) in new[] { (0, "IOException: lost"), (1, "IOException: lost"), (2, "surrogate"), (3, "gave up") }) {
+        foreach (var (how, part) in new[] { (0, "Fail: IOException: lost"), (1, "Fail: IOException: lost"), (2, "surrogate"), (3, "gave up") }) {
             game.Start($"try {{ Fail({how}); }} catch (error) {{ print(error.message); }}").Dispose();
             vm.Tick(1);
             game.LoggedPart(part);
         }
         Equal(0, vm.HandlesHeld());
+    }
+
+    public static void AnErrorIsTheSameBeforeAndAfterAnAwait(Game game, Vm vm) {
+        var thrown = new IOException("disk");
+        game.Actors.Method("Fail", async (Actor actor, bool isLate) => {
+            if (isLate) await vm.NextTick(default);
+            throw thrown;
+        });
+        foreach (string isLate in new[] { "false", "true" }) {
+            game.Start($"self.Fail({isLate});", new Actor(isLate));
+            game.Tick("native: Actor.Fail: IOException: disk");
+            Equal(thrown, game.LastError!.InnerException);
+        }
     }
 
     public static void TheTokenFollowsTheScript(Game game, Vm vm) {
@@ -117,7 +130,7 @@ internal static class AsyncTests {
         game.Logged("begin 1|cancel 1");
         vm.Tick(1);
         string log = game.TakeLog();
-        Contains("Actor.Hang was under way when the game was saved", log);
+        Contains("Actor.Hang: the call was under way when the game was saved", log);
         Contains("gone", log);
         Equal(0, vm.Processes().Count);
     }
