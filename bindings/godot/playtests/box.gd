@@ -264,6 +264,34 @@ func test_it_fits_any_window() -> void:
 		_expect(_bide.get_global("answer"), 39)
 
 
+func test_a_new_scene_shows_what_is_waiting() -> void:
+	_bide.reparent(root)
+	_start("say", ["Ada", "Still here."])
+	_start("menu")
+	_world.free()
+	_box = BideDialogueBox.new()
+	_box.letters_per_second = 0.0
+	root.add_child(_box)
+	await _frames()
+	_expect(_shown(), ["Ada", "Still here."])
+	await _key(KEY_ENTER)
+	_expect(_shown(), ["Tea", "Coffee", "Water"])
+
+
+func test_a_waiting_menu_takes_the_focus_as_the_box_enters() -> void:
+	for is_told: bool in [false, true]:
+		_box.free()
+		_bide.set_global("answer", null)
+		_start("menu")
+		_box = BideDialogueBox.new()
+		_box.bide = _bide if is_told else null
+		_world.add_child(_box)
+		await _frames()
+		await _key(KEY_DOWN)
+		await _key(KEY_ENTER)
+		_expect(_bide.get_global("answer"), "coffee")
+
+
 func _start(function: String, arguments: Array = []) -> int:
 	return _bide.start_function("box", function, arguments)
 

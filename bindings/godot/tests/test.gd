@@ -357,6 +357,19 @@ func test_dialogue_language_and_load() -> void:
 	expect_output(["left"])
 
 
+func test_open_prompts_are_those_shown_and_unanswered() -> void:
+	expect(bide.open_prompts(), [])
+	var counts: Array[int] = []
+	bide.line_shown.connect(func(_line: BideLine) -> void: counts.append(bide.open_prompts().size()))
+	run('race { self: "A."; self: "B."; }')
+	run('choose { "C" {} }')
+	expect(counts, [1, 2])
+	expect(bide.open_prompts(), [lines[0], lines[1], menus[0]])
+	lines[0].finish()
+	tick()
+	expect(bide.open_prompts(), [menus[0]])
+
+
 func test_ids_and_data() -> void:
 	var thing: RefCounted = RefCounted.new()
 	bide.set_id(thing, "thing")

@@ -103,6 +103,18 @@ func resume(process: int) -> void:
 	_told(_vm().resume(process))
 
 
+## The lines and menus that have been shown and still wait, oldest first.
+func open_prompts() -> Array[BidePrompt]:
+	if not _host:
+		return []
+	var prompts: Array[BidePrompt] = _host.waits.prompts()
+	# One whose signal is still to come would reach the caller twice.
+	for item: Array in _host.news:
+		if item[1] is BidePrompt:
+			prompts.erase(item[1])
+	return prompts
+
+
 ## Makes a native. One that awaits locks the script, and is called again after a load.
 ## [param handlers] may have a Callable for each of "resume", "cancel" and "skip".
 @warning_ignore("shadowed_variable_base_class")

@@ -78,6 +78,13 @@ func _exit_tree() -> void:
 	get_viewport().size_changed.disconnect(_restyle)
 
 
+func _notification(what: int) -> void:
+	# The controls are not in the tree yet during _enter_tree, and _ready comes only once.
+	if what == NOTIFICATION_POST_ENTER_TREE and is_open():
+		_lay_out()
+		_take_focus()
+
+
 func _ready() -> void:
 	if bide == null:
 		bide = _nearest_bide()
@@ -144,6 +151,8 @@ func _set_bide(value: Bide) -> void:
 	if bide != null:
 		bide.line_shown.connect(_enqueue)
 		bide.menu_shown.connect(_enqueue)
+		for prompt: BidePrompt in bide.open_prompts():
+			_enqueue(prompt)
 
 
 func _nearest_bide() -> Bide:
@@ -198,7 +207,7 @@ func _show_first() -> void:
 	_reveal(0.0 if letters_per_second > 0.0 else INF)
 	_panel.modulate.a = 1.0
 	_panel.show()
-	if is_inside_tree():
+	if _panel.is_inside_tree():
 		_lay_out()
 		_take_focus()
 

@@ -81,6 +81,14 @@ func sweep() -> bool:
 	return has_gone_argument
 
 
+func prompts() -> Array[BidePrompt]:
+	var open: Array[BidePrompt] = []
+	for wait: Wait in _by_ticket.values():
+		if wait.prompt and wait.prompt.is_open():
+			open.append(wait.prompt)
+	return open
+
+
 func reword() -> void:
 	for lock: Array in _pending():
 		var wait: Wait = _by_ticket.get(lock[1])
