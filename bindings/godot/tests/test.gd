@@ -383,6 +383,20 @@ func test_ids_and_data() -> void:
 	expect(bide.get_global("things"), [thing, null, null, world])
 
 
+func test_data_that_would_not_come_back_is_refused() -> void:
+	var cases: Dictionary = {"Object Actor": {"party": [actor]}, "Object": {actor: 1}, "Callable": tick, "Signal": [actor.hit]}
+	for named: String in cases:
+		expect(bide.save(cases[named]), PackedByteArray())
+		expect_error("holds the " + named)
+	var ring: Array = []
+	ring.append(ring)
+	expect(bide.save(ring), PackedByteArray())
+	expect_error("holds itself")
+	ring.clear()
+	# The engine reports the ring too.
+	places.of_gdscript.clear()
+
+
 func test_a_bad_save_changes_nothing() -> void:
 	var process: int = run("wait(1);")
 	for bytes: PackedByteArray in [PackedByteArray(), bide.save().slice(0, 40)]:

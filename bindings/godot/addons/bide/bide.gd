@@ -182,7 +182,12 @@ func save(data: Variant = null) -> PackedByteArray:
 			keys[id] = ids[id]
 		elif _is_in_world(object as Node):
 			keys[id] = _world().get_path_to(object as Node)
-	return _told(_vm().save(var_to_bytes({"objects": keys, "data": data})), PackedByteArray())
+	var encoded: PackedByteArray = var_to_bytes({"objects": keys, "data": data})
+	var mistake: String = _unsavable_in(data) if encoded else "itself, or is nested too deep"
+	if mistake:
+		_fail("cannot save data that holds " + mistake)
+		return PackedByteArray()
+	return _told(_vm().save(encoded), PackedByteArray())
 
 
 ## The data that was given to [method save].
@@ -310,6 +315,22 @@ func _find(key: Variant) -> Object:
 	var path: NodePath = key
 	var node: Node = _world().get_node_or_null(path)
 	return node if _is_in_world(node) else null
+
+
+## Names a value that Godot would encode as an id or as nothing, or gives "".
+func _unsavable_in(data: Variant) -> String:
+	var left: Array = [data]
+	while left:
+		var value: Variant = left.pop_back()
+		if is_instance_valid(value) or typeof(value) in [TYPE_CALLABLE, TYPE_SIGNAL, TYPE_RID]:
+			return "the %s %s" % [type_string(typeof(value)), value]
+		if typeof(value) == TYPE_ARRAY:
+			var items: Array = value
+			left.append_array(items)
+		elif typeof(value) == TYPE_DICTIONARY:
+			var entries: Dictionary = value
+			left.append_array([entries.keys(), entries.values()])
+	return ""
 
 
 ## Empty if it fails.
