@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from harness import BUILD
 
 
@@ -24,4 +26,7 @@ def test_only_a_game_that_binds_a_fiber_links_what_runs_them():
     assert "jump_fcontext" in output_of("nm", BUILD / "tests/host-with-fibers")
     assert "jump_fcontext" not in output_of("nm", BUILD / "tests/host-without-fibers")
     assert "FiberPool" in output_of("nm", BUILD / "tests/host-with-fibers")
-    assert "FiberPool" not in output_of("nm", BUILD / "tests/starved-host")
+    symbols = output_of("nm", BUILD / "tests/starved-host")
+    if "__asan_init" in symbols:
+        pytest.skip("a sanitized build keeps code that a game's linker drops")
+    assert "FiberPool" not in symbols
