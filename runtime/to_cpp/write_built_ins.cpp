@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "runtime/to_cpp/function_writer.hpp"
 #include "runtime/to_cpp/natives.hpp"
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "runtime/to_cpp/function_writer.hpp"
 
 // Variables that are not in registers, new cells, and items.
