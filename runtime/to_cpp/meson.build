@@ -9,7 +9,7 @@ preamble = configure_file(
 
 # Only the command and the tests link it. The C++ compiler takes far longer over its output than it takes to write that.
 to_cpp_library = static_library(
-  'bide-to-cpp',
+  'to-cpp',
   preamble,
   files(
     'decode.cpp',
