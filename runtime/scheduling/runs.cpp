@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/extensions.hpp"
+#include "runtime/scheduling/channels.hpp"
 #include "runtime/scheduling/parcels.hpp"
 
 namespace bide::runtime {

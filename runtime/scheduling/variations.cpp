@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "runtime/scheduling/channels.hpp"
 #include "vm/operations.hpp"
 
 namespace bide::runtime {
