@@ -9,6 +9,13 @@
 
 namespace {
 
+// A DLL of the C++ library keeps its own `operator new`, so some blocks are freed here that were never counted.
+#ifdef _WIN32
+constexpr bool counts_every_block = false;
+#else
+constexpr bool counts_every_block = true;
+#endif
+
 int failures = 0;
 long blocks_held = 0;
 long blocks_made = 0;
@@ -41,7 +48,7 @@ bool run_with(const Test& test, long failing) {
     const long before = blocks_held;
     test.run();
     allocations_left = -1;
-    if (blocks_held != before) {
+    if (counts_every_block && blocks_held != before) {
         std::printf("%s: %ld blocks leak if allocation %ld fails\n", test.name, blocks_held - before, failing);
         ++failures;
     }

@@ -21,6 +21,6 @@ executable(
   dependencies: [stage_dep, compiled_scripts_dep],
   override_options: ['optimization=0', 'unity=on'],
   # Unoptimised, all the limits of nesting at once need more than Windows gives.
-  link_args: is_windows ? cpp.get_supported_link_arguments('-Wl,--stack,4194304') : [],
+  link_args: is_windows ? cpp.get_supported_link_arguments('-Wl,--stack,8388608') : [],
   build_by_default: false,
 )
