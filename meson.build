@@ -136,6 +136,7 @@ if wanted[get_option('sample')]
   subdir('host-sample')
 endif
 bide_command = disabler()
+format_dep = disabler()
 if wanted[get_option('tools')]
   subdir('tools')
   if host_machine.system() != 'windows'
