@@ -139,7 +139,7 @@ bide_command = disabler()
 format_dep = disabler()
 if wanted[get_option('tools')]
   subdir('tools')
-  if host_machine.system() != 'windows'
+  if not is_windows and not is_webassembly
     subdir('tests/bench')
   endif
 endif

@@ -1,23 +1,5 @@
 json_dep = dependency('nlohmann_json', version: '>=3.11')
 
-# The flags and the reports: CLI11 and JSON take far longer to optimise than these take to run.
-cold_library = static_library(
-  'command-line',
-  files(
-    'commands/check_report.cpp',
-    'commands/compat_command.cpp',
-    'commands/compat_report.cpp',
-    'commands/explore_report.cpp',
-    'commands/inspect_command.cpp',
-    'dap/attach.cpp',
-    'dap/plan.cpp',
-    'main.cpp',
-  ),
-  cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
-  dependencies: [internals_dep, json_dep, dependency('CLI11', version: '>=2.1')],
-  override_options: ['optimization=0'],
-)
-
 explore_library = static_library(
   'explore',
   files('explore/atlas.cpp', 'explore/frontier.cpp', 'explore/reading.cpp', 'explore/search.cpp', 'explore/state_graph.cpp', 'explore/walker.cpp'),
@@ -26,20 +8,8 @@ explore_library = static_library(
 
 subdir('format')
 
-# The checker recurses deeper than the compiler, so the command has the stack that Linux gives.
-stack_arguments = []
-if is_windows
-  stack_arguments = cpp.get_argument_syntax() == 'msvc' ? ['/STACK:8388608'] : ['-Wl,--stack,8388608']
-endif
-
-# Each folder uses only those before it.
-bide_command = executable(
-  'bide',
-  'system/posix.cpp',
-  'system/windows.cpp',
-  'console/console.cpp',
-  'console/interruption.cpp',
-  'console/progress.cpp',
+# What the playground's engine has in common with the command.
+shared_tool_sources = files(
   'project/host_description.cpp',
   'project/json_file.cpp',
   'project/project.cpp',
@@ -70,35 +40,75 @@ bide_command = executable(
   'analysis/types.cpp',
   'analysis/warnings.cpp',
   'analysis/workspace.cpp',
-  'lines/csv.cpp',
   'lines/line.cpp',
   'lines/po_text.cpp',
   'lines/script_file.cpp',
+  'lines/translations.cpp',
+  'lsp/built_in_docs.cpp',
+  'lsp/completion.cpp',
+  'lsp/descriptions.cpp',
+  'lsp/line_hover.cpp',
+  'lsp/navigation.cpp',
+  'lsp/positions.cpp',
+  'lsp/protocol.cpp',
+  'lsp/script_types.cpp',
+  'lsp/script_view.cpp',
+  'lsp/struct_renaming.cpp',
+  'commands/load_report.cpp',
+)
+
+if is_webassembly
+  subdir('playground/engine')
+  subdir_done()
+endif
+
+# The flags and the reports: CLI11 and JSON take far longer to optimise than these take to run.
+cold_library = static_library(
+  'command-line',
+  files(
+    'commands/check_report.cpp',
+    'commands/compat_command.cpp',
+    'commands/compat_report.cpp',
+    'commands/explore_report.cpp',
+    'commands/inspect_command.cpp',
+    'dap/attach.cpp',
+    'dap/plan.cpp',
+    'main.cpp',
+  ),
+  cpp_args: ['-DBIDE_VERSION="@0@"'.format(meson.project_version())],
+  dependencies: [internals_dep, json_dep, dependency('CLI11', version: '>=2.1')],
+  override_options: ['optimization=0'],
+)
+
+# The checker recurses deeper than the compiler, so the command has the stack that Linux gives.
+stack_arguments = []
+if is_windows
+  stack_arguments = cpp.get_argument_syntax() == 'msvc' ? ['/STACK:8388608'] : ['-Wl,--stack,8388608']
+endif
+
+bide_command = executable(
+  'bide',
+  shared_tool_sources,
+  'system/posix.cpp',
+  'system/windows.cpp',
+  'console/console.cpp',
+  'console/interruption.cpp',
+  'console/progress.cpp',
+  'lines/csv.cpp',
   'lines/sheet.cpp',
   'lines/tagging.cpp',
-  'lines/translations.cpp',
   'repl/line_editor_posix.cpp',
   'repl/line_editor_windows.cpp',
   'repl/line_reader.cpp',
   'repl/raise_request.cpp',
   'repl/session.cpp',
   'repl/translator.cpp',
-  'lsp/built_in_docs.cpp',
   'lsp/channel.cpp',
-  'lsp/completion.cpp',
-  'lsp/descriptions.cpp',
   'lsp/disk_watch.cpp',
   'lsp/formatting.cpp',
-  'lsp/line_hover.cpp',
-  'lsp/navigation.cpp',
-  'lsp/positions.cpp',
   'lsp/projects.cpp',
-  'lsp/protocol.cpp',
   'lsp/quick_fixes.cpp',
-  'lsp/script_types.cpp',
-  'lsp/script_view.cpp',
   'lsp/server.cpp',
-  'lsp/struct_renaming.cpp',
   'lsp/transport.cpp',
   'lsp/uris.cpp',
   'dap/editions.cpp',
@@ -114,7 +124,6 @@ bide_command = executable(
   'commands/lines_check_command.cpp',
   'commands/lines_exchange_commands.cpp',
   'commands/lines_tag_command.cpp',
-  'commands/load_report.cpp',
   'commands/lsp_command.cpp',
   'commands/native_command.cpp',
   'commands/native_library.cpp',

@@ -25,10 +25,10 @@ std::vector<Type> read_types(std::string_view text) {
     std::vector<Type> types;
     while (!text.empty() && text != "Any") {
         const std::string_view name = take_until(text, " | ");
-        const auto* found = std::ranges::find(detail::type_names, name);
-        if (found == detail::type_names.end())
+        const auto position = std::ranges::find(detail::type_names, name) - detail::type_names.begin();
+        if (position == std::ssize(detail::type_names))
             throw std::logic_error(fmt::format("the table of built-ins names the unknown type `{}`", name));
-        types.push_back(static_cast<Type>(found - detail::type_names.begin()));
+        types.push_back(static_cast<Type>(position));
     }
     return types;
 }

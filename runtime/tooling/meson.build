@@ -4,6 +4,7 @@ tooling_library = static_library(
   files(
     'advice.cpp',
     'built_ins.cpp',
+    'census.cpp',
     'comparison.cpp',
     'costs.cpp',
     'dialogue.cpp',

@@ -50,6 +50,7 @@ TOOLS = [
     "tools/dap",
     "tools/commands",
     "tools",
+    "tools/playground/engine",
 ]
 CRYPT = [
     "host-sample/scene",

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <tuple>
 
-#include "tools/console/console.hpp"
 #include "tools/repl/script_names.hpp"
 
 namespace bide::tools {
@@ -117,10 +116,6 @@ std::vector<std::string> report_lines(const LoadReport& report, Detail detail) {
     }
     remarks.write_to(lines);
     return lines;
-}
-
-void warn_of(const LoadReport& report) {
-    for (const std::string& line : report_lines(report, Detail::problems)) complain(line);
 }
 
 }  // namespace bide::tools

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/console/console.hpp"
+
 namespace bide::tools {
 
 enum class Detail : std::uint8_t { problems, everything };
@@ -14,6 +16,8 @@ enum class Detail : std::uint8_t { problems, everything };
 std::vector<std::string> report_lines(const LoadReport& report, Detail detail);
 
 /// Writes what did not move, and why, to standard error.
-void warn_of(const LoadReport& report);
+inline void warn_of(const LoadReport& report) {
+    for (const std::string& line : report_lines(report, Detail::problems)) complain(line);
+}
 
 }  // namespace bide::tools

@@ -17,7 +17,6 @@ namespace bide::tools::explore {
 namespace {
 
 constexpr std::uint32_t no_state = StateGraph::none;
-constexpr std::size_t most_snapshot_bytes = std::size_t{2} << 30U;
 /// A way out may take a lucky roll, so a loop gets this many before it is said to have none.
 constexpr std::uint32_t rolls_for_a_trapped_state = 1000;
 constexpr double seconds_between_reports = 0.1;
@@ -141,9 +140,9 @@ std::optional<Bound> Search::bound_reached() {
     if (is_out_of_time()) return Bound::seconds;
     const auto states = static_cast<double>(states_) * shares();
     if (states >= states_left_) return Bound::states;
-    if (snapshot_bytes_ > most_snapshot_bytes) return Bound::memory;
+    if (snapshot_bytes_ > options_.most_snapshot_bytes) return Bound::memory;
     const bool is_half_way = 2 * seconds_ * shares() >= seconds_left_ || 2 * states >= states_left_ ||
-                             2 * snapshot_bytes_ > most_snapshot_bytes;
+                             snapshot_bytes_ > options_.most_snapshot_bytes / 2;
     if (is_half_way && !frontier_.is_steering()) {
         frontier_.steer();
         reading_.has_reached_more();

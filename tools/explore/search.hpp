@@ -14,6 +14,7 @@ struct SearchOptions {
     bool wants_links = false;
     /// Is told the number of states, a few times a second.
     std::function<void(std::uint64_t states)> on_progress{};
+    std::size_t most_snapshot_bytes = std::size_t{2} << 30U;
 };
 
 /// Errors: those of starting the script; `save` or `memory` if a state cannot be kept.

@@ -58,11 +58,11 @@ private:
     static std::optional<Type> type_named(const JsonNode& node) {
         const std::string name = node.text();
         if (name == "Any") return std::nullopt;
-        const auto* found = std::ranges::find(type_names, name);
-        if (found == std::end(type_names)) {
+        const auto position = std::ranges::find(type_names, name) - type_names.begin();
+        if (position == std::ssize(type_names)) {
             node.refuse(fmt::format("\"{}\" is not a type; the types are Any, {}", name, fmt::join(type_names, ", ")));
         }
-        return static_cast<Type>(found - std::begin(type_names));
+        return static_cast<Type>(position);
     }
 
     static TypeDescription::Range range(const JsonNode& node) {

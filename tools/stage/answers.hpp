@@ -10,6 +10,9 @@
 
 namespace bide::tools {
 
+/// Errors: `argument` if it is past the last of that many options.
+Result<std::uint64_t> checked_choice(std::uint64_t choice, std::size_t options);
+
 class Answers {
 public:
     /// Is asked once the setup's choices have run out. If it is empty the answer is 0.

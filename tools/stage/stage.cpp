@@ -162,6 +162,26 @@ Sprite* Stage::find(const std::string& name) {
     return found == by_name_.end() ? nullptr : &found->second.front();
 }
 
+std::vector<const Sprite*> Stage::sprites(std::size_t limit) const {
+    std::vector<const Sprite*> all;
+    for (const auto& [name, namesakes] : by_name_) {
+        auto next = namesakes.begin();
+        for (std::size_t left = std::min(limit, namesakes.size()); left > 0; --left) all.push_back(&*next++);
+    }
+    if (all.size() > limit) {
+        std::ranges::nth_element(all, all.begin() + static_cast<std::ptrdiff_t>(limit), {}, &Sprite::order);
+        all.resize(limit);
+    }
+    std::ranges::sort(all, {}, &Sprite::order);
+    return all;
+}
+
+std::size_t Stage::sprite_count() const {
+    std::size_t count = 0;
+    for (const auto& [name, namesakes] : by_name_) count += namesakes.size();
+    return count;
+}
+
 Status Stage::destroy(Sprite& sprite) {
     if (Status destroyed = vm_.destroy(sprite); !destroyed) return destroyed;
     busy_.erase(sprite.order);

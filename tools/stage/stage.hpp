@@ -49,6 +49,10 @@ public:
     /// Whether a `Choose` may be under way, so that the next tick may ask.
     [[nodiscard]] bool may_ask();
 
+    /// In the order of their creation, and at most that many.
+    [[nodiscard]] std::vector<const Sprite*> sprites(std::size_t limit = SIZE_MAX) const;
+    [[nodiscard]] std::size_t sprite_count() const;
+
     // In stage_data.cpp.
     Result<std::vector<std::uint8_t>> save() override;
     Status load(std::span<const std::uint8_t> bytes, ObjectStore& store) override;

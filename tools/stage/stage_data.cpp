@@ -1,7 +1,6 @@
 // The stage's own part of a save: a flat run of MessagePack values, with each sprite's address in front of it.
 #include <msgpack.h>
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -107,15 +106,9 @@ bool is_sound(const Sprite& sprite) {
 Result<std::vector<std::uint8_t>> Stage::save() { return write_data(false); }
 
 std::vector<std::uint8_t> Stage::write_data(bool is_identity) const {
-    std::vector<const Sprite*> sprites;
-    for (const auto& [name, namesakes] : by_name_) {
-        for (const Sprite& sprite : namesakes) sprites.push_back(&sprite);
-    }
-    std::ranges::sort(sprites, {}, &Sprite::order);
-
     Writer writer;
     writer.write(signature, answers_.used, quit_);
-    for (const Sprite* sprite : sprites) {
+    for (const Sprite* sprite : sprites()) {
         const std::uint64_t address = is_identity ? 0 : reinterpret_cast<std::uintptr_t>(sprite);
         writer.write(address, sprite->name, sprite->animation, sprite->x, sprite->y, sprite->speed, sprite->target_x,
                      sprite->target_y, sprite->moving, sprite->speech_ticks);
