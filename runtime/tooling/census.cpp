@@ -158,13 +158,4 @@ Result<Census> take_census(Vm& vm, std::size_t most_crowds, std::size_t most_lin
         detail::Access::core(vm), [&](detail::Core& core) { return CensusTaker(core, most_lines).take(most_crowds); });
 }
 
-std::vector<ScriptVersion> script_versions(Vm& vm) {
-    std::vector<ScriptVersion> versions;
-    for (const auto& script : detail::Access::core(vm)->runtime().scripts_in_use()) {
-        if (!script->is_internal)
-            versions.push_back({script->name(), script->path, script->source, script->is_superseded});
-    }
-    return versions;
-}
-
 }  // namespace bide::tooling

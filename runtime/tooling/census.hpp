@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace bide::tooling {
@@ -38,16 +37,5 @@ struct Census {
 
 /// It gives no more crowds and lines than are asked for. Errors: `memory`.
 Result<Census> take_census(Vm& vm, std::size_t most_crowds, std::size_t most_lines);
-
-/// Its views last as long as the VM.
-struct ScriptVersion {
-    std::string_view name;
-    std::string_view path;
-    std::string_view source;  ///< Its comments are blank.
-    bool is_superseded = false;
-};
-
-/// Of the user's own scripts.
-std::vector<ScriptVersion> script_versions(Vm& vm);
 
 }  // namespace bide::tooling

@@ -29,6 +29,19 @@ std::map<std::string, Value> globals(Vm& vm) {
     return found;
 }
 
+std::map<std::string, std::string> newest_sources(Vm& vm) {
+    runtime::Runtime& runtime = detail::Access::core(vm)->runtime();
+    const auto& known = runtime.scheduler().runs.scripts;
+    std::map<std::string, std::string> sources;
+    for (const auto& script : runtime.scripts_in_use()) {
+        const std::string name{script->name()};
+        const auto last = known.find(script->lineage);
+        const bool is_newest = last != known.end() && last->second.fingerprint == script->fingerprint;
+        if (!script->is_internal && (is_newest || !sources.contains(name))) sources[name] = script->source;
+    }
+    return sources;
+}
+
 Result<Value> find_object(Vm& vm, std::uint64_t serial) {
     detail::Core& core = *detail::Access::core(vm);
     for (vm::Object* object : core.scheduler().objects.by_serial()) {

@@ -17,6 +17,9 @@ std::string describe(Vm& vm, const Value& value, std::size_t limit);
 /// Those that are not nil, by name.
 std::map<std::string, Value> globals(Vm& vm);
 
+/// Of the user's own scripts, by name, with blanks for comments. Of two versions, it is the one that ran last.
+std::map<std::string, std::string> newest_sources(Vm& vm);
+
 /// Errors: `gone`.
 Result<Value> find_object(Vm& vm, std::uint64_t serial);
 

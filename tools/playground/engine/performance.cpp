@@ -4,7 +4,6 @@
 #include <memory>
 #include <span>
 
-#include "runtime/tooling/census.hpp"
 #include "runtime/tooling/probe.hpp"
 #include "tools/explore/exploration.hpp"
 
@@ -110,20 +109,12 @@ void Performance::note_error(const Error& error) {
     if (error.kind == "translation") output.text.insert(0, "warning: ");
     if (!error.detail.empty()) output.text += '\n' + shortened(error.detail);
     if (!error.trace.empty()) {
-        output.file = file_of(error.trace.front().file);
+        output.file = error.trace.front().file;
         output.line = error.trace.front().line;
     }
     add_output(happenings.outputs, std::move(output));
     // No script runs once it is over, so an error then is the deadlock.
     if (error.process == player_.main_process()) (is_over_ ? is_stuck_ : has_main_failed) = true;
-}
-
-std::string Performance::file_of(const std::string& path) {
-    if (path.empty() || files_.contains(path)) return path;
-    for (const tooling::ScriptVersion& version : tooling::script_versions(vm())) {
-        if (version.path == path) return path_of_script(version.name);
-    }
-    return path;
 }
 
 }  // namespace bide::tools::playground

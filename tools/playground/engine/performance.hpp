@@ -55,8 +55,6 @@ public:
     [[nodiscard]] bool is_main_living();
     /// Whether a menu is under way, which the next tick will most likely ask.
     [[nodiscard]] bool expects_menu();
-    /// The path among the files, for one that the VM gives. A save keeps those of whoever made it.
-    [[nodiscard]] std::string file_of(const std::string& path);
 
     Happenings happenings;
     bool has_main_failed = false;  ///< No save holds this.

@@ -7,8 +7,9 @@
 #include <map>
 #include <tuple>
 
-#include "runtime/tooling/census.hpp"
+#include "runtime/tooling/inspection.hpp"
 #include "tools/commands/load_report.hpp"
+#include "tools/playground/engine/performance.hpp"
 #include "tools/playground/engine/waiting.hpp"
 
 namespace bide::tools::playground {
@@ -20,17 +21,17 @@ constexpr std::size_t most_remarks = 200;
 // In the order of ProcessFate.
 constexpr std::array fate_names{"unchanged", "moved", "onOldSource", "dropped"};
 
-std::string name_of(const Process& process, Performance& loaded) {
+std::string name_of(const Process& process) {
     const ProcessInfo info = insist(process.info());
     if (info.stack.empty()) return "listener";
-    return process_name(info.stack.front().function, loaded.file_of(info.stack.front().file));
+    return process_name(info.stack.front().function, info.stack.front().file);
 }
 
-Json fates_in(const LoadReport& report, Performance& loaded) {
+Json fates_in(const LoadReport& report, Vm& loaded) {
     Json fates = Json::array();
     std::map<std::tuple<ProcessFate, std::string, std::string, std::uint32_t, std::string>, std::size_t> positions;
     std::map<std::uint64_t, std::string> names;
-    for (const Process& process : insist(loaded.vm().processes())) names[process.number()] = name_of(process, loaded);
+    for (const Process& process : insist(loaded.processes())) names[process.number()] = name_of(process);
     for (const ProcessReport& process : report.processes) {
         const std::string& name = names[process.number];
         const auto [found, is_new] =
@@ -40,7 +41,7 @@ Json fates_in(const LoadReport& report, Performance& loaded) {
             fates.push_back({{"fate", fate_names.at(static_cast<std::size_t>(process.fate))},
                              {"count", 0U},
                              {"name", name},
-                             {"place", place_json(loaded.file_of(process.file), process.line)},
+                             {"place", place_json(process.file, process.line)},
                              {"reason", shortened(process.reason)}});
         }
         ++fates[found->second]["count"].get_ref<Json::number_unsigned_t&>();
@@ -49,12 +50,9 @@ Json fates_in(const LoadReport& report, Performance& loaded) {
 }
 
 /// The command's own, as sentences, without those that a fate tells.
-Json warnings_in(LoadReport report, Performance& loaded) {
+Json warnings_in(LoadReport report) {
     std::erase_if(report.processes, [](const ProcessReport& process) { return process.unnamed_event.empty(); });
-    for (ProcessReport& process : report.processes) {
-        process.fate = ProcessFate::unchanged;
-        process.file = loaded.file_of(process.file);
-    }
+    for (ProcessReport& process : report.processes) process.fate = ProcessFate::unchanged;
     Json warnings = Json::array();
     for (std::string& line : report_lines(report, Detail::problems)) {
         if (warnings.size() == most_remarks) break;
@@ -113,22 +111,22 @@ Json unpack(std::span<const std::uint8_t> bytes) {
     Vm vm(play_options(none).vm);
     if (const Status read = runner::load_to_inspect(vm, bytes); !read) throw refusal_of_save(read.error().message);
     Files files;
-    for (const tooling::ScriptVersion& version : tooling::script_versions(vm)) {
-        const std::string path = path_of_script(version.name);
+    for (auto& [name, source] : tooling::newest_sources(vm)) {
+        const std::string path = path_of_script(name);
         check_path(path);
-        files[path] = version.source;
+        files[path] = std::move(source);
     }
     if (files.empty()) throw refusal_of_save("it carries no script, as nothing was running when it was made");
     return {{"files", files}, {"file", files.contains(started) ? started : files.begin()->first}};
 }
 
-Json report_json(LoadReport report, Performance& loaded) {
+Json report_json(LoadReport report, Vm& loaded) {
     Json changed = Json::array();
     for (const std::string& script : report.changed_scripts) changed.push_back(path_of_script(script));
     Json fates = fates_in(report, loaded);
     return {{"changedFiles", std::move(changed)},
             {"fates", std::move(fates)},
-            {"warnings", warnings_in(std::move(report), loaded)}};
+            {"warnings", warnings_in(std::move(report))}};
 }
 
 }  // namespace bide::tools::playground

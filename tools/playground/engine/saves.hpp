@@ -1,14 +1,14 @@
 // Saves as the page holds them, and what it is told of them.
 #pragma once
 
-#include <bide/save.hpp>
+#include <bide/vm.hpp>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tools/playground/engine/performance.hpp"
+#include "tools/playground/engine/replies.hpp"
 
 namespace bide::tools::playground {
 
@@ -22,6 +22,6 @@ Save open_save(std::span<const std::uint8_t> bytes);
 Json unpack(std::span<const std::uint8_t> bytes);
 
 /// The protocol's LoadReport.
-Json report_json(LoadReport report, Performance& loaded);
+Json report_json(LoadReport report, Vm& loaded);
 
 }  // namespace bide::tools::playground

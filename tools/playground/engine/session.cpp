@@ -35,7 +35,7 @@ Json Session::load(const Save& save) {
     // The save would go on in its own source, as if the edit had not been made.
     const auto mistake = std::ranges::find(report.script_errors, "compile", &Error::kind);
     if (mistake != report.script_errors.end()) throw Error(*mistake);
-    Json told = report_json(std::move(report), *performance_);
+    Json told = report_json(std::move(report), performance_->vm());
     begin_history();
     return told;
 }

@@ -196,12 +196,22 @@ test("saves go to bide run and come from it", () => {
         warnings: [],
     });
 
-    // Its paths are those of the machine that made it.
     const behind = load(main("print(1);"), save);
     assert.deepEqual(behind.report.fates[0].place, { file: "main.bide", line: 4 });
     assert.deepEqual([behind.report.fates[0].fate, behind.scene.waiters[0].isOnOldSource], ["onOldSource", true]);
     assert.deepEqual(behind.scene.waiters[0].place, { file: "main.bide", line: 4 });
-    assert.deepEqual(ask("unpack", { save: ask("save", {}) }).files, main("print(1);"));
+});
+
+test("of two versions in a save, the newer is unpacked", () => {
+    const text = "fn early() { wait(1); }\nfn late() { wait(2); }\nspawn early();\nspawn late();\nwait(3);";
+    for (const gone of ["wait(1);", "wait(2);", "wait(3);"]) {
+        start(text);
+        const edited = main(text.replace(gone, "print(0);"));
+        assert.ok(load(edited, ask("save", {})).scene.waiters.some((each) => each.isOnOldSource));
+        assert.deepEqual(ask("unpack", { save: ask("save", {}) }).files, edited);
+    }
+    start("");
+    assert.throws(() => ask("unpack", { save: ask("save", {}) }), /carries no script/);
 });
 
 test("a load moves processes to an edit, and keeps the numbers of sprites", () => {
