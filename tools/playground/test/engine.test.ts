@@ -28,7 +28,7 @@ const advance = (ticks: number) => ask("advance", { ticks, milliseconds: 1e9 });
 const load = (files: Files, save: string) => ask("load", { files, save, language: "" });
 const texts = (scene: Scene, kind = "line") => scene.output.filter((each) => each.kind === kind).map((each) => each.text);
 const waits = (scene: Scene) => scene.waiters.map((each) => `${each.place?.line ?? "-"}: ${each.waitsFor}`);
-const present = (scene: Scene) => ({ ...scene, earliest: 0, latest: 0 });
+const present = (scene?: Scene) => ({ ...scene, earliest: 0, latest: 0 });
 
 function playTo(tick = 100_000): Scene {
     let scene = advance(0);
@@ -58,6 +58,7 @@ print(Choose(["a", "b", "c"]), random(0, 1000), ticks());
 test("a problem's span counts as JavaScript does, however the file is saved", () => {
     const text = '\ufeffprint(1);\r\nprint("😀\ud800", missing);\r\n';
     const [problem, ...rest] = ask("check", { files: main(text) });
+    assert.ok(problem);
     assert.deepEqual([text.slice(problem.from, problem.to), problem.line, problem.severity, rest], ["missing", 2, "error", []]);
 });
 
@@ -71,8 +72,8 @@ test("a check follows files as they come, change and go", () => {
 });
 
 test("it completes, describes and formats", () => {
-    const files = main('cat = CreateSprite("Cat");\ncat: "Hi";\ncat.sp');
-    const text = files["main.bide"];
+    const text = 'cat = CreateSprite("Cat");\ncat: "Hi";\ncat.sp';
+    const files = main(text);
     const found = ask("complete", { files, file: "main.bide", offset: text.length });
     assert.equal(text.slice(found.from, found.to), "sp");
     assert.equal(found.items.find((item) => item.label === "speed")?.kind, "property");
@@ -130,7 +131,7 @@ test("a line stops an advance, and is shown in the language of the moment", () =
     start(story, [], 0, { "locale/fr.po": catalogue });
     const spoken = advance(1000);
     assert.deepEqual([spoken.tick, spoken.speeches], [30, [{ sprite: 1, speaker: "Guard", text: "Halt!" }]]);
-    assert.equal(ask("setLanguage", { language: "fr" }).speeches[0].text, "Halt! (fr)");
+    assert.equal(ask("setLanguage", { language: "fr" }).speeches[0]?.text, "Halt! (fr)");
     assert.deepEqual(playTo().menu, ["Pay (fr)", "Run"]);
     assert.deepEqual(ask("setLanguage", { language: "" }).menu, ["Pay", "Run"]);
     assert.throws(() => ask("setLanguage", { language: "../x" }), /language/);
@@ -197,9 +198,9 @@ test("saves go to bide run and come from it", () => {
     });
 
     const behind = load(main("print(1);"), save);
-    assert.deepEqual(behind.report.fates[0].place, { file: "main.bide", line: 4 });
-    assert.deepEqual([behind.report.fates[0].fate, behind.scene.waiters[0].isOnOldSource], ["onOldSource", true]);
-    assert.deepEqual(behind.scene.waiters[0].place, { file: "main.bide", line: 4 });
+    assert.deepEqual(behind.report.fates[0]?.place, { file: "main.bide", line: 4 });
+    assert.deepEqual([behind.report.fates[0]?.fate, behind.scene.waiters[0]?.isOnOldSource], ["onOldSource", true]);
+    assert.deepEqual(behind.scene.waiters[0]?.place, { file: "main.bide", line: 4 });
 });
 
 test("of two versions in a save, the newer is unpacked", () => {
@@ -220,17 +221,17 @@ test("a load moves processes to an edit, and keeps the numbers of sprites", () =
     const save = ask("save", {});
     const { scene, report } = load(main(`\n${text.replace("old", "new")}`), save);
     assert.deepEqual([scene.sprites.number, report.changedFiles], [[2], ["main.bide"]]);
-    assert.deepEqual([report.fates[0].fate, report.fates[0].place?.line, texts(playTo())], ["moved", 4, ["new"]]);
-    assert.match(load({}, save).report.warnings[0], /^The script "main" is missing: .*\.$/);
+    assert.deepEqual([report.fates[0]?.fate, report.fates[0]?.place?.line, texts(playTo())], ["moved", 4, ["new"]]);
+    assert.match(load({}, save).report.warnings.join(), /^The script "main" is missing: .*\.$/);
 });
 
 test("a load that fails says why, and the run goes on", () => {
     start(story);
     const scene = advance(10);
     const save = ask("save", {});
-    const flipped = Buffer.from(save, "base64");
-    flipped[flipped.length >> 1] ^= 1;
-    for (const damaged of ["", "not a save!", btoa("not a save"), save.slice(0, 80), flipped.toString("base64")]) {
+    const garbled = Buffer.from(save, "base64");
+    garbled.subarray(-40, -20).reverse();
+    for (const damaged of ["", "not a save!", btoa("not a save"), save.slice(0, 80), garbled.toString("base64")]) {
         assert.throws(() => load(main(story), damaged), /cannot open the save: \w/);
         assert.throws(() => ask("unpack", { save: damaged }), /cannot open the save: \w/);
     }
@@ -277,8 +278,8 @@ test("each kind of lock is put in words", () => {
         '-: the event "mail"',
         "12: 3 seconds",
     ]);
-    assert.deepEqual([scene.processCount, scene.waiters[3].count, scene.waiters[3].number], [15, 3, 2]);
-    assert.deepEqual([scene.waiters[1].isBranch, scene.waiters[3].isBranch, scene.waiters[14].isPaused], [true, false, true]);
+    assert.deepEqual([scene.processCount, scene.waiters[3]?.count, scene.waiters[3]?.number], [15, 3, 2]);
+    assert.deepEqual([scene.waiters[1]?.isBranch, scene.waiters[3]?.isBranch, scene.waiters[14]?.isPaused], [true, false, true]);
 });
 
 test("a run ends, is stuck or fails, also after a rewind", () => {
@@ -318,8 +319,8 @@ for (const [text, error] of [
 
 test("a huge String is cut short between characters", () => {
     const scene = start('s = "a" + repeat("é", 3000000); print(s); Say(CreateSprite(s), s);');
-    assert.deepEqual([scene.output[0].text, scene.sprites.name[0]], [`a${"é".repeat(999)}...`, `a${"é".repeat(49)}...`]);
-    assert.equal(scene.speeches[0].text, scene.output[0].text);
+    assert.deepEqual([scene.output[0]?.text, scene.sprites.name[0]], [`a${"é".repeat(999)}...`, `a${"é".repeat(49)}...`]);
+    assert.equal(scene.speeches[0]?.text, scene.output[0]?.text);
 });
 
 test("source may nest as deep, and run as long, as the language allows", () => {
@@ -340,7 +341,7 @@ test("source may nest as deep, and run as long, as the language allows", () => {
     for (const text of nests(100_000)) assert.throws(() => start(text), /nest/);
 
     const files = Object.fromEntries(Array.from({ length: 195 }, (_, at) => [`m${at}.bide`, `import "m${at + 1}" as m;`]));
-    files["m195.bide"] = nests(190)[1];
+    files["m195.bide"] = nests(190)[1] ?? "";
     assert.ok(ask("check", { files }).every((problem) => problem.severity === "warning"));
     assert.deepEqual(texts(start('import "m0" as m;', [], 0, files)), ["1"]);
 });
@@ -363,7 +364,7 @@ test("the explorer's paths lead to its findings and endings", () => {
         if (ticks() < 0) print("never");
         lock("door");`;
     const found = ask("explore", { files: main(text), file: "main.bide", seconds: 1000 });
-    assert.deepEqual([found.isWhole, found.unreached[0].place.line], [true, 3]);
+    assert.deepEqual([found.isWhole, found.unreached[0]?.place.line], [true, 3]);
     assert.deepEqual(found.endings, [{ text: "Bye.", path: { seed: 0, choices: [1] } }]);
     assert.deepEqual(found.findings.map((each) => each.kind).sort(), ["assert", "deadlock"]);
     for (const { path, message, place } of found.findings) {
