@@ -1,0 +1,13 @@
+import type { Place } from "./protocol";
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+    return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+export function placeName(place: Place): string {
+    return `${place.file}:${place.line}`;
+}
+
+export function reasonOf(error: unknown): string {
+    return error instanceof Error ? error.message : String(error);
+}
