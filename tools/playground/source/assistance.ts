@@ -2,14 +2,12 @@
 import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 import type { Extension } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
-import { element } from "./dom";
+import { element, prose } from "./dom";
 import type { Engine } from "./engine";
 import type { Description, Files } from "./protocol";
 
 function card({ heading, doc }: Description): HTMLElement {
-    // The docs mark code with backticks.
-    const pieces = doc.split("`").map((piece, index) => (index % 2 ? element("code", {}, piece) : piece));
-    return element("div", { className: "card" }, element("pre", {}, heading), doc !== "" && element("p", {}, ...pieces));
+    return element("div", { className: "card" }, element("pre", {}, heading), doc !== "" && element("p", {}, ...prose(doc)));
 }
 
 /** It is silent when the engine fails, as the check that follows each edit says why. */

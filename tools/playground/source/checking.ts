@@ -1,5 +1,5 @@
 // The checker's findings as one types, and the formatter.
-import { button, element, filler, part, span } from "./dom";
+import { button, element, filler, part, prose, span } from "./dom";
 import type { Editor } from "./editor";
 import type { Engine } from "./engine";
 import { complaint } from "./notices";
@@ -13,7 +13,8 @@ const mostListed = 50;
 export function setUpChecking(workspace: Workspace, editor: Editor, engine: Engine, goTo: (place: Place) => void): void {
     const fill = filler(part("problems"), (problems: Problem[]) =>
         problems.map((problem) => {
-            const words = element("span", {}, problem.message, problem.hint !== "" && span("faint", ` ${problem.hint}`));
+            const hint = element("span", { className: "faint" }, ...prose(problem.hint && ` · ${problem.hint}`));
+            const words = element("span", {}, ...prose(problem.message), hint);
             const row = button(
                 "row",
                 () => goTo(problem),

@@ -16,6 +16,11 @@ export function span(className: string, text: string): HTMLSpanElement {
     return element("span", { className }, text);
 }
 
+/** Messages and docs mark code with backticks. */
+export function prose(text: string): Child[] {
+    return text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? element("code", {}, piece) : piece));
+}
+
 export function button(className: string, onclick: () => void, ...children: Child[]): HTMLButtonElement {
     return element("button", { type: "button", className, onclick }, ...children);
 }

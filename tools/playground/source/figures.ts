@@ -1,4 +1,4 @@
-// Draws the sprites. A figure's looks come from its name, so it keeps them through any edit.
+// Draws the sprites. A figure's coat goes by its number, so that neighbours differ, and its face by its name.
 import type { Camera } from "./camera";
 import type { Sprites } from "./protocol";
 
@@ -12,7 +12,7 @@ export const figureHeight = 40;
 
 function pick(colours: string[], name: string): string {
     let hash = 7;
-    for (const character of name.slice(0, 40)) hash = (hash * 31 + (character.codePointAt(0) ?? 0)) % 65_521;
+    for (const character of name.slice(0, 40)) hash = (hash * 37 + (character.codePointAt(0) ?? 0)) % 65_521;
     return colours[hash % colours.length] ?? "";
 }
 
@@ -22,14 +22,14 @@ function fill(context: CanvasRenderingContext2D, colour: string, path: string): 
 }
 
 /** Its feet are at the origin, and it faces right. */
-function drawFigure(context: CanvasRenderingContext2D, name: string, stride: number): void {
+function drawFigure(context: CanvasRenderingContext2D, name: string, number: number, stride: number): void {
     fill(context, "#0000002e", "M-10 0a10 3 0 0 0 20 0a10 3 0 0 0-20 0");
     context.strokeStyle = "#2c2a3a";
     context.lineWidth = 3.4;
     context.lineCap = "round";
     context.stroke(new Path2D(`M-2.5-10L${-2.5 + stride * 5} -1.5M2.5-10L${2.5 - stride * 5} -1.5`));
     context.translate(0, -Math.abs(stride) * 1.2);
-    fill(context, pick(coats, name), "M-8-8q0-17 8-17q8 0 8 17q-8 3-16 0");
+    fill(context, coats[number % coats.length] ?? "", "M-8-8q0-17 8-17q8 0 8 17q-8 3-16 0");
     context.strokeStyle = "#00000030";
     context.stroke(new Path2D(`M-1-19L${-1 - stride * 4} -12`));
     fill(context, pick(skins, name), "M-7.5-30a7.5 7.5 0 0 0 15 0a7.5 7.5 0 0 0-15 0");
@@ -77,7 +77,7 @@ export function drawSprites(context: CanvasRenderingContext2D, sprites: Sprites,
         Object.assign(context, { fillStyle: color, font: `600 11px ${fontFamily}`, textAlign: "center" });
         context.fillText(label, 0, 3 * size + 12);
         context.scale(size * facing(sprites, index), size);
-        drawFigure(context, name, sprites.heading[index] ? Math.sin((across + down * 0.6) / 5) : 0);
+        drawFigure(context, name, sprites.number[index] ?? 0, sprites.heading[index] ? Math.sin((across + down * 0.6) / 5) : 0);
         context.restore();
     }
 }

@@ -21,7 +21,7 @@ export function setUpOutput(player: Player, goTo: (place: Place) => void): void 
         const output = player.scene?.output ?? [];
         if (!fill(output)) return;
         const errors = output.filter(({ kind }) => kind === "error").length;
-        Object.assign(part("error-count"), { textContent: counted(errors, "error"), hidden: errors === 0 });
+        Object.assign(part("error-count"), { textContent: errors, title: counted(errors, "error"), hidden: errors === 0 });
         part("output-panel").scrollTop = part("output-panel").scrollHeight;
     });
 }

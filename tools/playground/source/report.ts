@@ -9,8 +9,8 @@ export interface Sentence {
 
 function sentenceOf({ fate, count, name, place, reason }: Fate): Sentence {
     const isOne = count === 1;
-    const who = isOne ? `The process ${name}` : `${counted(count, "process", "processes")} of ${name}`;
-    const where = place ? ` line ${place.line} of ${place.file}` : "";
+    const who = isOne ? `The process of ${name}` : `${counted(count, "process", "processes")} of ${name}`;
+    const where = place ? ` line ${place.line}${place.file === name ? "" : ` of ${place.file}`}` : "";
     const why = reason ? ` The reason: ${reason}.` : "";
     const texts = {
         unchanged: `${who} ${isOne ? "goes" : "go"} on${where && ` from${where}`}.`,

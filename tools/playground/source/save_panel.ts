@@ -41,7 +41,7 @@ export function setUpSavePanel(
     async function load(save: string, heading: string): Promise<void> {
         const sentences = sentencesOf(await player.load(save));
         const items = sentences.map(({ text, isTrouble }) => element("li", { className: isTrouble ? "trouble" : "" }, text));
-        part("report").replaceChildren(element("h3", {}, heading), element("ul", {}, ...items));
+        part("report").replaceChildren(element("h2", {}, heading), element("ul", {}, ...items));
         showPanel("saves");
         part("saves-panel").scrollTop = 0;
         tell("load");
@@ -63,7 +63,7 @@ export function setUpSavePanel(
             element(
                 "li",
                 { className: "row" },
-                element("span", {}, kept.title, span("faint", ` ${counted(atob(kept.save).length, "byte")}`)),
+                element("span", {}, kept.title, span("faint", ` · ${counted(atob(kept.save).length, "byte")}`)),
                 button("quiet", () => loadKept(kept).catch(complaint(loadFailure)), "Load"),
                 button("quiet", () => download(kept), "Download"),
                 button("quiet", () => discard(kept), "Delete"),

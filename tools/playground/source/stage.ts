@@ -4,6 +4,7 @@ import { button, element, filler, linkByArrows, part, span } from "./dom";
 import { drawSprites, figureHeight } from "./figures";
 import type { Player } from "./player";
 import type { Scene, Speech, Sprites } from "./protocol";
+import { placeName } from "./words";
 
 const noSprites: Sprites = { number: [], name: [], animation: [], x: [], y: [], heading: [] };
 const mostCharactersShown = 400;
@@ -15,9 +16,10 @@ function shortened(text: string): string {
 /** A heading and an explanation, or nothing while all goes on. */
 function outcome({ scene, failure }: Player): string[] {
     if (!scene) return failure ? ["This cannot run", failure] : ["Loading the engine…"];
-    const error = scene.output.filter(({ kind }) => kind === "error").at(-1)?.text ?? "";
-    if (scene.state === "failed") return ["The script failed", error];
-    if (scene.state === "stuck") return ["Nothing can wake the script", error];
+    const error = scene.output.filter(({ kind }) => kind === "error").at(-1);
+    const where = error?.place ? `, at ${placeName(error.place)}` : "";
+    if (scene.state === "failed") return [`The script failed${where}`, error?.text ?? ""];
+    if (scene.state === "stuck") return [`Nothing can wake the script${where}`, error?.text ?? ""];
     return scene.state === "ended" ? ["The end"] : [];
 }
 

@@ -29,7 +29,7 @@ test("errors and warnings come as one types, under the right characters", async 
     const visitor = await visit(context);
     await visitor.write('print("😀 é", ');
     await visitor.page.keyboard.type("mria);");
-    await visitor.sees("#problems", "unknown name `mria`");
+    await visitor.sees("#problems", "unknown name mria");
     assert.deepEqual(await visitor.page.locator(".cm-lintRange-error").allTextContents(), ["mria"]);
     await visitor.write("fn f() {\n    return;\n    print(1);\n}\nf();");
     await visitor.sees("#problems", /^warning.*main\.bide:3$/);

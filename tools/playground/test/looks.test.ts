@@ -53,7 +53,7 @@ const states: Record<string, (visitor: Visit) => Promise<void>> = {
         await visitor.press("Dismiss");
         await visitor.write('hero = CreateSprite("Hero");\n');
         await visitor.page.keyboard.type("hero.");
-        await visitor.sees(".cm-completionInfo", "animation");
+        await visitor.sees(".cm-tooltip-autocomplete", "animation");
     },
     async sharing(visitor) {
         await visitor.press("Share");
@@ -116,10 +116,12 @@ test("all of it works from the keyboard", async (context) => {
     await visitor.sees("#saves", "Tick");
     await keyboard.press("Digit4");
     await visitor.sees("#outcome", "The end");
+    await tabTo("slider");
+    await keyboard.press("Home");
+    await visitor.sees("#clock", /tick 0$/);
     await keyboard.press("Control+o");
     await visitor.sees("#menu", "Go home");
 
-    await tabTo("slider");
     await tabTo("editor");
     await keyboard.press("Control+a");
     await keyboard.insertText(':"Typed.";');

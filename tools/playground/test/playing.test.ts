@@ -104,7 +104,7 @@ test("a crowd of 5,000 moves, saves and loads", async (context) => {
 
 const runaways = {
     "a loop": ["while (true) {}", /budget/],
-    "a recursion": ["fn f() { return f() + 1; }\nf();", /stack/],
+    "a recursion": ["fn f() { return f() + 1; }\nf();", /calls nest/],
     "a String that doubles": ['text = "x";\nwhile (true) text += text;', /memory|budget/],
     "a flood of prints": ['while (true) print("again");', /budget/],
 } as const;

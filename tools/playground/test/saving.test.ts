@@ -22,6 +22,7 @@ test("the first minute: save in a move, edit, load, and hear the new words", asy
     await visitor.sees("#report", "main.bide has changed since the save.");
     await visitor.sees("#report", "goes on in the new script");
     assert.ok((await visitor.tick()) >= tick);
+    assert.equal(await visitor.button("Apply the edit").count(), 0);
     await visitor.sees(".bubble", "Is that a pie?");
     assert.equal(await visitor.page.locator("#steps .done").count(), 4);
     await visitor.press("Next example");

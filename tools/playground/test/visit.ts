@@ -66,12 +66,20 @@ export class Visit {
         while ((await this.tick()) < tick) await this.page.waitForTimeout(20);
     }
 
+    /** It is copied, as the page holds only the lines that are in view. */
     async text(): Promise<string> {
-        return (await this.page.locator(".cm-line").allTextContents()).join("\n");
+        const content = this.page.locator(".cm-content");
+        await content.press("Control+a");
+        return content.evaluate((target) => {
+            const clipboardData = new DataTransfer();
+            target.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true }));
+            return clipboardData.getData("text/plain");
+        });
     }
 
     async write(text: string): Promise<void> {
-        await this.page.locator(".cm-content").fill(text);
+        await this.page.locator(".cm-content").press("Control+a");
+        await this.page.keyboard.insertText(text);
     }
 
     async replace(old: string, replacement: string): Promise<void> {
