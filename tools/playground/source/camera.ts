@@ -28,6 +28,11 @@ export class Camera {
         this.top = height * (ground.top + ground.height / 2) - (this.scale * (top + bottom)) / 2;
     }
 
+    /** The same for a figure, which must not get too small to see. */
+    get figureScale(): number {
+        return Math.max(0.6, this.scale * 1.05);
+    }
+
     x(across = 0): number {
         return this.left + near(across) * this.scale;
     }

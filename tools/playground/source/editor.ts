@@ -13,6 +13,7 @@ import type { Engine } from "./engine";
 import { type Mark, marks, setMarks } from "./marks";
 import type { Problem } from "./protocol";
 import type { Workspace } from "./workspace";
+import { wrapping } from "./wrapping";
 
 /** Tab is left to move the focus, and Ctrl+Enter to the page. */
 const keys = keymap.of([
@@ -104,7 +105,7 @@ export class Editor {
             keys,
             coloursFor(file),
             assistance(this.engine, file, () => this.workspace.files),
-            EditorView.lineWrapping,
+            wrapping,
             EditorView.contentAttributes.of({ "aria-label": `The text of ${file}`, tabindex: "0" }),
             EditorView.updateListener.of(({ docChanged, state }) => {
                 if (docChanged) this.workspace.edit(state.doc.toString());

@@ -6,7 +6,7 @@ export type Deed = "run" | "step" | "rewind" | "choose" | "language" | "save" | 
 export interface Example extends Project {
     folder: string;
     lesson: string;
-    steps: { deed: Deed; text: string }[];
+    steps: { deed: Deed; text: string; beforeTick?: number }[];
 }
 
 /** The build puts ../examples here. */

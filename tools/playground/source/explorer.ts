@@ -84,7 +84,6 @@ export function setUpExplorer(
 
     onPress("explore", explore, "It could not be explored.");
     workspace.opened.listen(clear);
-    workspace.edited.listen(() => {
-        if (list.childElementCount > 0) summary.textContent = "The scripts have changed since this search.";
-    });
+    // A path is a list of positions in menus, which an edit may change.
+    workspace.edited.listen(clear);
 }

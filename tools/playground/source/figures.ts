@@ -9,6 +9,7 @@ const hairs = ["#3a2a24", "#8a4b24", "#d8b45a", "#20222e", "#b9bcc6", "#b5482a",
 /** More than these are drawn small, and with no names. */
 const mostInDetail = 60;
 export const figureHeight = 40;
+const spacing = 70;
 
 function pick(colours: string[], name: string): string {
     let hash = 7;
@@ -37,8 +38,8 @@ function drawFigure(context: CanvasRenderingContext2D, name: string, number: num
     fill(context, "#20222e", "M.5-29.5a1 1.3 0 0 0 2 0a1 1.3 0 0 0-2 0M4.5-29.5a1 1.3 0 0 0 2 0a1 1.3 0 0 0-2 0");
 }
 
-function drawCrowd(context: CanvasRenderingContext2D, sprites: Sprites, camera: Camera, size: number): void {
-    const width = size * Math.max(1.6, 60 / Math.sqrt(sprites.x.length));
+function drawCrowd(context: CanvasRenderingContext2D, sprites: Sprites, camera: Camera): void {
+    const width = camera.figureScale * Math.max(1.6, 60 / Math.sqrt(sprites.x.length));
     for (const [turn, coat] of coats.entries()) {
         context.fillStyle = coat;
         sprites.number.forEach((number, index) => {
@@ -59,12 +60,27 @@ function facing(sprites: Sprites, index: number): number {
     return sprites.heading[index] || ((sprites.x[index] ?? 0) > middle ? -1 : 1);
 }
 
-/** `size` is the pixels for each unit of a figure. Names take the canvas's own colour and font. */
-export function drawSprites(context: CanvasRenderingContext2D, sprites: Sprites, camera: Camera, size: number): void {
+/** Those that stand on one spot are shown in a row. That is where all stay in a story that moves nobody. */
+export function sideBySide(sprites: Sprites): Sprites {
+    if (sprites.x.length > mostInDetail) return sprites;
+    const counts = new Map<string, number>();
+    const x = sprites.x.map((across, index) => {
+        if (sprites.heading[index]) return across;
+        const spot = `${across} ${sprites.y[index]}`;
+        const before = counts.get(spot) ?? 0;
+        counts.set(spot, before + 1);
+        return across + before * spacing;
+    });
+    return { ...sprites, x };
+}
+
+/** Names take the canvas's own colour and font. */
+export function drawSprites(context: CanvasRenderingContext2D, sprites: Sprites, camera: Camera): void {
     if (sprites.x.length > mostInDetail) {
-        drawCrowd(context, sprites, camera, size);
+        drawCrowd(context, sprites, camera);
         return;
     }
+    const size = camera.figureScale;
     const { color, fontFamily } = getComputedStyle(context.canvas);
     const farthestFirst = [...sprites.y.entries()].sort(([, one], [, other]) => one - other);
     for (const [index, down] of farthestFirst) {

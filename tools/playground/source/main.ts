@@ -41,7 +41,7 @@ workspace.opened.listen(() => {
     showPanel("processes");
 });
 
-const tell = setUpLesson(workspace);
+const tell = setUpLesson(workspace, player);
 setUpProjectMenu(workspace);
 setUpFileTabs(workspace);
 setUpChecking(workspace, editor, tools, goTo);

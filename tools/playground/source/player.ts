@@ -1,7 +1,7 @@
 // Plays the workspace's scripts in real time.
 import { Engine, EngineFailure } from "./engine";
-import { areSame } from "./project";
-import type { Files, LoadReport, Path, Scene } from "./protocol";
+import { areSame, languagesOf } from "./project";
+import type { Answer, Files, Path, Scene } from "./protocol";
 import { Signal } from "./signal";
 import { reasonOf } from "./words";
 import type { Workspace } from "./workspace";
@@ -24,8 +24,11 @@ export class Player {
     failure = "";
     isPlaying = false;
     language = "";
+    /** The tick of that, in this run. */
+    languageChangedAt = -1;
     /** Those that are running. */
     files: Files = {};
+    readonly started = new Signal();
     readonly changed = new Signal();
 
     private readonly engine = new Engine();
@@ -61,7 +64,9 @@ export class Player {
         const { files, main } = this.workspace.project;
         this.isPlaying = false;
         this.wantedTick = undefined;
-        await this.show(this.engine.ask("start", { files, file: main, language: this.language, path })).catch((error) =>
+        this.languageChangedAt = -1;
+        this.started.send();
+        await this.show(this.engine.ask("start", { files, file: main, language: this.languageFor(files), path })).catch((error) =>
             this.fail(error),
         );
         this.files = files;
@@ -78,7 +83,7 @@ export class Player {
     }
 
     async choose(option: number): Promise<void> {
-        // A second click must not answer a menu that has not been seen.
+        // The menu that is on show may have been answered already.
         if (this.unanswered > 0) return;
         await this.show(this.engine.ask("choose", { option }));
         this.play(true);
@@ -95,8 +100,9 @@ export class Player {
     }
 
     async setLanguage(language: string): Promise<void> {
-        if (this.scene) await this.show(this.engine.ask("setLanguage", { language }));
         this.language = language;
+        this.languageChangedAt = this.scene?.tick ?? -1;
+        if (this.scene) await this.show(this.engine.ask("setLanguage", { language }));
     }
 
     /** Gives the save, and the tick that it was made in. */
@@ -106,14 +112,20 @@ export class Player {
         return { save, tick: this.scene?.tick ?? 0 };
     }
 
-    async load(save: string): Promise<LoadReport> {
+    async load(save: string): Promise<Answer<"load">> {
         const { files } = this.workspace;
         this.wantedTick = undefined;
-        const loading = this.engine.ask("load", { files, save, language: this.language });
+        const loading = this.engine.ask("load", { files, save, language: this.languageFor(files) });
         await this.show(loading.then(({ scene }) => scene));
         this.files = files;
         this.play(true);
-        return (await loading).report;
+        return loading;
+    }
+
+    /** Its catalogue may have been deleted. */
+    private languageFor(files: Files): string {
+        if (![...languagesOf(files), "pseudo"].includes(this.language)) this.language = "";
+        return this.language;
     }
 
     private update(seconds: number): void {

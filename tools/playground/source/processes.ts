@@ -9,7 +9,12 @@ import type { Workspace } from "./workspace";
 
 function cells({ count, name, waitsFor, isBranch, isPaused, isOnOldSource, place }: Waiters): Node[] {
     const who = isBranch ? "branch" : name;
-    const what = element("span", {}, span("faint", isPaused ? "is paused, and waits for " : "waits for "), waitsFor);
+    const what = element(
+        "span",
+        {},
+        span("faint", `${count === 1 ? "" : "the first "}${isPaused ? "is paused, and " : ""}waits for `),
+        waitsFor,
+    );
     if (isOnOldSource) what.append(" ", span("badge warning", "old source"));
     return [
         span(isBranch ? "name branch" : "name", count === 1 ? who : `${who} × ${count.toLocaleString("en")}`),

@@ -1,5 +1,5 @@
 // A load report in plain language.
-import type { Fate, LoadReport } from "./protocol";
+import type { Answer, Fate } from "./protocol";
 import { counted } from "./words";
 
 export interface Sentence {
@@ -21,12 +21,26 @@ function sentenceOf({ fate, count, name, place, reason }: Fate): Sentence {
     return { text: texts[fate], isTrouble: fate === "onOldSource" || fate === "dropped" };
 }
 
-export function sentencesOf({ changedFiles, fates, warnings }: LoadReport): Sentence[] {
+function remarks({ scene, report }: Answer<"load">): Sentence[] {
+    const texts = [];
+    if (report.changedFiles.length > 0 && scene.speeches.length + scene.menu.length > 0) {
+        texts.push("A line or a menu that had begun before the save keeps its old words.");
+    }
+    if (report.fates.some(({ fate }) => fate === "onOldSource")) texts.push("Restart runs the new script from its beginning.");
+    return texts.map((text) => ({ text, isTrouble: false }));
+}
+
+export function sentencesOf(loaded: Answer<"load">): Sentence[] {
+    const { changedFiles, fates, warnings } = loaded.report;
+    if (fates.length + warnings.length === 0) {
+        return [{ text: "The scene was over when it was saved, so nothing is left to go on.", isTrouble: true }];
+    }
     const files = new Intl.ListFormat("en").format(changedFiles);
     const changes = files ? `${files} ${changedFiles.length === 1 ? "has" : "have"} changed` : "No script has changed";
     return [
         { text: `${changes} since the save.`, isTrouble: false },
         ...warnings.map((text) => ({ text, isTrouble: true })),
         ...fates.map(sentenceOf),
+        ...remarks(loaded),
     ];
 }

@@ -39,7 +39,9 @@ export function setUpSavePanel(
     tell: (deed: Deed) => void,
 ): () => Promise<void> {
     async function load(save: string, heading: string): Promise<void> {
+        const { id } = workspace;
         const sentences = sentencesOf(await player.load(save));
+        if (id !== workspace.id) return;
         const items = sentences.map(({ text, isTrouble }) => element("li", { className: isTrouble ? "trouble" : "" }, text));
         part("report").replaceChildren(element("h2", {}, heading), element("ul", {}, ...items));
         showPanel("saves");
@@ -81,6 +83,7 @@ export function setUpSavePanel(
         const { id } = workspace;
         const { save, tick } = await player.save();
         keepSave(id, `Tick ${tick}`, save);
+        if (id !== workspace.id) return;
         part("report").replaceChildren();
         show();
         showPanel("saves");
@@ -98,8 +101,9 @@ export function setUpSavePanel(
             : answers[1];
         if (!answer) return;
         if (answer === answers[1]) workspace.open(shelf.add(checkedProject({ title: file.name, main, files })));
+        const { id } = workspace;
         await load(save, `Loaded: ${file.name}`);
-        keepSave(workspace.id, file.name, save);
+        keepSave(id, file.name, save);
         show();
     }
 
@@ -113,10 +117,8 @@ export function setUpSavePanel(
     };
     onPress("save", save, "It could not be saved.");
     onPress("load", () => savesOf(workspace.id).slice(0, 1).map(loadKept)[0], loadFailure);
-    workspace.opened.listen(() => {
-        part("report").replaceChildren();
-        show();
-    });
+    player.started.listen(() => part("report").replaceChildren());
+    workspace.opened.listen(show);
 
     return async () => load((await player.save()).save, "Your edits were applied, by a save and a load");
 }

@@ -1,17 +1,13 @@
 // The picture: sprites, what they say, the menu, and how the run has ended.
 import { Camera } from "./camera";
-import { button, element, filler, linkByArrows, part, span } from "./dom";
-import { drawSprites, figureHeight } from "./figures";
+import { button, element, filler, linkByArrows, part } from "./dom";
+import { drawSprites, sideBySide } from "./figures";
 import type { Player } from "./player";
-import type { Scene, Speech, Sprites } from "./protocol";
-import { placeName } from "./words";
+import type { Speech, Sprites } from "./protocol";
+import { showSpeeches } from "./speeches";
+import { placeName, shortened } from "./words";
 
 const noSprites: Sprites = { number: [], name: [], animation: [], x: [], y: [], heading: [] };
-const mostCharactersShown = 400;
-
-function shortened(text: string): string {
-    return text.length > mostCharactersShown ? `${text.slice(0, mostCharactersShown)}…` : text;
-}
 
 /** A heading and an explanation, or nothing while all goes on. */
 function outcome({ scene, failure }: Player): string[] {
@@ -23,76 +19,56 @@ function outcome({ scene, failure }: Player): string[] {
     return scene.state === "ended" ? ["The end"] : [];
 }
 
+function outcomeCard([heading, detail]: string[]): Node[] {
+    if (!heading) return [];
+    const explanation = !!detail && element("pre", { tabIndex: 0 }, detail);
+    return [element("div", { className: detail ? "trouble" : "" }, element("h2", {}, heading), explanation)];
+}
+
+/** The line before a menu is often its question, so it stays in view, unless it was said in another language. */
+function speechesOf({ scene, languageChangedAt }: Player): Speech[] {
+    if (scene?.state !== "choosing" || scene.speeches.length > 0) return scene?.speeches ?? [];
+    const last = scene.output.at(-1);
+    return last?.kind === "line" && last.tick > languageChangedAt ? [{ sprite: null, speaker: "", text: last.text }] : [];
+}
+
 export function setUpStage(player: Player, choose: (option: number) => void): () => void {
     const stage = part("stage");
     const canvas = part<HTMLCanvasElement>("sprites");
     const menu = part("menu");
     const context = canvas.getContext("2d") as CanvasRenderingContext2D;
 
-    const fillBubbles = filler(part("bubbles"), (speeches: Speech[]) =>
-        speeches.map(({ speaker, text }) =>
-            element("p", { className: "bubble", dir: "auto" }, span("unseen", `${speaker}: `), shortened(text)),
-        ),
-    );
-    const fillCaptions = filler(part("captions"), (speeches: Speech[]) =>
-        speeches.map(({ speaker, text }) => element("p", { dir: "auto" }, shortened(speaker ? `${speaker}: ${text}` : text))),
-    );
+    const fillOutcome = filler(part("outcome"), outcomeCard);
     const fillMenu = filler(menu, (options: string[]) =>
         options.map((text, index) =>
             button("", () => choose(index), element("kbd", { ariaHidden: "true" }, String(index + 1)), shortened(text)),
         ),
     );
-    const fillOutcome = filler(part("outcome"), ([heading, detail]: string[]) =>
-        heading
-            ? [
-                  element(
-                      "div",
-                      { className: detail ? "trouble" : "" },
-                      element("h2", {}, heading),
-                      !!detail && element("pre", { tabIndex: 0 }, detail),
-                  ),
-              ]
-            : [],
-    );
     linkByArrows(menu);
+    // The second click of a double one must not answer the next menu.
+    menu.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
 
-    function showSpeeches({ speeches, sprites }: Pick<Scene, "speeches" | "sprites">, camera: Camera, size: number): void {
-        const placeOf = ({ sprite }: Speech): number => sprites.number.indexOf(sprite ?? -1);
-        const spoken = speeches.filter((speech) => placeOf(speech) >= 0);
-        fillCaptions(speeches.filter((speech) => placeOf(speech) < 0).slice(0, 3));
-        fillBubbles(spoken);
-        for (const [index, speech] of spoken.entries()) {
-            const bubble = part("bubbles").children[index] as HTMLElement;
-            const x = camera.x(sprites.x[placeOf(speech)]);
-            const left = Math.max(6, Math.min(stage.clientWidth - bubble.offsetWidth - 6, x - bubble.offsetWidth / 2));
-            const top = Math.max(4, camera.y(sprites.y[placeOf(speech)]) - figureHeight * size - bubble.offsetHeight - 8);
-            bubble.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
-            bubble.style.setProperty("--tail", `${x - left}px`);
-        }
-    }
-
-    /** The focus follows a menu in and out, but never leaves the editor for it. */
+    /** The focus follows a menu in from the stage's buttons, and out again. */
     function showMenu(options: string[]): void {
         const hadFocus = menu.contains(document.activeElement);
         const isNew = menu.childElementCount === 0;
         if (!fillMenu(options)) return;
         const next = menu.querySelector("button") ?? part("play");
-        const isInvited = isNew && part("transport").contains(document.activeElement);
+        const isInvited = isNew && document.activeElement?.matches("#transport button");
         if (isInvited || (hadFocus && !menu.contains(document.activeElement))) next.focus({ preventScroll: true });
     }
 
     function draw(): void {
-        const { sprites = noSprites, speeches = [], menu: options = [] } = player.scene ?? {};
+        const sprites = sideBySide(player.scene?.sprites ?? noSprites);
         const { clientWidth: width, clientHeight: height } = stage;
         const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
         if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
         context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
         context.clearRect(0, 0, width, height);
         const camera = new Camera(sprites, width, height);
-        const size = Math.max(0.6, camera.scale * 1.05);
-        drawSprites(context, sprites, camera, size);
-        showSpeeches({ speeches, sprites }, camera, size);
-        showMenu(options);
+        drawSprites(context, sprites, camera);
+        showSpeeches(speechesOf(player), sprites, camera);
+        showMenu(player.scene?.menu ?? []);
         fillOutcome(outcome(player));
     }
 

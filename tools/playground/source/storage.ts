@@ -24,7 +24,10 @@ export function write(key: string, text: string): void {
         unkept.delete(key);
     } catch {
         if (!unkept.has(key) && key.includes("/")) {
-            notify("This browser will not keep your latest work.", "Its storage is full or turned off. Share or download it.");
+            notify(
+                "This browser will not keep your latest work.",
+                "Its storage is full or turned off. Share your scripts, or download and delete some saves.",
+            );
         }
         unkept.set(key, text);
     }

@@ -11,3 +11,8 @@ export function placeName(place: Place): string {
 export function reasonOf(error: unknown): string {
     return error instanceof Error ? error.message : String(error);
 }
+
+export function shortened(text: string): string {
+    const most = 400;
+    return text.length > most ? `${text.slice(0, most)}…` : text;
+}

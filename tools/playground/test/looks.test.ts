@@ -61,7 +61,7 @@ const states: Record<string, (visitor: Visit) => Promise<void>> = {
     },
 };
 
-const viewports = { desktop: { width: 1280, height: 800 }, phone: { width: 360, height: 740 } };
+const viewports = { desktop: { width: 1280, height: 800 }, phone: { width: 320, height: 640 } };
 
 for (const colorScheme of ["light", "dark"] as const) {
     for (const [device, viewport] of Object.entries(viewports)) {
@@ -76,6 +76,8 @@ for (const colorScheme of ["light", "dark"] as const) {
                     fullPage: true,
                 });
                 assert.equal(await page.evaluate("document.documentElement.scrollWidth"), viewport.width, state);
+                const load = await visitor.button("Load").first().boundingBox();
+                assert.ok(load && load.x + load.width < viewport.width - 12, state);
                 const violations = "axe.run().then((all) => all.violations.map((one) => [one.id, one.nodes[0].html].join()))";
                 assert.deepEqual(await page.evaluate(violations), [], state);
             }

@@ -85,6 +85,7 @@ test("the explorer finds the fault, a click plays it, and the mended story has n
     await visitor.press("Play the path");
     await visitor.sees("#outcome", "Mira has spent money that she never had");
     await visitor.replace('"Pay the fare" {', '"Pay the fare" if (coins >= 2) {');
+    assert.equal(await visitor.button("Play the path").count(), 0);
     await visitor.press("Explore");
     await visitor.sees("#exploration-summary", "0 findings");
 });
@@ -142,4 +143,35 @@ test("a script's text stays text", async (context) => {
     await visitor.panel("Output");
     await visitor.sees("#output", markup);
     assert.equal(await visitor.page.locator("#injected").count(), 0);
+});
+
+test("a script that only prints brings its output forward, at its end", async (context) => {
+    const visitor = await visit(context);
+    await visitor.run('for (number in 0..1000) print("Line", number);');
+    await visitor.sees("#output", "Only the last 200");
+    await visitor.page.waitForFunction(() => (document.getElementById("output-panel")?.scrollTop ?? 0) > 1000);
+});
+
+test("a menu keeps its question in view, and a double click answers only one", async (context) => {
+    const visitor = await visit(context);
+    await visitor.run(': "Which?";\nchoose { "Outer" { choose { "Inner" {} } } }');
+    await visitor.sees("#menu", "Outer");
+    await visitor.sees("#captions", "Which?");
+    await visitor.press("Outer");
+    await visitor.button("Inner").dispatchEvent("click", { detail: 2 });
+    await visitor.page.waitForTimeout(300);
+    await visitor.sees("#menu", "Inner");
+});
+
+test("speakers on one spot stand apart, and their bubbles do not overlap", async (context) => {
+    const visitor = await visit(context);
+    await visitor.write(
+        'ann = CreateSprite("Ann");\nbo = CreateSprite("Bo");\ntogether { ann: "It is mine."; bo: "No, it is mine, and you know it."; }',
+    );
+    await visitor.page.reload();
+    await visitor.sees(".bubble", "you know it");
+    const [first, second] = await Promise.all(
+        (await visitor.page.locator(".bubble").all()).map((bubble) => bubble.boundingBox()),
+    );
+    assert.ok(first && second && second.y + second.height <= first.y && second.x + second.width / 2 > first.x + first.width / 2);
 });

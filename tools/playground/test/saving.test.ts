@@ -38,6 +38,7 @@ test("an edit to another file is applied to the run, which keeps its variables",
     await visitor.press("lib/wages.bide");
     await visitor.replace("return -1", "return 10");
     await visitor.press("Apply the edit");
+    await visitor.sees("#report li", /^lib\/wages\.bide has changed/);
     await visitor.sees(".bubble", "That is sack 2, and my purse holds 9.");
 });
 
@@ -107,4 +108,22 @@ test("a damaged save gets a message, and changes nothing", async (context) => {
     assert.equal(await visitor.text(), text);
     await visitor.press("Skip");
     await visitor.sees("#outcome", "The end");
+});
+
+test("a save that is too late for the lesson is explained", async (context) => {
+    const visitor = await visit(context);
+    await visitor.press("Run");
+    await visitor.sees(".bubble", "Halt!");
+    await visitor.press("Save");
+    await visitor.sees("#lesson", "too late");
+    await visitor.replace("Halt!", "Stop!");
+    await visitor.press("Load");
+    await visitor.sees("#report", "keeps its old words");
+    assert.equal(await visitor.page.locator("#steps .done").count(), 1);
+    await visitor.press("Skip");
+    await visitor.sees("#outcome", "The end");
+    await visitor.press("Save");
+    await visitor.page.locator("#saves li").nth(1).waitFor();
+    await visitor.press("Load");
+    await visitor.sees("#report", "The scene was over");
 });
