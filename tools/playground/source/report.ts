@@ -21,6 +21,11 @@ function sentenceOf({ fate, count, name, place, reason }: Fate): Sentence {
     return { text: texts[fate], isTrouble: fate === "onOldSource" || fate === "dropped" };
 }
 
+function changes(files: string[]): string {
+    if (files.length <= 1) return `${files[0] ?? "No script"} has changed since the save.`;
+    return `These have changed since the save, or import one that has: ${new Intl.ListFormat("en").format(files)}.`;
+}
+
 function remarks({ scene, report }: Answer<"load">): Sentence[] {
     const texts = [];
     if (report.changedFiles.length > 0 && scene.speeches.length + scene.menu.length > 0) {
@@ -35,10 +40,8 @@ export function sentencesOf(loaded: Answer<"load">): Sentence[] {
     if (fates.length + warnings.length === 0) {
         return [{ text: "The scene was over when it was saved, so nothing is left to go on.", isTrouble: true }];
     }
-    const files = new Intl.ListFormat("en").format(changedFiles);
-    const changes = files ? `${files} ${changedFiles.length === 1 ? "has" : "have"} changed` : "No script has changed";
     return [
-        { text: `${changes} since the save.`, isTrouble: false },
+        { text: changes(changedFiles), isTrouble: false },
         ...warnings.map((text) => ({ text, isTrouble: true })),
         ...fates.map(sentenceOf),
         ...remarks(loaded),

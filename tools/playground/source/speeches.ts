@@ -32,8 +32,12 @@ export function showSpeeches(speeches: Speech[], sprites: Sprites, camera: Camer
             const overlaps = left < other.right && other.left < left + width && top < other.bottom && other.top < top + height;
             if (overlaps) top = other.top - height - gap;
         }
+        // With no room above, it goes under the speaker's name.
+        const isBelow = top < 0;
+        if (isBelow) top = camera.y(sprites.y[indexOf(speech)]) + 28;
+        bubble.classList.toggle("below", isBelow);
         placed.push(new DOMRect(left, top, width, height));
-        bubble.style.translate = `${Math.round(left)}px ${Math.round(Math.max(gap, top))}px`;
+        bubble.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
         bubble.style.setProperty("--tail", `${x - left}px`);
     }
 }

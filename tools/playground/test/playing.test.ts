@@ -173,5 +173,7 @@ test("speakers on one spot stand apart, and their bubbles do not overlap", async
     const [first, second] = await Promise.all(
         (await visitor.page.locator(".bubble").all()).map((bubble) => bubble.boundingBox()),
     );
-    assert.ok(first && second && second.y + second.height <= first.y && second.x + second.width / 2 > first.x + first.width / 2);
+    assert.ok(first && second);
+    assert.ok(Math.abs(second.y - first.y) >= first.height);
+    assert.ok(second.x + second.width / 2 > first.x + first.width / 2);
 });

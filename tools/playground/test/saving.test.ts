@@ -38,7 +38,7 @@ test("an edit to another file is applied to the run, which keeps its variables",
     await visitor.press("lib/wages.bide");
     await visitor.replace("return -1", "return 10");
     await visitor.press("Apply the edit");
-    await visitor.sees("#report li", /^lib\/wages\.bide has changed/);
+    await visitor.sees("#report li", "or import one that has: lib/wages.bide and main.bide.");
     await visitor.sees(".bubble", "That is sack 2, and my purse holds 9.");
 });
 
