@@ -12,7 +12,8 @@ BIDE_FROM_JAVASCRIPT("fixed") char* host_fixed(char* first, double number, int p
 BIDE_FROM_JAVASCRIPT("parse") double host_parse(const char* digits);
 }
 
-// NOLINTBEGIN: the names and the parameters are the libraries' own.
+// The linter reads this file with other libraries, which declare these otherwise.
+#ifdef __EMSCRIPTEN__
 
 // Bide always gives room enough, and asks for places only below 2^53 and never of an exact half.
 std::to_chars_result std::to_chars(char* first, char* /*last*/, double number, chars_format format) {
@@ -29,4 +30,4 @@ extern "C" double strtod(const char* digits, char** /*end*/) { return host_parse
 // There is nowhere to print why.
 extern "C" void abort_message(const char* /*format*/, ...) { __builtin_trap(); }
 
-// NOLINTEND
+#endif

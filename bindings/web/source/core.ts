@@ -16,6 +16,8 @@ type Export = (...values: unknown[]) => unknown;
 /** The libraries allow 200, but the engine's stack is small, and the compiler may need most of it. */
 const deepestCall = 32;
 
+const pageSize = 65536;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -70,7 +72,7 @@ export class Core {
                 fixed: (at: Address, number: number, places: number) => write(at, number.toFixed(places)),
                 parse: (digits: Address) => Number(this.nameAt(digits)),
             },
-            env: { emscripten_notify_memory_growth: () => this.look() },
+            env: { emscripten_notify_memory_growth: () => this.growFurther() },
             wasi_snapshot_preview1: {
                 // Only the stamps of handles depend on it, and no other VM's handle can come here.
                 clock_time_get: () => 0,
@@ -251,7 +253,7 @@ export class Core {
 
     errorOf(report: ErrorReport): BideError {
         const thrown = this.lastThrown;
-        const options = thrown && report.message.endsWith(thrown.message) ? { cause: thrown.cause } : undefined;
+        const options = thrown?.message && report.message.endsWith(thrown.message) ? { cause: thrown.cause } : undefined;
         return new BideError(report.kind, report.message, options, report);
     }
 
@@ -281,6 +283,16 @@ export class Core {
 
     letGo(holder: object, handle: Handle): void {
         if (this.dropped.unregister(holder)) this.release(handle);
+    }
+
+    /** The module grows by just what it needs, and each time may cost the engine a collection. */
+    private growFurther(): void {
+        try {
+            this.memory?.grow(Math.ceil(this.memory.buffer.byteLength / pageSize / 8));
+        } catch {
+            // Near the limit, the module's own small steps must do.
+        }
+        this.look();
     }
 
     /** Growing the memory empties every view of it. */

@@ -128,7 +128,9 @@ export class Natives {
     private run(native: Native, role: Role): void {
         const { core } = this;
         if (core.afterwards) throw new BideError("usage", "the VM has been disposed of");
-        if (role === Role.Cancel || role === Role.Skip) this.promises.cancelAbandonedByCaller();
+        // No cancel handler runs for a call whose Object is gone, and that call must tidy up before the next begins.
+        if (role === Role.Cancel || role === Role.Skip || this.converter.objects.hasLostAny)
+            this.promises.cancelAbandonedByCaller();
         const body = native.byRole[role];
         if (!body) return;
         const call: Call = { native, isRestarting: false };

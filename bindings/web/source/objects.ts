@@ -13,6 +13,7 @@ export class Objects {
     /** By a class's prototype, or by a single object. */
     readonly classes = new WeakMap<object, BoundClass>();
     pointers = new Map<object, bigint>();
+    hasLostAny = false;
     private targets = new Map<bigint, object>();
     private last = 0n;
 
@@ -65,6 +66,7 @@ export class Objects {
     }
 
     remove(target: object): void {
+        this.hasLostAny = true;
         this.targets.delete(this.pointers.get(target) ?? 0n);
         this.pointers.delete(target);
     }

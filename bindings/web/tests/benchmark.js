@@ -1,4 +1,4 @@
-// Times programs beside the native command, a call each way, and the unpacking.    usage: node tests/benchmark.js
+// Times start-up, programs beside the native command, and a call each way.    usage: node tests/benchmark.js
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createVm } from "bide";
@@ -14,6 +14,18 @@ function bestOf(rounds, work) {
     }
     return best;
 }
+
+async function timeStart(name, start) {
+    const began = performance.now();
+    await start();
+    console.log(`${name}: ${(performance.now() - began).toFixed(0)} ms`);
+}
+
+const plain = readFileSync(new URL("../out/bide.wasm", import.meta.url));
+await timeStart("the first VM, from the plain module", async () => createVm({ module: await WebAssembly.compile(plain) }));
+globalThis.fetch = async (url) => new Response(readFileSync(url));
+await timeStart("the first VM, from the packed module", (await import("../out/browser.js")).createVm);
+await timeStart("a further VM", createVm);
 
 const programs = join(project, "tests/bench/programs");
 for (const name of ["fib", "nbody", "maps", "strings", "pingpong"]) {

@@ -95,6 +95,17 @@ test("a call is aborted when its owner is destroyed", async () => {
     assert.ok(calls[0].signal.aborted);
 });
 
+test("a lost call whose Object is gone is aborted before the script's next call", async () => {
+    const { vm, printed, frame } = await world("race { Ask(args); wait_ticks(1); } print(IsAborted());");
+    const calls = asking(vm);
+    vm.function("IsAborted", () => calls[0].signal.aborted);
+    const target = new Actor("Ann");
+    vm.start("main", { args: target });
+    vm.destroy(target);
+    await frame();
+    assert.deepEqual(printed, ["true"]);
+});
+
 test("a skip takes the handler's result", async () => {
     const { vm, printed, frame } = await world("print(Ask(4), Quiet());");
     const calls = asking(vm, { onSkip: (value) => value * 2 });
