@@ -1,7 +1,7 @@
 #pragma once
 
 /// Marks a function that source/core.ts supplies.
-#ifdef __wasm__
+#ifdef __EMSCRIPTEN__
 #define BIDE_FROM_JAVASCRIPT(name) __attribute__((import_module("host"), import_name(name)))
 #else
 #define BIDE_FROM_JAVASCRIPT(name)
