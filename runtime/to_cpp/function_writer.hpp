@@ -142,6 +142,7 @@ private:
     std::vector<const Site*> layouts_of(const Guess& container) const;
     uint64_t identity_of(const Site& layout) const;
     bool use_known_field(const FieldUse& use);
+    FieldUse load_into(const std::string& value);
     void use_any_field(const FieldUse& use, const std::function<std::string(const std::string& cache)>& otherwise,
                        const std::string& result);
     void ask_for_links(std::span<const Site* const> layouts, bool are_for_method);

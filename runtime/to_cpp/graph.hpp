@@ -61,6 +61,7 @@ struct Node {
     vm::String* field_name() const { return word[1].field.name(); }
     std::span<const Operand> arguments() const { return std::span{inputs}.subspan(vm::calls_a_value(op) ? 1 : 0); }
     bool calls_a_script() const { return vm::is_call(op) && op != Op::CallNative; }
+    bool is_loop_foot() const { return counts_step && !targets.empty(); }
     std::vector<int> successors() const;
 };
 

@@ -41,7 +41,7 @@ private:
         const size_t first = origins_.size();
         for (int index = 0; index < std::ssize(nodes); ++index) {
             origins_.push_back({number, index, is_in_loop});
-            if (!nodes[index].counts_step || nodes[index].targets.empty()) continue;
+            if (!nodes[index].is_loop_foot()) continue;
             for (int inner = nodes[index].targets[0]; inner <= index; ++inner)
                 origins_[first + inner].is_in_loop = true;
         }

@@ -143,7 +143,7 @@ private:
     // A loop is hot if it can go round with no lock, and does more than call the host.
     void plan_loop(Graph& graph, int foot) {
         const Node& node = graph.nodes[foot];
-        if (!node.counts_step || node.targets.empty()) return;
+        if (!node.is_loop_foot()) return;
         const int head = node.targets[0];
         std::vector<int> round;
         int balance = 0;
@@ -175,9 +175,8 @@ private:
     }
 
     static bool is_in_loop(const Graph& graph, int index) {
-        return std::any_of(graph.nodes.begin() + index, graph.nodes.end(), [index](const Node& node) {
-            return node.counts_step && !node.targets.empty() && node.targets[0] <= index;
-        });
+        return std::any_of(graph.nodes.begin() + index, graph.nodes.end(),
+                           [index](const Node& node) { return node.is_loop_foot() && node.targets[0] <= index; });
     }
 
     Program& program_;

@@ -124,15 +124,19 @@ void FunctionWriter::use_any_field(const FieldUse& use, const std::function<std:
     line("}}");
 }
 
+FunctionWriter::FieldUse FunctionWriter::load_into(const std::string& value) {
+    return [this, value](const std::string& /*holder*/, const std::string& slot) {
+        if (!slot.empty()) line("{} = {};", value, slot);
+    };
+}
+
 void FunctionWriter::get_field() {
     const Form vec = vec_form_of(guess(0));
     const uint32_t part = vm::part_named(*node_->field_name());
     if (is_vec(vec) && std::cmp_less(part, size_of(vec)))
         return give({Form::number, fmt::format("{}.{}", input_as(vec, 0), "xyz"[part])});
     const std::string value = temporary("Value", "nil");
-    const FieldUse load = [&](const std::string& /*holder*/, const std::string& slot) {
-        if (!slot.empty()) line("{} = {};", value, slot);
-    };
+    const FieldUse load = load_into(value);
     if (use_known_field(load)) return give({Form::any, value});
     const auto ask = [&](const std::string& cache) {
         return serve("get_field", fmt::format("{}, {}, {}", word(), cache, input_as(Form::any, 0)));
@@ -178,9 +182,7 @@ void FunctionWriter::get_callee() {
         line("}}");
     }
     const std::string value = temporary("Value", "nil");
-    const FieldUse load = [&](const std::string& /*holder*/, const std::string& slot) {
-        if (!slot.empty()) line("{} = {};", value, slot);
-    };
+    const FieldUse load = load_into(value);
     if (callee.may_be(Guess::instance) || !use_known_field(load)) {
         return give_result(
             serve("get_callee", fmt::format("{}, links[{}], {}", word(), links_.add_cache(), input_as(Form::any, 0))));
