@@ -13,6 +13,7 @@ foreach name, version : {'yaml-cpp': '>=0.7', 'sdl2': '>=2.26', 'SDL2_image': '>
 endforeach
 
 subdir('scene')
+subdir('sound')
 subdir('engine')
 subdir('view')
 subdir('play')
@@ -26,7 +27,7 @@ crypt_base_dep = declare_dependency(
 )
 crypt_library = static_library(
   'crypt-parts',
-  scene_sources, engine_sources, view_sources, play_sources, editor_sources,
+  scene_sources, sound_sources, engine_sources, view_sources, play_sources, editor_sources,
   dependencies: [crypt_base_dep, crypt_needs['yaml-cpp'], msgpack_cxx_dep],
 )
 crypt_dep = declare_dependency(link_with: crypt_library, dependencies: crypt_base_dep)

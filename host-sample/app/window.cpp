@@ -40,6 +40,7 @@ bide::Error no_window(const std::string& why) {
 }  // namespace
 
 Window::~Window() {
+    speaker_.reset();
     if (renderer_ != nullptr) SDL_DestroyRenderer(renderer_);  // With its texture.
     if (window_ != nullptr) SDL_DestroyWindow(window_);
     SDL_Quit();
@@ -64,6 +65,7 @@ bide::Status Window::open(const std::string& title) {
     }
     if (texture_ == nullptr) return no_window(SDL_GetError());
     SDL_StartTextInput();
+    speaker_.emplace();
     return {};
 }
 
@@ -119,6 +121,10 @@ bool Window::keep_alive(const Canvas& canvas) {
     SDL_PumpEvents();
     show(canvas);
     return SDL_HasEvent(SDL_QUIT) == SDL_FALSE;
+}
+
+void Window::play(std::string_view sound, double volume) {
+    if (speaker_) speaker_->play(sound, volume);
 }
 
 // It is encoded in memory, as SDL_image does not notice a full disk.

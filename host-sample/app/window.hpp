@@ -1,9 +1,12 @@
-// All that needs SDL: the window and its input, PNG files, and the player's folder.
+// All that needs SDL: the window with its input and sound, PNG files, and the player's folder.
 #pragma once
 
 #include <bide/error.hpp>
+#include <optional>
 #include <string>
+#include <string_view>
 
+#include "app/speaker.hpp"
 #include "play/input.hpp"
 #include "view/canvas.hpp"
 
@@ -28,6 +31,9 @@ public:
     void show(const Canvas& canvas);
     /// For a game that stands still. It keeps the input for `poll`, and gives false if the player wants to quit.
     bool keep_alive(const Canvas& canvas);
+    /// Starts one of the sounds of sound/sounds.hpp, at a volume from 0 to 1. It needs no set-up but `open`, and does
+    /// nothing if there is no audio device.
+    void play(std::string_view sound, double volume);
 
 private:
     /// Where the canvas goes: at a whole-number scale, unless the window is smaller than it.
@@ -37,6 +43,7 @@ private:
     SDL_Renderer* renderer_ = nullptr;
     SDL_Texture* texture_ = nullptr;
     KeyState keys_;
+    std::optional<Speaker> speaker_;
 };
 
 /// It needs no display. Errors: `file`.

@@ -175,7 +175,7 @@ def test_a_screenshot_is_a_png_of_the_frame():
 def test_a_window_shows_what_a_headless_run_does():
     lines("steps.txt", "10", "tap tab", "10 right")
     exits(1, "--replay", "steps.txt", "--screenshot", "headless.png")
-    run(0, CRYPT, "--replay", "steps.txt", "--frames", "22", "--screenshot", "window.png", env={"SDL_VIDEODRIVER": "dummy"})
+    run(0, CRYPT, "--replay", "steps.txt", "--frames", "22", "--screenshot", "window.png", env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
     identical("headless.png", "window.png")
 
 

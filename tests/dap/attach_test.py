@@ -384,7 +384,7 @@ def test_crypt_s_editor_is_debugged_each_time_it_plays():
 
 def test_crypt_s_window_can_be_closed_at_a_stop():
     main = PROJECT / "host-sample/scripts/main.bide"
-    game = Game("env", "SDL_VIDEODRIVER=dummy", CRYPT, "--debug", "0", "--debug-wait", "--save-file", "quick.save")
+    game = Game("env", "SDL_VIDEODRIVER=dummy", "SDL_AUDIODRIVER=dummy", CRYPT, "--debug", "0", "--debug-wait", "--save-file", "quick.save")
     client = game.attach(line_of("$hero = nil", main), file=main)
     client.stopped()
     # SDL makes this a request to close the window.

@@ -54,6 +54,7 @@ TOOLS = [
 ]
 CRYPT = [
     "host-sample/scene",
+    "host-sample/sound",
     "host-sample/engine",
     "host-sample/view",
     "host-sample/play",
