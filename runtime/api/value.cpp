@@ -158,6 +158,15 @@ Result<std::string> Text::id() const {
     });
 }
 
+Result<std::string> Text::source_text() const {
+    return use_cell<Result<std::string>, vm::TextValue, vm::String>(*this, "a Text", [](vm::Value value, Core& core) {
+        const vm::InSourceLanguage untranslated{core.runtime().messages};
+        vm::TextBuffer buffer(&core.runtime().memory);
+        vm::append_text(core.runtime(), buffer, value);
+        return std::string(vm::view_of(buffer));
+    });
+}
+
 Result<std::vector<std::string>> Text::tags() const {
     using Tags = std::vector<std::string>;
     return use_cell<Result<Tags>, vm::TextValue, vm::String>(*this, "a Text", [](vm::Value value, Core& core) {

@@ -24,6 +24,7 @@ TEST(Texts, AHostShowsALockedLineAgainInAnotherLanguage) {
     EXPECT_EQ(*line().tags(), (std::vector<std::string>{"warm", "voice:low"}));
     ASSERT_TRUE(host.vm.set_language("fr-CA"));
     ASSERT_TRUE(host.vm.load(host.save()));
+    EXPECT_EQ(*line().source_text(), "Hi");
     EXPECT_EQ(*line().text(), "Salut");
     host.scripts["locale/fr.po"] = "msgctxt \"hi\"\nmsgid \"Hi\"\nmsgstr \"Bonjour\"\n";
     EXPECT_EQ(host.vm.reload()->changed_catalogues, std::vector<std::string>{"locale/fr.po"});

@@ -128,6 +128,9 @@ public:
 
     /// In the order of the source, each without its `#`: `angry`, `voice:low`.
     [[nodiscard]] Result<std::vector<std::string>> tags() const;
+
+    /// What `text` gives in the source language, whatever the current one is.
+    [[nodiscard]] Result<std::string> source_text() const;
 };
 
 /// A handle to a process. One that is empty or stale has the number 0 and counts as cancelled.
