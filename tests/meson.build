@@ -195,6 +195,7 @@ test('listings', python, args: tap + ['codegen'], suite: 'codegen', kwargs: pyte
 test('fresh lexers', find_program('../packaging/generate-lexers'), args: '--check', suite: 'syntax', kwargs: in_root)
 test('layers', python, args: tap + ['layers'], suite: 'layers', kwargs: pytest, depends: bide_command)
 test('parts', crypt_tests, suite: ['crypt', 'crypt-parts'], kwargs: gtest)
+test('keyboards, gamepads and the speaker', crypt_window_tests, suite: 'crypt', kwargs: gtest)
 test('scripts with stand-ins', bide_command, args: ['test', 'host-sample/tests', '--stress'], suite: 'crypt', kwargs: in_root)
 test('the page of built-ins', built_ins_page, args: root / 'docs/reference/built-ins.md', suite: 'snippets', kwargs: in_root)
 test('demo', find_program('demo'), args: bide_command.full_path(), suite: 'demo', kwargs: in_root, depends: bide_command)

@@ -8,29 +8,14 @@
 #include <cmath>
 #include <memory>
 
+#include "app/gamepads.hpp"
+#include "app/keyboard.hpp"
+
 namespace sample {
 
 namespace {
 
 constexpr int canvas_pitch = Canvas::width * sizeof(Colour);
-
-std::string name_of_key(SDL_Keycode key) {
-    switch (key) {
-        case SDLK_RETURN:
-        case SDLK_KP_ENTER: return "enter";
-        case SDLK_LCTRL:
-        case SDLK_RCTRL:
-        case SDLK_LGUI:
-        case SDLK_RGUI: return "ctrl";
-        case SDLK_LSHIFT:
-        case SDLK_RSHIFT: return "shift";
-        case SDLK_LALT: return "alt";
-        default: break;
-    }
-    std::string name = SDL_GetKeyName(key);
-    for (char& letter : name) letter = static_cast<char>(SDL_tolower(letter));
-    return name;
-}
 
 bide::Error no_window(const std::string& why) {
     return {"window",
@@ -65,6 +50,7 @@ bide::Status Window::open(const std::string& title) {
     }
     if (texture_ == nullptr) return no_window(SDL_GetError());
     SDL_StartTextInput();
+    watch_gamepads();
     speaker_.emplace();
     return {};
 }
@@ -86,15 +72,18 @@ Input Window::poll() {
         switch (event.type) {
             case SDL_QUIT: input.wants_to_quit = true; break;
             case SDL_KEYDOWN:
-            case SDL_KEYUP: keys_.change(input, name_of_key(event.key.keysym.sym), event.type == SDL_KEYDOWN); break;
+            case SDL_KEYUP:
+                keys_.change(input, name_of_key(event.key.keysym), event.type == SDL_KEYDOWN,
+                             {Control::keyboard, event.key.keysym.scancode});
+                break;
             case SDL_MOUSEBUTTONDOWN:
             case SDL_MOUSEBUTTONUP:
                 keys_.change(input, event.button.button == SDL_BUTTON_LEFT ? "mouse" : "mouse2",
-                             event.type == SDL_MOUSEBUTTONDOWN);
+                             event.type == SDL_MOUSEBUTTONDOWN, {Control::mouse, event.button.button});
                 break;
             case SDL_MOUSEWHEEL: input.wheel += event.wheel.y; break;
             case SDL_TEXTINPUT: input.typed += event.text.text; break;
-            default: break;
+            default: take_gamepad_event(event, keys_, input); break;
         }
     }
     keys_.note_held(input);

@@ -11,7 +11,10 @@
 namespace sample {
 
 /// Keys have lower-case names: `a`, `1`, `left`, `space`, `enter`, `escape`, `tab`, `backspace`, `delete`, `f5`,
-/// `ctrl`, `shift`. The mouse's buttons are the keys `mouse` and `mouse2`.
+/// `ctrl`, `shift`. The mouse's buttons are the keys `mouse` and `mouse2`, and a gamepad presses keys too.
+///
+/// A key is named by its label. But walking goes by place, so where a layout moves W, A, S or D, the name is
+/// `LABEL@PLACE`, with the place as a US keyboard labels it. On a French one, `z@w` walks up, and `w@z` does not.
 struct Input {
     std::vector<std::string> held;     ///< With those that were pressed and released within the frame.
     std::vector<std::string> pressed;  ///< Those that went down in this frame, or repeated.
@@ -23,27 +26,48 @@ struct Input {
 
     bool operator==(const Input&) const = default;
 
+    /// By the whole name, so that a key that walks does nothing else in the game.
     [[nodiscard]] bool is_held(std::string_view key) const { return std::ranges::find(held, key) != held.end(); }
-    [[nodiscard]] bool was_pressed(std::string_view key) const {
-        return std::ranges::find(pressed, key) != pressed.end();
-    }
+    /// By the whole name or by the label, which is what a shortcut goes by.
+    [[nodiscard]] bool was_pressed(std::string_view key) const;
 };
 
 bool is_key_name(std::string_view name);
+std::string key_name(const std::string& label, const std::string& place);
+
+/// Something that a finger presses.
+struct Control {
+    static constexpr int keyboard = -1;
+    static constexpr int mouse = -2;
+
+    int device = keyboard;  ///< Or a gamepad's number.
+    int number = 0;
+
+    bool operator==(const Control&) const = default;
+};
 
 /// Turns keys that go down and up at any moment into the Input of each frame.
 class KeyState {
 public:
+    /// A key is held until every control that pressed it has let go, and a control holds one key at most.
     /// A key with no name is ignored.
-    void change(Input& input, const std::string& key, bool is_down);
+    void change(Input& input, const std::string& key, bool is_down, Control control);
+    void release_device(int device);
+    [[nodiscard]] bool is_holding(Control control, std::string_view key) const;
     /// Call it at the end of each frame.
     void note_held(Input& input) const;
 
 private:
-    std::vector<std::string> held_;
+    struct Hold {
+        Control control;
+        std::string key;
+    };
+
+    std::vector<Hold> held_;
 };
 
-/// Arrows or WASD move; `space` or `z` attacks; `e`, `x` or `enter` uses; `g` or `c` is the ghost; `tab` skips.
+/// Arrows or the keys at the places of WASD move; `space` or `z` attacks; `e`, `x` or `enter` uses; `g` or `c` is the
+/// ghost; `tab` skips.
 Buttons buttons_of(const Input& input);
 
 }  // namespace sample

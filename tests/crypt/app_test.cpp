@@ -66,11 +66,11 @@ TEST(Recording, AMistakeIsNamedWithItsLine) {
 TEST(KeyState, CtrlCountsWithAKeyThoughBothAreUpBeforeTheFrameEnds) {
     KeyState keys;
     Input first;
-    keys.change(first, "ctrl", true);
+    keys.change(first, "ctrl", true, {.number = 1});
     Input second;
-    keys.change(second, "d", true);
-    keys.change(second, "ctrl", false);
-    keys.change(second, "d", false);
+    keys.change(second, "d", true, {.number = 2});
+    keys.change(second, "ctrl", false, {.number = 1});
+    keys.change(second, "d", false, {.number = 2});
     keys.note_held(second);
     EXPECT_EQ(second, (Input{.held = {"ctrl", "d"}, .pressed = {"d"}}));
     Input third;
