@@ -13,8 +13,8 @@ namespace {
 
 enum class Wave : std::uint8_t { sine, square, saw, noise };
 
-/// A sound is the sum of the tones that have its name.
-struct Tone {
+/// A sound is the sum of the notes that have its name.
+struct Note {
     std::string_view sound;
     Wave wave;
     double start;  ///< In seconds.
@@ -26,7 +26,7 @@ struct Tone {
 };
 
 using enum Wave;
-constexpr auto tones = std::to_array<Tone>({
+constexpr auto notes = std::to_array<Note>({
     {"step", noise, 0, 0.06, 700, 300, 0.12},
     {"step", sine, 0, 0.06, 140, 90, 0.12},
     {"swing", noise, 0, 0.18, 700, 3200, 0.6, 0.07},
@@ -39,7 +39,7 @@ constexpr auto tones = std::to_array<Tone>({
     {"fall", square, 0, 0.6, 300, 60, 0.25},
     {"fall", noise, 0.3, 0.1, 1500, 900, 0.2},
     {"fall", noise, 0.42, 0.2, 900, 300, 0.2},
-    // Two tones that are a little apart beat against each other.
+    // Two notes that are a little apart beat against each other.
     {"ghost", sine, 0, 0.8, 330, 880, 0.25, 0.2},
     {"ghost", sine, 0, 0.8, 337, 893, 0.2, 0.2},
     {"possess", sine, 0, 0.5, 880, 220, 0.22, 0.1},
@@ -114,16 +114,16 @@ private:
     std::minstd_rand random_;  // NOLINT(cert-msc32-c,cert-msc51-cpp): a sound is the same in every run.
 };
 
-void add_tone(const Tone& tone, std::vector<float>& samples) {
-    const std::size_t first = samples_in(tone.start);
-    const std::size_t count = samples_in(tone.length);
+void add_note(const Note& note, std::vector<float>& samples) {
+    const std::size_t first = samples_in(note.start);
+    const std::size_t count = samples_in(note.length);
     samples.resize(std::max(samples.size(), first + count));
     Oscillator oscillator;
     for (std::size_t index = 0; index < count; ++index) {
         const double part = static_cast<double>(index) / static_cast<double>(count);
-        const double pitch = tone.first_pitch * std::pow(tone.last_pitch / tone.first_pitch, part);
-        const double envelope = std::min(1.0, part * tone.length / tone.rise) * (1 - part) * (1 - part);
-        samples[first + index] += static_cast<float>(tone.loudness * envelope * oscillator.next(tone.wave, pitch));
+        const double pitch = note.first_pitch * std::pow(note.last_pitch / note.first_pitch, part);
+        const double envelope = std::min(1.0, part * note.length / note.rise) * (1 - part) * (1 - part);
+        samples[first + index] += static_cast<float>(note.loudness * envelope * oscillator.next(note.wave, pitch));
     }
 }
 
@@ -131,18 +131,18 @@ void add_tone(const Tone& tone, std::vector<float>& samples) {
 
 std::vector<std::string_view> sound_names() {
     std::vector<std::string_view> names;
-    for (const Tone& tone : tones) {
-        if (std::ranges::find(names, tone.sound) == names.end()) names.push_back(tone.sound);
+    for (const Note& note : notes) {
+        if (std::ranges::find(names, note.sound) == names.end()) names.push_back(note.sound);
     }
     return names;
 }
 
-bool is_sound(std::string_view name) { return std::ranges::find(tones, name, &Tone::sound) != tones.end(); }
+bool is_sound(std::string_view name) { return std::ranges::find(notes, name, &Note::sound) != notes.end(); }
 
 std::vector<float> synthesise(std::string_view name) {
     std::vector<float> samples;
-    for (const Tone& tone : tones) {
-        if (tone.sound == name) add_tone(tone, samples);
+    for (const Note& note : notes) {
+        if (note.sound == name) add_note(note, samples);
     }
     return samples;
 }
