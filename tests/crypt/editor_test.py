@@ -69,6 +69,10 @@ def test_move():
             "s/x: 2.5, y: 2.5/x: 3.5, y: 3.5/; s/x: 5.5, y: 2.5/x: 6.5, y: 3.5/; s/x: 8.5, y: 5.5/x: 8, y: 5.75/")
 
 
+def test_shortcuts_go_by_label():
+    replay("french_keyboard")
+
+
 def test_pan_and_zoom():
     replay("pan_and_zoom")
 
