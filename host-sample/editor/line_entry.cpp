@@ -1,24 +1,27 @@
 #include "editor/line_entry.hpp"
 
+#include "view/text.hpp"
+
 namespace sample {
 
-namespace {
-
-bool continues_a_letter(std::string_view text, std::size_t offset) {
-    return offset < text.size() && (static_cast<unsigned char>(text[offset]) & 0xC0U) == 0x80;
-}
-
-}  // namespace
-
 std::size_t next_letter(std::string_view text, std::size_t offset) {
-    if (offset < text.size()) ++offset;
-    while (continues_a_letter(text, offset)) ++offset;
-    return offset;
+    std::string_view rest = text.substr(offset);
+    return rest.empty() ? offset : offset + take_column(rest).size();
 }
 
 std::size_t previous_letter(std::string_view text, std::size_t offset) {
-    if (offset > 0) --offset;
-    while (offset > 0 && continues_a_letter(text, offset)) --offset;
+    // Back over whole characters, until one begins a column and is no mark on the one before.
+    const auto step_back = [text](std::size_t place) {
+        if (place > 0) --place;
+        while (place > 0 && (static_cast<unsigned char>(text[place]) & 0xC0U) == 0x80) --place;
+        return place;
+    };
+    offset = step_back(offset);
+    while (offset > 0) {
+        const std::size_t before = step_back(offset);
+        if (next_letter(text, before) <= offset) break;
+        offset = before;
+    }
     return offset;
 }
 

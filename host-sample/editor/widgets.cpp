@@ -116,7 +116,7 @@ void Widgets::outline(Rectangle area, Colour colour) {
 
 void Widgets::label(Rectangle area, std::string_view text, Colour colour) {
     paint([area, colour, shown = cut_to_fit(text, area.width)](Canvas& canvas, const Art& art) {
-        art.write(canvas, shown, area.x, area.y + (area.height - Art::line_height) / 2 + 1, colour);
+        art.write(canvas, shown, area.x, area.y + (area.height - Art::line_height + 1) / 2 + 1, colour);
     });
 }
 

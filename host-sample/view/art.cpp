@@ -3,7 +3,6 @@
 #include "view/text.hpp"
 
 namespace sample {
-namespace {
 
 Image make_box(int width, int height, Colour edge, Colour inside) {
     Image image{width, height, {}};
@@ -14,8 +13,6 @@ Image make_box(int width, int height, Colour edge, Colour inside) {
     }
     return image;
 }
-
-}  // namespace
 
 const Image& Art::image(std::string_view name, std::size_t frame) const {
     static const Image marker = make_box(tile_size, tile_size, 0xFFFFFF00, 0xFFFF00FF);
@@ -29,13 +26,10 @@ ImageTraits Art::traits(std::string_view name) const {
 }
 
 void Art::write(Canvas& canvas, std::string_view text, int x, int y, Colour colour, int scale) const {
-    static const Image box = make_box(letter_width - 1, 7, 0xFFFFFFFF, 0);
     const ImageStyle style{.scale = scale, .opacity = (colour >> 24) / 255.0, .tint = colour | 0xFF000000};
     for (; !text.empty() && x < Canvas::width; x += letter_width * scale) {
-        const char32_t character = take_character(text);
-        if (character == ' ' || character == '\t') continue;
-        const auto found = letters_.find(character);
-        canvas.draw(found == letters_.end() ? box : found->second, x, y, style);
+        const Letter letter = font_.letter_for(take_column(text));
+        canvas.draw(letter.image, x, y + letter.top * scale, style);
     }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "view/canvas.hpp"
+#include "view/font.hpp"
 
 namespace sample {
 
@@ -22,9 +23,9 @@ struct ImageTraits {
 class Art {
 public:
     static constexpr int tile_size = 16;
-    // Every letter has the same room, with its spacing.
+    // Every letter has the same room, with its spacing and its accents.
     static constexpr int letter_width = 6;
-    static constexpr int line_height = 10;
+    static constexpr int line_height = 11;
 
     /// Errors: `file`; `art`, with a message that begins `PATH:LINE: `.
     static bide::Result<Art> read(const std::string& folder);
@@ -34,7 +35,8 @@ public:
     [[nodiscard]] bool has_image(std::string_view name) const { return images_.contains(name); }
     [[nodiscard]] ImageTraits traits(std::string_view name) const;
 
-    /// One line of UTF-8, with its top left corner at x, y. A character with no letter is drawn as a box.
+    /// One line of UTF-8, with the top left corner of a capital at x, y. Accents rise `Font::headroom` over that.
+    /// A character with no letter is drawn as a box.
     void write(Canvas& canvas, std::string_view text, int x, int y, Colour colour, int scale = 1) const;
 
 private:
@@ -46,8 +48,10 @@ private:
     };
 
     std::map<std::string, Animation, std::less<>> images_;
-    std::map<char32_t, Image> letters_;
+    Font font_;
 };
+
+Image make_box(int width, int height, Colour edge, Colour inside);
 
 /// In pixels, at a scale of 1.
 int width_of(std::string_view text);

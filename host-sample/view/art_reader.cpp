@@ -1,4 +1,4 @@
-// Reads the files in `art/`, whose form is described at the top of palette.txt.
+// Reads the files in `art/`, whose form is described at the top of palette.txt and font.txt.
 #include <algorithm>
 #include <bide/files.hpp>
 #include <charconv>
@@ -30,6 +30,19 @@ std::optional<Colour> parse_colour(const std::string& text) {
     return text.size() == 6 ? 0xFF000000 | value : (value >> 8) | (value << 24);
 }
 
+/// One character, or U+ and its number.
+std::optional<char32_t> parse_character(std::string_view word) {
+    if (word.empty()) return {};
+    if (word.starts_with("U+")) {
+        std::uint32_t number = 0;
+        const auto [stop, problem] = std::from_chars(word.data() + 2, word.data() + word.size(), number, 16);
+        return problem == std::errc() && stop == word.data() + word.size() ? std::optional<char32_t>(number)
+                                                                           : std::nullopt;
+    }
+    const char32_t character = take_character(word);
+    return word.empty() ? std::optional(character) : std::nullopt;
+}
+
 }  // namespace
 
 class Art::Reader {
@@ -48,17 +61,14 @@ public:
         std::istringstream file(*lines);
         for (Words words; next_line(file, words);) {
             if (words.empty() || words[0].starts_with('#')) continue;
-            const bide::Status status = words[0] == "colour"    ? read_colour(words)
-                                        : words[0] == "image"   ? read_image(file, words)
-                                        : words[0] == "letters" ? read_letters(file, words)
-                                                                : mistake("expected `colour`, `image` or `letters`");
-            if (!status) return status.error();
+            if (const bide::Status status = read_entry(file, words); !status) return status.error();
         }
         return {};
     }
 
 private:
     static constexpr int longest_side = 64;
+    static constexpr int tallest_letter = 10;
 
     [[nodiscard]] bide::Error mistake(const std::string& message, int line = 0) const {
         return {"art", path_ + ":" + std::to_string(line == 0 ? line_ : line) + ": " + message};
@@ -70,6 +80,17 @@ private:
         ++line_;
         words = words_in(line);
         return true;
+    }
+
+    bide::Status read_entry(std::istream& file, const Words& words) {
+        const std::string& kind = words[0];
+        if (kind == "colour") return read_colour(words);
+        if (kind == "image") return read_image(file, words);
+        if (kind == "letters" || kind == "above" || kind == "below") return read_letters(file, words);
+        if (kind == "alike") return read_pairs(std::span(words).subspan(1), std::nullopt);
+        if (kind == "composed") return read_composed(words);
+        if (kind == "dotted") return read_dotted(words);
+        return mistake("expected `colour`, `image`, `letters`, `alike`, `dotted`, `above`, `below` or `composed`");
     }
 
     bide::Status read_colour(const Words& words) {
@@ -108,15 +129,60 @@ private:
         if (!grids) return grids.error();
         if (grids->size() != words.size() - 1) return mistake("each letter needs one grid", heading);
         for (std::size_t index = 0; index < grids->size(); ++index) {
-            std::string_view name = words[index + 1];
             Image& grid = (*grids)[index];
-            const char32_t character = take_character(name);
-            if (!name.empty() || grid.width > letter_width || grid.height > line_height) {
+            const std::optional<char32_t> character = parse_character(words[index + 1]);
+            if (!character || grid.width > letter_width || grid.height > tallest_letter) {
                 return mistake("a letter is one character, of at most 6 by 10 pixels", heading);
             }
-            art.letters_[character] = std::move(grid);
+            if (words[0] == "letters") {
+                art.font_.letters[*character] = {std::move(grid)};
+            } else {
+                art.font_.accents[*character] = {std::move(grid), words[0] == "above"};
+            }
         }
         return {};
+    }
+
+    bide::Status read_dotted(const Words& words) {
+        for (const std::string& word : std::span(words).subspan(1)) {
+            Letter* letter = find_letter(word);
+            if (letter == nullptr) return mistake("there is no letter " + excerpt(word) + " yet");
+            letter->is_dotted = true;
+        }
+        return {};
+    }
+
+    bide::Status read_composed(const Words& words) {
+        const std::optional<char32_t> mark = words.size() > 1 ? parse_character(words[1]) : std::nullopt;
+        if (!mark || !art.font_.accents.contains(*mark)) return mistake("expected a mark from `above` or `below`");
+        return read_pairs(std::span(words).subspan(2), mark);
+    }
+
+    /// Each makes a new letter from an old one, and the mark if there is one.
+    bide::Status read_pairs(std::span<const std::string> pairs, std::optional<char32_t> mark) {
+        Font& font = art.font_;
+        for (const std::string& pair : pairs) {
+            const std::size_t sign = pair.find('=', 1);
+            const std::optional<char32_t> made = parse_character(pair.substr(0, sign));
+            if (!made || sign == std::string::npos) return mistake("expected X=A, but found " + excerpt(pair));
+            const std::string name = pair.substr(sign + 1);
+            const Letter* base = find_letter(name);
+            if (base == nullptr) return mistake("there is no letter " + excerpt(name) + " yet");
+            if (mark) {
+                font.compositions[{parse_character(name).value_or(0), *mark}] = *made;
+                font.letters.emplace(*made, with_accent(*base, font.accents.at(*mark)));
+            } else {
+                font.letters[*made] = *base;
+            }
+        }
+        return {};
+    }
+
+    /// Null if there is none.
+    Letter* find_letter(std::string_view name) {
+        const std::optional<char32_t> character = parse_character(name);
+        const auto found = character ? art.font_.letters.find(*character) : art.font_.letters.end();
+        return found == art.font_.letters.end() ? nullptr : &found->second;
     }
 
     /// Grids that stand side by side, down to an empty line.

@@ -8,10 +8,20 @@
 namespace sample {
 namespace {
 
-/// Up to that many characters from the start.
+/// The soft hyphen, joiners, marks of direction, variation selectors and the byte-order mark.
+bool is_unseen(char32_t character) {
+    return character == 0xAD || (character >= 0x200B && character <= 0x200F) || character == 0x2060 ||
+           (character >= 0xFE00 && character <= 0xFE0F) || character == 0xFEFF;
+}
+
+bool is_combining(char32_t character) {
+    return (character >= 0x300 && character <= 0x36F) || (character >= 0x483 && character <= 0x489);
+}
+
+/// Up to that many columns from the start.
 std::string_view first_columns(std::string_view text, int columns) {
     std::string_view rest = text;
-    for (; columns > 0 && !rest.empty(); --columns) take_character(rest);
+    for (; columns > 0 && !rest.empty(); --columns) take_column(rest);
     return text.substr(0, text.size() - rest.size());
 }
 
@@ -45,9 +55,23 @@ char32_t take_character(std::string_view& text) {
     return character;
 }
 
+std::string_view take_column(std::string_view& text) {
+    const std::string_view whole = text;
+    take_character(text);
+    for (std::string_view rest = text; !rest.empty(); text = rest) {
+        if (const char32_t next = take_character(rest); !is_combining(next) && !is_unseen(next)) break;
+    }
+    return whole.substr(0, whole.size() - text.size());
+}
+
+bool is_blank(char32_t character) {
+    return character == ' ' || character == '\t' || character == 0xA0 || (character >= 0x2000 && character <= 0x200A) ||
+           character == 0x202F || is_unseen(character) || is_combining(character);
+}
+
 int columns_of(std::string_view text) {
     int columns = 0;
-    for (; !text.empty(); ++columns) take_character(text);
+    for (; !text.empty(); ++columns) take_column(text);
     return columns;
 }
 

@@ -1,4 +1,4 @@
-// Measures and breaks UTF-8, in which every character takes one column.
+// Measures and breaks UTF-8, in which a character and its combining marks take one column.
 #pragma once
 
 #include <string>
@@ -9,6 +9,12 @@ namespace sample {
 
 /// Takes the first character off text that is not empty. A byte that begins none gives U+FFFD.
 char32_t take_character(std::string_view& text);
+
+/// Takes a character, and whatever of no width follows it, off text that is not empty.
+std::string_view take_column(std::string_view& text);
+
+/// A space of any kind, or something that is never seen.
+bool is_blank(char32_t character);
 
 int columns_of(std::string_view text);
 

@@ -1,7 +1,10 @@
 crypt_tests = executable(
   'crypt-tests',
-  files('app_test.cpp', 'engine_test.cpp', 'scene_test.cpp', 'sound_test.cpp', 'view_test.cpp', '../main.cpp'),
-  dependencies: [crypt_dep, dependency('gtest')],
+  files(
+    'app_test.cpp', 'engine_test.cpp', 'font_test.cpp', 'scene_test.cpp', 'sound_test.cpp', 'view_test.cpp',
+    '../main.cpp',
+  ),
+  dependencies: [crypt_dep, dependency('gtest'), dependency('icu-i18n'), dependency('icu-uc')],
   override_options: ['optimization=0'],
 )
 crypt_window_tests = disabler()
