@@ -29,6 +29,7 @@ struct Client {
     std::int64_t first_line = 1;
     std::int64_t first_column = 1;
     bool uses_uris = false;
+    bool takes_invalidated = false;  ///< The event of that name.
 };
 
 // These take null for a member that is missing, and refuse one of the wrong type.

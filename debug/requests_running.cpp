@@ -18,7 +18,8 @@ bool is_by_line(const Json& arguments) {
 Json Adapter::initialize(const Json& arguments) {
     client_ = {.first_line = flag_in(arguments, "linesStartAt1", true) ? 1 : 0,
                .first_column = flag_in(arguments, "columnsStartAt1", true) ? 1 : 0,
-               .uses_uris = text_in(arguments, "pathFormat") == "uri"};
+               .uses_uris = text_in(arguments, "pathFormat") == "uri",
+               .takes_invalidated = flag_in(arguments, "supportsInvalidatedEvent")};
     Json capabilities;
     for (const char* name :
          {"supportsBreakpointLocationsRequest", "supportsClipboardContext", "supportsConditionalBreakpoints",

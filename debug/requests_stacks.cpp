@@ -38,7 +38,8 @@ Json Adapter::threads(const Json& /*arguments*/) {
 
 Json Adapter::filter_threads(std::string_view filter) {
     thread_filter_ = filter;
-    after_response_.emplace_back([this] { event("invalidated", {{"areas", Json::array({"threads"})}}); });
+    if (client_.takes_invalidated)
+        after_response_.emplace_back([this] { event("invalidated", {{"areas", Json::array({"threads"})}}); });
     return {{"result", filter.empty() ? "listing all threads" : "listing the threads with `" + thread_filter_ + '`'},
             {"variablesReference", 0}};
 }
@@ -78,7 +79,7 @@ Json Adapter::stack_trace(const Json& arguments) {
                         {"name", frame.function.empty() ? frame.script + " (top level)" : frame.function},
                         {"source", source},
                         {"line", client_.line_for(frame.line)},
-                        {"column", std::max<std::int64_t>(frame.column, 1) - 1 + client_.first_column}});
+                        {"column", std::max<std::int64_t>(frame.utf16_column, 1) - 1 + client_.first_column}});
         previous = frame;
     }
     return {{"stackFrames", std::move(list)}, {"totalFrames", total}};

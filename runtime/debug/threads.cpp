@@ -53,13 +53,17 @@ FrameInfo describe_frame(const UserFrame& frame, uint32_t offset) {
     const vm::Script& script = *frame.script;
     const uint32_t line = script.line_of(offset);
     const uint32_t start = script.line_starts[line - 1];
-    const size_t before = base::count_code_points(std::string_view{script.source}.substr(start, offset - start));
+    const std::string_view before = std::string_view{script.source}.substr(start, offset - start);
+    const auto column = static_cast<uint32_t>(base::count_code_points(before) + 1);
+    const auto surrogate_pairs =
+        std::ranges::count_if(before, [](char byte) { return static_cast<uint8_t>(byte) >= 0xF0; });
     return {.function = std::string{name_in_traces(script.function_at(frame.frame.pc))},
             .script = std::string{script.name()},
             .path = std::string{script.path},
             .line = line,
-            .column = static_cast<uint32_t>(before + 1),
-            .is_old = script.is_superseded};
+            .column = column,
+            .is_old = script.is_superseded,
+            .utf16_column = column + static_cast<uint32_t>(surrogate_pairs)};
 }
 
 ThreadId thread_id_of(const ScriptProcess& strand) {

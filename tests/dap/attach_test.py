@@ -123,12 +123,14 @@ def test_breakpoints_from_before_the_attach_are_kept():
     game = host("wait")
     client = Client()
     [early] = client.break_at(ADDITION, file=MAIN)
+    client.ask("setExceptionBreakpoints", filters=["uncaught"])
     client.ask("configurationDone")
     client.ask("attach", port=game.port, token=game.token)
     assert client.stopped() == ("breakpoint", ADDITION)
     assert client.stop["hitBreakpointIds"] == [early["id"]]
-    last = [each["body"]["breakpoint"] for each in client.events if each["event"] == "breakpoint"][-1]
-    assert (last["id"], last["verified"]) == (early["id"], True)
+    changed = [each["body"]["breakpoint"] for each in client.events if each["event"] == "breakpoint"]
+    assert {each.get("id") for each in changed} == {early["id"]}
+    assert changed[-1]["verified"]
 
 
 def test_relayed_messages_are_numbered_in_order():
@@ -276,6 +278,7 @@ def test_the_client_hears_that_the_game_has_died():
     game.process.kill()
     client.event("terminated")
     assert client.refusal("threads") == "the game is no longer connected"
+    assert client.request("threads")["body"] == {}
     client.ask("disconnect")
     assert client.process.wait(PATIENCE) == 0
 

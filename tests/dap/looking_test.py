@@ -1,5 +1,6 @@
 """Threads, stacks and variables."""
-from dap.client import debug
+from dap.client import Client, debug
+from harness import write
 
 STATE = """fn visit(who) {
     var bag = {"keys": [1, 2], "gold": 3};
@@ -89,3 +90,21 @@ def test_a_list_with_a_limit_keeps_the_stopped_thread_and_can_be_filtered():
     assert client.values(client.scope("Locals", 150)) == {"n": "148"}
     client.value(":threads #150 ")
     assert list(client.threads())[:2] == [150, 202]
+
+
+def test_a_column_counts_utf16_units():
+    client = debug('fn f() {\n    return 1;\n}\na = "é😀"; f();\nb = "abc"; f();\n', 2)
+    client.stopped()
+    column = client.frames()[1]["column"]
+    client.go("continue")
+    assert column == client.frames()[1]["column"] == 13
+
+
+def test_only_a_client_that_asks_hears_that_its_threads_are_out_of_date():
+    write("main.bide", "print(1);")
+    for asks in True, False:
+        client = Client(supportsInvalidatedEvent=asks).launch(1)
+        client.stopped()
+        client.value(":threads main")
+        client.threads()
+        assert any(each["event"] == "invalidated" for each in client.events) == asks

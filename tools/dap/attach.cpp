@@ -124,6 +124,8 @@ void Relay::pass_on(debug::Json message) {
             const debug::Json& body = debug::member_of(message, "body");
             if (!body.is_object()) return;
             for (const debug::Json& breakpoint : debug::member_of(body, "breakpoints")) {
+                // The event finds its breakpoint by the id, which a filter lacks.
+                if (!breakpoint.contains("id")) continue;
                 tell_client({{"type", "event"},
                              {"event", "breakpoint"},
                              {"body", {{"reason", "changed"}, {"breakpoint", breakpoint}}}});
@@ -144,7 +146,7 @@ void Relay::answer_for_game(std::int64_t sequence, const std::string& command, c
     const bool is_ending = command == "disconnect" || command == "terminate";
     debug::Json response = {
         {"type", "response"}, {"request_seq", sequence}, {"command", command}, {"success", is_ending}};
-    if (!is_ending) response["message"] = problem;
+    if (!is_ending) response.update({{"message", problem}, {"body", debug::Json::object()}});
     tell_client(std::move(response));
 }
 

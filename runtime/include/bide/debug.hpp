@@ -41,6 +41,8 @@ struct FrameInfo {
     std::uint32_t line = 0;
     std::uint32_t column = 0;  ///< From 1, in code points.
     bool is_old = false;       ///< Its source is from before a patch. Debugger::source gives it.
+
+    std::uint32_t utf16_column = 0;  ///< From 1, as an editor counts.
 };
 
 enum class Scope : std::uint8_t {
