@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness import BIDE, PROJECT, bide, copy, empty, has, holds, jq, lines, prints, read, run, write
-from lsp_test import answer, greet, messages, opens, request, serves, uri
+from lsp_test import TAKES_ACTIONS, answer, greet, messages, opens, request, serves, uri
 
 STYLES = sorted(PROJECT.glob("tests/format/style/*.before"))
 
@@ -119,7 +119,7 @@ def test_formatting_is_no_patch():
 
 
 def ask(method, text, first=(0, 0), last=(99, 0), **more):
-    greet()
+    greet(codeAction=TAKES_ACTIONS)
     opens("a.bide", json.dumps(text)[1:-1])
     start, end = ({"line": line, "character": character} for line, character in (first, last))
     request(1, f"textDocument/{method}",

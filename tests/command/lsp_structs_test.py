@@ -99,7 +99,7 @@ def test_definitions_references_and_the_outline():
     answer(1, places, '[["a.bide",1],["a.bide",2],["quests.bide",3],["quests.bide",5]]')
     ask("documentSymbol", "‸" + QUESTS, file="quests.bide")
     answer(1, "map([.name, .kind, .containerName])",
-           '[["Quest",23,null],["title",8,"Quest"],["stage",8,"Quest"],["advance",6,"Quest"],["Play",23,null],["stage",8,"Play"]]')
+           '[["Quest",5,null],["title",8,"Quest"],["stage",8,"Quest"],["advance",6,"Quest"],["Play",5,null],["stage",8,"Play"]]')
 
 
 def test_a_rename_of_a_member():

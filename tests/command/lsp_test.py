@@ -11,6 +11,7 @@ from harness import (BIDE, bide, encoded, has, jq, lacks, lines, press_keys, rea
                      wait_until, write)
 
 STARTS = '[.changes | to_entries[] | [(.key | sub(".*/"; "")), (.value[].range.start | .line, .character)]]'
+TAKES_ACTIONS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}
 
 
 def send(text):
@@ -41,8 +42,8 @@ def uri(file=""):
     return f"file://{os.getcwd()}/{file}".removesuffix("/")
 
 
-def greet():
-    request(0, "initialize", json.dumps({"capabilities": {}, "rootUri": uri()}))
+def greet(**features):
+    request(0, "initialize", json.dumps({"capabilities": {"textDocument": features}, "rootUri": uri()}))
 
 
 def opens(file, text):
@@ -348,3 +349,30 @@ def test_the_server_takes_the_flags_of_the_protocol():
     bide(2, "lsp", "--stdio", "--pipe", "missing")
     bide(2, "lsp", "--node-ipc")
     has("err", "use --stdio")
+
+
+def test_a_client_is_sent_only_what_it_says_that_it_knows():
+    def converse(**features):
+        greet(**features)
+        opens("a.bide", "struct Quest {} const MOST = 1;\\npirnt(MOST);\\n")
+        asks(1, "completion", "a.bide", 2, 0)
+        asks(2, "documentSymbol", "a.bide", 0, 0)
+        asks(3, "hover", "a.bide", 1, 7)
+        place = {"line": 1, "character": 0}
+        request(4, "textDocument/codeAction", json.dumps({"textDocument": {"uri": uri("a.bide")}, "range": {"start": place, "end": place}}))
+        serves(1)
+
+    kinds = 'map(select(.label == "Quest" or .label == "MOST") | .kind) | sort'
+    converse(hover={"contentFormat": ["plaintext", "markdown"]})
+    answer(0, ".capabilities.codeActionProvider", "null")
+    answer(1, kinds, "[6,7]")
+    answer(2, "map(.kind)", "[5,14]")
+    answer(3, ".contents.kind", '"plaintext"')
+    answer(4, ".", "[]")
+    converse(hover={"contentFormat": ["markdown"]}, completion={"completionItemKind": {"valueSet": [1]}},
+             documentSymbol={"symbolKind": {"valueSet": [1]}}, codeAction=TAKES_ACTIONS)
+    answer(0, ".capabilities.codeActionProvider", '{"codeActionKinds":["quickfix"]}')
+    answer(1, kinds, "[21,22]")
+    answer(2, "map(.kind)", "[23,14]")
+    answer(3, ".contents.kind", '"markdown"')
+    answer(4, "map(.title)", '["Change to `print`"]')

@@ -39,8 +39,9 @@ std::int64_t version_in(const Json& params) {
     return version.is_number_integer() ? version.get<std::int64_t>() : 0;
 }
 
-bool lists_markdown(const Json& formats) {
-    return formats.is_array() && std::find(formats.begin(), formats.end(), "markdown") != formats.end();
+bool prefers_markdown(const Json& formats) {
+    return formats.is_array() && std::find(formats.begin(), formats.end(), "markdown") <
+                                     std::find(formats.begin(), formats.end(), "plaintext");
 }
 
 Json json_of(const Range& range) {
@@ -48,7 +49,7 @@ Json json_of(const Range& range) {
     return {{"start", position(range.start)}, {"end", position(range.end)}};
 }
 
-int completion_kind(Kind kind) {
+int completion_kind(Kind kind, bool has_new_kinds) {
     switch (kind) {
         case Kind::method: return 2;
         case Kind::function: return 3;
@@ -57,21 +58,21 @@ int completion_kind(Kind kind) {
         case Kind::module: return 9;
         case Kind::keyword: return 14;
         case Kind::script: return 17;
-        case Kind::constant: return 21;
-        case Kind::structure: return 22;
-        case Kind::event: return 23;
+        case Kind::constant: return has_new_kinds ? 21 : 6;
+        case Kind::structure: return has_new_kinds ? 22 : 7;
+        case Kind::event: return has_new_kinds ? 23 : 12;
         default: return 6;
     }
 }
 
-int symbol_kind(Kind kind) {
+int symbol_kind(Kind kind, bool has_new_kinds) {
     switch (kind) {
         case Kind::module: return 2;
         case Kind::method: return 6;
         case Kind::field: return 8;
         case Kind::function: return 12;
         case Kind::constant: return 14;
-        case Kind::structure: return 23;
+        case Kind::structure: return has_new_kinds ? 23 : 5;
         default: return 13;
     }
 }
@@ -102,27 +103,27 @@ std::string markdown_of(const Description& description) {
     return text;
 }
 
-Json nested_symbols(const std::vector<OutlineItem>& items) {
+Json nested_symbols(const std::vector<OutlineItem>& items, bool has_new_kinds) {
     Json symbols = Json::array();
     for (const OutlineItem& item : items) {
         symbols.push_back({{"name", item.name},
                            {"detail", item.detail},
-                           {"kind", symbol_kind(item.kind)},
+                           {"kind", symbol_kind(item.kind, has_new_kinds)},
                            {"range", json_of(item.whole)},
                            {"selectionRange", json_of(item.selection)},
-                           {"children", nested_symbols(item.children)}});
+                           {"children", nested_symbols(item.children, has_new_kinds)}});
     }
     return symbols;
 }
 
 void add_flat_symbols(Json& symbols, const std::vector<OutlineItem>& items, const std::string& uri,
-                      const std::string& container) {
+                      const std::string& container, bool has_new_kinds) {
     for (const OutlineItem& item : items) {
         symbols.push_back({{"name", item.name},
-                           {"kind", symbol_kind(item.kind)},
+                           {"kind", symbol_kind(item.kind, has_new_kinds)},
                            {"location", {{"uri", uri}, {"range", json_of(item.whole)}}}});
         if (!container.empty()) symbols.back()["containerName"] = container;
-        add_flat_symbols(symbols, item.children, uri, item.name);
+        add_flat_symbols(symbols, item.children, uri, item.name, has_new_kinds);
     }
 }
 

@@ -33,18 +33,20 @@ const std::string& string_at(const Json& json, std::string_view path);
 const Json& array_at(const Json& json, std::string_view path);
 Position position_at(const Json& json, const std::string& path);
 std::int64_t version_in(const Json& params);
-bool lists_markdown(const Json& formats);
+/// The formats are in the order that the client likes them.
+bool prefers_markdown(const Json& formats);
 
 // Writing.
 
 Json json_of(const Range& range);
-int completion_kind(Kind kind);
-int symbol_kind(Kind kind);
+/// Without `has_new_kinds`, these keep to the kinds of the protocol's first version.
+int completion_kind(Kind kind, bool has_new_kinds);
+int symbol_kind(Kind kind, bool has_new_kinds);
 std::string prose_of(const Description& description);
 /// A comment's text stays text, but for `code` in backticks.
 std::string markdown_of(const Description& description);
-Json nested_symbols(const std::vector<OutlineItem>& items);
+Json nested_symbols(const std::vector<OutlineItem>& items, bool has_new_kinds);
 void add_flat_symbols(Json& symbols, const std::vector<OutlineItem>& items, const std::string& uri,
-                      const std::string& container);
+                      const std::string& container, bool has_new_kinds);
 
 }  // namespace bide::tools::lsp

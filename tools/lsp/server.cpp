@@ -33,7 +33,6 @@ constexpr const char* server_capabilities = R"({
     "referencesProvider": true,
     "renameProvider": true,
     "documentSymbolProvider": true,
-    "codeActionProvider": {"codeActionKinds": ["quickfix"]},
     "documentFormattingProvider": true,
     "documentRangeFormattingProvider": true,
     "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
@@ -189,6 +188,7 @@ private:
         Json capabilities = Json::parse(server_capabilities);
         if (client_has("textDocument.rename.prepareSupport"))
             capabilities["renameProvider"] = {{"prepareProvider", true}};
+        if (client_takes_actions()) capabilities["codeActionProvider"]["codeActionKinds"].push_back("quickfix");
         return {{"capabilities", capabilities}, {"serverInfo", {{"name", "bide"}, {"version", BIDE_VERSION}}}};
     }
 
@@ -196,6 +196,11 @@ private:
 
     [[nodiscard]] bool client_watches() const {
         return client_has("workspace.didChangeWatchedFiles.dynamicRegistration");
+    }
+
+    /// Any other client would take an action for a command.
+    [[nodiscard]] bool client_takes_actions() const {
+        return field(client_, "textDocument.codeAction.codeActionLiteralSupport").is_object();
     }
 
     [[nodiscard]] Look usual_look() const { return client_watches() ? Look::none : Look::quick; }
@@ -253,7 +258,8 @@ private:
         const std::optional<Projects::Found> found = projects_.find(uri);
         const Json& only = field(params, "context.only");
         Json actions = Json::array();
-        if (!found || (only.is_array() && std::find(only.begin(), only.end(), "quickfix") == only.end()))
+        if (!found || !client_takes_actions() ||
+            (only.is_array() && std::find(only.begin(), only.end(), "quickfix") == only.end()))
             return actions;
         for (const QuickFix& fix : find_quick_fixes(*found, range)) {
             Json action{{"title", fix.title}, {"kind", "quickfix"}, {"isPreferred", true}};
@@ -268,7 +274,7 @@ private:
         return source.mention_at(position_at(params, "position"));
     }
 
-    static Json completion(const Server& /*server*/, const ScriptView& source, const Json& params) {
+    static Json completion(const Server& server, const ScriptView& source, const Json& params) {
         const Position position = position_at(params, "position");
         const Completions found = complete(source, position);
         Json items = Json::array();
@@ -276,9 +282,11 @@ private:
         const bool is_division = field(params, "context.triggerCharacter") == "/" && found.replaced.start == position;
         if (is_division) return items;
         const Json range = json_of(found.replaced);
+        const bool has_new_kinds =
+            field(server.client_, "textDocument.completion.completionItemKind.valueSet").is_array();
         for (const auto& [text, description] : found.items) {
             Json& item = items.emplace_back(Json{{"label", text},
-                                                 {"kind", completion_kind(description.kind)},
+                                                 {"kind", completion_kind(description.kind, has_new_kinds)},
                                                  {"textEdit", {{"range", range}, {"newText", text}}}});
             if (!description.heading.empty()) item["detail"] = description.heading;
             if (std::string prose = prose_of(description); !prose.empty()) item["documentation"] = std::move(prose);
@@ -291,7 +299,7 @@ private:
         const auto line = mention ? std::nullopt : describe_line(source, position_at(params, "position"));
         const Description found = mention ? describe(source, *mention) : line ? line->description : Description{};
         if (found.heading.empty()) return nullptr;
-        const bool is_markdown = lists_markdown(field(server.client_, "textDocument.hover.contentFormat"));
+        const bool is_markdown = prefers_markdown(field(server.client_, "textDocument.hover.contentFormat"));
         std::string text = is_markdown ? markdown_of(found) : found.heading + "\n\n" + prose_of(found);
         text.erase(text.find_last_not_of('\n') + 1);
         return {{"contents", {{"kind", is_markdown ? "markdown" : "plaintext"}, {"value", text}}},
@@ -354,11 +362,12 @@ private:
 
     static Json symbols(const Server& server, const ScriptView& source, const Json& params) {
         const std::vector<OutlineItem> items = outline(source);
+        const bool has_new_kinds = field(server.client_, "textDocument.documentSymbol.symbolKind.valueSet").is_array();
         if (server.client_has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
-            return nested_symbols(items);
+            return nested_symbols(items, has_new_kinds);
         }
         Json flat = Json::array();
-        add_flat_symbols(flat, items, string_at(params, "textDocument.uri"), "");
+        add_flat_symbols(flat, items, string_at(params, "textDocument.uri"), "", has_new_kinds);
         return flat;
     }
 
