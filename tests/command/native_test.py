@@ -120,7 +120,8 @@ def test_the_depfile_has_scripts_folders_and_the_project():
     make_folders("my game/scripts/empty", "my game/scripts/.git")
     bide(0, "native", "my game/scripts/", "-o", "a b.cpp", "--depfile", "a.d")
     inputs = "bide.json", "host.json", "scripts", "scripts/\\#$$.bide", "scripts/empty"
-    holds("a.d", " \\\n  ".join(["a\\ b.cpp:", *(f"{os.getcwd()}/my\\ game/{each}" for each in inputs)]) + "\n")
+    names = [f"{os.getcwd()}/my\\ game/{each}" for each in inputs]
+    holds("a.d", " \\\n  ".join(["a\\ b.cpp:", *names]) + "\n" + "".join(f"{name}:\n" for name in names))
 
 
 @pytest.mark.parametrize("arguments, message", [

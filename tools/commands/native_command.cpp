@@ -44,12 +44,16 @@ Status write_text_file(const std::string& path, std::string_view text) {
 
 Status write_depfile(const NativeCommand& command, const Gathering& gathering) {
     std::string rule = escaped_for_make(command.output) + ':';
+    // Make would stop at an input that has been removed, unless it has a rule of its own.
+    std::string empty_rules;
     for (const std::filesystem::path& input : gathering.inputs()) {
         if (std::error_code ignored; std::filesystem::equivalent(input, paths::from(command.depfile), ignored))
             return Error{"file", fmt::format("cannot write {}: it would replace an input", command.depfile)};
-        rule += " \\\n  " + escaped_for_make(paths::text(input.has_filename() ? input : input.parent_path()));
+        const std::string name = escaped_for_make(paths::text(input.has_filename() ? input : input.parent_path()));
+        rule += " \\\n  " + name;
+        empty_rules += name + ":\n";
     }
-    return write_text_file(command.depfile, rule + '\n');
+    return write_text_file(command.depfile, rule + '\n' + empty_rules);
 }
 
 Status compile_to_native(const NativeCommand& command) {
