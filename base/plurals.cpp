@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "base/plural_tables.hpp"
 
@@ -36,6 +37,41 @@ bool passes(const PluralTest& test, std::string_view whole, std::string_view fra
     return is_among == test.must_be_among;
 }
 
+using NamePair = std::pair<std::string_view, std::string_view>;
+
+// POSIX writes `sr_RS.UTF-8@latin` for `sr-Latn-RS`.
+std::string without_posix_parts(std::string_view written) {
+    constexpr NamePair scripts[] = {{"latin", "-Latn"}, {"cyrillic", "-Cyrl"}, {"devanagari", "-Deva"}};
+    std::string name{written.substr(0, written.find_first_of(".@"))};
+    const size_t at_sign = written.find('@');
+    if (at_sign == std::string_view::npos) return name;
+    const std::string_view modifier = written.substr(at_sign + 1);
+    for (const auto& [word, script] : scripts) {
+        if (modifier == word) return name.insert(std::min(name.find_first_of("-_"), name.size()), script);
+    }
+    return modifier == "euro" ? name : name.append("-").append(modifier);
+}
+
+// A subtag of one letter only introduces the next, so it goes with that.
+std::string_view parent_language(std::string_view tag) {
+    const size_t dash = tag.rfind('-');
+    tag = tag.substr(0, dash != std::string_view::npos ? dash : 0);
+    return tag.size() > 2 && tag[tag.size() - 2] == '-' ? parent_language(tag) : tag;
+}
+
+// Some systems and tools name Chinese by its script and others by a region, so each name also tries the other.
+void add_regional_languages(std::vector<std::string>& chain, std::string_view tag) {
+    constexpr NamePair other_names[] = {{"zh-CN", "zh-Hans"},    {"zh-SG", "zh-Hans"},   {"zh-Hans", "zh-CN"},
+                                        {"zh-TW", "zh-Hant"},    {"zh-Hant", "zh-TW"},   {"zh-MO", "zh-HK"},
+                                        {"zh-HK", "zh-Hant-HK"}, {"zh-Hant-HK", "zh-HK"}};
+    for (; tag.find('-') != std::string_view::npos && std::ranges::count(chain, tag) == 0; tag = parent_language(tag)) {
+        chain.emplace_back(tag);
+        for (const auto& [name, other] : other_names) {
+            if (name == tag) add_regional_languages(chain, other);
+        }
+    }
+}
+
 }  // namespace
 
 bool is_plural_category(std::string_view word) { return std::ranges::count(plural_categories, word) > 0; }
@@ -43,18 +79,23 @@ bool is_plural_category(std::string_view word) { return std::ranges::count(plura
 std::string language_tag(std::string_view written) {
     constexpr size_t longest_tag = 64;
     constexpr size_t longest_subtag = 8;
+    if (written.size() > longest_tag) return {};
+    const std::string name = without_posix_parts(written);
     std::string tag;
-    for (size_t start = 0; start <= written.size();) {
-        const size_t size = std::min(written.find_first_of("-_", start), written.size()) - start;
-        if (size == 0 || size > longest_subtag || written.size() > longest_tag) return {};
+    bool is_in_extension = false;
+    for (size_t start = 0; start <= name.size();) {
+        const size_t size = std::min(name.find_first_of("-_", start), name.size()) - start;
+        if (size == 0 || size > longest_subtag) return {};
         if (start > 0) tag += '-';
+        is_in_extension |= size == 1;
         for (size_t index = 0; index < size; ++index) {
-            const char given = written[start + index];
+            const char given = name[start + index];
             const auto small = static_cast<char>(given | ' ');
             const bool is_letter = small >= 'a' && small <= 'z';
             if (!is_letter && (start == 0 || given < '0' || given > '9')) return {};
             // A region is in capitals, and a script begins with one.
-            const bool is_capital = is_letter && start > 0 && (size == 2 || (size == 4 && index == 0));
+            const bool is_capital =
+                is_letter && start > 0 && !is_in_extension && (size == 2 || (size == 4 && index == 0));
             tag += is_capital ? static_cast<char>(small - ' ') : small;
         }
         start += size + 1;
@@ -62,9 +103,11 @@ std::string language_tag(std::string_view written) {
     return tag;
 }
 
-std::string_view parent_language(std::string_view tag) {
-    const size_t dash = tag.rfind('-');
-    return tag.substr(0, dash != std::string_view::npos ? dash : 0);
+std::vector<std::string> fallback_languages(std::string_view tag) {
+    std::vector<std::string> chain;
+    add_regional_languages(chain, tag);
+    if (!tag.empty()) chain.emplace_back(tag.substr(0, tag.find('-')));
+    return chain;
 }
 
 PluralRules PluralRules::of(std::string_view tag) {

@@ -4,15 +4,16 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bide::base {
 
 bool is_plural_category(std::string_view word);
 
-// The usual spelling of a language's tag, such as `pt-BR` for `pt_br`. Empty if it is no tag.
+// The usual spelling of a language's tag, such as `pt-BR` for `pt_br` or `pt_BR.UTF-8`. Empty if it is no tag.
 std::string language_tag(std::string_view written);
-// `pt` for `pt-BR`, and nothing for `pt`.
-std::string_view parent_language(std::string_view tag);
+// The tag, which is in its usual spelling, and then those that it falls back to: `pt-BR` and `pt`.
+std::vector<std::string> fallback_languages(std::string_view tag);
 
 // As it starts, and for a language that CLDR lacks, everything is `other`.
 struct PluralRules {

@@ -23,7 +23,16 @@ public:
 private:
     using Kind = WordingPart::Kind;
 
-    static constexpr std::string_view blanks = " \t\r\n";
+    // The last two are the marks of direction, with which a translator into Arabic or Hebrew keeps the braces in order.
+    static constexpr std::string_view blanks[] = {" ", "\t", "\r", "\n", "\xE2\x80\x8E", "\xE2\x80\x8F"};
+
+    // That of the blank that the text begins with, or 0.
+    static size_t blank_size(std::string_view text) {
+        for (const std::string_view blank : blanks) {
+            if (text.starts_with(blank)) return blank.size();
+        }
+        return 0;
+    }
 
     bool refuse(std::string problem) {
         problem_ = std::move(problem);
@@ -35,12 +44,18 @@ private:
         rest_.remove_prefix(taken.size());
         return taken;
     }
+    void skip_blanks() {
+        while (const size_t size = blank_size(rest_)) take(size);
+    }
     std::string_view take_word() {
-        take(rest_.find_first_not_of(blanks));
-        return take(rest_.find_first_of(" \t\r\n{},"));
+        skip_blanks();
+        const std::string_view run = rest_.substr(0, rest_.find_first_of("{},"));
+        size_t size = 0;
+        while (size < run.size() && blank_size(run.substr(size)) == 0) ++size;
+        return take(size);
     }
     bool accept(char mark) {
-        take(rest_.find_first_not_of(blanks));
+        skip_blanks();
         return rest_.starts_with(mark) && !take(1).empty();
     }
     uint32_t here() const { return static_cast<uint32_t>(parts_.size()); }
@@ -83,7 +98,7 @@ private:
 
     // A name is the source of an expression, so a comma in brackets or in quotes does not end it.
     std::string_view take_name() {
-        take(rest_.find_first_not_of(blanks));
+        skip_blanks();
         size_t size = 0;
         bool is_quoted = false;
         for (int brackets = 0; size < rest_.size() && rest_[size] != '{' && rest_[size] != '}'; ++size) {
@@ -98,7 +113,13 @@ private:
             }
         }
         const std::string_view name = take(size);
-        return name.substr(0, name.find_last_not_of(blanks) + 1);
+        size_t end = 0;
+        for (size_t at = 0; at < name.size();) {
+            const size_t blank = blank_size(name.substr(at));
+            at += std::max<size_t>(blank, 1);
+            if (blank == 0) end = at;
+        }
+        return name.substr(0, end);
     }
 
     bool placeholder(uint32_t depth) {

@@ -51,8 +51,8 @@ void Languages::set(std::string_view language) {
     Status first_read;
     bool is_met = options_.translate != nullptr;
     const std::string source = base::language_tag(options_.source_language);
-    for (std::string_view each = tag; !each.empty() && tag != "pseudo"; each = base::parent_language(each)) {
-        Language& link = chain.emplace_back(Language{std::string{each}, base::PluralRules::of(each)});
+    for (const std::string& each : base::fallback_languages(tag != "pseudo" ? tag : "")) {
+        Language& link = chain.emplace_back(Language{each, base::PluralRules::of(each)});
         const Status read = options_.translate ? Status{} : read_catalogue(link);
         if (each == tag) first_read = read;
         is_met |= read.ok() || each == source || source.starts_with(link.tag + '-');

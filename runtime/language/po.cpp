@@ -55,7 +55,7 @@ private:
         if (line.starts_with('#')) {
             if (stage_ == Stage::translation) end_entry();
             entry_.comments.emplace_back(line);
-            entry_.is_fuzzy |= line.starts_with("#,") && line.find("fuzzy") != std::string_view::npos;
+            entry_.is_fuzzy |= find_fuzzy_flag(line) != std::string_view::npos;
             return;
         }
         const std::string_view word = line.substr(0, line.find_first_of(" \t\""));
@@ -159,6 +159,16 @@ bool recode(std::string& text, std::string_view charset) {
 }
 
 }  // namespace
+
+size_t find_fuzzy_flag(std::string_view comment) {
+    if (!comment.starts_with("#,") && !comment.starts_with("#=")) return std::string_view::npos;
+    for (size_t start = 2; start < comment.size();) {
+        const size_t end = std::min(comment.find_first_of(", \t", start), comment.size());
+        if (comment.substr(start, end - start) == "fuzzy") return start;
+        start = end + 1;
+    }
+    return std::string_view::npos;
+}
 
 PoFile read_po(std::string_view bytes) {
     if (bytes.size() > largest_catalogue)

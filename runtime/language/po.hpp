@@ -35,6 +35,9 @@ struct PoFile {
     std::vector<std::string> last_comments{};  // Those that no entry follows, as their bytes are.
 };
 
+// Where the flag `fuzzy` begins, if the comment is a line of flags that has it. Otherwise `npos`.
+size_t find_fuzzy_flag(std::string_view comment);
+
 // The bytes may be UTF-8 or ISO-8859-1, as the header says, or UTF-16 with a byte-order mark. Any line ends will do.
 PoFile read_po(std::string_view bytes);
 

@@ -8,12 +8,13 @@
 
 namespace bide::tooling {
 
+using base::fallback_languages;
 using base::language_tag;
-using base::parent_language;
 using base::parse_wording;
 using base::WordingPart;
 using base::WordingParts;
 using runtime::Catalogue;
+using runtime::find_fuzzy_flag;
 using runtime::PoEntry;
 using runtime::PoFile;
 using runtime::PoProblem;

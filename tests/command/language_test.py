@@ -27,6 +27,36 @@ def test_a_language_falls_back_to_its_parent_and_to_the_source():
     bide(2, "run", "main.bide", "--language", "../x")
 
 
+@pytest.mark.parametrize("language, files, shown", [
+    ("fr_FR.UTF-8", "fr fr_FR", "fr_FR"), ("de_DE@euro", "de", "de"), ("sr_RS.UTF-8@latin", "sr sr_Latn", "sr_Latn"),
+    ("ca_ES@valencia", "ca ca-ES-valencia", "ca-ES-valencia"), ("EN-X-Yarr", "en en-x-yarr", "en-x-yarr"),
+    ("en-x-yarr", "en en-x", "en"), ("zh-CN", "zh_Hans zh_Hant", "zh_Hans"), ("zh_TW", "zh zh_Hans zh_Hant", "zh_Hant"),
+    ("zh-Hans-HK", "zh_CN zh_HK zh_TW", "zh_CN"), ("zh-Hant-TW", "zh zh_CN zh_TW", "zh_TW"),
+    ("zh-Hant-HK", "zh_HK zh_Hant", "zh_HK"), ("zh-HK", "zh zh_CN zh_TW", "zh_TW"), ("zh-TW", "zh_CN", "source")])
+def test_languages_as_systems_and_tools_name_them(language, files, shown):
+    lines("main.bide", ': "source";')
+    for name in files.split():
+        write(f"locale/{name}.po", entry("main", "source", name))
+    bide(0, "run", "main.bide", "--language", language)
+    prints(shown)
+
+
+def test_fuzzy_is_a_whole_flag_on_either_kind_of_line():
+    lines("main.bide", 'print(@"a", @"b", @"c");')
+    write("locale/fr.po", "#, placeholders:fuzzy, fuzzy-checked\n" + entry("main", "a", "A") + "#= fuzzy\n" + entry("main", "b", "B")
+          + "#,no-wrap,fuzzy\n" + entry("main", "c", "C"))
+    bide(0, "run", "main.bide", "--language", "fr")
+    prints("A b c")
+
+
+def test_marks_of_direction_are_blanks_between_the_words_of_a_placeholder():
+    lines("main.bide", 'n = 2; print(@"{n}");')
+    write("locale/ar.po", entry("main", "{n}", "{<n> <,>plural<, >two< {>x{n<}}> other {y}<}".translate({60: 0x200E, 62: 0x200F})))
+    bide(0, "run", "main.bide", "--language", "ar")
+    prints("\u200fx2")
+    empty("err")
+
+
 def test_plurals_follow_the_language_of_their_words():
     write("bide.json", '{"language": "fr"}')
     lines("main.bide", 'for (n in [0, 3]) print("{n, plural, one {# chat} other {# chats}}" @cats);')

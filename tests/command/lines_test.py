@@ -310,3 +310,36 @@ def test_the_story_is_whole_in_its_model_translated_french():
     for words in "Il reste 2 objets sur", "Il reste un seul objet sur", "contient 3 pièces.", "laissez la dernière pièce dans":
         has("out", words)
     assert read("out").endswith("\nFin : Rendu à son propriétaire.\n")
+
+
+def test_gettext_reads_each_reference_of_a_template_whole():
+    lines("old inn.bide", "// See C:\\", ': "Hello";')
+    bide(0, "lines", "export", ".", "-o", "lines.pot")
+    run(0, "msgcat", "--add-location=file", "lines.pot")
+    has("out", "#. See C:\\ \n#: \u2068old inn.bide\u2069\nmsgctxt")
+
+
+def test_an_entry_that_becomes_obsolete_takes_its_earlier_wording_along():
+    lines("a.bide", ': "Hello there" @hello;')
+    write("locale/fr.po", '#, fuzzy\n#| msgid "Hello"\n' + entry("a", "Hello there", "Salut") + entry("hello", "Hello there", ""))
+    bide(0, "lines", "tag", ".")
+    has("locale/fr.po", '#~| msgid "Hello"\n#~ msgctxt "a"')
+    run(0, "msgfmt", "-o", "fr.mo", "locale/fr.po")
+
+
+def test_an_import_takes_off_the_flag_fuzzy_alone():
+    write("pt-BR.po", "#, fuzzy-checked, fuzzy\n" + entry("a", "One", "x") + "#, no-wrap\n#= fuzzy\n" + entry("b", "Two", "x"))
+    lines("sheet.csv", "id,text,translation", "a,One,Um", "b,Two,Dois")
+    bide(0, "lines", "import", "sheet.csv", "-o", "pt-BR.po")
+    for wanted in '"Language: pt_BR\\n"', "#, fuzzy-checked\n" + entry("a", "One", "Um") + '#, no-wrap\nmsgctxt "b"':
+        has("pt-BR.po", wanted)
+
+
+def test_check_follows_a_fallback_to_a_file_with_an_underscore():
+    lines("a.bide", ': "Yes" @yes;')
+    write("locale/zh_Hant.po", entry("yes", "Yes", "是"))
+    write("locale/zh_Hant_HK.po", "")
+    write("locale/sr@latin.po", "")
+    bide(1, "lines", "check", ".")
+    has("out", "zh_Hant_HK: 1 translated (1 word), 0 missing")
+    has("out", "name it sr-Latn.po")

@@ -72,8 +72,8 @@ private:
     }
 
     [[nodiscard]] bool is_inherited(const lines::Line& line) const {
-        const std::string own = tooling::language_tag(language_);
-        for (std::string_view tag = tooling::parent_language(own); !tag.empty(); tag = tooling::parent_language(tag)) {
+        for (std::string& tag : tooling::fallback_languages(tooling::language_tag(language_))) {
+            if (!all_.contains(tag)) std::ranges::replace(tag, '-', '_');
             const auto parent = all_.find(tag);
             if (parent != all_.end() && parent->second.judge(line).standing == Standing::translated) return true;
         }

@@ -51,6 +51,8 @@ Status export_lines(const ExportLinesCommand& command) {
         if (tag.empty()) return Error{"usage", fmt::format("{} is no language tag", tooling::quote(command.language))};
         fs::path catalogue = *root / "locale" / paths::from(tag + ".po");
         for (const auto& [name, path] : lines::find_catalogues(*root)) {
+            // What follows a dot is no part of a tag, but fr.old.po is not French.
+            if (name.find('.') != std::string::npos) continue;
             if (tooling::language_tag(name) == tag && !fs::exists(catalogue)) catalogue = path;
         }
         Result<lines::Translations> read = lines::Translations::read(catalogue);

@@ -38,8 +38,17 @@ void add_notes(PoEntry& entry, std::string_view label, std::string_view notes) {
     while (!notes.empty()) {
         const std::string_view row = notes.substr(0, notes.find('\n'));
         notes.remove_prefix(std::min(row.size() + 1, notes.size()));
-        entry.comments.push_back(fmt::format("#. {}{}", label, tooling::printable(row)));
+        // Even in a comment, gettext joins a row that ends in a backslash to the next.
+        entry.comments.push_back(
+            fmt::format("#. {}{}{}", label, tooling::printable(row), row.ends_with('\\') ? " " : ""));
     }
+}
+
+/// Blanks part one reference from the next, so gettext sets a name that has one between U+2068 and U+2069.
+std::string reference_to(const Line& line) {
+    std::string place = line.place();
+    if (place.find(' ') != std::string::npos) place.insert(place.rfind(':'), "\xE2\x81\xA9").insert(0, "\xE2\x81\xA8");
+    return "#: " + place;
 }
 
 }  // namespace
@@ -48,7 +57,10 @@ std::string po_text(const std::vector<PoEntry>& entries) {
     std::string text;
     for (const PoEntry& entry : entries) {
         if (!text.empty()) text += '\n';
-        for (const std::string& comment : entry.comments) text.append(comment) += '\n';
+        for (const std::string& comment : entry.comments) {
+            // gettext refuses an obsolete entry whose earlier wording is not marked so too.
+            text.append(entry.is_obsolete && comment.starts_with("#|") ? "#~" + comment.substr(1) : comment) += '\n';
+        }
         const std::string_view margin = entry.is_obsolete ? "#~ " : "";
         if (entry.context) append_field(text, margin, "msgctxt", *entry.context);
         append_field(text, margin, "msgid", entry.source);
@@ -61,7 +73,9 @@ bool fits_po(std::string_view text) {
     return text.find_first_of(std::string_view("\0\4", 2)) == std::string_view::npos;
 }
 
-PoEntry header_entry(std::string_view language) {
+PoEntry header_entry(std::string language) {
+    // gettext writes pt_BR.
+    std::ranges::replace(language, '-', '_');
     // There is no date, so the same scripts always give the same file.
     return {.translation = fmt::format("Project-Id-Version: \nPO-Revision-Date: \nLast-Translator: \nLanguage-Team: \n"
                                        "Language: {}\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n"
@@ -74,7 +88,7 @@ PoEntry entry_of(const Line& line) {
     add_notes(entry, "", line.comment);
     add_notes(entry, "Speaker: ", line.speaker);
     add_notes(entry, "Tags: ", line.tags);
-    if (line.number != 0) entry.comments.push_back("#: " + line.place());
+    if (line.number != 0) entry.comments.push_back(reference_to(line));
     return entry;
 }
 

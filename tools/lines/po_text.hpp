@@ -15,7 +15,7 @@ std::string po_text(const std::vector<PoEntry>& entries);
 bool fits_po(std::string_view text);
 
 /// A template has no language.
-PoEntry header_entry(std::string_view language);
+PoEntry header_entry(std::string language);
 
 /// With its comment, speaker, tags and place, and no translation.
 PoEntry entry_of(const Line& line);

@@ -17,13 +17,14 @@ namespace fs = std::filesystem;
 /// Takes off the flag, and the earlier wording that msgmerge notes with it.
 void clear_fuzzy(PoEntry& entry) {
     constexpr std::string_view flag = "fuzzy";
+    constexpr std::string_view separators = ", \t";
     entry.is_fuzzy = false;
     for (std::string& comment : entry.comments) {
-        const std::size_t found = comment.starts_with("#,") ? comment.find(flag) : std::string::npos;
+        const std::size_t found = tooling::find_fuzzy_flag(comment);
         if (found == std::string::npos) continue;
-        const std::size_t comma = comment.rfind(',', found);
-        comment.erase(comma, found + flag.size() - comma);
-        if (without_blanks(comment) == "#") comment.clear();
+        comment.erase(found, comment.find_first_not_of(separators, found + flag.size()) - found);
+        comment.erase(comment.find_last_not_of(separators) + 1);
+        if (comment == "#" || comment == "#=") comment.clear();
     }
     std::erase_if(entry.comments, [](const std::string& comment) {
         return comment.empty() || comment.starts_with("#|") || comment.starts_with("#~|");
