@@ -23,7 +23,8 @@ Document::Document(Report on_report) : report(std::move(on_report)) {
     uuids_.state = std::uniform_int_distribution<std::uint64_t>()(device);
 }
 
-void Document::reset(Scene opened, std::string file) {
+void Document::reset(Scene opened, std::string file, Comments comments) {
+    comments_ = std::move(comments);
     scene = std::move(opened);
     selection_.clear();
     steps_.assign(1, {"", scene, {}, {}});
@@ -130,7 +131,9 @@ void Document::duplicate_selection() {
 }
 
 void Document::delete_selection() {
-    const std::string what = "Deleted " + describe_selection();
+    std::string what = "Deleted " + describe_selection();
+    const auto is_commented = [this](Uuid id) { return comments_.of("entities").of(to_text(id)).has_any(); };
+    if (std::ranges::any_of(selection_, is_commented)) what += ", whose comments go to the end of the file";
     std::erase_if(scene.entities, [this](const auto& entity) { return selection_.contains(entity->id); });
     commit(what, {});
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "scene/comments.hpp"
 #include "scene/scene.hpp"
 
 namespace sample {
@@ -21,12 +22,14 @@ public:
     explicit Document(Report on_report);
 
     /// Forgets the history.
-    void reset(Scene opened, std::string file);
+    void reset(Scene opened, std::string file, Comments comments = {});
     void mark_saved(std::string file);
     [[nodiscard]] bool is_dirty() const { return is_dirty_; }
     /// Empty if it has never been saved.
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] std::string file_name() const;
+    /// Those of the file as it was opened. No edit changes them, so what is brought back by undo has its own again.
+    [[nodiscard]] const Comments& comments() const { return comments_; }
 
     /// Reports `what`, unless nothing has changed.
     void commit(const std::string& what);
@@ -70,6 +73,7 @@ private:
     void restore(std::size_t step, const std::set<Uuid>& ids);
 
     std::string path_;
+    Comments comments_;
     Scene saved_;
     bool is_dirty_ = false;
     std::vector<Step> steps_{1};

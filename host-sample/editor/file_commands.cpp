@@ -74,9 +74,10 @@ void FileCommands::begin_new() {
 }
 
 bide::Status FileCommands::load(const std::string& path) {
-    bide::Result<Scene> scene = load_scene(path, document_.templates);
+    Comments comments;
+    bide::Result<Scene> scene = load_scene(path, document_.templates, &comments);
     if (!scene) return scene.error();
-    document_.reset(std::move(*scene), path);
+    document_.reset(std::move(*scene), path, std::move(comments));
     written_at_ = time_of_writing(path);
     on_replaced_();
     document_.report("Opened " + document_.file_name(), Tone::plain);
@@ -142,7 +143,7 @@ void FileCommands::confirm_replacing(const std::string& question, const std::str
 }
 
 void FileCommands::write(const std::string& path, const Continuation& then) {
-    if (const bide::Status saved = save_scene(document_.scene, path, document_.templates); !saved)
+    if (const bide::Status saved = save_scene(document_.scene, path, document_.templates, document_.comments()); !saved)
         return show_error("Cannot save", saved.error());
     document_.mark_saved(path);
     written_at_ = time_of_writing(path);

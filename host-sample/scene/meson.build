@@ -1,3 +1,4 @@
 scene_sources = files(
-  'fields.cpp', 'scene.cpp', 'scene_reader.cpp', 'scene_writer.cpp', 'text.cpp', 'uuid.cpp', 'yaml_tree.cpp',
+  'comments.cpp', 'fields.cpp', 'scene.cpp', 'scene_reader.cpp', 'scene_writer.cpp', 'text.cpp', 'uuid.cpp',
+  'yaml_layout.cpp', 'yaml_tree.cpp',
 )

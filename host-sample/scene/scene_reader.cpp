@@ -231,13 +231,17 @@ private:
 
 }  // namespace
 
-bide::Result<Scene> parse_scene(std::string_view bytes, const std::string& path, const Templates& templates) {
+bide::Result<Scene> parse_scene(std::string_view bytes, const std::string& path, const Templates& templates,
+                                Comments* comments) {
     if (bytes.size() > largest_scene_file) return too_large(path);
-    const bide::Result<YamlNode> root = parse_yaml(bytes, path);
-    return root ? SceneReader(path, templates).read(*root) : root.error();
+    const bide::Result<YamlDocument> document = parse_yaml(bytes, path);
+    if (!document) return document.error();
+    bide::Result<Scene> scene = SceneReader(path, templates).read(document->root);
+    if (scene && comments != nullptr) *comments = read_comments(*document);
+    return scene;
 }
 
-bide::Result<Scene> load_scene(const std::string& path, const Templates& templates) {
+bide::Result<Scene> load_scene(const std::string& path, const Templates& templates, Comments* comments) {
     // Whatever else is wrong with the file, `read_file` says.
     std::error_code problem;
     if (const auto size = std::filesystem::file_size(path, problem); !problem && size > largest_scene_file)
@@ -246,7 +250,7 @@ bide::Result<Scene> load_scene(const std::string& path, const Templates& templat
         return bide::Error{"file", "cannot read " + path + ": it is not a plain file"};
     const bide::Result<std::vector<std::uint8_t>> bytes = bide::read_file(path);
     if (!bytes) return bytes.error();
-    return parse_scene({reinterpret_cast<const char*>(bytes->data()), bytes->size()}, path, templates);
+    return parse_scene({reinterpret_cast<const char*>(bytes->data()), bytes->size()}, path, templates, comments);
 }
 
 }  // namespace sample

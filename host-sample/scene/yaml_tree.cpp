@@ -26,6 +26,7 @@ struct YamlRefusal {
 class TreeBuilder : public YAML::EventHandler {
 public:
     YamlNode root;
+    std::vector<YamlScalar> scalars;
 
     /// The parser notices a missing quote or bracket long after the place to mend.
     [[nodiscard]] YamlRefusal explain(const YAML::Exception& problem) const {
@@ -53,6 +54,8 @@ public:
         // The parser turns the escapes \_ and \N into single bytes.
         if (!is_utf8(value)) throw YamlRefusal{node.line, "write \\_ as \\u00A0, and \\N as \\u0085"};
         node.text = value;
+        const auto is_ink = [](char letter) { return letter != ' ' && letter != '\t' && letter != '\n'; };
+        scalars.push_back({node.offset, static_cast<std::size_t>(std::ranges::count_if(value, is_ink))});
         add(std::move(node));
     }
     void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t /*anchor*/,
@@ -79,7 +82,7 @@ private:
         if (has_ended_) throw YamlRefusal{last_line_, "this is outside the scene, and a file holds only one"};
         if (open_.size() > deepest) throw YamlRefusal{last_line_, "this is nested too deeply"};
         if (tag.size() > 1) throw YamlRefusal{last_line_, "a scene file has no tags; put text with a ! in quotes"};
-        return {.kind = kind, .line = last_line_};
+        return {.kind = kind, .line = last_line_, .offset = static_cast<std::size_t>(std::max(mark.pos, 0))};
     }
 
     void close() {
@@ -98,6 +101,7 @@ private:
         if (parent.key) {
             node.key = std::move(parent.key->text);
             node.line = parent.key->line;
+            node.offset = parent.key->offset;
             parent.key.reset();
         }
         parent.node.children.push_back(std::move(node));
@@ -134,7 +138,7 @@ const YamlNode* YamlNode::find(std::string_view wanted) const {
     return found == children.end() ? nullptr : &*found;
 }
 
-bide::Result<YamlNode> parse_yaml(std::string_view bytes, const std::string& path) {
+bide::Result<YamlDocument> parse_yaml(std::string_view bytes, const std::string& path) {
     const bide::Result<std::string> text = decode_lines(bytes, path);
     if (!text) return text.error();
     if (const std::size_t marker = ("\n" + *text).find("\n<<<<<<< "); marker != std::string::npos)
@@ -162,7 +166,7 @@ bide::Result<YamlNode> parse_yaml(std::string_view bytes, const std::string& pat
         const YamlRefusal refusal = builder.explain(problem);
         return refuse(refusal.line, "broken YAML: " + refusal.why);
     }
-    return std::move(builder.root);
+    return YamlDocument{*text, std::move(builder.root), std::move(builder.scalars)};
 }
 
 }  // namespace sample

@@ -169,6 +169,14 @@ def test_save_as():
     identical(ORIGINAL / "yard.yaml", "scenes/yard.yaml")
 
 
+def test_comments():
+    comments = "1s/^/# The hall.\\n/; 14s/$/  # Cracked./; 17s/^/  # Whole.\\n/"
+    write("scenes/hall.yaml", hall(comments))
+    replay("comments")
+    is_hall("cellar", '14s/left urn/"Łζжաქ"/;' + comments)
+    holds("scenes/hall.yaml", hall(f"{comments}; {WITHOUT_LEFT_URN}") + '# On the deleted "left urn":\n# Cracked.\n')
+
+
 def test_replace():
     replay("replace")
     is_hall("yard")

@@ -1,8 +1,8 @@
 crypt_tests = executable(
   'crypt-tests',
   files(
-    'app_test.cpp', 'engine_test.cpp', 'font_test.cpp', 'scene_test.cpp', 'sound_test.cpp', 'view_test.cpp',
-    '../main.cpp',
+    'app_test.cpp', 'comments_test.cpp', 'engine_test.cpp', 'font_test.cpp', 'scene_test.cpp', 'sound_test.cpp',
+    'view_test.cpp', '../main.cpp',
   ),
   dependencies: [crypt_dep, dependency('gtest'), dependency('icu-i18n'), dependency('icu-uc')],
   override_options: ['optimization=0'],
