@@ -159,7 +159,7 @@ test('command line', python, args: tap + ['command'], suite: 'command', kwargs: 
 test('debug adapter', python, args: tap + ['dap'], suite: 'dap', kwargs: pytest,
   depends: [bide_command, attach_host, crypt_command])
 test('recordings', python, args: tap + ['crypt', '--deselect', walkthrough], suite: 'crypt', kwargs: pytest,
-  depends: crypt_command)
+  depends: [bide_command, crypt_command])
 test('api', bide_tests, suite: 'api', kwargs: gtest)
 test('the C API, and every third allocation failed', c_tests, args: ['3'], suite: 'api', kwargs: common)
 test('the C ABI', python, args: tap + ['c'], suite: 'c-abi', kwargs: pytest,

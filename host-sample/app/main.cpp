@@ -21,6 +21,9 @@ sample::ExitCode run_command_line(int count, char** arguments) {
     auto* edit = command.add_option("--edit", options.scene_file, "Edit a scene, or a new one")
                      ->expected(0, 1)
                      ->type_name("[FILE]");
+    auto* title = command.add_flag("--title", options.title, "Begin at the title screen, as a plain start does");
+    command.add_option("--language", options.language, "Show the game and its log in this language")->type_name("TAG");
+    command.add_flag("--lines", options.lines, "Add the dialogue's lines and choices to the log");
     command.add_flag("--headless", options.headless,
                      "Run with no window, as fast as it can, and succeed only on a win");
     command.add_option("--replay", options.replay, "Take the input from a recording")->type_name("FILE");
@@ -32,7 +35,9 @@ sample::ExitCode run_command_line(int count, char** arguments) {
         ->check(CLI::Range(1, 64).description(""))
         ->type_name("N");
     command.add_flag("--stress", options.stress, "Save, destroy and load the game after every frame");
-    command.add_option("--save-file", options.save_file, "Where F5 saves and F9 loads")->type_name("FILE");
+    command
+        .add_option("--save-file", options.save_file, "Where F5 saves and F9 loads. Slots and settings go beside it")
+        ->type_name("FILE");
     command.add_option("--screenshot", options.screenshot, "Write the last frame as a PNG")->type_name("FILE");
     command.add_option("--trace", options.trace, "Write a timeline of the scripts, for Perfetto")->type_name("FILE");
     auto* debug =
@@ -47,7 +52,7 @@ sample::ExitCode run_command_line(int count, char** arguments) {
     command.add_flag("--debug-wait", options.debug_wait, "Wait for the debugger before any script runs")->needs(debug);
     auto* dump = command.add_flag("--dump", options.dump, "Print the entities, globals and dialogue at the end");
     command.add_flag("--describe", describe, "Print the game's natives as JSON, for Bide's tools");
-    edit->excludes(room, dump);
+    edit->excludes(room, dump, title);
     try {
         command.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
@@ -57,6 +62,9 @@ sample::ExitCode run_command_line(int count, char** arguments) {
     options.edit = edit->count() > 0;
     if (debug->count() > 0) options.debug_port = debug_port;
     if (limit->count() > 0) options.frames = frames;
+    // A recording begins in the game, and so does a run that says where to begin or when to end.
+    options.title |= !options.headless && !options.edit && !options.frames && room->count() == 0 &&
+                     options.replay.empty() && options.record.empty();
     if (options.headless && options.replay.empty() && !options.frames) {
         std::cerr << "--headless needs --replay or --frames, or it would never end\n";
         return sample::exit_bad_input;

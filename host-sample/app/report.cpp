@@ -24,6 +24,11 @@ std::string dump_line_of(const Entity& entity) {
     return line.str();
 }
 
+void print_options(const Dialogue& box) {
+    for (std::size_t index = 0; index < box.options.size(); ++index)
+        print_line((index == box.selected ? "  > " : "    ") + box.options[index]);
+}
+
 }  // namespace
 
 void print_line(std::string_view line) {
@@ -50,11 +55,16 @@ bide::Status print_dump(Game& game) {
     print_line("room " + world.room);
     for (const auto& entity : world.scene.entities) print_line(dump_line_of(*entity));
     for (const bide::GlobalInfo& global : contents->globals) print_line("$" + global.name + " = " + global.text);
-    if (const std::optional<Dialogue>& dialogue = world.dialogue) {
+    const Captions captions = game.captions();
+    if (const std::optional<Dialogue>& dialogue = captions.dialogue) {
         print_line("dialogue (" + std::to_string(dialogue->shown) + " of " + std::to_string(dialogue->text.size()) +
                    " shown) " + dialogue->speaker + ": " + dialogue->text);
-        for (std::size_t index = 0; index < dialogue->options.size(); ++index)
-            print_line((index == dialogue->selected ? "  > " : "    ") + dialogue->options[index]);
+        print_options(*dialogue);
+    }
+    if (!captions.title.empty()) print_line("title " + captions.title);
+    if (captions.menu) {
+        print_line("menu " + captions.menu->text);
+        print_options(*captions.menu);
     }
     return {};
 }

@@ -13,6 +13,7 @@
 #include "app/report.hpp"
 #include "app/window.hpp"
 #include "editor/editor.hpp"
+#include "play/languages.hpp"
 #include "play/play_screen.hpp"
 #include "play/recording.hpp"
 
@@ -55,6 +56,11 @@ public:
     explicit Application(const RunOptions& options) : options_(options) {}
 
     bide::Status start() {
+        if (!options_.language.empty()) {
+            const bide::Result<std::string> found = find_language(options_.data + "/scripts", options_.language);
+            if (!found) return found.error();
+            language_ = *found;
+        }
         if (!options_.trace.empty()) {
             // Standard output may be a log that the shell is adding to.
             const bool is_added_to = options_.trace == "/dev/stdout";
@@ -80,6 +86,7 @@ public:
         const bide::Status started = options_.edit
                                          ? editor_.emplace(play_options(), print_line).start(options_.scene_file)
                                          : screen_.emplace(play_options()).start(options_.room);
+        if (started && options_.title) screen_->game().show_title();
         // Better to learn now that it cannot be written than after an hour's play. An old one is kept until the end,
         // and a pipe must get it only once.
         std::error_code ignored;
@@ -103,6 +110,7 @@ public:
     }
 
     ExitCode finish() {
+        if (screen_) screen_->finish_saving();
         bool has_written = check(write_recording());
         trace_.reset();
         has_written = check(flush_trace()) && has_written;
@@ -145,7 +153,11 @@ private:
                                   .on_error = [this](const bide::Error& error) { check(error); },
                                   .trace = trace_ ? &*trace_ : nullptr,
                                   .debug_server = debug_server_ ? &*debug_server_ : nullptr},
-                         .save_file = options_.save_file};
+                         .save_file = options_.save_file,
+                         .language = language_,
+                         .is_in_editor = options_.edit};
+        if (options_.lines) play.game.on_line = print_line;
+        if (window_) play.on_sound = [this](std::string_view sound, double volume) { window_->play(sound, volume); };
         // A recording's F5 must not replace the player's own save.
         if (play.save_file.empty() && !options_.headless && options_.replay.empty())
             play.save_file = default_save_file();
@@ -175,7 +187,7 @@ private:
 
     /// Whether to go on.
     bool update(const Input& input) {
-        if (screen_) return !input.wants_to_quit && check(screen_->update(input));
+        if (screen_) return !input.wants_to_quit && check(screen_->update(input)) && !screen_->has_quit();
         editor_->update(input);
         return !editor_->has_quit();
     }
@@ -197,6 +209,7 @@ private:
     }
 
     const RunOptions& options_;
+    std::string language_;
     std::ofstream trace_file_;
     std::optional<bide::Trace> trace_;
     Recording replay_;

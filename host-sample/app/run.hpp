@@ -13,6 +13,9 @@ enum ExitCode : std::uint8_t { exit_success, exit_failure, exit_bad_input };
 struct RunOptions {
     std::string data;
     std::string room = "tomb";
+    bool title = false;
+    std::string language;
+    bool lines = false;
     bool edit = false;
     std::string scene_file;
     bool headless = false;

@@ -41,6 +41,24 @@ void bind_field(bide::ClassBinding<Entity>& type, std::string_view property, std
     type.property(property, get, set).doc(doc);
 }
 
+/// Two fields of the transform as one Vec. If either is refused, neither changes.
+void bind_point(bide::ClassBinding<Entity>& type, std::string_view property, std::string_view x, std::string_view y,
+                std::string_view doc) {
+    const Field* across = find_field(*find_component("transform"), x);
+    const Field* down = find_field(*find_component("transform"), y);
+    const auto get = [across, down](Entity& entity) {
+        return Point{std::get<double>(across->get(entity)), std::get<double>(down->get(entity))};
+    };
+    const auto set = [across, down](Entity& entity, Point point) -> bide::Status {
+        const Transform before = entity.transform;
+        bide::Status status = across->set(entity, point.x);
+        if (status) status = down->set(entity, point.y);
+        if (!status) entity.transform = before;
+        return status;
+    };
+    type.property(property, get, set).doc(doc);
+}
+
 bide::Status steer(Entity& entity, double across, double down) {
     if (!entity.movement) return lacks(entity, "movement");
     const double length = std::sqrt((across * across) + (down * down));
@@ -71,6 +89,8 @@ void bind_entity_class(Session& session) {
     type.read_only("arguments", [](Entity& entity) { return entity.script.value_or(Script()).arguments; })
         .doc("A copy of its script's arguments.");
 
+    bind_point(type, "position", "x", "y", "Its centre, in tiles from the top left.");
+    bind_point(type, "facing", "facing_x", "facing_y", "The way that it last moved.");
     bind_field<double>(type, "x", "transform", "x", "Its centre, in tiles from the left.");
     bind_field<double>(type, "y", "transform", "y", "Its centre, in tiles from the top.");
     bind_field<double>(type, "facing_x", "transform", "facing_x", "The way that it last moved.");
@@ -104,8 +124,11 @@ void bind_entity_class(Session& session) {
             },
             [](bide::NativeBinding& native) { native.parameters({"component"}); })
         .doc("Whether it has that component.");
-    type.method("Steer", steer, [](bide::NativeBinding& native) { native.parameters({"x", "y"}); })
+    type.overload("Steer", steer, [](bide::NativeBinding& native) { native.parameters({"x", "y"}); })
         .doc("Sends it that way at its speed, sliding along what stops it, until it is steered 0, 0.");
+    type.overload(
+        "Steer", [](Entity& entity, Point way) { return steer(entity, way.x, way.y); },
+        [](bide::NativeBinding& native) { native.parameters({"way"}).doc("The same with a Vec."); });
 
     type.event<bool>("MoveDone", "A Move has ended: true if it arrived.");
     type.event<Entity*>("Touch", "It has come to touch another. It needs `senses`.");

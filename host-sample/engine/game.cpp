@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "engine/template_reader.hpp"
 #include "engine/world_data.hpp"
@@ -36,7 +37,7 @@ std::string stamps_of_scripts(const std::string& folder) {
     std::error_code problem;
     for (fs::recursive_directory_iterator entry(folder, problem); !problem && entry != end(entry);
          entry.increment(problem)) {
-        if (entry->path().extension() != ".bide") continue;
+        if (entry->path().extension() != ".bide" && entry->path().extension() != ".po") continue;
         // An editor may have the file away for a moment, which is then a change like any other.
         std::error_code ignored;
         stamps.insert(entry->path().string() + " " + std::to_string(entry->file_size(ignored)) + " " +
@@ -58,7 +59,10 @@ Game::Game(GameOptions options)
                .on_error = options_.on_error,
                .trace = options_.trace,
                .compiled = options_.compiled,
-               .debug_server = options_.debug_server},
+               .debug_server = options_.debug_server,
+               .on_line = options_.on_line,
+               .on_sound = options_.on_sound,
+               .shell = options_.shell},
       history_({.entries = static_cast<std::size_t>(std::max(options_.rewind_frames, 0)) + 1}) {}
 
 bide::Status Game::start(const std::string& room, std::optional<Scene> scene) {
@@ -76,15 +80,17 @@ bide::Status Game::start(const std::string& room, std::optional<Scene> scene) {
         if (session_) session_->take_debugger();
         return begun.error();
     }
-    session_ = std::move(session);
-    history_.truncate(0);
+    replace_session(std::move(session));
+    forget_after(0);
     remember();
     return {};
 }
 
 bide::Status Game::frame(Buttons held) {
+    const std::uint64_t before = world().frame;
     session_->frame(held, pool_);
-    remember();
+    // A rewind passes over the time in menus.
+    if (world().frame != before) remember();
     if (!options_.stress) return {};
     const bide::Result<std::vector<std::uint8_t>> bytes = save();
     const bide::Result<bide::Save> opened = bytes ? bide::Save::open(*bytes) : bytes.error();
@@ -94,9 +100,30 @@ bide::Status Game::frame(Buttons held) {
 // A frame that cannot be kept leaves a gap to rewind over, and the game goes on.
 void Game::remember() {
     if (options_.rewind_frames <= 0) return;
+    KeptRooms rooms = std::exchange(session_->world.kept_rooms, {});
     const std::vector<std::uint8_t> world = pack_world(session_->world);
-    const bide::Status recorded = history_.record(session_->vm, {.host_data = world});
-    if (!recorded && options_.on_error) options_.on_error(recorded.error());
+    session_->world.kept_rooms = rooms;
+    if (const bide::Status recorded = history_.record(session_->vm, {.host_data = world}); !recorded) {
+        if (options_.on_error) options_.on_error(recorded.error());
+        return;
+    }
+    kept_rooms_of_history_.push_back(std::move(rooms));
+    while (kept_rooms_of_history_.size() > history_.size()) kept_rooms_of_history_.pop_front();
+}
+
+void Game::forget_after(std::size_t entries) {
+    history_.truncate(entries);
+    kept_rooms_of_history_.resize(history_.size());
+}
+
+void Game::show_title() {
+    if (content_.shell != nullptr) session_->open_menu("title");
+}
+
+bide::Status Game::set_language(const std::string& tag) {
+    if (const bide::Status set = session_ ? session_->vm.set_language(tag) : bide::Status(); !set) return set.error();
+    content_.language = tag;
+    return {};
 }
 
 bide::Result<std::vector<std::uint8_t>> Game::save() {
@@ -104,18 +131,38 @@ bide::Result<std::vector<std::uint8_t>> Game::save() {
     return session_->vm.save({.label = session_->world.scene.title, .host_data = world});
 }
 
+bide::Status Game::begin_snapshot() {
+    const std::vector<std::uint8_t> world = pack_world(session_->world);
+    bide::Status begun = session_->vm.begin_snapshot({.label = session_->world.scene.title, .host_data = world});
+    if (begun) is_taking_snapshot_ = true;
+    return begun;
+}
+
+bide::Result<std::optional<bide::Snapshot>> Game::snapshot_while(const std::function<bool()>& has_time) {
+    if (hurried_snapshot_) return *std::exchange(hurried_snapshot_, std::nullopt);
+    bide::Result<std::optional<bide::Snapshot>> taken = session_->vm.snapshot_while(has_time);
+    is_taking_snapshot_ = taken && !*taken;
+    return taken;
+}
+
+void Game::replace_session(std::unique_ptr<Session> session) {
+    if (is_taking_snapshot_) hurried_snapshot_ = snapshot_while([] { return true; });
+    session_ = std::move(session);
+}
+
 // The new session is made beside the old, which it replaces only once it is whole.
 bide::Status Game::open(const bide::Save& save) {
     auto session = std::make_unique<Session>(content_);
     if (const bide::Status loaded = session->load(save); !loaded) return loaded.error();
     session->take_debugger();
-    session_ = std::move(session);
+    replace_session(std::move(session));
     return {};
 }
 
 bide::Status Game::load(std::span<const std::uint8_t> bytes) {
     const bide::Result<bide::Save> save = bide::Save::open(bytes);
     if (const bide::Status opened = save ? open(*save) : save.error(); !opened) return opened.error();
+    session_->close_menu();
     remember();
     return {};
 }
@@ -125,7 +172,8 @@ bide::Status Game::rewind(std::size_t frames) {
     const std::size_t newest = history_.size() - 1;
     const std::size_t index = newest - std::min(frames, newest);
     if (const bide::Status opened = open(*history_.at(index)); !opened) return opened.error();
-    history_.truncate(index + 1);
+    session_->world.kept_rooms = kept_rooms_of_history_[index];
+    forget_after(index + 1);
     return {};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bide/bide.hpp>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -23,6 +24,10 @@ struct GameOptions {
     bide::Trace* trace = nullptr;
     const bide_compiled* compiled = nullptr;    ///< What `bide native` made of the scripts.
     bide::DebugServer* debug_server = nullptr;  ///< Is handed each new VM.
+    /// Gets each line of dialogue, option and answer.
+    std::function<void(std::string_view line)> on_line{};
+    std::function<void(std::string_view sound)> on_sound{};
+    Shell* shell = nullptr;  ///< Without one there are no menus.
 };
 
 /// Every call that fails leaves the running game as it was.
@@ -37,7 +42,20 @@ public:
     /// Fails only under `stress`.
     bide::Status frame(Buttons held);
 
+    /// Puts the title screen over the game.
+    void show_title();
+    [[nodiscard]] bool is_paused() const { return session_->is_paused(); }
+
+    /// Also of what is on the screen. It may be called before `start`. No save holds it.
+    bide::Status set_language(const std::string& tag);
+    [[nodiscard]] Captions captions() const { return session_->texts.translate(session_->world); }
+
     bide::Result<std::vector<std::uint8_t>> save();
+    /// A save in slices, of this moment whatever happens next. One is under way at a time.
+    bide::Status begin_snapshot();
+    /// As Vm::snapshot_while.
+    bide::Result<std::optional<bide::Snapshot>> snapshot_while(const std::function<bool()>& has_time);
+    /// A menu that was up when the save was made is closed.
     bide::Status load(std::span<const std::uint8_t> bytes);
 
     /// Goes back that many frames, or as far as it can. Errors: `index` if it cannot go back at all.
@@ -58,13 +76,19 @@ public:
 
 private:
     bide::Status open(const bide::Save& save);
+    void replace_session(std::unique_ptr<Session> session);
     void remember();
+    void forget_after(std::size_t entries);
 
     GameOptions options_;
     ThreadPool pool_;
     Content content_;
     std::unique_ptr<Session> session_;
     bide::History history_;
+    std::deque<KeptRooms> kept_rooms_of_history_;  ///< For each entry, which so needs no copy of them.
+    bool is_taking_snapshot_ = false;
+    /// One whose VM had to go before it was asked for.
+    std::optional<bide::Result<std::optional<bide::Snapshot>>> hurried_snapshot_;
     std::string script_stamps_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "scene/fields.hpp"
+#include "sound/sounds.hpp"
 
 namespace sample {
 
@@ -14,6 +15,8 @@ using bide::Error;
 using bide::Outcome;
 using bide::Result;
 using bide::Status;
+using bide::Text;
+using MaybeText = std::optional<Text>;
 
 /// A script that spawns without end gets an error before the game crawls.
 constexpr std::size_t most_entities = 100'000;
@@ -72,7 +75,7 @@ std::vector<Entity*> entities_near(World& world, double x, double y, double radi
 void bind_entities(Session& session) {
     bide::Vm& vm = session.vm;
     World& world = session.world;
-    vm.function(
+    vm.overload(
           "Spawn",
           [&session](const std::string& name, double x, double y, const std::map<std::string, Scalar>& arguments) {
               return spawn_entity(session, name, x, y, arguments);
@@ -80,6 +83,13 @@ void bind_entities(Session& session) {
         .defaults(std::map<std::string, Scalar>())
         .parameters({"template", "x", "y", "arguments"})
         .doc("Makes an entity. It joins the room, and its hooks run, in the next frame.");
+    vm.overload("Spawn",
+                [&session](const std::string& name, Point position, const std::map<std::string, Scalar>& arguments) {
+                    return spawn_entity(session, name, position.x, position.y, arguments);
+                })
+        .defaults(std::map<std::string, Scalar>())
+        .parameters({"template", "position", "arguments"})
+        .doc("The same with a Vec.");
     vm.function("Remove", [](Entity& entity) { entity.is_leaving = true; })
         .parameters({"entity"})
         .doc("Takes it out of the room in the next frame, which cancels its processes.");
@@ -98,9 +108,13 @@ void bind_entities(Session& session) {
                 })
         .parameters({"template"})
         .doc("Every entity that was made from that template, or from one that inherits it.");
-    vm.function("Near", [&world](double x, double y, double radius) { return entities_near(world, x, y, radius); })
+    vm.overload("Near", [&world](double x, double y, double radius) { return entities_near(world, x, y, radius); })
         .parameters({"x", "y", "radius"})
         .doc("The entities whose centres are within the radius, nearest first.");
+    vm.overload("Near",
+                [&world](Point centre, double radius) { return entities_near(world, centre.x, centre.y, radius); })
+        .parameters({"centre", "radius"})
+        .doc("The same with a Vec.");
 }
 
 Outcome start_walk(Session& session, Call& call, Entity& entity, double x, double y) {
@@ -133,17 +147,61 @@ bool finish_walk(Call& call, Entity& entity) {
     return true;
 }
 
+void log_dialogue(const Session& session) {
+    const auto& on_line = session.content.on_line;
+    if (!on_line) return;
+    const Dialogue box = *session.texts.translate(session.world).dialogue;
+    if (!box.text.empty()) on_line(box.speaker.empty() ? box.text : box.speaker + ": " + box.text);
+    for (const std::string& option : box.options) on_line("  " + option);
+}
+
 // The box has no entity to raise an event on, so it takes a ticket.
-void open_dialogue(Session& session, Call& call, Dialogue dialogue) {
+void open_dialogue(Session& session, Call& call, const MaybeText& speaker, const MaybeText& text,
+                   const std::vector<Text>& options = {}) {
     const bide::Ticket ticket = call.ticket();
     if (!ticket.pending()) return;
-    if (session.dialogue_ticket.pending()) {
-        const bool was_menu = session.world.dialogue && !session.world.dialogue->options.empty();
-        was_menu ? session.vm.fail(session.dialogue_ticket, "another line took the place of this menu")
-                 : session.vm.complete(session.dialogue_ticket);
-    }
+    session.dismiss_dialogue();
     session.dialogue_ticket = ticket;
-    session.world.dialogue = std::move(dialogue);
+    session.world.dialogue = session.texts.hold("dialogue", speaker, text, options);
+    log_dialogue(session);
+}
+
+Status open_choice(Session& session, Call& call, const MaybeText& prompt, const std::vector<Text>& options) {
+    if (options.empty() || options.size() > Dialogue::most_options)
+        return Error{"argument", "a menu has from 1 to 6 options"};
+    open_dialogue(session, call, {}, prompt, options);
+    return {};
+}
+
+void bind_dialogue(Session& session) {
+    bide::Vm& vm = session.vm;
+    const auto close_dialogue = [&session] { session.world.dialogue.reset(); };
+    vm.function("Say", [&session](Call& call, const MaybeText& speaker,
+                                  const Text& text) { open_dialogue(session, call, speaker, text); })
+        .on_cancel(close_dialogue)
+        .on_skip(close_dialogue)
+        .parameters({"speaker", "text"})
+        .doc("Shows a line until the player has read it. With no speaker it is narration.");
+    vm.overload("Choose",
+                [&session](Call& call, const Text& prompt, const std::vector<Text>& options) {
+                    return open_choice(session, call, prompt, options);
+                })
+        .on_cancel(close_dialogue)
+        .returns<int>()
+        .parameters({"prompt", "options"})
+        .doc("Shows a menu, and gives the position of the player's answer. A skip stops here.");
+    vm.overload("Choose",
+                [&session](Call& call, const std::vector<Text>& options) {
+                    return open_choice(session, call, session.texts.take("prompt"), options);
+                })
+        .on_cancel(close_dialogue)
+        .returns<int>()
+        .parameters({"options"})
+        .doc("The same under the words of any Prompt, which is what `choose` calls.");
+    vm.function("Prompt", [&session](const Text& text) { session.texts.hold("prompt", text); })
+        .repeatable()
+        .parameters({"text"})
+        .doc("Gives the next `choose` a line above its options.");
 }
 
 Outcome start_fade(Hud& hud, Call& call, double darkness, double seconds) {
@@ -161,44 +219,23 @@ Outcome start_fade(Hud& hud, Call& call, double darkness, double seconds) {
 void bind_cutscenes(Session& session) {
     bide::Vm& vm = session.vm;
     World& world = session.world;
-    vm.function("Move", [&session](Call& call, Entity& entity, double x,
+    const auto stop_walk = [](Entity& entity) {
+        if (entity.movement) entity.movement->has_target = false;
+    };
+    vm.overload("Move", [&session](Call& call, Entity& entity, double x,
                                    double y) { return start_walk(session, call, entity, x, y); })
-        .on_cancel([](Entity& entity) {
-            if (entity.movement) entity.movement->has_target = false;
-        })
+        .on_cancel(stop_walk)
         .on_skip(finish_walk)
         .returns<bool>()
         .parameters({"entity", "x", "y"})
         .doc("Walks straight there, through anything. Gives false if another Move took its place.");
-
-    const auto close_dialogue = [&world] { world.dialogue.reset(); };
-    vm.function("Say",
-                [&session](Call& call, std::string speaker, std::string text) {
-                    open_dialogue(session, call, {std::move(speaker), std::move(text)});
-                })
-        .on_cancel(close_dialogue)
-        .on_skip(close_dialogue)
-        .parameters({"speaker", "text"})
-        .doc("Shows a line until the player has read it. With no speaker it is narration.");
-    const auto open_menu = [&session](Call& call, std::string prompt, std::vector<std::string> options) -> Status {
-        if (options.empty() || options.size() > Dialogue::most_options)
-            return Error{"argument", "a menu has from 1 to 6 options"};
-        const auto shown = static_cast<std::uint32_t>(prompt.size());
-        open_dialogue(session, call, {"", std::move(prompt), std::move(options), shown});
-        return {};
-    };
-    vm.overload("Choose", open_menu)
-        .on_cancel(close_dialogue)
-        .returns<int>()
-        .parameters({"prompt", "options"})
-        .doc("Shows a menu, and gives the position of the player's answer. A skip stops here.");
-    vm.overload(
-          "Choose",
-          [open_menu](Call& call, std::vector<std::string> options) { return open_menu(call, "", std::move(options)); })
-        .on_cancel(close_dialogue)
-        .returns<int>()
-        .parameters({"options"})
-        .doc("The same with no prompt, which is what `choose` calls.");
+    vm.overload("Move", [&session](Call& call, Entity& entity,
+                                   Point target) { return start_walk(session, call, entity, target.x, target.y); })
+        .on_cancel(stop_walk)
+        .on_skip(finish_walk)
+        .returns<bool>()
+        .parameters({"entity", "target"})
+        .doc("The same with a Vec.");
 
     Hud& hud = world.hud;
     vm.function("Fade", [&hud](Call& call, double darkness,
@@ -223,12 +260,22 @@ void bind_cutscenes(Session& session) {
         .never_locks()
         .parameters({"frames"})
         .doc("Shakes the picture, unless the scene is being skipped.");
+    vm.function("Sound",
+                [&session](Call& call, const std::string& name) -> Status {
+                    if (!sample::is_sound(name)) return Error{"argument", "there is no sound " + name};
+                    if (!call.skipping()) session.play(name);
+                    return {};
+                })
+        .never_locks()
+        .repeatable()
+        .parameters({"name"})
+        .doc("Plays it, unless the scene is being skipped.");
     vm.function("Letterbox", [&hud](bool is_on) { hud.letterbox = is_on; })
         .parameters({"on"})
         .doc("Shows or hides a cutscene's black bars.");
 }
 
-void bind_hud(bide::Vm& vm, Hud& hud) {
+void bind_hud(bide::Vm& vm, Hud& hud, const Texts& texts) {
     vm.function("Hearts",
                 [&hud](double current, std::uint8_t most) -> Status {
                     if (std::isnan(current)) return Error{"argument", "expected a number of hearts"};
@@ -238,25 +285,29 @@ void bind_hud(bide::Vm& vm, Hud& hud) {
                 })
         .parameters({"current", "most"})
         .doc("Shows the player's health. With a most of 0 it is hidden.");
-    vm.function("Hint", [&hud](std::string text) { hud.hint = std::move(text); })
+    vm.function("Hint", [&hud, &texts](const MaybeText& text) { hud.hint = texts.hold("hint", text); })
         .parameters({"text"})
         .doc("Says what the player can do now.");
-    vm.function("Goal", [&hud](std::string text) { hud.goal = std::move(text); })
+    vm.function("Goal", [&hud, &texts](const MaybeText& text) { hud.goal = texts.hold("goal", text); })
         .parameters({"text"})
         .doc("Says what the player is after.");
     vm.function("Banner",
-                [&hud](std::string text, double seconds) -> Status {
+                [&hud, &texts](const Text& text, double seconds) -> Status {
                     const Result<std::uint32_t> frames = frames_of(seconds);
                     if (!frames) return frames.error();
-                    hud.banner = std::move(text);
+                    hud.banner = texts.hold("banner", text);
                     hud.banner_frames = *frames;
                     return {};
                 })
         .parameters({"text", "seconds"})
         .doc("Shows a title across the screen.");
-    vm.function("BossBar", [&hud](Entity* entity) { hud.boss = entity != nullptr ? entity->id : Uuid(); })
-        .parameters({"entity"})
-        .doc("Shows its health as a bar. With nil, shows none.");
+    vm.function("BossBar",
+                [&hud, &texts](Entity* entity, const MaybeText& name) {
+                    hud.boss = entity != nullptr ? entity->id : Uuid();
+                    texts.hold("boss", name);
+                })
+        .parameters({"entity", "name"})
+        .doc("Shows its health as a bar, under that name or its own. With nil, shows none.");
 }
 
 Status set_tile(Scene& scene, int column, int row, std::string_view symbol) {
@@ -275,12 +326,15 @@ void bind_room(Session& session) {
     vm.function("SetTile", [&world](int column, int row,
                                     std::string_view symbol) { return set_tile(world.scene, column, row, symbol); })
         .parameters({"column", "row", "symbol"})
-        .doc("Changes a tile until the room is left.");
+        .doc("Changes a tile, for as long as the room lasts.");
     vm.function("GoTo", [&world](std::string room,
                                  std::string entrance) { world.room_change = {std::move(room), std::move(entrance)}; })
         .defaults(std::string())
         .parameters({"room", "entrance"})
         .doc("In the next frame, leaves this room and presents that one.");
+    vm.function("KeepRoom", [&world] {
+          world.keeps_room = true;
+      }).doc("Has this room stowed whenever it is left, so that it comes back as it was.");
 
     vm.function("Held", [&world](Button button) { return !world.dialogue && (world.held & bit_of(button)) != 0; })
         .parameters({"button"})
@@ -301,7 +355,8 @@ void bind_room(Session& session) {
 void bind_natives(Session& session) {
     bind_entities(session);
     bind_cutscenes(session);
-    bind_hud(session.vm, session.world.hud);
+    bind_dialogue(session);
+    bind_hud(session.vm, session.world.hud, session.texts);
     bind_room(session);
 }
 

@@ -6,6 +6,20 @@
 
 #include "engine/session.hpp"
 
+namespace sample {
+
+/// What scripts hold as a Vec.
+struct Point {
+    double x = 0;
+    double y = 0;
+};
+
+}  // namespace sample
+
+template <>
+struct bide::Converter<sample::Point> : bide::VecConverter<sample::Point> {};
+
+/// Scripts do not hear of Button::menu, as it pauses them.
 template <>
 struct bide::EnumNames<sample::Button> {
     using enum sample::Button;
@@ -25,6 +39,7 @@ namespace sample {
 
 void bind_entity_class(Session& session);
 void bind_natives(Session& session);
+void bind_menu_natives(Session& session);
 
 /// Whether its template is that one, or inherits from it.
 bool is_made_from(const Entity& entity, std::string_view name, const Templates& templates);

@@ -15,24 +15,10 @@ namespace {
 
 /// The share of the way to its entity that the camera goes in a frame.
 constexpr double camera_glide = 0.12;
-
-std::vector<Entity*> pointers_to(const std::vector<std::unique_ptr<Entity>>& entities) {
-    std::vector<Entity*> pointers;
-    pointers.reserve(entities.size());
-    for (const auto& entity : entities) pointers.push_back(entity.get());
-    return pointers;
-}
+constexpr std::uint64_t frames_between_letter_sounds = 4;
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-void type_a_letter(Dialogue& dialogue) {
-    const auto is_inside_letter = [&] {
-        return (static_cast<unsigned char>(dialogue.text[dialogue.shown]) & 0xC0U) == 0x80;
-    };
-    if (dialogue.shown < dialogue.text.size()) ++dialogue.shown;
-    while (dialogue.shown < dialogue.text.size() && is_inside_letter()) ++dialogue.shown;
 }
 
 }  // namespace
@@ -53,6 +39,8 @@ Session::Session(const Content& game_content)
           .compiled = content.compiled}) {
     bind_entity_class(*this);
     bind_natives(*this);
+    bind_menu_natives(*this);
+    report(vm.set_language(content.language));
 }
 
 Session::~Session() {
@@ -70,6 +58,7 @@ void Session::report(const bide::Status& status) const {
 bide::Status Session::begin(const std::string& room) {
     bide::Result<Scene> scene = content.scene_of(room);
     if (!scene) return scene.error();
+    if (const bide::Status attached = texts.attach(vm, world.texts); !attached) return attached.error();
     if (const bide::Status started = vm.start("main"); !started) return started.error();
     present({room, ""}, std::move(*scene));
     report(vm.run_ready());
@@ -83,10 +72,15 @@ bide::Status Session::load(const bide::Save& save) {
     if (!saved) return saved.error();
     world = std::move(*saved);
     if (const bide::Status loaded = vm.load(save, store); !loaded) return loaded.error();
-    // Handles are not saved, so they come back from the locks.
+    if (const bide::Status attached = texts.attach(vm, world.texts); !attached) return attached.error();
+    return take_up_locks();
+}
+
+// Handles are not saved or stowed, so they come back from the locks.
+bide::Status Session::take_up_locks() {
     const bide::Result<std::vector<bide::PendingLock>> locks = vm.pending_locks();
     for (const bide::PendingLock& lock : *locks) {
-        if (lock.ticket.pending()) dialogue_ticket = lock.ticket;
+        if (lock.ticket.pending()) (lock.native == "Menu" ? menu_ticket : dialogue_ticket) = lock.ticket;
         if (lock.native == "Move" && !lock.arguments.empty())
             walkers.emplace(*lock.arguments.front().as<Entity*>(), lock.process);
     }
@@ -94,6 +88,16 @@ bide::Status Session::load(const bide::Save& save) {
 }
 
 void Session::frame(Buttons held, ThreadPool& pool) {
+    const Buttons pressed = held & ~std::exchange(world.held, held);
+    if (is_paused()) {
+        press_in_menu(pressed);
+        return report(vm.tick(1.0 / frames_in_a_second));
+    }
+    if ((pressed & bit_of(Button::menu)) != 0 && content.shell != nullptr) return open_menu("paused");
+    move_on(pressed, pool);
+}
+
+void Session::move_on(Buttons pressed, ThreadPool& pool) {
     const auto start = std::chrono::steady_clock::now();
     systems_.run(world.scene, pool, [this](const Entity& entity) {
         const auto walker = walkers.find(&entity);
@@ -106,7 +110,6 @@ void Session::frame(Buttons held, ThreadPool& pool) {
     add_arrivals();
 
     raise_events();
-    const Buttons pressed = held & ~std::exchange(world.held, held);
     for (const auto& [button, name] : bide::EnumNames<Button>::names) {
         if ((pressed & bit_of(button)) != 0) press(button);
     }
@@ -121,10 +124,9 @@ void Session::frame(Buttons held, ThreadPool& pool) {
 
 // A hook may spawn and remove. What it queues waits for the next frame.
 void Session::add_arrivals() {
-    const std::vector<Entity*> arrivals = pointers_to(world.arrivals);
+    const std::size_t first = world.scene.entities.size();
     for (auto& entity : std::exchange(world.arrivals, {})) world.scene.entities.push_back(std::move(entity));
-    run_entity_hooks(arrivals, "added");
-    run_entity_hooks(arrivals, "behave");
+    run_first_hooks(first);
 }
 
 void Session::remove_leavers() {
@@ -143,28 +145,12 @@ void Session::remove_leavers() {
                   [&](const auto& entity) { return std::ranges::binary_search(leavers, entity.get()); });
 }
 
-void Session::change_room() {
-    const RoomChange change = *std::exchange(world.room_change, std::nullopt);
-    bide::Result<Scene> scene = content.scene_of(change.room);
-    if (!scene) return report(scene);
-    run_hook(world.scene.script, "left", nullptr, {});
-    for (const auto& entity : world.scene.entities) entity->is_leaving = true;
-    remove_leavers();
-    // The old room's processes run their defer blocks now, and what any of that has spawned goes with it.
-    report(vm.run_ready());
-    for (const auto& entity : std::exchange(world.arrivals, {})) report(vm.destroy(*entity));
-    walkers.clear();
-    present(change, std::move(*scene));
-}
-
-void Session::present(const RoomChange& change, Scene scene) {
-    world.room = change.room;
-    world.scene = std::move(scene);
-    world.camera = {world.scene.width() / 2.0, world.scene.height() / 2.0};
-    const std::vector<Entity*> entities = pointers_to(world.scene.entities);
-    run_entity_hooks(entities, "added");
-    run_entity_hooks(entities, "behave");
-    run_hook(world.scene.script, "presented", nullptr, change.entrance);
+void Session::run_first_hooks(std::size_t first) {
+    const auto& entities = world.scene.entities;
+    std::vector<Entity*> added;
+    for (std::size_t index = first; index < entities.size(); ++index) added.push_back(entities[index].get());
+    run_entity_hooks(added, "added");
+    run_entity_hooks(added, "behave");
 }
 
 void Session::run_entity_hooks(const std::vector<Entity*>& entities, std::string_view name) {
@@ -214,20 +200,68 @@ void Session::press(Button button) {
     const bool steers = button == Button::up || button == Button::down;
     if (!world.dialogue || (!confirms && !steers)) return report(vm.raise("Press", button));
     Dialogue& dialogue = *world.dialogue;
-    const auto count = static_cast<std::uint32_t>(dialogue.options.size());
-    if (steers) {
-        if (count > 0) dialogue.selected = (dialogue.selected + (button == Button::up ? count - 1 : 1)) % count;
-    } else if (dialogue.shown < dialogue.text.size()) {
+    if (steers) return steer(dialogue, button);
+    if (dialogue.shown < dialogue.text.size()) {
         dialogue.shown = static_cast<std::uint32_t>(dialogue.text.size());
-    } else {
-        if (dialogue_ticket.pending())
-            report(count > 0 ? vm.complete(dialogue_ticket, dialogue.selected) : vm.complete(dialogue_ticket));
-        world.dialogue.reset();
+        return;
     }
+    const bool is_choice = !dialogue.options.empty();
+    if (is_choice) play("pick");
+    if (is_choice && content.on_line)
+        content.on_line("> " + texts.translate(world).dialogue->options[dialogue.selected]);
+    if (dialogue_ticket.pending())
+        report(is_choice ? vm.complete(dialogue_ticket, dialogue.selected) : vm.complete(dialogue_ticket));
+    world.dialogue.reset();
+}
+
+void Session::press_in_menu(Buttons pressed) {
+    if (!world.menu) return;
+    for (const Button button : {Button::up, Button::down}) {
+        if ((pressed & bit_of(button)) != 0) steer(*world.menu, button);
+    }
+    const bool confirms = (pressed & (bit_of(Button::use) | bit_of(Button::attack))) != 0;
+    if (!confirms && (pressed & (bit_of(Button::menu) | bit_of(Button::ghost))) == 0) return;
+    play(confirms ? "pick" : "move");
+    if (menu_ticket.pending())
+        report(confirms ? vm.complete(menu_ticket, world.menu->selected) : vm.complete(menu_ticket));
+    world.menu.reset();
+}
+
+void Session::steer(Dialogue& box, Button button) const {
+    const auto count = static_cast<std::uint32_t>(box.options.size());
+    if (count == 0) return;
+    box.selected = (box.selected + (button == Button::up ? count - 1 : 1)) % count;
+    play("move");
+}
+
+void Session::dismiss_dialogue() {
+    if (dialogue_ticket.pending()) {
+        const bool was_choice = world.dialogue && !world.dialogue->options.empty();
+        was_choice ? vm.fail(dialogue_ticket, "this menu was closed before it was answered")
+                   : vm.complete(dialogue_ticket);
+    }
+    world.dialogue.reset();
+}
+
+void Session::open_menu(std::string_view hook) {
+    report(vm.group("menu")->call(vm.find_function(Content::menus_script, hook)));
+}
+
+void Session::close_menu() {
+    if (is_paused()) report(vm.group("menu")->cancel());
+}
+
+bool Session::is_paused() { return world.menu || vm.group("main")->paused(); }
+
+void Session::play(std::string_view sound) const {
+    if (content.on_sound) content.on_sound(sound);
 }
 
 void Session::animate(bool is_new_room) {
-    if (world.dialogue) type_a_letter(*world.dialogue);
+    if (std::optional<Dialogue>& line = world.dialogue; line && line->shown < line->text.size()) {
+        line->shown = after_character(line->text, line->shown);
+        if (world.frame % frames_between_letter_sounds == 0) play("letter");
+    }
     for (std::uint32_t* frames : {&world.hud.banner_frames, &world.hud.shake_frames}) *frames -= *frames > 0 ? 1 : 0;
     Camera& camera = world.camera;
     if (const Entity* followed = world.scene.find(camera.follows)) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,7 +14,7 @@ namespace sample {
 
 inline constexpr int frames_in_a_second = 60;
 
-enum class Button : std::uint8_t { left, right, up, down, attack, use, ghost, skip };
+enum class Button : std::uint8_t { left, right, up, down, attack, use, ghost, skip, menu };
 
 /// One bit for each Button that is held.
 using Buttons = std::uint32_t;
@@ -58,7 +59,27 @@ struct RoomChange {
     std::string entrance;
 };
 
+/// What Vm::stow gave.
+struct Parcel {
+    std::vector<std::uint8_t> bytes;
+};
+
+/// A room that the player has left. It never changes, so all the frames of a rewind share it.
+struct KeptRoom {
+    std::string name;
+    Scene scene;
+    Camera camera;
+    Uuid boss;
+    std::vector<std::uint64_t> pointers;  ///< By which the parcel knows each entity.
+    Parcel parcel;
+};
+
+using KeptRooms = std::vector<std::shared_ptr<const KeptRoom>>;
+
+/// Its words are in the source language: see texts.hpp.
 struct World {
+    static constexpr std::size_t most_menu_options = 100;
+
     std::string room;  ///< The name of the scene's file, without folder or extension.
     Scene scene;
     std::vector<std::unique_ptr<Entity>> arrivals;  ///< Spawned, and to be added in the next frame.
@@ -70,6 +91,27 @@ struct World {
     Buttons held = 0;
     std::uint64_t frame = 0;
     bool has_won = false;
+
+    std::uint64_t texts = 0;       ///< The number under which the VM keeps the Texts on the screen.
+    std::optional<Dialogue> menu;  ///< A page of the title or the pause menu, whose text is its heading.
+    std::string title;             ///< Empty unless the title screen is up.
+    bool keeps_room = false;       ///< Whether this room is stowed when it is left.
+    KeptRooms kept_rooms;
+};
+
+/// The parts of a World that hold words, to be translated and drawn.
+struct Captions {
+    explicit Captions(const World& world)
+        : hud(world.hud), dialogue(world.dialogue), menu(world.menu), title(world.title) {
+        if (const Entity* entity = world.scene.find(hud.boss)) boss = entity->name;
+    }
+
+    Hud hud;
+    std::optional<Dialogue> dialogue;
+    std::optional<Dialogue> menu;
+    std::string title;
+    std::string boss;
+    std::string keys;  ///< Those of the program, which go under the hint or the menu.
 };
 
 }  // namespace sample

@@ -19,9 +19,9 @@ bool has_sound_tiles(const Scene& scene) {
            });
 }
 
-bool is_sound(const Dialogue& dialogue) {
+bool is_sound(const Dialogue& dialogue, std::size_t most_options) {
     return dialogue.shown <= dialogue.text.size() && is_utf8(dialogue.text.substr(0, dialogue.shown)) &&
-           dialogue.options.size() <= Dialogue::most_options &&
+           dialogue.options.size() <= most_options &&
            dialogue.selected < std::max<std::size_t>(dialogue.options.size(), 1);
 }
 
@@ -42,20 +42,16 @@ std::string fault_of_entity(const Entity& entity, Components& scratch) {
     return std::ranges::is_sorted(entity.touching) ? "" : "what an entity touches is out of order";
 }
 
-}  // namespace
-
-std::string fault_of(const World& world) {
-    if (!has_sound_tiles(world.scene)) return "the tiles are ragged, unknown or too many";
-    if (world.dialogue && !is_sound(*world.dialogue)) return "the dialogue is out of range";
-    if (!is_sound(world.hud)) return "the HUD is out of range";
+std::string fault_of_room(const Scene& scene, const std::vector<std::unique_ptr<Entity>>& arrivals,
+                          const Camera& camera) {
+    if (!has_sound_tiles(scene)) return "the tiles are ragged, unknown or too many";
     // Rounding may take it just past an entity at the very edge.
-    if (std::max(std::abs(world.camera.x), std::abs(world.camera.y)) > farthest_position + 1)
-        return "the camera is out of range";
+    if (std::max(std::abs(camera.x), std::abs(camera.y)) > farthest_position + 1) return "the camera is out of range";
 
     Components scratch;
     for (const ComponentKind& kind : component_kinds()) kind.add(scratch);
     std::vector<Uuid> ids;
-    for (const auto* entities : {&world.scene.entities, &world.arrivals}) {
+    for (const auto* entities : {&scene.entities, &arrivals}) {
         for (const auto& entity : *entities) {
             if (std::string fault = fault_of_entity(*entity, scratch); !fault.empty()) return fault;
             ids.push_back(entity->id);
@@ -64,6 +60,20 @@ std::string fault_of(const World& world) {
     std::ranges::sort(ids);
     const auto repeated = std::ranges::adjacent_find(ids);
     return repeated == ids.end() ? "" : "two entities have the UUID " + to_text(*repeated);
+}
+
+}  // namespace
+
+std::string fault_of(const World& world) {
+    if (world.dialogue && !is_sound(*world.dialogue, Dialogue::most_options)) return "the dialogue is out of range";
+    if (world.menu && (world.menu->options.empty() || !is_sound(*world.menu, World::most_menu_options)))
+        return "the menu is out of range";
+    if (!is_sound(world.hud)) return "the HUD is out of range";
+    for (const auto& kept : world.kept_rooms) {
+        if (kept->pointers.size() != kept->scene.entities.size()) return "a kept room lacks a pointer for each entity";
+        if (std::string fault = fault_of_room(kept->scene, {}, kept->camera); !fault.empty()) return fault;
+    }
+    return fault_of_room(world.scene, world.arrivals, world.camera);
 }
 
 }  // namespace sample

@@ -18,10 +18,16 @@ namespace sample {
 namespace {
 
 constexpr std::string_view world_signature = "crypt-world";
-constexpr std::uint64_t world_version = 1;
+constexpr std::uint64_t world_version = 2;
 
 template <class T, class Wanted>
 constexpr bool is_a = std::is_same_v<std::remove_const_t<T>, Wanted>;
+
+template <class T>
+auto members_of_version_1(T& world) {
+    return std::tie(world.room, world.scene, world.arrivals, world.room_change, world.dialogue, world.hud, world.camera,
+                    world.uuids.state, world.held, world.frame, world.has_won);
+}
 
 /// Each struct is an array of these, so this is the format, for writing and for reading.
 template <class T>
@@ -54,9 +60,11 @@ auto members_of(T& it) {
                         it.shake_frames, it.darkness, it.fade_target, it.fade_step);
     } else if constexpr (is_a<T, Camera>) {
         return std::tie(it.x, it.y, it.follows);
+    } else if constexpr (is_a<T, KeptRoom>) {
+        return std::tie(it.name, it.scene, it.camera, it.boss, it.pointers, it.parcel);
     } else {
-        return std::tie(it.room, it.scene, it.arrivals, it.room_change, it.dialogue, it.hud, it.camera, it.uuids.state,
-                        it.held, it.frame, it.has_won);
+        return std::tuple_cat(members_of_version_1(it),
+                              std::tie(it.texts, it.menu, it.title, it.keeps_room, it.kept_rooms));
     }
 }
 
@@ -120,6 +128,14 @@ private:
         const std::uint64_t pointer = pointers_ == Pointers::keep ? reinterpret_cast<std::uintptr_t>(entity.get()) : 0;
         std::apply([&](const auto&... members) { put_all(pointer, members...); }, members_of(*entity));
     }
+    void put(const Parcel& parcel) {
+        packer().pack_bin(size_of(parcel.bytes));
+        write(reinterpret_cast<const char*>(parcel.bytes.data()), parcel.bytes.size());
+    }
+    void put(const std::shared_ptr<const KeptRoom>& room) {
+        if (pointers_ == Pointers::keep) return put(*room);
+        put_all(room->name, room->scene, room->camera, room->boss);
+    }
     template <class T>
     void put(const std::optional<T>& value) {
         if (value) return put(*value);
@@ -146,7 +162,8 @@ struct ArrayStart {
 struct MapStart {
     std::uint32_t size;
 };
-using PackedItem = std::variant<std::monostate, bool, std::uint64_t, double, std::string_view, ArrayStart, MapStart>;
+using PackedItem = std::variant<std::monostate, bool, std::uint64_t, double, std::string_view, std::span<const char>,
+                                ArrayStart, MapStart>;
 
 /// The library's tree reader would allocate whatever a damaged header claims. This lists only what is there.
 struct ItemLister : msgpack::null_visitor {
@@ -163,7 +180,7 @@ struct ItemLister : msgpack::null_visitor {
     bool visit_float32(float number) { return add(double{number}); }
     bool visit_float64(double number) { return add(number); }
     bool visit_str(const char* text, std::uint32_t size) { return add(std::string_view(text, size)); }
-    static bool visit_bin(const char* /*data*/, std::uint32_t /*size*/) { return false; }
+    bool visit_bin(const char* data, std::uint32_t size) { return add(std::span(data, size)); }
     static bool visit_ext(const char* /*data*/, std::uint32_t /*size*/) { return false; }
     bool start_array(std::uint32_t size) { return add(ArrayStart{size}); }
     bool start_map(std::uint32_t size) { return add(MapStart{size}); }
@@ -195,11 +212,13 @@ public:
         std::uint64_t version = 0;
         if (!take(whole) || !get(signature) || signature != world_signature || !get(version))
             return bide::Error{"save", "this save holds no world of this game, or a damaged one"};
-        if (version != world_version) {
+        if (version < 1 || version > world_version) {
             return bide::Error{"save", "this save's world is of version " + std::to_string(version) +
-                                           ", and this program reads version " + std::to_string(world_version)};
+                                           ", and this program reads versions 1 to " + std::to_string(world_version)};
         }
-        if (whole.size == 3 && get(world)) return {};
+        const auto get_members = [this](auto&... members) { return this->get_all(members...); };
+        if (whole.size == 3 && (version == 1 ? std::apply(get_members, members_of_version_1(world)) : get(world)))
+            return {};
         return bide::Error{"save", "this save's world is damaged, near item " + std::to_string(next_)};
     }
 
@@ -255,6 +274,21 @@ private:
         entity = std::make_unique<Entity>();
         std::uint64_t& pointer = previous_pointers.emplace_back(0, entity.get()).first;
         return std::apply([&](auto&... members) { return get_all(pointer, members...); }, members_of(*entity));
+    }
+    bool get(Parcel& parcel) {
+        std::span<const char> bytes;
+        if (!take(bytes)) return false;
+        parcel.bytes.assign(bytes.begin(), bytes.end());
+        return true;
+    }
+    // Its entities are matched when its parcel is restored, and not by the load.
+    bool get(std::shared_ptr<const KeptRoom>& room) {
+        const auto read = std::make_shared<KeptRoom>();
+        room = read;
+        const std::size_t matched = previous_pointers.size();
+        const bool is_whole = get(*read);
+        previous_pointers.resize(matched);
+        return is_whole;
     }
     template <class T>
     bool get(std::optional<T>& value) {

@@ -1,1 +1,1 @@
-play_sources = files('input.cpp', 'play_screen.cpp', 'recording.cpp')
+play_sources = files('input.cpp', 'languages.cpp', 'play_screen.cpp', 'recording.cpp', 'save_slots.cpp', 'settings.cpp')

@@ -1,6 +1,6 @@
 #include "play/play_screen.hpp"
 
-#include <bide/files.hpp>
+#include <chrono>
 #include <filesystem>
 #include <utility>
 
@@ -13,13 +13,16 @@ namespace {
 constexpr int frames_between_polls = frames_in_a_second / 4;
 constexpr int frames_of_a_notice = 90;
 constexpr std::size_t rewind_speed = 2;
+constexpr std::chrono::microseconds slice_of_a_save(500);
+constexpr const char* saving = "Saving";
+constexpr const char* not_saved = "Could not save";
 constexpr std::size_t most_errors_shown = 4;
 constexpr int message_margin = 8;
 constexpr Colour message_ink = 0xFFF4ECD8;
 
-GameOptions with_error_handler(GameOptions options, std::function<void(const bide::Error&)> on_error) {
-    options.on_error = std::move(on_error);
-    return options;
+bool has_script(const std::string& folder, std::string_view name) {
+    std::error_code ignored;
+    return std::filesystem::exists(folder + "/" + std::string(name) + ".bide", ignored);
 }
 
 void draw_notice(Canvas& canvas, const Art& art, std::string_view text, Rectangle area) {
@@ -36,10 +39,52 @@ void draw_notice(Canvas& canvas, const Art& art, std::string_view text, Rectangl
 
 PlayScreen::PlayScreen(PlayOptions options)
     : options_(std::move(options)),
-      game_(with_error_handler(options_.game, [this](const bide::Error& error) { show(error); })) {}
+      scripts_folder_(options_.game.data + "/scripts"),
+      has_menus_(!options_.is_in_editor && has_script(scripts_folder_, Content::menus_script)),
+      slots_(options_.save_file),
+      game_(game_options()) {}
+
+GameOptions PlayScreen::game_options() {
+    GameOptions game = options_.game;
+    game.on_error = [this](const bide::Error& error) { show(error); };
+    game.on_sound = [this](std::string_view sound) { play(sound); };
+    game.shell = has_menus_ ? this : nullptr;
+    return game;
+}
 
 bide::Status PlayScreen::start(const std::string& room, std::optional<Scene> scene) {
+    if (const bide::Status read = settings_.read(slots_.file_beside(".settings")); !read) show(read.error());
+    // The player's language may be one that these scripts do not have.
+    const bide::Result<std::string> usual = find_language(scripts_folder_, settings_.language);
+    speak(!options_.language.empty() ? options_.language : usual ? *usual : std::string(Content::source_language));
     return game_.start(room, std::move(scene));
+}
+
+void PlayScreen::speak(const std::string& language) {
+    language_ = language;
+    if (const bide::Status set = game_.set_language(language); !set) show(set.error());
+    if (const bide::Status read = notices_.read(scripts_folder_, language); !read) show(read.error());
+}
+
+std::map<std::string, std::string> PlayScreen::languages() const { return names_of_languages(scripts_folder_); }
+
+void PlayScreen::set_language(const std::string& tag) {
+    speak(tag);
+    settings_.language = tag;
+    keep_settings();
+}
+
+void PlayScreen::set_volume(double volume) {
+    settings_.volume = volume;
+    keep_settings();
+}
+
+void PlayScreen::keep_settings() {
+    if (const bide::Status written = settings_.write(slots_.file_beside(".settings")); !written) show(written.error());
+}
+
+void PlayScreen::play(std::string_view sound) const {
+    if (options_.on_sound) options_.on_sound(sound, settings_.volume);
 }
 
 bide::Status PlayScreen::update(const Input& input) {
@@ -49,41 +94,73 @@ bide::Status PlayScreen::update(const Input& input) {
         frames_since_poll_ = 0;
         (void)reload_changes();
     }
-    if (input.was_pressed("f5")) save();
-    if (input.was_pressed("f9")) load();
+    // At the title there is nothing to save, and a good save to lose.
+    if (input.was_pressed("f5") && game_.world().title.empty()) save(quick_slot);
+    if (input.was_pressed("f9")) load(quick_slot);
+    // A menu lists the slots, and what it finds must not depend on the speed of the disk.
+    go_on_saving(game_.is_paused() || input.is_held("escape") || options_.is_in_editor);
 
-    is_rewinding_ = input.is_held("r");
-    if (!is_rewinding_) return game_.frame(buttons_of(input));
+    is_rewinding_ = input.is_held("r") && !game_.is_paused();
+    if (!is_rewinding_) return play_frame(input);
     // At the oldest frame that is kept, the game stands still.
     if (const bide::Status rewound = game_.rewind(rewind_speed); !rewound && rewound.error().kind != "index")
         show(rewound.error());
     return {};
 }
 
-void PlayScreen::save() {
-    bide::Result<std::vector<std::uint8_t>> bytes = game_.save();
-    if (!bytes) return show(bytes.error());
-    if (options_.save_file.empty()) {
-        save_in_memory_ = std::move(*bytes);
-    } else if (const bide::Status written = bide::write_file(options_.save_file, *bytes); !written) {
-        return show(written.error());
-    }
-    notify("Saved");
+bide::Status PlayScreen::play_frame(const Input& input) {
+    const Buttons held = buttons_of(input) | (has_menus_ && input.is_held("escape") ? bit_of(Button::menu) : 0);
+    spent_buttons_ &= held;
+    if (const bide::Status played = game_.frame(held & ~spent_buttons_); !played) return played.error();
+    if (const auto slot = std::exchange(slot_to_save_, std::nullopt)) save(*slot);
+    if (const auto slot = std::exchange(slot_to_load_, std::nullopt); slot && load(*slot)) spent_buttons_ = held;
+    return {};
 }
 
-void PlayScreen::load() {
-    const std::string& path = options_.save_file;
-    std::error_code problem;
-    if (path.empty() ? save_in_memory_.empty() : !std::filesystem::exists(path, problem) && !problem)
-        return notify("Nothing is saved yet: press F5");
-    const bide::Result<std::vector<std::uint8_t>> bytes = path.empty() ? save_in_memory_ : bide::read_file(path);
-    if (!bytes) return show(bytes.error());
-    if (const bide::Status loaded = game_.load(*bytes); !loaded) {
-        bide::Error error = loaded.error();
-        if (!path.empty()) error.message = path + ": " + error.message;
-        return show(error);
+void PlayScreen::save(std::size_t slot) {
+    finish_saving();
+    if (const bide::Status begun = game_.begin_snapshot(); !begun) {
+        show(begun.error());
+        return notify(not_saved);
     }
-    notify("Loaded");
+    slot_of_snapshot_ = slot;
+    notify(saving);
+}
+
+void PlayScreen::finish_saving() { go_on_saving(true); }
+
+void PlayScreen::go_on_saving(bool must_finish) {
+    std::optional<bide::Status> outcome;
+    if (slot_of_snapshot_) {
+        const auto limit = std::chrono::steady_clock::now() + slice_of_a_save;
+        const bide::Result<std::optional<bide::Snapshot>> taken =
+            game_.snapshot_while([&] { return must_finish || std::chrono::steady_clock::now() < limit; });
+        if (!taken) outcome = taken.error();
+        if (taken && *taken) slots_.begin_write(*slot_of_snapshot_, **taken);
+        if (!taken || *taken) slot_of_snapshot_.reset();
+    }
+    if (!outcome) outcome = slots_.end_write(must_finish);
+    if (!outcome) return;
+    // The notice keeps the time that it has left, so that a replay's last frame is always the same.
+    if (notice_ == saving) notice_ = *outcome ? "Saved" : not_saved;
+    *outcome ? play("save") : show(outcome->error());
+}
+
+bool PlayScreen::load(std::size_t slot) {
+    finish_saving();
+    if (slots_.is_empty(slot)) {
+        notify("Nothing is saved yet: press F5");
+        return false;
+    }
+    const bide::Result<std::vector<std::uint8_t>> bytes = slots_.read(slot);
+    const bide::Status loaded = bytes ? game_.load(*bytes) : bytes.error();
+    notify(loaded ? "Loaded" : "Could not load");
+    if (loaded) return true;
+    bide::Error error = loaded.error();
+    if (const std::string path = slots_.file_of(slot); bytes && !path.empty())
+        error.message = path + ": " + error.message;
+    show(error);
+    return false;
 }
 
 bide::Status PlayScreen::reload_changes() {
@@ -96,12 +173,15 @@ bide::Status PlayScreen::reload_changes() {
     }
     const auto behind =
         std::ranges::count(report->processes, bide::ProcessFate::on_old_source, &bide::ProcessReport::fate);
-    notify(behind == 0 ? "Scripts reloaded" : "Scripts reloaded; still on the old source: " + std::to_string(behind));
+    speak(language_);
+    behind == 0 ? notify("Scripts reloaded")
+                : notify("Scripts reloaded; still on the old source:", " " + std::to_string(behind));
     return {};
 }
 
-void PlayScreen::notify(std::string text) {
-    notice_ = std::move(text);
+void PlayScreen::notify(std::string words, std::string detail) {
+    notice_ = std::move(words);
+    notice_detail_ = std::move(detail);
     notice_frames_ = frames_of_a_notice;
 }
 
@@ -117,13 +197,17 @@ void PlayScreen::show(const bide::Error& error) {
 }
 
 void PlayScreen::draw(Canvas& canvas, const Art& art, Rectangle area) const {
-    draw_game(canvas, art, game_.world(), area);
+    Captions captions = game_.captions();
+    captions.keys = notices_.of("F5: save   F9: load   Hold R: rewind");
+    if (has_menus_) captions.keys += "   " + notices_.of("Esc: menu");
+    if (captions.menu) captions.keys = notices_.of("Arrows: choose   Enter: pick   Esc: back");
+    draw_game(canvas, art, game_.world(), captions, area);
     const Rectangle clip = std::exchange(canvas.clip, area);
     if (is_rewinding_) {
         canvas.fill(area, 0x304070C0);
-        draw_notice(canvas, art, "<< Rewinding", area);
-    } else if (notice_frames_ > 0) {
-        draw_notice(canvas, art, notice_, area);
+        draw_notice(canvas, art, notices_.of("<< Rewinding"), area);
+    } else if (notice_frames_ > 0 || notice_ == saving) {
+        draw_notice(canvas, art, notices_.of(notice_) + notice_detail_, area);
     }
     if (!errors_.empty()) draw_errors(canvas, art, area);
     canvas.clip = clip;
@@ -143,7 +227,8 @@ void PlayScreen::draw_errors(Canvas& canvas, const Art& art, Rectangle area) con
         art.write(canvas, line, area.x + message_margin, y, message_ink);
         y += Art::line_height;
     }
-    art.write(canvas, "Saving a script reloads it. Backspace hides this.", area.x + message_margin, y, 0xFFE8A860);
+    art.write(canvas, notices_.of("Saving a script reloads it. Backspace hides this."), area.x + message_margin, y,
+              0xFFE8A860);
 }
 
 }  // namespace sample

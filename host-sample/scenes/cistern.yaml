@@ -29,7 +29,7 @@ entities:
     template: gravestone
     transform: {x: 7.5, y: 3.5}
     script:
-      arguments: {words: "ARCHERS WILL STAND ON THE CARPET. Spare archers may be borrowed, and need not be returned."}
+      arguments: {words: archers}
   - id: 04eb2e8a-9526-423f-8ba3-5a9530a89411
     template: stairs
     transform: {x: 3.5, y: 3.5}

@@ -48,7 +48,7 @@ entities:
     template: gravestone
     transform: {x: 17.5, y: 11.5}
     script:
-      arguments: {words: RESERVED FOR MAUD. No hurry.}
+      arguments: {words: maud}
   - id: 124f13f7-626d-422d-b458-98224921b40d
     template: torch
     transform: {x: 24.5, y: 3.5}
@@ -83,7 +83,7 @@ entities:
     template: gravestone
     transform: {x: 19.5, y: 11.5}
     script:
-      arguments: {words: THE GOOSE. Undefeated.}
+      arguments: {words: goose}
   - id: 3c46d0d6-e7b0-4630-b1e6-d178da14b49a
     template: torch
     transform: {x: 27.5, y: 3.5}
@@ -106,7 +106,7 @@ entities:
     template: gravestone
     transform: {x: 19.5, y: 7.5}
     script:
-      arguments: {words: DAME EDITH. Please stop leaving lilies. I can see you.}
+      arguments: {words: edith}
   - id: 508fa71a-29bf-49b9-b733-b67e18a1ff09
     template: stairs
     transform: {x: 11, y: 2.5}
@@ -167,7 +167,7 @@ entities:
     template: gravestone
     transform: {x: 17.5, y: 7.5}
     script:
-      arguments: {words: BROTHER ANSELM. Took a vow of silence. Keeping it up nicely.}
+      arguments: {words: anselm}
   - id: b597e257-a8d0-437c-924f-919ef6383f32
     template: pillar
     transform: {x: 6.5, y: 12.5}

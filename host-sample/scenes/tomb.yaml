@@ -105,7 +105,7 @@ entities:
     template: gravestone
     transform: {x: 2.5, y: 6.5}
     script:
-      arguments: {words: HERE LIES SIR OSRIC. He said he would be along in a minute.}
+      arguments: {words: osric}
   - id: 89f5822e-0f40-4b52-a115-eae6a8850140
     name: urn
     template: prop
@@ -157,7 +157,7 @@ entities:
     template: gravestone
     transform: {x: 22.5, y: 8.5}
     script:
-      arguments: {words: "BEHIND THIS WALL, SOUTH, A LANTERN FOR THE DEAD. No bodies past this point."}
+      arguments: {words: lantern}
   - id: b6370782-ae46-4bba-aa8b-017fc97725ed
     name: coffin
     template: prop

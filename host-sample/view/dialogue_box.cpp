@@ -31,20 +31,6 @@ const Image* portrait_of(const Art& art, const Scene& scene, const std::string& 
     return art.has_image(last_word) ? &art.image(last_word) : nullptr;
 }
 
-void draw_frame(Canvas& canvas, Rectangle box) {
-    canvas.fill(box, style::panel);
-    canvas.outline(box, style::ink, 6);
-    canvas.outline({box.x + 2, box.y + 2, box.width - 4, box.height - 4}, style::brass, 2);
-    canvas.outline({box.x + 6, box.y + 6, box.width - 12, box.height - 12}, 0xFF2E294C, 2);
-    for (const int x : {box.x, box.x + box.width - 10}) {
-        for (const int y : {box.y, box.y + box.height - 10}) {
-            canvas.fill({x, y, 10, 10}, style::gold);
-            canvas.fill({x + 2, y + 2, 6, 6}, style::ink);
-            canvas.fill({x + 4, y + 4, 2, 2}, style::gold);
-        }
-    }
-}
-
 void draw_speaker(Canvas& canvas, const Art& art, std::string_view speaker, Rectangle box) {
     const std::string name = shorten(speaker, (box.width - 2 * box_padding - 24) / style::letter);
     const Rectangle plate{box.x + box_padding, box.y - 18, 2 * width_of(name) + 24, 30};
@@ -70,8 +56,8 @@ void draw_options(Canvas& canvas, const Art& art, const Dialogue& dialogue, Rect
             canvas.fill({area.x, y, area.width, option_height}, 0xFF342A52);
             style::write(canvas, art, "▶", area.x + (frame / 20 % 2 == 0 ? 6 : 8), y + 5, style::gold);
         }
-        style::write(canvas, art, shorten(dialogue.options[index], (area.width - 32) / style::letter), area.x + 28,
-                     y + 5, is_selected ? style::gold : style::mist);
+        style::Fitted(dialogue.options[index], area.width - 32)
+            .write(canvas, art, area.x + 28, y + 5, is_selected ? style::gold : style::mist);
     }
 }
 
@@ -108,11 +94,25 @@ int top_of_box(const World& world, const Viewport& viewport, int height) {
 
 }  // namespace
 
-void draw_dialogue(Canvas& canvas, const Art& art, const World& world, const Viewport& viewport) {
-    const Dialogue& dialogue = *world.dialogue;
+void draw_frame(Canvas& canvas, Rectangle box) {
+    canvas.fill(box, style::panel);
+    canvas.outline(box, style::ink, 6);
+    canvas.outline({box.x + 2, box.y + 2, box.width - 4, box.height - 4}, style::brass, 2);
+    canvas.outline({box.x + 6, box.y + 6, box.width - 12, box.height - 12}, 0xFF2E294C, 2);
+    for (const int x : {box.x, box.x + box.width - 10}) {
+        for (const int y : {box.y, box.y + box.height - 10}) {
+            canvas.fill({x, y, 10, 10}, style::gold);
+            canvas.fill({x + 2, y + 2, 6, 6}, style::ink);
+            canvas.fill({x + 4, y + 4, 2, 2}, style::gold);
+        }
+    }
+}
+
+void draw_dialogue(Canvas& canvas, const Art& art, const World& world, const Dialogue& dialogue,
+                   const Viewport& viewport) {
     const Rectangle area = viewport.area;
     const int width = std::min(area.width - 24, 820);
-    const Image* portrait = width > 400 ? portrait_of(art, world.scene, dialogue.speaker) : nullptr;
+    const Image* portrait = width > 400 ? portrait_of(art, world.scene, world.dialogue->speaker) : nullptr;
     const int indent = box_padding + (portrait == nullptr ? 6 : portrait_side + 16);
     const int text_width = width - indent - box_padding - 12;
     const int menu_height = static_cast<int>(dialogue.options.size()) * option_height;

@@ -29,28 +29,32 @@ int draw_hearts(Canvas& canvas, const Art& art, const Hud& hud, Rectangle area) 
 
 void draw_goal(Canvas& canvas, const Art& art, std::string_view goal, Rectangle area, int taken) {
     if (goal.empty()) return;
-    const std::string text = shorten(goal, (area.width - taken - 3 * hud_margin - 40) / style::letter);
-    const int width = 2 * width_of(text) + 38;
+    const style::Fitted text(goal, area.width - taken - 3 * hud_margin - 40);
+    const int width = text.width + 38;
     const Rectangle box{area.x + area.width - hud_margin - width, area.y + hud_margin, width, 30};
     canvas.fill(box, faded(style::ink, 0.7));
     style::write(canvas, art, "◆", box.x + 9, box.y + 7, style::gold);
-    style::write(canvas, art, text, box.x + 29, box.y + 7, style::parchment);
+    text.write(canvas, art, box.x + 29, box.y + 7, style::parchment);
 }
 
-void draw_hint(Canvas& canvas, const Art& art, std::string_view hint, Rectangle area, int bottom) {
-    if (hint.empty()) return;
-    const std::string text = shorten(hint, (area.width - 2 * hud_margin - 24) / style::letter);
-    const int width = 2 * width_of(text) + 24;
-    const Rectangle box{area.x + (area.width - width) / 2, bottom - 30, width, 30};
+void draw_hint(Canvas& canvas, const Art& art, const Captions& captions, Rectangle area, int bottom) {
+    if (captions.hud.hint.empty() || captions.menu) return;
+    const int room = area.width - 2 * hud_margin - 24;
+    const style::Fitted hint(captions.hud.hint, room);
+    const std::string keys = shorten(captions.keys, room / Art::letter_width);
+    const int width = std::max(hint.width, width_of(keys)) + 24;
+    const int height = keys.empty() ? 30 : 44;
+    const Rectangle box{area.x + (area.width - width) / 2, bottom - height, width, height};
     canvas.fill(box, faded(style::ink, 0.9));
     canvas.outline(box, 0xFF3C3860, 2);
-    style::write(canvas, art, text, box.x + 13, box.y + 7, style::mist);
+    hint.write(canvas, art, box.x + 1 + (width - hint.width) / 2, box.y + 7, style::mist);
+    art.write(canvas, keys, box.x + (width - width_of(keys)) / 2, box.y + 29, style::mist);
 }
 
-void draw_boss_bar(Canvas& canvas, const Art& art, const Entity& boss, Rectangle area) {
+void draw_boss_bar(Canvas& canvas, const Art& art, const Entity& boss, std::string_view whole_name, Rectangle area) {
     const int width = area.width / 2;
     const Rectangle bar{area.x + (area.width - width) / 2, area.y + area.height - 26, width, 10};
-    const std::string name = shorten(boss.name, width / style::letter);
+    const std::string name = shorten(whole_name, width / style::letter);
     const int name_x = bar.x + width / 2 - width_of(name);
     canvas.fill({name_x - 10, bar.y - 28, 2 * width_of(name) + 20, 24}, faded(style::ink, 0.7));
     style::write(canvas, art, name, name_x, bar.y - 24, style::gold);
@@ -67,13 +71,13 @@ void draw_boss_bar(Canvas& canvas, const Art& art, const Entity& boss, Rectangle
 
 }  // namespace
 
-void draw_hud(Canvas& canvas, const Art& art, const World& world, Rectangle area) {
-    draw_goal(canvas, art, world.hud.goal, area, draw_hearts(canvas, art, world.hud, area));
+void draw_hud(Canvas& canvas, const Art& art, const World& world, const Captions& captions, Rectangle area) {
+    draw_goal(canvas, art, captions.hud.goal, area, draw_hearts(canvas, art, world.hud, area));
     if (world.dialogue) return;
     const Entity* boss = world.hud.boss == Uuid{} ? nullptr : world.scene.find(world.hud.boss);
     const bool has_bar = boss != nullptr && boss->health;
-    if (has_bar) draw_boss_bar(canvas, art, *boss, area);
-    draw_hint(canvas, art, world.hud.hint, area, area.y + area.height - (has_bar ? 60 : hud_margin));
+    if (has_bar) draw_boss_bar(canvas, art, *boss, captions.boss, area);
+    draw_hint(canvas, art, captions, area, area.y + area.height - (has_bar ? 60 : hud_margin));
 }
 
 void draw_quiet_hint(Canvas& canvas, const Art& art, std::string_view hint, Rectangle area) {

@@ -25,8 +25,10 @@ void draw_tile(Canvas& canvas, const Art& art, char symbol, int x, int y, int sc
 /// Its tiles and its visible sprites, fully lit.
 void draw_scene(Canvas& canvas, const Art& art, const Scene& scene, const Viewport& viewport, std::uint64_t frame);
 
-/// All that the player sees: the scene through the game's camera, the dark, the HUD and the dialogue box. An area
-/// smaller than the canvas shows less of the room.
+/// All that the player sees: the scene through the game's camera, the dark, the HUD, the dialogue box and any
+/// menu. An area smaller than the canvas shows less of the room.
+void draw_game(Canvas& canvas, const Art& art, const World& world, const Captions& captions, Rectangle area);
+/// The same in the source language.
 void draw_game(Canvas& canvas, const Art& art, const World& world, Rectangle area = Canvas::whole);
 
 }  // namespace sample

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "view/art.hpp"
+#include "view/text.hpp"
 
 namespace sample::style {
 
@@ -21,5 +22,22 @@ inline void write(Canvas& canvas, const Art& art, std::string_view text, int x, 
     art.write(canvas, text, x + scale, y + scale, (colour & 0xFF000000) | (ink & 0xFFFFFF), scale);
     art.write(canvas, text, x, y, colour, scale);
 }
+
+/// One line in so many pixels. A translation that is too long is made small, and only then cut.
+struct Fitted {
+    Fitted(std::string_view whole, int room)
+        : scale(2 * width_of(whole) <= room ? 2 : 1),
+          text(shorten(whole, room / (scale * Art::letter_width))),
+          width(scale * width_of(text)) {}
+
+    /// `y` is the top of a line of the usual size.
+    void write(Canvas& canvas, const Art& art, int x, int y, Colour colour) const {
+        style::write(canvas, art, text, x, y + (scale == 1 ? 4 : 0), colour, scale);
+    }
+
+    int scale;
+    std::string text;
+    int width;
+};
 
 }  // namespace sample::style

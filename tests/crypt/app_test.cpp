@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
+#include <set>
 
 #include "play/play_screen.hpp"
 #include "play/recording.hpp"
@@ -76,6 +77,21 @@ TEST(KeyState, CtrlCountsWithAKeyThoughBothAreUpBeforeTheFrameEnds) {
     Input third;
     keys.note_held(third);
     EXPECT_EQ(third, Input{});
+}
+
+TEST(Walkthrough, LeavesNoWordOnTheScreenUntranslated) {
+    bide::Result<Recording> recording = Recording::read(CRYPT_DATA "/walkthrough.txt");
+    PlayScreen screen({.game = {.data = CRYPT_DATA, .rewind_frames = 0}, .language = "pseudo"});
+    ASSERT_TRUE(screen.start("tomb"));
+    std::set<std::string> seen;
+    while (const std::optional<Input> input = recording->next()) {
+        ASSERT_TRUE(screen.update(*input));
+        const Captions captions = screen.game().captions();
+        seen.insert({captions.hud.hint, captions.hud.goal, captions.hud.banner, captions.boss});
+    }
+    EXPECT_GT(seen.size(), 30U);
+    for (const std::string& words : seen)
+        EXPECT_TRUE(std::ranges::none_of(words, [](char byte) { return byte >= 'a' && byte <= 'z'; })) << words;
 }
 
 class EditedWhilePlaying : public testing::Test {

@@ -65,7 +65,8 @@ protected:
                         .threads = threads,
                         .stress = stress,
                         .on_story = [this](std::string_view line) { story.emplace_back(line); },
-                        .on_error = [this](const bide::Error& error) { errors += bide::to_text(error); }});
+                        .on_error = [this](const bide::Error& error) { errors += bide::to_text(error); },
+                        .on_sound = [this](std::string_view sound) { sounds.emplace_back(sound); }});
         const bide::Status started = game->start("hall");
         if (!started) throw std::runtime_error(bide::to_text(started.error()));
     }
@@ -95,6 +96,7 @@ protected:
 
     std::string folder = std::filesystem::temp_directory_path() / "crypt-engine-XXXXXX";
     Lines story;
+    Lines sounds;
     std::string errors;
     std::unique_ptr<Game> game;
 };
@@ -344,6 +346,105 @@ TEST_F(Engine, AReloadTakesGoodScriptsAndRefusesBrokenOnes) {
     ASSERT_TRUE(game->reload());
     run(1);
     EXPECT_EQ(told(), (Lines{"old 6", "old 6", "new 9"}));
+}
+
+TEST_F(Engine, AKeptRoomComesBackAsItWasLeft) {
+    write_room("hall", R"(fn presented() {
+        KeepRoom();
+        Goal("Cross");
+        SetTile(1, 1, "~");
+        spawn_for(Find("walker"), fn () { print(Move(self, vec(4, 2)), self.position); });
+        wait_ticks(9);
+        GoTo("yard");
+    }
+    fn returned(entrance) { print("back by", entrance, Tile(1, 1)); })",
+               {"template: walker, transform: {x: 2, y: 2}"});
+    write_room("yard", R"(fn presented() { wait_ticks(30); GoTo("hall", "gate"); })");
+    for (const bool stress : {false, true}) {
+        start(1, stress);
+        run(20);
+        EXPECT_EQ(world().room, "yard");
+        EXPECT_EQ(world().hud.goal, "");
+        const std::uint64_t away = hash();
+        // The second time round, the room comes out of the rewind's history.
+        for (int round = 0; round < 2; ++round) {
+            run(20);
+            EXPECT_NEAR(x_of(0), 3, 1e-9);
+            EXPECT_EQ(world().hud.goal, "Cross");
+            run(10);
+            EXPECT_EQ(told(), (Lines{"back by gate ~", "true vec(4, 2)"}));
+            ASSERT_TRUE(game->rewind(30));
+            EXPECT_EQ(hash(), away);
+        }
+    }
+}
+
+TEST_F(Engine, ALineThatIsStowedCountsAsRead) {
+    write_hall(R"(KeepRoom(); spawn_for(hero, fn () { : "Wait!"; print("said"); }); GoTo("yard");)");
+    write_room("yard", R"(fn presented() { wait_ticks(3); GoTo("hall"); })");
+    start(1, true);
+    run(2);
+    EXPECT_FALSE(world().dialogue);
+    EXPECT_EQ(told(), Lines{});
+    run(3);
+    EXPECT_EQ(told(), Lines{"said"});
+}
+
+TEST_F(Engine, WhatIsOnTheScreenFollowsTheLanguageThroughALoadAndARewind) {
+    write("scripts/locale/fr.po",
+          "msgctxt \"go\"\nmsgid \"Go\"\nmsgstr \"Allez\"\n\n"
+          "msgctxt \"line\"\nmsgid \"Summer\"\nmsgstr \"Été, été, été\"\n");
+    write_hall(R"(var go = "Go" @go; Hint(go); Goal(go); Banner(go, 9); BossBar(hero, go); go: "Summer" @line;)");
+    start();
+    run(1);
+    const std::uint64_t in_english = hash();
+    const std::vector<std::uint8_t> saved = *game->save();
+    const auto shown = [this] {
+        const Captions captions = game->captions();
+        const Dialogue& line = captions.dialogue.value();
+        return Lines{captions.hud.hint, captions.hud.goal, captions.hud.banner,
+                     captions.boss,     line.speaker,      line.text.substr(0, line.shown)};
+    };
+    const Lines french{"Allez", "Allez", "Allez", "Allez", "Allez", "Été,"};
+    ASSERT_TRUE(game->set_language("fr"));
+    EXPECT_EQ(shown(), french);
+    EXPECT_EQ(hash(), in_english);
+    ASSERT_TRUE(game->load(saved));
+    EXPECT_EQ(shown(), french);
+    run(3);
+    ASSERT_TRUE(game->rewind(3));
+    EXPECT_EQ(shown(), french);
+    ASSERT_TRUE(game->set_language("en"));
+    EXPECT_EQ(shown(), (Lines{"Go", "Go", "Go", "Go", "Go", "Su"}));
+}
+
+TEST_F(Engine, ASaveInSlicesIsOfItsBeginningThoughItsVmIsReplaced) {
+    write_hall("Move(hero, 9, 2);");
+    for (const bool stress : {false, true}) {
+        start(1, stress);
+        run(5);
+        const std::uint64_t begun = hash();
+        ASSERT_TRUE(game->begin_snapshot());
+        run(5);
+        ASSERT_TRUE(game->load(*game->snapshot_while([] { return true; })->value().pack()));
+        EXPECT_EQ(hash(), begun);
+    }
+}
+
+TEST_F(Engine, ASkippedSceneAndARewindAreSilent) {
+    write_hall(R"(skip(spawn { Sound("bell"); wait(1); Sound("gate"); }); wait_ticks(2); Sound("door");
+                  try { Sound("kazoo"); } catch (e) { print(e.kind); })");
+    start();
+    run(4);
+    ASSERT_TRUE(game->rewind(4));
+    EXPECT_EQ(sounds, (Lines{"bell", "door"}));
+    EXPECT_EQ(told(), Lines{"argument"});
+}
+
+TEST_F(Engine, APositionThatIsRefusedChangesNeitherPart) {
+    write_hall("try { hero.position = vec(3, 1e9); } catch (e) { print(hero.position); }");
+    start();
+    EXPECT_EQ(told(), Lines{"vec(2, 2)"});
 }
 
 TEST_F(Engine, AMissingRoomIsReportedAndTheOldOneStays) {

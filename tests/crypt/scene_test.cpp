@@ -277,8 +277,9 @@ TEST(WorldData, RefusesDamagedBytes) {
     EXPECT_EQ(unpacked(std::vector<std::uint8_t>{0xDD, 0xFF, 0xFF, 0xFF, 0xFF}).error().kind, "save");
     EXPECT_EQ(unpacked(std::vector<std::uint8_t>(100'000, 0x91)).error().kind, "save");
     constexpr std::size_t place_of_version = 13;
-    bytes.at(place_of_version) = 2;
-    EXPECT_EQ(unpacked(bytes).error().message, "this save's world is of version 2, and this program reads version 1");
+    bytes.at(place_of_version) = 3;
+    EXPECT_EQ(unpacked(bytes).error().message,
+              "this save's world is of version 3, and this program reads versions 1 to 2");
 }
 
 }  // namespace
