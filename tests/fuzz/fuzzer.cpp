@@ -60,12 +60,12 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
     for (const fuzz::Target& target : fuzz::targets) {
         if (target.name == name) chosen_target = target.run;
     }
-    fuzz::expect(chosen_target != nullptr,
-                 "BIDE_FUZZ is compiler, running, loading, parcels, patching, catalogue, bundle or c");
+    fuzz::expect(chosen_target != nullptr, "BIDE_FUZZ names a target of tests/fuzz/harness.hpp", name);
     return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    fuzz::console().clear();
     chosen_target({reinterpret_cast<const char*>(data), size});
     return 0;
 }

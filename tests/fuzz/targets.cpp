@@ -40,11 +40,34 @@ void fuzz_compiler(std::string_view input) {
     });
 }
 
+namespace {
+
+/// Plays the ticks while a save is made in slices.
+void play_beside_a_save(Run& run, int ticks, std::size_t pace) {
+    Vm& vm = run.player.vm();
+    const Result<Bytes> expected = vm.save();
+    bool is_saving = expected && vm.begin_snapshot();
+    for (int tick = 1; tick <= ticks; ++tick) {
+        run.play(1);
+        if (!is_saving) continue;
+        std::size_t slices = tick < ticks ? pace : SIZE_MAX;
+        const Result<std::optional<Snapshot>> taken = vm.snapshot_while([&slices] { return slices-- > 0; });
+        expect(taken || is_limit(taken.error()), "a save in slices succeeds", taken.error().message);
+        is_saving = taken && !*taken;
+        if (!taken || is_saving) continue;
+        expect(items_of_save(*(*taken)->pack()) == items_of_save(*expected),
+               "a save in slices is the save of its beginning");
+    }
+}
+
+}  // namespace
+
 void fuzz_running(std::string_view input) {
     constexpr int ticks = 6;
     Run whole(split_scripts(input));
     if (!whole.player.start("main")) return;
-    whole.play(2 * ticks);
+    play_beside_a_save(whole, ticks, input.size() % 7);
+    whole.play(ticks);
     if (whole.has_met_limit) {
         // It must also go on after that.
         whole.has_met_limit = false;
