@@ -160,9 +160,12 @@ bide::Status Game::open(const bide::Save& save) {
 }
 
 bide::Status Game::load(std::span<const std::uint8_t> bytes) {
+    const bool was_at_title = !world().title.empty();
     const bide::Result<bide::Save> save = bide::Save::open(bytes);
     if (const bide::Status opened = save ? open(*save) : save.error(); !opened) return opened.error();
     session_->close_menu();
+    // The game behind the title was never played, so a rewind must not lead into it.
+    if (was_at_title) forget_after(0);
     remember();
     return {};
 }

@@ -63,7 +63,7 @@ bool Session::stow_room() {
 bool Session::restore_room(const RoomChange& change) {
     const auto found = std::ranges::find(world.kept_rooms, change.room, &KeptRoom::name);
     if (found == world.kept_rooms.end()) return false;
-    const std::shared_ptr<const KeptRoom> kept = *found;
+    const std::shared_ptr<const KeptRoom> kept = std::move(*found);
     world.kept_rooms.erase(found);
 
     // The scene is copied, as a rewind may want the kept room again.

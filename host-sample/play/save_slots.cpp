@@ -15,7 +15,8 @@ SaveSlots::SaveSlots(std::string quick_file) : quick_file_(std::move(quick_file)
 
 std::string SaveSlots::file_beside(const std::string& ending) const {
     if (quick_file_.empty() || is_stream_) return "";
-    return std::filesystem::path(quick_file_).replace_extension().string() + ending;
+    const std::string beside = std::filesystem::path(quick_file_).replace_extension().string() + ending;
+    return beside != quick_file_ ? beside : quick_file_ + ending;
 }
 
 std::string SaveSlots::file_of(std::size_t slot) const {

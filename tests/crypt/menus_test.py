@@ -79,6 +79,11 @@ def test_a_quick_save_under_the_menu_loads_into_the_game():
     assert play("tap f9") == play(IN_A_LINE, "2")
 
 
+def test_a_rewind_stops_at_a_game_that_was_loaded_from_the_title():
+    play(IN_A_LINE, "tap f5")
+    assert play("tap f9", "9 r", flags=["--title"]) == play(IN_A_LINE)
+
+
 def test_slots_show_their_room_and_time_played():
     write("quick-3.save", "not a save")
     play("130", "tap f5", "3600", "tap escape", "600", *pick(1), *pick(0), *LOAD, flags=["--room", "cloister"])
@@ -134,6 +139,12 @@ def test_a_bad_setting_is_named_and_the_rest_are_taken():
     write("quick.settings", "\ufeffvolume 900\r\nlanguage FR\r\n")
     assert "Chaque nuit" in play(IN_A_LINE)
     matches("err", r"quick\.settings:1: .*volume 900")
+
+
+def test_the_settings_never_take_the_place_of_the_save():
+    lines("steps.txt", "tap f5", *VOLUME, "tap enter", "tap f9")
+    run(1, CRYPT, "--headless", "--replay", "steps.txt", "--save-file", "game.settings")
+    assert lines_of("err") == ["The game was not won."] and read("game.settings.settings") == "volume 75\n"
 
 
 def test_a_headless_run_touches_no_user_folder():

@@ -162,6 +162,16 @@ def test_a_script_with_a_mistake_is_named():
     matches("err", "main\\.bide:2:")
 
 
+def test_a_knight_needs_no_name_and_his_room_no_script():
+    copy(DATA / "scripts", "scripts")
+    lines("scenes/cell.yaml", "version: 1", "tiles: |", "  ......", "entities:",
+          "  - {id: 00000000-0000-4000-8000-000000000001, template: knight, transform: {x: 1, y: 0.5}}")
+    lines("steps.txt", "13 right")
+    exits(1, "--data", ".", "--room", "cell", "--replay", "steps.txt", "--dump")
+    assert lines_of("err") == ["The game was not won."]
+    matches("out", r"^entity knight \(knight\) at 2\.00 0\.50")
+
+
 def test_a_screenshot_is_a_png_of_the_frame():
     exits(0, "--frames", "0", "--screenshot", "first.png")
     exits(0, "--frames", "200", "--screenshot", "later.png")
