@@ -84,12 +84,23 @@ text_tests = executable(
 )
 
 # The sanitizer checks virtual calls by their RTTI, so that build alone has it.
-host_v1 = executable(
-  'host-v1',
-  'frozen/host_v1.cpp',
-  cpp_args: ['-fno-exceptions', '-Wpedantic'],
-  dependencies: bide_testing_dep,
-  override_options: ['cpp_rtti=@0@'.format(get_option('b_sanitize').contains('undefined')), 'optimization=0'],
+frozen_hosts = []
+foreach version : ['v1', 'v2']
+  frozen_hosts += executable(
+    'host-' + version,
+    'frozen/host_@0@.cpp'.format(version),
+    cpp_args: ['-fno-exceptions', '-Wpedantic'],
+    dependencies: [bide_testing_dep, bide_debug_dep],
+    override_options: ['cpp_rtti=@0@'.format(get_option('b_sanitize').contains('undefined')), 'optimization=0'],
+  )
+endforeach
+
+# It includes the header of its own release.
+frozen_hosts += executable(
+  'c-host-v2',
+  'frozen/host_v2.c',
+  dependencies: bide_dep,
+  override_options: ['c_std=c99', 'optimization=0', 'unity=off'],
 )
 
 built_ins_page = executable('built-ins-page', 'built_ins_page.cpp', dependencies: tooling_dep, override_options: ['optimization=0'])
@@ -172,7 +183,7 @@ test('format', format_tests, suite: 'format', kwargs: gtest)
 test('own scripts are formatted', find_program('format/own-scripts'), args: [bide_command.full_path(), '--check'], suite: 'format',
   kwargs: in_root, depends: bide_command)
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
-  depends: [bide_command, crypt_command, host_v1])
+  depends: [bide_command, crypt_command, frozen_hosts])
 test('a traced host that runs out of memory', starved_host, suite: 'faults', kwargs: in_root)
 test('every third allocation failed in turn', fault_programs['starve'], args: ['3'], suite: 'faults', kwargs: in_root)
 test('a short soak', fault_programs['soak'], args: ['200000'], suite: 'faults', kwargs: in_root)

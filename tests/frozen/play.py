@@ -8,9 +8,12 @@ from harness import BIDE, CRYPT, copy, grep, joined, read, run
 PLAIN = {"LC_ALL": "C"}
 
 
+def further_flags() -> list[str]:
+    return read("flags").split() if os.path.exists("flags") else []
+
+
 def play(*flags: str, may_fail: bool = False) -> str:
-    further = read("flags").split() if os.path.exists("flags") else []
-    assert run(None if may_fail else 0, BIDE, "run", "main.bide", *further, *flags, env=PLAIN) in (0, 1)
+    assert run(None if may_fail else 0, BIDE, "run", "main.bide", *further_flags(), *flags, env=PLAIN) in (0, 1)
     return read("out")
 
 
@@ -20,11 +23,19 @@ def play_repl() -> str:
     return joined(*grep("^([0-9]|arrived)", "out"))
 
 
+def play_bundle() -> str:
+    printed = ""
+    for flags in "", "--language fr", "--load before.save", "--load game.save", "--load game.save --language fr --stress":
+        run(0, BIDE, "run", "main", "--bundle", "game.pack", *flags.split(), env=PLAIN)
+        printed += f"[{flags}]\n{read('out')}"
+    return printed
+
+
 def play_crypt(room: str, recording: str) -> str:
     """The hash is left out, as it covers whatever the world comes to hold."""
     copy("game.save", "crypt.save")
     run(0, CRYPT, "--headless", "--data", ".", "--room", room, "--replay", f"{recording}.txt", "--save-file", "crypt.save",
-        "--dump", env=PLAIN)
+        "--dump", *further_flags(), env=PLAIN)
     return joined(*grep("^(?!hash )", "out"))
 
 
@@ -38,5 +49,6 @@ def play_commands(version: Path) -> str:
 def checksums(version: Path) -> str:
     """As sha256sum writes them."""
     names = [f"./{file.relative_to(version)}" for file in version.rglob("*") if file.is_file() and file.name != "SHA256SUMS"]
+    hosts = [f"../{file.name}" for file in version.parent.glob(f"host_{version.name}.*")]
     return joined(*(f"{hashlib.sha256((version / name).read_bytes()).hexdigest()}  {name}"
-                    for name in sorted([*names, f"../host_{version.name}.cpp"])))
+                    for name in sorted(names + hosts)))

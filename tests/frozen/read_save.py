@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Reads saves to their last item, and prints what each holds. usage: read_save.py SAVE...
+"""Reads saves and parcels to their last item, and prints what each holds. usage: read_save.py FILE...
 
 It follows docs/reference/save-format.md and shares nothing with runtime/save/, so it tests that the page is enough.
 """
@@ -106,7 +106,7 @@ class Body(Streams):
     def has(self, change: str) -> bool:
         return self.version >= CHANGES[change]
 
-    def read(self) -> None:
+    def attachments_and_tables(self) -> None:
         sources = self.texts()
         if self.take(bytes):
             self.seen["host data"] += 1
@@ -120,7 +120,23 @@ class Body(Streams):
             self.renames()
         for _ in self.many() if self.has("mods") else []:
             self.count(len(self.variables)), self.take(str)
+            self.seen["sandboxed script"] += 1
         self.end_stream()
+
+    def state_of_a_parcel(self) -> None:
+        pointers = [self.count() for _ in self.many()]
+        for _ in self.many():
+            self.values(2)
+            self.states.append(self.strands()[0])
+            self.flush()
+        for _ in pointers:
+            self.value()
+            self.flush()
+        self.variations()
+        for _ in self.many():
+            self.script_run()
+
+    def state_of_a_save(self) -> None:
         self.take(float), self.take(float)
         living = [self.count() for _ in range(5)][-1]
         self.objects()
@@ -145,6 +161,7 @@ class Body(Streams):
             self.kept()
         for _ in self.many() if self.has("mods") else []:
             self.take(str), [self.count() for _ in self.many()]
+            self.seen["sandbox with processes"] += 1
         for _ in self.many():
             self.count(len(self.variables)), self.count(), self.value()
             self.seen["repair"] += 1
@@ -154,7 +171,6 @@ class Body(Streams):
                 self.script_run()
         if self.has("parcels"):
             self.parcels()
-        self.end_stream(last=True)
 
     def first_use(self, table: list[T], number: int, define: Callable[[], T]) -> T:
         require(number <= len(table), f"entry {number} is used before it is defined")
@@ -165,8 +181,12 @@ class Body(Streams):
     def scripts(self, sources: int) -> None:
         for _ in self.many():
             name = self.take(str)
-            require(1 <= self.count() <= NEWEST_LANGUAGE, "unknown version of the language")
+            language = self.count()
+            require(1 <= language <= NEWEST_LANGUAGE, "unknown version of the language")
+            self.seen[f"language {language}"] += 1
             is_bundled = self.has("bundles") and self.nil()
+            if is_bundled:
+                self.seen["script of a bundle"] += 1
             self.count() if is_bundled else self.count(sources)
             self.count()
             for _ in self.many():
@@ -176,6 +196,7 @@ class Body(Streams):
                 self.meaning()
             if self.has("dialogue") and not self.nil():
                 self.take(str), self.take(str)
+                self.seen["dialogue functions"] += 1
             self.variables.append(self.count() if is_bundled else len(self.texts()))
             self.names.append(name)
             self.seen[f"script {name}"] += 1
@@ -277,7 +298,9 @@ class Body(Streams):
                 self.count(len(self.variables)), self.count()
                 if not self.nil():
                     self.count(3), self.count()
-            self.texts(), self.count()
+            if self.texts():
+                self.seen["mod removed since a stow"] += 1
+            self.count()
             self.values(self.count())
             self.flush()
             self.seen["parcel"] += 1
@@ -346,7 +369,7 @@ class Body(Streams):
             return self.heap[payload]
         if marker == 15:
             require(payload < self.long_string_count, f"there is no long String {payload}")
-        if marker in (13, 15):
+        if marker in (13, 15, 20):
             return False
         number = len(self.heap)
         self.heap.append(False)
@@ -456,14 +479,21 @@ class Body(Streams):
             self.count(), self.take(int), self.value()
             if self.group_pauses:
                 self.count(len(self.group_pauses))
-            first, unread = len(branches), 1
-            while unread:
-                state, children = self.strand(is_branch=len(branches) > first)
-                branches.append(state)
-                unread += children - 1
-            self.states.append(branches.pop(first))
+            state, *further = self.strands()
+            self.states.append(state)
+            branches += further
             self.flush()
         self.states += branches
+
+    def strands(self) -> list[int]:
+        """Returns the state of a process, and then those of its branches."""
+        states: list[int] = []
+        unread = 1
+        while unread:
+            state, children = self.strand(is_branch=bool(states))
+            states.append(state)
+            unread += children - 1
+        return states
 
     def stub(self, is_branch: bool) -> tuple[int, int]:
         state = self.count(STUB)
@@ -546,6 +576,7 @@ class Body(Streams):
         placed = [self.reference("held by a group") for pauses in self.group_pauses if pauses for _ in self.many()]
         for _ in self.many() if self.group_pauses else []:
             self.count(len(self.group_pauses))
+            self.seen["skipped group"] += 1
         for _ in self.many():
             strand = self.reference("ready")
             if self.take(bool):
@@ -580,7 +611,8 @@ class Body(Streams):
 
 
 def summarise(data: bytes) -> list[str]:
-    require(data.startswith(b"\xdc\x00\x07\xa9bide-save"), "not a save")
+    is_parcel = data.startswith(b"\xdc\x00\x07\xabbide-parcel")
+    require(is_parcel or data.startswith(b"\xdc\x00\x07\xa9bide-save"), "not a save")
     require(data[-10:] == b"\xc4\x08" + xxhash.xxh3_64_digest(data[:-10]), "wrong checksum")
     file = Streams(data[:-10])
     file.take(str)
@@ -591,7 +623,9 @@ def summarise(data: bytes) -> list[str]:
     file.end_stream(last=True)
     require(len(unpacked) == size, "the body has a wrong size")
     body = Body(unpacked, version)
-    body.read()
+    body.attachments_and_tables()
+    body.state_of_a_parcel() if is_parcel else body.state_of_a_save()
+    body.end_stream(last=True)
     heading = f"label {label!r}, tick {ticks}, {seconds:g} seconds, {len(body.states)} strands"
     return [heading] + [f"  {what}: {count}" for what, count in sorted(body.seen.items())]
 

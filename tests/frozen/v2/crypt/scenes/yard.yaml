@@ -1,0 +1,5 @@
+version: 1
+title: The Yard
+script: rooms/yard
+tiles: |
+  ....
