@@ -143,7 +143,14 @@ Value on(Invocation call) {
     Scheduler& scheduler = call.runtime.scheduler();
     ScriptProcess& listener =
         scheduler.listeners.listen(event.object, event.name, call.function(event.rest), scheduler.running()->owner);
-    scheduler.runs.note_call(*scheduler.running(), listener, scheduler.groups.name_of(listener));
+    try {
+        scheduler.runs.note_call(*scheduler.running(), listener, scheduler.groups.name_of(listener));
+    } catch (const std::bad_alloc&) {
+        // The call may be tried again, and must not then listen twice.
+        tell(scheduler.services.observer, &Observer::ending, listener, ScriptProcess::State::cancelled);
+        scheduler.drop(listener);
+        throw;
+    }
     return Value::of(&listener);
 }
 
