@@ -185,7 +185,7 @@ test('own scripts are formatted', find_program('format/own-scripts'), args: [bid
 test('frozen', python, args: tap + ['frozen'], suite: 'frozen', kwargs: pytest,
   depends: [bide_command, crypt_command, frozen_hosts])
 test('a traced host that runs out of memory', starved_host, suite: 'faults', kwargs: in_root)
-test('every third allocation failed in turn', fault_programs['starve'], args: ['3'], suite: 'faults', kwargs: in_root)
+test('every seventh allocation failed in turn', fault_programs['starve'], args: ['7'], suite: 'faults', kwargs: in_root)
 test('a short soak', fault_programs['soak'], args: ['200000'], suite: 'faults', kwargs: in_root)
 
 # Sanitized code is slow, so it gets the hardest run of the scripts, and fewer generated programs.

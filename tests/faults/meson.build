@@ -1,20 +1,29 @@
+fault_sums = static_library(
+  'fault-sums',
+  custom_target(input: 'sums.bide', output: 'sums.cpp', command: [bide_command, 'native', '@INPUT@', '-o', '@OUTPUT@']),
+  cpp_args: compiled_arguments,
+  override_options: ['optimization=0'],
+)
+
 fault_game = static_library(
   'fault-game',
   'game.cpp',
   'heap.cpp',
-  include_directories: project_root,
-  dependencies: bide_dep,
+  cpp_args: '-DFAULTS_FOLDER="@0@"'.format(meson.current_source_dir()),
+  link_with: fault_sums,
+  dependencies: internals_dep,
   override_options: ['optimization=0'],
 )
 
 fault_programs = {}
-foreach name : ['starve', 'soak']
+foreach name, part : {'starve': 'stories.cpp', 'soak': 'c_game.cpp'}
   fault_programs += {name: executable(
     name,
     name + '.cpp',
+    part,
     include_directories: project_root,
     link_whole: fault_game,
-    dependencies: bide_dep,
+    dependencies: [bide_dep, dependency('threads')],
     override_options: ['optimization=0'],
   )}
 endforeach

@@ -1,63 +1,31 @@
-// Fails each allocation of each of the host's calls in turn, once and for good.    usage: starve [STRIDE]
-// With a stride of N, it fails only every Nth.
+// Fails each allocation of each of the host's calls in turn, once and for good.    usage: starve [STRIDE [TEXT]]
+// With a stride of N, it fails only every Nth. With a text, it takes only the steps that have that in their names.
+#include <bide/debug.hpp>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <vector>
 
-#include "tests/faults/game.hpp"
 #include "tests/faults/heap.hpp"
+#include "tests/faults/stories.hpp"
 
 namespace bide::faults {
 namespace {
 
-constexpr const char* old_library = R"(const PRICES = {bread: [1, 2], make: label};
-struct Purse { gold = 1; luck = [2]; fn pay(n) { wait_ticks(1); this.gold += n; } }
-fn label(n) { return "item {[n]}"; })";
+const Story patrol = patrol_story();
+const Story shop = shop_story();
+const std::vector<std::uint8_t> patched_bundle = pack(shop.new_files, {{"story", shop.old_files.at("story")}});
 
-constexpr const char* new_library = R"(const PRICES = {bread: [3, 4], make: label};
-var prefix = "ware";
-struct Purse { bag = ["rope"]; at = vec(1, 2); coins = 1; fn pay(n) { wait_ticks(1); this.coins += n; } }
-renamed Purse.gold to Purse.coins;
-fn label(n) { return "{prefix} {[n]}"; })";
-
-constexpr const char* old_story = R"(import "library" as library;
-var seen = {};
-$bread = library.PRICES.bread;
-data(self)[vec(0, 1)] = library.Purse();
-spawn map([2, 3], data(self)[vec(0, 1)].pay);
-var mail = inbox("Mail");
-on("Mail", fn (n) { seen[library.PRICES.make(n)] = split("b a", " "); });
-var guard = spawn Patrol(self, 2);
-var sleeper = spawn { defer { $left = "old"; } wait(100); };
-pause(sleeper);
-var scene = spawn { wait_ticks(2); lock("Action"); Walk(self, 500); wait(50); return "cut"; };
-skip(scene);
-spawn { race { { wait_ticks(1); enter(group("side")); pause(group("side")); } wait_ticks(90); wait(90); } wait(5); }
-spawn { enter(group("cut")); time_scale(group("cut"), 2); on("Mail", fn () { wait(9); }); skip(group("cut")); wait(9); }
-together for (n in [1, 2]) { wait_ticks(n + 1); raise("Mail", n); }
-raise("Action");
-resume(sleeper);
-race { lock(self, "Never"); print(take(mail), await(guard), await(scene)); }
-cancel(sleeper);
-resume(group("side"));
-cancel(group("side"));
-cancel(group("cut"));
-for (key, words in seen) sort(words, fn (a, b) { return a < b; });
-try { seen.missing.x = 1; } catch (e) { print(seen, e.kind, $left, $bread, $added); }
-match (len(data(self))) { 1 => goto print(data(self)); }
-)";
-
-constexpr std::string_view old_ending =
-    R"(1 2 cut|{"item [1]": ["a", "b"], "item [2]": ["a", "b"]} type old [1, 2] nil|)"
-    "{[vec(0, 1)]: Purse(gold: 6, luck: [2])}|";
-constexpr std::string_view new_ending = R"(1 2 cut|{"ware [1]": ["a", "b"], "ware [2]": ["a", "b"]} type new [3, 4] 7|)"
-                                        R"({[vec(0, 1)]: Purse(bag: ["rope"], at: vec(1, 2), coins: 6)}|)";
+/// Where a trial's scripts come from.
+enum class Release : std::uint8_t { files, bundle, patched_bundle };
+const std::array bundles{Bundle{}, *Bundle::open(pack(shop.old_files)), *Bundle::open(patched_bundle)};
 
 /// A game on its way through the story, with what the host keeps of it.
 struct Trial : Game {
-    explicit Trial(bool collector_stress) : Game(collector_stress) {
-        scripts = {{"library", old_library}, {"story", old_story}, {"check", "print([1]);"}};
+    Trial(const Story& told, Release release, bool collector_stress)
+        : Game({collector_stress, told.tick_budget, bundles.at(static_cast<std::size_t>(release))}), story(told) {
+        scripts = story.old_files;
+        story.prepare(*this);
     }
 
     void begin() {
@@ -70,17 +38,14 @@ struct Trial : Game {
         save = *Save::open(bytes);
     }
 
-    void edit() {
-        std::string& story = scripts["story"];
-        story.replace(story.find("\"old\""), 5, "\"new\"");
-        story.insert(story.find("var seen"), "$added ?\?= 7;\n");
-        scripts["library"] = new_library;
-    }
+    void edit() { scripts = story.new_files; }
 
     void finish() {
-        for (int tick = 0; tick < 6; ++tick) vm.tick(0.1);
+        for (int tick = 0; tick < 9; ++tick) vm.tick(0.1);
     }
 
+    const Story& story;
+    Debugger debugger;
     std::vector<std::uint8_t> bytes;
     std::vector<std::uint8_t> parcel;
     Save save;
@@ -88,14 +53,23 @@ struct Trial : Game {
     ObjectStore objects = store();
 };
 
+using Ending = std::string_view (*)(const Story&);
+std::string_view old_ending(const Story& story) { return story.old_ending; }
+std::string_view new_ending(const Story& story) { return story.new_ending; }
+std::string_view ending_with_no_mod(const Story& story) {
+    return story.old_ending.substr(story.old_ending.find('|') + 1);
+}
+std::string_view no_ending(const Story& /*story*/) { return {}; }
+
 /// One of the host's calls. If it fails, calling it again must lead to the same ending as if it had not.
 struct Step {
     const char* name;
     void (*before)(Trial&);
     Status (*call)(Trial&);
     void (*after)(Trial&);
-    /// Empty for running scripts, as one that runs out is not run again.
-    std::string_view ending;
+    /// Null for running scripts, as one that runs out is not run again.
+    Ending ending;
+    Release release = Release::files;
 };
 
 void nothing(Trial& /*trial*/) {}
@@ -123,6 +97,8 @@ Status keep_in(T& place, Result<T> result) {
     return status_of(std::move(result));
 }
 
+Status compile(Trial& trial) { return trial.vm.compile("story"); }
+Status save(Trial& trial) { return keep_in(trial.bytes, trial.vm.save()); }
 Status load(Trial& trial) { return status_of(trial.vm.load(trial.save, trial.objects)); }
 Status load_in_steps(Trial& trial) {
     Result<Loading> loading = trial.vm.begin_load(trial.save, trial.objects);
@@ -181,10 +157,10 @@ Status run_while_saving(Trial& trial) {
 }
 
 constexpr std::array steps{
-    Step{"compile", nothing, [](Trial& trial) { return trial.vm.compile("story"); }, begin, old_ending},
+    Step{"compile", nothing, compile, begin, old_ending},
     Step{"run", [](Trial& trial) { (void)trial.vm.compile("story"); }, run_whole, nothing, {}},
     Step{"run after a load", [](Trial& trial) { keep_and_patch(trial), open_and_load(trial); }, run_rest, nothing, {}},
-    Step{"save", begin, [](Trial& trial) { return keep_in(trial.bytes, trial.vm.save()); }, open_and_load, old_ending},
+    Step{"save", begin, save, open_and_load, old_ending},
     Step{"save in slices", begin, [](Trial& trial) { return save_in_slices(trial, nothing); }, open_and_load,
          old_ending},
     Step{"run while saving", begin_and_keep, run_while_saving, nothing, {}},
@@ -199,6 +175,102 @@ constexpr std::array steps{
     Step{"restore under a patch", stream_out_and_patch, restore, nothing, new_ending},
     Step{"load with a parcel out", [](Trial& trial) { stream_out(trial), trial.keep(); }, load, stream_in, old_ending},
     Step{"record", begin, [](Trial& trial) { return trial.history.record(trial.vm); }, go_back, old_ending},
+};
+
+// The game of the last release makes the save.
+void keep_from_earlier(Trial& trial) {
+    Trial earlier(shop, Release::bundle, false);
+    begin_and_keep(earlier);
+    trial.save = earlier.save;
+    trial.objects = {};
+    trial.objects.add(*earlier.vm.pointer(earlier.walkers[0]), trial.walkers[0]);
+    trial.edit();
+}
+
+void speak_english(Trial& trial) {
+    trial.vm.set_language("");
+    trial.begin();
+}
+
+Status remove_mod(Trial& trial) { return trial.vm.remove_mod("mods/fish"); }
+const LoadOptions without_mod{.removed_mods = {"mods/fish"}};
+const SandboxOptions open_sandbox{.natives = {"*"}, .classes = {"Walker.steps"}, .scripts = {"sums"}};
+
+// Each of these leaves the story as it was.
+Status ask_about(Trial& trial) {
+    Vm& vm = trial.vm;
+    if (auto described = vm.describe(); !described) return status_of(std::move(described));
+    if (auto executions = vm.executions(); !executions) return status_of(std::move(executions));
+    if (auto locks = vm.pending_locks(); !locks) return status_of(std::move(locks));
+    if (auto processes = vm.processes(); !processes) return status_of(std::move(processes));
+    Result<Value> function = vm.find_function("sums", "squares");
+    if (!function) return status_of(std::move(function));
+    Result<std::uint64_t> number = vm.keep(*function);
+    if (!number) return status_of(std::move(number));
+    Result<Group> group = vm.group("menu");
+    if (!group) return status_of(std::move(group));
+    if (Status scaled = group->time_scale(2); !scaled) return scaled;
+    if (Status paused = group->pause(); !paused) return paused;
+    if (Status skipped = group->skip(); !skipped) return skipped;
+    if (Status cancelled = group->cancel(); !cancelled) return cancelled;
+    return vm.release(*number);
+}
+
+Status look_at(Debugger& debugger, const ThreadId& thread) {
+    if (auto threads = debugger.threads(0, 3); !threads) return status_of(std::move(threads));
+    if (auto frames = debugger.frames(thread, 0, 3); !frames) return status_of(std::move(frames));
+    if (auto source = debugger.source(thread, 0); !source) return status_of(std::move(source));
+    for (const Scope scope : {Scope::locals, Scope::store, Scope::globals}) {
+        if (auto variables = debugger.variables(thread, 0, scope); !variables) return status_of(std::move(variables));
+    }
+    auto bag = debugger.evaluate(thread, 0, "[bag, $gold + 1]");
+    if (!bag) return status_of(std::move(bag));
+    if (auto items = debugger.items(bag->value, 0, 2); !items) return status_of(std::move(items));
+    return status_of(debugger.set_item(bag->value, 1, bag->value));
+}
+
+const ThreadId main_thread{1};
+
+Status attach(Trial& trial) {
+    trial.debugger = {};
+    return keep_in(trial.debugger, Debugger::attach(trial.vm, [&trial](const Moment& moment) {
+                       if (moment.kind != Moment::Kind::event) return;
+                       // A debugger that cannot look must not harm the script.
+                       (void)look_at(trial.debugger, main_thread);
+                   }));
+}
+
+void begin_debugged(Trial& trial) {
+    trial.begin();
+    if (!attach(trial) || !trial.debugger.watch_lines("story", {10}) || !trial.debugger.watch_globals({"gold"}) ||
+        !trial.debugger.watch_events({"Sold"}) || !trial.debugger.watch_every_statement(true))
+        trial.log += "no debugger|";
+}
+
+constexpr std::array shop_steps{
+    Step{"set the language", speak_english, [](Trial& trial) { return trial.vm.set_language("fr-CA"); }, nothing,
+         old_ending},
+    Step{"sandbox", nothing, [](Trial& trial) { return trial.vm.sandbox("mods/other", open_sandbox); }, begin,
+         old_ending},
+    Step{"remove a mod", begin, remove_mod, nothing, ending_with_no_mod},
+    Step{"load without a mod", begin_and_keep,
+         [](Trial& trial) { return status_of(trial.vm.load(trial.save, trial.objects, without_mod)); }, nothing,
+         ending_with_no_mod},
+    Step{"restore without a mod", [](Trial& trial) { stream_out(trial), (void)remove_mod(trial); }, restore, nothing,
+         ending_with_no_mod},
+    Step{"abandon", stream_out, [](Trial& trial) { return trial.vm.abandon(trial.parcel); }, nothing, no_ending},
+    Step{"ask", begin, ask_about, nothing, old_ending},
+    Step{"attach a debugger", begin, attach, nothing, old_ending},
+    Step{"look with a debugger", begin_debugged, [](Trial& trial) { return look_at(trial.debugger, main_thread); },
+         nothing, old_ending},
+    Step{"run with a debugger", begin_debugged, run_rest, nothing, {}},
+    Step{"open a bundle", begin, [](Trial& /*trial*/) { return status_of(Bundle::open(patched_bundle)); }, nothing,
+         old_ending},
+    Step{"compile from a bundle", nothing, compile, begin, old_ending, Release::bundle},
+    Step{"save with a bundle", begin, save, open_and_load, old_ending, Release::bundle},
+    Step{"inspect with a bundle", begin_and_keep,
+         [](Trial& trial) { return status_of(trial.save.inspect(bundles[1])); }, nothing, old_ending, Release::bundle},
+    Step{"load with a patched bundle", keep_from_earlier, load, nothing, new_ending, Release::patched_bundle},
 };
 
 struct Famine {
@@ -217,26 +289,30 @@ constexpr std::array famines{
 /// What is wrong with a game in which the step has just run short of memory, or null.
 const char* judge(Trial& trial, const Step& step, const Status& status) {
     if (!status && status.error().kind != "memory") return "the error is not `memory`";
-    if (step.ending.empty()) {
+    if (step.ending == nullptr) {
         const bool is_reported = !status || trial.log.find("!memory") != std::string::npos;
         trial.finish();
-        if (!is_reported && trial.log != old_ending && trial.log != new_ending) return "it went wrong unreported";
+        if (!is_reported && trial.log != trial.story.old_ending && trial.log != trial.story.new_ending)
+            return "it went wrong unreported";
+        if (!is_reported && trial.vm.processes()->size() != trial.story.survivors) return "something was done twice";
     } else {
         if (!status && !step.call(trial)) return "a second try failed";
         step.after(trial);
         trial.finish();
-        if (trial.log != step.ending) return "the story ended otherwise";
+        if (trial.log != step.ending(trial.story)) return "the story ended otherwise";
     }
     trial.log.clear();
     trial.keep();
+    trial.scripts["check"] = "print([1]);";
     if (!load(trial) || !trial.vm.collect()) return "it cannot be saved and loaded afterwards";
     return trial.vm.start("check") && trial.log == "[1]|" ? nullptr : "no script runs afterwards";
 }
 
 enum class Outcome : std::uint8_t { survived, not_starved, wrong };
 
-Outcome starve(const Step& step, const Famine& famine, bool once, std::size_t allowed, bool goes_on) {
-    Trial trial(famine.collector_stress);
+Outcome starve(const Story& story, const Step& step, const Famine& famine, bool once, std::size_t allowed,
+               bool goes_on) {
+    Trial trial(story, step.release, famine.collector_stress);
     step.before(trial);
     Supply& supply = famine.supply();
     supply.refuses_once = once;
@@ -252,15 +328,16 @@ Outcome starve(const Step& step, const Famine& famine, bool once, std::size_t al
     return Outcome::wrong;
 }
 
-bool starve_in_turn(const Step& step, const Famine& famine, bool once, std::size_t stride, std::size_t& trials) {
+bool starve_in_turn(const Story& story, const Step& step, const Famine& famine, bool once, std::size_t stride,
+                    std::size_t& trials) {
     for (std::size_t allowed = 0;; allowed += stride, ++trials) {
         const std::size_t before = cpp_heap().bytes;
-        const Outcome outcome = starve(step, famine, once, allowed, true);
-        if (!once) starve(step, famine, once, allowed, false);
+        const Outcome outcome = starve(story, step, famine, once, allowed, true);
+        if (!once) starve(story, step, famine, once, allowed, false);
         famine.supply().first_refused = Supply::never;
         const bool has_leaked = cpp_heap().bytes != before || script_memory().bytes != 0;
         if (outcome == Outcome::wrong || has_leaked) {
-            std::printf("FAIL %s: %s refused %s after %zu allocations%s\n", step.name, famine.name,
+            std::printf("FAIL %s, %s: %s refused %s after %zu allocations%s\n", story.name, step.name, famine.name,
                         once ? "once" : "for good", allowed, has_leaked ? ", and memory leaked" : "");
             return false;
         }
@@ -277,16 +354,24 @@ int main(int count, char** arguments) {
     if (stride == 0) return 2;
     int passed = 0;
     int failed = 0;
-    for (const Step& step : steps) {
-        std::size_t trials = 0;
-        bool holds = true;
-        for (const Famine& famine : famines) {
-            for (const bool once : {true, false}) holds &= starve_in_turn(step, famine, once, stride, trials);
+    const auto try_all = [&](const Story& story, std::span<const Step> some) {
+        for (const Step& step : some) {
+            const std::string name = std::string(story.name) + ", " + step.name;
+            if (count > 2 && name.find(arguments[2]) == std::string::npos) continue;
+            std::size_t trials = 0;
+            bool holds = true;
+            for (const Famine& famine : famines) {
+                for (const bool once : {true, false})
+                    holds &= starve_in_turn(story, step, famine, once, stride, trials);
+            }
+            std::printf("%s: %zu failures\n", name.c_str(), trials);
+            (void)std::fflush(stdout);
+            ++(holds && trials > 0 ? passed : failed);
         }
-        std::printf("%s: %zu failures\n", step.name, trials);
-        (void)std::fflush(stdout);
-        ++(holds && trials > 0 ? passed : failed);
-    }
+    };
+    try_all(patrol, steps);
+    try_all(shop, steps);
+    try_all(shop, shop_steps);
     std::printf("%d passed, %d failed\n", passed, failed);
-    return failed == 0 ? 0 : 1;
+    return failed == 0 && passed > 0 ? 0 : 1;
 }
