@@ -49,8 +49,7 @@ Calls::Calls(vm::Memory& memory, Outline& outline, const OutlineOf& outline_of)
         for (const Call& call : calls_of(*function)) waiting.push_back(call.caller);
     }
     for (Action& action : actions_)
-        action.only_steers =
-            (is_exit(*action.node) || is_guard(*action.statement)) && !could_change_state(*action.node);
+        action.only_steers = (is_exit(*action.node) || action.is_in_guard) && !could_change_state(*action.node);
     std::erase_if(actions_,
                   [this](const Action& action) { return !action.only_steers && !could_change_state(*action.node); });
 }
@@ -77,12 +76,16 @@ void Calls::walk(const Node& node, Action place) {
         place = {nullptr, nullptr, function, place.outline};
     } else if (node.traits().is_statement && !node.traits().is_hoisted) {
         place.statement = &node;
+        place.is_in_guard = is_guard(node);
         place.node = node.traits().is_compound ? nullptr : &node;
         if (place.node != nullptr) actions_.push_back(place);
     } else if (node.traits().is_expression && place.node == nullptr) {
         place.node = &node;
-        if (place.statement == nullptr) place.statement = &node;
-        if (node.has_call || is_guard(*place.statement)) actions_.push_back(place);
+        if (place.statement == nullptr) {
+            place.statement = &node;
+            place.is_in_guard = is_guard(node);
+        }
+        if (node.has_call || place.is_in_guard) actions_.push_back(place);
     }
     if (node.kind == NodeKind::call && structure_made_by(node) == nullptr) note_call(node, *place.function);
     for (const Node& child : node) walk(child, place);

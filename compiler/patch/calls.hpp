@@ -26,6 +26,7 @@ public:
         const vm::Function* function;
         Outline* outline;
         bool only_steers = false;  // An exit or its condition, which decides what else of its function runs.
+        bool is_in_guard = false;  // Of its statement, which may have many arms to look through.
     };
 
     Calls(vm::Memory& memory, Outline& outline, const OutlineOf& outline_of);
