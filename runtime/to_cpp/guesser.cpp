@@ -311,7 +311,7 @@ Guess Guesser::items_of(const Guess& container) const {
     Guess items{container.kinds & (Guess::unknown | Guess::string)};
     for (const int number : container.sites) {
         items.add(sites_[number].items);
-        for (const auto& [name, field] : sites_[number].fields) items.add(field);
+        items.add(sites_[number].any_field);
     }
     return items;
 }
@@ -355,6 +355,7 @@ void Guesser::add_field(const Guess& container, vm::String* name, const Guess& v
         Site& site = sites_[number];
         if (site.kind != Guess::map && site.kind != Guess::instance) continue;
         learn(site.fields[name->view()], value);
+        learn(site.any_field, value);
         site.changes_shape |= site.shape != nullptr && site.shape->find(name) == site.shape->fields;
     }
 }

@@ -21,6 +21,7 @@ struct Site {
     Guess keys{};
     Guess items{};  // Of a record, those that are stored under keys that are worked out.
     std::map<std::string_view, Guess> fields{};
+    Guess any_field{};
 };
 
 // A guess for each variable of a graph.
