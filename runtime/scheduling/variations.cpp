@@ -52,7 +52,11 @@ uint32_t Variations::next_in_shuffle(const Key& key, uint32_t count, double frac
     if (follows_round) used.push_back(memory.position - 1);
     const uint32_t left = count - static_cast<uint32_t>(used.size());
     uint32_t position = std::min(left - 1, static_cast<uint32_t>(fraction * left));
-    for (const uint32_t each : used) position += each <= position ? 1 : 0;
+    // Below each used statement there are `each - index` that are left.
+    const auto is_passed = [&](const uint32_t& each) {
+        return each - static_cast<uint32_t>(&each - used.data()) <= position;
+    };
+    position += static_cast<uint32_t>(std::ranges::partition_point(used, is_passed) - used.begin());
     if (follows_round) used.clear();
     used.insert(std::ranges::lower_bound(used, position), position);
     memory.position = used.size() == count ? position + 1 : 0;
