@@ -19,7 +19,7 @@ struct Label {
 void* Supply::take(std::size_t size, std::size_t alignment) noexcept {
     const std::size_t request = requests++;
     if (refuses_once ? request == first_refused : request >= first_refused) return nullptr;
-    const std::size_t margin = std::max(alignment, alignof(std::max_align_t) * 2);
+    const std::size_t margin = std::max({alignment, alignof(std::max_align_t), sizeof(Label)});
     const Label label{std::aligned_alloc(margin, (size / margin + 2) * margin), size};
     if (label.start == nullptr) return nullptr;
     char* block = static_cast<char*>(label.start) + margin;

@@ -17,11 +17,14 @@ namespace {
 
 std::string version_of(std::string_view source, std::uint64_t edit) {
     std::string text;
-    for (const char letter : source) text += letter == '#' ? std::to_string(edit) : std::string(1, letter);
+    for (const char letter : source)
+        text +=
+            letter == '#' || letter == '~' ? std::to_string(letter == '#' ? edit : edit % 8) : std::string(1, letter);
     return text;
 }
 
 // Each `#` becomes the number of the edit, so every version has text, local names and a constant that no other has.
+// A `~` comes round again, for what a VM keeps for life: wordings, and the fields of a removed mod's structs.
 constexpr std::string_view library_source = R"(const PRICES = {bread: [#, 2], make: label};
 const GONE_# = [#];
 fn label(n) { var word_# = "item #"; return "{word_#} {n}"; }
@@ -101,10 +104,10 @@ while (true) {
 
 // A save counts a line with no id under each wording that was said, so those that are edited have ids.
 constexpr std::string_view talk_source =
-    R"(fn coins(n) { return @"{n, plural, one {a coin} other {coins}} of #" @coins; }
+    R"(fn coins(n) { return @"{n, plural, one {a coin} other {coins}} of ~" @coins; }
 fn stall(round) {
     wait_ticks(20);
-    once { self: "We meet in #." @meet; Did("once"); } else cycle { : "A nod, #." @nod; Did("cycle"); }
+    once { self: "We meet in ~." @meet; Did("once"); } else cycle { : "A nod, ~." @nod; Did("cycle"); }
     shuffle { Did("shuffle"); : "A shrug."; }
     sequence { : "First."; Did("sequence"); }
     choose {
@@ -119,13 +122,13 @@ stall(0);
 )";
 
 constexpr std::string_view catalogue_source = R"(msgctxt "coins"
-msgid "{n, plural, one {a coin} other {coins}} of #"
+msgid "{n, plural, one {a coin} other {coins}} of ~"
 msgstr "{n, plural, one {un sou} other {des sous}} de #"
 )";
 
-constexpr std::string_view mod_source = R"(struct Fish { size_# = #; }
+constexpr std::string_view mod_source = R"(struct Fish { size_~ = #; }
 $catch = [];
-on("Bell", fn (n) { $catch = [Fish(), @"fish #"]; if (n % 100 == 0) raise("Caught", $catch[0]); });
+on("Bell", fn (n) { $catch = [Fish(), @"fish ~"]; if (n % 100 == 0) raise("Caught", $catch[0]); });
 )";
 
 /// Each must have had its effect in every stretch.
@@ -142,9 +145,10 @@ constexpr std::uint64_t stretches = 10;
 constexpr std::uint64_t ticks_between_deaths = 101;
 constexpr std::uint64_t ticks_between_edits = 1000;
 constexpr std::uint64_t ticks_between_saves = 730;
-constexpr std::uint64_t ticks_between_slices = 173;
+constexpr std::uint64_t ticks_between_slices = 347;
 constexpr std::uint64_t ticks_between_parcels = 311;
 constexpr std::uint64_t ticks_between_visits = 419;
+constexpr std::uint64_t ticks_to_fill_groups = 17'000;
 constexpr std::uint64_t tick_budget = 1000;
 // Numbers get longer, and what is under way differs from one look to the next.
 constexpr double allowed_growth = 1.1;
@@ -155,11 +159,16 @@ void require(const Status& status) {
     std::exit(1);  // NOLINT(concurrency-mt-unsafe)
 }
 
-/// The most that was seen in one stretch.
+/// The most that was seen in some time.
 struct Peaks {
     std::size_t script_bytes = 0;
     std::size_t cpp_bytes = 0;
     std::size_t save_bytes = 0;
+};
+
+struct Stretch {
+    Peaks first_half;
+    Peaks second_half;
 };
 
 Files edition(std::uint64_t edit, std::uint64_t stretch) {
@@ -185,23 +194,24 @@ public:
         for (Walker& walker : walkers) require(vm.start("walker", walker));
     }
 
-    Peaks play(std::uint64_t ticks, bool loads) {
-        Peaks peaks;
+    Stretch play(std::uint64_t ticks, bool loads) {
+        Stretch stretch;
         done_.clear();
         ++stretch_;
-        for (; ticks > 0 && log.empty(); --ticks) {
+        for (std::uint64_t tick = 0; tick < ticks && log.empty(); ++tick) {
             require(vm.tick(1.0 / 60));
             if (vm.ticks() % ticks_between_parcels == 0) stream();
             if (vm.ticks() % ticks_between_deaths == 0) replace(walkers.at(vm.ticks() % 2));
             if (vm.ticks() % ticks_between_edits == 0) edit();
             if (vm.ticks() % ticks_between_visits == 0) visit();
-            if (vm.ticks() % ticks_between_saves == 0) save(peaks, loads);
+            if (vm.ticks() % ticks_between_saves == 0)
+                save(tick < ticks / 2 ? stretch.first_half : stretch.second_half, loads);
             if (vm.ticks() % ticks_between_slices == 0) save_in_slices();
         }
         // So that it holds much the same whenever it rests.
         if (!before_slices_.empty()) save_in_slices();
         require(vm.collect());
-        return peaks;
+        return stretch;
     }
 
     /// Whether the scripts are still at work, on the newest source.
@@ -353,17 +363,18 @@ int main(int count, char** arguments) {
     if (ticks == 0) return 2;
     Soak soak;
     Soak shipped(*bide::Bundle::open(pack(edition(1, 1))));
+    shipped.play(ticks_to_fill_groups, false);
     CGame c_game;
     std::array<Peaks, stretches> peaks{};
     std::printf("%12s %14s %10s %6s\n", "ticks", "script memory", "C++ heap", "save");
     for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
         const bool loads = stretch % 2 == 1;
-        // These play less, once the groups that a VM remembers have filled up. What they hold counts in the peaks
-        // below.
-        shipped.play(stretch == 0 ? ticks : ticks / 10, loads);
+        // These play less. What they hold counts in the peaks below.
+        shipped.play(ticks / 10, loads);
         bool is_c_well = true;
         for (std::uint64_t round = 0; round < ticks / 100; ++round) is_c_well &= c_game.play_round(loads);
-        const Peaks& peak = peaks.at(stretch) = soak.play(ticks, loads);
+        const auto [earlier, peak] = soak.play(ticks, loads);
+        peaks.at(stretch) = peak;
         std::printf("%12s %14zu %10zu %6zu\n", std::to_string(soak.vm.ticks()).c_str(), peak.script_bytes,
                     peak.cpp_bytes, peak.save_bytes);
         (void)std::fflush(stdout);
@@ -379,7 +390,8 @@ int main(int count, char** arguments) {
             return 1;
         }
         // The first stretch has met no load, so it lacks what every later one keeps.
-        if (stretch >= 3 && !is_level(peaks.at(2 - stretch % 2), peak)) {
+        // A load on a thread makes a whole new heap, so growth must also be looked for between two loads.
+        if (stretch >= 3 && (!is_level(peaks.at(2 - stretch % 2), peak) || (!loads && !is_level(earlier, peak)))) {
             std::printf("Something grows.\n");
             return 1;
         }

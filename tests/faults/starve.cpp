@@ -290,7 +290,9 @@ constexpr std::array famines{
 const char* judge(Trial& trial, const Step& step, const Status& status) {
     if (!status && status.error().kind != "memory") return "the error is not `memory`";
     if (step.ending == nullptr) {
-        const bool is_reported = !status || trial.log.find("!memory") != std::string::npos;
+        // A fiber that gets no stack has an error of that kind.
+        const bool is_reported =
+            !status || trial.log.find("!memory") != std::string::npos || trial.log.starts_with("!stack");
         trial.finish();
         if (!is_reported && trial.log != trial.story.old_ending && trial.log != trial.story.new_ending)
             return "it went wrong unreported";
