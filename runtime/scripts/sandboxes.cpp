@@ -6,11 +6,21 @@
 
 namespace bide::runtime {
 
-bool is_under(std::string_view prefix, std::string_view name) {
-    const auto small = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : int{letter}; };
-    if (prefix.ends_with('/')) prefix.remove_suffix(1);
-    if (!std::ranges::equal(prefix, name.substr(0, prefix.size()), {}, small, small)) return false;
+namespace {
+
+int small_letter(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : int{letter}; }
+
+// The name begins with it.
+bool ends_a_prefix(std::string_view prefix, std::string_view name) {
     return name.size() == prefix.size() || name[prefix.size()] == '/' || prefix.ends_with('_') || prefix.ends_with('-');
+}
+
+}  // namespace
+
+bool is_under(std::string_view prefix, std::string_view name) {
+    if (prefix.ends_with('/')) prefix.remove_suffix(1);
+    return std::ranges::equal(prefix, name.substr(0, prefix.size()), {}, small_letter, small_letter) &&
+           ends_a_prefix(prefix, name);
 }
 
 Sandbox::Sandbox(std::string_view its_prefix, const SandboxOptions& given)
@@ -61,22 +71,32 @@ std::string Sandbox::refusal(std::string_view action) const {
     return fmt::format("the mod {} may not {}", vm::quote(prefix), action);
 }
 
+bool Sandboxes::IgnoringCase::operator()(std::string_view first, std::string_view second) const {
+    return std::ranges::lexicographical_compare(first, second, {}, small_letter, small_letter);
+}
+
 uint16_t Sandboxes::number_of(std::string_view script_name) const {
-    const auto found =
-        std::ranges::find_if(all_, [&](const Sandbox& each) { return is_under(each.prefix, script_name); });
-    return found != all_.end() ? static_cast<uint16_t>(found - all_.begin() + 1) : 0;
+    for (size_t size = 1; size <= script_name.size() && !numbers_.empty(); ++size) {
+        const std::string_view start = script_name.substr(0, size);
+        if (!ends_a_prefix(start, script_name)) continue;
+        if (const auto found = numbers_.find(start); found != numbers_.end()) return found->second;
+    }
+    return 0;
 }
 
 uint16_t Sandboxes::overlapping(std::string_view prefix) const {
-    const auto found = std::ranges::find_if(
-        all_, [&](const Sandbox& each) { return is_under(each.prefix, prefix) || is_under(prefix, each.prefix); });
-    return found != all_.end() ? static_cast<uint16_t>(found - all_.begin() + 1) : 0;
+    if (const uint16_t outer = number_of(prefix); outer != 0) return outer;
+    const bool is_open = prefix.ends_with('_') || prefix.ends_with('-');
+    const auto inner = numbers_.lower_bound(std::string{prefix}.append(is_open ? "" : "/"));
+    return inner != numbers_.end() && is_under(prefix, inner->first) ? inner->second : 0;
 }
 
 void Sandboxes::put(Sandbox sandbox) {
-    const auto found = std::ranges::find(all_, sandbox.prefix, &Sandbox::prefix);
-    if (found == all_.end()) return all_.push_back(std::move(sandbox));
-    *found = std::move(sandbox);
+    // With the room, nothing can fail once it has its number.
+    if (all_.size() == all_.capacity()) all_.reserve(2 * all_.size() + 1);
+    const auto [place, is_new] = numbers_.try_emplace(sandbox.prefix, static_cast<uint16_t>(all_.size() + 1));
+    if (is_new) return all_.push_back(std::move(sandbox));
+    all_[place->second - 1] = std::move(sandbox);
 }
 
 const Sandbox* Sandboxes::place(vm::Machine& machine, std::string_view script_name) const {

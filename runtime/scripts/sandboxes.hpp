@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -69,7 +70,13 @@ public:
     const Sandbox* place(vm::Machine& machine, std::string_view script_name) const;
 
 private:
+    struct IgnoringCase {
+        using is_transparent = void;  // NOLINT(readability-identifier-naming)
+        bool operator()(std::string_view first, std::string_view second) const;
+    };
+
     std::vector<Sandbox> all_;
+    std::map<std::string, uint16_t, IgnoringCase> numbers_;  // By prefix.
 };
 
 // Hides from a script what its sandbox forbids.

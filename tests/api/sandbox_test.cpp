@@ -27,6 +27,14 @@ TEST(Sandbox, APrefixEndsAtAWholePartInEitherCase) {
         EXPECT_TRUE(mentions(game.run_as(name, "Quit();"), "may not use")) << name;
 }
 
+TEST(Sandbox, IsFoundAmongOthersThatSortBesideIt) {
+    ModdedGame game;
+    for (const char* prefix : {"mods/a-b/x", "mods/a/x", "mods/ab", "dlc_boats"}) game.confine({}, prefix);
+    for (const char* prefix : {"mods/A", "mods/a-", "DLC_", "mods/ab/c"})
+        EXPECT_TRUE(fails(game.vm.sandbox(prefix), "usage", "would overlap")) << prefix;
+    for (const char* prefix : {"mod", "dlc", "mods/a/xy"}) EXPECT_TRUE(game.vm.sandbox(prefix)) << prefix;
+}
+
 TEST(Sandbox, IsSetOnceAndFirst) {
     ModdedGame game;
     game.confine();
