@@ -41,7 +41,24 @@ void Generator::variation(Node& node) {
     }
     Label done;
     uint32_t position = 0;
+    // A long block is halved until few are left to test in turn. These are the later halves, the nearest last.
+    struct Half {
+        uint32_t start;
+        Label label{};
+    };
+    constexpr uint32_t most_tested_in_turn = 8;
+    vm::Vector<Half> halves{&unit_.machine.memory};
     for (Node& alternative : alternatives) {
+        if (!halves.empty() && halves.back().start == position) {
+            code_.place(halves.back().label);
+            halves.pop_back();
+        }
+        for (uint32_t left = (halves.empty() ? alternatives.size() : halves.back().start) - position;
+             left > most_tested_in_turn; left /= 2) {
+            halves.push_back({position + left / 2});
+            code_.jump(Op::JumpUnlessLessK, chosen, halves.back().label);
+            code_.add_constant(Value::number(halves.back().start));
+        }
         Label next;
         if (!alternative.is_last() || (is_once && position == 0)) {
             code_.jump(Op::JumpUnlessEqualK, chosen, next);
