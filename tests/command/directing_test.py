@@ -1,5 +1,5 @@
 """Skips, pauses and inboxes, as the stage, the stand-ins and `bide inspect` meet them."""
-from harness import bide, has, jq, lines, prints
+from harness import PROJECT, bide, has, jq, lines, prints
 
 
 def test_the_stage_finishes_what_is_skipped():
@@ -34,3 +34,8 @@ def test_inspect_shows_pauses_skips_and_inboxes():
     assert jq("[.processes[] | [.paused, .skipping, .payloads]]") == \
         "[[false,false,0],[true,false,0],[false,true,0],[false,false,2],[false,false,0]]"
     assert jq(".processes[0].lock.kind") == "inbox"
+
+
+def test_inspect_tells_which_processes_are_stowed():
+    bide(0, "inspect", PROJECT / "tests/frozen/v2/host.save", "--json")
+    assert jq("[.processes[] | select(.stowed).number]") == "[13,14,15,16]"

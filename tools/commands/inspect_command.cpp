@@ -102,7 +102,8 @@ Json as_json(const ProcessInfo& process, const tooling::ProcessVariables& variab
             {"owner", or_null(process.owner)}, {"paused", process.paused},
             {"skipping", process.skipping},    {"payloads", process.payloads},
             {"lock", as_json(process.lock)},   {"stack", as_json(process.stack, variables[0])},
-            {"branches", std::move(branches)}, {"group", process.group}};
+            {"branches", std::move(branches)}, {"group", process.group},
+            {"stowed", process.stowed}};
 }
 
 Json as_json(const LoadReport& load) {

@@ -142,7 +142,7 @@ public:
     /// whatever the expression throws.
     [[nodiscard]] Result<Variable> evaluate(const ThreadId& thread, std::size_t frame, std::string_view expression,
                                             bool only_reads = false);
-    /// Gives the item at that position of `items` the value of an expression.
+    /// Gives the item at that position of `items` a new value.
     [[nodiscard]] Result<Variable> set_item(const Value& container, std::size_t position, const Value& value);
 
     /// Makes each process fail at its next statement, with no report, so that the host's call of the VM ends soon. It
