@@ -23,7 +23,7 @@ foreach name, part : {'starve': 'stories.cpp', 'soak': 'c_game.cpp'}
     part,
     include_directories: project_root,
     link_whole: fault_game,
-    dependencies: [bide_dep, dependency('threads')],
+    dependencies: [internals_dep, dependency('threads')],
     override_options: ['optimization=0'],
   )}
 endforeach

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "runtime/save/save.hpp"
 #include "tests/faults/c_game.hpp"
 #include "tests/faults/game.hpp"
 #include "tests/faults/heap.hpp"
@@ -164,6 +165,7 @@ struct Peaks {
     std::size_t script_bytes = 0;
     std::size_t cpp_bytes = 0;
     std::size_t save_bytes = 0;
+    std::size_t state_bytes = 0;  ///< Of the save, unpacked.
 };
 
 struct Stretch {
@@ -320,8 +322,9 @@ private:
         require(vm.collect());
         // A snapshot that is under way holds on to garbage.
         if (!before_slices_.empty()) return;
+        const std::size_t state_bytes = runtime::unpack_save(*bytes, default_save_size).state.size();
         peaks = {std::max(peaks.script_bytes, script_memory().bytes), std::max(peaks.cpp_bytes, cpp_heap().bytes),
-                 std::max(peaks.save_bytes, bytes->size())};
+                 std::max(peaks.save_bytes, bytes->size()), std::max(peaks.state_bytes, state_bytes)};
     }
 
     std::set<std::string, std::less<>> done_;
@@ -348,10 +351,12 @@ const char* unused_feature(const Soak& soak, bool loads) {
 }
 
 bool is_level(const Peaks& early, const Peaks& late) {
-    return late.save_bytes > 0 &&
-           std::ranges::all_of(std::array{&Peaks::script_bytes, &Peaks::cpp_bytes, &Peaks::save_bytes}, [&](auto size) {
-               return static_cast<double>(late.*size) <= static_cast<double>(early.*size) * allowed_growth;
-           });
+    const auto holds = [&](auto size) {
+        return late.*size > 0 && static_cast<double>(late.*size) <= static_cast<double>(early.*size) * allowed_growth;
+    };
+    // The groups' clocks first take more bytes, and much later compress less well. What leaks shows in both sizes.
+    return holds(&Peaks::script_bytes) && holds(&Peaks::cpp_bytes) &&
+           (holds(&Peaks::save_bytes) || holds(&Peaks::state_bytes));
 }
 
 }  // namespace
@@ -366,7 +371,7 @@ int main(int count, char** arguments) {
     shipped.play(ticks_to_fill_groups, false);
     CGame c_game;
     std::array<Peaks, stretches> peaks{};
-    std::printf("%12s %14s %10s %6s\n", "ticks", "script memory", "C++ heap", "save");
+    std::printf("%12s %14s %10s %6s %9s\n", "ticks", "script memory", "C++ heap", "save", "unpacked");
     for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
         const bool loads = stretch % 2 == 1;
         // These play less. What they hold counts in the peaks below.
@@ -375,8 +380,8 @@ int main(int count, char** arguments) {
         for (std::uint64_t round = 0; round < ticks / 100; ++round) is_c_well &= c_game.play_round(loads);
         const auto [earlier, peak] = soak.play(ticks, loads);
         peaks.at(stretch) = peak;
-        std::printf("%12s %14zu %10zu %6zu\n", std::to_string(soak.vm.ticks()).c_str(), peak.script_bytes,
-                    peak.cpp_bytes, peak.save_bytes);
+        std::printf("%12s %14zu %10zu %6zu %9zu\n", std::to_string(soak.vm.ticks()).c_str(), peak.script_bytes,
+                    peak.cpp_bytes, peak.save_bytes, peak.state_bytes);
         (void)std::fflush(stdout);
         if (!soak.is_lively()) {
             std::printf("The scripts have stopped: %s\n", soak.log.c_str());

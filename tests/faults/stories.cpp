@@ -56,7 +56,7 @@ while (true) choose {
 sequence { print(keys(bag)[0], values(bag), debt($gold), seen("ask"), $crowd); print("again"); }
 )";
 
-constexpr const char* mod_source = R"(struct Fish { bait; }
+constexpr const char* fishing_source = R"(struct Fish { bait; }
 $catch = [];
 on("Sold", fn (ware) { push($catch, Fish(@"on {ware}")); if (len($catch) == 2) print($catch[1].bait); });
 )";
@@ -96,7 +96,7 @@ Story patrol_story() {
 }
 
 Story shop_story() {
-    const Files files{{"story", shop_source}, {"mods/fish/main", mod_source}, {"locale/fr.po", french}};
+    const Files files{{"story", shop_source}, {"mods/fish/main", fishing_source}, {"locale/fr.po", french}};
     Files patched = files;
     replace(patched["story"], "$gold", "$coins");
     replace(patched["story"], "greet", "hail");
