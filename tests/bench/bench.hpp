@@ -23,7 +23,7 @@ struct Row {
 
 struct Bench {
     int rounds = 5;
-    std::string only;     ///< If set, the one program that `programs` runs.
+    std::string only;     ///< If set, the one program that `programs` runs, or the one subject of `features`.
     std::string bide;     ///< The command.
     std::string other;    ///< If set, the folder of the build that it is compared with.
     std::string sources;  ///< tests/bench.
@@ -57,6 +57,7 @@ void matching(Bench& bench);
 void exploring(Bench& bench);
 void world(Bench& bench);
 void carrying(Bench& bench);
+void features(Bench& bench);
 
 /// What `--beside` runs unless a section is named.
 void beside(Bench& bench);

@@ -32,7 +32,7 @@ constexpr std::array sections{
     Section{"tests", test_suites},   Section{"costs", costs},
     Section{"structs", structs},     Section{"match", matching},
     Section{"explore", exploring},   Section{"world", world},
-    Section{"carry", carrying},
+    Section{"carry", carrying},      Section{"features", features},
 };
 
 enum ExitCode : int { all_hold, some_miss, broken };

@@ -27,7 +27,7 @@ bench_targets += executable(
   files(
     'collector.cpp', 'costs.cpp', 'growth.cpp', 'hosting.cpp', 'main.cpp', 'matching.cpp', 'measure.cpp', 'patches.cpp',
     'programs.cpp', 'editing.cpp', 'exploring.cpp', 'reloading.cpp', 'rewinding.cpp', 'sample_game.cpp', 'structs.cpp', 'test_suites.cpp',
-    'carrying.cpp', 'world.cpp',
+    'carrying.cpp', 'features.cpp', 'world.cpp',
   ),
   cpp_args: [
     '-DBIDE_COMMAND="@0@"'.format(bide_command.full_path()),
