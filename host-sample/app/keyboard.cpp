@@ -3,15 +3,11 @@
 #include <SDL_keyboard.h>
 
 #include "play/input.hpp"
+#include "scene/text.hpp"
 
 namespace sample {
 
 namespace {
-
-std::string in_lower_case(std::string name) {
-    for (char& letter : name) letter = static_cast<char>(SDL_tolower(letter));
-    return name;
-}
 
 std::string label_of(SDL_Keycode key) {
     switch (key) {

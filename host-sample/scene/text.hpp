@@ -15,6 +15,11 @@ constexpr char to_lower(char letter) {
     return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
+inline std::string in_lower_case(std::string text) {
+    for (char& letter : text) letter = to_lower(letter);
+    return text;
+}
+
 /// An error of kind `scene`, whose message begins `PATH:LINE: `.
 bide::Error scene_error(const std::string& path, std::size_t line, const std::string& why);
 

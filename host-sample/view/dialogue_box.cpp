@@ -1,6 +1,7 @@
 // The box in which lines are spoken and choices are made.
 #include <algorithm>
 
+#include "scene/text.hpp"
 #include "view/layers.hpp"
 #include "view/style.hpp"
 #include "view/text.hpp"
@@ -11,11 +12,6 @@ namespace {
 constexpr int box_padding = 20;
 constexpr int portrait_side = 80;
 constexpr int option_height = 26;
-
-std::string in_lower_case(std::string text) {
-    for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    return text;
-}
 
 /// The image of the entity of that name, or else the image named by a word of the name. Null if there is neither.
 const Image* portrait_of(const Art& art, const Scene& scene, const std::string& speaker) {
