@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "base/letter_case.hpp"
+
 namespace bide::base {
 
 namespace {
 
 constexpr size_t longest_compared = 64;
-
-char folded(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter; }
 
 // Insertions, deletions, changes and swaps of neighbours, with letter case free.
 size_t edit_distance(std::string_view first, std::string_view second) {
@@ -18,7 +18,7 @@ size_t edit_distance(std::string_view first, std::string_view second) {
         for (size_t column = 0; column <= second.size(); ++column) {
             int best = static_cast<int>(row + column);
             if (row > 0 && column > 0) {
-                const int change = folded(first[row - 1]) == folded(second[column - 1]) ? 0 : 1;
+                const int change = lower_ascii(first[row - 1]) == lower_ascii(second[column - 1]) ? 0 : 1;
                 best = std::min(
                     {cost[row - 1][column] + 1, cost[row][column - 1] + 1, cost[row - 1][column - 1] + change});
             }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/letter_case.hpp"
+
 namespace bide::vm {
 
 namespace {
@@ -97,14 +99,12 @@ constexpr MemberHint member_hints[] = {
     {"Function", "time", "write `time()`"},
 };
 
-char lowered(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter; }
-
 bool is_same_but_for_style(std::string_view first, std::string_view second) {
     for (;; first.remove_prefix(1), second.remove_prefix(1)) {
         if (first.starts_with('_')) first.remove_prefix(1);
         if (second.starts_with('_')) second.remove_prefix(1);
         if (first.empty() || second.empty()) return first == second;
-        if (lowered(first[0]) != lowered(second[0])) return false;
+        if (base::lower_ascii(first[0]) != base::lower_ascii(second[0])) return false;
     }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/letter_case.hpp"
 #include "vm/hash.hpp"
 
 namespace bide::compiler {
@@ -26,7 +27,7 @@ void visit_word_pairs(std::string_view text, uint32_t depth, const FeatureVisito
         previous = std::exchange(word, 0);
     };
     for (const char byte : text) {
-        const auto letter = static_cast<uint8_t>(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
+        const auto letter = static_cast<uint8_t>(base::lower_ascii(byte));
         if (letter >= 0x80 || (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
             word = word * 257 + letter;
         } else {

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "base/letter_case.hpp"
+
 namespace bide::compiler {
 
 namespace {
@@ -21,7 +23,7 @@ size_t for_each_letter_pair(std::string_view text, Visit visit) {
         ++count;
     };
     for (const char byte : text) {
-        const uint32_t letter = static_cast<uint8_t>(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
+        const uint32_t letter = static_cast<uint8_t>(base::lower_ascii(byte));
         const bool is_in_word = letter >= 0x80 || (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
         add(is_in_word ? letter : ' ');
     }

@@ -15,6 +15,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/letter_case.hpp"
 #include "runtime/api/paths.hpp"
 #include "runtime/api/system.hpp"
 #include "runtime/language/po.hpp"
@@ -51,22 +52,15 @@ Result<Bytes> read_up_to(const std::string& path, std::size_t limit) {
     return bytes;
 }
 
-std::string lower_case(std::string text) {
-    for (char& letter : text) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return text;
-}
-
 /// How `folder` spells `name`, or `name` itself if it holds nothing like it.
 std::string spelling_in(const fs::path& folder, const std::string& name) {
-    const std::string lower = lower_case(name);
+    const std::string lower = base::lower_ascii_text(name);
     std::string spelling = name;
     std::error_code problem;
     for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end; entry.increment(problem)) {
         const std::string found = paths::text(entry->path().filename());
         if (found == name) return name;
-        if (lower_case(found) == lower) spelling = found;
+        if (base::lower_ascii_text(found) == lower) spelling = found;
     }
     return spelling;
 }
@@ -87,11 +81,11 @@ public:
             for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end;
                  entry.increment(problem)) {
                 const std::string found = paths::text(entry->path().filename());
-                listing.by_lower_case[lower_case(found)] = found;
+                listing.by_lower_case[base::lower_ascii_text(found)] = found;
             }
             listing.changed = changed;
         }
-        const auto found = listing.by_lower_case.find(lower_case(name));
+        const auto found = listing.by_lower_case.find(base::lower_ascii_text(name));
         return found != listing.by_lower_case.end() ? found->second : name;
     }
 

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
+#include "base/letter_case.hpp"
 #include "vm/text.hpp"
 
 namespace bide::runtime {
 
 namespace {
-
-int small_letter(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : int{letter}; }
 
 // The name begins with it.
 bool ends_a_prefix(std::string_view prefix, std::string_view name) {
@@ -19,7 +18,7 @@ bool ends_a_prefix(std::string_view prefix, std::string_view name) {
 
 bool is_under(std::string_view prefix, std::string_view name) {
     if (prefix.ends_with('/')) prefix.remove_suffix(1);
-    return std::ranges::equal(prefix, name.substr(0, prefix.size()), {}, small_letter, small_letter) &&
+    return std::ranges::equal(prefix, name.substr(0, prefix.size()), {}, base::lower_ascii, base::lower_ascii) &&
            ends_a_prefix(prefix, name);
 }
 
@@ -72,7 +71,7 @@ std::string Sandbox::refusal(std::string_view action) const {
 }
 
 bool Sandboxes::IgnoringCase::operator()(std::string_view first, std::string_view second) const {
-    return std::ranges::lexicographical_compare(first, second, {}, small_letter, small_letter);
+    return std::ranges::lexicographical_compare(first, second, {}, base::lower_ascii, base::lower_ascii);
 }
 
 uint16_t Sandboxes::number_of(std::string_view script_name) const {

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/letter_case.hpp"
 #include "runtime/api/paths.hpp"
 #include "runtime/api/system.hpp"
 
@@ -42,8 +43,7 @@ Placement place_of(const fs::path& file, const std::string& root) {
 
 std::string passed_over_warning(const fs::path& file) {
     const std::string extension = paths::text(file.extension());
-    const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter; };
-    if (extension == ".bide" || !std::ranges::equal(extension, std::string_view(".bide"), {}, lower)) return {};
+    if (extension == ".bide" || base::lower_ascii_text(extension) != ".bide") return {};
     return fmt::format("warning: {} is passed over, as a script's name must end in .bide, in small letters",
                        paths::text(file));
 }

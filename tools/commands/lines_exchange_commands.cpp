@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/letter_case.hpp"
 #include "runtime/tooling/files.hpp"
 #include "tools/commands/lines_commands.hpp"
 #include "tools/commands/placing.hpp"
@@ -17,11 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using lines::Line;
 
-std::string lower_extension(const fs::path& path) {
-    std::string extension = path.extension().string();
-    for (char& byte : extension) byte = static_cast<char>(std::tolower(static_cast<unsigned char>(byte)));
-    return extension;
-}
+std::string lower_extension(const fs::path& path) { return base::lower_ascii_text(path.extension().string()); }
 
 void make_folder_for(const fs::path& file) {
     // If this fails, the write says why.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/letter_case.hpp"
 #include "runtime/tooling/files.hpp"
 #include "runtime/tooling/to_cpp.hpp"
 #include "tools/commands/commands.hpp"
@@ -57,8 +58,7 @@ Status write_depfile(const NativeCommand& command, const Gathering& gathering) {
 }
 
 Status compile_to_native(const NativeCommand& command) {
-    std::string ending = paths::text(paths::from(command.output).extension());
-    for (char& letter : ending) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
+    const std::string ending = base::lower_ascii_text(paths::text(paths::from(command.output).extension()));
     const bool is_library = std::ranges::count(library_endings, ending) != 0;
     if (!is_library && std::ranges::count(source_endings, ending) == 0) {
         return Error{"file", fmt::format("cannot compile to {}: its name must end in .cpp, .cc or .cxx for C++, or in "
