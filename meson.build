@@ -1,6 +1,6 @@
 project(
   'bide', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   # From Meson 1.8 on, a subproject's defaults would win over the game's build type.

@@ -9,7 +9,7 @@ namespace bide {
 namespace compiled {
 
 // Output of any other edition is never run. A test says when it must change.
-constexpr std::uint64_t edition = 0x98DA3E5B6BC49E72;
+constexpr std::uint64_t edition = 0x04541075AFD58FD7;
 
 using Value = std::uint64_t;
 using Word = std::uint64_t;
