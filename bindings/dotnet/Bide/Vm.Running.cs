@@ -111,9 +111,11 @@ public sealed unsafe partial class Vm {
     }
 
     /// <summary>Inside a native, whether its script is being skipped.</summary>
-    public bool IsSkipping() {
-        using var scope = Enter();
-        return C.bide_skipping(Pointer) != 0;
+    public bool IsSkipping {
+        get {
+            using var scope = Enter();
+            return C.bide_skipping(Pointer) != 0;
+        }
     }
 
     /// <summary>Await this to go on in the next tick, and get that tick's seconds.</summary>
