@@ -1,11 +1,11 @@
 // What `bide explore` finds, with a button that plays the way there.
+import { onPress } from "./buttons";
 import { button, element, part, span } from "./dom";
 import { Engine } from "./engine";
 import type { Deed } from "./examples";
 import { complaint } from "./notices";
 import type { Player } from "./player";
 import type { Exploration, Path, Place } from "./protocol";
-import { onPress } from "./transport";
 import { counted, placeName } from "./words";
 import type { Workspace } from "./workspace";
 

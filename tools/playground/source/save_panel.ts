@@ -1,5 +1,6 @@
 // Saving, loading, and saves as files.
 import { fromBase64, toBase64 } from "./base64";
+import { onPress } from "./buttons";
 import { ask } from "./dialog";
 import { button, element, filler, part, span } from "./dom";
 import type { Engine } from "./engine";
@@ -12,7 +13,6 @@ import { sentencesOf } from "./report";
 import { keepSave, type Save, savesOf } from "./saves";
 import * as shelf from "./shelf";
 import { erase } from "./storage";
-import { onPress } from "./transport";
 import { counted } from "./words";
 import type { Workspace } from "./workspace";
 

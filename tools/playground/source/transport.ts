@@ -1,7 +1,8 @@
 // The buttons under the stage, the slider and the language switch.
+import { allow, onPress } from "./buttons";
 import { filler, part } from "./dom";
 import type { Deed } from "./examples";
-import { clearNotice, complaint } from "./notices";
+import { complaint } from "./notices";
 import { type Player, ticksPerSecond } from "./player";
 import { languagesOf } from "./project";
 import type { Workspace } from "./workspace";
@@ -13,19 +14,6 @@ function nameOfLanguage(code: string): string {
     } catch {
         return code;
     }
-}
-
-/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
-function allow(id: string, isAllowed: boolean): void {
-    part(id).ariaDisabled = String(!isAllowed);
-}
-
-export function onPress(id: string, action: () => Promise<unknown> | undefined, failure: string): void {
-    part(id).onclick = () => {
-        if (part(id).ariaDisabled === "true") return;
-        clearNotice();
-        action()?.catch(complaint(failure));
-    };
 }
 
 export function setUpTransport(
