@@ -138,6 +138,14 @@ def test_check_shows_each_error_once_with_no_echo():
     empty("err")
 
 
+def test_check_says_when_it_stops_short_of_a_script_s_last_error():
+    lines("a.bide", *["nope;"] * 49)
+    lines("b.bide", *["nope;"] * 60)
+    bide(2, "check", ".")
+    has("out", "99 errors")
+    assert found(r"(\S+) may have more errors", "err") == ["b.bide"]
+
+
 def test_check_shows_a_circle_of_imports_once():
     lines("a.bide", 'import "b" as b;')
     lines("b.bide", 'import "a" as a;')

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/syntax/diagnostics.hpp"
 #include "runtime/tooling/files.hpp"
 #include "runtime/tooling/text.hpp"
 #include "tools/analysis/workspace.hpp"
@@ -139,6 +140,15 @@ private:
     std::map<std::tuple<std::string, std::uint32_t, std::string>, Remark> remarks_;
 };
 
+void tell_of_unseen_errors(const std::vector<Remark>& remarks) {
+    constexpr std::size_t most = compiler::Diagnostics::most_errors;
+    std::map<std::string_view, std::size_t> errors;
+    for (const Remark& remark : remarks) {
+        if (remark.warning.empty() && ++errors[remark.diagnostic.file] == most)
+            complain(fmt::format("{} may have more errors: the compiler stops at {}", remark.diagnostic.file, most));
+    }
+}
+
 }  // namespace
 
 Result<std::vector<Remark>> find_remarks(const CheckCommand& command) {
@@ -162,6 +172,7 @@ ExitCode execute(const CheckCommand& command) {
         write_output(fmt::format("{} error{}, {} warning{}\n", errors, errors == 1 ? "" : "s", warnings,
                                  warnings == 1 ? "" : "s"));
     }
+    tell_of_unseen_errors(remarks);
     if (errors > 0) return ExitCode::usage;
     return warnings > 0 ? ExitCode::failure : ExitCode::success;
 }
