@@ -1,5 +1,6 @@
 #include "app/run.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <bide/debug_server.hpp>
 #include <bide/files.hpp>
@@ -161,7 +162,8 @@ private:
         // A recording's F5 must not replace the player's own save.
         if (play.save_file.empty() && !options_.headless && options_.replay.empty())
             play.save_file = default_save_file();
-        if (options_.headless && !replay_.ever_holds("r")) play.game.rewind_frames = 0;
+        if (options_.headless && std::ranges::none_of(rewind_keys, [&](auto key) { return replay_.ever_holds(key); }))
+            play.game.rewind_frames = 0;
         return play;
     }
 

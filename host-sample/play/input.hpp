@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -69,5 +70,8 @@ private:
 /// Arrows or the keys at the places of WASD move; `space` or `z` attacks; `e`, `x` or `enter` uses; `g` or `c` is the
 /// ghost; `tab` skips.
 Buttons buttons_of(const Input& input);
+
+/// On some layouts, such as Colemak, R walks.
+inline constexpr auto rewind_keys = std::to_array<std::string_view>({"r", "pageup"});
 
 }  // namespace sample

@@ -100,7 +100,8 @@ bide::Status PlayScreen::update(const Input& input) {
     // A menu lists the slots, and what it finds must not depend on the speed of the disk.
     go_on_saving(game_.is_paused() || input.is_held("escape") || options_.is_in_editor);
 
-    is_rewinding_ = input.is_held("r") && !game_.is_paused();
+    is_rewinding_ =
+        !game_.is_paused() && std::ranges::any_of(rewind_keys, [&](auto key) { return input.is_held(key); });
     if (!is_rewinding_) return play_frame(input);
     // At the oldest frame that is kept, the game stands still.
     if (const bide::Status rewound = game_.rewind(rewind_speed); !rewound && rewound.error().kind != "index")

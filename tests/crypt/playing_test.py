@@ -90,6 +90,8 @@ def test_rewinding_goes_back_two_frames_at_a_time():
     state_after("early", "100")
     state_after("rewound", "100", "tap tab", "98 right", "50 r")
     identical("early", "rewound")
+    state_after("by_the_other_key", "100", "tap tab", "98 right", "50 pageup")
+    identical("early", "by_the_other_key")
     state_after("start", "# Nothing.")
     state_after("too_far", "20", "50 r")
     identical("start", "too_far")
