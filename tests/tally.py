@@ -1,6 +1,6 @@
 """Shows all the output of each failure in a log of `meson test`, and counts the cases.    usage: tally.py TESTLOG.JSON
 
-A test's cases are its lines of TAP, or what its last line counts, or else itself. A crash is a failed case.
+A test's cases are its lines of TAP, or what its last line counts, or else itself. A crash is a failed case, and a skipped one is not counted.
 """
 import json
 import re
@@ -10,7 +10,7 @@ import sys
 def count_cases(output: str, has_passed: bool) -> tuple[int, int]:
     if counts := re.search(r"^(\d+) passed, (\d+) failed\n?\Z", output, re.MULTILINE):
         return int(counts[1]), int(counts[2])
-    if verdicts := re.findall(r"^(ok|not ok) \d+ ", output, re.MULTILINE):
+    if verdicts := re.findall(r"^(ok|not ok) \d+ (?!.* # SKIP$)", output, re.MULTILINE):
         return verdicts.count("ok"), verdicts.count("not ok")
     return int(has_passed), 0
 

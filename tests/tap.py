@@ -14,7 +14,8 @@ class Tap:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" or not report.passed:
             self.count += 1
-            print("ok" if report.passed else "not ok", self.count, report.nodeid, file=self.output)
+            directive = " # SKIP" if report.skipped else ""
+            print("not ok" if report.failed else "ok", self.count, report.nodeid + directive, file=self.output)
 
     def pytest_sessionfinish(self) -> None:
         print(f"1..{self.count}", file=self.output)
