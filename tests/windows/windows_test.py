@@ -159,7 +159,7 @@ def test_only_a_console_gets_colours():
 # The stack.
 
 def test_the_api_tests_have_the_stack_that_the_docs_ask_for():
-    assert re.search(r"SizeOfStackReserve\s+0*400000\n", headers_of(BUILD / "tests/bide-tests.exe"))
+    assert re.search(r"SizeOfStackReserve\s+0*800000\n", headers_of(BUILD / "tests/bide-tests.exe"))
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
