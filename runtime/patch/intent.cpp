@@ -73,11 +73,15 @@ private:
         if (function_.role == vm::Function::Role::top_level && script.lineage == function_.script->lineage) {
             if (vm::Function* namesake = find_namesake(script, function_)) return namesake;
         }
-        const compiler::Patch* patch = newest_ != nullptr ? patches_.to_current(script) : nullptr;
-        if (patch == nullptr) return nullptr;
-        const auto found = std::ranges::find_if(
-            script.functions, [&](const vm::Function& each) { return patch->counterpart(each) == newest_; });
-        return found != script.functions.end() ? &*found : nullptr;
+        if (const compiler::Patch* patch = newest_ != nullptr ? patches_.to_current(script) : nullptr) {
+            const auto found = std::ranges::find_if(
+                script.functions, [&](const vm::Function& each) { return patch->counterpart(each) == newest_; });
+            if (found != script.functions.end()) return &*found;
+        }
+        // The current version may have lost the function that two old ones share.
+        const bool are_both_old = script.is_superseded && function_.script->is_superseded;
+        return are_both_old && script.lineage == function_.script->lineage ? patches_.sibling_in(script, function_)
+                                                                           : nullptr;
     }
 
     vm::Machine& machine_;

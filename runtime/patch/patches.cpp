@@ -1,6 +1,7 @@
 #include "runtime/patch/patches.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "compiler/patch/flow/disputes.hpp"
 #include "compiler/patch/listener_sites.hpp"
@@ -37,7 +38,8 @@ Patches::Patches(vm::Machine& machine)
       outlines_{&machine.memory},
       listeners_{&machine.memory},
       patches_{&machine.memory},
-      watched_{&machine.memory} {}
+      watched_{&machine.memory},
+      siblings_{&machine.memory} {}
 
 Patches::~Patches() = default;
 
@@ -134,6 +136,20 @@ vm::Function* Patches::newest_of(vm::Function& function) {
     return patch != nullptr ? successor_in(*patch, function) : nullptr;
 }
 
+vm::Function* Patches::sibling_in(vm::Script& version, const vm::Function& function) {
+    auto matched = siblings_.find({function.script, &version});
+    if (matched == siblings_.end()) {
+        compiler::Outline& own = outline_of(*function.script);
+        compiler::Outline& other = outline_of(version);
+        const auto followed =
+            compiler::follow_functions(machine_.memory, own, other, std::bind_front(&Patches::outline_of, this));
+        compiler::Match match{machine_.memory, own, other, followed};
+        matched = siblings_.emplace(std::pair{function.script, &version}, std::move(match.functions)).first;
+    }
+    const auto found = matched->second.find(&function);
+    return found != matched->second.end() ? found->second : nullptr;
+}
+
 vm::Function& Patches::forerunner_of(vm::Function& function) const {
     vm::Function* found = &function;
     for (const auto& [old_function, newest] : watched_) {
@@ -164,6 +180,8 @@ void Patches::forget(const std::function<bool(const vm::Script&)>& is_unused) no
     for (const auto& [old_function, function] : watched_) set_watched(*function, true);
     std::erase_if(patches_,
                   [&](const auto& each) { return is_unused(*each.first) || is_unused(each.second->target()); });
+    std::erase_if(siblings_,
+                  [&](const auto& each) { return is_unused(*each.first.first) || is_unused(*each.first.second); });
     std::erase_if(listeners_, [&](const auto& each) { return is_unused(*each.first); });
     std::erase_if(outlines_, [&](const auto& each) { return is_unused(*each.first); });
 }

@@ -195,12 +195,15 @@ Author::Text Author::errand() {
     const auto pair = [&](const Text& one, const Text& other) {
         return is_swapped ? other + ", " + one : one + ", " + other;
     };
-    Text called = function("errand", pair(first, second), [&] {
+    const auto body = [&] {
         const Text before = meanwhile();
         return fmt::format("{}Do({});\n{}Walk({});\n", before, first, meanwhile(), second);
-    });
+    };
+    const bool is_a_closure = one_in(3);
+    Text called = is_a_closure ? fmt::format("fn ({}) {{\n{}}}", pair(first, second), body())
+                               : function("errand", pair(first, second), body);
     Text text;
-    if (one_in(3)) {
+    if (is_a_closure || one_in(3)) {
         const Text variable = name("job");
         text = fmt::format("var {} = {};\n", variable, called);
         called = variable;
