@@ -623,6 +623,7 @@ void Scheduler::drop(ScriptProcess& process) noexcept {
 void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
     change_belongings(machine_.heap, &object);
     object.owned.for_each([this](Link& link) {
+        BIDE_ASSERT(!link.process->has_ended(), "a list holds only living strands");
         machine_.heap.change(*link.process);
         link.process->is_doomed = true;
         locks.ready.push_back(link);

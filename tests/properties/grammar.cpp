@@ -319,6 +319,10 @@ try { if (tick % 2 == 0) {
 @I@I} if (tick % 5 == 2) {
 @I@I} } catch (e) { print(e); }
 };
+// A stow cannot see that the world shares these, so they come back only through their anchors.
+{ var shared = [0]; var rounds = 0;
+spawn_for($sprites[2], fn () { for (k in 0..12) { wait_ticks(1); shared[0]++; rounds++; } });
+spawn { for (k in 0..4) { wait_ticks(3); print(shared, rounds); } } }
 @W@W@W@W@P)";
 }
 
