@@ -15,20 +15,18 @@ namespace {
 // How many processes ahead of the running one the addresses of a tick's sleepers are fetched.
 constexpr size_t fetch_lead = 14;
 
-// A merge sort by the order in which the locks were made. It needs no memory, as a destroy cannot fail.
-void sort_by_rank(Link& list, size_t size) {
+// A merge sort. It needs no memory, as a destroy cannot fail.
+void sort_links(Link& list, size_t size, uint64_t (*key_of)(const ScriptProcess&)) {
     if (size < 2) return;
     Link first;
     Link second;
     for (size_t index = 0; index < size; ++index) (index < size / 2 ? first : second).push_back(*list.next);
-    sort_by_rank(first, size / 2);
-    sort_by_rank(second, size - size / 2);
-    const auto rank = [](const Link& half) {
-        return half.is_alone() ? HUGE_VAL : half.next->process->value.as_number();
-    };
-    while (!first.is_alone() || !second.is_alone()) {
-        list.push_back(second.is_alone() || rank(first) < rank(second) ? *first.next : *second.next);
-    }
+    sort_links(first, size / 2, key_of);
+    sort_links(second, size - size / 2, key_of);
+    while (!first.is_alone() && !second.is_alone())
+        list.push_back(key_of(*first.next->process) < key_of(*second.next->process) ? *first.next : *second.next);
+    list.splice_back(first);
+    list.splice_back(second);
 }
 
 }  // namespace
@@ -180,19 +178,24 @@ BIDE_NOINLINE void Locks::wake_awaiters(const ScriptProcess& ended, Value result
 
 void Locks::close_channels_of(ObjectSlot& object, Link& listeners) noexcept {
     Link locked;
-    size_t count = 0;
+    Link listening;
+    size_t locks = 0;
+    size_t listens = 0;
     while (Channel* channel = object.channels) {
         channel->waiters.for_each([&](Link& link) {
             ScriptProcess& process = *link.process;
             machine_.heap.change(process);
             const bool is_listener = process.state == State::listening;
-            (is_listener ? listeners : locked).push_back(link);
-            count += is_listener ? 0 : 1;
+            (is_listener ? listening : locked).push_back(link);
+            ++(is_listener ? listens : locks);
             process.state = State::ready;
         });
         channels.close(*channel);
     }
-    sort_by_rank(locked, count);
+    // The order of the channels is not saved.
+    sort_links(locked, locks, [](const ScriptProcess& each) { return static_cast<uint64_t>(each.value.as_number()); });
+    sort_links(listening, listens, [](const ScriptProcess& each) { return each.number; });
+    listeners.splice_back(listening);
     locked.for_each([this](Link& link) { wake(*link.process, Wake::gone, Value::nil()); });
 }
 

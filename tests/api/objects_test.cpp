@@ -168,6 +168,16 @@ TEST(Members, AreGoneBeforeTheHostHearsOfAnyListenersEnd) {
     EXPECT_EQ(seen, "<gone>");
 }
 
+TEST(Objects, TheirListenersEndOldestFirst) {
+    Actor actor;
+    std::vector<std::uint64_t> ends;
+    Host host({.on_end = [&](const Process& process) { ends.push_back(process.number()); }});
+    host.run(R"(for (event in ["a", "b", "c", "a"]) on(args, event, print);)", {}, actor);
+    ends.clear();
+    ASSERT_TRUE(host.vm.destroy(actor));
+    EXPECT_EQ(ends, (std::vector<std::uint64_t>{2, 3, 4, 5}));
+}
+
 TEST(EntityIds, AStaleOneIsGoneWhereTheHostCanTell) {
     Host host;
     std::set<std::uint32_t> living{4};
