@@ -339,6 +339,7 @@ void ParcelReader::put_in_place() noexcept {
         stub->in_host_native = twin->in_host_native;
         stub->is_on_old_source = twin->is_on_old_source;
         stub->is_start = twin->is_start;
+        stub->is_unstarted_handler = twin->is_unstarted_handler;
         if (stub->state == State::listening) stub->value = twin->value;
     }
     for (uint32_t index = 0; index < process_count_; ++index) {

@@ -59,7 +59,8 @@ void Budgets::charge_among_mods(ScriptProcess& root) noexcept {
         usage.empty_account = 0;
     }
     // One that there is no room for fails at its first step, so that whoever caused it need not.
-    if (root.wake == ScriptProcess::Wake::proceed && !mods_->has_room(sandbox, 0)) {
+    const bool is_unstarted = root.state == ScriptProcess::State::ready && root.wake == ScriptProcess::Wake::proceed;
+    if (is_unstarted && !mods_->has_room(sandbox, 0)) {
         if (usage.empty_account == 0) usage.empty_account = open_account({-1, 0, true, false, sandbox});
         give_account(root, usage.empty_account);
     } else if (!keeps_account) {

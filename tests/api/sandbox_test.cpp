@@ -307,5 +307,31 @@ TEST(Quotas, TheOldestHandlersFailWhenAPausedGroupHasKeptTooMany) {
     EXPECT_EQ(game.tick(), "!budget|3|4");
 }
 
+TEST(Quotas, AProcessThatIsInItsBranchesIsNotTakenForANewOne) {
+    ModdedGame game;
+    game.confine({.processes = 3});
+    EXPECT_EQ(
+        game.run_mod(R"(spawn { together { { lock("x"); for (i in 0..3) print(i); } lock("y"); } } on("x", fn() {});)"),
+        "");
+    ASSERT_TRUE(game.vm.raise("x") && game.vm.raise("x"));
+    EXPECT_EQ(game.tick(), "0|1|2|!budget");
+}
+
+TEST(Quotas, HoldAHandlerThatWasQueuedInAParcel) {
+    ModdedGame game;
+    game.confine({.processes = 2});
+    game.scripts["mods/a/main"] = R"(on("x", fn() {});)";
+    Actor actor;
+    ObjectStore store;
+    store.add(address(&actor), actor);
+    ASSERT_TRUE(game.vm.start("mods/a/main", actor));
+    ASSERT_TRUE(game.vm.raise("x") && game.vm.raise("x"));
+    const auto parcel = game.vm.stow({actor});
+    ASSERT_TRUE(parcel);
+    ASSERT_TRUE(game.vm.load(game.save(), store));
+    ASSERT_TRUE(game.vm.restore(*parcel, store));
+    EXPECT_EQ(game.tick(), "!budget");
+}
+
 }  // namespace
 }  // namespace bide::tests
