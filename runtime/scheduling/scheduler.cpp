@@ -396,6 +396,7 @@ void Scheduler::drain_ready() noexcept {
         ScriptProcess& process = locks.next_ready();
         ScriptProcess& root = process.root();
         if (root.is_doomed) [[unlikely]] {
+            BIDE_ASSERT(!root.has_ended(), "a list holds only living strands");
             budgets.count_turn();
             begin_cancel(root);
         } else if (root.is_paused) [[unlikely]] {
@@ -623,7 +624,6 @@ void Scheduler::drop(ScriptProcess& process) noexcept {
 void Scheduler::release_dependants(ObjectSlot& object, Link& orphans) noexcept {
     change_belongings(machine_.heap, &object);
     object.owned.for_each([this](Link& link) {
-        BIDE_ASSERT(!link.process->has_ended(), "a list holds only living strands");
         machine_.heap.change(*link.process);
         link.process->is_doomed = true;
         locks.ready.push_back(link);
