@@ -100,6 +100,7 @@ Author::Text Author::carry_to_process(const Text& made, const Reader& read) {
     const Text between = meanwhile();
     switch (below(6)) {
         case 0:
+            story_.has_one_thread = false;
             return fmt::format("var {0} = spawn {{\nreturn {1};\n}};\n{2}{3}", held, made, between,
                                read("await(" + held + ")"));
         case 1:

@@ -98,6 +98,12 @@ void load_and_count(Game& game, const Moment& moment, Tally& tally) {
     if (!stays || (!game.world().has_ended && game.old_frames().empty())) ++tally.moved_within_a_lock;
 }
 
+std::string listed(const std::set<Place>& places) {
+    std::string text;
+    for (const Place& place : places) text += fmt::format(" {}:{}", place.file, place.line);
+    return text;
+}
+
 void try_moves(const Story& story, const Scripts& patched, const Scripts& patched_again, std::uint64_t seed,
                Tally& tally) {
     Game original(story.scripts, seed);
@@ -126,8 +132,11 @@ void try_moves(const Story& story, const Scripts& patched, const Scripts& patche
             Game recompiled(story.scripts, seed);
             recompiled.load(moments[ticks]);
             recompiled.reload(patched, false);
-            if (recompiled.old_frames() != reloaded.old_frames())
-                throw Violation{"relinking leaves the same frames behind", fmt::format("reloaded at tick {}", ticks)};
+            if (recompiled.old_frames() != reloaded.old_frames()) {
+                throw Violation{"relinking leaves the same frames behind",
+                                fmt::format("reloaded at tick {}, it leaves{}\nand not{}\n", ticks,
+                                            listed(reloaded.old_frames()), listed(recompiled.old_frames()))};
+            }
         }
         const std::size_t delay = Dice(seed + ticks).below(3);
         for (std::size_t tick = 0; tick < delay; ++tick) reloaded.tick();
@@ -160,7 +169,11 @@ void try_forecast(const Scripts& scripts, const Scripts& patched, std::uint64_t 
         std::set<Place> listeners;
         for (const ProcessReport& process : report.processes) {
             const Place place{process.file, process.line};
-            if (process.fate == ProcessFate::on_old_source && !frames.contains(place)) listeners.insert(place);
+            // Compat passes over the function of a deleted `on`, though a handler that is queued still runs it.
+            const bool is_left_over =
+                has_fate(report, ProcessFate::dropped) && process.reason.starts_with("its function has no match");
+            if (process.fate == ProcessFate::on_old_source && !frames.contains(place) && !is_left_over)
+                listeners.insert(place);
         }
         expect_named(forecast, frames, "frame", ticks);
         expect_named(forecast, listeners, "listener", ticks);
@@ -193,7 +206,7 @@ std::optional<Violation> check_effects(const Trial& trial, Tally& tally) {
         const auto escapes = [&](const Scripts& before, const Scripts& after) {
             return Game(before, trial.seed).forecast(after).has_escape;
         };
-        const bool is_chained = violation.property.starts_with("a second patch");
+        const bool is_chained = violation.detail.starts_with("patched at");
         if (violation.property.ends_with("changes no effect") || violation.property == "no line is skipped") {
             if (escapes(story.scripts, patched) ||
                 (is_chained && (escapes(patched, patched_again) || escapes(story.scripts, patched_again)))) {
