@@ -52,7 +52,14 @@ public:
             counterparts_.insert(match->functions.begin(), match->functions.end());
             for (const Match::Pair& pair : match->pairs) matched_.insert({pair.old_node, pair.new_node});
         }
-        for (const auto& [old_function, new_function] : counterparts_) paired_.insert(new_function);
+        for (const auto& [old_function, new_function] : counterparts_) {
+            paired_.insert(new_function);
+            const bool is_namesake = old_function->name == new_function->name &&
+                                     old_function->script->lineage == new_function->script->lineage;
+            const vm::Function::Role role = old_function->role;
+            if (role == vm::Function::Role::branch || (role == vm::Function::Role::top_level && !is_namesake))
+                guessed_.insert(new_function);
+        }
     }
 
     void run() {
@@ -64,6 +71,9 @@ public:
             if (!effect.has_stray || effect.copies[old_side].empty() || effect.copies[new_side].empty()) continue;
             has_any = true;
             for (const size_t side : {old_side, new_side}) place(effect, side);
+            // A frame may stay for some other reason, even where this has crossed no point.
+            if (effect.functions_with_more[old_side] > 0 && effect.functions_with_more[new_side] > 0)
+                hold_functions(effect);
         }
         if (!has_any) return;
         result_.restless_.insert(matches_.begin(), matches_.end());
@@ -92,7 +102,7 @@ private:
         std::array<int64_t, 2> functions_with_more{};  // In that version than in the other.
         const Calls::Action* new_stray = nullptr;      // The first.
         // Its copies share only their callee. That is evidence only within a function, and what was extracted from it
-        // or inlined.
+        // or inlined. A function that was paired by its content may be either.
         bool is_loose = false;
         bool has_stray = false;
         bool has_crossed = false;
@@ -133,7 +143,11 @@ private:
     void note_callees(const Calls::Action& action, const Node& node, size_t side) {
         if (node.traits().is_closure) return;
         if (node.kind == NodeKind::call && acts_by_itself(node) && !calls_[side].is_harmless_call(node)) {
-            const uint64_t callee = action.outline->fingerprint(Call{node}.callee()).form;
+            // A variable that holds the function may be renamed too, so all such calls count as one.
+            const Node& named = Call{node}.callee();
+            const bool is_variable =
+                named.kind == NodeKind::name && named.symbol->function == nullptr && native_named(named) == nullptr;
+            const uint64_t callee = is_variable ? 0 : action.outline->fingerprint(named).form;
             add_copy({&action, true}, side, callee + 1, nullptr).is_loose = true;
         }
         for (const Node& child : node) note_callees(action, child, side);
@@ -173,8 +187,8 @@ private:
             for (vm::Vector<const vm::Function*> waiting{1, home, &result_.memory_}; !waiting.empty();) {
                 const vm::Function* function = waiting.back();
                 waiting.pop_back();
-                if (newest(function) == effect.scope || (effect.is_loose && paired_.contains(newest(function))))
-                    continue;
+                const bool is_kept = paired_.contains(newest(function)) && !guessed_.contains(newest(function));
+                if (newest(function) == effect.scope || (effect.is_loose && is_kept)) continue;
                 for (const Calls::Call& call : calls_[side].calls_of(*function)) {
                     if (allowance_ == 0) return;
                     --allowance_;
@@ -204,11 +218,11 @@ private:
 
     // What is ahead of a frame must have changed one way, and what is behind it or in another function the other way.
     // Copies that were only added or only removed have not crossed.
-    static bool has_crossed(const Effect& effect, const Balance& balance, const vm::Function& function) {
+    bool has_crossed(const Effect& effect, const Balance& balance, const vm::Function& function) const {
         if (balance.ahead == 0) return false;
         const int64_t sign = balance.ahead > 0 ? 1 : -1;
         if ((balance.total - balance.ahead) * sign < 0) return true;
-        if (effect.is_loose) return false;
+        if (effect.is_loose && !guessed_.contains(&function)) return false;
         const auto own = effect.gains.find(&function);
         const int64_t itself = own != effect.gains.end() && own->second * sign < 0 ? 1 : 0;
         return effect.functions_with_more[sign > 0 ? old_side : new_side] > itself;
@@ -279,6 +293,7 @@ private:
         return is_here ? function.script->line_of(effect.new_stray->node->span.begin) : 0;
     }
 
+    // Those that lead to more or fewer of its copies than their new versions do.
     void hold_functions(Effect& effect) {
         if (std::exchange(effect.has_crossed, true)) return;
         vm::HashMap<const vm::Function*, int64_t> gains{effect.reach[new_side], &result_.memory_};
@@ -296,6 +311,10 @@ private:
                 if (function->name != nullptr && successor(function) != function)
                     predecessors_.emplace(successor(function), function);
             }
+            for (const auto& [old_function, function] : counterparts_) {
+                if (function->name != nullptr && guessed_.contains(function))
+                    predecessors_.emplace(function, old_function);
+            }
         }
         for (const auto& [function, gain] : gains) {
             const auto old_function = predecessors_.find(function);
@@ -312,8 +331,10 @@ private:
     std::array<Calls, 2> calls_;
     size_t allowance_;
     vm::HashMap<const vm::Function*, const vm::Function*> counterparts_{&arena_};
-    vm::HashMap<const vm::Function*, const vm::Function*> predecessors_{&arena_};  // Of those that old code calls.
+    // Of those that old code calls, and of those that were guessed.
+    vm::HashMap<const vm::Function*, const vm::Function*> predecessors_{&arena_};
     std::pmr::unordered_set<const vm::Function*> paired_{&arena_};
+    std::pmr::unordered_set<const vm::Function*> guessed_{&arena_};  // Paired by content, and not by name.
     vm::HashMap<const Outline*, vm::Vector<const Match*>> matches_of_{&arena_};
     std::pmr::unordered_set<const Outline*> wholes_{&arena_};
     std::pmr::unordered_set<const Node*> matched_{&arena_};

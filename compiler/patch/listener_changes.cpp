@@ -46,6 +46,27 @@ bool has_more_inside(const ListenerSites& more, const ListenerSites& fewer, cons
     return count(more) > count(fewer);
 }
 
+// Those that have an `on`, and a function that a changed statement calls.
+ListenerChanges::Modules listening_modules(vm::Memory& memory, const Match& match, const Outline& importer) {
+    ListenerChanges::Modules modules{&memory};
+    for (const Outline::Statement& each : importer.statements) {
+        if (each.node->kind != NodeKind::expression_statement || match.is_unchanged(*each.node)) continue;
+        const Node& call = ExpressionStatement{*each.node}.expression();
+        const Node* callee = call.kind == NodeKind::call ? &Call{call}.callee() : nullptr;
+        if (callee != nullptr && callee->kind == NodeKind::name && callee->symbol->module != nullptr)
+            modules.insert(callee->symbol->module);
+    }
+    std::erase_if(modules, [](const vm::Script* module) { return !ListenerSites::names_built_in(*module, "on"); });
+    return modules;
+}
+
+// Of another file only the text is at hand.
+bool is_in_any(const ListenerChanges::Modules& modules, const ListenerSites& home, const ListenerSite& site) {
+    const std::string_view event = home.outline.unit().tree.spelling(site.event->span);
+    return std::ranges::any_of(
+        modules, [event](const vm::Script* module) { return module->source.find(event) != std::string::npos; });
+}
+
 }  // namespace
 
 ListenerChanges::ListenerChanges(vm::Memory& memory, const Match& match)
@@ -56,7 +77,9 @@ ListenerChanges::ListenerChanges(vm::Memory& memory, const Match& match)
       twins_{&memory},
       heirs_{&memory},
       added_{&memory},
-      handles_{&memory} {
+      handles_{&memory},
+      old_modules_{listening_modules(memory, match, match.before)},
+      new_modules_{listening_modules(memory, match, match.after)} {
     for (const unsigned parts : pairing_rounds) pair_by(parts);
     for (const ListenerSite& site : after.all) {
         const bool is_added = twin_of(site) == nullptr && !has_come_from_function(site) && after.can_make(site);
@@ -113,24 +136,11 @@ const ListenerSite* ListenerChanges::twin_of(const ListenerSite& site) const {
 }
 
 bool ListenerChanges::has_gone_into_function(const ListenerSite& old_site) const {
-    if (has_more_inside(after, before, old_site)) return true;
-    // Of another file only the text is at hand. The function there must be one that a new statement calls.
-    const std::string_view event = before.outline.unit().tree.spelling(old_site.event->span);
-    for (const Node& statement : *after.outline.file) {
-        if (statement.kind != NodeKind::expression_statement || match_.is_unchanged(statement)) continue;
-        const Node& call = ExpressionStatement{statement}.expression();
-        const Node* callee = call.kind == NodeKind::call ? &Call{call}.callee() : nullptr;
-        const vm::Script* module =
-            callee != nullptr && callee->kind == NodeKind::name ? callee->symbol->module : nullptr;
-        if (module != nullptr && ListenerSites::names_built_in(*module, "on") &&
-            module->source.find(event) != std::string::npos)
-            return true;
-    }
-    return false;
+    return has_more_inside(after, before, old_site) || is_in_any(new_modules_, before, old_site);
 }
 
 bool ListenerChanges::has_come_from_function(const ListenerSite& new_site) const {
-    return has_more_inside(before, after, new_site);
+    return has_more_inside(before, after, new_site) || is_in_any(old_modules_, after, new_site);
 }
 
 bool ListenerChanges::differs(const Node* old_part, const Node* new_part) const {

@@ -9,6 +9,8 @@ namespace bide::compiler {
 // as a listener outlasts its statement.
 class ListenerChanges {
 public:
+    using Modules = std::pmr::unordered_set<const vm::Script*>;
+
     ListenerChanges(vm::Memory& memory, const Match& match);
 
     ListenerSites before;
@@ -42,6 +44,8 @@ private:
     vm::HashMap<const vm::Function*, vm::Function*> heirs_;
     std::pmr::map<uint32_t, uint32_t> added_;  // Spans that do not overlap, from end to beginning.
     std::pmr::unordered_set<const Symbol*> handles_;
+    Modules old_modules_;  // In which a listener that one version lacks may be made.
+    Modules new_modules_;
 };
 
 }  // namespace bide::compiler

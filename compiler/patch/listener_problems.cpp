@@ -27,14 +27,13 @@ struct ListenerWitnesses {
 };
 
 std::string why_not_added(const ListenerChanges& changes, const ListenerWitnesses& witnesses, const ListenerSite& site,
-                          bool is_module) {
+                          bool can_try_guard, bool is_module) {
     const ListenerSites& sites = changes.after;
     if (changes.has_come_from_function(site)) return "it was in a function, so the old listener goes on in its place";
     if (site.is_in_loop()) return "it is in a loop, whose rounds are over";
     if (site.statement == nullptr) return "it is part of a larger statement";
     if (!sites.can_make(site)) return fmt::format("an argument {}", unworkable);
-    if (site.guard != nullptr && !site.guard->is_known && !witnesses.guards.contains(site.guard))
-        return "nothing says whether the block round it ran";
+    if (!can_try_guard && !witnesses.guards.contains(site.guard)) return "nothing says whether the block round it ran";
     if (site.returns_before > witnesses.returns_passed) return "a run that has ended may have returned before it";
     if (const Node* use = sites.next_use_of_handle(site);
         use != nullptr && !ListenerSites::calls_built_in(ExpressionStatement{*use}.expression(), "cancel"))
@@ -48,7 +47,8 @@ std::string why_not_added(const ListenerChanges& changes, const ListenerWitnesse
     return {};
 }
 
-std::string why_not_corrected(const ListenerChanges& changes, const ListenerSite& old_site, const ListenerSite& site) {
+std::string why_not_corrected(const ListenerChanges& changes, const ListenerSite& old_site, const ListenerSite& site,
+                              bool can_try_guard) {
     const auto is_stuck = [&](const Node* old_part, const Node* part) {
         return part != nullptr && changes.differs(old_part, part) && !changes.after.can_work_out(site, *part);
     };
@@ -65,7 +65,7 @@ std::string why_not_corrected(const ListenerChanges& changes, const ListenerSite
     } else if (is_stuck(old_site.function, site.function)) {
         return fmt::format("its function {}", unworkable);
     }
-    if (site.guard_print() != old_site.guard_print() && site.guard != nullptr && !site.guard->is_known)
+    if (site.guard_print() != old_site.guard_print() && !can_try_guard)
         return "the condition or the loop round it has changed, and is not tried again";
     return {};
 }
@@ -78,8 +78,8 @@ std::vector<ListenerProblem> Patch::listener_problems(bool is_module) {
     std::vector<ListenerProblem> problems;
     for (const ListenerSite& site : changes.after.all) {
         const ListenerSite* twin = changes.twin_of(site);
-        std::string reason = twin != nullptr ? why_not_corrected(changes, *twin, site)
-                                             : why_not_added(changes, witnesses, site, is_module);
+        std::string reason = twin != nullptr ? why_not_corrected(changes, *twin, site, can_try(site.guard))
+                                             : why_not_added(changes, witnesses, site, can_try(site.guard), is_module);
         // New code can run only in a store that has the new variables.
         if (reason.empty() && !is_module && (twin == nullptr || changes.differs(twin->function, site.function)))
             reason = store_plan(nullptr).reason.text;

@@ -60,20 +60,15 @@ bool makes_a_table(const Node* value) {
     return value != nullptr && (value->kind == NodeKind::list || value->kind == NodeKind::map);
 }
 
-bool loses_a_table(vm::Memory& memory, const Match& match) {
-    std::pmr::unordered_multiset<const vm::String*> lost{&memory};
-    for (const Outline* outline : {&match.before, &match.after}) {
-        for (const Outline::Statement& each : outline->statements) {
-            const auto [name, value] = definition_in(*each.node);
-            if (!makes_a_table(value) || match.is_unchanged(*each.node)) continue;
-            if (outline == &match.before) {
-                lost.insert(name);
-            } else if (const auto found = lost.find(name); found != lost.end()) {
-                lost.erase(found);
-            }
-        }
+// The names of the variables that are given a table by a statement that the other version does not have unchanged.
+std::pmr::unordered_multiset<const vm::String*> changed_tables(vm::Memory& memory, const Match& match,
+                                                               const Outline& outline) {
+    std::pmr::unordered_multiset<const vm::String*> names{&memory};
+    for (const Outline::Statement& each : outline.statements) {
+        const auto [name, value] = definition_in(*each.node);
+        if (makes_a_table(value) && !match.is_unchanged(*each.node)) names.insert(name);
     }
-    return !lost.empty();
+    return names;
 }
 
 }  // namespace
@@ -91,13 +86,18 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after, const Settin
       store_plans_{&machine.memory},
       constants_{machine, from_, to_},
       new_variables_{&machine.memory},
-      has_lost_a_table_{loses_a_table(machine.memory, match_)},
+      changed_tables_{changed_tables(machine.memory, match_, before)},
       holds_{machine.memory},
       whole_{whole != nullptr ? whole : this},
       parts_{&machine.memory},
       part_of_{&machine.memory},
       matches_{1, &match_, &machine.memory},
       new_names_{&machine.memory} {
+    auto lost = changed_tables(machine.memory, match_, before);
+    for (const vm::String* name : changed_tables(machine.memory, match_, after)) {
+        if (const auto found = lost.find(name); found != lost.end()) lost.erase(found);
+    }
+    has_lost_a_table_ = !lost.empty();
     if (whole != nullptr) return;
     for (const Match::Pair& pair : setting.followed) {
         new_names_.emplace(pair.old_node->scope->function, pair.new_node->scope->function->name);
@@ -131,10 +131,15 @@ void Patch::hold(const flow::Disputes& disputes, const Crossings::Reasons& cross
         if (disputes.shares(function)) holds.sharers.insert(&function);
         if (const auto found = crossed.find(&function); found != crossed.end()) holds.functions.insert(*found);
     }
-    for (uint32_t part = 0; part < from_.parts.size(); ++part) {
-        if (disputes.keeps(*from_.parts[part].value.as_cell())) holds.parts.insert(part);
+    for (uint32_t part = 0; disputes.keeps_any() && part < from_.parts.size(); ++part) {
+        const Value heir = counterpart(part);
+        if (disputes.keeps(*from_.parts[part].value.as_cell()) || (heir.is_cell() && disputes.keeps(*heir.as_cell())))
+            holds.parts.insert(part);
     }
-    const bool holds_any = !holds.points.empty() || !holds.functions.empty();
+    for (const Symbol* variable : before_->top_level_variables()) {
+        if (disputes.misreads(from_, variable->name->view())) holds.variables.insert(variable->name);
+    }
+    const bool holds_any = !holds.points.empty() || !holds.functions.empty() || disputes.keeps_any();
     const std::span witnesses = holds_any ? disputes.witnesses() : std::span<vm::Script* const>{};
     from_.witnesses.assign(witnesses.begin(), witnesses.end());
     holds_ = std::move(holds);
@@ -151,6 +156,24 @@ void Patch::hold(const flow::Disputes& disputes, const Crossings::Reasons& cross
 const Reason* Patch::reason_to_hold(const vm::Function& function) const {
     const auto found = holds_.functions.find(&function);
     return found != holds_.functions.end() ? &found->second : nullptr;
+}
+
+// The parser bounds how deep syntax nests.
+bool Patch::misreads(const Node& expression) {
+    if (expression.kind == NodeKind::name && expression.symbol->kind == Symbol::Kind::top_level_variable) {
+        const Symbol& variable = *expression.symbol;
+        const bool is_new = std::ranges::count(new_variables_, &variable) > 0;
+        return is_new ? !listeners().after.first_value(variable) : holds_.variables.contains(variable.name);
+    }
+    for (const Node& part : expression) {
+        if (misreads(part)) return true;
+    }
+    return false;
+}
+
+bool Patch::can_try(const ListenerGuard* guard) {
+    while (guard != nullptr && guard->is_known && !misreads(*guard->condition)) guard = guard->outer;
+    return guard == nullptr;
 }
 
 vm::Function* Patch::counterpart(const vm::Function& function) const {
@@ -375,11 +398,12 @@ Reason Patch::first_value(const Symbol& variable, Progress progress, Value& valu
     const auto pattern = initialiser != nullptr ? evaluate_afresh(after_->unit(), *initialiser)
                          : is_plain             ? std::optional{Value::nil()}
                                                 : std::nullopt;
-    // Any use of a renamed table may have filled it.
+    // Any use of a table that was renamed, or declared in another block, may have filled it.
     const auto is_earlier = [&](const Outline::Use& use) {
         return &use != &first && progress.may_have_passed(use, variable);
     };
-    const bool is_filled = has_lost_a_table_ && makes_a_table(initialiser) && std::ranges::any_of(uses, is_earlier);
+    const bool may_be_old = has_lost_a_table_ || changed_tables_.contains(variable.name);
+    const bool is_filled = may_be_old && makes_a_table(initialiser) && std::ranges::any_of(uses, is_earlier);
     const bool is_known = pattern && writes == 1 && !is_filled;
     // What is never read gets its value all the same, as a later patch may read it.
     if (pattern && writes == 1) value = after_->unit().keep(*pattern);
@@ -388,7 +412,7 @@ Reason Patch::first_value(const Symbol& variable, Progress progress, Value& valu
     return {Obstacle::new_variable,
             fmt::format("the new variable `{}` (line {}) has no value here: {}", variable.name->view(), line,
                         !pattern    ? "it does not start from a constant"
-                        : is_filled ? "it may be an old table under a new name"
+                        : is_filled ? "it may be an old table under a new name, or in a new place"
                                     : "an assignment could have changed it by now"),
             {.new_script = &after_->script, .new_line = line}};
 }
@@ -400,7 +424,10 @@ const StorePlan& Patch::store_plan(const Plan* file_frame) {
         Value value;
         made.reason = first_value(*variable, {file_frame != nullptr ? file_frame->site : nullptr}, value);
         if (!made.reason.empty()) break;
-        made.values.emplace_back(variable->place, value);
+        const auto is_in_place = [](const Outline::Use& use) { return use.is_in_place; };
+        const bool is_frames_own =
+            file_frame != nullptr && std::ranges::all_of(after_->uses_of(*variable), is_in_place);
+        made.values.push_back({variable->place, value, is_frames_own && !value.is_nil()});
     }
     return store_plans_.emplace(file_frame, std::move(made)).first->second;
 }

@@ -14,6 +14,7 @@
 namespace bide::compiler {
 
 class ListenerChanges;
+struct ListenerGuard;
 
 namespace flow {
 class Disputes;
@@ -60,10 +61,16 @@ struct Plan {
 
 // How a local store gains the new version's variables, or why it cannot.
 struct StorePlan {
+    struct First {
+        uint32_t slot;
+        vm::Value value;  // To be copied afresh.
+        bool replaces;    // Only the frame that moves uses it, so what is there was left by another version.
+    };
+
     explicit StorePlan(vm::Memory& memory) : values{&memory} {}
 
     Reason reason;
-    vm::Vector<std::pair<uint32_t, vm::Value>> values;  // By slot, each to be copied afresh.
+    vm::Vector<First> values;
 };
 
 // A top-level `on` that a patch adds, deletes or corrects, but not for a run that is past it.
@@ -101,6 +108,8 @@ public:
     // Whether frames that are held need variables to go on holding that part of an old constant.
     bool keeps(uint32_t part) const { return holds_.parts.contains(part); }
     bool keeps_any() const { return !holds_.parts.empty(); }
+    // Whether the conditions round a new `on` can be tried with the variables that old code has set.
+    bool can_try(const ListenerGuard* guard);
 
     const Plan& plan(const vm::ResumePoint& point);
     // `file_frame` is the plan by which the store's top-level frame is about to move, or null.
@@ -131,13 +140,17 @@ private:
 
     // What flow::Disputes said of this script.
     struct Holds {
-        explicit Holds(vm::Memory& memory) : points{&memory}, functions{&memory}, sharers{&memory}, parts{&memory} {}
+        explicit Holds(vm::Memory& memory)
+            : points{&memory}, functions{&memory}, sharers{&memory}, parts{&memory}, variables{&memory} {}
 
         vm::HashMap<const Node*, Reason> points;
         vm::HashMap<const vm::Function*, Reason> functions;
         std::pmr::unordered_set<const vm::Function*> sharers;
         std::pmr::unordered_set<uint32_t> parts;
+        std::pmr::unordered_set<const vm::String*> variables;  // Top-level ones that new code may misread.
     };
+
+    bool misreads(const Node& expression);
 
     // Where a frame is in the new source. With no site, it may have been anywhere.
     struct Progress {
@@ -171,9 +184,10 @@ private:
     vm::HashMap<const Plan*, StorePlan> store_plans_;
     ConstantMatch constants_;
     vm::Vector<const Symbol*> new_variables_;
-    std::shared_ptr<const ListenerChanges> listeners_;  // Made when first needed.
-    std::optional<Successors> successors_;              // Likewise.
-    bool has_lost_a_table_;  // A variable that began as a List or a Map is gone, so a new one may be it.
+    std::shared_ptr<const ListenerChanges> listeners_;                // Made when first needed.
+    std::optional<Successors> successors_;                            // Likewise.
+    std::pmr::unordered_multiset<const vm::String*> changed_tables_;  // Of the old version.
+    bool has_lost_a_table_ = false;  // A variable that began as a List or a Map is gone, so a new one may be it.
     Holds holds_;
     const Patch* whole_;
     vm::Vector<vm::Owned<Patch>> parts_;

@@ -24,6 +24,7 @@ struct Print {
 // What may tell who a function is. A name that only one version has counts as any other such name.
 struct Portrait {
     struct Line {
+        uint64_t print;  // Wherever it stands.
         uint64_t likeness;
         bool is_assignment;
         vm::Text words;
@@ -33,6 +34,7 @@ struct Portrait {
 
     const Node* node = nullptr;
     Outline* outline = nullptr;
+    bool gives_result = false;
     std::pmr::map<uint64_t, Line> lines;  // Its simple statements, by fingerprint.
     std::pmr::set<const vm::String*> callers;
     std::pmr::set<uint64_t> clues;  // Its name, its statements, and the statements that name it.
@@ -82,6 +84,14 @@ public:
         return needing_store_.contains(&function);
     }
 
+    bool is_named_by(const Portrait& named, const Portrait& user) const {
+        const auto users = named_by_.find(named.node->scope->function);
+        return users != named_by_.end() && std::ranges::count(users->second, user.node->scope->function) > 0;
+    }
+
+    // How often the statement stands outside those functions.
+    size_t count_elsewhere(uint64_t print) const { return elsewhere_.contains(print) ? elsewhere_.at(print) : 0; }
+
     vm::Vector<Portrait*> all;
 
 private:
@@ -91,6 +101,7 @@ private:
         const vm::String* caller;  // Null at the top level, and in a function that is itself in question.
         const vm::Function* function = nullptr;
         uint64_t nesting = 0;  // A statement in an inner function or a loop is not the same as one outside it.
+        bool is_inner = false;
     };
 
     Portrait& portrait_of(const vm::Function& function) {
@@ -104,6 +115,7 @@ private:
             place.function = node.scope->function;
         if ((node.kind == NodeKind::function && node.scope->function != place.function) || node.traits().is_loop)
             place.nesting = vm::combine(place.nesting, 1);
+        place.is_inner |= node.traits().is_closure && node.scope->function != place.function;
         const size_t first_named = named_.size();
         const size_t first_word = words_.size();
         uint64_t identity = held_by(node).bits();
@@ -118,13 +130,18 @@ private:
             print = {vm::combine(print.exact, inner.exact), vm::combine(print.likeness, inner.likeness)};
         }
         if (!node.traits().is_statement) return print;
+        if (place.portrait != nullptr && node.kind == NodeKind::return_value && !place.is_inner)
+            place.portrait->gives_result |= Return{node}.value() != nullptr;
         for (Portrait* named : std::span{named_}.subspan(first_named))
             named->clues.insert(vm::combine(print.exact, std::bit_cast<uintptr_t>(place.caller)));
-        if (place.portrait != nullptr && !node.traits().is_compound && node.kind != NodeKind::declared_function) {
+        const bool is_simple = !node.traits().is_compound && node.kind != NodeKind::declared_function;
+        if (is_simple && place.portrait == nullptr) ++elsewhere_[print.exact];
+        if (is_simple && place.portrait != nullptr) {
             const uint64_t exact = vm::combine(print.exact, place.nesting);
             place.portrait->clues.insert(exact);
             place.portrait->lines.emplace(
-                exact, Portrait::Line{vm::combine(print.likeness, place.nesting), node.kind == NodeKind::assignment,
+                exact, Portrait::Line{print.exact, vm::combine(print.likeness, place.nesting),
+                                      node.kind == NodeKind::assignment,
                                       vm::Text{std::string_view{words_}.substr(first_word), &memory_}});
         }
         named_.resize(first_named);
@@ -156,6 +173,7 @@ private:
     vm::HashMap<const vm::Function*, vm::Vector<const vm::Function*>> named_by_{&memory_};
     vm::Vector<const vm::Function*> store_users_{&memory_};
     std::pmr::unordered_set<const vm::Function*> needing_store_{&memory_};
+    vm::HashMap<uint64_t, size_t> elsewhere_{&memory_};
     // Of the statements that the walk is in.
     vm::Vector<Portrait*> named_{&memory_};
     vm::Text words_{&memory_};
@@ -184,7 +202,12 @@ bool has_same_body(vm::Memory& memory, const Portrait& before, const Portrait& a
         assignments += line.is_assignment ? 1 : 0;
         kept_assignments += is_kept && line.is_assignment ? 1 : 0;
     }
+    // The callers are then in other files, from which the new statements may have come.
+    const bool is_unwitnessed = before.callers.empty() && string_of(*before.node) != string_of(*after.node);
+    if (is_unwitnessed && static_cast<double>(kept) < least_kept * static_cast<double>(after.lines.size()))
+        return false;
     const auto both = static_cast<double>(before.lines.size() + after.lines.size());
+    if (before.gives_result && !after.gives_result) return false;
     return kept > 0 && 2 * static_cast<double>(kept) >= least_kept * both && 2 * kept_assignments >= assignments;
 }
 
@@ -213,13 +236,22 @@ vm::Vector<std::pair<Portrait*, Portrait*>> likely_pairs(vm::Memory& memory, con
         Portrait* new_owner = new_owners[clue];
         if (old_owner == nullptr || new_owner == nullptr) continue;
         ++votes[old_owner][new_owner];
+        ++votes[new_owner][old_owner];
         ++totals[old_owner];
         ++totals[new_owner];
     }
+    // What was extracted from a function, or inlined into it, is not that function.
+    const auto is_a_part = [&](const Portrait* part, const Gallery& home, const Portrait* other) {
+        return std::ranges::any_of(votes.at(other), [&](const auto& vote) {
+            return vote.first != part && home.is_named_by(*part, *vote.first);
+        });
+    };
     vm::Vector<std::pair<Portrait*, Portrait*>> pairs{&memory};
     for (Portrait* before : olds.all) {
         for (const auto& [after, count] : votes[before]) {
-            if (3 * count >= 2 * std::max(totals[before], totals[after])) pairs.emplace_back(before, after);
+            if (3 * count >= 2 * std::max(totals[before], totals[after]) && !is_a_part(after, news, before) &&
+                !is_a_part(before, olds, after))
+                pairs.emplace_back(before, after);
         }
     }
     return pairs;
@@ -241,9 +273,27 @@ vm::Vector<Match::Pair> follow_functions(vm::Memory& memory, Outline& before, Ou
             news.add(outline_of(*import.script));
     }
 
+    const auto names_in = [&memory](const Gallery& gallery) {
+        std::pmr::unordered_set<const vm::String*> names{&memory};
+        for (const Portrait* portrait : gallery.all) names.insert(string_of(*portrait->node));
+        return names;
+    };
+    const auto has_namesake_elsewhere = [old_names = names_in(olds), new_names = names_in(news)](const auto& pair) {
+        const vm::String* from = string_of(*pair.first->node);
+        const vm::String* to = string_of(*pair.second->node);
+        return from != to && (new_names.contains(from) || old_names.contains(to));
+    };
+    const auto is_partly_inlined = [&](const auto& pair) {
+        return std::ranges::any_of(pair.first->lines, [&](const auto& line) {
+            const uint64_t print = line.second.print;
+            return !pair.second->lines.contains(line.first) &&
+                   news.count_elsewhere(print) > olds.count_elsewhere(print);
+        });
+    };
     auto pairs = likely_pairs(memory, olds, news);
     std::erase_if(pairs, [&](const auto& pair) {
-        return !has_same_body(memory, *pair.first, *pair.second) || !has_same_callers(*pair.first, *pair.second);
+        return has_namesake_elsewhere(pair) || is_partly_inlined(pair) ||
+               !has_same_body(memory, *pair.first, *pair.second) || !has_same_callers(*pair.first, *pair.second);
     });
 
     for (const auto& [from, to] : pairs) {

@@ -32,8 +32,9 @@ bool advance_loop(vm::Machine& machine, Value* state, Op op) {
 }
 
 // The newest that the store has the variables for, unless the caller must have a version that is held back.
-vm::Function& version_to_run(compiler::Patch* patch, vm::Function& function, const vm::Store& store, Intent intent) {
+vm::Function& version_to_run(Patches& patches, vm::Function& function, const vm::Store& store, Intent intent) {
     vm::Function& meant = *intent.function;
+    compiler::Patch* patch = patches.to_current(*function.script);
     if (patch != nullptr && function.is_held && (&meant == &function || patch->holds_for_all(function)))
         return function;
     const bool is_top_level = function.role == vm::Function::Role::top_level;
@@ -43,9 +44,13 @@ vm::Function& version_to_run(compiler::Patch* patch, vm::Function& function, con
         const vm::Lineage* lineage = meant.script->lineage;
         const bool has_variables =
             lineage == function.script->lineage && (intent.store == &store || lineage->module == &store);
-        return is_top_level && has_variables ? meant : function;
+        // The variables that a closure shares were set by its own version.
+        const compiler::Patch* of_meant = patches.to_current(*meant.script);
+        const bool is_sharer = !is_top_level && of_meant != nullptr && of_meant->holds_for_all(meant);
+        return has_variables && !is_sharer ? meant : function;
     }
-    if (!function.script->is_superseded) return function;
+    // Only a patch to the current version has been judged.
+    if (!function.script->is_superseded || (&meant == &function && store.script->is_superseded)) return function;
     vm::Function* newest = is_top_level ? find_namesake(*store.script, function) : nullptr;
     if (newest == nullptr && patch != nullptr && store.script == function.script->lineage->current) {
         newest = patch->counterpart(function);
@@ -59,10 +64,11 @@ vm::Function& version_to_run(compiler::Patch* patch, vm::Function& function, con
 // Whichever version a call then runs, each argument goes to the parameter that its caller meant.
 vm::Function& Mover::redirect(ScriptProcess& strand, vm::Function& function, const vm::Word* call,
                               const Agenda& agenda) {
-    compiler::Patch* patch = patches_.to_current(*function.script);
+    // This also judges the patch, which says what is held.
+    patches_.to_current(*function.script);
     if (function.role != vm::Function::Role::nested && function.role != vm::Function::Role::top_level) return function;
     const Intent intent = intent_of(machine_, patches_, agenda, strand, function, call);
-    vm::Function& version = version_to_run(patch, function, *vm::environment_of(strand.base).store, intent);
+    vm::Function& version = version_to_run(patches_, function, *vm::environment_of(strand.base).store, intent);
     if (&version != &function && enter(strand, function, version, *intent.function)) return version;
     if (intent.function != &function && !enter(strand, function, function, *intent.function))
         fail(vm::ErrorKind::argument, "the arguments are for another version of this function, and do not fit it");
@@ -73,7 +79,7 @@ bool Mover::enter(ScriptProcess& strand, const vm::Function& function, vm::Funct
                   const vm::Function& meant) {
     const std::span<const Value> given{strand.base,
                                        std::find(strand.base, strand.base + function.parameters, Value::absent())};
-    const auto arguments = Parameters{patches_, version}.arrange(given, {patches_, meant});
+    const auto arguments = Parameters{patches_, version}.arrange(given, {patches_, meant}, &version == &function);
     if (!arguments) return false;
     Value environment = vm::environment_slot(strand.base);
     vm::Store& store = *vm::environment_of(strand.base).store;

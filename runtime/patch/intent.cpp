@@ -46,7 +46,7 @@ public:
 
 private:
     // A script that neither knows the function's own nor has been edited only passes on what it was given.
-    vm::Function* known_to_current(const vm::Script& script) const {
+    vm::Function* known_to_current(vm::Script& script) const {
         const auto is_home = [this](const vm::Script* each) {
             return each->lineage == function_.script->lineage || (newest_ != nullptr && each == newest_->script);
         };
@@ -55,8 +55,12 @@ private:
         };
         const bool knows = is_home(&script) || std::ranges::any_of(script.imports, is_home, &vm::Import::script) ||
                            std::ranges::any_of(machine_.scripts_in_use(), is_earlier);
-        if (!knows) return nullptr;
-        return newest_ != nullptr ? newest_ : &function_;
+        if (newest_ != nullptr) return knows ? newest_ : nullptr;
+        if (vm::Function* own = sibling_in(script)) return own;
+        for (const vm::Import& import : script.imports) {
+            if (vm::Function* imported = sibling_in(*import.script)) return imported;
+        }
+        return knows ? &function_ : nullptr;
     }
 
     vm::Function* known_to_old(vm::Script& script) const {
@@ -78,10 +82,12 @@ private:
                 script.functions, [&](const vm::Function& each) { return patch->counterpart(each) == newest_; });
             if (found != script.functions.end()) return &*found;
         }
-        // The current version may have lost the function that two old ones share.
-        const bool are_both_old = script.is_superseded && function_.script->is_superseded;
-        return are_both_old && script.lineage == function_.script->lineage ? patches_.sibling_in(script, function_)
-                                                                           : nullptr;
+        return sibling_in(script);
+    }
+
+    // For when the current version of the function's script does not link the two.
+    vm::Function* sibling_in(vm::Script& script) const {
+        return function_.script->is_superseded ? patches_.sibling_in(script, function_) : nullptr;
     }
 
     vm::Machine& machine_;

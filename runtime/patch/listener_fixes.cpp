@@ -154,6 +154,15 @@ private:
         return {machine_, sites_.outline, store, run_.owner, target_.globals};
     }
 
+    // Any old version may have set the variables.
+    bool can_try(const compiler::ListenerGuard* guard) const {
+        if (guard == nullptr || !guard->is_known) return guard == nullptr;
+        return std::ranges::all_of(machine_.scripts_in_use(), [&](const auto& each) {
+            compiler::Patch* patch = each->lineage == run_.lineage ? patches_.to_current(*each) : nullptr;
+            return patch == nullptr || patch->can_try(guard);
+        });
+    }
+
     static bool holds(const compiler::ListenerGuard* guard, const PureExpressions& pure) {
         for (; guard != nullptr; guard = guard->outer) {
             if (vm::is_true(pure.value_of(*guard->condition)) != guard->wanted) return false;
@@ -166,8 +175,8 @@ private:
         const PureExpressions pure = expressions(*run_.store);
         const OnSite old_place{&changes.before.outline.script, old_site.offset()};
         const bool has_new_variables = run_.store->script == &script_;
-        if (has_new_variables && site.guard != nullptr && site.guard->is_known &&
-            site.guard_print() != old_site.guard_print() && !holds(site.guard, pure))
+        if (has_new_variables && site.guard_print() != old_site.guard_print() && can_try(site.guard) &&
+            !holds(site.guard, pure))
             return cancel(listener, old_place, "its `on` is now under a condition that does not hold");
 
         const auto is_corrected = [&](const Node* old_part, const Node* part) {
@@ -222,7 +231,7 @@ private:
         if (run_.owner != nullptr && run_.owner->is_gone()) return false;
         if (run_.stage != Run::Stage::going && site.returns_before > returns_passed_) return false;
         if (run_.stage == Run::Stage::stopped && site.calls_before > calls_passed_) return false;
-        if (site.guard != nullptr && !site.guard->is_known && !guards_passed_.contains(site.guard)) return false;
+        if (!guards_passed_.contains(site.guard) && !can_try(site.guard)) return false;
         if (const Node* use = sites_.next_use_of_handle(site); use != nullptr && is_behind(*use)) return false;
         if (frame_changes_ != nullptr && frame_changes_->twin_of(*frame_changes_->after.at(site.offset())) != nullptr)
             return false;

@@ -87,14 +87,24 @@ bool Migration::holds_any(std::span<const Value> cells) {
         return patch != nullptr && patch->keeps_any();
     });
     if (!keeps_any) return false;
+    // With no point, it is the function of a value.
+    const auto stays = [this](const vm::Function& function, const vm::ResumePoint* point) {
+        compiler::Patch* patch = mover_.patches().to_current(*function.script);
+        if (patch == nullptr) return function.script->is_superseded;
+        if (point == nullptr)
+            return function.role == vm::Function::Role::nested ? !patch->check_value(function).empty()
+                                                               : function.is_held;
+        const compiler::Plan& plan = patch->plan(*point);
+        if (!plan.moves()) return true;
+        if (function.role == vm::Function::Role::file) return !patch->store_plan(&plan).reason.empty();
+        return function.role != vm::Function::Role::branch && function.runs_in_closure() &&
+               !patch->check_captures(function).empty();
+    };
     bool holds = std::ranges::any_of(
-        cells, [](Value cell) { return cell.is<vm::Closure>() && cell.as<vm::Closure>()->function->is_held; });
+        cells, [&](Value cell) { return cell.is<vm::Closure>() && stays(*cell.as<vm::Closure>()->function, nullptr); });
     for (const auto& [number, parcel] : scheduler_.parcels.all()) {
-        for (const auto& [script, function, point] : parcel.code) {
-            compiler::Patch* patch = mover_.patches().to_current(*script);
-            holds =
-                holds || (patch != nullptr && (point != nullptr ? !patch->plan(*point).moves() : function->is_held));
-        }
+        for (const auto& [script, function, point] : parcel.code)
+            holds = holds || stays(point != nullptr ? script->function_at(&script->code[point->pc]) : *function, point);
     }
     for (ScriptProcess* process = scheduler_.processes.oldest; process != nullptr; process = process->newer) {
         if (!waiting_function(*process).is_nil()) continue;
@@ -102,8 +112,7 @@ bool Migration::holds_any(std::span<const Value> cells) {
             vm::Frame frame{strand.pc, strand.base};
             for (uint32_t depth = strand.depth; depth > 0 && !holds; --depth, frame = frame.caller()) {
                 vm::Script& script = machine_.script_at(frame.pc);
-                compiler::Patch* patch = mover_.patches().to_current(script);
-                holds = patch != nullptr && !patch->plan(*script.call_point_at(frame.pc)).moves();
+                holds = script.is_superseded && stays(script.function_at(frame.pc), script.call_point_at(frame.pc));
             }
         });
     }

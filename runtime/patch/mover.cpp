@@ -8,6 +8,7 @@
 #include "runtime/scheduling/channels.hpp"
 #include "vm/constants.hpp"
 #include "vm/offers.hpp"
+#include "vm/operations.hpp"
 
 namespace bide::runtime {
 
@@ -181,12 +182,18 @@ std::string_view Mover::upgrade_store(vm::Store& store, Patch* from, const Plan*
     if (lineage.module != &store) {
         const compiler::StorePlan& plan = patch->store_plan(file_frame);
         if (!plan.reason.empty()) return plan.reason.text;
+        const auto is_taken = [&](const compiler::StorePlan::First& first) {
+            const Value found = store.slots[first.slot];
+            const bool is_plain = !first.value.is_nil() && (!first.value.is_cell() || first.value.is<vm::String>());
+            return is_plain && !first.replaces && !found.is_nil() && !vm::equal(machine_, found, first.value);
+        };
+        if (std::ranges::any_of(plan.values, is_taken)) return "a new variable holds what another version put there";
         vm::Script* own = std::exchange(store.script, &patch->target());
         try {
-            for (const auto& [slot, pattern] : plan.values) {
-                if (!store.slots[slot].is_nil()) continue;
+            for (const auto& [slot, pattern, replaces] : plan.values) {
+                if (!replaces && !store.slots[slot].is_nil()) continue;
                 const Value value = fresh_copy(machine_, pattern, patch->target(), store);
-                store.slots[slot] = value;
+                machine_.heap.write(store, store.slots[slot], value);
             }
         } catch (...) {
             store.script = own;

@@ -139,15 +139,21 @@ vm::Function* Patches::newest_of(vm::Function& function) {
 vm::Function* Patches::sibling_in(vm::Script& version, const vm::Function& function) {
     auto matched = siblings_.find({function.script, &version});
     if (matched == siblings_.end()) {
-        compiler::Outline& own = outline_of(*function.script);
-        compiler::Outline& other = outline_of(version);
-        const auto followed =
-            compiler::follow_functions(machine_.memory, own, other, std::bind_front(&Patches::outline_of, this));
-        compiler::Match match{machine_.memory, own, other, followed};
-        matched = siblings_.emplace(std::pair{function.script, &version}, std::move(match.functions)).first;
+        Siblings siblings{&machine_.memory};
+        if (version.is_superseded && version.lineage == function.script->lineage) {
+            compiler::Outline& own = outline_of(*function.script);
+            compiler::Outline& other = outline_of(version);
+            const auto followed =
+                compiler::follow_functions(machine_.memory, own, other, std::bind_front(&Patches::outline_of, this));
+            siblings = compiler::Match{machine_.memory, own, other, followed}.functions;
+            for (const compiler::Match::Pair& pair : followed)
+                siblings.emplace(pair.old_node->scope->function, pair.new_node->scope->function);
+        }
+        matched = siblings_.emplace(std::pair{function.script, &version}, std::move(siblings)).first;
     }
-    const auto found = matched->second.find(&function);
-    return found != matched->second.end() ? found->second : nullptr;
+    if (const auto found = matched->second.find(&function); found != matched->second.end()) return found->second;
+    vm::Function* reordered = find_reordered(*this, function, version);
+    return matched->second[&function] = reordered;
 }
 
 vm::Function& Patches::forerunner_of(vm::Function& function) const {

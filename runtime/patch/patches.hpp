@@ -35,7 +35,7 @@ public:
     std::vector<compiler::flow::Escape> judge(std::span<compiler::Patch* const> patches);
     // The current version of a function, or null if it has none.
     vm::Function* newest_of(vm::Function& function);
-    // What an old function is in another old version of its script, or null.
+    // What an old function is in another script, found with no help from its current version; or null.
     vm::Function* sibling_in(vm::Script& version, const vm::Function& function);
     // An old version that old code may mean when it calls a current function, or else that function.
     vm::Function& forerunner_of(vm::Function& function) const;
@@ -44,6 +44,8 @@ public:
     const compiler::ListenerSites& listeners_of(vm::Script& script);
 
 private:
+    using Siblings = vm::HashMap<const vm::Function*, vm::Function*>;
+
     void watch_entries(std::span<vm::Script* const> old_scripts);
 
     vm::Machine& machine_;
@@ -52,9 +54,8 @@ private:
     vm::HashMap<const vm::Script*, vm::Owned<compiler::Patch>> patches_;  // By old script. They refer to outlines.
     // By an old version: each current function that old code may call amiss, and that so begins at its CatchUp.
     vm::HashMap<vm::Function*, vm::Function*> watched_;
-    // By two old versions of a script: which function of the first is which of the second.
-    std::pmr::map<std::pair<const vm::Script*, const vm::Script*>, vm::HashMap<const vm::Function*, vm::Function*>>
-        siblings_;
+    std::pmr::map<std::pair<const vm::Script*, const vm::Script*>, Siblings>
+        siblings_;  // From the first to the second.
     bool has_watched_all_ = false;
 };
 

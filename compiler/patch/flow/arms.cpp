@@ -75,6 +75,18 @@ bool Changes::is_same_arm(const Node& old_body, const Node& new_body) {
     return place->second = similarity(old_words, new_words) >= least_similarity;
 }
 
+size_t Changes::count_in_arms(Outline& outline, uint64_t print) {
+    const auto [counts, is_new] = in_arms_.try_emplace(&outline);
+    for (const Outline::Statement& each : is_new ? outline.statements : std::span<const Outline::Statement>{}) {
+        if (!each.node->traits().has_arms) continue;
+        for (const Arm& arm : arms_in(machine_.memory, *each.node)) {
+            for (const Node& statement : statements_in(arm.body))
+                ++counts->second[outline.fingerprint(statement).exact];
+        }
+    }
+    return counts->second[print];
+}
+
 // An arm is paired by its condition here, whatever frames make of it: the question is where one value leads.
 void Changes::if_chain(Side before, Side after) {
     if (const Node* subject = IfChain{before.node}.subject())
@@ -109,9 +121,12 @@ void Changes::if_chain(Side before, Side after) {
         const uint32_t match = matches[index];
         const uint64_t old_effects = effects(before, arm);
         for (const Node& statement : statements_in(arm.body)) {
-            const auto home = homes.find(before.at(statement).print());
-            if (home != homes.end() && home->second != vm::no_index && home->second != match)
-                refused |= doubt::when_recoded;
+            const uint64_t print = before.at(statement).print();
+            const auto home = homes.find(print);
+            const bool is_in_another_arm =
+                home != homes.end() ? home->second != vm::no_index && home->second != match
+                                    : count_in_arms(after.outline, print) >= count_in_arms(before.outline, print);
+            if (is_in_another_arm) refused |= doubt::when_recoded;
         }
         if (match == vm::no_index) {
             replaced_.insert(arm.condition);
@@ -140,7 +155,16 @@ void Changes::conditional(Side before, Side after) {
     const uint64_t new_true = after.at(Conditional{after.node}.when_true()).print();
     const uint64_t new_false = after.at(Conditional{after.node}.when_false()).print();
     if (old_true == new_true && old_false == new_false) return;
-    Doubts refused = old_true == new_false || old_false == new_true ? doubt::when_recoded : 0;
+    // The parser bounds how long a chain of them is.
+    const auto is_later_arm = [](Side chain, uint64_t print) {
+        const Node* rest = &Conditional{chain.node}.when_false();
+        for (; rest->kind == NodeKind::conditional; rest = &Conditional{*rest}.when_false()) {
+            if (chain.at(*rest).print() == print || chain.at(Conditional{*rest}.when_true()).print() == print)
+                return true;
+        }
+        return chain.at(*rest).print() == print;
+    };
+    Doubts refused = is_later_arm(after, old_true) || is_later_arm(before, new_true) ? doubt::when_recoded : 0;
     for (const auto arm : {&Conditional::when_true, &Conditional::when_false}) {
         const Node& old_arm = (Conditional{before.node}.*arm)();
         const Node& new_arm = (Conditional{after.node}.*arm)();

@@ -1,6 +1,7 @@
 #include "compiler/patch/flow/changes.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "compiler/patch/similarity.hpp"
 #include "compiler/resolve/evaluator.hpp"
@@ -88,22 +89,31 @@ Changes::Changes(vm::Machine& machine)
 
 // A save may hold several versions of a script. Each has a turn, and a new statement is replaced if any lacks it.
 void Changes::compare(std::span<const Match* const> matches) {
-    vm::HashMap<const Outline*, size_t> versions{&machine_.memory};
+    vm::HashMap<const vm::Function*, size_t> next_turns{&machine_.memory};  // By new function.
     vm::Vector<vm::Vector<const Match*>> turns{&machine_.memory};
-    size_t latest = 0;
-    for (const Match* match : matches) {
-        // An importer may be compared before its import.
-        functions_.insert(match->functions.begin(), match->functions.end());
+    for (auto whole = matches.begin(); whole != matches.end();) {
         // The functions that have left a script follow its own match, and share its turn.
-        if (match->is_whole()) latest = versions[&match->after]++;
-        if (latest == turns.size()) turns.emplace_back();
-        turns[latest].push_back(match);
+        const std::span group{whole, std::find_if(whole + 1, matches.end(), std::mem_fn(&Match::is_whole))};
+        whole += std::ssize(group);
+        size_t turn = 0;
+        for (const Match* match : group) {
+            // An importer may be compared before its import.
+            functions_.insert(match->functions.begin(), match->functions.end());
+            for (const auto& [old_function, function] : match->functions) turn = std::max(turn, next_turns[function]);
+        }
+        if (turn == turns.size()) turns.emplace_back();
+        for (const Match* match : group) {
+            for (const auto& [old_function, function] : match->functions) next_turns[function] = turn + 1;
+            turns[turn].push_back(match);
+        }
     }
     for (const auto& turn : turns) {
         if (&turn != turns.data()) unpair(turn);
         for (const Match* match : turn) add(*match);
         for (const Match* match : turn) {
-            if (match->is_whole()) add_strays(*match);
+            if (!match->is_whole()) continue;
+            add_strays(*match);
+            find_renamed_tables(*match);
         }
     }
 }
@@ -213,6 +223,37 @@ void Changes::find_swapped_names(const Match& match) {
     for_each_changed(match.before, [&](const vm::String* name, const Node& value, uint64_t /*print*/) {
         if (taken_over.contains(name)) doubts_[&value] |= doubt::answer;
     });
+}
+
+// Where one table is gone and another is new, the second may be the first with its items elsewhere.
+void Changes::find_renamed_tables(const Match& match) {
+    const auto tables_of = [this](const vm::Script& script) {
+        vm::Vector<vm::NamedConstant> tables{&machine_.memory};
+        const auto add = [&](const vm::Script& home) {
+            std::ranges::copy_if(home.constants, std::back_inserter(tables), [](const vm::NamedConstant& each) {
+                return each.value.is<vm::List>() || each.value.is<vm::Map>();
+            });
+        };
+        add(script);
+        for (const vm::Import& import : script.imports) add(*import.script);
+        return tables;
+    };
+    const auto only_in = [&](const vm::Script& own, const vm::Script& other) {
+        auto tables = tables_of(own);
+        std::pmr::unordered_set<const vm::String*> names{&machine_.memory};
+        std::pmr::unordered_set<uint64_t> hashes{&machine_.memory};
+        for (const auto& [name, value] : tables_of(other)) {
+            names.insert(name);
+            hashes.insert(constants_.hash_of(value));
+        }
+        std::erase_if(tables, [&](const vm::NamedConstant& each) {
+            return names.contains(each.name) || hashes.contains(constants_.hash_of(each.value));
+        });
+        return tables;
+    };
+    if (only_in(match.before.script, match.after.script).empty()) return;
+    for (const auto& [name, value] : only_in(match.after.script, match.before.script))
+        tables_.try_emplace(value.as_cell(), another_layout);
 }
 
 bool Changes::is_replaced(const Node& node) const {
@@ -421,6 +462,7 @@ Doubts Changes::between(Value old_value, Value new_value) {
         });
     }
     tables_[key.first] |= doubts;
+    heirs_.emplace(key);
     if (old_value.tag() == new_value.tag()) tables_[key.second] |= doubts;
     return compared_[key] = doubts;
 }

@@ -32,6 +32,11 @@ public:
         const auto found = constant.is_cell() ? tables_.find(constant.as_cell()) : tables_.end();
         return found != tables_.end() ? found->second : 0;
     }
+    // What an old one has been compared with, or null.
+    const vm::Cell* heir_of(const vm::Cell& table) const {
+        const auto found = heirs_.find(&table);
+        return found != heirs_.end() ? found->second : nullptr;
+    }
 
 private:
     using NodeDoubts = vm::HashMap<const Node*, Doubts>;
@@ -69,11 +74,14 @@ private:
     void interpolation(Side before, Side after);
     Doubts between(vm::Value old_value, vm::Value new_value);
     void find_swapped_names(const Match& match);
+    void find_renamed_tables(const Match& match);
 
     // arms.cpp
     void if_chain(Side before, Side after);
     void conditional(Side before, Side after);
     uint64_t effects_of(Side body);
+    // How many statements with that fingerprint stand directly in an arm, of any `if` or `match`.
+    size_t count_in_arms(Outline& outline, uint64_t print);
 
     vm::Machine& machine_;
     ConstantItems constants_;
@@ -85,8 +93,10 @@ private:
     vm::HashMap<const vm::Function*, const vm::Function*> functions_;
     std::pmr::map<std::pair<const vm::Cell*, const vm::Cell*>, Doubts> compared_;
     vm::HashMap<const vm::Cell*, Doubts> tables_;
+    vm::HashMap<const vm::Cell*, const vm::Cell*> heirs_{&machine_.memory};
     vm::HashMap<const Node*, uint64_t> effects_;
     std::pmr::map<std::pair<const Node*, const Node*>, bool> same_arms_;
+    vm::HashMap<const Outline*, vm::HashMap<uint64_t, size_t>> in_arms_{&machine_.memory};
 };
 
 // The native or built-in that a call names, or null.

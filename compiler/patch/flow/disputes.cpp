@@ -11,11 +11,9 @@ namespace bide::compiler::flow {
 
 using Touch = Location::Touch;
 using doubt::in_every_plane;
+using doubt::of_a_value;
 
 namespace {
-
-// The others tell of what a function or a load does, and not of a value.
-constexpr Doubts of_a_value = ~(doubt::from_parameter | doubt::asked_with_parameter | doubt::rebound);
 
 // How many steps may be visited for the values that one function makes. It goes by nothing but the function, so that
 // a load and `compat` agree.
@@ -34,28 +32,6 @@ std::string describe(const Location::Key& key) {
         case Location::Kind::thrown: return "a thrown value";
     }
     return fmt::format("`{}`", key.name);
-}
-
-// Where each parameter of a function is in its new version. One that is gone or renamed keeps its place.
-vm::Vector<size_t> new_places_of_parameters(vm::Memory& memory, const Body& before, const Body& after) {
-    vm::Vector<size_t> places{&memory};
-    if (before.arguments.empty() || before.node == nullptr || after.node == nullptr) return places;
-    vm::HashMap<std::string_view, size_t> by_name{&memory};
-    for (const Node& parameter : FunctionSyntax{*after.node}.parameters())
-        by_name.emplace(parameter.text(), by_name.size());
-    for (const Node& parameter : FunctionSyntax{*before.node}.parameters()) {
-        const auto found = by_name.find(parameter.text());
-        places.push_back(found != by_name.end() ? found->second : places.size());
-    }
-    return places;
-}
-
-// Code that only hands its values on to a reordered function is unchanged, while those who give it them have changed.
-void refuse_in_moved_parameters(vm::Memory& memory, Graph& graph, const Body& before, const Body& after) {
-    const vm::Vector<size_t> places = new_places_of_parameters(memory, before, after);
-    for (size_t index = 0; index < places.size(); ++index) {
-        if (places[index] != index) graph.refuse(after.arguments[places[index]], doubt::when_recoded);
-    }
 }
 
 }  // namespace
@@ -99,18 +75,18 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
     for (const Vertex vertex : after_.own_typed_values) graph_.suspect(vertex, doubt::newly_typed);
     for (const auto& [key, location] : before_.locations) {
         const Location* twin = twin_of(location);
-        if (twin == nullptr || !twin->is_filled_otherwise || location.is_shared) continue;
+        if (twin == nullptr || !twin->is_filled_otherwise || (location.is_shared && outlives_runs(key))) continue;
         for (const Touch& touch : location.touches) {
             if (touch.kind != Touch::Kind::read) graph_.suspect(touch.vertex, doubt::retuned | doubt::question);
         }
     }
-    vm::Vector<std::pair<const Body*, const Body*>> bodies{&machine.memory};
+    vm::Vector<Bodies> bodies{&machine.memory};
     for (const auto& [old_function, new_function] : functions_) {
         const Body* before = before_.find_body(old_function);
         const Body* after = after_.find_body(new_function);
         if (before != nullptr && after != nullptr) bodies.emplace_back(before, after);
     }
-    for (const auto& [before, after] : bodies) refuse_in_moved_parameters(machine.memory, graph_, *before, *after);
+    compare_parameters(bodies);
     graph_.spread_doubts();
     graph_.spread_refusals();
 
@@ -120,22 +96,30 @@ Disputes::Disputes(vm::Machine& machine, std::span<const Match* const> matches,
         operand_refusals_.push_back(graph_.refused(vertex) |
                                     (earlier != vm::no_index ? operand_refusals_[earlier] : 0));
     for (const auto& [old_node, new_node] : sites_) check_point(*old_node, *new_node);
-    vm::Vector<Vertex> variables{&machine.memory};
     for (const auto& [key, location] : before_.locations) {
-        variables.push_back(location.value);
         if (const Location* twin = twin_of(location)) check_location(location, *twin);
     }
+    for (const auto& [old_node, new_node] : sites_) check_renamed_cursors(*old_node, *new_node);
     for (const auto& [before, after] : bodies) check_function(*before, *after);
+    for (const auto& [key, body] : before_.bodies) {
+        if (is_unmatched_closure(body)) check_function(body, body);
+    }
     hold_sharers();
+    hold_writers_of_lost_variables();
+    if (!before_.relaid_constants.empty()) keep_constants();
     find_witnesses();
+}
 
-    if (before_.relaid_constants.empty()) return;
+void Disputes::keep_constants() {
     const Doubts keeping = doubt::rebound | in_every_plane(doubt::question | doubt::retuned);
     // A parameter does not know what each caller does with the answer to it, but the argument does.
-    variables.insert(variables.end(), before_.passed.begin(), before_.passed.end());
+    vm::Vector<Vertex> variables{before_.passed, &machine_.memory};
+    for (const auto& [key, location] : before_.locations) variables.push_back(location.value);
     const auto is_kept = graph_.sources_of(variables, keeping, false);
     for (const auto& [vertex, constant] : before_.relaid_constants) {
-        if (is_kept[vertex]) keep(constant);
+        if (!is_kept[vertex]) continue;
+        keep(constant);
+        in_dispute_.push_back(vertex);
     }
 }
 
@@ -151,6 +135,11 @@ Disputes::Reason Disputes::reason_at(const Node& old_point) const {
 Disputes::Reason Disputes::reason_for(const vm::Function& old_function) const {
     const auto found = held_functions_.find(&old_function);
     return found != held_functions_.end() ? found->second : nullptr;
+}
+
+bool Disputes::misreads(const vm::Script& old_script, std::string_view variable) const {
+    return misread_.contains(
+        before_.find_location({Location::Kind::top_level, &old_script.functions.front(), variable}));
 }
 
 // A load has one copy of such a module, and `compat` has two.
@@ -200,6 +189,18 @@ const Location* Disputes::twin_of(const Location& old_location) const {
     Location::Key key = old_location.key;
     if (const auto found = functions_.find(key.scope); found != functions_.end()) key.scope = found->second;
     return after_.find_location(key);
+}
+
+// A listener may be given a new function though its old one has no match.
+bool Disputes::is_unmatched_closure(const Body& before) const {
+    const vm::Function* function = before.function;
+    return function != nullptr && function->role == vm::Function::Role::nested && !functions_.contains(function);
+}
+
+// Whether code that has yet to start may read what is there.
+bool Disputes::outlives_runs(const Location::Key& old_key) const {
+    if (old_key.kind == Location::Kind::top_level) return before_.modules.contains(old_key.scope->script);
+    return old_key.kind != Location::Kind::local;
 }
 
 Doubts Disputes::disputed(Vertex old_vertex, Vertex new_vertex) const {
@@ -301,11 +302,27 @@ void Disputes::check_point(const Node& old_node, const Node& new_node) {
     }
 }
 
+// A loop keeps its position, whatever its variables are now called.
+void Disputes::check_renamed_cursors(const Node& old_node, const Node& new_node) {
+    if (old_node.kind != NodeKind::range_loop && old_node.kind != NodeKind::each_loop) return;
+    const auto location_in = [](const Program& program, const Node& part) -> const Location* {
+        if (part.kind != NodeKind::variable) return nullptr;
+        return program.find_location({Location::Kind::local, part.symbol->owner->function, part.text()});
+    };
+    Nodes news = AnyLoop{new_node}.header();
+    for (const Node& part : AnyLoop{old_node}.header()) {
+        const Location* before = location_in(before_, part);
+        const Location* after = location_in(after_, news.take());
+        if (before != nullptr && after != nullptr && after != twin_of(*before)) check_location(*before, *after);
+    }
+}
+
 void Disputes::check_location(const Location& before, const Location& after) {
     const Doubts doubts = disputed(before.value, after.value);
     const auto made = std::ranges::find_if(before.touches, [&](const Touch& touch) { return makes(touch, doubts); });
     if (made == before.touches.end()) return;
     in_dispute_.push_back(before.value);
+    misread_.insert(&before);
     const std::string subject = describe(before.key);
     const Location::Kind kind = before.key.kind;
     const bool is_variable = kind == Location::Kind::local || kind == Location::Kind::top_level;
@@ -325,9 +342,8 @@ void Disputes::check_location(const Location& before, const Location& after) {
     if (holding != 0 && is_read_otherwise)
         shared_.push_back({&before, &after, holding, make_reason(subject, holding, before.value, after.value)});
 
-    const bool is_in_a_module = kind == Location::Kind::top_level && before_.modules.contains(before.key.scope->script);
     const bool is_old_menu = is_read_otherwise && (graph_.doubts(before.value) & doubt::relaid) != 0;
-    if ((is_variable && !is_in_a_module) || ((doubts & ~in_every_plane(doubt::question)) == 0 && !is_old_menu)) return;
+    if (!outlives_runs(before.key) || ((doubts & ~in_every_plane(doubt::question)) == 0 && !is_old_menu)) return;
     const auto read = std::ranges::find_if(after.touches, [&](const Touch& touch) {
         return touch.kind == Touch::Kind::read && (graph_.refused(touch.vertex) & doubts) != 0;
     });
@@ -419,51 +435,10 @@ size_t Disputes::hold_while_live(const Location& before, const Location& after, 
     return visits + leading.size();
 }
 
-void Disputes::check_function(const Body& before, const Body& after) {
-    if (before.node == nullptr || after.node == nullptr || before.function->role == vm::Function::Role::file) return;
-    const Doubts made = (graph_.doubts(before.result) | graph_.doubts(after.result)) & ~doubt::passed_in(doubt::own);
-    const Doubts of_result = made & (graph_.refused(before.result) | graph_.refused(after.result)) & of_a_value;
-    if (of_result != 0 && before.has_result) {
-        const Reason reason = make_reason("the result of its function", of_result, before.result, after.result);
-        held_functions_.emplace(before.function, reason);
-        held_throughout_.emplace(&before, reason);
-        in_dispute_.push_back(before.result);
-    }
-    const vm::Vector<size_t> places = new_places_of_parameters(machine_.memory, before, after);
-    size_t index = 0;
-    for (const Node& parameter : FunctionSyntax{*before.node}.parameters()) {
-        const Doubts doubts =
-            index < after.arguments.size() ? disputed(before.arguments[index], after.arguments[index]) : 0;
-        if (places[index] != index) {
-            held_functions_.emplace(
-                before.function,
-                make_reason(Obstacle::moved_parameters, "its parameters are in another order", places_of(before.node)));
-        } else if (doubts != 0) {
-            const Reason reason = make_reason(fmt::format("`{}`", parameter.text()), doubts, before.arguments[index],
-                                              after.arguments[index]);
-            held_functions_.emplace(before.function, reason);
-            if ((doubts & doubt::with_passed_in(doubt::answer)) != 0) note_callers_out_of_sight(before, after, reason);
-        }
-        ++index;
-    }
-}
-
-// A process that another script spawned may outlive that script, and then no save tells where its arguments came from.
-void Disputes::note_callers_out_of_sight(const Body& before, const Body& after, Reason reason) {
-    const auto spawn = std::ranges::find_if(before.mentions, [&](const Body::Mention& mention) {
-        return mention.spawned_at != vm::no_index && mention.by->function->script != before.function->script;
-    });
-    if (spawn == before.mentions.end()) return;
-    const vm::Script& old_script = *spawn->by->function->script;
-    const vm::Script& new_script = *after.function->script;
-    escapes_.push_back({*reason, &old_script, old_script.line_of(spawn->spawned_at), &new_script,
-                        new_script.line_of(after.function->offset)});
-}
-
 // Versions that are in dispute in the same way say the same, or tuning one number would keep every version for good.
 // Two of them are kept, since a later patch may go back to one.
 void Disputes::find_witnesses() {
-    if (held_points_.empty() && held_functions_.empty()) return;
+    if (held_points_.empty() && held_functions_.empty() && kept_.empty()) return;
     const auto is_source = graph_.sources_of(in_dispute_, of_a_value & ~doubt::position, true);
     vm::Vector<std::tuple<std::string_view, uint64_t, uint64_t, vm::Script*>> found{&machine_.memory};
     for (const auto& [script, begin, end] : before_.scripts) {
@@ -483,6 +458,7 @@ void Disputes::find_witnesses() {
 
 void Disputes::keep(vm::Value constant) {
     if ((changes_.doubts_of(constant) & doubt::relaid) == 0 || !kept_.insert(constant.as_cell()).second) return;
+    kept_.insert(changes_.heir_of(*constant.as_cell()));
     if (constant.is<vm::List>()) {
         for (const vm::Value item : constant.as<vm::List>()->span()) keep(item);
     } else {

@@ -57,14 +57,19 @@ public:
     const compiler::Reason* reason_for(const vm::Function& old_function) const;
     // Whether it shares a disputed place, so that new code must call the old version too.
     bool shares(const vm::Function& old_function) const { return sharing_functions_.contains(&old_function); }
-    // Whether frames that stay need variables to go on holding this old List or Map of a constant.
+    // Whether frames that stay need variables to go on holding this old List or Map of a constant. It is also true
+    // of what that has become, since a variable may hold a still older version of it.
     bool keeps(const vm::Cell& constant) const { return kept_.contains(&constant); }
+    bool keeps_any() const { return !kept_.empty(); }
+    // Whether new code may give another meaning to what old code put in that top-level variable.
+    bool misreads(const vm::Script& old_script, std::string_view variable) const;
     // The old scripts that the disputed values come from or pass through, by name.
     std::span<vm::Script* const> witnesses() const { return witnesses_; }
     const std::vector<Escape>& escapes() const { return escapes_; }
 
 private:
     using Reason = const compiler::Reason*;
+    using Bodies = std::pair<const Body*, const Body*>;  // The old and the new version of a function.
 
     // A place in dispute that several functions use.
     struct Shared {
@@ -80,9 +85,12 @@ private:
     void add_bystanders(const Bystanders& bystanders, const std::function<Outline&(vm::Script&)>& outline_of);
     void add_reach(const Program& program, Reach& reach) const;
     const Location* twin_of(const Location& old_location) const;
+    bool is_unmatched_closure(const Body& before) const;
+    bool outlives_runs(const Location::Key& old_key) const;
     Reason make_reason(std::string_view subject, Doubts doubts, Vertex old_vertex, Vertex new_vertex);
     Places places_of(const Node* statement);
     Reason make_reason(Obstacle obstacle, std::string text, const Places& edit);
+    void check_renamed_cursors(const Node& old_node, const Node& new_node);
     void check_location(const Location& before, const Location& after);
     bool is_temporary(Program& program, const Location& location, Doubts doubts);
     // Tells whether it followed the value. It does not where all the functions that make it are held throughout.
@@ -90,9 +98,12 @@ private:
     // Gives the number of steps that it visited.
     size_t hold_while_live(const Location& before, const Location& after, Doubts doubts, Reason reason);
     void hold_sharers();
+    void hold_writers_of_lost_variables();
+    void compare_parameters(std::span<const Bodies> bodies);
     void check_function(const Body& before, const Body& after);
     void check_point(const Node& old_node, const Node& new_node);
     void note_callers_out_of_sight(const Body& before, const Body& after, Reason reason);
+    void keep_constants();
     void keep(vm::Value constant);
     void find_witnesses();
     bool makes(const Location::Touch& touch, Doubts doubts) const;
@@ -120,6 +131,7 @@ private:
     vm::HashMap<const Body*, Reason> held_throughout_;
     vm::HashMap<const Body*, size_t> visits_;  // What it has cost to follow the values that each makes.
     std::pmr::unordered_set<const vm::Cell*> kept_;
+    std::pmr::unordered_set<const Location*> misread_{&machine_.memory};
     vm::Vector<Vertex> in_dispute_;  // Of the old version.
     vm::Vector<vm::Script*> witnesses_;
     std::vector<Escape> escapes_;

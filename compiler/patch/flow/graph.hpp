@@ -45,6 +45,9 @@ constexpr Doubts former_table = former_list | former_map;
 
 constexpr int count = 20;
 
+// The others tell of what a function or a load does, and not of a value.
+constexpr Doubts of_a_value = ~(from_parameter | asked_with_parameter | rebound);
+
 // What a reader refuses: any reader; one that now does something else; one that tests for, or looks up, another value.
 constexpr Doubts when_read = with_passed_in(answer);
 constexpr Doubts when_redone = with_passed_in(answer | reworded);

@@ -136,6 +136,8 @@ public:
     std::pmr::deque<Arm> arms;
     vm::Vector<std::pair<Vertex, vm::Value>> relaid_constants;  // Where each is named.
     vm::Vector<Vertex> passed;                                  // The arguments of calls of script functions.
+    // Where a variable is given a function, by its name or as a literal.
+    vm::Vector<std::pair<Vertex, const Body*>> held_functions{&machine.memory};
     // What it makes in code that the other version lacks: Lists and Maps, each with its doubt; and Vecs and instances.
     vm::Vector<std::pair<Vertex, Doubts>> own_tables{&machine.memory};
     vm::Vector<Vertex> own_typed_values{&machine.memory};

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "compiler/patch/flow/disputes.hpp"
 
 // A disputed place that several functions use may be read or written at any time, so all code that could still do
@@ -33,6 +37,8 @@ public:
             const Body& body = *waiting_.back();
             waiting_.pop_back();
             const Use use = bodies.at(&body);
+            // Each call has variables of its own.
+            if (use.owner == &body) continue;
             for (const Body::Mention& mention : body.mentions) {
                 add(*mention.by, use);
                 uses.emplace_back(mention.step, use.reason);
@@ -87,12 +93,10 @@ void Disputes::hold_sharers() {
             sharing_functions_.insert(old_function);
         }
     }
-    // A listener may be given a new function though its old one has no match.
     for (const auto& [body, use] : olds.bodies) {
-        const vm::Function* function = body->function;
-        if (function != nullptr && function->role == vm::Function::Role::nested && !functions_.contains(function) &&
-            use.owner != body)
-            held_functions_.emplace(function, use.reason);
+        if (!is_unmatched_closure(*body) || use.owner == body) continue;
+        held_functions_.emplace(body->function, use.reason);
+        sharing_functions_.insert(body->function);
     }
     for (const auto& [old_node, new_node] : sites_) {
         const auto before = before_.points.find(old_node);
@@ -103,6 +107,46 @@ void Disputes::hold_sharers() {
         const bool is_untouched =
             olds.owns_all(*before->second.body) && news.owns_all(*after->second.body) && !olds.is_begun[step];
         if (reason != nullptr && !is_untouched) held_points_.emplace(old_node, reason);
+    }
+}
+
+// A top-level frame that stays would miss what a function puts in a variable that was renamed with no word of it.
+void Disputes::hold_writers_of_lost_variables() {
+    using Touch = Location::Touch;
+    const auto for_each_writer = [](const Location& location, const auto& visit) {
+        for (const Touch& touch : location.touches) {
+            const bool assigns = touch.kind == Touch::Kind::write || touch.kind == Touch::Kind::change;
+            if (assigns && touch.body != location.owner) visit(*touch.body);
+        }
+    };
+    vm::HashMap<const vm::Function*, vm::Vector<std::string_view>> assigned{&machine_.memory};
+    for (const auto& [key, location] : after_.locations) {
+        if (key.kind == Location::Kind::top_level)
+            for_each_writer(location,
+                            [&, name = key.name](const Body& body) { assigned[body.function].push_back(name); });
+    }
+    for (const auto& entry : before_.locations) {
+        const Location& location = entry.second;
+        const auto is_own_read = [&](const Touch& touch) {
+            return touch.kind == Touch::Kind::read && touch.body == location.owner;
+        };
+        if (location.key.kind != Location::Kind::top_level || outlives_runs(location.key) ||
+            twin_of(location) != nullptr || std::ranges::none_of(location.touches, is_own_read))
+            continue;
+        const auto is_new = [&](std::string_view name) {
+            return before_.find_location({location.key.kind, location.key.scope, name}) == nullptr;
+        };
+        for_each_writer(location, [&](const Body& body) {
+            const auto newer = functions_.find(body.function);
+            if (newer == functions_.end() || std::ranges::none_of(assigned[newer->second], is_new)) return;
+            const Reason reason =
+                make_reason(Obstacle::new_variable,
+                            fmt::format("it assigns `{}`, which the old top level reads and the new version lacks",
+                                        location.key.name),
+                            {});
+            held_functions_.emplace(body.function, reason);
+            held_throughout_.emplace(&body, reason);
+        });
     }
 }
 

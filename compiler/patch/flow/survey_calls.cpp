@@ -121,6 +121,10 @@ void Survey::call(const Node& node, Vertex result) {
 void Survey::call_function(Body& callee, std::span<const Arguments::value_type> arguments, Vertex result) {
     mention(callee);
     graph_.link(callee.result, result, Edge::out_of_result);
+    // Nothing says what the other version asks through the function, any more than for a native.
+    if (at_.is_replaced && !arguments.empty())
+        graph_.link(graph_.add(doubt::question), result, Edge::through_native, callee.result,
+                    doubt::asked_with_parameter);
     for (size_t index = 0; index < std::min(arguments.size(), callee.arguments.size()); ++index) {
         const auto [argument, vertex] = arguments[index];
         graph_.link(vertex, callee.arguments[index], Edge::into_parameter);

@@ -177,7 +177,14 @@ void Survey::define(const Node& name, const Node* source, Vertex value, bool rep
     const Symbol* symbol = name.kind != NodeKind::global ? name.symbol : nullptr;
     const bool hides = symbol != nullptr && symbol->hidden != nullptr && symbol->hidden->owner == symbol->owner;
     touch(location, replaces && !hides ? Touch::Kind::write : Touch::Kind::change, value, name);
-    if (source != nullptr) change(*source, location.changes);
+    if (source == nullptr) return;
+    change(*source, location.changes);
+    const Body* function =
+        source->kind == NodeKind::function ? &program_.body_of(*source->scope->function) : function_named_by(*source);
+    const bool is_in_a_module =
+        location.key.kind == Location::Kind::top_level && program_.modules.contains(&outline_.script);
+    if (function != nullptr && symbol != nullptr && !is_in_a_module)
+        program_.held_functions.emplace_back(value, function);
 }
 
 void Survey::assignment(const Node& node) {
