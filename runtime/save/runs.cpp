@@ -48,47 +48,14 @@ std::optional<uint64_t> Reader::known_fingerprint(std::string_view script_name) 
     return found != known_fingerprints_.end() ? std::optional{found->second} : std::nullopt;
 }
 
-// Whether a container is small depends on all that it holds, which is known only until the first cell is written.
-void Writer::weigh_values_of(const Run& run) {
-    const auto all_inside = [this](Value container, const auto& test) -> bool {
-        const uint32_t length = past_.outline(*container.as_cell()).length;
-        const vm::Shape* shape = past_.outline(*container.as_cell()).shape;
-        for (uint32_t position = 0; position < length;) {
-            const std::span row = past_.row(*container.as_cell(), position);
-            for (size_t index = 0; index < row.size(); ++index) {
-                if (shape != nullptr && !test(Value::of(shape->keys[index]))) return false;
-                const bool is_removed =
-                    container.is<vm::Map>() && shape == nullptr && row[index & ~size_t{1}].is_absent();
-                if (!is_removed && !test(row[index])) return false;
-            }
-            position += static_cast<uint32_t>(row.size());
-        }
-        return true;
-    };
-    const auto weigh = [&](Value held) {
-        if (held.is_cell() && Runs::if_small(held, all_inside).is_absent()) too_large_.insert(held.as_cell());
-    };
-    weigh(run.arguments);
-    for (const Run::Variable& variable : run.variables) weigh(variable.value);
-    work_ -= static_cast<int64_t>(run.variables.size());
-}
-
 // Null once they are over.
 const Run* Writer::run_after(uint64_t number) const {
     const auto next = scheduler_.runs.all().upper_bound(number);
     return next != scheduler_.runs.all().end() && next->first <= last_run_ ? &next->second : nullptr;
 }
 
-bool Writer::weigh_next_run() {
-    const Run* next = has_idle_runs_ ? run_after(runs_weighed_) : nullptr;
-    runs_weighed_ = next != nullptr ? next->number : last_run_;
-    if (next != nullptr && !kept_runs_.contains(next->number)) weigh_values_of(*next);
-    return next != nullptr;
-}
-
 void Writer::keep_run(const Run& each) {
     if (each.number <= runs_written_ || each.number > last_run_ || kept_runs_.contains(each.number)) return;
-    if (each.number > runs_weighed_) weigh_values_of(each);
     kept_runs_.emplace(each.number, record([&] { run(each); }));
 }
 
@@ -107,11 +74,8 @@ bool Writer::next_run() {
 
 void Writer::run(const Run& run) {
     const auto kept_value = [this](Value held) {
-        put([held](Writer& writer) {
-            const bool is_kept = !held.is_absent() && !(held.is_cell() && writer.too_large_.contains(held.as_cell()));
-            writer.output_.boolean(is_kept);
-            if (is_kept) writer.value(held);
-        });
+        output_.boolean(!held.is_absent());
+        if (!held.is_absent()) value(held);
     };
     output_.code(run.stage);
     output_.boolean(run.is_due);

@@ -81,10 +81,7 @@ void Writer::write_parcel(Cargo& cargo, SaveImage& image) {
     for (const ObjectSlot* owner : cargo.owners) variations_of(owner);
     flush();
     output_.count(cargo.runs.size());
-    for (const Run* each : cargo.runs) {
-        weigh_values_of(*each);
-        run(*each);
-    }
+    for (const Run* each : cargo.runs) run(*each);
     for (const Description& each : descriptions_) {
         const FrameLayout& layout = each.layout;
         if (!layout.script->is_internal) cargo.parcel.code.push_back({layout.script, layout.function, layout.point});

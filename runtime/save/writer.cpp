@@ -25,7 +25,6 @@ SaveImage take_snapshot(const Runtime& runtime, std::string_view label, std::spa
 std::span<const Writer::Section> Writer::opening_sections() {
     static constexpr Section all[] = {
         {.step = [](Writer& writer) { return writer.number_next_process(); }},
-        {.step = [](Writer& writer) { return writer.weigh_next_run(); }},
         {.whole = [](Writer& writer) { writer.counters(); }},
     };
     return all;

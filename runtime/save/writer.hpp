@@ -249,9 +249,7 @@ private:
 
     // runs.cpp
     void known_scripts(Packer& table);
-    void weigh_values_of(const Run& run);
     const Run* run_after(uint64_t number) const;
-    bool weigh_next_run();
     bool next_run();
     void run(const Run& run);
 
@@ -421,9 +419,7 @@ private:
     uint64_t last_rank_ = 0;
 
     // Runs.
-    uint64_t runs_weighed_ = 0;  // Each is the number of the last.
-    uint64_t runs_written_ = 0;
-    std::set<const vm::Cell*> too_large_;  // For an idle run to keep.
+    uint64_t runs_written_ = 0;  // The number of the last.
     std::map<uint64_t, const vm::Store*> stores_of_runs_;
 };
 

@@ -188,25 +188,45 @@ void Runs::take_over(Runs& other, const std::function<ScriptProcess&(const Scrip
 }
 
 Value Runs::if_small(Value value) const {
-    return if_small(value, [this](Value container, const auto& test) -> bool {
-        if (container.is<vm::List>()) return std::ranges::all_of(container.as<vm::List>()->span(), test);
-        bool holds = container.as<vm::Map>()->size() <= most_kept_values;
-        if (holds) {
-            machine_.maps.for_each(*container.as<vm::Map>(),
-                                   [&](Value key, Value item) { holds = holds && test(key) && test(item); });
-        }
-        return holds;
-    });
+    int room = most_kept_values;
+    return fits(value, room) ? value : Value::absent();
 }
 
-// A container that has grown since is let go.
+// A function or a Process would keep source in the save.
+bool Runs::fits(Value value, int& room) const {
+    if (--room < 0) return false;
+    if (value.is<vm::String>()) return value.as<vm::String>()->size < vm::LongString::least_size;
+    if (value.is<vm::List>())
+        return std::ranges::all_of(value.as<vm::List>()->span(), [&](Value item) { return fits(item, room); });
+    if (!value.is<vm::Map>())
+        return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>() || value.is<vm::Group>();
+    bool holds = value.as<vm::Map>()->size() <= most_kept_values;
+    if (holds) {
+        machine_.maps.for_each(*value.as<vm::Map>(),
+                               [&](Value key, Value item) { holds = holds && fits(key, room) && fits(item, room); });
+    }
+    return holds;
+}
+
+void Runs::let_go_of_grown() noexcept {
+    const auto weigh = [this](const Run& run, Value& kept) {
+        if (!kept.is_cell() || !if_small(kept).is_absent()) return;
+        change(run);
+        kept = Value::absent();
+    };
+    for (auto& [number, run] : runs_) {
+        weigh(run, run.arguments);
+        for (Run::Variable& variable : run.variables) weigh(run, variable.value);
+    }
+}
+
 void Runs::mark_roots() {
     for (auto& [number, run] : runs_) {
         machine_.heap.mark(run.owner);
         machine_.heap.mark(run.group);
         machine_.heap.mark(run.store);
-        machine_.heap.mark(run.arguments = if_small(run.arguments));
-        for (Run::Variable& variable : run.variables) machine_.heap.mark(variable.value = if_small(variable.value));
+        machine_.heap.mark(run.arguments);
+        for (const Run::Variable& variable : run.variables) machine_.heap.mark(variable.value);
     }
 }
 

@@ -114,11 +114,11 @@ public:
     void take_over(Runs& other, const std::function<ScriptProcess&(const ScriptProcess&)>& replacement) noexcept;
     // The value, or absent if an idle run may not keep it.
     vm::Value if_small(vm::Value value) const;
-    // The same, where `all_inside(container, test)` tells whether all that a List or a Map holds passes a test.
-    template <class AllInside>
-    static vm::Value if_small(vm::Value value, const AllInside& all_inside) {
-        int room = most_kept_values;
-        return fits(value, room, all_inside) ? value : vm::Value::absent();
+    // Lets go of the containers that have grown. It goes by the tick, as one may shrink again, and neither a save nor
+    // the collector may decide what a run keeps.
+    void review(uint64_t tick) noexcept {
+        if (tick % ticks_between_reviews == 0) [[unlikely]]
+            let_go_of_grown();
     }
     void mark_roots();
 
@@ -127,20 +127,14 @@ private:
 
     // In one variable of an idle run, at any depth.
     static constexpr int most_kept_values = 64;
+    static constexpr uint64_t ticks_between_reviews = 1024;
 
     // The owner's serial or zero, the script, and the run's number.
     using IdleKey = std::tuple<uint64_t, uintptr_t, uint64_t>;
 
     static IdleKey key_of(const Run& run);
-    // A function or a Process would keep source in the save.
-    template <class AllInside>
-    static bool fits(vm::Value value, int& room, const AllInside& all_inside) {
-        if (--room < 0) return false;
-        if (value.is<vm::String>()) return value.as<vm::String>()->size < vm::LongString::least_size;
-        if (value.is<vm::List>() || value.is<vm::Map>())
-            return all_inside(value, [&](vm::Value item) { return fits(item, room, all_inside); });
-        return !value.is_cell() || value.is<vm::Object>() || value.is<vm::Vec>() || value.is<vm::Group>();
-    }
+    bool fits(vm::Value value, int& room) const;
+    void let_go_of_grown() noexcept;
     void keep_variables(Run& run);
 
     vm::Machine& machine_;

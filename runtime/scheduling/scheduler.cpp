@@ -281,6 +281,7 @@ void Scheduler::tick(double seconds) noexcept {
     tell(services.observer, &Observer::ticked);
     run_ready();
     locks.end_tick();
+    runs.review(locks.clock.ticks);
 }
 
 void Scheduler::run_ready() noexcept {

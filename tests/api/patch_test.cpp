@@ -316,5 +316,23 @@ TEST(HotReload, IsRefusedInsideAScript) {
     EXPECT_EQ(host.run("print(Reload());"), "!usage|usage");
 }
 
+// What a listener that a patch adds hears, once its ended run's List has been large for that many ticks.
+std::string heard_after_growing(int ticks) {
+    Host host;
+    host.run("var note = []; $note = note;");
+    host.run("for (i in 0..100) push($note, i);");
+    for (int tick = 0; tick < ticks; ++tick) host.tick();
+    EXPECT_TRUE(host.vm.collect() && host.vm.load(host.save(), {}));
+    host.run("while (len($note) > 1) pop($note);");
+    host.scripts["script0"] += R"( on("Read", fn () { print(note); });)";
+    EXPECT_TRUE(host.vm.reload() && host.vm.raise("Read"));
+    return host.tick();
+}
+
+TEST(EndedRuns, LetGoOfAGrownListByTheTickAndNotByASave) {
+    EXPECT_EQ(heard_after_growing(10), "[0]");
+    EXPECT_EQ(heard_after_growing(1024), "");
+}
+
 }  // namespace
 }  // namespace bide::tests

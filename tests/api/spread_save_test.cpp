@@ -122,6 +122,15 @@ TEST(SpreadSave, MissesWhatTheHostDoesToACrowdAtAnyPoint) {
     EXPECT_EQ(host.take(), "");
 }
 
+TEST(SpreadSave, KeepsWhatAnEndedRunLetsGoOfMeanwhile) {
+    Host host;
+    host.run("var note = []; $note = note;");
+    host.run("for (i in 0..100) push($note, i); $note = nil;");
+    EXPECT_TRUE(misses(host.vm, 0, [&] {
+        for (int count = 0; count < 1024; ++count) ASSERT_TRUE(host.vm.tick(0.1));
+    }));
+}
+
 TEST(SpreadSave, OutlastsAReloadALoadAndACollection) {
     Host host;
     const Save empty = host.save();
