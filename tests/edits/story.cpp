@@ -204,9 +204,12 @@ Author::Text Author::errand() {
                                : function("errand", pair(first, second), body);
     Text text;
     if (is_a_closure || one_in(3)) {
+        // A frame stays with a function in a variable, but moves away from one in a global.
         const Text variable = name("job");
-        text = fmt::format("var {} = {};\n", variable, called);
-        called = variable;
+        const bool is_global = names_ % 2 == 0;
+        text =
+            is_global ? fmt::format("$job{} = {};\n", names_, called) : fmt::format("var {} = {};\n", variable, called);
+        called = is_global ? fmt::format("$job{}", names_) : variable;
     }
     for (int call = 0; call < 2; ++call) {
         text += part([&] {
