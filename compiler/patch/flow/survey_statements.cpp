@@ -154,6 +154,11 @@ void Survey::structure(const Node& node) {
 void Survey::block(const Node& node) {
     const Step on_error = at_.on_error;
     const Step end = program_.steps.add();
+    // A frame holds the closures of its inner functions from the start of their block.
+    for (const Node& child : BlockSyntax{node}.statements()) {
+        if (child.kind == NodeKind::declared_function && &node != outline_.file)
+            mention(program_.body_of(*DeclaredFunction{child}.function().scope->function));
+    }
     for (const Node& child : BlockSyntax{node}.statements()) {
         if (child.kind != NodeKind::defer) {
             statement(child);
