@@ -93,7 +93,7 @@ Patch::Patch(vm::Machine& machine, Outline& before, Outline& after, const Settin
       part_of_{&machine.memory},
       matches_{1, &match_, &machine.memory},
       new_names_{&machine.memory} {
-    auto lost = changed_tables(machine.memory, match_, before);
+    std::pmr::unordered_multiset<const vm::String*> lost(changed_tables_, &machine.memory);
     for (const vm::String* name : changed_tables(machine.memory, match_, after)) {
         if (const auto found = lost.find(name); found != lost.end()) lost.erase(found);
     }

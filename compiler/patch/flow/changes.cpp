@@ -230,9 +230,7 @@ void Changes::find_renamed_tables(const Match& match) {
     const auto tables_of = [this](const vm::Script& script) {
         vm::Vector<vm::NamedConstant> tables{&machine_.memory};
         const auto add = [&](const vm::Script& home) {
-            std::ranges::copy_if(home.constants, std::back_inserter(tables), [](const vm::NamedConstant& each) {
-                return each.value.is<vm::List>() || each.value.is<vm::Map>();
-            });
+            std::ranges::copy_if(home.constants, std::back_inserter(tables), is_table, &vm::NamedConstant::value);
         };
         add(script);
         for (const vm::Import& import : script.imports) add(*import.script);
